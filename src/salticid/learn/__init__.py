@@ -1,0 +1,1 @@
+"""What is learned: the topic, the worth of links, and duplicates."""

@@ -1,0 +1,1 @@
+"""Plain typed records, URLs and limits, shared by every other package."""

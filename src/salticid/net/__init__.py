@@ -1,0 +1,1 @@
+"""HTTP, robots.txt, sitemaps, politeness and the address guard."""

@@ -1,0 +1,1 @@
+"""From bytes to a page: text, links and metadata."""

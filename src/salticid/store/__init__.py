@@ -1,0 +1,1 @@
+"""The collection folder: SQLite and WARC."""

@@ -1,0 +1,1 @@
+"""What to fetch next. Nothing here does I/O."""

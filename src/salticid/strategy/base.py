@@ -1,0 +1,53 @@
+"""What the engine asks of a strategy."""
+
+from collections.abc import Iterable, Sequence
+
+from salticid.model.crawl import Candidate, StoredPage, Verdict, Visit
+
+
+class Strategy:
+    """Orders the queue by setting its candidates' scores.
+
+    Seeds and the targets of redirects are fetched first whatever their score. The target of a
+    redirect inherits the score and evidence of the candidate that redirected.
+    """
+
+    selective = False
+    """Scores are probabilities, and a poor link should wait while a better one's host rests."""
+
+    def observe(self, visit: Visit) -> Verdict:
+        """Learn from a page, and set `score` (and `evidence`) on the candidates in its leads."""
+        raise NotImplementedError
+
+    def appraise(self, candidates: Sequence[Candidate]) -> None:
+        """Score candidates, which may have no evidence: those from a sitemap have only a URL."""
+        raise NotImplementedError
+
+    def rerank(self, shortlist: Sequence[Candidate]) -> None:
+        """Score anew the best of the queue: some thousands of candidates, in no order."""
+        self.appraise(shortlist)
+
+    def rerank_due(self) -> bool:
+        """Whether enough was learned since the last `rerank` to call it again."""
+        return False
+
+    def miss(self, candidate: Candidate) -> None:
+        """Learn that a request gave no page."""
+
+    def width(self) -> int:
+        """How many requests may be out at once before what they teach would come too late."""
+        return 1 << 30
+
+    def exhausted(self) -> bool:
+        """Whether the yield has run out. Asked only in a crawl with no budget."""
+        return False
+
+    def recall(self, pages: Iterable[StoredPage]) -> None:
+        """Resume from the latest pages of earlier runs, oldest first."""
+
+    def teach(self, page: StoredPage, relevant: bool) -> None:
+        """Take the user's word on a page. A later word on the same page replaces it."""
+
+    def judge(self, pages: Sequence[StoredPage]) -> list[Verdict]:
+        """Judge stored pages by what is known now. A lesson may be missing or out of date."""
+        return [Verdict() for _ in pages]

@@ -1,0 +1,1 @@
+"""Fetches one URL and reads it. Workers keep no state."""
