@@ -19,7 +19,6 @@ _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 # An escape of one of these means something else than the character itself.
 _DELIMITERS = frozenset("%/?#&=+;")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/?]*", re.IGNORECASE)
-_DEFAULT_DOCUMENT = re.compile(r"/index\.html?$")
 # Short names such as `s` and `sid` also number stories, so those need a token for a value.
 _IDLE_PARAMETER = re.compile(
     r"(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|aspsessionid\w*)(?:=.*)?"
@@ -109,13 +108,13 @@ def canonical(url: str) -> str:
     if ";" in address:
         address = _PATH_SESSION.sub("", address)
     if not query:
-        return _DEFAULT_DOCUMENT.sub("/", address)
+        return address
     separator = ";" if ";" in query and "&" not in query else "&"
     pairs = [pair for pair in query.split(separator) if pair]
     kept = [pair for pair in pairs if not _IDLE_PARAMETER.fullmatch(pair)]
     # Sorting by name alone keeps the order of a repeated parameter, which can matter.
     kept.sort(key=lambda pair: pair.partition("=")[0])
-    return f"{address}?{'&'.join(kept)}" if kept else _DEFAULT_DOCUMENT.sub("/", address)
+    return f"{address}?{'&'.join(kept)}" if kept else address
 
 
 def _plain_escape(escape: re.Match[str]) -> str:
