@@ -5,6 +5,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborHTMLParser
 
 from salticid.model.url import resolve
+from salticid.page.layout import Layout
 
 
 class Document:
@@ -21,3 +22,9 @@ class Document:
         if base is None:
             return self.url
         return resolve(self.url, base.attrs.sget("href")) or self.url
+
+    @cached_property
+    def layout(self) -> Layout:
+        root = self.tree.body or self.tree.root
+        assert root is not None  # the parser supplies <html>
+        return Layout(root)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import compress
 
 from salticid.model.page import Link, Reading
-from salticid.model.url import web_url
 from salticid.page.document import Document
+from salticid.page.links import read_links
 
 
 class ParsedPage:
@@ -36,18 +37,21 @@ class ParsedPage:
 
     @cached_property
     def text(self) -> str:
-        return self._document.tree.text(separator=" ").strip()
+        blocks = self._document.layout.blocks
+        return "\n".join(block.text for block in compress(blocks, self._main))
 
     @cached_property
     def links(self) -> list[Link]:
-        links: dict[str, Link] = {}
-        for anchor in self._document.tree.css("a[href]"):
-            if url := web_url(self._document.base_url, anchor.attrs.sget("href")):
-                before = anchor.prev.text()[-60:] if anchor.prev else ""
-                after = anchor.next.text()[:60] if anchor.next else ""
-                text = " ".join(anchor.text().split())
-                links.setdefault(url, Link(url, text, " ".join(f"{before} {after}".split())))
-        return list(links.values())
+        return read_links(self._document, self._main)
+
+    @cached_property
+    def _main(self) -> list[bool]:
+        layout = self._document.layout
+        main = [True] * len(layout.blocks)
+        for box in layout.boxes:
+            if box.tag in ("nav", "aside", "footer"):
+                main[box.start : box.end] = [False] * (box.end - box.start)
+        return main
 
 
 def read_page(page: ParsedPage) -> Reading:

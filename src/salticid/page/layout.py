@@ -1,0 +1,130 @@
+"""A page as a browser lays it out: boxes that hold blocks of text. One pass over the tree."""
+
+from functools import cached_property
+from itertools import accumulate
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+LINE_BREAK = "\0"
+"""Stands for <br> among the pieces. The parser never leaves a NUL in text."""
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+_BOX, _INLINE, _MARKED, _UNSEEN = range(4)
+_TAGS = {
+    _INLINE: "abbr acronym bdi bdo big blink cite data dfn font ins mark nobr picture q rb ruby"
+    " small span sub sup time u var wbr",
+    _MARKED: "a b code del em i kbd s samp strike strong tt",
+    _UNSEEN: "-comment area audio br canvas datalist embed iframe img input link meta noembed rp rt"
+    " script select source style svg template textarea title video annotation annotation-xml",
+}
+_ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
+_ROLES |= dict.fromkeys(("math", "mi", "mn", "mo", "mrow", "msub", "msup", "mtext"), _INLINE)
+_PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
+
+
+class Box(Struct, gc=False):
+    """An element that starts a new line. It holds the blocks from `start` up to `end`."""
+
+    node: LexborNode
+    tag: str
+    parent: int
+    preformatted: bool
+    start: int
+    end: int = 0
+
+
+class Block(Struct, gc=False):
+    """A paragraph, heading, item or cell: the pieces from `start` up to `end`."""
+
+    text: str
+    box: int
+    start: int
+    end: int
+
+
+class Mark(Struct, gc=False):
+    """A link, emphasis or code: the pieces from `start` up to `end`."""
+
+    node: LexborNode
+    tag: str
+    start: int
+    end: int = 0
+
+
+class Layout:
+    """All lists are in document order. Box 0 is the root, and is its own parent."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self.pieces: list[str] = []
+        self.blocks: list[Block] = []
+        self.marks: list[Mark] = []
+        self.boxes = [Box(root, "body", 0, False, 0)]
+        self._block_start = 0
+        self._walk(root)
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Where each piece begins in the text of all pieces, and where that text ends."""
+        return [0, *accumulate(map(len, self.pieces))]
+
+    def _walk(self, root: LexborNode) -> None:
+        pieces, blocks, boxes = self.pieces, self.blocks, self.boxes
+        opened: list[tuple[LexborNode, Box | Mark | None]] = [(root, boxes[0])]
+        node, box, has_text = root.first_child, 0, False
+        while opened:
+            if node is None:
+                node, record = opened.pop()
+                if type(record) is Box:
+                    has_text = has_text and self._end_block(box)
+                    record.end, box = len(blocks), record.parent
+                elif record is not None:
+                    record.end = len(pieces)
+            elif (text := node.text_content) is not None:
+                pieces.append(text)
+                has_text = has_text or not text.isspace()
+            elif (role := _ROLES.get(tag := node.tag or "-comment", _BOX)) != _UNSEEN:
+                record = None
+                if role == _BOX:
+                    has_text = has_text and self._end_block(box)
+                    preformatted = tag in _PREFORMATTED or boxes[box].preformatted
+                    record, box = Box(node, tag, box, preformatted, len(blocks)), len(boxes)
+                    boxes.append(record)
+                elif role == _MARKED:
+                    record = Mark(node, tag, len(pieces))
+                    self.marks.append(record)
+                opened.append((node, record))
+                node = node.first_child
+                continue
+            elif tag == "br":
+                pieces.append(LINE_BREAK)
+            node = node.next
+
+    def _end_block(self, box: int) -> bool:
+        """Makes a block of the pieces since the last one. Returns whether text is left: never."""
+        pieces, start = self.pieces, self._block_start
+        text = "".join(pieces[start:])
+        if self.boxes[box].preformatted:
+            text = text.replace(LINE_BREAK, "\n").rstrip().lstrip("\n")
+        else:
+            text = join_lines(text)
+        self.blocks.append(Block(text, box, start, len(pieces)))
+        pieces.append(" ")
+        self._block_start = len(pieces)
+        return False
+
+
+def join_lines(text: str) -> str:
+    """Text as it is shown: single spaces, and a new line only where there was a <br>."""
+    if LINE_BREAK in text:
+        return "\n".join(filter(None, map(squeeze, text.split(LINE_BREAK))))
+    text = text.strip()
+    # Searching is several times quicker than splitting, and most paragraphs are already tidy.
+    if "\n" in text or "\t" in text or "\xa0" in text or "  " in text:
+        return " ".join(text.split())
+    return text
+
+
+def squeeze(text: str) -> str:
+    """Text on one line, with single spaces."""
+    return " ".join(text.split())
