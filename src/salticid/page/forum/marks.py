@@ -1,0 +1,107 @@
+"""What an element's tag and names say of its purpose, as bits.
+
+The words are those of web markup at large. They are evidence, and no reader needs them.
+"""
+
+import re
+from functools import lru_cache
+
+(
+    ACCEPTED,
+    ATTACHMENT,
+    AUTHOR,
+    AVATAR,
+    BOARD,
+    BODY,
+    CAPTION,
+    CHROME,
+    CONTENT,
+    CONTROL,
+    CRUMBS,
+    CURRENT,
+    DATE,
+    EDIT,
+    HEADING,
+    HIDDEN,
+    JOINED,
+    LAST,
+    PAGER,
+    POST,
+    QUOTE,
+    RANK,
+    SIGNATURE,
+    SMILEY,
+    STICKY,
+    THREAD,
+    TITLE,
+    TOOLS,
+) = (1 << bit for bit in range(28))
+
+_NAMES = {
+    ACCEPTED: r"(?<!un)(?<!not-)accepted|(?<![a-z])solution|best-?answer",
+    ATTACHMENT: r"attach",
+    AUTHOR: r"author|auteur|autor|user|poster|nick|member|creator|pseudo|byline|^name$|profile",
+    AVATAR: r"avatar|userpic",
+    BOARD: r"forum|board|categor|^node",
+    BODY: r"(post|message|msg|comment|reply|answer|question)-*(body|content|te?xt|msg|message)",
+    CAPTION: r"title|head|author|cit(e|ation)|attribution|name",
+    CHROME: r"^(site-|page-|main-)?(sidebar|footer|navbar|menu)$|widget$|cookie|modal$|related",
+    CONTENT: r"content|body|message|(^|-)te?xt$|msg",
+    CONTROL: r"^(btn|button)|expand-?link|dropdown-menu|tooltip$",
+    CRUMBS: r"crumb|^navigat(e|ion)|navbit|linktree|pathway|trail$",
+    CURRENT: r"current|active|selected",
+    DATE: r"(?<!up)(?<!vali)date|time(?!line)|created|posted|published",
+    EDIT: r"(?<!cr)edit(?!or|able|ion)|modified",
+    HIDDEN: r"^(sr-only|visually-?hidden|screen-?reader(-text)?)$",
+    JOINED: r"join|regist|regdate|since",
+    LAST: r"last|latest|recent|teaser",
+    PAGER: r"pag(er|ing|inat|e-*(nav|link|num|list|s$|jump))",
+    POST: r"post(?!er)|message|comment|reply|answer",
+    QUOTE: r"quote(?!d|able)|zitat",
+    RANK: r"rank|role|badge|group|(user|member)-?(title|level|status)|reputation|location|count",
+    SIGNATURE: r"signatur|(^|-|post|user)sig($|-)",
+    SMILEY: r"smil(ey|ie)|emoji|emoticon",
+    STICKY: r"sticky(?!-top)|pinned|announce",
+    THREAD: r"thread|topic|discussion",
+    TITLE: r"title|subject|headline",
+    TOOLS: r"(^|-)(actions|buttons|controls|tools|toolbar|reactions?|likes?|share|votes?)($|-)",
+}
+_PATTERNS = [(mark, re.compile(pattern)) for mark, pattern in _NAMES.items()]
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+# Names that tell of styling or of what lies within, not of the element itself.
+_STYLING = re.compile(r"(has|no|with|without|text|justify|align|place|flex|hide|show|can|tag)-")
+_DIGITS = re.compile(r"\d+")
+
+TAG_MARKS = {
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), HEADING),
+    **dict.fromkeys(("nav", "aside", "dialog"), CHROME),
+    **dict.fromkeys(("button", "label", "legend"), CONTROL),
+    "blockquote": QUOTE,
+    "cite": CAPTION,
+    "header": CAPTION,
+    "time": DATE,
+}
+
+USER_URL = re.compile(
+    r"(?<![a-z])(?:users?|members?|membres?|mitglied(?:er)?|usuarios?|people|authors?)(?![a-z])"
+    r"|profil|perfil|showuser|userinfo|/u/|/[@~]|[?&;](?:u|uid|user_?id)=",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=16384)
+def _name_marks(name: str) -> int:
+    name = _CAMEL_HUMP.sub("-", name).lower()
+    if _STYLING.match(name):
+        return 0
+    return sum(mark for mark, pattern in _PATTERNS if pattern.search(name))
+
+
+@lru_cache(maxsize=8192)
+def read_names(names: str) -> tuple[tuple[str, ...], int]:
+    """The space-separated names with their numbers blanked, and their marks."""
+    blanked = tuple(_DIGITS.sub("0", names[:300]).split())
+    marks = 0
+    for name in blanked:
+        marks |= _name_marks(name)
+    return blanked, marks

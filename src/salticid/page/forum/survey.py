@@ -1,0 +1,100 @@
+"""Running counts over a page's boxes, so that any stretch of it is summed up at once."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import accumulate
+
+from salticid.page.forum import marks
+from salticid.page.forum.layout import Box, Layout
+from salticid.page.forum.stamps import find_stamps
+
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+_NOT_PROSE = marks.CONTROL | marks.HIDDEN | marks.SIGNATURE
+_EMPHASIS = frozenset(("b", "strong", "cite"))
+_SENTENCE = 25
+LONGEST_NAME = 40
+POST_NUMBER = re.compile(r"(?:[^\W\d]{2,10} )?(?:#|№|n°) ?(\d[\d,.]{0,9})", re.IGNORECASE)
+COUNT = re.compile(
+    r"(?:[^\W\d]{2,14}:? )?(\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,9}(?:[.,]\d)?)([kKM]\b)?"
+    r"(?: [^\W\d]{2,14})?"
+)
+
+
+class Tally:
+    """Amounts at boxes, summed over ranges of them."""
+
+    def __init__(self, length: int, amounts: Iterable[tuple[Box, int]]) -> None:
+        values = [0] * (length + 1)
+        for box, amount in amounts:
+            values[box.index + 1] = amount
+        self._sums = list(accumulate(values))
+        self.total = self._sums[-1]
+
+    def between(self, start: int, end: int) -> int:
+        return self._sums[end] - self._sums[start]
+
+    def of(self, box: Box) -> int:
+        return self._sums[box.end] - self._sums[box.index]
+
+
+class Survey:
+    """Where a page has prose, dates, names and the like."""
+
+    def __init__(self, layout: Layout, now: datetime) -> None:
+        self.layout = layout
+        self.stamps = find_stamps(layout, now)
+        self.stamp_at = {
+            index: stamp for stamp in self.stamps for index in range(stamp.box.index, stamp.box.end)
+        }
+        unquoted = [box for box in layout.texts if not box.within & marks.QUOTE]
+        short = [
+            box
+            for box in unquoted
+            if box.size <= LONGEST_NAME and box.index not in self.stamp_at
+            if not box.within & marks.HIDDEN
+        ]
+        self.user_links = {
+            link.index for link in layout.links if marks.USER_URL.search(link.get("href"))
+        }
+        self.dates = self._count(
+            stamp.box
+            for stamp in self.stamps
+            if not (stamp.aside or stamp.box.within & marks.QUOTE)
+        )
+        self.users = self._count(box for box in short if self.names_user(box))
+        self.names = self._count(
+            box
+            for box in short
+            if box.link or box.parent.tag in _EMPHASIS or box.within & marks.HEADING
+        )
+        self.numbers = self._count(box for box in short if POST_NUMBER.fullmatch(box.text))
+        self.counts = self._count(box for box in short if COUNT.fullmatch(box.text))
+        self.headings = self._count(box for box in unquoted if box.within & marks.HEADING)
+        self.furniture = self._count(box for box in unquoted if box.within & _NOT_PROSE)
+        self.linked = self._measure(box for box in layout.texts if box.link)
+
+        wordings = {box.index: box.text.translate(_NO_DIGITS) for box in unquoted}
+        seen = Counter(wordings.values())
+        self.repeats = {index for index, wording in wordings.items() if seen[wording] > 1}
+        self.repeated = self._measure(layout.boxes[index] for index in self.repeats)
+        self.prose = Tally(len(layout.boxes), ((box, self._prose(box)) for box in layout.texts))
+
+    def names_user(self, text: Box) -> bool:
+        if text.link and text.link.index in self.user_links:
+            return True
+        return bool(text.parent.marks_above(2) & marks.AUTHOR)
+
+    def _prose(self, box: Box) -> int:
+        if box.link or box.within & _NOT_PROSE or box.index in self.stamp_at:
+            return 0
+        if box.index in self.repeats:
+            return 1
+        return box.size if box.size >= _SENTENCE else box.size // 2
+
+    def _count(self, boxes: Iterable[Box]) -> Tally:
+        return Tally(len(self.layout.boxes), ((box, 1) for box in boxes))
+
+    def _measure(self, boxes: Iterable[Box]) -> Tally:
+        return Tally(len(self.layout.boxes), ((box, box.size) for box in boxes))

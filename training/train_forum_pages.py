@@ -1,0 +1,202 @@
+"""Train the networks that find post bodies, pagers and page kinds.
+
+    python training/train_forum_pages.py SHARED [--folds DIR]
+
+With --folds, also write one set of weights per fold, trained without that fold's domains and
+without one recorded engine, for benchmarks/forum_pages.py.
+
+Labels: WEB-FORUM-52 (Weichselbraun, Brasoveanu, Waldvogel and Odoni), autopager (Korobov), WCXB
+(Foley) and the article extraction benchmark (Lopuhin); six recorded forums; simulated forums.
+"""
+
+import argparse
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+from forum_corpus import FOLDS, RECORDED, Example, fold_of, real_pages, recorded_pages
+from forum_network import choice_gradient, class_gradient, fit
+from forum_simulator import simulated_pages
+
+import salticid.page.forum
+from salticid.model.forum import Template
+from salticid.model.url import canonical
+from salticid.page.document import Document
+from salticid.page.forum.bodies import Column, find_columns
+from salticid.page.forum.gate import may_be_forum
+from salticid.page.forum.kinds import KINDS, describe_page
+from salticid.page.forum.layout import Layout
+from salticid.page.forum.network import Network
+from salticid.page.forum.page_links import describe_runs, find_runs
+from salticid.page.forum.reader import Reader
+
+NOW = datetime(2026, 12, 25, tzinfo=UTC)
+SIMULATED_SITES = 120
+SOURCE_WEIGHTS = {"simulated": 0.3, "recorded": 0.2, "web": 0.7}
+
+
+@dataclass
+class Lesson:
+    """Rows of features from one page, and which of them (or which class) is right."""
+
+    fold: int
+    weight: float
+    rows: list[list[float]]
+    right: list[bool]
+
+
+def words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text.lower()))
+
+
+def overlap(found: Counter[str], wanted: Counter[str]) -> float:
+    return 2 * (found & wanted).total() / max(found.total() + wanted.total(), 1)
+
+
+def quality(layout: Layout, column: Column, posts: list[Counter[str]]) -> float:
+    """An F1 over posts, in which a match counts by its overlap."""
+    bodies = [words(layout.text(frame.body)) for frame in column.frames[:100]]
+    best = [max(overlap(body, post) for body in bodies) for post in posts]
+    return 2 * sum(each for each in best if each > 0.6) / (len(column.frames) + len(posts))
+
+
+def lesson(example: Example, rows: list[list[float]], right: list[bool]) -> Lesson:
+    return Lesson(fold_of(example.domain), SOURCE_WEIGHTS.get(example.source, 1.0), rows, right)
+
+
+def body_lesson(example: Example, reader: Reader) -> Lesson | None:
+    is_list = example.kind in ("entry", "index")
+    if not (example.posts or is_list) or not (columns := find_columns(reader.survey, Template())):
+        return None
+    right = [False] * len(columns)
+    if example.posts:
+        posts = [words(post) for post in example.posts if post]
+        qualities = [quality(reader.layout, column, posts) for column in columns]
+        if max(qualities) < 0.5:
+            return None
+        right = [each > max(qualities) - 0.005 for each in qualities]
+    return lesson(example, [column.features for column in columns], right)
+
+
+def pager_lesson(example: Example, reader: Reader) -> Lesson | None:
+    if example.pages is None or not (runs := find_runs(reader.layout)):
+        return None
+    wanted = {canonical(url) for url in example.pages}
+    own = canonical(example.url)
+    urls = [canonical(link.url) for run in runs for link in run]
+    # A pager's link to the page itself is a pager link, whether or not the labels say so.
+    right = [url in wanted or (url == own and bool(wanted)) for url in urls]
+    return lesson(example, describe_runs(reader.layout, runs), right)
+
+
+def kind_lesson(example: Example, reader: Reader, bodies: Network) -> Lesson | None:
+    columns = find_columns(reader.survey, Template())
+    for column in columns:
+        column.score = float(bodies([column.features])[0, 0])
+    if example.main_text is not None:
+        # Some of these pages are shells that a script fills in.
+        wanted = words(example.main_text)
+        if (words(reader.layout.text(reader.layout.root)) & wanted).total() <= wanted.total() / 2:
+            return None
+    row = describe_page(reader.survey, columns, reader.tables, reader.breadcrumbs)
+    found = lesson(example, [row], [kind == example.kind for kind in KINDS])
+    found.weight *= {"entry": 3, "index": 2}.get(example.kind or "", 1)
+    return found
+
+
+def fit_bodies(lessons: list[Lesson]) -> Network:
+    rows = np.array([row for each in lessons for row in each.rows], np.float32)
+    groups = np.repeat(np.arange(len(lessons)), [len(each.rows) for each in lessons])
+    right = np.concatenate([each.right for each in lessons])
+    weights = np.array([each.weight for each in lessons])
+    return fit(rows, 1, choice_gradient(groups, right, weights), decay=0.004, members=3)
+
+
+def fit_pager(lessons: list[Lesson]) -> Network:
+    rows = np.array([row for each in lessons for row in each.rows], np.float32)
+    right = np.concatenate([each.right for each in lessons])
+    weights = np.concatenate(
+        [[each.weight / len(each.rows) ** 0.3] * len(each.rows) for each in lessons]
+    )
+    return fit(
+        rows, 1, choice_gradient(np.arange(len(rows)), right, weights), decay=0.001, members=3
+    )
+
+
+def fit_kinds(lessons: list[Lesson]) -> Network:
+    rows = np.array([each.rows[0] for each in lessons], np.float32)
+    allowed = np.array([each.right for each in lessons], np.float32)
+    weights = np.array([each.weight for each in lessons])
+    return fit(rows, len(KINDS), class_gradient(allowed, weights), decay=0.003)
+
+
+def fit_folds(
+    fitter: Callable[[list[Lesson]], Network], lessons: list[Lesson | None]
+) -> list[Network]:
+    """A network without each fold, and last one with them all."""
+    return [
+        fitter([each for each in lessons if each and each.fold != fold])
+        for fold in range(FOLDS + 1)
+    ]
+
+
+def read(example: Example) -> Reader:
+    return Reader(Document(example.html, example.url), NOW, Template())
+
+
+def examples(shared: Path) -> Iterator[Example]:
+    for example in real_pages(shared):
+        is_sampled = example.source != "web" or crc32(example.url.encode()) % 8 == 0
+        if is_sampled or may_be_forum(Document(example.html, example.url)):
+            yield example
+    for engine in RECORDED:
+        yield from recorded_pages(shared, engine)
+    yield from simulated_pages(SIMULATED_SITES)
+
+
+def train(pages: list[Example]) -> dict[str, list[Network]]:
+    body_lessons, pager_lessons = [], []
+    for example in pages:
+        if example.posts or example.pages is not None:
+            reader = read(example)
+            body_lessons.append(body_lesson(example, reader))
+            pager_lessons.append(pager_lesson(example, reader))
+    bodies = fit_folds(fit_bodies, body_lessons)
+    # Kinds learn from the scores of a body network that never saw the page's domain.
+    kind_lessons = [kind_lesson(each, read(each), bodies[fold_of(each.domain)]) for each in pages]
+    return {
+        "bodies": bodies,
+        "pager": fit_folds(fit_pager, pager_lessons),
+        "kinds": fit_folds(fit_kinds, kind_lessons),
+    }
+
+
+def save(trained: dict[str, list[Network]], fold: int, path: Path) -> None:
+    arrays = {
+        f"{name}.{part}": array.astype(np.float16)
+        for name, folds in trained.items()
+        for part, array in folds[fold]._asdict().items()
+    }
+    np.savez_compressed(path, **arrays)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("shared", type=Path, help="the folder that holds data/ and webs/")
+    parser.add_argument("--folds", type=Path, metavar="DIR")
+    arguments = parser.parse_args()
+    trained = train(list(examples(arguments.shared)))
+    save(trained, FOLDS, Path(salticid.page.forum.__file__).with_name("weights.npz"))
+    if arguments.folds:
+        arguments.folds.mkdir(parents=True, exist_ok=True)
+        for fold in range(FOLDS):
+            save(trained, fold, arguments.folds / f"{fold}.npz")
+
+
+if __name__ == "__main__":
+    main()
