@@ -10,16 +10,17 @@ LINE_BREAK = "\0"
 """Stands for <br> among the pieces. The parser never leaves a NUL in text."""
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-_BOX, _INLINE, _MARKED, _UNSEEN = range(4)
+_BOX, _MARKED, _UNSEEN = range(3)
 _TAGS = {
-    _INLINE: "abbr acronym bdi bdo big blink cite data dfn font ins mark nobr picture q rb ruby"
-    " small span sub sup time u var wbr",
+    _BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
+    " fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr label legend li"
+    " listing main marquee menu nav noscript ol p plaintext pre search section summary table"
+    " tbody td tfoot th thead tr ul xmp",
     _MARKED: "a b code del em i kbd s samp strike strong tt",
-    _UNSEEN: "-comment area audio br canvas datalist embed iframe img input link meta noembed rp rt"
-    " script select source style svg template textarea title video annotation annotation-xml",
+    _UNSEEN: "-comment annotation annotation-xml audio br canvas datalist iframe img input link"
+    " meta noembed noframes rp rt script select style svg template textarea title video",
 }
 _ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
-_ROLES |= dict.fromkeys(("math", "mi", "mn", "mo", "mrow", "msub", "msup", "mtext"), _INLINE)
 _PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
 
 
@@ -71,7 +72,7 @@ class Layout:
     def _walk(self, root: LexborNode) -> None:
         pieces, blocks, boxes = self.pieces, self.blocks, self.boxes
         opened: list[tuple[LexborNode, Box | Mark | None]] = [(root, boxes[0])]
-        node, box, has_text = root.first_child, 0, False
+        node, box, has_text, closed_at = root.first_child, 0, False, 0
         while opened:
             if node is None:
                 node, record = opened.pop()
@@ -80,12 +81,16 @@ class Layout:
                     record.end, box = len(blocks), record.parent
                 elif record is not None:
                     record.end = len(pieces)
+                closed_at = len(pieces)
             elif (text := node.text_content) is not None:
+                if has_text and closed_at == len(pieces) and node.prev is None:
+                    self._part_neighbours(text, box)
                 pieces.append(text)
                 has_text = has_text or not text.isspace()
-            elif (role := _ROLES.get(tag := node.tag or "-comment", _BOX)) != _UNSEEN:
+            elif (role := _ROLES.get(tag := node.tag or "-comment")) != _UNSEEN:
                 record = None
-                if role == _BOX:
+                # A hyphen marks a custom element, and most of those are styled as boxes.
+                if role == _BOX or (role is None and "-" in tag):
                     has_text = has_text and self._end_block(box)
                     preformatted = tag in _PREFORMATTED or boxes[box].preformatted
                     record, box = Box(node, tag, box, preformatted, len(blocks)), len(boxes)
@@ -99,6 +104,13 @@ class Layout:
             elif tag == "br":
                 pieces.append(LINE_BREAK)
             node = node.next
+
+    def _part_neighbours(self, text: str, box: int) -> None:
+        """Elements that touch are mostly set apart by a style sheet, unless they share a word."""
+        first, last = text[:1], self.pieces[-1][-1:]
+        starts_word = first.isdigit() or first.isupper() or (first.islower() and last.isdigit())
+        if starts_word and last.isalnum() and not self.boxes[box].preformatted:
+            self.pieces[-1] += " "
 
     def _end_block(self, box: int) -> bool:
         """Makes a block of the pieces since the last one. Returns whether text is left: never."""

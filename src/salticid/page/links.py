@@ -1,7 +1,8 @@
 """A page's links, each with what tells a crawler where it leads."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
@@ -12,7 +13,7 @@ from salticid.page.layout import HEADINGS, LINE_BREAK, squeeze
 
 MAX_LINKS = 10_000
 MAX_URL_LENGTH = 4096
-_MAX_TEXT = 200
+MAX_TEXT = 200
 _CONTEXT = 80
 _REFRESH = re.compile(r"[\s\d.]*+[;,\s]*+(?:url\s*+=\s*+)?+['\"]?+([^'\"]+)", re.IGNORECASE)
 _OTHER_LINKS = "area[href],frame[src],iframe[src],meta[http-equiv],link[rel][href]"
@@ -21,15 +22,19 @@ _SEQUENCE = frozenset({"next", "prev", "previous"})
 
 def read_links(document: Document, in_main: Sequence[bool]) -> list[Link]:
     """Each target once. `in_main` tells, for each block, whether it is in the main content."""
+    return distinct(chain(_anchors(document, in_main), _other_links(document)))
+
+
+def distinct(found: Iterable[Link]) -> list[Link]:
+    """The first MAX_LINKS targets, each with its most telling anchor."""
     links: dict[str, Link] = {}
-    for found in (_anchors(document, in_main), _other_links(document)):
-        for link in found:
-            if known := links.get(link.url):
-                links[link.url] = _more_telling(known, link)
-            elif len(links) == MAX_LINKS:
-                break
-            else:
-                links[link.url] = link
+    for link in found:
+        if known := links.get(link.url):
+            links[link.url] = _more_telling(known, link)
+        elif len(links) == MAX_LINKS:
+            break
+        else:
+            links[link.url] = link
     return list(links.values())
 
 
@@ -61,19 +66,19 @@ def _anchors(document: Document, in_main: Sequence[bool]) -> Iterator[Link]:
             continue
         while index <= last and blocks[index].end <= mark.start:
             if boxes[blocks[index].box].tag in HEADINGS:
-                heading = squeeze(blocks[index].text[:_MAX_TEXT])
+                heading = squeeze(blocks[index].text[:MAX_TEXT])
             index += 1
         start, end = offsets[mark.start], offsets[mark.end]
-        text = squeeze(shown[start : min(end, start + 10 * _MAX_TEXT)]) or _label(mark.node)
+        text = squeeze(shown[start : min(end, start + 10 * MAX_TEXT)]) or _label(mark.node)
         context = ""
         if index <= last:
             block = blocks[index]
-            context = _context(shown, offsets[block.start], start, end, offsets[block.end])
+            context = context_of(shown, offsets[block.start], start, end, offsets[block.end])
         main = in_main[min(index, last)] if blocks else True
-        yield Link(url, text[:_MAX_TEXT], context, heading, main, _is_nofollow(attributes))
+        yield Link(url, text[:MAX_TEXT], context, heading, main, _is_nofollow(attributes))
 
 
-def _context(shown: str, block_start: int, start: int, end: int, block_end: int) -> str:
+def context_of(shown: str, block_start: int, start: int, end: int, block_end: int) -> str:
     """The whole words near a link in its own block."""
     before = shown[max(block_start, start - _CONTEXT) : start]
     if start - _CONTEXT > block_start:
@@ -89,7 +94,7 @@ def _label(node: LexborNode) -> str:
     image = node.css_first("img[alt]") if node.first_child is not None else None
     own = node.attributes
     alternative = image.attrs.sget("alt").strip() if image else own.get("alt")
-    return squeeze(alternative or own.get("aria-label") or own.get("title") or "")[:_MAX_TEXT]
+    return squeeze(alternative or own.get("aria-label") or own.get("title") or "")[:MAX_TEXT]
 
 
 def _is_nofollow(attributes: dict[str, str | None]) -> bool:

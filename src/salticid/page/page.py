@@ -3,15 +3,23 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import compress
 
 from salticid.model.page import Link, Reading
+from salticid.page.directives import robot_directives
 from salticid.page.document import Document
-from salticid.page.links import read_links
+from salticid.page.encoding import decode
+from salticid.page.formats import format_of
+from salticid.page.html_source import HtmlSource
+from salticid.page.language import language_of
+from salticid.page.metadata import MAX_FIELD
+from salticid.page.plain import PlainMetadata, PlainSource, tidy
 
 
 class ParsedPage:
-    """Each attribute is worked out when it is first read."""
+    """HTML, a PDF or plain text. Each attribute is worked out when it is first read.
+
+    Reading any of them raises `UnreadableError` if the body is none of the three.
+    """
 
     def __init__(
         self,
@@ -26,34 +34,84 @@ class ParsedPage:
         self._fetched_at = fetched_at or datetime.now(UTC)
 
     @cached_property
-    def _document(self) -> Document:
-        body = self._body
-        return Document(body if isinstance(body, str) else body.decode(errors="replace"), self.url)
-
-    @cached_property
     def title(self) -> str:
-        title = self._document.tree.css_first("title")
-        return " ".join(title.text().split()) if title else ""
+        return self._source.metadata.title[:MAX_FIELD]
 
     @cached_property
     def text(self) -> str:
-        blocks = self._document.layout.blocks
-        return "\n".join(block.text for block in compress(blocks, self._main))
+        """The main content without navigation, a paragraph a line."""
+        return self._source.text()
+
+    @cached_property
+    def markdown(self) -> str:
+        """The main content with its headings, lists, links, code and tables."""
+        return self._source.markdown()
 
     @cached_property
     def links(self) -> list[Link]:
-        return read_links(self._document, self._main)
+        return self._source.links()
 
     @cached_property
-    def _main(self) -> list[bool]:
-        layout = self._document.layout
-        main = [True] * len(layout.blocks)
-        for box in layout.boxes:
-            if box.tag in ("nav", "aside", "footer"):
-                main[box.start : box.end] = [False] * (box.end - box.start)
-        return main
+    def language(self) -> str | None:
+        """An ISO 639-1 code."""
+        declared = self._source.metadata.language or self._headers.get("content-language")
+        return language_of(self.text or self.title, declared)
+
+    @cached_property
+    def description(self) -> str | None:
+        return self._source.metadata.description
+
+    @cached_property
+    def author(self) -> str | None:
+        return self._source.metadata.author
+
+    @cached_property
+    def published(self) -> str | None:
+        """ISO 8601, with a time and an offset only where the page gives them."""
+        return self._source.metadata.published
+
+    @cached_property
+    def canonical(self) -> str | None:
+        return self._source.metadata.canonical
+
+    @property
+    def noindex(self) -> bool:
+        return "noindex" in self._directives
+
+    @property
+    def nofollow(self) -> bool:
+        return "nofollow" in self._directives
+
+    @cached_property
+    def _directives(self) -> set[str]:
+        header = self._headers.get("x-robots-tag", "")
+        return robot_directives([*header.splitlines(), *self._source.metadata.robots])
+
+    @cached_property
+    def _source(self) -> HtmlSource | PlainSource:
+        body, content_type = self._body, self._headers.get("content-type", "")
+        body_format = format_of(body, content_type)
+        if isinstance(body, bytes):
+            if body_format == "pdf":
+                from salticid.page.pdf import read_pdf
+
+                return read_pdf(body, self.url)
+            body = decode(body, content_type, is_markup=body_format == "html")
+        if body_format == "html":
+            return HtmlSource(Document(body.removeprefix("\ufeff"), self.url))
+        return PlainSource(tidy(body), PlainMetadata())
 
 
 def read_page(page: ParsedPage) -> Reading:
     """What a crawl keeps of a page."""
-    return Reading(page.url, page.title, page.text, page.links)
+    return Reading(
+        page.url,
+        page.title,
+        page.text,
+        page.links,
+        description=page.description,
+        language=page.language,
+        published=page.published,
+        noindex=page.noindex,
+        nofollow=page.nofollow,
+    )

@@ -1,0 +1,66 @@
+"""Many strings as one array of bytes, so that no Python code runs per word."""
+
+import string
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Integers = NDArray[np.intp]
+Keys = NDArray[np.uint64]
+
+_KINDS = (" ", string.ascii_lowercase, string.ascii_uppercase, string.digits, ".", ",", "?!", ":")
+_KINDS_OF_SIGNS = ("\n", "$%", "|/>", "(){};=_", "\"'")
+_LOWER, _UPPER = 1, 2
+_OTHER = len(_KINDS) + len(_KINDS_OF_SIGNS)
+_NOT_ASCII = _OTHER + 1
+KIND_COUNT = _NOT_ASCII + 1
+_KEY_BYTES = 8
+_KEY_MASKS = np.array([(1 << 8 * size) - 1 for size in range(_KEY_BYTES + 1)], np.uint64)
+
+
+def _kind_table() -> bytes:
+    table = bytearray([_OTHER] * 128 + [_NOT_ASCII] * 128)
+    for kind, characters in enumerate(_KINDS + _KINDS_OF_SIGNS):
+        for character in characters:
+            table[ord(character)] = kind
+    return bytes(table)
+
+
+_KIND_OF_BYTE = _kind_table()
+
+
+class Strings:
+    """Strings without a NUL, each followed by one in `data`."""
+
+    def __init__(self, strings: list[str]) -> None:
+        self.data = "\0".join([*strings, ""]).encode(errors="replace")
+        self.ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == 0)
+        self.sizes = np.diff(self.ends, prepend=-1)
+        self.kinds = np.frombuffer(self.data.translate(_KIND_OF_BYTE), np.uint8)
+
+    def kind_counts(self) -> Integers:
+        """How many letters, digits, commas and so on each string has."""
+        cells = len(self.sizes) * KIND_COUNT
+        rows = np.repeat(np.arange(0, cells, KIND_COUNT), self.sizes)
+        return np.bincount(rows + self.kinds, minlength=cells).reshape(-1, KIND_COUNT)
+
+    def words(self) -> tuple[Keys, Integers]:
+        """Each word's first eight letters as a number, and its string. camelCase is two words."""
+        lower, upper = self.kinds == _LOWER, self.kinds == _UPPER
+        letter = lower | upper
+        goes_on = (letter[:-1] & lower[1:]) | (upper[:-1] & upper[1:])
+        starts = np.flatnonzero(letter & np.append(True, ~goes_on))
+        lasts = np.flatnonzero(letter[:-1] & ~goes_on)
+        padded = self.data.lower() + bytes(_KEY_BYTES)
+        windows: Keys = np.ndarray(len(self.data), "<u8", padded, strides=(1,))
+        keys = windows[starts] & _KEY_MASKS[np.minimum(lasts + 1 - starts, _KEY_BYTES)]
+        return keys, np.searchsorted(self.ends, starts)
+
+
+def look_up(vocabulary: Keys, words: tuple[Keys, Integers]) -> tuple[Integers, Integers]:
+    """The known words' places in a sorted vocabulary, and their owners."""
+    keys, owners = words
+    places = np.searchsorted(vocabulary[:-1], keys)
+    known = vocabulary[places] == keys
+    return places[known], owners[known]

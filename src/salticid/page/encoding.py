@@ -1,0 +1,72 @@
+"""Bytes to text as browsers do it: byte order mark, header, declaration, and last a guess."""
+
+import codecs
+import re
+
+import webencodings
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+BYTE_ORDER_MARKS = tuple(_MARKS)
+# Browsers look at 1,024 bytes first, but start again when they meet a later declaration.
+_DECLARATION_BYTES = 65_536
+_CHARSET = re.compile(r"charset\s*+=[\s\"']*+([\w:.-]+)", re.IGNORECASE)
+_META = re.compile(r"<!--.*?(?:-->|\Z)|<meta[\s/]([^<>]*+)", re.IGNORECASE | re.DOTALL)
+_IS_DECLARATION = re.compile(r"[\s/]*+charset|.*http-equiv", re.IGNORECASE | re.DOTALL)
+_XML_DECLARATION = re.compile(r"\s*+<\?xml[^>]{0,100}?encoding\s*+=[\s\"']*+([\w:.-]+)")
+_GUESSES = (
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 iso8859-2 iso8859-7 koi8-r"
+    " gb18030 big5hkscs cp932 euc-jp cp949"
+)
+_LEAST_CONFIDENCE = 0.04
+_GUESS_BYTES = 16_384
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+
+
+def decode(body: bytes, content_type: str = "", *, is_markup: bool = True) -> str:
+    for mark, name in _MARKS.items():
+        if body.startswith(mark):
+            return body[len(mark) :].decode(name, "replace")
+    label = _CHARSET.search(content_type)
+    codec = _codec(label[1]) if label else None
+    if codec is None and is_markup:
+        codec = _declared(body[:_DECLARATION_BYTES].decode("latin-1"))
+    return codec.decode(body, "replace")[0] if codec else _guess(body)
+
+
+def _codec(label: str) -> codecs.CodecInfo | None:
+    encoding = webencodings.lookup(label)
+    if encoding is None or encoding.name == "replacement":
+        return None
+    # Pages labelled GB2312 or GBK use the whole of GB18030.
+    return codecs.lookup("gb18030") if encoding.name == "gbk" else encoding.codec_info
+
+
+def _declared(start: str) -> codecs.CodecInfo | None:
+    metas = (meta[1] for meta in _META.finditer(start) if meta[1])
+    labels = [_CHARSET.search(meta) for meta in metas if _IS_DECLARATION.match(meta)]
+    for label in (*labels, _XML_DECLARATION.match(start)):
+        if label and (codec := _codec(label[1])):
+            # A declaration that could be read as ASCII cannot be right about UTF-16.
+            return codecs.lookup("utf-8") if codec.name.startswith("utf-16") else codec
+    return None
+
+
+def _guess(body: bytes) -> str:
+    if b"\x1b$B" in body and body.isascii():
+        return body.decode("iso2022_jp_ext", "replace")
+    text = body.decode(errors="replace")
+    errors = text.count("\ufffd")
+    # Other encodings seldom make valid UTF-8 by chance, so a few stray bytes are forgiven.
+    if not errors or 5 * errors < len(text) - len(text.encode("ascii", "ignore")):
+        return text
+    import chardet
+
+    first = _NOT_ASCII.search(body)
+    start = max(0, first.start() - 200) if first else 0
+    guess = chardet.detect(body[start : start + _GUESS_BYTES], include_encodings=_GUESSES.split())
+    name = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
+    return body.decode(name or "cp1252", "replace")

@@ -1,0 +1,149 @@
+"""A page's main content as CommonMark, with GitHub's tables."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import compress
+
+from salticid.page.document import Document
+from salticid.page.layout import HEADINGS, Block, Box, squeeze
+from salticid.page.markdown_text import InlineWriter, longest_backticks, paragraph
+
+_MAX_NESTING = 10
+_MAX_CELL_BLOCKS = 3
+_MAX_COLUMNS = 64
+_CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
+_UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
+
+
+def write_markdown(document: Document, kept: Sequence[bool]) -> str:
+    """`kept` tells, for each block, whether to write it."""
+    return _Writer(document, kept).write()
+
+
+class _Writer:
+    def __init__(self, document: Document, kept: Sequence[bool]) -> None:
+        self._blocks, self._boxes = document.layout.blocks, document.layout.boxes
+        self._kept = kept
+        self._inline = InlineWriter(document)
+        self._children: dict[int, list[int]] = defaultdict(list)
+        # For each box: the list items and quotes around it, and the heading that it is in.
+        self._containers: list[tuple[int, ...]] = [()]
+        self._levels = [0]
+        for index, box in enumerate(self._boxes[1:], 1):
+            self._children[box.parent].append(index)
+            around = self._containers[box.parent]
+            contains = box.tag in ("li", "blockquote") and len(around) < _MAX_NESTING
+            self._containers.append((*around, index) if contains else around)
+            self._levels.append(
+                int(box.tag[1]) if box.tag in HEADINGS else self._levels[box.parent]
+            )
+        self._markers: dict[int, str] = {}
+        self._last_numbers: dict[int, int] = {}
+
+    def write(self) -> str:
+        tables = self._tables()
+        lines: list[str] = []
+        previous: tuple[int, ...] = ()
+        written_to = 0
+        for index, block in compress(enumerate(self._blocks), self._kept):
+            if index < written_to:
+                continue
+            if index in tables:
+                box, rows = tables[index]
+                text, written_to = self._table(rows), self._boxes[box].end
+            else:
+                box, text = block.box, self._block(block)
+            containers = self._containers[box]
+            if lines and not self._is_next_item(previous, containers):
+                shared = [container for container in containers if container in previous]
+                lines.append("".join(map(self._prefix, shared)).rstrip())
+            lines += ["".join(map(self._prefix, containers)) + line for line in text.split("\n")]
+            previous = containers
+        return "\n".join(lines)
+
+    def _is_next_item(self, previous: tuple[int, ...], containers: tuple[int, ...]) -> bool:
+        if not previous or not containers or containers[-1] in self._markers:
+            return False
+        return self._boxes[previous[-1]].tag == self._boxes[containers[-1]].tag == "li"
+
+    def _prefix(self, container: int) -> str:
+        """A quote's sign, an item's marker on its first line, or its indent on later ones."""
+        box = self._boxes[container]
+        if box.tag == "blockquote":
+            return "> "
+        if container in self._markers:
+            return " " * len(self._markers[container])
+        marker = "- "
+        if self._boxes[box.parent].tag == "ol":
+            number = self._last_numbers[box.parent] = self._last_numbers.get(box.parent, 0) + 1
+            marker = f"{number}. "
+        self._markers[container] = marker
+        return marker
+
+    def _block(self, block: Block) -> str:
+        box = self._boxes[block.box]
+        if box.preformatted:
+            fence = "`" * max(3, longest_backticks(block.text) + 1)
+            code = "\n".join(block.text.splitlines())
+            return f"{fence}{_code_language(box)}\n{code}\n{fence}"
+        text = self._inline.write(block)
+        if level := self._levels[block.box]:
+            text = squeeze(text)
+            return f"{'#' * level} " + (f"{text[:-1]}\\#" if text.endswith("#") else text)
+        return paragraph(text)
+
+    def _tables(self) -> dict[int, tuple[int, list[list[Box]]]]:
+        """Each table of data, by its first kept block. Tables that lay a page out are not."""
+        tables: dict[int, tuple[int, list[list[Box]]]] = {}
+        for index, box in enumerate(self._boxes):
+            if box.tag != "table":
+                continue
+            rows = [
+                [self._boxes[cell] for cell in self._children[row]]
+                for section in self._children[index]
+                for row in self._children[section]
+                if self._boxes[row].tag == "tr" and self._children[row]
+            ]
+            if self._holds_data(rows):
+                kept = (at for at in range(rows[0][0].start, box.end) if self._kept[at])
+                tables.setdefault(next(kept, -1), (index, rows))
+        return tables
+
+    def _holds_data(self, rows: list[list[Box]]) -> bool:
+        cells = [cell for row in rows for cell in row]
+        return (
+            len(rows) > 1
+            and 1 < max(map(len, rows)) <= _MAX_COLUMNS
+            and all(cell.end - cell.start <= _MAX_CELL_BLOCKS for cell in cells)
+        )
+
+    def _table(self, rows: list[list[Box]]) -> str:
+        texts = [row for row in map(self._row, rows) if any(row)]
+        width = max(map(len, texts), default=0)
+        texts.insert(1, ["---"] * width)
+        return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in texts)
+
+    def _row(self, cells: list[Box]) -> list[str]:
+        texts = []
+        for cell in cells:
+            inside = slice(cell.start, cell.end)
+            blocks = compress(self._blocks[inside], self._kept[inside])
+            text = squeeze(" ".join(map(self._inline.write, blocks)))
+            texts.append(_UNESCAPED_BAR.sub(r"\\|", text))
+            span = cell.node.attrs.sget("colspan")[:2]
+            if span.isdecimal():
+                texts += [""] * min(int(span) - 1, _MAX_COLUMNS - len(texts))
+        return texts
+
+
+def _code_language(box: Box) -> str:
+    code = box.node.first_child
+    for node in (box.node, code):
+        if (
+            node
+            and node.is_element_node
+            and (name := _CODE_LANGUAGE.search(node.attrs.sget("class")))
+        ):
+            return name[1]
+    return ""

@@ -1,0 +1,139 @@
+"""What an HTML page says about itself: meta tags, JSON-LD, microdata and bylines."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from html import unescape
+from typing import Any
+
+from salticid.model.url import web_url
+from salticid.page.document import Document
+from salticid.page.layout import squeeze
+from salticid.page.published import iso_date
+
+MAX_FIELD = 1000
+_MAX_NAME = 100
+_MAX_CANDIDATES = 10
+_ROBOT_NAMES = ("robots", "salticid")
+_DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
+_AUTHORS = ("author", "citation_author", "dc.creator", "dcterms.creator", "article:author")
+_DATES = (
+    "article:published_time", "datepublished", "citation_publication_date", "citation_date",
+    "dcterms.issued", "dc.date.issued", "dcterms.created", "dc.date", "dcterms.date", "date",
+    "pubdate", "publishdate", "publish_date", "publish-date", "og:published_time",
+)  # fmt: skip
+_BYLINES = (
+    "[itemprop=author] [itemprop=name]",
+    "[rel~=author],[itemprop=author]",
+    ".author-name,.byline-name,.author a,.byline a",
+    ".author,.byline",
+)
+_BY = re.compile(r"^(?:(?:written|posted) )?(?:by|author)\b:? *", re.IGNORECASE)
+# Each of these has a date and an author that are not the page's.
+_SIDE_TYPES = ("Comment", "Review", "ImageObject", "WebSite", "Organization")
+
+
+class Metadata:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._tree = document.tree
+        self._meta: dict[str, list[str]] = {}
+        for meta in self._tree.tags("meta"):
+            get = meta.attributes.get
+            if content := squeeze((get("content") or "")[:MAX_FIELD]):
+                name = get("name") or get("property") or get("itemprop") or get("http-equiv")
+                self._meta.setdefault((name or "").strip().lower(), []).append(content)
+
+    @cached_property
+    def title(self) -> str:
+        if title := self._document.title or self._first("og:title", "twitter:title"):
+            return title
+        heading = self._tree.css_first("h1") or self._tree.css_first("h2")
+        return squeeze(heading.text()) if heading else ""
+
+    @property
+    def description(self) -> str | None:
+        return self._first(*_DESCRIPTIONS)
+
+    @property
+    def language(self) -> str | None:
+        root = self._tree.root
+        attributes = root.attributes if root else {}
+        declared = attributes.get("lang") or attributes.get("xml:lang")
+        return declared or self._first("content-language", "dc.language", "og:locale")
+
+    @property
+    def robots(self) -> list[str]:
+        return [rules for name in _ROBOT_NAMES for rules in self._meta.get(name, ())]
+
+    @property
+    def canonical(self) -> str | None:
+        link = self._tree.css_first("link[rel~=canonical i][href]")
+        return web_url(self._document.base_url, link.attrs.sget("href")) if link else None
+
+    @property
+    def published(self) -> str | None:
+        return next(filter(None, map(iso_date, self._dates())), None)
+
+    @property
+    def author(self) -> str | None:
+        for candidate in self._authors():
+            name = _BY.sub("", squeeze(candidate))
+            if 1 < len(name) <= _MAX_NAME and "://" not in name:
+                return name
+        return None
+
+    def _first(self, *names: str) -> str | None:
+        return next((self._meta[name][0] for name in names if name in self._meta), None)
+
+    def _dates(self) -> Iterator[str]:
+        yield from self._meta.get(_DATES[0], ())
+        for item in self._items:
+            yield str(item.get("datePublished") or item.get("dateCreated") or "")
+        for name in _DATES[1:]:
+            yield from self._meta.get(name, ())
+        for node in self._tree.css("[itemprop~=datePublished]")[:_MAX_CANDIDATES]:
+            yield node.attrs.sget("datetime") or node.attrs.sget("content") or node.text()
+        for node in self._tree.tags("time")[:_MAX_CANDIDATES]:
+            yield node.attrs.sget("datetime") or node.text()
+
+    def _authors(self) -> Iterator[str]:
+        named = {str(item["@id"]): item for item in self._items if {"@id", "name"} <= item.keys()}
+        for item in self._items:
+            names = [_name(person, named) for person in _as_list(item.get("author"))]
+            yield ", ".join(dict.fromkeys(filter(None, names)))
+        for name in _AUTHORS:
+            yield ", ".join(dict.fromkeys(self._meta.get(name, ())))
+        for selector in _BYLINES:
+            for node in self._tree.css(selector)[:_MAX_CANDIDATES]:
+                yield node.text(separator=" ")
+
+    @cached_property
+    def _items(self) -> list[dict[str, Any]]:
+        """The page's JSON-LD objects."""
+        found: list[Any] = []
+        for script in self._tree.tags("script"):
+            if "ld+json" in script.attrs.sget("type"):
+                try:
+                    found += _as_list(json.loads(script.text(), strict=False))
+                except (ValueError, RecursionError):
+                    continue
+        items = []
+        for item in found:
+            if isinstance(item, dict):
+                found += _as_list(item.get("@graph")) + _as_list(item.get("mainEntity"))
+                if item.get("@type") not in _SIDE_TYPES:
+                    items.append(item)
+        return items
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _name(person: Any, named: dict[str, dict[str, Any]]) -> str:
+    if isinstance(person, dict):
+        person = person.get("name") or named.get(str(person.get("@id")), {}).get("name")
+    # JSON can spell half of a surrogate pair, which could not be stored.
+    return unescape(person).encode(errors="replace").decode() if isinstance(person, str) else ""

@@ -1,0 +1,60 @@
+"""Documents without markup: plain text, and what is read from a PDF."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from salticid.model.page import Link
+from salticid.model.url import web_url
+from salticid.page.layout import squeeze
+from salticid.page.links import MAX_URL_LENGTH, context_of, distinct
+from salticid.page.markdown_text import escape, paragraph
+
+_URL = re.compile(r"https?://[^\s<>\"]++")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe]")
+_MAX_TITLE = 200
+
+
+@dataclass
+class PlainMetadata:
+    title: str = ""
+    description: str | None = None
+    author: str | None = None
+    published: str | None = None
+    language: None = None
+    canonical: None = None
+    robots: tuple[()] = ()
+
+
+class PlainSource:
+    """Its first line is its title, unless it states one."""
+
+    def __init__(self, text: str, metadata: PlainMetadata, links: Iterable[Link] = ()) -> None:
+        self._text = text
+        self._links = links
+        first_line = squeeze(text[:_MAX_TITLE].partition("\n")[0])
+        self.metadata = replace(metadata, title=metadata.title or first_line)
+
+    def text(self) -> str:
+        return self._text
+
+    def links(self) -> list[Link]:
+        return distinct(chain(self._links, self._written_links()))
+
+    def markdown(self) -> str:
+        lines = "\n".join(map(squeeze, escape(self._text).split("\n")))
+        return "\n\n".join(paragraph(part.strip()) for part in lines.split("\n\n") if part.strip())
+
+    def _written_links(self) -> Iterable[Link]:
+        for match in _URL.finditer(self._text):
+            written = match[0].rstrip(".,;:!?']")
+            if "(" not in written:
+                written = written.rstrip(").,")
+            if len(written) <= MAX_URL_LENGTH and (url := web_url(written, written)):
+                yield Link(url, "", context_of(self._text, 0, *match.span(), len(self._text)))
+
+
+def tidy(text: str) -> str:
+    """Text with plain line ends and no control characters."""
+    return "\n".join(_CONTROLS.sub("", text).splitlines()).strip()
