@@ -1,12 +1,17 @@
 """A parsed HTML page."""
 
+import re
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser
 
-from salticid.model.url import resolve
+from salticid.model.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
 from salticid.page.nesting import flatten
+
+MAX_URL_LENGTH = 4096
+# The commonest kind of link needs no URL parser: no host, no dot segments, nothing to escape.
+_TIDY_PATH = re.compile(r"(?:/(?![./]|%2[eE])[\w.~%(),:+=-]*+)++", re.ASCII)
 
 
 class Document:
@@ -23,6 +28,18 @@ class Document:
             if reference := base.attrs.sget("href"):
                 return resolve(self.url, reference) or self.url
         return self.url
+
+    def target(self, reference: str | None) -> str | None:
+        """The web page that a link names, unless the link is broken or leads within this one."""
+        if not reference or reference[0] == "#" or len(reference) > MAX_URL_LENGTH:
+            return None
+        if _TIDY_PATH.fullmatch(reference) and self._origin:
+            return self._origin + reference
+        return web_url(self.base_url, reference)
+
+    @cached_property
+    def _origin(self) -> str:
+        return (web_url(self.base_url, "/") or "").removesuffix("/")
 
     @cached_property
     def title(self) -> str:

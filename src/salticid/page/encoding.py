@@ -17,10 +17,9 @@ _CHARSET = re.compile(r"charset\s*+=[\s\"']*+([\w:.-]+)", re.IGNORECASE)
 _META = re.compile(r"<!--.*?(?:-->|\Z)|<meta[\s/]([^<>]*+)", re.IGNORECASE | re.DOTALL)
 _IS_DECLARATION = re.compile(r"[\s/]*+charset|.*http-equiv", re.IGNORECASE | re.DOTALL)
 _XML_DECLARATION = re.compile(r"\s*+<\?xml[^>]{0,100}?encoding\s*+=[\s\"']*+([\w:.-]+)")
-_GUESSES = (
-    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 iso8859-2 iso8859-7 koi8-r"
-    " gb18030 big5hkscs cp932 euc-jp cp949"
-)
+_MIXING_WITH_ASCII = "cp1250 cp1252 cp1254 cp1257 iso8859-2 gb18030 big5hkscs cp932 euc-jp cp949"
+_OTHER_ALPHABETS = "cp1251 koi8-r cp1253 iso8859-7 cp1255 cp1256 cp874"
+_WORD_WITHOUT_ASCII = re.compile(rb"[\x80-\xff]{4}")
 _LEAST_CONFIDENCE = 0.04
 _GUESS_BYTES = 16_384
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -67,6 +66,10 @@ def _guess(body: bytes) -> str:
 
     first = _NOT_ASCII.search(body)
     start = max(0, first.start() - 200) if first else 0
-    guess = chardet.detect(body[start : start + _GUESS_BYTES], include_encodings=_GUESSES.split())
+    sample = body[start : start + _GUESS_BYTES]
+    candidates = _MIXING_WITH_ASCII.split()
+    if _WORD_WITHOUT_ASCII.search(sample):
+        candidates += _OTHER_ALPHABETS.split()
+    guess = chardet.detect(sample, include_encodings=candidates)
     name = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
     return body.decode(name or "cp1252", "replace")

@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import compress
 
 from salticid.model.page import Link
-from salticid.page.content import Content, find_content
+from salticid.page.content import Content
 from salticid.page.document import Document
 from salticid.page.links import read_links
 from salticid.page.markdown import write_markdown
@@ -41,4 +41,4 @@ class HtmlSource:
     @cached_property
     def _content(self) -> Content:
         metadata = self.metadata
-        return find_content(self.document.layout, metadata.title, metadata.description or "")
+        return Content(self.document.layout, metadata.title, metadata.description or "")

@@ -130,13 +130,13 @@ def join_lines(text: str) -> str:
     """Text as it is shown: single spaces, and a new line only where there was a <br>."""
     if LINE_BREAK in text:
         return "\n".join(filter(None, map(squeeze, text.split(LINE_BREAK))))
-    text = text.strip()
-    # Searching is several times quicker than splitting, and most paragraphs are already tidy.
-    if "\n" in text or "\t" in text or "\xa0" in text or "  " in text:
-        return " ".join(text.split())
-    return text
+    return squeeze(text)
 
 
 def squeeze(text: str) -> str:
     """Text on one line, with single spaces."""
-    return " ".join(text.split())
+    text = text.strip()
+    # Searching is several times quicker than splitting, and most text is already tidy.
+    if "\n" in text or "\t" in text or "\xa0" in text or "\r" in text or "  " in text:
+        return " ".join(text.split())
+    return text

@@ -7,12 +7,10 @@ from itertools import chain
 from selectolax.lexbor import LexborNode
 
 from salticid.model.page import Link
-from salticid.model.url import web_url
 from salticid.page.document import Document
 from salticid.page.layout import HEADINGS, LINE_BREAK, squeeze
 
 MAX_LINKS = 10_000
-MAX_URL_LENGTH = 4096
 MAX_TEXT = 200
 _CONTEXT = 80
 _REFRESH = re.compile(r"[\s\d.]*+[;,\s]*+(?:url\s*+=\s*+)?+['\"]?+([^'\"]+)", re.IGNORECASE)
@@ -38,16 +36,8 @@ def distinct(found: Iterable[Link]) -> list[Link]:
     return list(links.values())
 
 
-def target(document: Document, reference: str | None) -> str | None:
-    """The other web page that a reference names, if it names one."""
-    if not reference or reference[0] == "#" or len(reference) > MAX_URL_LENGTH:
-        return None
-    return web_url(document.base_url, reference)
-
-
 def _more_telling(first: Link, second: Link) -> Link:
     best = max(first, second, key=lambda link: (bool(link.text), link.in_main, len(link.text)))
-    best.in_main = first.in_main or second.in_main
     best.nofollow = first.nofollow and second.nofollow
     return best
 
@@ -61,7 +51,7 @@ def _anchors(document: Document, in_main: Sequence[bool]) -> Iterator[Link]:
         if mark.tag != "a":
             continue
         attributes = mark.node.attributes
-        url = target(document, attributes.get("href"))
+        url = document.target(attributes.get("href"))
         if url is None:
             continue
         while index <= last and blocks[index].end <= mark.start:
@@ -86,7 +76,7 @@ def context_of(shown: str, block_start: int, start: int, end: int, block_end: in
     after = shown[end : min(block_end, end + _CONTEXT)]
     if end + _CONTEXT < block_end:
         after = after.rpartition(" ")[0] or after
-    return squeeze(f"{before} {after}")
+    return squeeze(f"{before.rstrip()} {after.lstrip()}")
 
 
 def _label(node: LexborNode) -> str:
@@ -115,6 +105,6 @@ def _other_links(document: Document) -> Iterator[Link]:
             if not relations:
                 continue
             text = min(relations)
-        if url := target(document, reference):
+        if url := document.target(reference):
             in_main = tag not in ("link", "iframe")
             yield Link(url, _label(node) or text, "", "", in_main, _is_nofollow(attributes))

@@ -13,7 +13,6 @@ _MAX_NESTING = 10
 _MAX_CELL_BLOCKS = 3
 _MAX_COLUMNS = 64
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
-_UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
 
 
 def write_markdown(document: Document, kept: Sequence[bool]) -> str:
@@ -130,7 +129,7 @@ class _Writer:
             inside = slice(cell.start, cell.end)
             blocks = compress(self._blocks[inside], self._kept[inside])
             text = squeeze(" ".join(map(self._inline.write, blocks)))
-            texts.append(_UNESCAPED_BAR.sub(r"\\|", text))
+            texts.append(text.replace("|", "\\|"))
             span = cell.node.attrs.sget("colspan")[:2]
             if span.isdecimal():
                 texts += [""] * min(int(span) - 1, _MAX_COLUMNS - len(texts))

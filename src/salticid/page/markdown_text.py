@@ -7,10 +7,9 @@ from urllib.parse import quote
 from salticid.model.url import resolve
 from salticid.page.document import Document
 from salticid.page.layout import LINE_BREAK, Block, Mark, join_lines
-from salticid.page.links import target
 
-_SPECIAL = re.compile(r"[\\`*\[\]<>|~]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
-_OPENS_BLOCK = re.compile(r"^( *+)(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[-+=#:]))", re.MULTILINE)
+_SPECIAL = re.compile(r"[\\`*\[\]<>~]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
+_OPENS_BLOCK = re.compile(r"^( *+)(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[-+=#:|]))", re.MULTILINE)
 _BACKTICKS = re.compile(r"`+")
 _BLANK = " \t\n\r\f\xa0" + LINE_BREAK
 _LINK, _CODE = 0, 4
@@ -49,7 +48,7 @@ class InlineWriter:
 
     def _destination(self, mark: Mark) -> str:
         reference = mark.node.attrs.sget("href")
-        url = target(self._document, reference)
+        url = self._document.target(reference)
         if url is None:
             return ""
         _, sign, fragment = (resolve(self._document.base_url, reference) or "").partition("#")

@@ -1,14 +1,18 @@
-"""A guard for the HTML parser, whose time grows with the square of a page's depth."""
+"""A guard for the HTML parser, whose time is quadratic in depth and in a tag's attributes."""
 
 import re
 from collections import Counter
 
 MAX_DEPTH = 512
+MAX_ATTRIBUTES = 256
 # The parser copies unclosed formatting into each later paragraph.
 _MAX_FORMATTING = 16
 # Below these numbers of tags, copying and nesting cannot keep the parser busy for long.
 _FEW_TO_COPY = 1500
 _FEW_TO_NEST = 12_000
+_SHORT_PAGE = 30_000
+_ATTRIBUTE = r"""[\s/]*+[^\s<>/=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+"""
+_CROWDED_TAG = re.compile(rf"(<[a-zA-Z](?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES}}}+)[^<>]*+>?", re.ASCII)
 _TAG = re.compile(
     r"<(?:(script|style|textarea)\b[^<]*+(?:<(?!/\1)[^<]*+)*+|(/?)([a-z][^\s/<>]*+)[^<>]*+>)",
     re.IGNORECASE | re.ASCII,
@@ -27,7 +31,9 @@ _FORMATTING, _NEVER_NESTED, _SHAPES = (
 
 
 def flatten(html: str) -> str:
-    """The page without the tags that nest too deep. Their text and links stay."""
+    """The page without surplus attributes and tags that nest too deep. Text and links stay."""
+    if len(html) > _SHORT_PAGE:
+        html = _CROWDED_TAG.sub(r"\1>", html)
     tags = html.count("<")
     if tags < _FEW_TO_COPY or (tags < _FEW_TO_NEST and _closes_formatting(html)):
         return html

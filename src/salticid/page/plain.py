@@ -7,8 +7,9 @@ from itertools import chain
 
 from salticid.model.page import Link
 from salticid.model.url import web_url
+from salticid.page.document import MAX_URL_LENGTH
 from salticid.page.layout import squeeze
-from salticid.page.links import MAX_URL_LENGTH, context_of, distinct
+from salticid.page.links import context_of, distinct
 from salticid.page.markdown_text import escape, paragraph
 
 _URL = re.compile(r"https?://[^\s<>\"]++")

@@ -1,6 +1,6 @@
 """Telling a page's main content from what surrounds it."""
 
-from typing import NamedTuple
+from functools import cached_property
 
 from salticid.page.content.landmarks import is_styled, outside_landmarks
 from salticid.page.layout import Layout
@@ -9,25 +9,29 @@ from salticid.page.layout import Layout
 MAX_BLOCKS = 20_000
 
 
-class Content(NamedTuple):
+class Content:
     """Two verdicts for each block of a layout."""
 
-    kept: list[bool]
-    """Its text is part of the main text."""
-    in_main: list[bool]
-    """It lies in the main content, though it may be a list of links that the text leaves out."""
+    def __init__(self, layout: Layout, title: str, description: str) -> None:
+        self._layout = layout
+        self._title = title
+        self._description = description
+        self._is_plain = len(layout.blocks) > MAX_BLOCKS or not is_styled(layout)
 
+    @cached_property
+    def kept(self) -> list[bool]:
+        """Its text is part of the main text. A page with any text keeps some."""
+        if self._is_plain:
+            return self.in_main if any(self.in_main) else [True] * len(self.in_main)
+        from salticid.page.content.features import describe
+        from salticid.page.content.network import choose, shipped
 
-def find_content(layout: Layout, title: str, description: str) -> Content:
-    unmarked = outside_landmarks(layout)
-    if len(layout.blocks) > MAX_BLOCKS or not is_styled(layout):
-        return Content(unmarked if any(unmarked) else [True] * len(unmarked), unmarked)
-    from salticid.page.content.features import describe
-    from salticid.page.content.network import choose, shipped
+        return choose(shipped(), describe(self._layout, self._title, self._description))
 
-    features = describe(layout, title, description)
-    kept = choose(shipped(), features)
-    first, end = kept.index(True), len(kept) - kept[::-1].index(True)
-    in_main = kept.copy()
-    in_main[first:end] = map(max, kept[first:end], unmarked[first:end])
-    return Content(kept, in_main)
+    @cached_property
+    def in_main(self) -> list[bool]:
+        """It lies in the main content, though it may be a list of links that the text omits."""
+        if self._is_plain:
+            return outside_landmarks(self._layout, 0, len(self._layout.blocks))
+        start, end = self.kept.index(True), len(self.kept) - self.kept[::-1].index(True)
+        return list(map(max, self.kept, outside_landmarks(self._layout, start, end)))

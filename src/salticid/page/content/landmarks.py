@@ -1,6 +1,7 @@
 """Rules for pages too plain to need the network: all is content, unless it says otherwise."""
 
 import re
+from bisect import bisect_left
 
 from salticid.page.layout import HEADINGS, Box, Layout
 
@@ -8,6 +9,7 @@ from salticid.page.layout import HEADINGS, Box, Layout
 _LEAST_NAMED_BOXES = 20
 _TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 _CONTENT_TAGS = frozenset({"main", "article", "section"})
+_CORE_TAGS = frozenset({"main", "h1"})
 _ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog"})
 _NAME = re.compile(
     r"(?:^|\s)(?:(?:site|main|top|page|left|right|primary|global)[-_]?)?"
@@ -27,28 +29,27 @@ def is_styled(layout: Layout) -> bool:
     return False
 
 
-def outside_landmarks(layout: Layout) -> list[bool]:
-    """For each block: whether it is clear of navigation, banners, footers and hidden boxes."""
-    outside = [True] * len(layout.blocks)
+def outside_landmarks(layout: Layout, start: int, end: int) -> list[bool]:
+    """Whether each block is in the range, and in no navigation, banner, footer or hidden box."""
+    outside = [False] * start + [True] * (end - start) + [False] * (len(layout.blocks) - end)
+    boxes = [box for box in layout.boxes[1:] if start <= box.start < box.end <= end]
+    cores = [box.start for box in boxes if box.tag in _CORE_TAGS]
     content_end = landmark_end = 0
-    for box in layout.boxes[1:]:
-        if box.end <= landmark_end or box.start == box.end:
+    for box in boxes:
+        if box.end <= landmark_end:
             continue
         if box.tag in _CONTENT_TAGS:
             content_end = max(content_end, box.end)
-        elif box.tag == "header" and box.end > content_end:
-            landmark_end = _clear_banner(layout, box, outside)
-        elif box.tag in _TAGS or _is_named_landmark(box):
-            outside[box.start : box.end] = [False] * (box.end - box.start)
+        is_banner = box.tag == "header" and box.end > content_end
+        # A name is a weak sign: `class="sidebar"` may be on the frame of a page that has one.
+        is_named = _is_named_landmark(box) and (
+            bisect_left(cores, box.start) == bisect_left(cores, box.end)
+        )
+        if is_banner or is_named or box.tag in _TAGS:
             landmark_end = box.end
+            for index in range(box.start, box.end):
+                outside[index] = is_banner and layout.boxes[layout.blocks[index].box].tag == "h1"
     return outside
-
-
-def _clear_banner(layout: Layout, header: Box, outside: list[bool]) -> int:
-    """A page's header is its banner, but may hold its headline."""
-    for index in range(header.start, header.end):
-        outside[index] = layout.boxes[layout.blocks[index].box].tag == "h1"
-    return header.end
 
 
 def _is_named_landmark(box: Box) -> bool:
