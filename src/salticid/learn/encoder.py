@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+from tokenizers import CompiledTokenizer
+
 from salticid.learn.hub import MODEL_FILE, REPOSITORY, HubError, cached_model, download_model
-from salticid.learn.sentences import SentenceModel
+from salticid.learn.sentences import PIECES, SentenceModel
 from salticid.learn.vectors import Floats
-from salticid.learn.words import WordTable
+from salticid.learn.words import WordTable, make_tokenizer, tokenize
 from salticid.model.errors import UsageError
 
 _VARIABLE = "SALTICID_MODEL"
 _BUILT_IN = "builtin"
-_MOST_TOKENS = 254
 _FOLDER_FILES = (MODEL_FILE, Path(MODEL_FILE).name, "onnx/model.onnx", "model.onnx")
 _PROBE = "The farmer sold apples and cheese at the market."
 
@@ -24,21 +27,23 @@ class Encoder:
 
     def __init__(self, table: WordTable, model: SentenceModel | None = None) -> None:
         self.table = table
-        self.model = model
+        self.has_model = model is not None
         self.name = "all-MiniLM-L6-v2/1" if model else "builtin/1"
+        self._model = model
 
-    def encode(self, texts: Sequence[str]) -> Floats:
+    def encode(self, texts: Sequence[str], most_tokens: int = 254) -> Floats:
         """A unit vector for the start of each text; zero for one without words."""
-        starts = (text[: 10 * _MOST_TOKENS] for text in texts)
-        return self.embed([self.table.tokenize(start)[:_MOST_TOKENS] for start in starts])
-
-    def embed(self, texts: Sequence[Sequence[int]]) -> Floats:
-        """Like `encode`, for texts that the table has tokenised."""
-        if self.model is None:
-            return self.table.embed(texts)
-        vectors = self.table.project(self.model.embed(texts))
-        vectors[[not tokens for tokens in texts]] = 0
+        starts = [text[: 8 * most_tokens] for text in texts]
+        if self._model is None:
+            return self.table.encode(starts)
+        pieces = [tokenize(self._tokenizer, start)[:most_tokens] for start in starts]
+        vectors = self.table.project(self._model.embed(pieces))
+        vectors[np.array([not tokens for tokens in pieces], bool)] = 0
         return vectors
+
+    @cached_property
+    def _tokenizer(self) -> CompiledTokenizer:
+        return make_tokenizer(self.table.vocabulary[:PIECES])
 
 
 def load_encoder(notify: Callable[[str], None]) -> Encoder:
@@ -84,10 +89,9 @@ def _from_hub(table: WordTable, notify: Callable[[str], None]) -> Encoder:
 
 def _open(table: WordTable, path: Path) -> Encoder | None:
     """An encoder, if the file is the model that the table was distilled from."""
-    probe = [table.tokenize(_PROBE)]
     try:
         encoder = Encoder(table, SentenceModel(path))
-        agreement = encoder.embed(probe)[0] @ table.embed(probe)[0]
+        agreement = encoder.encode([_PROBE])[0] @ table.encode([_PROBE])[0]
     except Exception:  # ONNX Runtime's errors share no base class.
         return None
     return encoder if agreement > 0.6 else None

@@ -8,7 +8,9 @@ import numpy as np
 
 from salticid.learn.vectors import Floats, unit
 
-DIMENSIONS = 384
+PIECES = 30_522
+"""The size of its vocabulary, with which the word table's begins."""
+_DIMENSIONS = 384
 _BATCH = 64
 _START, _END = 101, 102
 
@@ -32,7 +34,7 @@ class SentenceModel:
         by_length = defaultdict(list)
         for row, tokens in enumerate(texts):
             by_length[len(tokens)].append(row)
-        vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+        vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
         for rows in by_length.values():
             for start in range(0, len(rows), _BATCH):
                 batch = rows[start : start + _BATCH]

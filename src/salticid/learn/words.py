@@ -1,46 +1,69 @@
-"""The word table that ships with the package: a vector for each word piece."""
+"""The word table that ships with the package: a vector for each word or word piece."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, models, normalizers, pre_tokenizers
 
 from salticid.learn.vectors import Floats, unit
 
 TABLE_FILE = Path(__file__).parent / "weights" / "words.npz"
+DIMENSIONS = 160
+_BATCH = 32
 
 
 def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:
-    """BERT's uncased tokenizer, which the table and the sentence model share."""
+    """BERT's uncased tokenizer, over the given vocabulary."""
     tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(vocabulary)}))
     tokenizer.normalizer = normalizers.BertNormalizer()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     return tokenizer.compile()
 
 
+def tokenize(tokenizer: CompiledTokenizer, text: str) -> list[int]:
+    try:
+        return tokenizer.encode(text).ids
+    except (TypeError, UnicodeError):  # Half of a surrogate pair.
+        return tokenizer.encode(text.encode(errors="replace").decode()).ids
+
+
 class WordTable:
-    """Embeds a text as the sum of its pieces. Made by `training/distil_words.py`."""
+    """Embeds a text as the sum of its words. Made by `training/distil_words.py`."""
 
     def __init__(self) -> None:
         with np.load(TABLE_FILE) as stored:
-            self._tokenizer = make_tokenizer(stored["vocabulary"].tobytes().decode().split("\n"))
-            self._vectors: Floats = stored["table"] * stored["scales"]
+            self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
+            self._table: NDArray[np.int8] = stored["table"]
+            self._scales: Floats = stored["scales"].astype(np.float32)
             self._centre: Floats = stored["centre"]
             self._axes: Floats = stored["axes"]
+        self._tokenizer = make_tokenizer(self.vocabulary)
 
     def tokenize(self, text: str) -> list[int]:
-        try:
-            return self._tokenizer.encode(text).ids
-        except (TypeError, UnicodeError):  # Half of a surrogate pair.
-            return self._tokenizer.encode(text.encode(errors="replace").decode()).ids
+        return tokenize(self._tokenizer, text)
 
-    def embed(self, texts: Sequence[Sequence[int]]) -> Floats:
-        """Unit vectors for tokenised texts; zero for a text with no known piece."""
-        sums = np.zeros((len(texts), self._vectors.shape[1]), np.float32)
-        for row, tokens in enumerate(texts):
-            if tokens:
-                np.add.reduce(self._vectors.take(tokens, axis=0), axis=0, out=sums[row])
+    def look_up(self, tokens: Sequence[int]) -> Floats:
+        """The tokens' vectors. The more that a word says, the longer its vector."""
+        rows = np.array(tokens, np.intp)
+        vectors = self._table.take(rows, axis=0).astype(np.float32)
+        vectors *= self._scales.take(rows)[:, None]
+        return vectors
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """Unit vectors; zero for a text with no known word."""
+        sums = np.zeros((len(texts), DIMENSIONS), np.float32)
+        for start in range(0, len(texts), _BATCH):
+            batch = [self.tokenize(text) for text in texts[start : start + _BATCH]]
+            tokens = np.fromiter(chain.from_iterable(batch), np.intp)
+            # One product of matrices is several times faster than a sum for each text.
+            weights = np.zeros((len(batch), len(tokens)), np.float32)
+            owners = np.repeat(np.arange(len(batch)), [len(text) for text in batch])
+            weights[owners, np.arange(len(tokens))] = self._scales.take(tokens)
+            vectors = self._table.take(tokens, axis=0).astype(np.float32)
+            sums[start : start + _BATCH] = weights @ vectors
         return unit(sums)
 
     def project(self, embeddings: Floats) -> Floats:

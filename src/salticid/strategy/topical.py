@@ -1,42 +1,182 @@
 """Best-first crawling toward a topic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from math import log1p
 
+import numpy as np
+
+from salticid.learn.addresses import folder_of
 from salticid.learn.encoder import Encoder
-from salticid.learn.topic import page_relevance
+from salticid.learn.evidence import add_sightings, load_evidence, refine_names, save_evidence
+from salticid.learn.judge import Judge
+from salticid.learn.memory import Memory
+from salticid.learn.ranker import Ranker
+from salticid.learn.records import Lesson, Records, short_key
+from salticid.learn.topic import Topic, page_vectors
+from salticid.learn.vectors import Floats
+from salticid.learn.waste import Misses, StopRule
 from salticid.model.crawl import Candidate, StoredPage, Verdict, Visit
 from salticid.strategy.base import Strategy
 
+_MOST_TARGETS = 400
+_TAUGHT_SOURCES = ("example", "counterexample")
+# The sentence model is slow, and matters most while the crawl knows little.
+_REFINED_LEADS = 300
+_REFINED_NAMES = 1200
+_NAMES_A_RERANK = 16
+_TOP_OF_QUEUE = 60
+_LONGEST_INTERVAL = 250
+
 
 class TopicalStrategy(Strategy):
+    """Fetches first the link that is likeliest to be, or to lead to, a page on the topic."""
+
     selective = True
 
     def __init__(self, words: str, encoder: Encoder) -> None:
-        self._words = words
-        self._encoder = encoder
-        self._topic = encoder.encode([words])[0]
+        self._topic = Topic(words, encoder)
+        self._memory = Memory()
+        self._misses = Misses()
+        self._stop_rule = StopRule()
+        self._leads_left = _REFINED_LEADS if encoder.has_model else 0
+        self._names_left = _REFINED_NAMES if encoder.has_model else 0
+        self._requests = 0
+        self._requests_at_rerank = 0
+        self._taught = False
+        self._fit()
 
     def observe(self, visit: Visit) -> Verdict:
-        page = visit.reading
-        relevance = page_relevance(self._words, self._encoder, page.url, page.title, page.text)
-        for link, candidate in visit.leads:
-            score = 0.3 * relevance + 0.7 * self._likeness(link.text)
-            candidate.score = max(candidate.score, score)
-        return Verdict(relevance)
+        candidate, reading = visit.candidate, visit.reading
+        page = self._read(reading.url, reading.title, reading.text)
+        page["link"] = load_evidence(self._topic, [candidate])
+        folder = folder_of(reading.url)
+        page["links"] = log1p(len(reading.links))
+        page["inner_links"] = log1p(sum(link.url.startswith(folder) for link in reading.links))
+        targets = {short_key(key) for key in visit.targets[:_MOST_TARGETS] if key != candidate.key}
+        lesson = Lesson(page, np.fromiter(targets, np.uint32))
+        self._count_request(candidate, page["link"], missed=visit.duplicate)
+
+        if candidate.source in _TAUGHT_SOURCES and candidate.key not in self._memory.labels:
+            # Without words there is no topic to read this page's links by, until it is taught.
+            self._learn_label(candidate.key, lesson, candidate.source == "example")
+        belief = self._topic.relevance(page)
+        belief[0] = self._memory.labels.get(candidate.key, belief[0])
+        if not visit.duplicate:
+            nodes = self._memory.add(candidate.key, lesson)
+            self._ranker.parents.add(nodes, belief, self._topic.traits(page, page_vectors(page)))
+        if visit.leads:
+            self._score_leads(visit, float(belief[0]))
+        return Verdict(float(belief[0]), lesson.pack())
 
     def appraise(self, candidates: Sequence[Candidate]) -> None:
-        for candidate in candidates:
-            candidate.score = candidate.score or 0.7 * self._likeness(candidate.url)
+        if self._taught:
+            self._refit()
+        self._score(candidates, load_evidence(self._topic, candidates))
+
+    def rerank(self, shortlist: Sequence[Candidate]) -> None:
+        self._refit()
+        self._requests_at_rerank, self._taught = self._requests, False
+        links = load_evidence(self._topic, shortlist)
+        scores = self._score(shortlist, links)
+        if self._names_left > 0:
+            top = np.argsort(-scores)[:_TOP_OF_QUEUE]
+            rows = top[links["refined"][top] == 0][:_NAMES_A_RERANK]
+            self._refine([shortlist[row] for row in rows], links[rows])
+
+    def rerank_due(self) -> bool:
+        interval = min(max(2, self._requests // 32), _LONGEST_INTERVAL)
+        return self._taught or self._requests - self._requests_at_rerank >= interval
+
+    def miss(self, candidate: Candidate) -> None:
+        self._count_request(candidate, load_evidence(self._topic, [candidate]), missed=True)
 
     def width(self) -> int:
-        return 4
+        return 2 + self._requests // 50
+
+    def exhausted(self) -> bool:
+        return self._run_out
+
+    def recall(self, pages: Iterable[StoredPage]) -> None:
+        for page in pages:
+            self._memory.add(page.key, self._lesson_of(page))
+            self._requests += 1
+        self._requests_at_rerank = self._requests
+        self._fit()
+
+    def teach(self, page: StoredPage, relevant: bool) -> None:
+        lesson = self._memory.lesson(page.key) or self._lesson_of(page)
+        self._learn_label(page.key, lesson, relevant)
 
     def judge(self, pages: Sequence[StoredPage]) -> list[Verdict]:
-        return [
-            Verdict(page_relevance(self._words, self._encoder, page.url, page.title, page.text))
-            for page in pages
-        ]
+        if not pages:
+            return []
+        self._refit()
+        lessons = [self._lesson_of(page) for page in pages]
+        chances = self._judge.relevance([page.key for page in pages], lessons).tolist()
+        return [Verdict(c, lesson.pack()) for c, lesson in zip(chances, lessons, strict=True)]
 
-    def _likeness(self, text: str) -> float:
-        table = self._encoder.table
-        return max(0.0, float(table.embed([table.tokenize(text)])[0] @ self._topic))
+    def _read(self, url: str, title: str, text: str) -> Records:
+        self._leads_left -= 1
+        return self._topic.read(url, title, text, refine=self._leads_left >= 0)
+
+    def _lesson_of(self, stored: StoredPage) -> Lesson:
+        """Its lesson, made anew if that is missing or for another topic. Links outlast a topic."""
+        old = Lesson.unpack(stored.lesson)
+        if old and old.page["topic"][0] == self._topic.stamp:
+            return old
+        if remembered := self._memory.lesson(stored.key):
+            return remembered
+        page = self._read(stored.url, stored.title, stored.text)
+        if old:
+            for field in ("link", "links", "inner_links"):
+                page[field] = old.page[field]
+            return Lesson(page, old.targets)
+        page["link"] = load_evidence(self._topic, [Candidate(stored.key, stored.url)])
+        return Lesson(page, np.zeros(0, np.uint32))
+
+    def _learn_label(self, key: int, lesson: Lesson, relevant: bool) -> None:
+        memory = self._memory
+        memory.add(key, lesson)
+        memory.labels[key] = relevant
+        self._topic.sharpen(*(page_vectors(memory.labelled(label)) for label in (True, False)))
+        self._taught = self._stale = True
+
+    def _count_request(self, candidate: Candidate, link: Records, missed: bool) -> None:
+        self._requests += 1
+        self._stale = True
+        self._misses.count(link, missed)
+        self._stop_rule.count(candidate.key)
+
+    def _refit(self) -> None:
+        if self._stale:
+            self._fit()
+
+    def _fit(self) -> None:
+        self._memory.forget_oldest()
+        self._judge = judge = Judge(self._topic, self._memory)
+        self._ranker = Ranker(self._topic, judge, self._memory.node_count)
+        self._run_out = self._stop_rule.has_run_out(set(compress(judge.keys, judge.beliefs >= 0.5)))
+        self._stale = False
+
+    def _score_leads(self, visit: Visit, relevance: float) -> None:
+        if self._taught:
+            self._refit()
+        seen, candidates = zip(*visit.leads, strict=True)
+        links = load_evidence(self._topic, candidates)
+        add_sightings(self._topic, links, seen, visit.reading.url, relevance, self._ranker.aim)
+        save_evidence(links, candidates)
+        self._score(candidates, links)
+
+    def _refine(self, candidates: Sequence[Candidate], links: Records) -> None:
+        self._names_left -= len(candidates)
+        refine_names(self._topic, links, candidates)
+        save_evidence(links, candidates)
+        self._score(candidates, links)
+
+    def _score(self, candidates: Sequence[Candidate], links: Records) -> Floats:
+        nodes = self._memory.nodes([candidate.key for candidate in candidates])
+        scores = self._ranker.score(links, nodes) * self._misses.chance_of_page(links)
+        for candidate, score in zip(candidates, scores.tolist(), strict=True):
+            candidate.score = score
+        return scores

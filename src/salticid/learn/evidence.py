@@ -1,0 +1,105 @@
+"""Gathering the evidence on queued links."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from salticid.learn.addresses import folder_of, read_address
+from salticid.learn.records import LINK, VERSION, Records
+from salticid.learn.topic import Topic
+from salticid.learn.vectors import Floats, from_bytes, to_bytes, unit
+from salticid.model.crawl import Candidate
+from salticid.model.page import Link
+from salticid.model.url import host_of
+
+NAME_TOKENS = 12
+_LONGEST_TEXT = 200
+_BLANK = bytes(LINK.itemsize)
+_PACKED = np.dtype((np.void, LINK.itemsize))
+
+
+def load_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
+    """The candidates' records. Those without one for this topic get one from URL and anchor."""
+    stored = (c.evidence if len(c.evidence) == LINK.itemsize else _BLANK for c in candidates)
+    links = np.frombuffer(bytearray().join(stored), LINK)
+    stale = np.flatnonzero((links["version"] != VERSION) | (links["topic"] != topic.stamp))
+    if len(stale):
+        newcomers = [candidates[row] for row in stale]
+        links[stale] = fresh = _first_evidence(topic, newcomers)
+        save_evidence(fresh, newcomers)
+    return links
+
+
+def save_evidence(links: Records, candidates: Sequence[Candidate]) -> None:
+    for candidate, packed in zip(candidates, links.view(_PACKED).tolist(), strict=True):
+        candidate.evidence = packed
+
+
+def _first_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
+    addresses = [read_address(candidate.url) for candidate in candidates]
+    names = [_name(c.anchor, a.words) for c, a in zip(candidates, addresses, strict=True)]
+    links = np.zeros(len(candidates), LINK)
+    links["version"], links["topic"] = VERSION, topic.stamp
+    paths = list({address.path_words for address in addresses})
+    vectors = topic.encoder.table.encode(names + paths)
+    by_path = dict(zip(paths, (vectors[len(names) :] @ topic.vector).tolist(), strict=True))
+    links["name"] = to_bytes(vectors[: len(names)])
+    links["path"] = [by_path[address.path_words] for address in addresses]
+    links["named"] = [topic.named_in(name) for name in names]
+    for field in ("groups", "is_index", "folders"):
+        links[field] = [getattr(address, field) for address in addresses]
+    links["in_main"] = links["same_host"] = 1
+    return links
+
+
+def _name(anchor: str, url_words: str) -> str:
+    """The anchor, with the words of the URL that it lacks."""
+    anchor = anchor[:_LONGEST_TEXT]
+    folded = anchor.lower()
+    if folded in url_words:
+        return url_words
+    return " ".join([anchor, *(word for word in url_words.split() if word not in folded)])
+
+
+def add_sightings(
+    topic: Topic, links: Records, seen: Sequence[Link], url: str, relevance: float, aim: Floats
+) -> None:
+    """Add what one page says of its links. `aim` is the topic as the crawl has come to know it."""
+    headings = list({link.heading for link in seen})
+    texts = [*(link.text for link in seen), *(link.context for link in seen), *headings]
+    vectors = topic.encoder.table.encode([text[:_LONGEST_TEXT] for text in texts])
+    count = len(seen)
+    anchors, contexts = vectors[:count], vectors[count : 2 * count] @ aim
+    by_heading = dict(zip(headings, (vectors[2 * count :] @ topic.vector).tolist(), strict=True))
+    host, folder = host_of(url), folder_of(url)
+    inside = np.array([link.url.startswith(folder) for link in seen], np.float32)
+
+    links["sightings"] += 1
+    share = 1 / links["sightings"]
+    links["name"] = to_bytes(unit(from_bytes(links["name"]) + 0.5 * share[:, None] * anchors))
+    means = {
+        "context": contexts,
+        "heading": [by_heading[link.heading] for link in seen],
+        "inside": inside,
+        "anchor_length": np.log1p([len(link.text) for link in seen]),
+        "in_main": [link.in_main for link in seen],
+        "same_host": [host_of(link.url) == host for link in seen],
+    }
+    for field, values in means.items():
+        links[field] += share * (values - links[field])
+    bests = {
+        "best_anchor": anchors @ aim,
+        "best_context": contexts,
+        "best_parent": relevance,
+        "inside_relevant": inside * relevance,
+    }
+    for field, best in bests.items():
+        links[field] = np.maximum(links[field], best)
+
+
+def refine_names(topic: Topic, links: Records, candidates: Sequence[Candidate]) -> None:
+    """Have the sentence model read the links' names: it knows phrases, and words the table lacks."""
+    names = [_name(c.anchor, read_address(c.url).words) for c in candidates]
+    refined = topic.encoder.encode(names, NAME_TOKENS)
+    links["name"] = to_bytes(unit(refined + 0.5 * from_bytes(links["name"])))
+    links["refined"] = True

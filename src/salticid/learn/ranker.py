@@ -1,0 +1,80 @@
+"""The chance that a link is worth fetching."""
+
+import numpy as np
+
+from salticid.learn.judge import Judge
+from salticid.learn.memory import Indexes
+from salticid.learn.neighbours import Parents, Ridge, UrlGroups
+from salticid.learn.network import Features, network
+from salticid.learn.records import Records
+from salticid.learn.topic import Topic
+from salticid.learn.vectors import Floats, from_bytes, unit
+
+_FACTS = (
+    "refined",
+    "is_index",
+    "folders",
+    "in_main",
+    "same_host",
+    "named",
+    "path",
+    "inside",
+    "inside_relevant",
+    "anchor_length",
+    "best_anchor",
+    "best_context",
+    "context",
+    "heading",
+    "best_parent",
+)
+_EXEMPLARS = 32
+_RECENT = 30
+
+
+class Ranker:
+    """Fits simple estimates to this crawl's verdicts; a trained network weighs them."""
+
+    def __init__(self, topic: Topic, judge: Judge, node_count: int) -> None:
+        self._topic = topic
+        beliefs, links = judge.beliefs, judge.pages["link"]
+        names = from_bytes(links["name"])
+        self.parents = Parents(judge.edges, judge.nodes, node_count, beliefs, judge.traits)
+        self._groups = UrlGroups(links["groups"], beliefs)
+
+        # A page that led to relevant ones shares their credit, so that links like its own rise.
+        _, found = self.parents.children(*judge.edges, len(beliefs))
+        worth = np.maximum(beliefs, 0.5 * found / (found + 5))
+        trust = judge.weights * beliefs**2
+        self.aim = unit(trust @ judge.vectors / (trust.sum() + 3) + 0.7 * topic.vector)
+        """The topic, drawn toward the relevant pages found so far."""
+        self._directions = {
+            "name": topic.vector,
+            "name_aim": self.aim,
+            "name_centre": trust @ names / (trust.sum() + 3),
+            "name_ridge": Ridge(names, worth, judge.weights, penalty=2.0).direction,
+            "page_ridge": Ridge(judge.vectors, beliefs, judge.weights, penalty=1.0).direction,
+        }
+        best = np.flatnonzero(beliefs > 0.5)[-_EXEMPLARS:]
+        self._probes = np.vstack([*self._directions.values(), names[best]])
+        self._progress = {
+            "mass": np.log1p(trust.sum()),
+            "mean_belief": beliefs.sum() / (len(beliefs) + 3),
+            "recent_belief": beliefs[-_RECENT:].sum() / (len(beliefs[-_RECENT:]) + 3),
+            "examples": topic.example_share,
+            "home": topic.wants_home_pages,
+        }
+
+    def features(self, links: Records, nodes: Indexes) -> Features:
+        nearness = self._probes @ from_bytes(links["name"]).T
+        return {
+            **{name: links[name] for name in _FACTS},
+            **dict(zip(self._directions, nearness, strict=False)),
+            **self.parents.features(nodes),
+            **self._groups.features(links["groups"]),
+            **self._progress,
+            "name_alike": nearness[len(self._directions) :].max(axis=0, initial=0),
+            "sightings": np.log1p(links["sightings"]),
+        }
+
+    def score(self, links: Records, nodes: Indexes) -> Floats:
+        return network("link").predict(self.features(links, nodes), len(links))
