@@ -1,8 +1,13 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from loopback import Web
+
+import salticid
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
@@ -18,3 +23,38 @@ def shared():
             pytest.fail(reason)
         pytest.skip(reason)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    """No test downloads a model, follows the machine's proxy, or meets its collection."""
+    monkeypatch.setenv("SALTICID_MODEL", "builtin")
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name == "SALTICID_COLLECTION":
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def web():
+    with Web() as server:
+        yield server
+
+
+@pytest.fixture
+def collection(tmp_path):
+    return salticid.Collection(tmp_path / "collection")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the program in the folder that holds the `collection` fixture's collection."""
+
+    def run(*words, **options):
+        command = [sys.executable, "-m", "salticid", *map(str, words)]
+        done = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, timeout=120, **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

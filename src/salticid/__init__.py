@@ -1,1 +1,46 @@
 """A focused web crawler and private search engine."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from salticid.model.errors import SalticidError, UsageError
+from salticid.model.version import __version__
+
+if TYPE_CHECKING:
+    from salticid.api.collection import Collection
+    from salticid.api.pages import Page, analyze, inspect
+    from salticid.model.progress import Progress
+    from salticid.search.query import Hit
+
+__all__ = [
+    "Collection",
+    "Hit",
+    "Page",
+    "Progress",
+    "SalticidError",
+    "UsageError",
+    "__version__",
+    "analyze",
+    "inspect",
+]
+
+# Imported on first use, so that `salticid --help` loads none of the heavy libraries.
+_HOMES = {
+    "Collection": "api.collection",
+    "Hit": "search.query",
+    "Page": "api.pages",
+    "Progress": "model.progress",
+    "analyze": "api.pages",
+    "inspect": "api.pages",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'salticid' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"salticid.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,10 +1,29 @@
 """The records that pass between the engine and a strategy."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from salticid.model.page import Link, Reading
+
+Source = Literal[
+    "seed",
+    "example",
+    "counterexample",
+    "link",
+    "sitemap",
+    "sitemap file",
+    "provider",
+    "query",
+    "attachment",
+]
+GIVEN: tuple[Source, ...] = ("seed", "example", "counterexample")
+
+RELEVANT = 0.5
+"""The least relevance of a page that is called relevant."""
+
+FIRST = 1e9
+"""Candidates with this score or more go before all others, and no strategy ranks them."""
 
 
 class Candidate(Struct, gc=False):
@@ -15,8 +34,8 @@ class Candidate(Struct, gc=False):
     depth: int = 0
     parent: int | None = None
     """The key of the page on which it was first found."""
-    source: str = "link"
-    """How it was found: seed, example, counterexample, link, sitemap or redirect."""
+    source: Source = "link"
+    """How it was found. The target of a redirect inherits it, and the parent too."""
     anchor: str = ""
     score: float = 0.0
     """Higher is fetched sooner."""
@@ -27,6 +46,25 @@ class Candidate(Struct, gc=False):
     attempts: int = 0
     hops: int = 0
     """The redirects that led to it."""
+    via: int | None = None
+    """The key of the URL that redirected to it."""
+    form_data: str | None = None
+    """Makes the request a POST of these URL-encoded fields."""
+
+
+class Want(Struct, gc=False):
+    """A URL that a strategy asks for. If it is queued already, its score and evidence change."""
+
+    url: str
+    score: float
+    parent: int | None = None
+    depth: int = 0
+    anchor: str = ""
+    source: Source = "link"
+    evidence: bytes = b""
+    form_data: str | None = None
+    again: bool = False
+    """Fetch it even if it was fetched before."""
 
 
 class Visit(Struct, gc=False):
@@ -39,6 +77,10 @@ class Visit(Struct, gc=False):
     targets: list[int]
     """The keys of all its links, fetched or not."""
     duplicate: bool = False
+    fetched_at: str = ""
+    fingerprint: int | None = None
+    findings: Any = None
+    """What the strategy's study found, in the worker."""
 
 
 class Verdict(Struct, gc=False):
@@ -47,6 +89,8 @@ class Verdict(Struct, gc=False):
     relevance: float | None = None
     lesson: bytes | None = None
     """Stored with the page and handed back on resuming, so that learning survives a kill."""
+    discard: str | None = None
+    """Why it is not to be kept as a page, if it is not. The response is archived all the same."""
 
 
 class StoredPage(Struct, gc=False):

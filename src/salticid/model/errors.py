@@ -11,3 +11,7 @@ class UsageError(SalticidError, ValueError):
 
 class UnreadableError(SalticidError):
     """A response cannot be read as a page. A crawl records the reason and goes on."""
+
+
+class BusyError(SalticidError):
+    """Another process is writing to the collection."""

@@ -124,6 +124,7 @@ def _plain_escape(escape: re.Match[str]) -> str:
     return escape[0].upper()
 
 
-def url_key(url: str) -> int:
+def url_key(url: str, form_data: str | None = None) -> int:
     """A page's identity: a hash of its canonical URL that fits SQLite's integers."""
-    return xxh3_64_intdigest(canonical(url).encode()) >> 1
+    request = canonical(url) if form_data is None else f"{canonical(url)} {form_data}"
+    return xxh3_64_intdigest(request.encode()) >> 1

@@ -1,8 +1,9 @@
 """What the engine asks of a strategy."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from salticid.model.crawl import Candidate, StoredPage, Verdict, Visit
+from salticid.model.crawl import Candidate, StoredPage, Verdict, Visit, Want
 
 
 class Strategy:
@@ -14,6 +15,12 @@ class Strategy:
 
     selective = False
     """Scores are probabilities, and a poor link should wait while a better one's host rests."""
+
+    follows_links = True
+    """If not, a page has no leads, and only the strategy's `wants` are queued."""
+
+    study: str | None = None
+    """A module of `salticid.worker` whose `study(page, hint)` gives a visit's findings."""
 
     def observe(self, visit: Visit) -> Verdict:
         """Learn from a page, and set `score` (and `evidence`) on the candidates in its leads."""
@@ -30,6 +37,18 @@ class Strategy:
     def rerank_due(self) -> bool:
         """Whether enough was learned since the last `rerank` to call it again."""
         return False
+
+    def wants(self) -> list[Want]:
+        """URLs to queue, each told once. Asked after every outcome."""
+        return []
+
+    def hint(self, candidate: Candidate) -> Any:
+        """What the study should know of a page. It is copied to the worker."""
+        return None
+
+    def regret(self, candidate: Candidate) -> str | None:
+        """Why a queued URL should be skipped after all. Asked just before it is fetched."""
+        return None
 
     def miss(self, candidate: Candidate) -> None:
         """Learn that a request gave no page."""

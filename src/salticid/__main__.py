@@ -1,0 +1,6 @@
+"""`python -m salticid`."""
+
+from salticid.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""How a URL was found, and why it was fetched or skipped."""
+
+from typing import Any
+
+from salticid.model.crawl import FIRST
+from salticid.model.errors import SalticidError
+from salticid.model.url import host_of, url_key
+from salticid.store.folder import Store
+from salticid.store.urls import Entry, Urls, commands_that_met
+
+
+def why(store: Store, url: str) -> dict[str, Any]:
+    key = url_key(url)
+    commands = commands_that_met(store.db, key)
+    urls = Urls(store.db, commands[0] if commands else "")
+    entry = urls.get(key)
+    if entry is None:
+        raise SalticidError(
+            f"no page in {store.folder} has led to {url}; "
+            "check the address, or give it to `salticid crawl` as a seed"
+        )
+    candidate = entry.candidate
+    page = store.pages.by_key(key)
+    is_ranked = store.topic is not None and candidate.score < FIRST and entry.state != "skipped"
+    trouble = store.hosts.troubles().get(host_of(candidate.url))
+    return {
+        "url": candidate.url,
+        "command": urls.command,
+        "run": entry.run,
+        "state": entry.state,
+        "reason": f"its host is set aside: {trouble}"
+        if trouble and entry.state == "queued"
+        else entry.reason,
+        "detail": entry.detail,
+        "score": candidate.score if is_ranked else None,
+        "fetched_at": page and page.fetched_at,
+        "relevance": page and page.relevance,
+        "duplicate_of": page and page.duplicate_of,
+        "path": _path(store, urls, entry),
+    }
+
+
+def _path(store: Store, urls: Urls, last: Entry) -> list[dict[str, Any]]:
+    """The steps from a seed to the entry."""
+    steps: dict[int, dict[str, Any]] = {}
+    entry: Entry | None = last
+    while entry and entry.candidate.key not in steps:
+        candidate = entry.candidate
+        page = store.pages.by_key(candidate.key)
+        is_redirect = candidate.via is not None
+        steps[candidate.key] = {
+            "url": candidate.url,
+            "found_as": "redirect" if is_redirect else candidate.source,
+            "anchor": None if is_redirect else candidate.anchor or None,
+            "relevance": page and page.relevance,
+        }
+        before = candidate.via if is_redirect else candidate.parent
+        entry = None if before is None else urls.get(before)
+    return list(reversed(steps.values()))

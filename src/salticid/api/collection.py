@@ -1,0 +1,92 @@
+"""A collection: one folder of crawled pages."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+from salticid.analysis.status import status
+from salticid.analysis.why import why
+from salticid.api.base import StrPath
+from salticid.api.crawling import Crawling
+from salticid.api.databases import Databases
+from salticid.api.forums import Forums
+from salticid.api.searching import Searching
+from salticid.export.writer import export, table_named
+from salticid.model.crawl import RELEVANT
+from salticid.model.errors import UsageError
+from salticid.model.url import typed_url
+from salticid.store.folder import Store, reading
+from salticid.store.pages import PageFilter
+
+
+class Collection(Crawling, Forums, Databases, Searching):
+    """The folder is made by the first crawl. Calls may come from any thread.
+
+    Without a path, it is `$SALTICID_COLLECTION`, or else `./collection`.
+    """
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Collection({str(self.path)!r})"
+
+    def close(self) -> None:
+        """Nothing is held open between calls, so a collection that is not closed loses nothing."""
+
+    def status(self) -> dict[str, Any]:
+        """What is stored, queued, skipped and failed, as `status --json` gives it."""
+        with reading(self.path) as store:
+            return status(store)
+
+    def why(self, url: str) -> dict[str, Any]:
+        """How a URL was found and what became of it, as `why --json` gives it."""
+        with reading(self.path) as store:
+            return why(store, typed_url(url))
+
+    def records(
+        self,
+        what: str = "pages",
+        *,
+        relevant: bool = False,
+        min_relevance: float | None = None,
+        unique: bool = False,
+    ) -> Iterator[dict[str, Any]]:
+        """The records of an export, one at a time."""
+        table = table_named(what)
+        with reading(self.path) as store:
+            yield from table.records(store, _filter(store, relevant, min_relevance, unique))
+
+    def export(
+        self,
+        what: str,
+        output: StrPath | BinaryIO,
+        *,
+        format: str | None = None,
+        relevant: bool = False,
+        min_relevance: float | None = None,
+        unique: bool = False,
+    ) -> int:
+        """Write an export, and return its count. The default format follows the file's ending."""
+        table = table_named(what)
+        destination = Path(output) if isinstance(output, str | PathLike) else output
+        with reading(self.path) as store:
+            wanted = _filter(store, relevant, min_relevance, unique)
+            return export(store, table, wanted, destination, format)
+
+
+def _filter(store: Store, relevant: bool, least: float | None, unique: bool) -> PageFilter:
+    if least is not None and not 0 <= least <= 1:
+        raise UsageError(f"--min-relevance must be from 0 to 1, not {least}")
+    if relevant:
+        least = max(least or 0.0, RELEVANT)
+    if least is not None and store.topic is None:
+        raise UsageError(
+            f"{store.folder} has no topic, so nothing has a relevance; "
+            "leave the filter out, or give it a topic with `crawl --topic`"
+        )
+    return PageFilter(least, unique)

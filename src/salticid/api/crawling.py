@@ -1,0 +1,74 @@
+"""`Collection.crawl` and `Collection.mark`."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Unpack
+
+from salticid.api.base import Base, StrPath, notify
+from salticid.api.options import CrawlOptions, several
+from salticid.model.errors import BusyError, SalticidError, UsageError
+from salticid.model.files import read_seeds
+from salticid.model.progress import Progress
+from salticid.model.text import checked_topic
+from salticid.model.url import typed_url, url_key
+from salticid.store.folder import DATABASE, reading, writing
+from salticid.store.marks import Marks
+from salticid.store.urls import Urls
+
+
+class Crawling(Base):
+    def crawl(
+        self,
+        urls: str | Iterable[str] = (),
+        topic: str | None = None,
+        *,
+        examples: str | Iterable[str] = (),
+        counterexamples: str | Iterable[str] = (),
+        seeds: StrPath | None = None,
+        retopic: bool = False,
+        **options: Unpack[CrawlOptions],
+    ) -> Progress:
+        """Crawl toward a topic, or without one, the given sites breadth first.
+
+        Calling it again resumes. On Ctrl-C it commits, then raises KeyboardInterrupt.
+        """
+        from salticid.api.running import run_mission
+        from salticid.engine.crawl import NO_SEEDS, CrawlOrder, prepare
+
+        order = CrawlOrder(
+            seeds=[*map(typed_url, several(urls)), *(read_seeds(Path(seeds)) if seeds else ())],
+            topic=checked_topic(topic),
+            examples={typed_url(url): True for url in several(examples)}
+            | {typed_url(url): False for url in several(counterexamples)},
+            retopic=retopic,
+        )
+        if not (order.seeds or order.examples or (self.path / DATABASE).exists()):
+            raise UsageError(NO_SEEDS)
+        return run_mission(
+            self.path, lambda store, settings: prepare(store, order, settings, notify), options
+        )
+
+    def mark(self, url: str, relevant: bool = True) -> None:
+        """Correct the topic model. A crawl that is running takes the mark up within a second."""
+        from salticid.engine.crawl import COMMAND, make_strategy
+        from salticid.engine.tutor import Tutor
+
+        if not isinstance(relevant, bool):
+            raise UsageError(f"relevant must be True or False, not {relevant!r}")
+        key = url_key(typed_url(url))
+        with reading(self.path) as store:
+            if store.topic is None:
+                raise SalticidError(f"{self.path} has no topic; give it one with `crawl --topic`")
+            entry = Urls(store.db, COMMAND).destination(key)
+            page = store.pages.by_key(entry.candidate.key if entry else key)
+            if page is None:
+                raise SalticidError(
+                    f"{url} is not a stored page; to learn from it, pass it to `crawl` "
+                    "as an --example or a --counterexample"
+                )
+            Marks(self.path, store.topic).put(page.url, relevant)
+        with suppress(BusyError), writing(self.path) as store:
+            tutor = Tutor(store, make_strategy(store.topic, notify))
+            tutor.resume(Urls(store.db, COMMAND))
+            tutor.judge()

@@ -1,0 +1,7 @@
+"""`Collection.forms`."""
+
+from salticid.api.base import Base
+
+
+class Databases(Base):
+    pass

@@ -1,0 +1,7 @@
+"""`Collection.forum`."""
+
+from salticid.api.base import Base
+
+
+class Forums(Base):
+    pass

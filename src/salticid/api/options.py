@@ -1,0 +1,88 @@
+"""The options that the crawling calls share."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from threading import Event
+from typing import TypedDict
+
+from salticid.api.base import StrPath
+from salticid.model.progress import Progress
+from salticid.model.settings import (
+    USER_AGENT,
+    Bounds,
+    Budget,
+    Manners,
+    Settings,
+    parse_duration,
+    parse_size,
+)
+from salticid.net.cookies import Cookies
+from salticid.net.proxy import Proxies
+
+
+class RequestOptions(TypedDict, total=False):
+    proxy: str | None
+    user_agent: str | None
+    cookies: StrPath | None
+
+
+class CrawlOptions(RequestOptions, total=False):
+    """Each is the command line's option of the same name."""
+
+    max_pages: int | None
+    max_time: str | float | None
+    max_size: str | float | None
+    max_depth: int | None
+    include: str | Iterable[str]
+    exclude: str | Iterable[str]
+    same_site: bool
+    allow_private: bool
+    delay: float
+    retry_failed: bool
+    refresh: bool
+    full: bool
+    stop: Event | None
+    """Set it from another thread to end the run as Ctrl-C would."""
+    on_progress: Callable[[Progress], None] | None
+    """Called several times a second from the crawl's own thread, and once at the end."""
+
+
+def several(value: str | Iterable[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+def manners_from(options: RequestOptions, delay: float = 1.0) -> Manners:
+    cookies = options.get("cookies")
+    manners = Manners(
+        delay=delay,
+        proxy=options.get("proxy"),
+        user_agent=options.get("user_agent") or USER_AGENT,
+        cookies=Path(cookies) if cookies else None,
+    )
+    # A mistake in either should be told before a collection is made.
+    Proxies(manners.proxy)
+    Cookies(manners.cookies)
+    return manners
+
+
+def settings_from(options: CrawlOptions) -> Settings:
+    if unknown := options.keys() - CrawlOptions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return Settings(
+        bounds=Bounds(
+            include=several(options.get("include", ())),
+            exclude=several(options.get("exclude", ())),
+            same_site=options.get("same_site", False),
+            max_depth=options.get("max_depth"),
+            allow_private=options.get("allow_private", False),
+        ),
+        budget=Budget(
+            requests=options.get("max_pages"),
+            seconds=parse_duration(options.get("max_time")),
+            size=parse_size(options.get("max_size")),
+        ),
+        manners=manners_from(options, options.get("delay", 1.0)),
+        retry_failed=options.get("retry_failed", False),
+        refresh=options.get("refresh", False),
+        full=options.get("full", False),
+    )

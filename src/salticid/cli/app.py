@@ -1,0 +1,59 @@
+"""The program's entry: its commands, and how errors become one line and an exit status."""
+
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from salticid.cli import crawl, demo, export, forms, forum, inspect, reports, search
+from salticid.cli.terminal import set_up_streams, tell
+from salticid.model.errors import SalticidError, UsageError
+from salticid.model.version import __version__
+
+FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use, not of the alphabet
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="New here? Run `salticid demo`. Options follow the command.",
+)
+@click.version_option(__version__, message="salticid %(version)s")
+def app() -> None:
+    """A focused web crawler and private search engine."""
+
+
+for _module in (crawl, forum, forms, search, export, reports, inspect, demo):
+    for _command in _module.COMMANDS:
+        app.add_command(_command)
+
+
+def main() -> NoReturn:
+    set_up_streams()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(app.main(prog_name="salticid", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(WRONG_USAGE)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "salticid"
+        _fail(f"{error.format_message().rstrip('.')}; see `{command} --help`", WRONG_USAGE)
+    except SalticidError as error:
+        _fail(str(error), WRONG_USAGE if isinstance(error, UsageError) else FAILED)
+    except (click.Abort, KeyboardInterrupt):
+        # A second Ctrl-C leaves the crawl's thread running. Stopping dead is as safe as a kill.
+        sys.stderr.flush()
+        os._exit(INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    tell(f"salticid: {message}")
+    sys.exit(status)

@@ -1,0 +1,5 @@
+"""`forms`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`forum`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

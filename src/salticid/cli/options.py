@@ -1,0 +1,61 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+collection = click.option(
+    "-c",
+    "--collection",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="DIR",
+    help="The collection's folder. [default: $SALTICID_COLLECTION, or ./collection]",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+_REQUESTS = [
+    click.option("--proxy", metavar="URL", help="Send every request through this HTTP proxy."),
+    click.option("--cookies", metavar="FILE", help="Your own login, as a browser's cookies.txt."),
+    click.option("--user-agent", metavar="TEXT", help="The name that sites see."),
+]
+_CRAWLING = [
+    click.option("--max-pages", type=int, metavar="N", help="At most N page requests in this run."),
+    click.option("--max-time", metavar="TIME", help="Stop after this long, such as 30m or 2h."),
+    click.option("--max-size", metavar="SIZE", help="Stop when the collection is this large: 5GB."),
+    click.option("--max-depth", type=int, metavar="N", help="At most N links from a seed."),
+    click.option("--same-site", is_flag=True, help="Stay on the seeds' sites."),
+    click.option("--include", multiple=True, metavar="GLOB", help="Follow only URLs like this."),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Follow no URL like this."),
+    click.option(
+        "--delay",
+        type=float,
+        default=1.0,
+        metavar="SECONDS",
+        help="Least time between requests to one host. [default: 1]",
+    ),
+    *_REQUESTS,
+    click.option("--refresh", is_flag=True, help="Revisit a crawl for what is new or changed."),
+    click.option("--full", is_flag=True, help="With --refresh, read everything again."),
+    click.option("--retry-failed", is_flag=True, help="Try again what failed or was blocked."),
+    click.option("--allow-private", is_flag=True, help="Follow links into private addresses."),
+    collection,
+]
+
+
+def requests(command: Command) -> Command:
+    return _apply(_REQUESTS, command)
+
+
+def crawling(command: Command) -> Command:
+    """Each arrives under the name that the Python call gives it."""
+    return _apply(_CRAWLING, command)
+
+
+def _apply(options: list[Any], command: Command) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command

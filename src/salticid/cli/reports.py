@@ -1,0 +1,104 @@
+"""`status` and `why`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+import salticid
+from salticid.cli import options
+from salticid.cli.terminal import print_facts, print_json, size
+from salticid.model.text import counted, one_line
+
+Facts = Iterator[tuple[str, object]]
+
+_HOSTS_SHOWN = 10
+_STOPS = {
+    "finished": "finished",
+    "budget": "stopped when its budget was spent",
+    "low_yield": "stopped when the yield ran out",
+    "blocked": "stopped when the site turned it away",
+    "interrupted": "was interrupted",
+    None: "is running",
+}
+_REMEDIES = {
+    "another site": "give that site as a seed",
+    "excluded": "leave out the --exclude that matches",
+    "not included": "add an --include that matches",
+    "too deep": "raise --max-depth",
+    "private address": "pass --allow-private",
+    "trap": "pass --retry-failed, or give it as a seed",
+    "acts": "give it as a seed, if you are sure that it changes nothing",
+}
+
+
+@click.command(short_help="Show what is stored, queued, skipped and failed.")
+@options.as_json
+@options.collection
+def status(as_json: bool, collection: Path | None) -> None:
+    """Show what is stored, queued, skipped and failed, and why."""
+    found = salticid.Collection(collection).status()
+    if as_json:
+        print_json(found)
+    else:
+        print_facts(_status_facts(found))
+
+
+@click.command(short_help="Tell why a URL was fetched or skipped.")
+@click.argument("url")
+@options.as_json
+@options.collection
+def why(url: str, as_json: bool, collection: Path | None) -> None:
+    """Tell how a URL was found, and why it was fetched or skipped."""
+    found = salticid.Collection(collection).why(url)
+    if as_json:
+        print_json(found)
+        return
+    print_facts(_why_facts(found))
+    click.secho("\nHow it was found", bold=True)
+    for step in found["path"]:
+        anchor = f"  “{one_line(step['anchor'])[:60]}”" if step["anchor"] else ""
+        relevance = "" if step["relevance"] is None else f"  (relevance {step['relevance']:.2f})"
+        click.echo(f"  {step['found_as']:<8}  {one_line(step['url'])}{anchor}{relevance}")
+
+
+def _status_facts(found: dict[str, Any]) -> Facts:
+    yield "Collection", f"{found['collection']} ({size(found['bytes'])})"
+    yield "Topic", {None: "none", "": "known by its examples"}.get(found["topic"], found["topic"])
+    if run := found["last_run"]:
+        ending = _STOPS[found["stop_reason"]]
+        yield "Last run", f"{run['command']}, {run['started_at']}; it {ending}"
+    yield "Requests", f"{found['requests']:,}"
+    pages = [f"{found['pages']:,} stored"]
+    if found["relevant"] is not None:
+        pages.append(f"{found['relevant']:,} relevant")
+    if found["duplicates"]:
+        pages.append(counted(found["duplicates"], "near-duplicate"))
+    yield "Pages", ", ".join(pages)
+    yield "Queued", f"{found['queued']:,}"
+    for name in ("skipped", "failed"):
+        yield name.title(), f"{found[name]:,}"
+        yield from (("", f"{why}: {count:,}") for why, count in found[f"{name}_reasons"].items())
+    if hosts := found["hosts_set_aside"]:
+        yield "Set aside", counted(len(hosts), "host")
+        yield from (("", f"{host}: {why}") for host, why in list(hosts.items())[:_HOSTS_SHOWN])
+    pending = found["index_pending"]
+    yield "Index", f"{counted(pending, 'page')} pending" if pending else "up to date"
+
+
+def _why_facts(found: dict[str, Any]) -> Facts:
+    yield "URL", found["url"]
+    yield "State", found["state"] + (f" in run {found['run']}" if found["run"] else "")
+    yield "Reason", found["reason"]
+    yield "Target" if found["state"] == "redirected" else "Detail", found["detail"]
+    remedy = "pass --retry-failed" if found["state"] == "failed" else _REMEDIES.get(found["reason"])
+    yield "To fetch it", remedy
+    if found["score"] is not None:
+        yield "Link score", f"{found['score']:.2f} (the best link in the queue goes first)"
+    yield "Fetched at", found["fetched_at"]
+    yield "Relevance", None if found["relevance"] is None else f"{found['relevance']:.2f}"
+    yield "Duplicate of", found["duplicate_of"]
+
+
+COMMANDS = [status, why]

@@ -1,0 +1,57 @@
+"""Writing to the terminal. Crawled text passes through here, and comes out inert."""
+
+import io
+import logging
+import sys
+from collections.abc import Iterable
+
+import click
+
+from salticid.model.text import json_line, one_line
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def set_up_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    logging.getLogger("salticid").addHandler(_Notices())
+
+
+def tell(line: str) -> None:
+    """One line of progress or advice, on standard error."""
+    print(one_line(line), file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json_line(value).encode(errors="replace"))
+
+
+def print_facts(facts: Iterable[tuple[str, object]]) -> None:
+    """Labels and values in two columns. A value of None is left out."""
+    rows = [(label, one_line(str(value))) for label, value in facts if value is not None]
+    width = max((len(label) for label, _ in rows), default=0)
+    for label, value in rows:
+        click.echo(f"{click.style(label.ljust(width), bold=True)}  {value}")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"{seconds:.1f} s"
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+def size(count: float) -> str:
+    for unit in ("kB", "MB", "GB"):
+        count /= 1000
+        if count < 1000:
+            return f"{count:.1f} {unit}"
+    return f"{count / 1000:.1f} TB"

@@ -1,0 +1,1 @@
+"""A small web, served on loopback, for `salticid demo` to crawl."""

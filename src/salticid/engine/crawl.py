@@ -1,0 +1,136 @@
+"""The mission of `crawl`: toward a topic, or through whole sites."""
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from salticid.engine import seeds
+from salticid.engine.mission import Mission, Notify
+from salticid.engine.parts import Parts
+from salticid.engine.tutor import Tutor, settle_topic
+from salticid.model.crawl import FIRST, Visit
+from salticid.model.errors import UsageError
+from salticid.model.progress import StopReason
+from salticid.model.settings import Bounds, Settings
+from salticid.model.url import origin_of, url_key, web_url
+from salticid.store.folder import Store
+from salticid.store.urls import Urls
+from salticid.strategy.base import Strategy
+from salticid.strategy.breadth import BreadthFirst
+
+COMMAND = "crawl"
+NO_SEEDS = "there is nowhere to start; give a URL, as in `salticid crawl https://example.org/`"
+
+
+class CrawlOrder(Struct, frozen=True):
+    seeds: list[str]
+    topic: str | None = None
+    examples: dict[str, bool] = {}
+    """Whether each URL is relevant."""
+    retopic: bool = False
+
+
+def prepare(store: Store, order: CrawlOrder, settings: Settings, notify: Notify) -> "CrawlMission":
+    starts = [*order.seeds, *(url for url, relevant in order.examples.items() if relevant)]
+    if not starts and store.facts.get("crawl.bounds") is None:
+        raise UsageError(NO_SEEDS)
+    is_by_example = order.topic is None and store.topic is None and order.examples
+    if is_by_example and not any(order.examples.values()):
+        raise UsageError("a --counterexample needs a topic; add --topic or an --example")
+    settle_topic(store, "" if is_by_example else order.topic, order.retopic)
+    strategy = make_strategy(store.topic, notify)
+    tutor = None if store.topic is None else Tutor(store, strategy)
+    if tutor:
+        tutor.resume(Urls(store.db, COMMAND))
+    bounds = _bounds(store, settings.bounds, resuming=not starts)
+    scope = seeds.open_scope(store, COMMAND, bounds, starts, list(order.examples))
+    return CrawlMission(Parts(store, COMMAND, strategy, settings, scope), order, tutor)
+
+
+def make_strategy(topic: str | None, notify: Notify) -> Strategy:
+    if topic is None:
+        return BreadthFirst()
+    from salticid.learn.encoder import load_encoder
+    from salticid.strategy.topical import TopicalStrategy
+
+    return TopicalStrategy(topic, load_encoder(notify))
+
+
+def _bounds(store: Store, asked: Bounds, resuming: bool) -> Bounds:
+    """A bare `salticid crawl` keeps the bounds of the last one."""
+    if resuming and asked == Bounds():
+        asked = msgspec.convert(store.facts.get("crawl.bounds"), Bounds)
+    store.facts.put("crawl.bounds", asked)
+    return asked if store.topic is not None else replace(asked, same_site=True)
+
+
+class CrawlMission(Mission):
+    def __init__(self, parts: Parts, order: CrawlOrder, tutor: Tutor | None) -> None:
+        super().__init__(parts)
+        self._order = order
+        self._tutor = tutor
+        self._untaught: dict[str, bool] = parts.store.facts.get("crawl.untaught", {})
+        self._untaught |= order.examples
+        self._mapped: set[str] = set()
+
+    def begin(self) -> None:
+        parts, examples = self.parts, self._order.examples
+        parts.frontier.warm_up()
+        seeds.plant(parts, self._order.seeds, "seed")
+        # Examples go first, so that the seeds' links are judged by them.
+        seeds.plant(parts, [url for url in examples if examples[url]], "example", 2 * FIRST)
+        counterexamples = [url for url in examples if not examples[url]]
+        seeds.plant(parts, counterexamples, "counterexample", 2 * FIRST)
+        self._teach_examples()
+
+    def after_page(self, visit: Visit, response: int) -> None:
+        source = visit.candidate.source
+        if source in ("example", "counterexample"):
+            self._teach_examples()
+        if source == "seed" and self.parts.scope.bounds.max_depth != 0:
+            self._queue_sitemaps(visit.reading.url)
+
+    def before_commit(self) -> None:
+        self.parts.store.facts.put("crawl.untaught", self._untaught)
+        if self._tutor:
+            self._tutor.take_marks()
+
+    def end(self, reason: StopReason) -> list[str]:
+        self._teach_examples()
+        if self._tutor and reason != "interrupted":
+            self._tutor.judge()
+        notes = []
+        for url in list(self._untaught):
+            if cause := seeds.why_not_fetched(self.parts, url):
+                notes.append(f"Could not learn from {url}: {cause}.")
+                del self._untaught[url]
+        return notes
+
+    def failure(self, reason: StopReason) -> str | None:
+        if self.parts.tally.pages or reason in ("interrupted", "blocked"):
+            return None
+        examples = [url for url, relevant in self._order.examples.items() if relevant]
+        return seeds.why_none_was_fetched(self.parts, self._order.seeds or examples)
+
+    def _teach_examples(self) -> None:
+        """An example becomes a mark once its page is in. A mark made by hand outranks it."""
+        if self._tutor is None:
+            return
+        for url, relevant in list(self._untaught.items()):
+            entry = self.parts.urls.destination(url_key(url))
+            if entry and entry.state == "fetched":
+                if entry.candidate.key not in self._tutor.marked:
+                    self._tutor.marks.put(entry.candidate.url, relevant)
+                del self._untaught[url]
+        self._tutor.take_marks()
+
+    def _queue_sitemaps(self, url: str) -> None:
+        origin = origin_of(url)
+        if origin in self._mapped:
+            return
+        self._mapped.add(origin)
+        rules = self.parts.robots.rules(url)
+        named = [web_url(url, location) for location in (rules.sitemaps if rules else [])]
+        self.parts.intake.add_sitemaps(
+            [each for each in named if each] or [f"{origin}/sitemap.xml"]
+        )

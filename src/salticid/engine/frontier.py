@@ -1,0 +1,184 @@
+"""The queue. All of it is on disk; the best of it is also in memory, in a lane for each host."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from salticid.model.crawl import FIRST, Candidate
+from salticid.model.url import host_of
+from salticid.store.urls import State, Urls
+from salticid.strategy.base import Strategy
+
+SHORTLIST = 10_000
+_NOTHING = float("-inf")
+
+
+class Lane:
+    """One host's queue."""
+
+    __slots__ = ("best_on_disk", "heap")
+
+    def __init__(self, best_on_disk: float = _NOTHING) -> None:
+        self.heap: list[tuple[float, int, int]] = []
+        """Negated score, arrival and key. An entry may be out of date."""
+        self.best_on_disk = best_on_disk
+        """No candidate that is on disk alone scores more."""
+
+
+class Frontier:
+    """A candidate stays queued on disk until it is settled, so a kill loses none."""
+
+    def __init__(self, urls: Urls, strategy: Strategy, run: int, room: int = SHORTLIST) -> None:
+        self._urls = urls
+        self._strategy = strategy
+        self._run = run
+        self._room = room
+        self._loaded: dict[int, Candidate] = {}
+        self._taken: set[int] = set()
+        self._unsaved: set[int] = set()
+        self._reranked = False
+        self._arrivals = count()
+        self._pushes = 0
+        lanes = urls.lanes()
+        self._lanes = {host: Lane(best) for host, best, _ in lanes}
+        self.size = sum(waiting for _, _, waiting in lanes)
+        self.changed_hosts = set(self._lanes)
+        """Those whose best score may have changed. The scheduler empties it."""
+
+    def loaded(self, key: int) -> Candidate | None:
+        return self._loaded.get(key)
+
+    def is_taken(self, key: int) -> bool:
+        return key in self._taken
+
+    def add(self, candidates: Sequence[Candidate]) -> None:
+        """Queue candidates that were not queued."""
+        self._urls.put(candidates)
+        self.size += len(candidates)
+        self._hold(candidates)
+
+    def update(self, candidates: Sequence[Candidate]) -> None:
+        """Take note that queued candidates have changed."""
+        self._unsaved.update(candidate.key for candidate in candidates)
+        self._hold(candidates)
+
+    def best_score(self, host: str) -> float | None:
+        lane = self._lanes.get(host)
+        if lane is None:
+            return None
+        top = self._top(lane)
+        best = max(top.score if top else _NOTHING, lane.best_on_disk)
+        if best == _NOTHING:
+            del self._lanes[host]
+            return None
+        return best
+
+    def peek(self, host: str) -> Candidate | None:
+        lane = self._lanes.get(host)
+        if lane is None:
+            return None
+        top = self._top(lane)
+        if lane.best_on_disk > (top.score if top else _NOTHING):
+            self._load(host, lane)
+            top = self._top(lane)
+        return top
+
+    def take(self, candidate: Candidate) -> None:
+        """Hand a candidate out, until it is settled or given back."""
+        self._taken.add(candidate.key)
+        self.changed_hosts.add(host_of(candidate.url))
+
+    def give_back(self, candidate: Candidate) -> None:
+        self._taken.discard(candidate.key)
+        self.update([candidate])
+
+    def settle(
+        self,
+        candidate: Candidate,
+        state: State,
+        reason: str | None = None,
+        detail: str | None = None,
+    ) -> None:
+        """Take a candidate off the queue for good."""
+        self._taken.discard(candidate.key)
+        self._loaded.pop(candidate.key, None)
+        self.changed_hosts.add(host_of(candidate.url))
+        self.size -= 1
+        if state == "fetched":
+            candidate.evidence = b""
+        self._urls.put([candidate], state, reason, detail, self._run)
+
+    def warm_up(self) -> None:
+        """Load the best lanes of an earlier run, so that the strategy can rank them."""
+        lanes = sorted(self._lanes.items(), key=lambda item: -item[1].best_on_disk)
+        for host, lane in lanes:
+            if len(self._loaded) >= self._room // 2:
+                break
+            self._load(host, lane, max(16, self._room // 2 // len(lanes)))
+
+    def rerank(self) -> None:
+        self._strategy.rerank([each for each in self._waiting() if each.score < FIRST])
+        self._reranked = True
+        self._rebuild_heaps()
+
+    def tidy(self) -> None:
+        """Keep memory bounded, by leaving the worst candidates on disk alone."""
+        if len(self._loaded) - len(self._taken) > self._room:
+            self._spill(self._room * 2 // 3)
+        elif self._pushes > 4 * self._room:
+            self._rebuild_heaps()
+
+    def save(self, with_scores: bool = False) -> None:
+        """Write what changed. Scores from reranking can be made again, so they can wait."""
+        keys = self._loaded.keys() if with_scores and self._reranked else self._unsaved
+        self._urls.put(self._loaded[key] for key in keys if key in self._loaded)
+        self._unsaved.clear()
+
+    def _waiting(self) -> list[Candidate]:
+        return [each for key, each in self._loaded.items() if key not in self._taken]
+
+    def _hold(self, candidates: Iterable[Candidate]) -> None:
+        for candidate in candidates:
+            self._loaded[candidate.key] = candidate
+            host = host_of(candidate.url)
+            lane = self._lanes.get(host) or self._lanes.setdefault(host, Lane())
+            heapq.heappush(lane.heap, (-candidate.score, next(self._arrivals), candidate.key))
+            self.changed_hosts.add(host)
+            self._pushes += 1
+
+    def _top(self, lane: Lane) -> Candidate | None:
+        while lane.heap:
+            negated, arrival, key = lane.heap[0]
+            candidate = self._loaded.get(key)
+            if candidate is None or key in self._taken:
+                heapq.heappop(lane.heap)
+            elif candidate.score != -negated:
+                heapq.heapreplace(lane.heap, (-candidate.score, arrival, key))
+            else:
+                return candidate
+        return None
+
+    def _load(self, host: str, lane: Lane, most: int | None = None) -> None:
+        most = most or max(4, self._room // 8 // len(self._lanes))
+        found = self._urls.best(host, most + 1, but=self._loaded)
+        lane.best_on_disk = found.pop().score if len(found) > most else _NOTHING
+        self._strategy.appraise([each for each in found if each.score < FIRST])
+        self._reranked |= self._strategy.selective
+        self._hold(found)
+        self.changed_hosts.add(host)
+
+    def _spill(self, keep: int) -> None:
+        spilled = sorted(self._waiting(), key=lambda each: -each.score)[keep:]
+        self._urls.put(each for each in spilled if self._reranked or each.key in self._unsaved)
+        for candidate in spilled:
+            del self._loaded[candidate.key]
+            self._unsaved.discard(candidate.key)
+            lane = self._lanes[host_of(candidate.url)]
+            lane.best_on_disk = max(lane.best_on_disk, candidate.score)
+        self._rebuild_heaps()
+
+    def _rebuild_heaps(self) -> None:
+        for lane in self._lanes.values():
+            lane.heap.clear()
+        self._hold(self._waiting())
+        self._pushes = 0

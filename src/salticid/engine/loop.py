@@ -1,0 +1,161 @@
+"""The one loop that every crawling command runs."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from threading import Event
+
+from salticid.engine.dispatcher import Dispatcher
+from salticid.engine.mission import Mission
+from salticid.engine.receiver import ProxyError, Receiver
+from salticid.engine.runner import InlineRunner, Runner
+from salticid.engine.scope import site_name
+from salticid.engine.tally import BEST_FINDS
+from salticid.model.errors import SalticidError
+from salticid.model.progress import Find, Progress, StopReason
+from salticid.model.text import counted
+from salticid.search.indexer import Indexer
+
+COMMIT_SECONDS = 1.0
+_REPORT_SECONDS = 0.2
+_HOSTS_NAMED = 3
+
+Report = Callable[[Progress], None]
+
+
+async def run(mission: Mission, stop: Event, report: Report) -> Progress:
+    """Crawl until there is a reason to stop. Setting `stop` is one."""
+    runner = InlineRunner(mission.parts.settings.manners)
+    try:
+        with Indexer(mission.parts.store) as indexer:
+            return await _Loop(mission, runner, indexer, stop, report).run()
+    finally:
+        await runner.close()
+
+
+class _Loop:
+    def __init__(
+        self, mission: Mission, runner: Runner, indexer: Indexer, stop: Event, report: Report
+    ) -> None:
+        self._mission = mission
+        self._parts = mission.parts
+        self._runner = runner
+        self._indexer = indexer
+        self._stop = stop
+        self._report = report
+        self._dispatcher = Dispatcher(self._parts, runner)
+        self._receiver = Receiver(mission, self._dispatcher)
+        self._committed_at = self._reported_at = 0.0
+
+    async def run(self) -> Progress:
+        self._mission.begin()
+        self._commit()
+        try:
+            reason = await self._crawl()
+        except ProxyError:
+            self._commit("interrupted")
+            raise
+        return self._finish(reason)
+
+    async def _crawl(self) -> StopReason:
+        parts = self._parts
+        while True:
+            is_drained = await self._replenish()
+            now = time.monotonic()
+            try_again = None if self._yield_ran_out() else self._dispatcher.dispatch(now)
+            if reason := self._stop_reason(is_drained):
+                return reason
+            if self._is_idle():
+                continue
+            wait = _REPORT_SECONDS if try_again is None else try_again - time.monotonic()
+            for outcome in await self._runner.collect(min(max(wait, 0.0), _REPORT_SECONDS)):
+                self._receiver.receive(outcome)
+            if parts.strategy.rerank_due():
+                parts.frontier.rerank()
+            parts.frontier.tidy()
+            self._keep_time()
+
+    async def _replenish(self) -> bool:
+        """Returns whether there is nothing left to do, even so."""
+        parts = self._parts
+        parts.intake.add_wanted(parts.strategy.wants())
+        await self._mission.replenish(self._is_idle())
+        parts.intake.add_wanted(parts.strategy.wants())
+        return self._is_idle()
+
+    def _is_idle(self) -> bool:
+        return not (self._dispatcher.in_flight or self._dispatcher.has_work(time.monotonic()))
+
+    def _keep_time(self) -> None:
+        now = time.monotonic()
+        if now - self._committed_at >= COMMIT_SECONDS:
+            self._commit()
+        if now - self._reported_at >= _REPORT_SECONDS:
+            self._reported_at = now
+            self._report(self._parts.tally.snapshot(self._parts.frontier.size))
+
+    def _yield_ran_out(self) -> bool:
+        return self._parts.settings.budget.unlimited and self._parts.strategy.exhausted()
+
+    def _stop_reason(self, is_drained: bool) -> StopReason | None:
+        parts = self._parts
+        if self._stop.is_set():
+            return "interrupted"
+        if parts.tally.out_of_time:
+            return "budget"
+        if self._dispatcher.in_flight:
+            return None
+        if is_drained:
+            return "blocked" if self._mission.is_blocked() or self._is_blocked() else "finished"
+        if parts.tally.budget_spent:
+            return "budget"
+        return "low_yield" if self._yield_ran_out() else None
+
+    def _is_blocked(self) -> bool:
+        """Whether a site that the user named turned us away, or went down while we read it."""
+        scheduler, sites = self._parts.scheduler, self._parts.scope.sites
+        return any(
+            site_name(host) in sites and (trouble.blocked or scheduler.pace(host).answers > 1)
+            for host, trouble in scheduler.troubles.items()
+        )
+
+    def _commit(self, reason: StopReason | None = None) -> None:
+        parts = self._parts
+        parts.intake.add_wanted(parts.strategy.wants())
+        self._mission.before_commit()
+        parts.save(is_last=reason is not None)
+        parts.store.runs.note(parts.run, parts.tally.requests, reason)
+        parts.store.commit()
+        self._indexer.follow()
+        if parts.settings.budget.size is not None:
+            parts.tally.size = parts.store.size()
+        self._committed_at = time.monotonic()
+
+    def _finish(self, reason: StopReason) -> Progress:
+        parts = self._parts
+        self._commit()
+        notes = self._mission.end(reason)
+        self._commit(reason)
+        if failure := self._mission.failure(reason):
+            raise SalticidError(failure)
+        tally, pages = parts.tally, parts.store.pages
+        if tally.relevant is not None:
+            tally.relevant = pages.count_relevant(parts.run)
+            tally.best = [Find(*row) for row in pages.best(BEST_FINDS, parts.run)]
+        progress = replace(
+            tally.snapshot(parts.frontier.size),
+            seconds_left=None,
+            stop_reason=reason,
+            notes=(*notes, *self._trouble_notes()),
+        )
+        self._report(progress)
+        return progress
+
+    def _trouble_notes(self) -> list[str]:
+        sites = self._parts.scope.sites
+        troubles = self._parts.scheduler.troubles
+        hosts = sorted(troubles, key=lambda host: (site_name(host) not in sites, host))
+        notes = [f"Set aside {host}: {troubles[host].cause}." for host in hosts[:_HOSTS_NAMED]]
+        if others := hosts[_HOSTS_NAMED:]:
+            notes.append(f"Set aside {counted(len(others), 'more host')}; see `salticid status`.")
+        return notes

@@ -1,0 +1,49 @@
+"""What sets one crawling command apart from another."""
+
+from collections.abc import Callable
+
+from salticid.engine.parts import Parts
+from salticid.model.crawl import Candidate, Visit
+from salticid.model.progress import StopReason
+
+Notify = Callable[[str], None]
+
+
+class Mission:
+    """Joins a strategy, which does no I/O, to the collection.
+
+    Whatever it writes to the store is committed together with the responses that led to it.
+    """
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+
+    def begin(self) -> None:
+        """Resume the strategy and queue the seeds."""
+
+    def after_page(self, visit: Visit, response: int) -> None:
+        """A page was observed, and stored under this response's number."""
+
+    def after_file(self, candidate: Candidate, response: int) -> None:
+        """An attachment was archived under this response's number."""
+
+    def after_redirect(self, candidate: Candidate, target: str) -> None:
+        """The target is fetched next, unless it was before or is out of scope."""
+
+    async def replenish(self, is_idle: bool) -> None:
+        """A chance to queue more, on every turn. An idle run ends unless it is taken."""
+
+    def is_blocked(self) -> bool:
+        """Whether a run that has nothing left to fetch was in fact turned away."""
+        return False
+
+    def before_commit(self) -> None:
+        """Write what the strategy must remember."""
+
+    def end(self, reason: StopReason) -> list[str]:
+        """Finish, and return notes for the user."""
+        return []
+
+    def failure(self, reason: StopReason) -> str | None:
+        """The one line that says why the whole run came to nothing, if it did."""
+        return None

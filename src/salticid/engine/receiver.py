@@ -1,0 +1,143 @@
+"""Acting on each outcome: pace the host, then store, follow, retry or give up."""
+
+import time
+
+from salticid.engine.dispatcher import Dispatcher
+from salticid.engine.keeper import Keeper
+from salticid.engine.mission import Mission
+from salticid.engine.scheduler import Errand, Trouble
+from salticid.engine.scope import PRIVATE
+from salticid.model.crawl import Candidate
+from salticid.model.errors import SalticidError
+from salticid.model.fetch import REDIRECT_STATUSES, Failure, Outcome, Response
+from salticid.model.limits import ATTEMPTS, REDIRECTS
+from salticid.model.url import host_of, url_key
+from salticid.net.politeness import STRIKES, retry_after
+from salticid.store.urls import State
+
+_PASSING_STATUSES = (408, 425, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+
+
+class ProxyError(SalticidError):
+    """No request can be made at all."""
+
+
+class Receiver:
+    def __init__(self, mission: Mission, dispatcher: Dispatcher) -> None:
+        self._mission = mission
+        self._parts = mission.parts
+        self._dispatcher = dispatcher
+        self._keeper = Keeper(mission)
+
+    def receive(self, outcome: Outcome) -> None:
+        parts = self._parts
+        task = self._dispatcher.in_flight.pop(outcome.id).task
+        response, failure = outcome.response, outcome.failure
+        if failure and failure.blame == "proxy":
+            raise ProxyError(f"{failure}; check --proxy and the proxy variables")
+        self._pace(task, outcome)
+        stored = self._archive(response, outcome.record) if response else 0
+        if isinstance(task, Errand):
+            parts.robots.receive(task, outcome)
+        elif failure:
+            self._failed(task, failure)
+        elif response and not 200 <= response.status < 300:
+            self._turned_away(task, response)
+        elif outcome.sitemap:
+            self._keeper.keep_sitemap(task, outcome.sitemap)
+        elif task.source == "attachment":
+            self._keeper.keep_file(task, stored)
+        else:
+            self._keeper.keep_page(task, outcome, stored)
+        parts.intake.add_wanted(parts.strategy.wants())
+
+    def _archive(self, response: Response, record: bytes) -> int:
+        parts = self._parts
+        parts.cookies.take(response)
+        parts.tally.size += len(record)
+        return parts.store.archive.add(response, record, url_key(response.url), parts.run)
+
+    def _pace(self, task: Candidate | Errand, outcome: Outcome) -> None:
+        scheduler = self._parts.scheduler
+        host, now = host_of(task.url), time.monotonic()
+        pace = scheduler.pace(host)
+        response, failure = outcome.response, outcome.failure
+        # A page that fails again says more about itself than about its host.
+        is_news = isinstance(task, Errand) or not task.attempts
+        if response and response.status in (429, 503):
+            wait = retry_after(response.header("retry-after"), response.header("date"))
+            pace.pushed_back(now, outcome.seconds, wait, is_news or response.status == 429)
+            cause = Trouble(f"it keeps answering HTTP {response.status}", response.status == 429)
+        elif failure and failure.blame == "passing":
+            pace.dropped(now, outcome.seconds, is_news)
+            cause = Trouble(str(failure))
+        else:
+            pace.answered(now, outcome.seconds)
+            cause = None
+        if cause and pace.strikes >= STRIKES:
+            scheduler.set_aside(host, cause)
+        scheduler.reconsider(host)
+
+    def _failed(self, candidate: Candidate, failure: Failure) -> None:
+        if failure.blame == "passing":
+            self._retry(candidate, failure, ATTEMPTS)
+        elif failure.blame == "host":
+            self._hold(candidate, Trouble(str(failure)))
+        elif failure.blame == "guard":
+            self._parts.scope.note_private(host_of(candidate.url))
+            self._give_up(candidate, Failure("guard", PRIVATE, failure.detail), "skipped")
+        else:
+            self._give_up(candidate, failure, "failed" if failure.blame == "page" else "skipped")
+
+    def _turned_away(self, candidate: Candidate, response: Response) -> None:
+        failure = Failure("page", f"HTTP {response.status}")
+        if response.header("cf-mitigated") == "challenge":
+            self._hold(candidate, Trouble("it answers with a challenge for browsers", blocked=True))
+        elif response.status in REDIRECT_STATUSES:
+            self._redirected(candidate, response)
+        elif response.status == 429:
+            self._retry(candidate, failure, STRIKES)
+        elif response.status in _PASSING_STATUSES:
+            self._retry(candidate, failure, ATTEMPTS)
+        else:
+            self._give_up(candidate, failure)
+
+    def _redirected(self, candidate: Candidate, response: Response) -> None:
+        target = response.redirect_target()
+        if target is None:
+            self._give_up(candidate, Failure("page", "redirects to no web address"))
+        elif candidate.hops >= REDIRECTS:
+            self._give_up(candidate, Failure("page", "too many redirects"))
+        else:
+            self._parts.intake.redirect(candidate, target, response.status in (307, 308))
+            self._mission.after_redirect(candidate, target)
+
+    def _retry(self, candidate: Candidate, failure: Failure, most: int) -> None:
+        scheduler, host = self._parts.scheduler, host_of(candidate.url)
+        candidate.attempts += 1
+        if host in scheduler.troubles:
+            self._hold(candidate, scheduler.troubles[host])
+        elif candidate.attempts >= most:
+            self._give_up(candidate, failure)
+        else:
+            # A little after the host's own rest, so that another of its pages gets a turn.
+            rested = max(time.monotonic(), scheduler.pace(host).ready_at)
+            self._dispatcher.defer(candidate, rested + 0.5 * candidate.attempts)
+
+    def _hold(self, candidate: Candidate, trouble: Trouble) -> None:
+        """The fault is the host's, so the URL stays in the queue."""
+        candidate.attempts = 0
+        self._parts.frontier.give_back(candidate)
+        self._parts.scheduler.set_aside(host_of(candidate.url), trouble)
+
+    def _give_up(self, candidate: Candidate, failure: Failure, state: State = "failed") -> None:
+        parts = self._parts
+        if candidate.source == "sitemap file":
+            parts.frontier.settle(candidate, "read", failure.reason)  # most sites have none
+            return
+        parts.strategy.miss(candidate)
+        parts.frontier.settle(candidate, state, failure.reason, failure.detail or None)
+        if state == "failed":
+            parts.tally.failed += 1
+        else:
+            parts.tally.skipped += 1

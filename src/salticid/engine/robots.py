@@ -1,0 +1,82 @@
+"""Getting each origin's robots.txt before anything else is fetched there."""
+
+import time
+
+from salticid.engine.scheduler import Errand, Scheduler, Trouble
+from salticid.engine.scope import Scope
+from salticid.model.fetch import Outcome
+from salticid.model.limits import ATTEMPTS
+from salticid.model.url import host_of, origin_of
+from salticid.net.robots import Robots
+from salticid.store.hosts import Hosts
+
+_REDIRECTS = 5  # RFC 9309
+_CACHED = 2_000
+_RETRY_SECONDS = 0.5
+
+
+class RobotsKeeper:
+    def __init__(self, hosts: Hosts, scheduler: Scheduler, scope: Scope, user_agent: str) -> None:
+        self._hosts = hosts
+        self._scheduler = scheduler
+        self._scope = scope
+        self._user_agent = user_agent
+        self._cache: dict[str, tuple[Robots, float]] = {}
+
+    def rules(self, url: str) -> Robots | None:
+        """None while they are unknown or stale."""
+        origin = origin_of(url)
+        cached = self._cache.get(origin)
+        if cached and cached[1] > time.time():
+            return cached[0]
+        stored = self._hosts.robots(origin)
+        if stored is None:
+            return None
+        if len(self._cache) >= _CACHED:
+            del self._cache[next(iter(self._cache))]
+        rules = Robots(stored[0], self._user_agent)
+        self._cache[origin] = rules, stored[1]
+        self._scheduler.pace(host_of(url)).obey_crawl_delay(rules.crawl_delay)
+        return rules
+
+    def send_for(self, url: str) -> None:
+        """Hold back the URL's host until its rules are known."""
+        origin = origin_of(url)
+        self._scheduler.pause(host_of(url))
+        self._scheduler.add_errand(host_of(url), Errand(f"{origin}/robots.txt", origin))
+
+    def receive(self, errand: Errand, outcome: Outcome) -> None:
+        response, failure = outcome.response, outcome.failure
+        if failure and failure.blame == "guard":
+            self._scope.note_private(host_of(errand.url))
+            self._conclude(errand, "")
+        elif failure:
+            self._retry(errand, str(failure), hopeless=failure.blame == "host")
+        elif response and (response.status >= 500 or response.status == 429):
+            cause = f"its robots.txt gives HTTP {response.status}"
+            self._retry(errand, cause, blocked=response.status == 429)
+        elif response and (target := response.redirect_target()) and errand.hops < _REDIRECTS:
+            onward = errand._replace(url=target, hops=errand.hops + 1)
+            self._scheduler.add_errand(host_of(target), onward)
+        else:
+            self._conclude(errand, outcome.robots)
+
+    def _conclude(self, errand: Errand, text: str) -> None:
+        self._hosts.put_robots(errand.origin, text)
+        # A Crawl-delay holds from the request that brought it.
+        self.rules(f"{errand.origin}/")
+        self._scheduler.pace(host_of(errand.origin)).rest(time.monotonic())
+        self._scheduler.unpause(host_of(errand.origin))
+
+    def _retry(
+        self, errand: Errand, cause: str, hopeless: bool = False, blocked: bool = False
+    ) -> None:
+        """Until robots.txt can be read, nothing may be fetched there."""
+        attempts = errand.attempts + 1
+        if hopeless or attempts >= ATTEMPTS:
+            self._scheduler.set_aside(host_of(errand.origin), Trouble(cause, blocked))
+            self._scheduler.unpause(host_of(errand.origin))
+            return
+        host = host_of(errand.url)
+        self._scheduler.pace(host).rest(time.monotonic(), _RETRY_SECONDS * attempts)
+        self._scheduler.add_errand(host, errand._replace(attempts=attempts))

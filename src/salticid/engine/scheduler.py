@@ -1,0 +1,187 @@
+"""Which host is asked next: the one with the best work, among those that politeness allows."""
+
+import heapq
+import time
+from collections import deque
+from typing import NamedTuple
+
+from salticid.engine.frontier import Frontier
+from salticid.model.crawl import FIRST
+from salticid.net.politeness import LONGEST_WAIT, Pace
+from salticid.store.hosts import Hosts
+
+SET_ASIDE_SECONDS = 900.0
+STALLED_SECONDS = 2.0
+_WORTH_A_REQUEST = 0.5
+_WORTH_WAITING_SECONDS = 5.0
+
+
+class Errand(NamedTuple):
+    """A request for the robots.txt of `origin`, which a redirect may have led elsewhere."""
+
+    url: str
+    origin: str
+    hops: int = 0
+    attempts: int = 0
+
+
+class Trouble(NamedTuple):
+    """Why a host is set aside. Its queue is kept."""
+
+    cause: str
+    blocked: bool = False
+    """The host turned us away, as opposed to being out of order."""
+
+
+class Scheduler:
+    def __init__(self, frontier: Frontier, hosts: Hosts, delay: float, selective: bool) -> None:
+        self._frontier = frontier
+        self._hosts = hosts
+        self._delay = delay
+        self._selective = selective
+        self._paces: dict[str, Pace] = {}
+        self._errands: dict[str, deque[Errand]] = {}
+        self._paused: set[str] = set()
+        self._open: dict[str, float] = {}
+        self._open_heap: list[tuple[float, float, str]] = []
+        self._closed: set[str] = set()
+        self._alarms: dict[str, float] = {}
+        self._alarm_heap: list[tuple[float, str]] = []
+        self._unsaved: set[str] = set()
+        self._retry_at: dict[str, float] = {}
+        self.troubles: dict[str, Trouble] = {}
+
+    def pace(self, host: str) -> Pace:
+        if host not in self._paces:
+            ready_at = time.monotonic() + self._hosts.seconds_to_rest(host)
+            self._paces[host] = Pace(self._delay, ready_at)
+        return self._paces[host]
+
+    def reconsider(self, host: str) -> None:
+        """To be called when a host's pace has changed."""
+        self._frontier.changed_hosts.add(host)
+        self._unsaved.add(host)
+
+    def next_host(self, now: float) -> str | None:
+        self._catch_up(now)
+        while self._open_heap:
+            negated, _, host = self._open_heap[0]
+            if self._open.get(host) == -negated:
+                return None if self._should_wait(-negated, now) else host
+            heapq.heappop(self._open_heap)
+        return None
+
+    def next_moment(self) -> float | None:
+        """When the next resting host wakes."""
+        return self._alarm_heap[0][0] if self._alarm_heap else None
+
+    def has_work(self, now: float) -> bool:
+        """Whether any host that is not set aside has something to fetch."""
+        self._catch_up(now)
+        return bool(self._open or self._closed)
+
+    def add_errand(self, host: str, errand: Errand) -> None:
+        self._errands.setdefault(host, deque()).append(errand)
+        self.reconsider(host)
+
+    def take_errand(self, host: str) -> Errand | None:
+        errands = self._errands.get(host)
+        if not errands:
+            return None
+        if len(errands) == 1:
+            del self._errands[host]
+        return errands.popleft()
+
+    def pause(self, host: str) -> None:
+        """Hold back a host's pages, but not its errands."""
+        self._paused.add(host)
+        self.reconsider(host)
+
+    def unpause(self, host: str) -> None:
+        self._paused.discard(host)
+        self.reconsider(host)
+
+    def set_aside(self, host: str, trouble: Trouble) -> None:
+        """A long crawl comes back to the host later, but no crawl waits for it."""
+        self.troubles[host] = trouble
+        self._retry_at[host] = time.monotonic() + SET_ASIDE_SECONDS
+        self.reconsider(host)
+
+    def save(self) -> None:
+        now = time.monotonic()
+        for host in self._unsaved:
+            trouble = self.troubles.get(host)
+            self._hosts.put(host, self.pace(host).ready_at - now, trouble and trouble.cause)
+        self._unsaved.clear()
+
+    def _catch_up(self, now: float) -> None:
+        changed = self._frontier.changed_hosts
+        while self._alarm_heap and self._alarm_heap[0][0] <= now:
+            moment, host = heapq.heappop(self._alarm_heap)
+            if self._alarms.get(host) == moment:
+                del self._alarms[host]
+                changed.add(host)
+        while changed:
+            self._place(changed.pop(), now)
+        if len(self._open_heap) > 4 * len(self._open) + 1000:
+            self._open_heap = [self._entry(host, score) for host, score in self._open.items()]
+            heapq.heapify(self._open_heap)
+
+    def _place(self, host: str, now: float) -> None:
+        """File a host as open (it may be asked now), closed (it will be), or neither."""
+        listed = self._open.pop(host, None)
+        self._closed.discard(host)
+        has_errand = host in self._errands
+        score = FIRST if has_errand else self._frontier.best_score(host)
+        if score is None or self._is_aside(host, now):
+            return
+        pace = self.pace(host)
+        if pace.ready_at > now:
+            self._set_alarm(host, pace.ready_at)
+        elif pace.has_room and (has_errand or host not in self._paused):
+            self._open[host] = score
+            if score != listed:
+                heapq.heappush(self._open_heap, self._entry(host, score))
+            return
+        if has_errand or host not in self._paused:
+            self._closed.add(host)
+
+    def _entry(self, host: str, score: float) -> tuple[float, float, str]:
+        # Among equals, the host that was asked longest ago.
+        return -score, self.pace(host).asked_at, host
+
+    def _is_aside(self, host: str, now: float) -> bool:
+        pace = self.pace(host)
+        if pace.ready_at - now > LONGEST_WAIT and host not in self.troubles:
+            minutes = round((pace.ready_at - now) / 60)
+            self.troubles[host] = Trouble(f"it asks us to wait {minutes} minutes", blocked=True)
+            self._unsaved.add(host)
+        if host not in self.troubles:
+            return False
+        retry_at = max(self._retry_at.get(host, 0.0), pace.ready_at)
+        if retry_at > now:
+            self._set_alarm(host, retry_at)
+            return True
+        del self.troubles[host]
+        return False
+
+    def _set_alarm(self, host: str, moment: float) -> None:
+        if self._alarms.get(host) != moment:
+            self._alarms[host] = moment
+            heapq.heappush(self._alarm_heap, (moment, host))
+
+    def _should_wait(self, score: float, now: float) -> bool:
+        """A request is better spent on a far better link whose host will be free in a moment."""
+        if not self._selective or score >= FIRST:
+            return False
+        patience = max(_WORTH_WAITING_SECONDS, 2 * self._delay)
+        for host in self._closed | self._paused:
+            pace = self.pace(host)
+            is_stalled = pace.in_flight and now - pace.asked_at > STALLED_SECONDS
+            if pace.strikes or is_stalled or pace.ready_at - now > patience:
+                continue
+            if host in self._paused and now - pace.asked_at > patience and pace.asked_at:
+                continue
+            if (self._frontier.best_score(host) or 0.0) * _WORTH_A_REQUEST > max(score, 0.0):
+                return True
+        return False

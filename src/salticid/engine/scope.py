@@ -1,0 +1,115 @@
+"""Which URLs a crawl may fetch, by its bounds and by the URL alone."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from xxhash import xxh3_64_hexdigest
+
+from salticid.model.crawl import GIVEN, Candidate
+from salticid.model.settings import Bounds
+from salticid.model.url import host_name, host_of
+from salticid.net.guard import is_private
+from salticid.net.media import names_other_media
+from salticid.strategy.actions import acts
+from salticid.strategy.traps import is_endless
+
+PRIVATE = "private address"
+OTHER_SITE = "another site"
+EXCLUDED = "excluded"
+NOT_INCLUDED = "not included"
+TOO_DEEP = "too deep"
+NOT_TEXT = "not text"
+ACTS = "acts"
+TRAP = "trap"
+BARRED = "barred by robots.txt"
+
+BY_BOUNDS = (PRIVATE, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)
+"""The refusals that other options would lift."""
+
+
+class Scope:
+    """A seed's site is its host, with or without `www.`, and the hosts under it."""
+
+    def __init__(self, bounds: Bounds, sites: Iterable[str], given_hosts: Iterable[str]) -> None:
+        self.bounds = bounds
+        self.sites = set(sites)
+        self._given_hosts = set(given_hosts)
+        self._resolved_private: set[str] = set()
+        self._include = _matcher(bounds.include)
+        self._exclude = _matcher(bounds.exclude)
+
+    def signature(self) -> str:
+        """Differs between two scopes that may refuse different URLs."""
+        facts = self.bounds, sorted(self.sites), sorted(self._given_hosts)
+        return xxh3_64_hexdigest(repr(facts).encode())
+
+    def add_site(self, url: str) -> None:
+        self.sites.add(site_name(host_of(url)))
+
+    def note_private(self, host: str) -> None:
+        """The host's name turned out to stand for a private address."""
+        self._resolved_private.add(host)
+
+    def trusts(self, url: str) -> bool:
+        """Whether the URL's host may have a private address."""
+        return self.bounds.allow_private or host_of(url) in self._given_hosts
+
+    def refusal(self, candidate: Candidate) -> str | None:
+        url = candidate.url
+        if self._is_guarded(url):
+            return PRIVATE
+        if candidate.source in GIVEN and not candidate.hops:
+            return None
+        if self._exclude and _matches(self._exclude, url):
+            return EXCLUDED
+        if candidate.source == "sitemap file" or (
+            candidate.source == "query" and not candidate.hops
+        ):
+            return None
+        if candidate.source == "attachment":
+            return ACTS if acts(url) else None
+        if names_other_media(url):
+            return NOT_TEXT
+        if acts(url):
+            return ACTS
+        if is_endless(url):
+            return TRAP
+        return None if candidate.source in GIVEN else self._out_of_bounds(candidate)
+
+    def _is_guarded(self, url: str) -> bool:
+        is_inside = is_private(host_name(url)) or host_of(url) in self._resolved_private
+        return is_inside and not self.trusts(url)
+
+    def _out_of_bounds(self, candidate: Candidate) -> str | None:
+        if self.bounds.same_site and not self._is_on_site(host_of(candidate.url)):
+            return OTHER_SITE
+        if self._include and not _matches(self._include, candidate.url):
+            return NOT_INCLUDED
+        if self.bounds.max_depth is not None and candidate.depth > self.bounds.max_depth:
+            return TOO_DEEP
+        return None
+
+    def _is_on_site(self, host: str) -> bool:
+        while host and host not in self.sites:
+            host = host.partition(".")[2]
+        return bool(host)
+
+
+def site_name(host: str) -> str:
+    bare = host.removeprefix("www.")
+    return bare if "." in bare else host
+
+
+def _matcher(globs: tuple[str, ...]) -> re.Pattern[str] | None:
+    return re.compile("|".join(map(fnmatch.translate, globs))) if globs else None
+
+
+def _matches(globs: re.Pattern[str], url: str) -> bool:
+    """A glob may be written for the whole URL, for it without its scheme, or for its path."""
+    for spelling in {url, unquote(url)}:
+        address = spelling.partition("://")[2]
+        if any(map(globs.match, (spelling, address, address[address.index("/") :]))):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Writing a collection's records in each format."""

@@ -1,0 +1,35 @@
+"""Markdown: keeping crawled text inert in it, and writing it to one stream or to many files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote
+
+from salticid.export.table import Document
+from salticid.model.text import one_line, printable
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)|^[#+=-]")
+_NAME_LENGTH = 60
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def link(text: str, url: str) -> str:
+    return f"[{escaped(text)}]({quote(url, safe='%/:?#@!$&*+,;=~')})"
+
+
+def write_stream(documents: Iterator[Document], file: BinaryIO) -> None:
+    for number, document in enumerate(documents):
+        file.write(b"\n---\n\n" if number else b"")
+        file.write(printable(document.markdown).encode())
+
+
+def write_folder(documents: Iterator[Document], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, document in enumerate(documents, 1):
+        words = "-".join(re.findall(r"\w+", document.title.lower()))[:_NAME_LENGTH]
+        path = folder / f"{number:05}-{words or 'untitled'}.md"
+        path.write_bytes(printable(document.markdown).encode())

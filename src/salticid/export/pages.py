@@ -1,0 +1,79 @@
+"""The exports of pages and of links."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from salticid.export.markdown import escaped, link
+from salticid.export.table import Document, FieldType, Record, Table
+from salticid.model.crawl import RELEVANT
+from salticid.model.errors import SalticidError
+from salticid.model.text import one_line
+from salticid.store.folder import Store
+from salticid.store.pages import PageFilter, PageRow
+from salticid.worker.parsing import parse
+
+_PAGE_FIELDS: dict[str, FieldType] = {
+    "url": "text",
+    "status": "integer",
+    "title": "text",
+    "text": "text",
+    "kind": "text",
+    "relevance": "number",
+    "relevant": "flag",
+    "depth": "integer",
+    "parent": "text",
+    "language": "text",
+    "published": "text",
+    "description": "text",
+    "duplicate_of": "text",
+    "fetched_at": "text",
+}
+_LINK_FIELDS: dict[str, FieldType] = {"source": "text", "target": "text", "text": "text"}
+
+
+def _page_records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+    for page in store.pages.rows(wanted):
+        relevant = None if page.relevance is None else page.relevance >= RELEVANT
+        values = page._asdict() | {"relevant": relevant}
+        yield {name: values[name] for name in _PAGE_FIELDS}
+
+
+def _page_text(record: Record) -> str:
+    return f"{record['title']}\n{record['url']}\n\n{record['text']}\n\n"
+
+
+def _page_documents(store: Store, wanted: PageFilter) -> Iterator[Document]:
+    for page in store.pages.rows(wanted):
+        title = page.title or page.url
+        heading = f"# {escaped(title)}"
+        body = _markdown(store, page).removeprefix(f"{heading}\n").strip()
+        yield Document(title, f"{heading}\n\n{link(page.url, page.url)}\n\n{body}\n")
+
+
+def _markdown(store: Store, page: PageRow) -> str:
+    """It is made from the archive, since few need it and it would double the database."""
+    try:
+        return parse(store.archive.read(page.response)).markdown
+    except SalticidError:
+        return "\n\n".join(map(escaped, page.text.splitlines()))
+
+
+def _link_records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+    for source, target, text in store.pages.links(wanted):
+        yield {"source": source, "target": target, "text": text}
+
+
+def _link_text(record: Record) -> str:
+    return f"{record['source']}\t{record['target']}\t{one_line(record['text'])}\n"
+
+
+def _link_documents(store: Store, wanted: PageFilter) -> Iterator[Document]:
+    for source, links in groupby(store.pages.links(wanted), key=lambda each: each[0]):
+        items = "".join(f"- {link(text or target, target)}\n" for _, target, text in links)
+        yield Document(source, f"# {link(source, source)}\n\n{items}")
+
+
+TABLES = {
+    "pages": Table(_PAGE_FIELDS, _page_records, _page_text, _page_documents),
+    "links": Table(_LINK_FIELDS, _link_records, _link_text, _link_documents),
+}

@@ -1,0 +1,24 @@
+"""What each kind of export must supply."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from salticid.store.folder import Store
+from salticid.store.pages import PageFilter
+
+Record = dict[str, Any]
+FieldType = Literal["text", "integer", "number", "flag", "nested"]
+
+
+class Document(NamedTuple):
+    """Markdown that reads well as a file of its own."""
+
+    title: str
+    markdown: str
+
+
+class Table(NamedTuple):
+    fields: dict[str, FieldType]
+    records: Callable[[Store, PageFilter], Iterator[Record]]
+    as_text: Callable[[Record], str]
+    documents: Callable[[Store, PageFilter], Iterator[Document]]

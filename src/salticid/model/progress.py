@@ -1,0 +1,41 @@
+"""How a run is going, and how it ended."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+StopReason = Literal["finished", "budget", "low_yield", "blocked", "interrupted"]
+
+
+class Find(NamedTuple):
+    relevance: float
+    title: str
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """The counts of one run so far. The last one has a `stop_reason`."""
+
+    requests: int
+    """Page requests, with redirects and retries."""
+    pages: int
+    relevant: int | None
+    """None without a topic."""
+    failed: int
+    skipped: int
+    queued: int
+    seconds: float
+    seconds_left: float | None
+    best: tuple[Find, ...]
+    found: dict[str, int] = field(default_factory=dict)
+    """What else the command collects, by its name in the singular: `{"post": 120}`."""
+    stop_reason: StopReason | None = None
+    notes: tuple[str, ...] = ()
+    """What the user should know at the end, such as a host that could not be reached."""
+
+    @property
+    def harvest_rate(self) -> float | None:
+        """The share of requests that brought a relevant page."""
+        if self.relevant is None or not self.requests:
+            return None
+        return self.relevant / self.requests

@@ -1,0 +1,177 @@
+"""Opening a collection's folder: for any number of readers, and one writer."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from salticid.model.errors import BusyError, SalticidError
+from salticid.store import schema
+from salticid.store.archive import Archive
+from salticid.store.faults import storage_faults
+from salticid.store.hosts import Hosts
+from salticid.store.pages import Pages
+from salticid.store.runs import Facts, Runs
+
+DATABASE = "collection.db"
+_LOCK = "writer.lock"
+# Readers take the lock for an instant to see whether it is held.
+_LOCK_PATIENCE = 0.3
+
+
+class Store:
+    """An open collection. It belongs to the thread that opened it."""
+
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.db = db
+        self.archive = Archive(folder, db)
+        self.facts = Facts(db)
+        self.hosts = Hosts(db)
+        self.pages = Pages(db)
+        self.runs = Runs(db)
+
+    @property
+    def topic(self) -> str | None:
+        """None if there is none; empty if it is known by examples alone."""
+        topic: str | None = self.facts.get("topic")
+        return topic
+
+    def commit(self) -> None:
+        """Make all changes so far durable, together."""
+        self.archive.sync()
+        self.db.execute("COMMIT")
+        self.db.execute("BEGIN")
+
+    def size(self) -> int:
+        """The bytes of all its files."""
+        total = 0
+        for path in self.folder.rglob("*"):
+            with suppress(FileNotFoundError):  # the index drops files as it merges them
+                total += path.stat().st_size
+        return total
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Store]:
+    """A view of the last commit, which stays as it is while a writer goes on."""
+    with storage_faults(folder):
+        check(folder, must_exist=True)
+        with closing(_connect(folder)) as db:
+            db.execute("BEGIN")
+            yield Store(folder, db)
+
+
+@contextmanager
+def writing(folder: Path, create: bool = False) -> Iterator[Store]:
+    """The one writer. What it has not committed when an error ends the block is undone."""
+    with storage_faults(folder):
+        check(folder, must_exist=not create)
+        folder.mkdir(parents=True, exist_ok=True)
+        with _writers_lock(folder, _LOCK_PATIENCE), closing(_connect(folder)) as db:
+            _prepare(db)
+            store = Store(folder, db)
+            store.archive.cut_uncommitted()
+            db.execute("BEGIN")
+            try:
+                yield store
+                store.commit()
+            finally:
+                _undo_uncommitted(store)
+
+
+def is_being_written(folder: Path) -> bool:
+    try:
+        with _writers_lock(folder, 0):
+            return False
+    except BusyError:
+        return True
+    except OSError:  # a folder that we may only read
+        return False
+
+
+def check(folder: Path, must_exist: bool) -> None:
+    """Refuse a folder that is not a collection of a format that this version knows."""
+    if folder.exists() and not folder.is_dir():
+        raise SalticidError(f"{folder} is a file, not a collection; name a folder with -c")
+    if (folder / DATABASE).exists():
+        if _has_tables(folder):
+            return
+    elif folder.exists() and any(_is_foreign(path.name) for path in folder.iterdir()):
+        raise SalticidError(
+            f"{folder} is not a collection and holds other files; "
+            "name a collection, or a new folder, with -c"
+        )
+    if must_exist:
+        raise SalticidError(
+            f"there is no collection at {folder}; "
+            "name one with -c, or start one with `salticid crawl URL`"
+        )
+
+
+def _is_foreign(name: str) -> bool:
+    return name not in (_LOCK, ".DS_Store", ".gitkeep", "lost+found", "Thumbs.db", "desktop.ini")
+
+
+def _has_tables(folder: Path) -> bool:
+    with closing(_connect(folder)) as db:
+        tables, application, version = db.execute(
+            "SELECT (SELECT count(*) FROM sqlite_master), *"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    if tables and application != schema.APPLICATION_ID:
+        raise SalticidError(f"{folder} is not a salticid collection; name another folder with -c")
+    if version > schema.FORMAT:
+        raise SalticidError(
+            f"{folder} was written by a newer salticid (format {version}; this one reads "
+            f"{schema.FORMAT}); upgrade salticid to open it"
+        )
+    return bool(tables)
+
+
+def _connect(folder: Path) -> sqlite3.Connection:
+    # An export is a generator, which its caller may advance from any thread.
+    return sqlite3.connect(
+        folder / DATABASE, timeout=30, isolation_level=None, check_same_thread=False
+    )
+
+
+def _prepare(db: sqlite3.Connection) -> None:
+    is_new = not db.execute("PRAGMA user_version").fetchone()[0]
+    if is_new:
+        db.execute("PRAGMA page_size = 8192")
+    db.execute("PRAGMA journal_mode = WAL")
+    # The WARC is cut and the index follows on the word of a commit, so it must be durable.
+    db.execute("PRAGMA synchronous = FULL")
+    db.execute("PRAGMA cache_size = -64000")
+    db.execute("PRAGMA journal_size_limit = 64000000")
+    if is_new:
+        schema.create(db)
+
+
+def _undo_uncommitted(store: Store) -> None:
+    # The next writer does the same, so a failure here loses nothing.
+    with suppress(OSError):
+        store.archive.close()
+    with suppress(OSError, sqlite3.Error):
+        store.db.rollback()
+        store.archive.cut_uncommitted()
+
+
+@contextmanager
+def _writers_lock(folder: Path, patience: float) -> Iterator[None]:
+    """The system frees the lock when its holder dies, so none is ever stale."""
+    lock = FileLock(folder / _LOCK)
+    try:
+        lock.acquire(timeout=patience)
+    except Timeout:
+        raise BusyError(
+            f"another salticid is writing to {folder}; "
+            "wait for it, stop it, or name another collection with -c"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

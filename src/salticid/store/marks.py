@@ -1,0 +1,59 @@
+"""The user's verdicts on pages.
+
+They have a database of their own, so that `mark` never waits for a crawl's transaction.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from salticid.model.url import url_key
+
+_TABLE = """
+CREATE TABLE IF NOT EXISTS marks (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    topic TEXT NOT NULL,
+    url TEXT NOT NULL,
+    relevant INTEGER NOT NULL,
+    UNIQUE (topic, url)
+)
+"""
+
+
+class Mark(NamedTuple):
+    number: int
+    key: int
+    relevant: bool
+
+
+class Marks:
+    """The marks that were made for one topic."""
+
+    def __init__(self, folder: Path, topic: str) -> None:
+        self._path = folder / "marks.db"
+        self._topic = topic
+
+    def put(self, url: str, relevant: bool) -> None:
+        with self._connection() as db:
+            db.execute(
+                "REPLACE INTO marks (topic, url, relevant) VALUES (?, ?, ?)",
+                (self._topic, url, relevant),
+            )
+
+    def since(self, number: int = 0) -> list[Mark]:
+        if not self._path.exists():
+            return []
+        with self._connection() as db:
+            rows = db.execute(
+                "SELECT number, url, relevant FROM marks WHERE topic = ? AND number > ? ORDER BY 1",
+                (self._topic, number),
+            )
+            return [Mark(number, url_key(url), bool(relevant)) for number, url, relevant in rows]
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        with closing(sqlite3.connect(self._path, timeout=30, isolation_level=None)) as db:
+            db.execute(_TABLE)
+            yield db

@@ -1,0 +1,199 @@
+"""The stored pages, with their texts, links and lessons."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from salticid.model.crawl import RELEVANT, StoredPage, Verdict
+from salticid.model.page import Reading
+
+NEAR_BITS = 3
+
+_STORED = (
+    "SELECT key, url, title, text, lesson FROM pages"
+    " JOIN texts ON texts.page = id LEFT JOIN lessons ON lessons.page = id"
+)
+_ROW = """
+SELECT pages.id, pages.response, pages.url, status, pages.title, text, pages.kind,
+    pages.relevance, pages.depth, pages.parent, pages.language, pages.published,
+    pages.description, original.url, fetched_at
+FROM pages
+JOIN texts ON texts.page = pages.id
+JOIN responses ON responses.id = pages.response
+LEFT JOIN pages AS original ON original.id = pages.duplicate_of
+"""
+_ID_OF_KEY = "SELECT id FROM pages WHERE key = ?"
+_RELEVANT_IN_RUN = (
+    "FROM pages WHERE relevance >= ?"
+    " AND (? IS NULL OR (SELECT run FROM responses WHERE id = response) = ?)"
+)
+_ALIKE = " UNION ALL ".join(
+    f"SELECT page, bits FROM fingerprints WHERE {quarter} & 65535 = ?"
+    for quarter in ("bits", "(bits >> 16)", "(bits >> 32)", "(bits >> 48)")
+)
+
+
+class PageRow(NamedTuple):
+    id: int
+    response: int
+    url: str
+    status: int
+    title: str
+    text: str
+    kind: str
+    relevance: float | None
+    depth: int
+    parent: str | None
+    language: str | None
+    published: str | None
+    description: str | None
+    duplicate_of: str | None
+    fetched_at: str
+
+
+class Placement(NamedTuple):
+    """Where a page stands in the collection."""
+
+    key: int
+    response: int
+    depth: int = 0
+    parent: str | None = None
+    fingerprint: int | None = None
+    duplicate_of: int | None = None
+
+
+class PageFilter(NamedTuple):
+    min_relevance: float | None = None
+    unique: bool = False
+
+    def sql(self) -> tuple[str, tuple[Any, ...]]:
+        clause = "(? IS NULL OR pages.relevance >= ?) AND (NOT ? OR pages.duplicate_of IS NULL)"
+        return clause, (self.min_relevance, self.min_relevance, self.unique)
+
+
+class Pages:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def put(self, reading: Reading, place: Placement, verdict: Verdict) -> None:
+        """Store a page. One that is there already is replaced, and keeps its id."""
+        (page,) = self._db.execute(
+            "REPLACE INTO pages (id, key, response, url, title, description, kind, language,"
+            " published, depth, parent, duplicate_of, relevance)"
+            " VALUES ((SELECT id FROM pages WHERE key = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            " RETURNING id",
+            (
+                place.key,
+                place.key,
+                place.response,
+                reading.url,
+                reading.title,
+                reading.description,
+                reading.kind,
+                reading.language,
+                reading.published,
+                place.depth,
+                place.parent,
+                place.duplicate_of,
+                verdict.relevance,
+            ),
+        ).fetchone()
+        links = msgspec.json.encode([(link.url, link.text) for link in reading.links]).decode()
+        self._db.execute("REPLACE INTO texts VALUES (?, ?)", (page, reading.text))
+        self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, links))
+        if verdict.lesson is not None:
+            self._db.execute("REPLACE INTO lessons VALUES (?, ?)", (page, verdict.lesson))
+        if place.fingerprint is not None and place.duplicate_of is None:
+            self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (page, place.fingerprint))
+        else:
+            self._db.execute("DELETE FROM fingerprints WHERE page = ?", (page,))
+
+    def near_duplicate(self, key: int, fingerprint: int | None) -> int | None:
+        """The id of the first page, other than the one at `key`, with nearly this text."""
+        if fingerprint is None:
+            return None
+        quarters = [(fingerprint >> shift) & 65535 for shift in (0, 16, 32, 48)]
+        near = {
+            page
+            for page, bits in self._db.execute(_ALIKE, quarters)
+            if ((bits ^ fingerprint) % 2**64).bit_count() <= NEAR_BITS
+        }
+        if near:
+            near -= {page for (page,) in self._db.execute(_ID_OF_KEY, (key,))}
+        return min(near, default=None)
+
+    def revise(self, verdicts: Iterable[tuple[int, Verdict]]) -> None:
+        """Set the relevance of the pages at some keys, and their lessons where there are any."""
+        for key, verdict in verdicts:
+            self._db.execute(
+                "UPDATE pages SET relevance = ? WHERE key = ?", (verdict.relevance, key)
+            )
+            if verdict.lesson is not None:
+                self._db.execute(
+                    "REPLACE INTO lessons SELECT id, ? FROM pages WHERE key = ?",
+                    (verdict.lesson, key),
+                )
+
+    def stored(self, key: int) -> StoredPage | None:
+        row = self._db.execute(f"{_STORED} WHERE key = ?", (key,)).fetchone()
+        return StoredPage(*row) if row else None
+
+    def stored_between(self, after: int, through: int) -> Iterator[StoredPage]:
+        """The pages whose ids lie in that range, oldest first."""
+        query = f"{_STORED} WHERE id > ? AND id <= ? ORDER BY id"
+        return (StoredPage(*row) for row in self._db.execute(query, (after, through)))
+
+    def by_key(self, key: int) -> PageRow | None:
+        return next(self._rows("pages.key = ?", (key,)), None)
+
+    def by_id(self, page: int) -> PageRow | None:
+        return next(self._rows("pages.id = ?", (page,)), None)
+
+    def rows(self, wanted: PageFilter) -> Iterator[PageRow]:
+        clause, values = wanted.sql()
+        return self._rows(f"{clause} ORDER BY pages.id", values)
+
+    def changed_since(self, response: int) -> Iterator[PageRow]:
+        return self._rows("pages.response > ? ORDER BY pages.response", (response,))
+
+    def links(self, wanted: PageFilter) -> Iterator[tuple[str, str, str]]:
+        """Source, target and text."""
+        clause, values = wanted.sql()
+        query = f"SELECT url, links FROM pages JOIN links ON page = id WHERE {clause} ORDER BY id"
+        for source, links in self._db.execute(query, values):
+            for target, text in msgspec.json.decode(links):
+                yield source, target, text
+
+    def best(self, count: int, run: int | None = None) -> list[tuple[float, str, str]]:
+        """Relevance, title and URL of the most relevant pages, of one run or of all."""
+        return self._db.execute(
+            f"SELECT relevance, title, pages.url {_RELEVANT_IN_RUN} AND duplicate_of IS NULL"
+            " ORDER BY relevance DESC LIMIT ?",
+            (RELEVANT, run, run, count),
+        ).fetchall()
+
+    def count_relevant(self, run: int | None = None) -> int:
+        return self._number(f"SELECT count(*) {_RELEVANT_IN_RUN}", RELEVANT, run, run)
+
+    def count(self) -> int:
+        return self._number("SELECT count(*) FROM pages")
+
+    def count_duplicates(self) -> int:
+        return self._number("SELECT count(duplicate_of) FROM pages")
+
+    def count_changed_since(self, response: int) -> int:
+        return self._number("SELECT count(*) FROM pages WHERE response > ?", response)
+
+    def last_id(self) -> int:
+        return self._number("SELECT max(id) FROM pages")
+
+    def last_change(self) -> int:
+        return self._number("SELECT max(response) FROM pages")
+
+    def _rows(self, clause: str, values: tuple[Any, ...]) -> Iterator[PageRow]:
+        return map(PageRow._make, self._db.execute(f"{_ROW} WHERE {clause}", values))
+
+    def _number(self, query: str, *values: object) -> int:
+        return self._db.execute(query, values).fetchone()[0] or 0

@@ -1,0 +1,55 @@
+"""The log of runs, and small facts about the whole collection."""
+
+import sqlite3
+from typing import Any, NamedTuple
+
+import msgspec
+
+from salticid.model.progress import StopReason
+from salticid.model.text import timestamp
+
+
+class Run(NamedTuple):
+    id: int
+    command: str
+    started_at: str
+    ended_at: str | None
+    stop_reason: StopReason | None
+    requests: int
+
+
+class Runs:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def begin(self, command: str) -> int:
+        query = "INSERT INTO runs (command, started_at) VALUES (?, ?)"
+        return self._db.execute(query, (command, timestamp())).lastrowid or 0
+
+    def note(self, run: int, requests: int, stop_reason: StopReason | None = None) -> None:
+        self._db.execute(
+            "UPDATE runs SET requests = ?, stop_reason = ?, ended_at = ? WHERE id = ?",
+            (requests, stop_reason, timestamp() if stop_reason else None, run),
+        )
+
+    def last(self) -> Run | None:
+        row = self._db.execute("SELECT * FROM runs ORDER BY id DESC").fetchone()
+        return Run(*row) if row else None
+
+    def count_requests(self) -> int:
+        return self._db.execute("SELECT sum(requests) FROM runs").fetchone()[0] or 0
+
+
+class Facts:
+    """Named JSON values."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def get(self, name: str, default: Any = None) -> Any:
+        row = self._db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return msgspec.json.decode(row[0]) if row else default
+
+    def put(self, name: str, value: object) -> None:
+        text = msgspec.json.encode(value).decode()
+        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, text))

@@ -1,0 +1,113 @@
+"""The tables of a collection, and the version of its format."""
+
+import sqlite3
+
+from salticid.store import form_schema, forum_schema
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"salt")
+
+_TABLES = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    command TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    ended_at TEXT,
+    stop_reason TEXT,
+    requests INTEGER NOT NULL DEFAULT 0
+);
+
+-- Every URL that a crawling command has met: its queue and its seen set.
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,
+    command TEXT NOT NULL,
+    key INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    host TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    parent INTEGER,
+    source TEXT NOT NULL,
+    anchor TEXT NOT NULL,
+    score REAL NOT NULL,
+    evidence BLOB NOT NULL,
+    attempts INTEGER NOT NULL,
+    hops INTEGER NOT NULL,
+    via INTEGER,
+    form_data TEXT,
+    state TEXT NOT NULL,  -- queued, fetched, redirected, skipped, failed or read (a sitemap)
+    reason TEXT,
+    detail TEXT,
+    run INTEGER,
+    UNIQUE (key, command)
+);
+CREATE INDEX urls_queued ON urls (command, host, score DESC) WHERE state = 'queued';
+CREATE INDEX urls_settled ON urls (state, reason) WHERE state != 'queued';
+
+CREATE TABLE hosts (
+    host TEXT PRIMARY KEY,
+    not_before REAL NOT NULL,  -- Unix time
+    trouble TEXT
+) WITHOUT ROWID;
+
+CREATE TABLE robots (origin TEXT PRIMARY KEY, text TEXT NOT NULL, fetched REAL NOT NULL);
+
+-- The committed length of each WARC file. Anything beyond it is cut off on opening.
+CREATE TABLE warcs (id INTEGER PRIMARY KEY, length INTEGER NOT NULL);
+
+CREATE TABLE responses (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    key INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    status INTEGER NOT NULL,
+    fetched_at TEXT NOT NULL,
+    warc INTEGER NOT NULL,
+    offset INTEGER NOT NULL,
+    length INTEGER NOT NULL
+);
+
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL UNIQUE,
+    response INTEGER NOT NULL UNIQUE,  -- grows with every change, so the index follows it
+    url TEXT NOT NULL,
+    title TEXT NOT NULL,
+    description TEXT,
+    kind TEXT NOT NULL,
+    language TEXT,
+    published TEXT,
+    depth INTEGER NOT NULL,
+    parent TEXT,
+    duplicate_of INTEGER,
+    relevance REAL
+);
+
+-- The bulky parts of a page stand apart, so that its row is quick to scan and to change.
+CREATE TABLE texts (page INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE links (page INTEGER PRIMARY KEY, links TEXT NOT NULL);  -- JSON: [[url, text], ...]
+CREATE TABLE lessons (page INTEGER PRIMARY KEY, lesson BLOB NOT NULL);
+
+-- Two fingerprints at most 3 bits apart agree in one of their four quarters.
+CREATE TABLE fingerprints (page INTEGER PRIMARY KEY, bits INTEGER NOT NULL);
+CREATE INDEX fingerprints_0 ON fingerprints (bits & 65535, bits);
+CREATE INDEX fingerprints_1 ON fingerprints ((bits >> 16) & 65535, bits);
+CREATE INDEX fingerprints_2 ON fingerprints ((bits >> 32) & 65535, bits);
+CREATE INDEX fingerprints_3 ON fingerprints ((bits >> 48) & 65535, bits);
+"""
+
+
+def create(db: sqlite3.Connection) -> None:
+    """In one transaction, so that a kill leaves either a whole collection or an empty file."""
+    db.executescript(
+        f"""
+        BEGIN;
+        {_TABLES}
+        {forum_schema.TABLES}
+        {form_schema.TABLES}
+        PRAGMA application_id = {APPLICATION_ID};
+        PRAGMA user_version = {FORMAT};
+        COMMIT;
+        """
+    )

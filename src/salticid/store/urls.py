@@ -1,0 +1,159 @@
+"""The URLs that one crawling command has met: its queue and its seen set."""
+
+import sqlite3
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+from salticid.model.crawl import FIRST, Candidate
+from salticid.model.limits import REDIRECTS
+from salticid.model.url import host_of, url_key
+
+State = Literal["queued", "fetched", "redirected", "skipped", "failed", "read"]
+
+# In the order of Candidate's fields; its memo is not stored.
+_CANDIDATE = ", ".join(Candidate.__struct_fields__).replace("memo", "NULL")
+_CHANGING = (
+    "url, host, depth, parent, source, anchor, score, evidence, attempts, hops, via, form_data,"
+    " state, reason, detail, run"
+)
+_PUT = (
+    f"INSERT INTO urls (command, key, {_CHANGING}) VALUES (?{', ?' * 17})"
+    f" ON CONFLICT (key, command) DO UPDATE SET ({_CHANGING})"
+    f" = (excluded.{_CHANGING.replace(', ', ', excluded.')})"
+)
+_ENTRY = f"SELECT state, reason, detail, run, {_CANDIDATE} FROM urls"
+_BATCH = 500
+
+
+class Entry(NamedTuple):
+    """A URL and what became of it. The detail of a redirect is its target."""
+
+    state: State
+    reason: str | None
+    detail: str | None
+    run: int | None
+    candidate: Candidate
+
+
+class Urls:
+    def __init__(self, db: sqlite3.Connection, command: str) -> None:
+        self._db = db
+        self.command = command
+
+    def get(self, key: int) -> Entry | None:
+        return next(self.find([key]), None)
+
+    def find(self, keys: Sequence[int]) -> Iterator[Entry]:
+        for start in range(0, len(keys), _BATCH):
+            batch = keys[start : start + _BATCH]
+            query = f"{_ENTRY} WHERE key IN ({','.join('?' * len(batch))}) AND +command = ?"
+            yield from map(_entry, self._db.execute(query, (*batch, self.command)).fetchall())
+
+    def destination(self, key: int) -> Entry | None:
+        """The entry at the end of the redirects that start at `key`."""
+        entry = self.get(key)
+        for _ in range(REDIRECTS):
+            if entry is None or entry.state != "redirected":
+                break
+            entry = self.get(url_key(entry.detail or ""))
+        return entry
+
+    def put(
+        self,
+        candidates: Iterable[Candidate],
+        state: State = "queued",
+        reason: str | None = None,
+        detail: str | None = None,
+        run: int | None = None,
+    ) -> None:
+        """Add URLs, or overwrite what is known of them."""
+        fate = (state, reason, detail, run)
+        self._db.executemany(
+            _PUT,
+            [(self.command, *_columns(candidate), *fate) for candidate in candidates],
+        )
+
+    def lanes(self) -> list[tuple[str, float, int]]:
+        """Each host with a queue: its best score, and how many URLs wait."""
+        return self._db.execute(
+            "SELECT host, max(score), count(*) FROM urls"
+            " WHERE state = 'queued' AND command = ? GROUP BY host",
+            (self.command,),
+        ).fetchall()
+
+    def best(self, host: str, count: int, but: Container[int]) -> list[Candidate]:
+        """The best of a host's queue, leaving out the keys in `but`."""
+        rows = self._db.execute(
+            "SELECT key FROM urls WHERE state = 'queued' AND command = ? AND host = ?"
+            " ORDER BY score DESC, id",
+            (self.command, host),
+        )
+        keys = list(islice((key for (key,) in rows if key not in but), count))
+        rows.close()
+        found = {entry.candidate.key: entry.candidate for entry in self.find(keys)}
+        return [found[key] for key in keys]
+
+    def ranked_batches(self) -> Iterator[list[Candidate]]:
+        """All of the queue that a strategy ranks. It may be changed between batches."""
+        last = 0
+        while rows := self._db.execute(
+            f"SELECT id, {_CANDIDATE} FROM urls NOT INDEXED"
+            " WHERE id > ? AND state = 'queued' AND command = ? AND score < ? ORDER BY id LIMIT ?",
+            (last, self.command, FIRST, _BATCH),
+        ).fetchall():
+            last = rows[-1][0]
+            yield [Candidate(*row[1:]) for row in rows]
+
+    def requeue(self, state: State, reasons: Iterable[str] | None = None) -> None:
+        """Give settled URLs another chance: all in a state, or those with one of the reasons."""
+        query = (
+            "UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, attempts = 0, hops = 0"
+            " WHERE state != 'queued' AND state = ? AND command = ?"
+        )
+        if reasons is None:
+            self._db.execute(query, (state, self.command))
+        else:
+            rows = [(state, self.command, reason) for reason in reasons]
+            self._db.executemany(f"{query} AND reason = ?", rows)
+
+
+def commands_that_met(db: sqlite3.Connection, key: int) -> list[str]:
+    """Those that fetched the URL come first."""
+    query = "SELECT command FROM urls WHERE key = ? ORDER BY state != 'fetched', id"
+    return [command for (command,) in db.execute(query, (key,))]
+
+
+def count_queued(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM urls WHERE state = 'queued'").fetchone()[0])
+
+
+def count_reasons(db: sqlite3.Connection, state: State) -> dict[str, int]:
+    query = (
+        "SELECT reason, count(*) FROM urls WHERE state != 'queued' AND state = ?"
+        " GROUP BY reason ORDER BY 2 DESC"
+    )
+    return dict(db.execute(query, (state,)))
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    state, reason, detail, run, *candidate = row
+    return Entry(state, reason, detail, run, Candidate(*candidate))
+
+
+def _columns(candidate: Candidate) -> tuple[Any, ...]:
+    return (
+        candidate.key,
+        candidate.url,
+        host_of(candidate.url),
+        candidate.depth,
+        candidate.parent,
+        candidate.source,
+        candidate.anchor,
+        float(candidate.score),
+        candidate.evidence,
+        candidate.attempts,
+        candidate.hops,
+        candidate.via,
+        candidate.form_data,
+    )

@@ -1,0 +1,86 @@
+"""A job's whole course: fetch, pack for the archive, read."""
+
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+
+from salticid.learn.simhash import fingerprint
+from salticid.model.errors import UnreadableError
+from salticid.model.fetch import Failure, FetchError, Job, Outcome, Response
+from salticid.model.settings import Manners
+from salticid.model.url import url_key
+from salticid.model.warc import response_record
+from salticid.net import media
+from salticid.net.client import Client
+from salticid.net.robots import robots_text
+from salticid.net.sitemap import read_sitemap
+from salticid.page.page import read_page
+from salticid.worker.parsing import content_of, parse
+
+_QUICK_BYTES = 100_000
+
+
+class Worker:
+    """Must be made and closed inside a running event loop."""
+
+    def __init__(self, manners: Manners) -> None:
+        self._client = Client(manners)
+        # One thread, since PDFium is not safe in several.
+        self._reader = ThreadPoolExecutor(1, "salticid-reader")
+
+    async def close(self) -> None:
+        await self._client.close()
+        self._reader.shutdown(wait=False, cancel_futures=True)
+
+    async def do(self, job: Job) -> Outcome:
+        started = time.monotonic()
+        try:
+            response = await self._client.fetch(job)
+        except FetchError as error:
+            return Outcome(job.id, time.monotonic() - started, failure=error.failure)
+        outcome = Outcome(job.id, time.monotonic() - started, response)
+        if _is_quick(response):
+            _digest(job, response, outcome)
+        else:
+            # On the event loop, a heavy page would stall every connection.
+            loop = asyncio.get_running_loop()
+            await loop.run_in_executor(self._reader, _digest, job, response, outcome)
+        return outcome
+
+
+def _is_quick(response: Response) -> bool:
+    """Whether reading it costs less than handing it to another thread is worth."""
+    media_type = media.media_type(response.header("content-type"))
+    if response.header("content-encoding"):
+        return len(response.body) < _QUICK_BYTES // 5 and "html" in media_type
+    return len(response.body) < _QUICK_BYTES and not media.is_pdf(media_type, response.body)
+
+
+def _digest(job: Job, response: Response, outcome: Outcome) -> None:
+    outcome.record = response_record(response)
+    try:
+        if 200 <= response.status < 300:
+            _read(job, response, outcome)
+    except FetchError as error:
+        outcome.failure = error.failure
+    except UnreadableError as error:
+        outcome.failure = Failure("page", "unreadable", str(error))
+    except Exception as error:  # one bad page never stops a crawl
+        outcome.failure = Failure("page", "unreadable", repr(error)[:200])
+    response.body = b""
+
+
+def _read(job: Job, response: Response, outcome: Outcome) -> None:
+    if job.purpose == "robots":
+        outcome.robots = robots_text(content_of(response, "robots"))
+    elif job.purpose == "sitemap":
+        outcome.sitemap = read_sitemap(content_of(response, "sitemap"), job.url)
+    elif job.purpose == "page":
+        page = parse(response)
+        reading = read_page(page)
+        if job.study:
+            outcome.findings = import_module(f"salticid.worker.{job.study}").study(page, job.hint)
+        outcome.targets = [url_key(link.url) for link in reading.links]
+        outcome.fingerprint = fingerprint(reading.text)
+        outcome.reading = reading
