@@ -1,0 +1,25 @@
+"""The demo's collection, which each demo makes anew."""
+
+import shutil
+from pathlib import Path
+
+from salticid.model.errors import UsageError
+from salticid.store.folder import DATABASE, writing
+
+_MARK = "made_by_demo_through_run"
+
+
+def clear(folder: Path) -> None:
+    """Remove an earlier demo's collection. One that anyone else has crawled into is refused."""
+    if (folder / DATABASE).exists():
+        with writing(folder) as store:
+            run = store.runs.last()
+            if store.pages.count() and store.facts.get(_MARK, -1) < (run.id if run else 0):
+                raise UsageError(f"{folder} holds a collection; name a new folder with -c")
+        shutil.rmtree(folder)
+
+
+def claim(folder: Path, runs: int) -> None:
+    """Note that the first so many runs in the folder are the demo's own."""
+    with writing(folder, create=True) as store:
+        store.facts.put(_MARK, runs)
