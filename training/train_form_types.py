@@ -1,0 +1,116 @@
+"""Trains the classifier of form types, and measures it on domains that it has not seen.
+
+    python training/train_form_types.py DATA [--write]
+
+DATA holds `forms/` (Formasaurus, labelled by Mikhail Korobov and contributors) and `form-domains/`
+(UIUC TEL-8, by Kevin Chen-Chuan Chang, Bin He, Chengkai Li and Zhen Zhang). Needs scikit-learn.
+"""
+
+import argparse
+import json
+import lzma
+import zlib
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from salticid.page.document import Document
+from salticid.page.forms.classifier import TYPES, WEIGHTS_FILE, Classifier
+from salticid.page.forms.features import features_of
+from salticid.page.forms.markup import Draft, read_drafts
+from salticid.page.forms.reader import judge
+
+FOLDS = 10
+LEAST_DOMAINS = 3
+"""A feature that fewer domains show is a memory of those sites, and is dropped."""
+
+
+class Example(NamedTuple):
+    domain: str
+    type: str
+    draft: Draft
+    features: dict[str, float]
+    weight: float = 1.0
+
+
+def records(folder: Path) -> list[dict]:
+    found = []
+    for path in sorted(folder.glob("*.jsonl.xz")):
+        with lzma.open(path, "rt", encoding="utf8") as lines:
+            found += map(json.loads, lines)
+    if not found:
+        raise SystemExit(f"no data in {folder}")
+    return found
+
+
+def labelled_forms(data: Path) -> list[Example]:
+    examples = []
+    for page in records(data / "forms"):
+        drafts = read_drafts(Document(page["html"], page["url"]))
+        # The labels count forms as lxml does, which differs on a few broken pages.
+        if len(drafts) != len(page["forms"]):
+            continue
+        for label, draft in zip(page["forms"], drafts, strict=True):
+            if label["type"] and not label["repeat"]:
+                kind = label["type"] if label["type"] in TYPES else "other"
+                examples.append(Example(page["domain"], kind, draft, features_of(draft)))
+    return examples
+
+
+def database_forms(data: Path) -> list[Example]:
+    """Searches with many fields, of which the labelled pages have few."""
+    return [
+        Example(page["domain"], "search", draft, features_of(draft), weight=0.2)
+        for page in records(data / "form-domains")
+        for draft in read_drafts(Document(page["html"], page["url"]))
+    ]
+
+
+def train(examples: list[Example]) -> Classifier:
+    domains = defaultdict(set)
+    for example in examples:
+        for name in example.features:
+            domains[name].add(example.domain)
+    kept = {name for name, seen in domains.items() if len(seen) >= LEAST_DOMAINS}
+    vectorizer = DictVectorizer()
+    rows = vectorizer.fit_transform(
+        {name: value for name, value in example.features.items() if name in kept}
+        for example in examples
+    )
+    model = LogisticRegression(C=10, max_iter=300, tol=1e-3).fit(
+        rows,
+        [TYPES.index(example.type) for example in examples],
+        [example.weight for example in examples],
+    )
+    weights, bias = model.coef_.T.astype(np.float32), model.intercept_.astype(np.float32)
+    return Classifier(vectorizer.feature_names_, weights, bias)
+
+
+def fold_of(domain: str) -> int:
+    return zlib.crc32(domain.encode()) % FOLDS
+
+
+def write(classifier: Classifier) -> None:
+    scale = np.abs(classifier.weights).max() / np.float32(127)
+    np.savez_compressed(
+        WEIGHTS_FILE,
+        names=np.frombuffer("\n".join(classifier.rows).encode(), np.uint8),
+        weights=np.rint(classifier.weights / scale).astype(np.int8),
+        scale=scale,
+        bias=classifier.bias,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    write(train(labelled_forms(data) + database_forms(data)))
+
+
+if __name__ == "__main__":
+    main()
