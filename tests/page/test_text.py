@@ -66,9 +66,12 @@ def test_a_plain_page_keeps_all_but_its_landmarks(html, expected):
         f"<p title='{'x' * 2_000_000}'>",
         f"<p {' '.join(f'a{n}' for n in range(100_000))}>",
         "<p>\0\ud800\0",
+        "<dd><li>" * 20_000,
+        f"<select>{'<option>x' * 50_000}</select>",
+        "<div><!--</div>-->" * 20_000,
         f"<script type=application/ld+json>{'[' * 100_000}</script>",
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_pathological_markup_is_read(opening):
     page = ParsedPage(f"{opening}<p>{STORY[0]} <a href=/end>end</a>", URL)
@@ -90,8 +93,8 @@ def test_an_empty_page(body):
     assert (reading.title, reading.text, reading.links, page.markdown) == ("", "", [], "")
 
 
-TAGS = "a b br code div h1 header li ol nav p pre svg table td tr frameset template x-y".split(" ")
-SOUP = [form.format(tag) for tag in TAGS for form in ("<{} class=c href=/x>", "</{}>")]
+TAGS = "a b br code div h1 header li ol nav p pre svg table td tr frameset template x-y"
+SOUP = [form.format(tag) for tag in TAGS.split() for form in ("<{} class=c href=/x>", "</{}>")]
 
 
 @given(st.lists(st.sampled_from([*SOUP, *["word ", "\0", "\xa0", "鳥"] * 5])), st.booleans())
@@ -101,3 +104,8 @@ def test_any_markup_is_read_and_the_tree_is_left_alone(parts, styled):
     before = tree.html
     assert "\0" not in read_page(page).text + page.markdown
     assert tree.html == before
+
+
+def test_only_html_can_be_part_of_a_forum():
+    page = ParsedPage("Notes", URL, {"content-type": "text/plain"})
+    assert (read_page(page).kind, page.posts, page.pagination) == ("other", [], [])

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from salticid.model.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
@@ -20,7 +20,8 @@ class Document:
     def __init__(self, html: str, url: str) -> None:
         self.url = url
         self.html = html
-        self.tree = LexborHTMLParser(flatten(html))
+        # With events, the time for a <select> is quadratic in its options.
+        self.tree = LexborHTMLParser(flatten(html), options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def base_url(self) -> str:

@@ -7,7 +7,8 @@ from collections import Counter
 from salticid.page.language_clues import COMMON_WORDS, SCRIPTS
 
 _SAMPLE = 300
-_LEAST_WORDS = 2
+_LEAST_WORDS = 3
+_LEAST_ENGLISH_WORDS = 2
 _LEAST_WORDS_TO_OVERRULE = 5
 _LEAST_LETTERS_TO_OVERRULE = 40
 _CODE = re.compile(r"\s*([a-z]{2})(?![a-z])")
@@ -57,7 +58,8 @@ def _by_words(sample: str, declared: str | None) -> str | None:
     hits = {language: len(words & common) for language, common in _WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if declared is None:
-        return best if hits[best] >= _LEAST_WORDS else None
+        least = _LEAST_ENGLISH_WORDS if best == "en" else _LEAST_WORDS
+        return best if hits[best] >= least else None
     # A language that has no list here may share words with one that has. English is safe.
     comparable = declared in _WORDS or declared in _IN_OTHER_SCRIPTS or best == "en"
     is_plain = hits[best] >= max(_LEAST_WORDS_TO_OVERRULE, 3 * support)

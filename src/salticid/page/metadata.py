@@ -12,7 +12,7 @@ from salticid.page.document import Document
 from salticid.page.layout import squeeze
 from salticid.page.published import iso_date
 
-MAX_FIELD = 1000
+_MAX_FIELD = 1000
 _MAX_NAME = 100
 _MAX_CANDIDATES = 10
 _ROBOT_NAMES = ("robots", "salticid")
@@ -41,16 +41,16 @@ class Metadata:
         self._meta: dict[str, list[str]] = {}
         for meta in self._tree.tags("meta"):
             get = meta.attributes.get
-            if content := squeeze((get("content") or "")[:MAX_FIELD]):
+            if content := squeeze((get("content") or "")[:_MAX_FIELD]):
                 name = get("name") or get("property") or get("itemprop") or get("http-equiv")
                 self._meta.setdefault((name or "").strip().lower(), []).append(content)
 
     @cached_property
     def title(self) -> str:
         if title := self._document.title or self._first("og:title", "twitter:title"):
-            return title
+            return title[:_MAX_FIELD]
         heading = self._tree.css_first("h1") or self._tree.css_first("h2")
-        return squeeze(heading.text()) if heading else ""
+        return squeeze(heading.text())[:_MAX_FIELD] if heading else ""
 
     @property
     def description(self) -> str | None:

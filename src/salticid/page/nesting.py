@@ -14,20 +14,22 @@ _SHORT_PAGE = 30_000
 _ATTRIBUTE = r"""[\s/]*+[^\s<>/=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+"""
 _CROWDED_TAG = re.compile(rf"(<[a-zA-Z](?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES}}}+)[^<>]*+>?", re.ASCII)
 _TAG = re.compile(
-    r"<(?:(script|style|textarea)\b[^<]*+(?:<(?!/\1)[^<]*+)*+|(/?)([a-z][^\s/<>]*+)[^<>]*+>)",
-    re.IGNORECASE | re.ASCII,
+    r"""<!--.*?(?:-->|\Z)
+    | <(script|style|textarea)[\s>] [^<]*+ (?:<(?!/\1)[^<]*+)*+
+    | <(/?) ([a-z][^\s/>]*+) (?:[^>=]++ | ="[^"]*+" | ='[^']*+' | =)*+ >?""",
+    re.IGNORECASE | re.ASCII | re.DOTALL | re.VERBOSE,
 )
 _FORMATTING_NAMES = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 _FORMATTING_TAG = re.compile(rf"<(/?)(?:{_FORMATTING_NAMES})[\s/>]", re.IGNORECASE | re.ASCII)
-# These have no content, or end where the next of their kind begins.
-_NEVER_NESTED_NAMES = (
-    "a|area|base|body|br|col|colgroup|dd|dt|embed|frame|head|hr|html|img|input|li|link|meta"
-    "|option|p|param|source|tbody|td|tfoot|th|thead|tr|track|wbr"
-)
-_SHAPE_NAMES = "circle|ellipse|line|path|polygon|polyline|rect|stop|use"
-_FORMATTING, _NEVER_NESTED, _SHAPES = (
-    frozenset(names.split("|")) for names in (_FORMATTING_NAMES, _NEVER_NESTED_NAMES, _SHAPE_NAMES)
-)
+_FORMATTING = frozenset(_FORMATTING_NAMES.split("|"))
+# Outside SVG and MathML, these have no content or end where the next of their kind begins.
+_NEVER_NESTED = frozenset({
+    "a", "area", "base", "br", "col", "colgroup", "embed", "frame", "head", "hr", "img", "input",
+    "link", "meta", "option", "p", "param", "source", "tbody", "td", "tfoot", "th", "thead", "tr",
+    "track", "wbr",
+})  # fmt: skip
+_FOREIGN = ("svg", "math")
+_ITEMS = {"li": ("li",), "dd": ("dd", "dt"), "dt": ("dd", "dt")}
 
 
 def flatten(html: str) -> str:
@@ -55,15 +57,23 @@ class _Depth:
     def keep(self, tag: re.Match[str]) -> str:
         """The tag, or what takes its place."""
         name = (tag[3] or "").lower()
-        if not name or name in _NEVER_NESTED or (name in _SHAPES and tag[0][-2] == "/"):
+        if name in _FOREIGN or any(map(self._counts.get, _FOREIGN)):
+            is_flat = tag[0].endswith("/>")
+        else:
+            is_flat = name in _NEVER_NESTED
+        if not name or is_flat:
             return tag[0]
         if self._close(name) if tag[2] else self._start(name):
             return tag[0]
         return "" if name in _FORMATTING else " "
 
     def _start(self, name: str) -> bool:
+        if self._open and self._open[-1] in _ITEMS.get(name, ()):
+            self._counts[self._open.pop()] -= 1
         is_formatting = name in _FORMATTING
-        if self._formatting >= _MAX_FORMATTING if is_formatting else len(self._open) >= MAX_DEPTH:
+        room = _MAX_FORMATTING - self._formatting if is_formatting else MAX_DEPTH - len(self._open)
+        # A second <body> would pile its attributes on the first.
+        if not room or (name in ("html", "body") and self._counts[name]):
             self._dropped[name] += 1
             return False
         self._counts[name] += 1

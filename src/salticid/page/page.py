@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 
-from salticid.model.page import Link, Reading
+from salticid.model.forum import Post
+from salticid.model.page import Kind, Link, Reading
 from salticid.page.directives import robot_directives
 from salticid.page.document import Document
 from salticid.page.encoding import decode
 from salticid.page.formats import format_of
+from salticid.page.forum import ForumView
 from salticid.page.html_source import HtmlSource
 from salticid.page.language import language_of
-from salticid.page.metadata import MAX_FIELD
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
 
 
@@ -35,7 +36,7 @@ class ParsedPage:
 
     @cached_property
     def title(self) -> str:
-        return self._source.metadata.title[:MAX_FIELD]
+        return self._source.metadata.title
 
     @cached_property
     def text(self) -> str:
@@ -82,6 +83,27 @@ class ParsedPage:
     def nofollow(self) -> bool:
         return "nofollow" in self._directives
 
+    @property
+    def kind(self) -> Kind:
+        """Its part in a forum, or "other"."""
+        return self._forum.kind if self._forum else "other"
+
+    @cached_property
+    def posts(self) -> list[Post]:
+        return self._forum.posts if self._forum else []
+
+    @cached_property
+    def pagination(self) -> list[str]:
+        """The other pages of this list or thread."""
+        return self._forum.pagination if self._forum else []
+
+    @cached_property
+    def _forum(self) -> ForumView | None:
+        source = self._source
+        return (
+            ForumView(source.document, self._fetched_at) if isinstance(source, HtmlSource) else None
+        )
+
     @cached_property
     def _directives(self) -> set[str]:
         header = self._headers.get("x-robots-tag", "")
@@ -109,6 +131,7 @@ def read_page(page: ParsedPage) -> Reading:
         page.title,
         page.text,
         page.links,
+        kind=page.kind,
         description=page.description,
         language=page.language,
         published=page.published,

@@ -35,7 +35,7 @@ class PlainSource:
         self._text = text
         self._links = links
         first_line = squeeze(text[:_MAX_TITLE].partition("\n")[0])
-        self.metadata = replace(metadata, title=metadata.title or first_line)
+        self.metadata = replace(metadata, title=metadata.title[:_MAX_TITLE] or first_line)
 
     def text(self) -> str:
         return self._text

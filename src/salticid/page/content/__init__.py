@@ -16,12 +16,12 @@ class Content:
         self._layout = layout
         self._title = title
         self._description = description
-        self._is_plain = len(layout.blocks) > MAX_BLOCKS or not is_styled(layout)
+        self.is_plain = len(layout.blocks) > MAX_BLOCKS or not is_styled(layout)
 
     @cached_property
     def kept(self) -> list[bool]:
         """Its text is part of the main text. A page with any text keeps some."""
-        if self._is_plain:
+        if self.is_plain:
             return self.in_main if any(self.in_main) else [True] * len(self.in_main)
         from salticid.page.content.features import describe
         from salticid.page.content.network import choose, shipped
@@ -31,7 +31,7 @@ class Content:
     @cached_property
     def in_main(self) -> list[bool]:
         """It lies in the main content, though it may be a list of links that the text omits."""
-        if self._is_plain:
+        if self.is_plain:
             return outside_landmarks(self._layout, 0, len(self._layout.blocks))
         start, end = self.kept.index(True), len(self.kept) - self.kept[::-1].index(True)
         return list(map(max, self.kept, outside_landmarks(self._layout, start, end)))
