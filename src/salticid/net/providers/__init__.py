@@ -1,0 +1,34 @@
+"""Search providers, which give a crawl its first pages."""
+
+import os
+from collections.abc import Callable
+
+from salticid.model.errors import UsageError
+from salticid.model.settings import Manners
+from salticid.net.providers import brave, commoncrawl, mediawiki, searxng
+from salticid.net.providers.base import Pages, Provider, Result
+from salticid.net.providers.endpoint import ProviderError
+
+__all__ = ["Pages", "Provider", "ProviderError", "Result", "choose_provider", "open_provider"]
+
+_PROVIDERS: dict[str, Callable[[Manners], Provider]] = {
+    "searxng": searxng.SearXNG,
+    "brave": brave.Brave,
+    "mediawiki": mediawiki.MediaWiki,
+    "commoncrawl": commoncrawl.CommonCrawl,
+}
+
+
+def choose_provider(name: str | None) -> str:
+    """The provider that was named, or else one that is set up, or else one that needs nothing."""
+    if name is None:
+        set_up = {"searxng": searxng.URL_VARIABLE, "brave": brave.KEY_VARIABLE}
+        return next((each for each in set_up if os.environ.get(set_up[each])), "mediawiki")
+    if name.lower() not in _PROVIDERS:
+        raise UsageError(f"there is no provider {name!r}; choose from {', '.join(_PROVIDERS)}")
+    return name.lower()
+
+
+def open_provider(name: str | None, manners: Manners) -> Provider:
+    """Nothing is requested yet, and nothing needs closing."""
+    return _PROVIDERS[choose_provider(name)](manners)

@@ -1,0 +1,52 @@
+"""What every search provider offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from html import unescape
+from typing import ClassVar
+
+from msgspec import Struct
+
+from salticid.model.limits import URL_LENGTH
+from salticid.model.text import one_line
+from salticid.model.url import web_url
+
+MOST_PAGES = 10
+_LONGEST_TEXT = 500
+
+
+class Result(Struct, frozen=True):
+    url: str
+    title: str = ""
+    description: str = ""
+
+
+Pages = AsyncIterator[list[Result]]
+"""Results, best first. A request is made only when the next page is asked for."""
+
+
+class Provider(ABC):
+    """Its methods raise ProviderError for all that can go wrong."""
+
+    searches_words: ClassVar[bool] = True
+
+    @abstractmethod
+    def search(self, words: str) -> Pages:
+        """Pages on a subject."""
+
+    def about(self, domain: str) -> Pages:
+        """Pages that mention a domain or lie on it. Web search has no backlinks to offer."""
+        return self.search(f'"{domain}" -site:{domain}')
+
+
+def results_of(*entries: tuple[str | None, str | None, str | None]) -> list[Result]:
+    """Results from URLs, titles and descriptions. An entry that is no web page is dropped."""
+    return [
+        Result(address, _tidy(title), _tidy(description))
+        for url, title, description in entries
+        if url and len(url) <= URL_LENGTH and (address := web_url(url, url))
+    ]
+
+
+def _tidy(text: str | None) -> str:
+    return one_line(unescape((text or "")[:_LONGEST_TEXT]))

@@ -1,0 +1,92 @@
+"""The Brave Search API, which needs a key."""
+
+import math
+import os
+
+from msgspec import Struct
+
+from salticid.model.fetch import Response
+from salticid.model.settings import Manners
+from salticid.model.text import counted
+from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
+from salticid.net.providers.endpoint import OTHERWISE, Endpoint, usual_wait
+
+KEY_VARIABLE = "SALTICID_BRAVE_KEY"
+_PUBLIC = "https://api.search.brave.com/res/v1/web/search"
+_KEY_REMEDY = f"set {KEY_VARIABLE} to a Search key from api-dashboard.search.brave.com"
+_MOST_WORDS, _MOST_CHARACTERS = 50, 400
+_HOUR = 3600
+
+
+class _Hit(Struct):
+    url: str | None = None
+    title: str | None = None
+    description: str | None = None
+
+
+class _Web(Struct):
+    results: list[_Hit] = []
+
+
+class _Query(Struct):
+    more_results_available: bool | None = None
+
+
+class _Answer(Struct):
+    type: str
+    query: _Query | None = None
+    web: _Web | None = None
+
+
+class Brave(Provider):
+    def __init__(self, manners: Manners) -> None:
+        self._endpoint = Endpoint("Brave", "SALTICID_BRAVE_URL", _PUBLIC, manners)
+        key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not (key and key.isascii() and key.isprintable()):
+            raise self._endpoint.error("has no usable key", _KEY_REMEDY)
+        self._endpoint.headers["X-Subscription-Token"] = key
+
+    async def search(self, words: str) -> Pages:
+        parameters = {
+            "q": " ".join(words.split()[:_MOST_WORDS])[:_MOST_CHARACTERS],
+            "count": "20",
+            "result_filter": "web",
+            "text_decorations": "false",
+        }
+        for page in range(MOST_PAGES):
+            response = await self._endpoint.get({**parameters, "offset": page}, wait_for=_wait)
+            self._check(response)
+            answer = self._endpoint.read(response, _Answer)
+            if answer.web is None or not answer.web.results:
+                return
+            yield results_of(*((hit.url, hit.title, hit.description) for hit in answer.web.results))
+            if answer.query and answer.query.more_results_available is False:
+                return
+
+    def _check(self, response: Response) -> None:
+        status, error = response.status, self._endpoint.error
+        if status == 200:
+            return
+        if status in (401, 403) or b"SUBSCRIPTION_TOKEN_INVALID" in response.body:
+            raise error(f"rejected the key (HTTP {status})", _KEY_REMEDY)
+        if b"OPTION_NOT_IN_PLAN" in response.body:
+            raise error(f"has no web search in this key's plan (HTTP {status})", _KEY_REMEDY)
+        wait = _wait(response) or 0.0
+        if status == 402 or (status == 429 and wait > _HOUR):
+            span = f" for {counted(math.ceil(wait / (24 * _HOUR)), 'day')}" if wait else ""
+            raise error(f"is out of quota{span}", f"raise the plan's limit, {OTHERWISE}")
+
+
+def _wait(response: Response) -> float | None:
+    """Each header has a number for each window, such as the second and the month."""
+    if response.status != 429:
+        return usual_wait(response)
+    columns = [_numbers(response, name) for name in ("limit", "remaining", "reset")]
+    # A limit of 0 means none, though nothing of it is said to remain.
+    spent = [reset for limit, left, reset in zip(*columns, strict=False) if limit and not left]
+    return max(spent, default=usual_wait(response))
+
+
+def _numbers(response: Response, name: str) -> list[int]:
+    parts = [part.strip() for part in (response.header(f"x-ratelimit-{name}") or "").split(",")]
+    return [int(part[:12]) for part in parts if part.isdecimal()]

@@ -1,0 +1,155 @@
+"""Any MediaWiki, by default the English Wikipedia: its articles, and the sites that they link to."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+
+from msgspec import Struct, field
+
+from salticid.model.fetch import Response
+from salticid.model.settings import Manners
+from salticid.model.text import one_line
+from salticid.model.url import host_name, site_of, web_url
+from salticid.net import media
+from salticid.net.politeness import retry_after
+from salticid.net.providers.base import MOST_PAGES, Pages, Provider, Result, results_of
+from salticid.net.providers.endpoint import OTHERWISE, Endpoint, Parameters, usual_wait
+
+_PUBLIC = "https://en.wikipedia.org/w/api.php"
+_LONGEST_QUERY = 300
+_ARTICLES = 10
+_ARTICLES_READ = 5
+_LINK_REQUESTS = 3
+_DESCRIBED: Parameters = {
+    "prop": "info|extracts",
+    "inprop": "url",
+    "exintro": 1,
+    "explaintext": 1,
+    "exchars": 300,
+}
+_BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
+# Citation templates link to these catalogues and archives whatever the subject.
+_CATALOGUES = (
+    "archive.org archive.today archive.ph archive.is webcitation.org ghostarchive.org doi.org"
+    " handle.net jstor.org worldcat.org oclc.org semanticscholar.org ncbi.nlm.nih.gov issn.org"
+    " adsabs.harvard.edu books.google.com scholar.google.com www.google.com viaf.org isni.org"
+    " d-nb.info id.loc.gov bnf.fr idref.fr nkp.cz nli.org.il ndl.go.jp datos.bne.es"
+    " wikidata.org wikimedia.org toolforge.org"
+)
+_CATALOGUE_ENDINGS = tuple(f".{name}" for name in _CATALOGUES.split())
+
+
+class _Link(Struct):
+    url: str
+
+
+class _Article(Struct):
+    title: str
+    pageid: int = 0
+    index: int = 0
+    """Its rank in the search. The articles themselves come in the order of their ids."""
+    fullurl: str | None = None
+    extract: str | None = None
+    extlinks: list[_Link] = []
+
+
+class _Query(Struct):
+    pages: list[_Article] = []
+
+
+class _Error(Struct):
+    code: str
+
+
+class _Answer(Struct):
+    query: _Query | None = None
+    error: _Error | None = None
+    batchcomplete: bool = False
+    onward: dict[str, str | int] = field(name="continue", default_factory=dict)
+
+
+class MediaWiki(Provider):
+    def __init__(self, manners: Manners) -> None:
+        self._endpoint = Endpoint("MediaWiki", "SALTICID_MEDIAWIKI_URL", _PUBLIC, manners)
+        self._endpoint.check_address += ", which names a wiki's api.php"
+
+    async def search(self, words: str) -> Pages:
+        """A page of articles, then one of the sites that they link to, and so on."""
+        # The search wants every word, which a long description seldom finds.
+        for query in dict.fromkeys([" ".join(words.split()), " OR ".join(words.split())]):
+            found = False
+            search = {"generator": "search", "gsrsearch": query[:_LONGEST_QUERY]}
+            async for articles in self._query({**search, "gsrlimit": _ARTICLES, **_DESCRIBED}):
+                found = True
+                yield _described(articles)
+                yield await self._linked_from(articles[:_ARTICLES_READ])
+            if found:
+                return
+
+    async def about(self, domain: str) -> Pages:
+        """The articles that link to the domain."""
+        usage = {"generator": "exturlusage", "geuquery": f"*.{domain}", "geunamespace": "0"}
+        async for articles in self._query({**usage, "geulimit": 2 * _ARTICLES, **_DESCRIBED}):
+            yield _described(articles)
+
+    async def _linked_from(self, best: list[_Article]) -> list[Result]:
+        """One page of each site. Sites that more articles cite go first, then home pages."""
+        ids = "|".join(str(article.pageid) for article in best)
+        parameters = {"pageids": ids, "prop": "extlinks", "ellimit": "max"}
+        by_site: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        async for articles in self._query(parameters, _LINK_REQUESTS):
+            for article in articles:
+                for link in article.extlinks:
+                    url = web_url(self._endpoint.url, link.url)
+                    if url and _is_worth_a_visit(url):
+                        by_site[site_of(host_name(url))].append((url, article.title))
+        ranked = []
+        for links in by_site.values():
+            url = min((url for url, _ in links), key=len)
+            titles = list(dict.fromkeys(title for _, title in links))
+            ranked.append((-len(titles), url.rstrip("/").count("/"), url, ", ".join(titles)))
+        return results_of(*((url, "", titles) for _, _, url, titles in sorted(ranked)))
+
+    async def _query(
+        self, parameters: Parameters, requests: int = MOST_PAGES
+    ) -> AsyncIterator[list[_Article]]:
+        """Follows the API's continuation, which may pass through empty batches."""
+        onward: Parameters = {}
+        for _ in range(requests):
+            answer = await self._ask({**parameters, **onward})
+            if answer.query and answer.query.pages:
+                yield sorted(answer.query.pages, key=lambda article: article.index)
+            if not (onward := answer.onward):
+                return
+
+    async def _ask(self, parameters: Parameters) -> _Answer:
+        endpoint = self._endpoint
+        general = {"action": "query", "format": "json", "formatversion": "2"}
+        response = await endpoint.get({**general, **parameters}, wait_for=_wait)
+        if response.status in (403, 429):
+            remedy = (
+                f"say how to reach you, as in --user-agent 'mybot (me@example.org)', {OTHERWISE}"
+            )
+            raise endpoint.error(f"turned our requests away (HTTP {response.status})", remedy)
+        answer = endpoint.read(response, _Answer)
+        if answer.error:
+            code = one_line(answer.error.code)[:60]
+            remedy = f"try later, {OTHERWISE}" if code in _BUSY else endpoint.check_address
+            raise endpoint.error(f"refused the query ({code})", remedy)
+        if not (answer.query or answer.batchcomplete or answer.onward):
+            raise endpoint.not_understood()
+        return answer
+
+
+def _wait(response: Response) -> float | None:
+    """The API's own errors come with status 200, and are named in a header too."""
+    if response.header("mediawiki-api-error") in _BUSY:
+        return retry_after(response.header("retry-after")) or 0.0
+    return usual_wait(response)
+
+
+def _described(articles: list[_Article]) -> list[Result]:
+    return results_of(*((each.fullurl, each.title, each.extract) for each in articles))
+
+
+def _is_worth_a_visit(url: str) -> bool:
+    return not (f".{host_name(url)}".endswith(_CATALOGUE_ENDINGS) or media.names_other_media(url))

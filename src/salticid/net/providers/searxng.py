@@ -1,0 +1,57 @@
+"""SearXNG, a metasearch engine that users host themselves."""
+
+from msgspec import Struct
+
+from salticid.model.settings import Manners
+from salticid.model.text import one_line
+from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
+from salticid.net.providers.endpoint import OTHERWISE, Endpoint
+
+URL_VARIABLE = "SALTICID_SEARXNG_URL"
+
+
+class _Hit(Struct):
+    url: str | None = None
+    title: str | None = None
+    content: str | None = None
+
+
+class _Answer(Struct):
+    results: list[_Hit]
+    unresponsive_engines: list[list[str]] = []
+    """Each engine's name, and what went wrong."""
+
+
+class SearXNG(Provider):
+    def __init__(self, manners: Manners) -> None:
+        self._endpoint = Endpoint("SearXNG", URL_VARIABLE, None, manners)
+        self._url = self._endpoint.url.rstrip("/").removesuffix("/search") + "/search"
+
+    async def search(self, words: str) -> Pages:
+        # These signs at the start of a word would choose an engine, a language or a time limit.
+        query = " ".join(word.lstrip("!:<") for word in words.split())
+        seen: set[str] = set()
+        for page in range(1, MOST_PAGES + 1):
+            answer = await self._ask(query, page)
+            # An engine or two is nearly always out, so only an empty first page is a failure.
+            if page == 1 and not answer.results and answer.unresponsive_engines:
+                engines = ", ".join(": ".join(each[:2]) for each in answer.unresponsive_engines)
+                cause = f"got no answer from its engines ({one_line(engines)[:120]})"
+                raise self._endpoint.error(cause, f"try later, enable other engines, {OTHERWISE}")
+            results = results_of(*((hit.url, hit.title, hit.content) for hit in answer.results))
+            fresh = [result for result in results if result.url not in seen]
+            if not fresh:
+                return
+            seen.update(result.url for result in fresh)
+            yield fresh
+
+    async def _ask(self, query: str, page: int) -> _Answer:
+        endpoint = self._endpoint
+        response = await endpoint.get({"q": query, "format": "json", "pageno": page}, self._url)
+        if response.status == 403:
+            remedy = "add json to search.formats in its settings.yml"
+            raise endpoint.error("does not serve JSON (HTTP 403)", remedy)
+        if response.status == 429:
+            remedy = "add your address to pass_ip in its limiter.toml, or use your own instance"
+            raise endpoint.error("is limiting our requests (HTTP 429)", remedy)
+        return endpoint.read(response, _Answer)
