@@ -1,7 +1,33 @@
 """`Collection.forum`."""
 
-from salticid.api.base import Base
+from typing import Unpack
+
+from salticid.api.base import Base, notify
+from salticid.api.options import CrawlOptions
+from salticid.model.progress import Progress
+from salticid.model.text import checked_topic
+from salticid.model.url import typed_url
 
 
 class Forums(Base):
-    pass
+    def forum(
+        self,
+        url: str,
+        topic: str | None = None,
+        *,
+        attachments: bool = False,
+        retopic: bool = False,
+        **options: Unpack[CrawlOptions],
+    ) -> Progress:
+        """Collect the posts of a forum, given any page of it. A topic only sets the order.
+
+        Calling it again resumes. It raises SalticidError if there is no forum, or one that is
+        behind a login.
+        """
+        from salticid.api.running import run_mission
+        from salticid.engine.forum.mission import ForumOrder, prepare
+
+        order = ForumOrder(typed_url(url), checked_topic(topic), attachments, retopic)
+        return run_mission(
+            self.path, lambda store, settings: prepare(store, order, settings, notify), options
+        )

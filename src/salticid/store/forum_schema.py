@@ -45,7 +45,7 @@ CREATE TABLE forum_pages (
     url TEXT NOT NULL,
     round INTEGER NOT NULL,
     lead BLOB NOT NULL,
-    state TEXT NOT NULL,  -- queued, read, walled, failed or gone
+    state TEXT NOT NULL,  -- queued, read, walled, failed, gone or useless
     reason TEXT,
     key INTEGER,  -- of the URL that it was read at
     response INTEGER,

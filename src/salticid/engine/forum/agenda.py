@@ -1,0 +1,84 @@
+"""The pages of a forum that are still to be read: each is asked for once in a round."""
+
+from collections import deque
+from typing import NamedTuple
+
+from salticid.engine.forum.shelf import Fate, fate_of
+from salticid.engine.parts import Parts
+from salticid.model.crawl import Candidate, Want
+from salticid.model.forum_crawl import Lead, Sight
+from salticid.model.url import url_key
+from salticid.store.forum_pages import ForumPages, PageState
+from salticid.strategy.forum.site import Site
+from salticid.strategy.forum.steering import ForumStrategy, encode
+
+
+class Arrival(NamedTuple):
+    """A page of the forum, fresh or from the archive."""
+
+    lead: Lead
+    sight: Sight
+    response: int
+    candidate: Candidate | None
+
+
+class Agenda:
+    def __init__(self, parts: Parts, strategy: ForumStrategy, forum: int, site: Site) -> None:
+        self._parts = parts
+        self._strategy = strategy
+        self._site = site
+        self.pages = ForumPages(parts.store.db, forum)
+        self.settled: deque[tuple[Lead, Fate]] = deque()
+        """Those that need no request, since their URLs were dealt with for another reason."""
+
+    def ask(self, url: str, lead: Lead, source: Candidate | None = None, title: str = "") -> None:
+        page = self.pages.get(lead.role, lead.owner, lead.number)
+        if page is None or (page.round < self._site.round and page.state != "queued"):
+            self.insist(url, lead, source, title)
+        elif page.lead.clue and not lead.clue and self._is_waiting(page.url, url):
+            # What was only a guess has now been seen in a list.
+            self.pages.put(lead, url, self._site.round, "queued")
+            self._want(url, lead, source, title)
+
+    def insist(
+        self, url: str, lead: Lead, source: Candidate | None = None, title: str = ""
+    ) -> None:
+        """Ask for a page whatever became of it before."""
+        self.pages.put(lead, url, self._site.round, "queued")
+        self.pursue(url, lead, source, title)
+
+    def pursue(
+        self, url: str, lead: Lead, source: Candidate | None = None, title: str = ""
+    ) -> None:
+        fate = fate_of(self._parts, url, self._site.round)
+        if fate.state == "wanted":
+            self._want(fate.url, lead, source, title)
+        elif fate.state != "queued":
+            self.settled.append((lead, fate))
+
+    def retry(self, state: PageState) -> None:
+        """Fetch again the pages in that state, though it was in this very round."""
+        for page in self.pages.in_state(state):
+            self.pages.put(page.lead, page.url, self._site.round, "queued")
+            self._want(page.url, page.lead)
+
+    def pursue_all(self) -> None:
+        """Catch up with what the engine has skipped, or has fetched on another's behalf."""
+        for page in self.pages.in_state("queued"):
+            self.pursue(page.url, page.lead)
+
+    def close(self, lead: Lead, url: str, state: PageState, reason: str | None = None) -> None:
+        """The URL that was asked for is kept, since a redirect may lead elsewhere next time."""
+        page = self.pages.get(lead.role, lead.owner, lead.number)
+        self.pages.put(lead, page.url if page else url, self._site.round, state, reason)
+
+    def _is_waiting(self, asked: str, url: str) -> bool:
+        return url_key(asked) == url_key(url) and fate_of(self._parts, url, 0).state == "queued"
+
+    def _want(self, url: str, lead: Lead, source: Candidate | None = None, title: str = "") -> None:
+        want = Want(
+            url, self._strategy.score(lead), anchor=title, evidence=encode(lead), again=True
+        )
+        if source:
+            want.parent, want.depth = source.key, source.depth + (lead.number == 1)
+        self._parts.intake.add_wanted([want])

@@ -1,0 +1,68 @@
+"""What the readers of one forum's lists and threads share."""
+
+from msgspec.structs import replace
+
+from salticid.engine.forum.agenda import Agenda, Arrival
+from salticid.engine.parts import Parts
+from salticid.model.crawl import Candidate
+from salticid.model.forum_crawl import Lead, Role
+from salticid.store.forums import Board, Places
+from salticid.store.posts import Posts
+from salticid.strategy.forum.flipping import learn_flip, next_page
+from salticid.strategy.forum.site import Site
+from salticid.strategy.forum.steering import ForumStrategy
+
+REPEATED = "repeats another page"
+_URLS_COMPARED = 200
+
+
+class Desk:
+    def __init__(self, parts: Parts, strategy: ForumStrategy, forum: int, site: Site) -> None:
+        self.parts = parts
+        self.strategy = strategy
+        self.forum = forum
+        self.site = site
+        self.agenda = Agenda(parts, strategy, forum, site)
+        self.places = Places(parts.store.db, forum)
+        self.posts = Posts(parts.store.db)
+        self.attached: list[tuple[list[str], Candidate | None]] = []
+        """The attachments of the pages that were just read, each with its page."""
+
+    def board_at(self, url: str, name: str | None, parent: Board | None) -> Board:
+        key = self.site.key("index", url)
+        known = self.places.board_at(key)
+        return known or self.places.add_board(key, self.site.shown(url), name, parent)
+
+    def confirm(self, arrival: Arrival) -> None:
+        """The page is what it was taken for, so its URL is an example."""
+        lead, sight = arrival.lead, arrival.sight
+        page = self.agenda.pages.get(lead.role, lead.owner, lead.number)
+        url = page.url if page else sight.url
+        self.site.record(lead.clue, True)
+        if lead.number > 1:
+            learn_flip(self.site, lead, url)
+        elif lead.clue or self.site.pattern(lead.role).fits(url):
+            self.site.pattern(lead.role).learn(url)
+        self.agenda.close(replace(lead, clue=""), url, "read")
+        guessed = any(post.date_order_guessed for post in sight.posts)
+        self.agenda.pages.note_reading(lead, arrival.response, sight.edition, guessed)
+
+    def reject(self, lead: Lead, url: str, reason: str) -> None:
+        self.site.record(lead.clue, False)
+        self.agenda.close(lead, url, "useless", reason)
+
+    def learn_twins(self, role: Role, one: str, other: str) -> None:
+        distinct = self.places.distinct_urls(role, _URLS_COMPARED)
+        if self.site.learn_twins(role, one, other, distinct):
+            self.places.rekey(role, lambda url: self.site.key(role, url))
+
+    def flip(self, arrival: Arrival, lead: Lead) -> bool:
+        """Ask for the next page, if there is one. `lead` is what that page inherits."""
+        flip = next_page(self.site, arrival.lead, arrival.sight)
+        if flip:
+            first = lead.first or arrival.sight.url
+            lead = replace(
+                lead, number=lead.number + 1, clue=flip.clue, first=first, beyond=flip.beyond
+            )
+            self.agenda.ask(flip.url, lead, arrival.candidate)
+        return flip is not None

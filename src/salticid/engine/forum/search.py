@@ -1,0 +1,72 @@
+"""Running the search for a forum's entry, one request at a time."""
+
+from salticid.engine import seeds
+from salticid.engine.forum.shelf import REFUSALS, fate_of, look_again
+from salticid.engine.parts import Parts
+from salticid.model.crawl import FIRST, Want
+from salticid.model.forum import Template
+from salticid.model.forum_crawl import Hint
+from salticid.model.text import counted
+from salticid.model.url import url_key
+from salticid.strategy.forum.scout import Answer, Discovery, Scout
+
+_UNDER_WAY = "forum.search"
+
+
+class Search:
+    def __init__(self, parts: Parts, start: str) -> None:
+        self._parts = parts
+        self._start = start
+        self._scout = Scout()
+        self._steps = self._scout.search(start)
+        self._needed: str | None = next(self._steps)
+        earlier, round = parts.store.facts.get(_UNDER_WAY) or (None, None)
+        self.round: int = round if earlier == start else parts.run
+        parts.store.facts.put(_UNDER_WAY, (start, self.round))
+        self.discovery: Discovery | None = None
+
+    def advance(self) -> None:
+        """Go on as far as the pages that are in allow."""
+        while self._needed:
+            fate = fate_of(self._parts, self._needed, self.round)
+            if fate.state == "wanted":
+                self._ask(fate.url)
+            if fate.state in ("wanted", "queued"):
+                return
+            sight = fate.response and look_again(self._parts, fate.response, Hint(Template()))
+            is_walled = fate.reason in REFUSALS or bool(sight and sight.is_wall)
+            try:
+                self._needed = self._steps.send(Answer(sight or None, fate.requests, is_walled))
+            except StopIteration as end:
+                self._needed, self.discovery = None, end.value
+                self._parts.store.facts.put(_UNDER_WAY, None)
+
+    def failure(self) -> str | None:
+        if self._scout.wall and not self._needed:
+            if self._parts.settings.manners.cookies:
+                return (
+                    f"{self._scout.wall} asks for a login in spite of --cookies; "
+                    "log in with your browser, and export its cookies.txt again"
+                )
+            return (
+                f"{self._scout.wall} is behind a login; if you are a member, "
+                "pass your browser's cookies.txt with --cookies"
+            )
+        if cause := seeds.why_none_was_fetched(self._parts, [self._start]):
+            return cause
+        if self._needed:
+            return None
+        return (
+            f"found no forum at {self._start} in {counted(self._scout.requests, 'request')}; "
+            "give the address of one of its threads, or fetch the site with `salticid crawl`"
+        )
+
+    def _ask(self, url: str) -> None:
+        if self._needed == self._start:
+            want = Want(url, FIRST, source="seed", again=True)
+        else:
+            # A forum may have a host of its own beside the site's.
+            self._parts.scope.add_site(url)
+            start = self._parts.urls.destination(url_key(self._start))
+            want = Want(url, FIRST, parent=start.candidate.key if start else None, again=True)
+        self._parts.intake.add_wanted([want])

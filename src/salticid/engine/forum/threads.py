@@ -1,0 +1,143 @@
+"""Reading a page of a thread: storing its posts, and asking for the next."""
+
+from collections import Counter
+from html import escape
+
+from msgspec.structs import replace
+
+from salticid.engine.forum.agenda import Arrival
+from salticid.engine.forum.desk import REPEATED, Desk
+from salticid.model.forum import Crumb, Post
+from salticid.model.forum_crawl import Lead, Sight
+from salticid.store.forum_pages import fetched_at
+from salticid.store.forums import Board, Thread
+from salticid.store.post_matching import Showing, twin_thread
+from salticid.strategy.forum import changes
+from salticid.strategy.forum.flipping import first_page
+from salticid.strategy.forum.judging import better_title, trail_above
+from salticid.strategy.forum.site import GUESSED
+
+
+class ThreadReader:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._site = desk.site
+        self._places = desk.places
+        self._agenda = desk.agenda
+
+    def read(self, arrival: Arrival, thread: Thread) -> None:
+        lead, sight = arrival.lead, arrival.sight
+        if lead.number == 1:
+            if self._go_to_start(arrival, thread) or self._is_twin(arrival, thread):
+                return
+        elif not self._site.has_worked(lead.clue) and not _is_titled(sight, thread.title):
+            self._desk.reject(lead, sight.url, "belongs to another thread")
+            return
+        if not self.store(arrival):
+            self._desk.reject(lead, sight.url, REPEATED)
+            return
+        self._desk.confirm(arrival)
+        self._site.witness = sight.url
+        if lead.number == 1:
+            self._describe(arrival, thread)
+        if not self._desk.flip(arrival, lead) and thread.mark:
+            changes.learn_count(self._site, thread.mark, self._desk.posts.count_in(thread.id))
+
+    def store(self, arrival: Arrival) -> int:
+        """Returns how many of the page's posts are its own."""
+        lead, sight = arrival.lead, arrival.sight
+        at = Showing(lead.owner, lead.number, self._site.round, arrival.response)
+        uses = Counter(post.id for post in sight.posts)
+        posts = [self._tidied(post, sight, uses[post.id] == 1) for post in sight.posts]
+        self._desk.attached.append(
+            ([url for p in posts for url in p.attachments], arrival.candidate)
+        )
+        moment = fetched_at(self._desk.parts.store.db, arrival.response)
+        return self._desk.posts.put_page(at, posts, sight.language, moment)
+
+    def _tidied(self, post: Post, sight: Sight, has_own_id: bool) -> Post:
+        shown = self._site.shown
+        url = post.permalink or sight.url + (f"#{post.anchor}" if post.anchor else "")
+        html = post.html
+        for link in (*post.links, *post.attachments, *(q.url for q in post.quotes if q.url)):
+            if shown(link) != link:
+                html = html.replace(escape(link), escape(shown(link)))
+        return replace(
+            post,
+            id=post.id if has_own_id else None,
+            permalink=shown(url),
+            html=html,
+            links=[shown(link) for link in post.links],
+            attachments=[shown(link) for link in post.attachments],
+        )
+
+    def _go_to_start(self, arrival: Arrival, thread: Thread) -> bool:
+        """Some lists link to a thread's latest post, or to the first one unread."""
+        lead, url = arrival.lead, first_page(arrival.sight)
+        if url is None or self._site.key("thread", url) == self._site.key("thread", thread.url):
+            return False
+        thread.url = self._site.shown(url)
+        self._places.save_thread(thread)
+        self._agenda.insist(url, lead, arrival.candidate, thread.title)
+        return True
+
+    def _is_twin(self, arrival: Arrival, thread: Thread) -> bool:
+        """Whether it is a known thread under another URL. If that is its new one, it moves."""
+        desk, lead, sight = self._desk, arrival.lead, arrival.sight
+        if desk.posts.count_in(thread.id):
+            return False
+        title = better_title(thread.title, sight)
+        found = twin_thread(desk.parts.store.db, desk.forum, thread.id, sight.posts[0], title)
+        twin = self._places.thread(found) if found else None
+        if twin is None:
+            return False
+        old_url = twin.url
+        if twin.listed < self._site.round and thread.mark:
+            self._places.drop_thread(thread.id)
+            twin.key, twin.url, twin.mark = thread.key, thread.url, thread.mark
+            twin.listed = thread.listed
+            self._places.save_thread(twin)
+            moved = replace(lead, owner=twin.id)
+            self._agenda.pages.put(moved, thread.url, self._site.round, "queued")
+            twin.title, old_title = thread.title, twin.title
+            self.read(arrival._replace(lead=moved), twin)
+            if twin.title != old_title:
+                desk.posts.touch(twin.id)
+        else:
+            desk.reject(lead, sight.url, REPEATED)
+        desk.learn_twins("thread", old_url, thread.url)
+        return True
+
+    def _describe(self, arrival: Arrival, thread: Thread) -> None:
+        sight = arrival.sight
+        listed = arrival.candidate.anchor if arrival.candidate else ""
+        title = better_title(listed or thread.title, sight)
+        if title != thread.title:
+            thread.title = title
+            self._desk.posts.touch(thread.id)
+        trail = trail_above(self._site, sight, title)
+        if board := trail and self._board_of(trail, thread, arrival):
+            thread.board = board.id
+        self._places.save_thread(thread)
+
+    def _board_of(self, trail: list[Crumb], thread: Thread, arrival: Arrival) -> Board | None:
+        """A thread may be listed in several places, but its breadcrumbs name one."""
+        crumb, home = trail[-1], self._places.board(thread.board)
+        if crumb.url is None or (home and home.name == crumb.text):
+            return None
+        known = self._places.board_at(self._site.key("index", crumb.url))
+        if known := known or next(iter(self._places.boards_named(crumb.text)), None):
+            return known if known.name else None
+        if home and home.name and self._site.role_of(crumb.url) != "index":
+            return None
+        board = self._desk.board_at(crumb.url, crumb.text, None)
+        board.path = [each.text for each in trail[:-1]]
+        self._places.save_board(board)
+        clue = f"{GUESSED}boards named in breadcrumbs"
+        lead = Lead(self._desk.forum, "index", board.id, clue=clue, spare=self._site.is_flat)
+        self._agenda.ask(crumb.url, lead, arrival.candidate, crumb.text)
+        return board
+
+
+def _is_titled(sight: Sight, title: str) -> bool:
+    return not sight.title or title in sight.window_title or sight.title in title

@@ -1,0 +1,1 @@
+"""What a site's URLs have in common, learned from examples."""

@@ -1,0 +1,91 @@
+"""Generalising URLs into a regular expression."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from salticid.learn.patterns.fields import is_token
+from salticid.model.url import canonical
+
+_JOINT = re.compile(r"([/?&](?:[A-Za-z_][\w%.-]*+=)?)")
+_RUN = re.compile(r"\d+|[^\W\d]+|.")
+_SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
+_ANYTHING = "[^/?&]"
+_FAIR_SHARE = 0.08
+_MOST_EXAMPLES = 48
+_RELEARN_EVERY = 16
+
+
+class Pattern(Struct):
+    """An expression for the path and query of a sort of URL. It follows its latest examples."""
+
+    expression: str | None = None
+    examples: list[str] = []
+    seen: int = 0
+
+    def fits(self, url: str) -> bool:
+        return bool(self.expression and re.fullmatch(self.expression, _local(url)))
+
+    def learn(self, url: str) -> None:
+        example = _local(url)
+        if example in self.examples:
+            return
+        self.examples = [*self.examples[1 - _MOST_EXAMPLES :], example]
+        self.seen += 1
+        if self.seen % _RELEARN_EVERY == 0 or not self.fits(url):
+            self.expression = generalise(self.examples)
+
+
+def generalise(examples: Sequence[str]) -> str:
+    """A branch for each frame of slashes and parameters that a fair share of the examples has."""
+    frames: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+    for example in examples:
+        pieces = _JOINT.split(example)
+        frames[tuple(pieces[1::2])].append(pieces[2::2])
+    least = min(_FAIR_SHARE * len(examples), max(map(len, frames.values())))
+    return "|".join(
+        "".join(
+            _literal(joint) + _slot(values)
+            for joint, values in zip(frame, zip(*rows, strict=True), strict=True)
+        )
+        for frame, rows in frames.items()
+        if len(rows) >= least
+    )
+
+
+def _local(url: str) -> str:
+    return "/" + canonical(url).partition("/")[2]
+
+
+def _slot(values: Sequence[str]) -> str:
+    """What the values share at either end, around a wildcard if they differ in between."""
+    if all(map(is_token, values)):
+        return f"{_ANYTHING}+"
+    runs = [_RUN.findall(value) for value in values]
+    head = _shared(runs)
+    if all(len(each) == len(head) for each in runs):
+        return "".join(head)
+    tail = _shared([each[len(head) :][::-1] for each in runs])[::-1]
+    is_optional = any(len(each) == len(head) + len(tail) for each in runs)
+    return "".join([*head, _ANYTHING, "*" if is_optional else "+", *tail])
+
+
+def _shared(runs: list[list[str]]) -> list[str]:
+    parts: list[str] = []
+    for column in zip(*runs, strict=False):
+        kinds = set(column)
+        # A 0, or a 1 after another number, says "the first page" and is no id.
+        is_start = kinds == {"0"} or (kinds == {"1"} and r"\d+" in parts)
+        if all(map(str.isdecimal, kinds)) and not is_start:
+            parts.append(r"\d+")
+        elif len(kinds) == 1:
+            parts.append(_literal(column[0]))
+        else:
+            break
+    return parts
+
+
+def _literal(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)

@@ -1,0 +1,154 @@
+"""Reading forums back: their boards, threads and posts."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+# A link that was taken for a board or a thread stays in its table, so that it is not tried again.
+_IS_BOARD = (
+    "name IS NOT NULL AND (EXISTS (SELECT 1 FROM forum_pages WHERE role = 'index'"
+    " AND owner = boards.id AND number = 1 AND state = 'read')"
+    " OR EXISTS (SELECT 1 FROM threads WHERE board = boards.id))"
+)
+_HAS_POSTS = "EXISTS (SELECT 1 FROM posts WHERE thread = threads.id)"
+_HAS_LIVE_POSTS = "EXISTS (SELECT 1 FROM posts WHERE thread = threads.id AND gone_at IS NULL)"
+_RELEVANCE = (
+    "(SELECT max(relevance) FROM forum_pages JOIN pages USING (key)"
+    " WHERE role = 'thread' AND owner = threads.id)"
+)
+_THREADS = f"""
+SELECT threads.id, threads.forum, threads.url, title, board, name, path,
+    (SELECT count(*) FROM posts WHERE thread = threads.id),
+    (SELECT author FROM posts WHERE thread = threads.id ORDER BY position LIMIT 1),
+    (SELECT date FROM posts WHERE thread = threads.id ORDER BY position DESC LIMIT 1),
+    {_RELEVANCE} AS relevance
+FROM threads LEFT JOIN boards ON boards.id = board WHERE {_HAS_POSTS}
+"""
+
+
+class ForumRow(NamedTuple):
+    """The counts leave out what is gone."""
+
+    id: int
+    url: str
+    title: str
+    boards: int
+    threads: int
+    posts: int
+    gone_posts: int
+
+
+class BoardRow(NamedTuple):
+    id: int
+    url: str
+    name: str
+    path: list[str]
+    """Outermost first, and ending with its own name."""
+    threads: int
+
+
+class ThreadRow(NamedTuple):
+    id: int
+    forum: int
+    url: str
+    title: str
+    board_id: int | None
+    board: str | None
+    board_path: list[str]
+    posts: int
+    author: str | None
+    last_date: str | None
+    relevance: float | None
+
+
+class PostRow(NamedTuple):
+    id: int
+    thread: int
+    url: str
+    position: int
+    author: str | None
+    date: str | None
+    date_text: str | None
+    text: str
+    html: str
+    reply_to: int | None
+    fetched_at: str
+    gone_at: str | None
+    accepted: bool
+    quotes: list[dict[str, Any]]
+    links: list[str]
+    attachments: list[str]
+
+
+class ForumReader:
+    """A `limit` of -1 is none."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def forums(self) -> list[ForumRow]:
+        posts = "FROM posts JOIN threads ON threads.id = thread WHERE forum = forums.id"
+        query = f"""
+            SELECT id, url, title,
+                (SELECT count(*) FROM boards WHERE forum = forums.id AND {_IS_BOARD}),
+                (SELECT count(*) FROM threads WHERE forum = forums.id AND {_HAS_LIVE_POSTS}),
+                (SELECT count(*) - count(gone_at) {posts}), (SELECT count(gone_at) {posts})
+            FROM forums ORDER BY id"""
+        return [ForumRow(*row) for row in self._db.execute(query)]
+
+    def boards(self, forum: int, limit: int = -1, offset: int = 0) -> list[BoardRow]:
+        """In the order in which they were found."""
+        rows = self._db.execute(
+            "SELECT id, url, name, path,"
+            f" (SELECT count(*) FROM threads WHERE board = boards.id AND {_HAS_POSTS})"
+            f" FROM boards WHERE forum = ? AND {_IS_BOARD} ORDER BY id LIMIT ? OFFSET ?",
+            (forum, limit, offset),
+        )
+        return [
+            BoardRow(board, url, name, _path(path, name), threads)
+            for board, url, name, path, threads in rows
+        ]
+
+    def threads(
+        self,
+        forum: int | None = None,
+        board: int | None = None,
+        min_relevance: float | None = None,
+        limit: int = -1,
+        offset: int = 0,
+    ) -> Iterator[ThreadRow]:
+        """In the order in which the forum listed them."""
+        tests = {"threads.forum = ?": forum, "board = ?": board, "relevance >= ?": min_relevance}
+        given = {test: value for test, value in tests.items() if value is not None}
+        clause = "".join(f" AND {test}" for test in given)
+        query = f"{_THREADS}{clause} ORDER BY threads.id LIMIT ? OFFSET ?"
+        return map(_thread, self._db.execute(query, (*given.values(), limit, offset)))
+
+    def thread(self, thread: int) -> ThreadRow | None:
+        row = self._db.execute(f"{_THREADS} AND threads.id = ?", (thread,)).fetchone()
+        return _thread(row) if row else None
+
+    def posts(self, thread: int, limit: int = -1, offset: int = 0) -> Iterator[PostRow]:
+        """In order, with those that are gone."""
+        query = (
+            f"SELECT {', '.join(PostRow._fields)} FROM posts WHERE thread = ?"
+            " ORDER BY position LIMIT ? OFFSET ?"
+        )
+        for *plain, accepted, quotes, links, files in self._db.execute(
+            query, (thread, limit, offset)
+        ):
+            lists = map(msgspec.json.decode, (quotes, links, files))
+            yield PostRow._make([*plain, bool(accepted), *lists])
+
+
+def _thread(row: tuple[Any, ...]) -> ThreadRow:
+    thread, forum, url, title, board, name, path, *rest = row
+    return ThreadRow._make(
+        [thread, forum, url, title, name and board, name, _path(path, name), *rest]
+    )
+
+
+def _path(outer: str | None, name: str | None) -> list[str]:
+    return [*msgspec.json.decode(outer), name] if outer and name else []

@@ -1,0 +1,1 @@
+"""Collecting a forum: which pages to read, decided by what was learned of its site."""

@@ -1,0 +1,85 @@
+"""What a page turned out to be, and what it is called. The site's word outweighs one page's."""
+
+import re
+
+from salticid.model.forum import Crumb
+from salticid.model.forum_crawl import Lead, Role, Sight
+from salticid.strategy.forum.site import GUESSED, Site
+
+_CUT_SHORT = ("…", "...")
+_STEM = 12
+
+
+def role_of_page(site: Site, lead: Lead, sight: Sight, listed_title: str) -> Role | None:
+    """None if it is no page of a board or thread."""
+    is_vouched = lead.number > 1 or (
+        site.has_worked(lead.clue) and not lead.clue.startswith(GUESSED)
+    )
+    other: Role = "index" if lead.role == "thread" else "thread"
+    # Where boards and threads have URLs of one form, only the page can tell.
+    is_certain = is_vouched and (lead.number > 1 or not site.pattern(other).fits(sight.url))
+    is_named = bool(listed_title) and _plain(listed_title)[:_STEM] in _plain(sight.window_title)
+    if lead.role == "thread":
+        if sight.posts and (sight.kind == "thread" or (is_certain and _has_bylines(sight))):
+            return "thread"
+        if (
+            sight.posts
+            and is_named
+            and not sight.is_list
+            and site.pattern("thread").fits(sight.url)
+        ):
+            return "thread"
+        return "index" if sight.is_list and sight.rows and is_named and not is_certain else None
+    if sight.is_list or is_certain or site.is_entry(sight.url):
+        return "index"
+    if sight.kind == "thread" and sight.posts:
+        return "thread"
+    threads = sum(site.role_of(link.url) == "thread" for link in sight.links if link.in_main)
+    return "index" if is_named and threads > 1 and site.pattern("index").fits(sight.url) else None
+
+
+def better_title(listed: str, sight: Sight) -> str:
+    """A list may cut a title short or add a label to it; a page may add the site's name."""
+    own, plain = sight.title, _plain(listed)
+    if not plain:
+        return own or listed
+    if listed.endswith(_CUT_SHORT):
+        return own if _plain(own).startswith(plain[:-1]) else listed
+    is_confirmed = plain in _plain(sight.window_title) or plain in _plain(own)
+    if is_confirmed or not own:
+        return own if _plain(own).startswith(plain) and _is_cut(listed, own) else listed
+    return own if _plain(own) in plain or not any(map(str.isalpha, listed)) else listed
+
+
+def trail_above(site: Site, sight: Sight, title: str) -> list[Crumb]:
+    """The breadcrumbs between the entry and the page."""
+    crumbs = sight.crumbs
+    entry = next((at for at, c in enumerate(crumbs) if c.url and site.is_entry(c.url)), None)
+    if entry is None:
+        crumbs = [crumb for crumb in crumbs if crumb.url and site.role_of(crumb.url) == "index"]
+    else:
+        crumbs = crumbs[entry + 1 :]
+    while crumbs and _is_own(site, crumbs[-1], sight, title):
+        crumbs = crumbs[:-1]
+    return crumbs
+
+
+def _is_own(site: Site, crumb: Crumb, sight: Sight, title: str) -> bool:
+    if crumb.url is None or site.key("index", crumb.url) == site.key("index", sight.url):
+        return True
+    is_board_of_thread = not sight.is_list and site.role_of(crumb.url) == "index"
+    return _plain(crumb.text) == _plain(title) and not is_board_of_thread
+
+
+def _is_cut(listed: str, whole: str) -> bool:
+    """Whether `listed` stops in the middle of a word."""
+    return whole.startswith(listed) and whole[len(listed) : len(listed) + 1].isalnum()
+
+
+def _has_bylines(sight: Sight) -> bool:
+    signed = sum(bool(post.author and (post.date or post.id)) for post in sight.posts)
+    return 2 * signed >= len(sight.posts)
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))

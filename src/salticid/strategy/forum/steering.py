@@ -1,0 +1,103 @@
+"""The forum's strategy, as the engine sees it: the order of the queue, and second thoughts."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from salticid.model.crawl import Candidate, Verdict, Visit
+from salticid.model.forum import Template
+from salticid.model.forum_crawl import Hint, Lead, Sight
+from salticid.strategy.base import Strategy
+from salticid.strategy.forum.site import GUESSED, Site
+
+if TYPE_CHECKING:
+    from salticid.strategy.forum.interest import Interest
+
+WALLED = "behind a login"
+AVOIDED = "of a sort that has led to nothing new"
+POSTPONED = "left for a run on its own forum"
+REPEATS = "lists threads that are listed elsewhere"
+SPARE_LISTS = f"{GUESSED}lists beside the main one"
+
+_WIDTH = 8
+_PAGES_TO_SETTLE = 3
+_LEAD = msgspec.msgpack.Decoder(Lead)
+
+
+def encode(lead: Lead) -> bytes:
+    return msgspec.msgpack.encode(lead)
+
+
+def decode(evidence: bytes) -> Lead | None:
+    """None for the pages of a search, and for attachments."""
+    return _LEAD.decode(evidence) if evidence else None
+
+
+class ForumStrategy(Strategy):
+    follows_links = False
+    study = "forum"
+
+    def __init__(self, interest: "Interest | None") -> None:
+        self.selective = interest is not None
+        self.forum: int | None = None
+        self.site: Site | None = None
+        self.missed: list[Candidate] = []
+        self.observed: Lead | None = None
+        """Of the latest page. Its candidate loses its evidence when it is settled."""
+        self._interest = interest
+
+    def interest_in(self, titles: Sequence[str]) -> list[float]:
+        return self._interest.in_titles(titles) if self._interest else [0.0] * len(titles)
+
+    def score(self, lead: Lead) -> float:
+        """Depth first, so that posts come early and the queue stays short. A topic comes first."""
+        if lead.spare:
+            return lead.interest - (3 if lead.number > 1 else 2)
+        if lead.role == "thread" and lead.number > 1:
+            return 2 + lead.interest
+        if lead.clue.startswith(GUESSED) and not (self.site and self.site.has_worked(lead.clue)):
+            return lead.interest - 1
+        if self._interest and lead.role == "index":
+            # A list is as good as the best title that it may hold.
+            return lead.interest + (0.3 if lead.number == 1 else 0.1)
+        rank = 3 if lead.role == "thread" else 2 if lead.number == 1 else 1
+        return lead.interest + rank / 1000
+
+    def rescore(self, candidates: Sequence[Candidate]) -> None:
+        """For a new topic."""
+        interests = self.interest_in([candidate.anchor for candidate in candidates])
+        for candidate, interest in zip(candidates, interests, strict=True):
+            if lead := decode(candidate.evidence):
+                lead = msgspec.structs.replace(lead, interest=interest)
+                candidate.score, candidate.evidence = self.score(lead), encode(lead)
+
+    def observe(self, visit: Visit) -> Verdict:
+        sight: Sight = visit.findings
+        self.observed = decode(visit.candidate.evidence)
+        if sight.is_wall:
+            return Verdict(discard=WALLED)
+        return Verdict(self._interest.in_page(visit.reading, sight) if self._interest else None)
+
+    def appraise(self, candidates: Sequence[Candidate]) -> None:
+        """Scores are set when a URL is asked for."""
+
+    def hint(self, candidate: Candidate) -> Hint:
+        lead = decode(candidate.evidence)
+        return Hint(self.site.template if self.site else Template(), lead.role if lead else None)
+
+    def regret(self, candidate: Candidate) -> str | None:
+        lead = decode(candidate.evidence)
+        if lead is None:
+            return None
+        if self.site is None or lead.forum != self.forum:
+            return POSTPONED
+        if lead.spare and lead.number == 1 and self.site.avoids(SPARE_LISTS):
+            return REPEATS
+        return AVOIDED if self.site.avoids(lead.clue) else None
+
+    def miss(self, candidate: Candidate) -> None:
+        self.missed.append(candidate)
+
+    def width(self) -> int:
+        return _WIDTH if self.site and self.site.template.pages >= _PAGES_TO_SETTLE else 1
