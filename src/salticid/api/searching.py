@@ -1,29 +1,94 @@
-"""`Collection.search` and `Collection.index`."""
+"""`Collection.search`, its history, `Collection.index` and `Collection.add`."""
 
+import sys
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Unpack
 
-from salticid.api.base import Base
+from salticid.api.base import Base, notify
+from salticid.api.options import CrawlOptions
 from salticid.model.errors import BusyError, UsageError
-from salticid.search import query
 from salticid.search.indexer import Indexer, count_pending
-from salticid.store.folder import is_being_written, reading, writing
+from salticid.search.results import Hit
+from salticid.store.folder import reading, writing
+
+if TYPE_CHECKING:
+    from salticid.api.reader import Reader
+
+_WORDS_BATCH = 5000
 
 
 class Searching(Base):
-    def search(self, text: str, /, *, limit: int = 10) -> list[query.Hit]:
-        """The best pages for a query. Any text is a valid one."""
-        if limit < 1:
-            raise UsageError(f"--limit must be 1 or more, not {limit}")
-        with reading(self.path) as store:
-            is_behind = count_pending(store) > 0
-        if is_behind and not is_being_written(self.path):
-            with suppress(BusyError):
-                self.index()
-        with reading(self.path) as store:
-            return query.search(store, text, limit)
+    def search(
+        self,
+        query: str,
+        profession: str | None = None,
+        limit: int = 10,
+        *,
+        personal: bool = True,
+        live: bool = False,
+        **options: Unpack[CrawlOptions],
+    ) -> list[Hit]:
+        """The best pages, posts and forms for a query. Any text is a valid one.
 
-    def index(self, *, rebuild: bool = False) -> int:
-        """Bring the index up to date, and return how many pages that took."""
+        The profession, by default the saved one, picks the query's sense; `personal=False` turns
+        that off. With `live`, it crawls for the query too, and takes a crawl's options.
+        """
+        reader = self._reader()
+        if live:
+            found = reader.live(
+                query, limit=limit, profession=profession, personal=personal, **options
+            )
+        elif options:
+            raise UsageError(f"{min(options)} is an option of a live search; add live=True")
+        else:
+            found = reader.search(query, limit=limit, profession=profession, personal=personal)
+        return list(found.hits)
+
+    def set_profession(self, profession: str | None) -> None:
+        """Save a profession for later searches. None removes it."""
+        self._reader().set_profession(profession)
+
+    def history(self) -> list[dict[str, Any]]:
+        """Past searches, the newest first: `query`, `times`, `hits` and `searched_at`."""
+        return [past._asdict() for past in self._reader().history()]
+
+    def forget(self, query: str | None = None) -> int:
+        """Delete one query from the history, or all. Returns how many were deleted."""
+        return self._reader().forget(query)
+
+    def index(
+        self, *, rebuild: bool = False, on_progress: Callable[[str, int, int], None] | None = None
+    ) -> int:
+        """Finish the slow part of indexing, and return how many documents that took.
+
+        It resumes after an interruption, and may run beside a crawl. `on_progress` is told the
+        step (`words`, `links` or `meaning`), how much of it is done, and how much there is.
+        """
+        from salticid.search.finishing import finish
+
+        report = on_progress or (lambda *_: None)
+        with reading(self.path) as store:
+            pending = count_pending(store)
+        if rebuild:
+            self._index_words(report, rebuild)
+        elif pending:
+            with suppress(BusyError):  # then the writer sees to them
+                self._index_words(report, rebuild)
+        return finish(self.path, report, notify)
+
+    def close(self) -> None:
+        """Let go of the loaded index. A collection that is not closed loses nothing."""
+        if desks := sys.modules.get("salticid.api.desk"):
+            desks.release(self.path.absolute())
+
+    def _index_words(self, report: Callable[[str, int, int], None], rebuild: bool) -> None:
         with writing(self.path) as store, Indexer(store, rebuild) as indexer:
-            indexer.follow()
-        return indexer.added
+            total = count_pending(store)
+            while indexer.follow(_WORDS_BATCH):
+                report("words", indexer.added, total)
+
+    def _reader(self) -> "Reader":
+        from salticid.api.reader import Reader
+
+        return Reader(self)

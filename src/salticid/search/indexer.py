@@ -1,15 +1,26 @@
-"""Keeping the index up with the collection's commits."""
+"""Keeping the index of words up with the collection's commits."""
 
-import errno
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from contextlib import suppress
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 import tantivy
 
-from salticid.search.index import create_index, last_change, open_index
+from salticid.search.documents import KINDS, Documents
+from salticid.search.index import (
+    FOLDER,
+    DamagedIndexError,
+    as_disk_errors,
+    create_index,
+    damage_noticed,
+    entry_for,
+    last_changes,
+    open_index,
+    words_path,
+    words_schema,
+)
 from salticid.store.folder import Store
 
 _HEAP_BYTES = 64_000_000
@@ -20,12 +31,16 @@ class Indexer:
     """Needs the collection's writer, and must see only what that has committed."""
 
     def __init__(self, store: Store, rebuild: bool = False) -> None:
-        self._store = store
-        with _as_disk_errors():
-            index = None if rebuild else open_index(store.folder)
-            if index is None or last_change(index) > store.pages.last_change():
-                index = create_index(store.folder)
-            self._change = last_change(index)
+        self._documents = Documents(store.db)
+        index, self._changes = (None, {}) if rebuild else _open(store.folder)
+        stored = self._documents.last_changes()
+        # An index that is ahead was made for another collection, or a later state of this one.
+        is_ahead = any(change > stored[kind] for kind, change in self._changes.items())
+        with as_disk_errors():
+            if rebuild or is_ahead:
+                shutil.rmtree(store.folder / FOLDER, ignore_errors=True)
+            if index is None or is_ahead:
+                index, self._changes = create_index(words_path(store.folder), words_schema()), {}
             self._writer = index.writer(_HEAP_BYTES, 1)
         self._uncommitted = False
         self.added = 0
@@ -37,47 +52,47 @@ class Indexer:
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
         try:
-            with _as_disk_errors():
-                self._commit()
+            with as_disk_errors():
+                self.commit()
                 self._writer.wait_merging_threads()
         except OSError:
             if kind is None:
                 raise
 
-    def follow(self) -> None:
-        """Add what is new. A big batch is committed on the next call, when it will not block."""
-        with _as_disk_errors():
-            self._commit()
-            before = self.added
-            for page in self._store.pages.changed_since(self._change):
-                self._writer.delete_documents_by_term("page", page.id)
-                document = tantivy.Document(title=page.title, text=page.text)
-                document.add_integer("page", page.id)
-                document.add_unsigned("change", page.response)
-                self._writer.add_document(document)
-                self._change = page.response
-                self._uncommitted = True
-                self.added += 1
-            if self.added - before < _FEW:
-                self._commit()
+    def follow(self, most: int = -1) -> int:
+        """Add what is new, up to `most` of each kind, and return how many that was.
 
-    def _commit(self) -> None:
+        A big batch is committed on the next call, when it will not block.
+        """
+        self.commit()
+        before = self.added
+        with as_disk_errors():
+            for kind in KINDS:
+                change = self._changes.get(kind, 0)
+                for document in self._documents.changed_since(kind, change, limit=most):
+                    self._writer.delete_documents_by_term("number", document.number)
+                    self._writer.add_document(entry_for(document))
+                    self._changes[kind] = document.change
+                    self._uncommitted = True
+                    self.added += 1
+        if self.added - before < _FEW:
+            self.commit()
+        return self.added - before
+
+    def commit(self) -> None:
         if self._uncommitted:
             self._uncommitted = False
-            self._writer.commit()
+            with as_disk_errors():
+                self._writer.commit()
 
 
 def count_pending(store: Store) -> int:
-    """The pages that the index does not hold yet."""
-    index = open_index(store.folder)
-    return store.pages.count_changed_since(last_change(index) if index else 0)
+    """The pages, posts and forms that cannot be found by their words yet."""
+    return Documents(store.db).count_changed_since(_open(store.folder)[1])
 
 
-@contextmanager
-def _as_disk_errors() -> Iterator[None]:
-    """tantivy reports a failing disk as a ValueError, with the system's number in its text."""
-    try:
-        yield
-    except ValueError as error:
-        number = re.search(r"(?:os error|code:) (\d+)", str(error))
-        raise OSError(int(number[1]) if number else errno.EIO, f"the index: {error}") from error
+def _open(folder: Path) -> tuple[tantivy.Index | None, dict[str, int]]:
+    if index := open_index(words_path(folder)):
+        with suppress(DamagedIndexError), damage_noticed():
+            return index, last_changes(index)
+    return None, {}

@@ -1,0 +1,213 @@
+"""One person's searches of a collection: what the command line, the server and MCP stand on."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar, Unpack
+
+import msgspec
+
+from salticid.api.base import Base, notify
+from salticid.api.desk import desk_at
+from salticid.model.errors import SalticidError, UsageError
+from salticid.search import suggestions
+from salticid.search.answer import Answer
+from salticid.search.documents import KINDS, number_of
+from salticid.search.engine import conditions, present
+from salticid.search.library import Library
+from salticid.search.query import Request
+from salticid.search.results import Results
+from salticid.search.syntax import tidy
+from salticid.store.accounts import DATABASE, LOCAL, Log, PastSearch, accounts
+
+if TYPE_CHECKING:
+    from salticid.api.options import CrawlOptions
+
+_OPENINGS_WEIGHED = 50
+_PAST_WEIGHED = 200
+_RELATED = 6
+_RELATED_PAST = 2
+_PROFESSION_LENGTH = 200
+
+Result = TypeVar("Result")
+
+
+class Reader:
+    """A profession, a history and the results opened, all apart from every other reader's.
+
+    `number` is an account's id, from 1; the default is the local reader, who needs no account.
+    A Reader is cheap to make, and any thread may call it: the loaded index is shared. Searching,
+    suggesting and completing raise SalticidError if there is no collection yet.
+    """
+
+    def __init__(self, collection: Base, number: int = LOCAL) -> None:
+        self._folder = collection.path
+        self._desk = desk_at(collection.path.absolute())
+        self._number = number
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        offset: int = 0,
+        profession: str | None = None,
+        personal: bool = True,
+        source: str | None = None,
+        subject: str | None = None,
+        exact: bool = False,
+        remember: bool = True,
+    ) -> Results:
+        """Search, and note the query in the history. Any text is a valid query.
+
+        `profession` stands in for the saved one. `personal=False` is the switch: it leaves out
+        the profession and what was opened. `source` and `subject` take a Group's label, and keep
+        only its hits; the groups stay those of the whole answer. `exact` turns spelling
+        correction off. With `remember=False`, nothing is written to the log.
+        """
+        request = Request(
+            text=tidy(query),
+            limit=limit,
+            offset=offset,
+            source=source,
+            subject=subject,
+            exact=exact,
+        )
+        if personal:
+            request = self._personalised(request, profession)
+        return self._desk.consult(lambda library: self._answer(request, library, remember))
+
+    def live(
+        self,
+        query: str,
+        on_update: Callable[[Results], None] | None = None,
+        *,
+        limit: int = 10,
+        profession: str | None = None,
+        personal: bool = True,
+        **options: "Unpack[CrawlOptions]",
+    ) -> Results:
+        """Search, and crawl for the query too. Blocks until the budget is spent.
+
+        `on_update` gets the first list at once, with known links that are not fetched yet as hits
+        of the kind `link`, and then each list that differs, from any thread. The last list is
+        returned. The options are a crawl's, such as `max_pages` (20 by default), `max_time` (30
+        seconds), `proxy` and `stop`. While another process writes to the collection, the answer
+        comes from what is stored, and its `notes` say so.
+        """
+        from salticid.api.live import search_live
+
+        request = Request(text=tidy(query), limit=limit)
+        if personal:
+            request = self._personalised(request, profession)
+        results = search_live(self._folder, request, on_update or (lambda _: None), options)
+        self._note(lambda log: log.note_search(request.text, results.total))
+        return results
+
+    def suggest(self, limit: int = 8) -> list[str]:
+        """Queries for an empty box, from the history and the profession."""
+        profession = self._recall(Log.profession)
+
+        def work(library: Library) -> list[str]:
+            field = self._desk.engine.field(profession, library) if profession else None
+            offers = suggestions.first_offers(self._fruitful(), field, library)
+            return suggestions.distinct([*offers, *filter(None, [profession])])[:limit]
+
+        return self._desk.consult(work)
+
+    def complete(self, typed: str, limit: int = 8) -> list[str]:
+        """Whole queries that go on from what was typed. For an empty box, `suggest`."""
+        start = tidy(typed)
+        if not start:
+            return self.suggest(limit)
+        start += " " if typed[-1].isspace() else ""
+        return self._desk.consult(
+            lambda library: suggestions.completions(start, self._fruitful(), library)[:limit]
+        )
+
+    def opened(self, query: str, kind: str, record: int) -> None:
+        """Learn that the reader opened the hit of this `kind` and `id`."""
+        if kind not in KINDS or not 0 <= record < 2**59:
+            raise UsageError(f"there is no {kind!r} with the id {record}")
+        with self._log() as log:
+            log.note_opening(tidy(query), number_of(kind, record))
+
+    def profession(self) -> str | None:
+        if not self._has_log():
+            return None
+        with self._log() as log:
+            return log.profession()
+
+    def set_profession(self, profession: str | None) -> None:
+        """Any text. None or a blank removes it."""
+        with self._log() as log:
+            log.set_profession(tidy(profession or "")[:_PROFESSION_LENGTH])
+
+    def history(self, limit: int | None = None) -> list[PastSearch]:
+        """Each distinct query, the newest first."""
+        if not self._has_log():
+            return []
+        with self._log() as log:
+            return log.searches(limit)
+
+    def forget(self, query: str | None = None) -> int:
+        """Delete a query, or all, with what was opened from it. Returns how many queries went."""
+        if not self._has_log():
+            return 0
+        with self._log() as log:
+            return log.forget(query and tidy(query))
+
+    def _personalised(self, request: Request, profession: str | None) -> Request:
+        if profession is None:
+            profession = self._recall(Log.profession)
+        return replace(
+            request,
+            profession=tidy(profession or "")[:_PROFESSION_LENGTH] or None,
+            openings=tuple(self._recall(lambda log: log.openings(_OPENINGS_WEIGHED)) or ()),
+        )
+
+    def _answer(self, request: Request, library: Library, remember: bool) -> Results:
+        text, state = request.text, conditions(request, library)
+        kept = self._recall(lambda log: log.answer(text, state))
+        engine = self._desk.engine
+        found = msgspec.json.decode(kept, type=Answer) if kept else engine.answer(request, library)
+        results = present(request, found, library)
+        past = suggestions.related_past(text, self._fruitful(), library)
+        related = suggestions.distinct([*past[:_RELATED_PAST], *results.related], but=text)
+
+        def write(log: Log) -> None:
+            if not kept:
+                log.keep_answer(text, state, msgspec.json.encode(found))
+            if not (request.offset or request.source or request.subject):
+                # A mistyped query counts as fruitless, so that it is never suggested.
+                log.note_search(text, 0 if found.is_corrected else found.total)
+
+        if remember and text:
+            self._note(write)
+        return replace(results, related=tuple(related[:_RELATED]), from_log=bool(kept))
+
+    def _fruitful(self) -> list[str]:
+        searches = self._recall(lambda log: log.searches(_PAST_WEIGHED)) or []
+        return [past.query for past in searches if past.hits]
+
+    def _recall(self, read: Callable[[Log], Result]) -> Result | None:
+        """A log that cannot be used, as in a read-only folder, never stops a search."""
+        if self._has_log():
+            with suppress(SalticidError), self._log() as log:
+                return read(log)
+        return None
+
+    def _note(self, write: Callable[[Log], None]) -> None:
+        try:
+            with self._log() as log:
+                write(log)
+        except SalticidError as error:
+            notify(f"This search is not in the history: {error}")
+
+    def _has_log(self) -> bool:
+        return (self._folder / DATABASE).exists()
+
+    @contextmanager
+    def _log(self) -> Iterator[Log]:
+        with accounts(self._folder) as db:
+            yield Log(db, self._number)

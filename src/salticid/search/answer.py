@@ -1,0 +1,136 @@
+"""A ranking made fit to show and to keep in the log: folded, grouped and explained."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from salticid.search.documents import Document, source_of
+from salticid.search.library import Library
+from salticid.search.query import GROUPED, Request
+from salticid.search.ranking import Profile, Ranking, rank
+from salticid.search.spelling import correct
+from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
+from salticid.search.syntax import Query, parse
+
+_SAME_THREAD = 0.85
+_LEAST_TO_COMPARE = 200
+_WORTH_TELLING = 0.04
+_REASONS = {
+    "words": "has the query's words",
+    "title": "its title is the query",
+    "meaning": "close to the query in meaning",
+    "anchors": "links to it use the query's words",
+    "authority": "well linked",
+    "profession": "fits your profession",
+    "interests": "like what you opened before",
+    "opened": "you opened it for this query",
+    "company": "like other good hits",
+}
+
+
+class Entry(Struct, array_like=True):
+    number: int
+    score: float
+    reasons: list[str]
+    source: str
+    duplicates: list[str]
+    subject: str | None = None
+
+
+class Answer(Struct):
+    entries: list[Entry]
+    total: int
+    related: list[str]
+    correction: str | None = None
+    is_corrected: bool = False
+
+
+def answer(request: Request, profile: Profile, library: Library) -> Answer:
+    query = parse(request.text)
+    mended = None
+    if not request.exact:
+        mended = correct(query, library.snapshot.vocabulary, library.language.is_real)
+    if mended and mended.is_sure:
+        query = parse(mended.text)
+    found = _answer(query, rank(query, profile, library, request.depth), library, request.depth)
+    if mended:
+        found.correction, found.is_corrected = mended
+    return found
+
+
+def _answer(query: Query, ranking: Ranking, library: Library, depth: int) -> Answer:
+    # A thread's page would double its posts, so it is shown only to one who asks for its kind.
+    asks_for_kind = any(condition.name == "kind" for condition in query.conditions)
+    hidden = set() if asks_for_kind else library.snapshot.told_by_posts
+    kept, seen = _fold(ranking, library, depth, hidden)
+    is_whole = seen == len(ranking.matches) and ranking.total <= seen
+    total = len(kept) if is_whole else max(len(kept), ranking.total - (seen - len(kept)))
+    grouped = kept[:GROUPED]
+    vocabulary = library.snapshot.vocabulary
+    subjects = find_subjects(
+        [document for _, document, _ in grouped],
+        ranking.vectors[[row for row, _, _ in grouped]],
+        [form for word in query.words for form in vocabulary.forms(word)],
+        library.language,
+    )
+    for _, _, entry in grouped:
+        entry.subject = OTHER
+    for subject in subjects:
+        for row in subject.rows:
+            grouped[row][2].subject = subject.label
+    related = [f"{query.typed} {subject.words[0]}" for subject in subjects]
+    return Answer([entry for _, _, entry in kept], total, related)
+
+
+def _fold(
+    ranking: Ranking, library: Library, depth: int, hidden: set[int]
+) -> tuple[list[tuple[int, Document, Entry]], int]:
+    """Row, document and entry of each distinct hit, and how many candidates were looked at."""
+    kept: list[tuple[int, Document, Entry]] = []
+    firsts: dict[object, Entry] = {}
+    in_thread: Counter[object] = Counter()
+    seen = 0
+    for seen, document in enumerate(_documents(ranking, library), 1):
+        if document is None or document.number in hidden:
+            continue
+        identities = _identities(document)
+        if first := next((firsts[each] for each in identities if each in firsts), None):
+            first.duplicates.append(document.url)
+            continue
+        entry = _entry(ranking, seen - 1, document)
+        if document.kind == "post":
+            # All posts of a thread share its title, and would crowd out other threads.
+            entry.score *= _SAME_THREAD ** min(in_thread[document.parent], 3)
+            in_thread[document.parent] += 1
+        firsts |= dict.fromkeys(identities, entry)
+        kept.append((seen - 1, document, entry))
+        if len(kept) == depth:
+            break
+    return sorted(kept, key=lambda hit: -hit[2].score), seen
+
+
+def _documents(ranking: Ranking, library: Library) -> Iterator[Document | None]:
+    for start in range(0, len(ranking.matches), GROUPED):
+        numbers = [match.number for match in ranking.matches[start : start + GROUPED]]
+        yield from map(library.documents.get(numbers, TEXT_LENGTH).get, numbers)
+
+
+def _identities(document: Document) -> list[object]:
+    """Two documents that share one of these are shown as one."""
+    if document.kind == "page":
+        return [("page", document.parent or document.id)]
+    is_comparable = len(document.text) >= _LEAST_TO_COMPARE
+    return [(document.kind, document.author, document.text)] if is_comparable else []
+
+
+def _entry(ranking: Ranking, row: int, document: Document) -> Entry:
+    shares = {name: float(values[row]) for name, values in ranking.signals.items()}
+    score = sum(shares.values())
+    reasons = [
+        f"{_REASONS[name]} ({share / score:.0%})"
+        for name, share in sorted(shares.items(), key=lambda signal: -signal[1])
+        if share > _WORTH_TELLING * score
+    ]
+    reasons = reasons or ["meets the query's conditions"]
+    return Entry(document.number, round(score, 4), reasons, source_of(document.url), [])

@@ -1,0 +1,104 @@
+"""Pages, posts and forms as one kind of thing: a document."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from salticid.model.url import host_name
+
+KINDS = ("page", "post", "form")
+FILES = "files"
+
+_STRIDE = 8
+_SELECT = {
+    "page": "SELECT id, response, url, title, {text}, NULL, published, language, duplicate_of, kind"
+    " FROM pages JOIN texts ON page = id",
+    **{
+        kind: "SELECT id, change, url, coalesce(title, ''), coalesce({text}, ''), author, date,"
+        f" language, parent, NULL FROM {kind}_documents"
+        for kind in KINDS[1:]
+    },
+}
+_CHANGES = {"page": ("response", "pages")} | {
+    kind: ("change", f"{kind}_documents") for kind in KINDS[1:]
+}
+
+
+class Document(NamedTuple):
+    kind: str
+    id: int
+    change: int
+    url: str
+    title: str
+    text: str
+    author: str | None
+    date: str | None
+    language: str | None
+    parent: int | str | None
+    """A post's thread, a form's page, or the page of which a page is a near-duplicate."""
+    layout: str | None
+    """A page's own kind, such as `thread`."""
+
+    @property
+    def number(self) -> int:
+        return number_of(self.kind, self.id)
+
+
+def number_of(kind: str, record: int) -> int:
+    """What identifies a document among those of all kinds."""
+    return record * _STRIDE + KINDS.index(kind)
+
+
+def source_of(url: str) -> str:
+    return host_name(url).removeprefix("www.") if url.startswith("http") else FILES
+
+
+class Documents:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def get(self, numbers: Iterable[int], length: int) -> dict[int, Document]:
+        """Those that still exist, each with the start of its text."""
+        ids: dict[str, list[int]] = {}
+        for number in numbers:
+            ids.setdefault(KINDS[number % _STRIDE], []).append(number // _STRIDE)
+        found = (
+            document
+            for kind, wanted in ids.items()
+            for document in self._rows(kind, length, f"id IN ({','.join(map(str, wanted))})")
+        )
+        return {document.number: document for document in found}
+
+    def changed_since(
+        self, kind: str, change: int, length: int | None = None, limit: int = -1
+    ) -> Iterator[Document]:
+        column, _ = _CHANGES[kind]
+        return self._rows(kind, length, f"{column} > {change} ORDER BY {column} LIMIT {limit}")
+
+    def count_changed_since(self, changes: dict[str, int]) -> int:
+        return sum(
+            self._number(f"SELECT count(*) FROM {table} WHERE {column} > {changes.get(kind, 0)}")
+            for kind, (column, table) in _CHANGES.items()
+        )
+
+    def last_changes(self) -> dict[str, int]:
+        return {
+            kind: self._number(f"SELECT {column} FROM {table} ORDER BY {column} DESC LIMIT 1")
+            for kind, (column, table) in _CHANGES.items()
+        }
+
+    def told_by_posts(self) -> set[int]:
+        """The numbers of the pages whose content is stored as posts too."""
+        query = (
+            "SELECT pages.id FROM forum_pages JOIN pages USING (key)"
+            " WHERE role = 'thread' AND state = 'read'"
+        )
+        return {number_of("page", page) for (page,) in self._db.execute(query)}
+
+    def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[Document]:
+        select = _SELECT[kind].format(text=f"substr(text, 1, {length})" if length else "text")
+        return (Document(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))
+
+    def _number(self, query: str) -> int:
+        row = self._db.execute(query).fetchone()
+        return row[0] if row else 0

@@ -1,0 +1,140 @@
+"""Searching one collection, with what is slow to load kept between searches."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import RLock
+
+from xxhash import xxh3_128_hexdigest
+
+from salticid.learn.vectors import Floats
+from salticid.model.text import one_line
+from salticid.model.version import __version__
+from salticid.search.answer import Answer, Entry, answer
+from salticid.search.documents import Document, Documents
+from salticid.search.index import damage_noticed
+from salticid.search.knowledge import Knowledge
+from salticid.search.library import Library
+from salticid.search.meaning import Language
+from salticid.search.profession import field_of
+from salticid.search.query import GROUPED, Request
+from salticid.search.ranking import Profile
+from salticid.search.results import Group, Hit, Results
+from salticid.search.snapshot import Snapshot
+from salticid.search.snippets import Highlighter
+from salticid.search.syntax import parse
+from salticid.store.folder import Store
+
+_SNIPPET_SOURCE = 100_000
+_FIELDS_KEPT = 100
+
+
+class Engine:
+    """Any thread may call it; searches take turns."""
+
+    def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
+        self._folder = folder
+        self._turn = RLock()
+        self._language = Language(notify)
+        self._snapshot: Snapshot | None = None
+        self._knowledge: Knowledge | None = None
+        self._fields: dict[str, Floats] = {}
+
+    @contextmanager
+    def library(self, store: Store) -> Iterator[Library]:
+        """The newest state of the index. Raises DamagedIndexError if that cannot be read."""
+        with self._turn, damage_noticed():
+            if not (self._snapshot and self._snapshot.is_current()):
+                self._snapshot = Snapshot(store)
+                self._fields.clear()
+            if not (self._knowledge and self._knowledge.is_current()):
+                self._knowledge = Knowledge(self._folder, self._language.table)
+                self._fields.clear()
+            yield Library(Documents(store.db), self._snapshot, self._knowledge, self._language)
+
+    def field(self, profession: str, library: Library) -> Floats:
+        if profession not in self._fields:
+            if len(self._fields) >= _FIELDS_KEPT:
+                self._fields.clear()
+            self._fields[profession] = field_of(profession, library)
+        return self._fields[profession]
+
+    def answer(self, request: Request, library: Library) -> Answer:
+        profile = Profile(self.field(request.profession, library) if request.profession else None)
+        if request.openings:
+            profile.interests = library.vectors_by_number([n for _, n in request.openings])
+            profile.opened = frozenset(n for text, n in request.openings if text == request.text)
+        return answer(request, profile, library)
+
+
+def conditions(request: Request, library: Library) -> str:
+    """A digest of all that an answer depends on, but for the query."""
+    asked = request.depth, request.profession, request.openings, request.exact
+    state = __version__, library.snapshot.changes, library.knowledge.version
+    return xxh3_128_hexdigest(repr((asked, state)).encode())
+
+
+def present(request: Request, found: Answer, library: Library) -> Results:
+    """The page of the answer that was asked for, with its snippets."""
+    entries, total, grouped = found.entries, found.total, found.entries[:GROUPED]
+    if request.source or request.subject:
+        entries = [
+            entry
+            for entry in grouped
+            if request.source in (None, entry.source) and request.subject in (None, entry.subject)
+        ]
+        total = len(entries)
+    entries = entries[request.offset : request.offset + request.limit]
+    sought = found.correction if found.correction and found.is_corrected else request.text
+    highlighter = highlighter_for(sought, library)
+    documents = library.documents.get([entry.number for entry in entries], _SNIPPET_SOURCE)
+    return Results(
+        query=request.text,
+        hits=tuple(
+            _hit(entry, documents[entry.number], highlighter)
+            for entry in entries
+            if entry.number in documents
+        ),
+        total=total,
+        correction=found.correction,
+        is_corrected=found.is_corrected,
+        sources=_groups(entry.source for entry in grouped),
+        subjects=_groups(entry.subject for entry in grouped),
+        related=tuple(found.related),
+        profession=request.profession,
+    )
+
+
+def highlighter_for(text: str, library: Library) -> Highlighter:
+    query = parse(text)
+    words = library.matcher(query).telling_words()
+    forms = library.snapshot.vocabulary.forms
+    return Highlighter({form: word for word in words for form in forms(word)})
+
+
+def _hit(entry: Entry, document: Document, highlighter: Highlighter) -> Hit:
+    # A text that opens with its title would show it twice.
+    body = document.text.removeprefix(f"{document.title}\n")
+    snippet = highlighter.snippet(body)
+    return Hit(
+        url=document.url,
+        title=one_line(document.title),
+        snippet=snippet.text,
+        score=entry.score,
+        highlights=snippet.highlights,
+        kind=document.kind,
+        id=document.id,
+        parent=None if document.kind == "page" else document.parent,
+        author=document.author,
+        date=document.date,
+        source=entry.source,
+        subject=entry.subject,
+        duplicates=tuple(entry.duplicates),
+        reasons=tuple(entry.reasons),
+    )
+
+
+def _groups(labels: Iterable[str | None]) -> tuple[Group, ...]:
+    counts = Counter(label for label in labels if label)
+    return tuple(Group(label, n, n / counts.total()) for label, n in counts.most_common())

@@ -1,0 +1,108 @@
+"""What `index` adds to the words, kept beside them: each document's vector and authority."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from salticid.search.documents import KINDS, Document, Documents
+from salticid.search.index import FOLDER
+from salticid.store.folder import Store
+from salticid.store.runs import Facts
+
+_TABLES = """
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS vectors (
+    number INTEGER PRIMARY KEY,
+    change INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    vector BLOB NOT NULL
+);
+CREATE TABLE IF NOT EXISTS authority (number INTEGER PRIMARY KEY, authority REAL NOT NULL);
+"""
+
+
+def extras_path(folder: Path) -> Path:
+    return folder / FOLDER / "extras-1.db"
+
+
+class Extras:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._facts = Facts(db)
+
+    @property
+    def models(self) -> dict[str, dict[str, int]]:
+        """For each encoder and kind, the change up to which it has embedded the documents."""
+        return dict(self._facts.get("models", {}))
+
+    @property
+    def linked(self) -> int:
+        """The change up to which anchors and authority know the pages."""
+        return int(self._facts.get("linked", 0))
+
+    def embedded(self, model: str | None = None) -> dict[str, int]:
+        """How far that encoder has come with each kind, or else how far any has."""
+        wanted = [changes for name, changes in self.models.items() if model in (None, name)]
+        return {kind: max((each.get(kind, 0) for each in wanted), default=0) for kind in KINDS}
+
+    def add_vectors(self, model: str, documents: list[Document], vectors: Iterable[bytes]) -> None:
+        """The documents are of one kind, in the order of their changes."""
+        rows = zip(documents, vectors, strict=True)
+        reached = self.embedded(model) | {documents[-1].kind: documents[-1].change}
+        with self._db:
+            self._db.executemany(
+                "REPLACE INTO vectors VALUES (?, ?, ?, ?)",
+                [(document.number, document.change, model, vector) for document, vector in rows],
+            )
+            self._facts.put("models", self.models | {model: reached})
+
+    def set_authority(self, authority: Iterable[tuple[int, float]], change: int) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM authority")
+            self._db.executemany("INSERT INTO authority VALUES (?, ?)", authority)
+            self._facts.put("linked", change)
+
+    def vectors(self) -> list[tuple[int, int, bytes]]:
+        return self._db.execute("SELECT number, change, vector FROM vectors").fetchall()
+
+    def authority(self) -> dict[int, float]:
+        return dict(self._db.execute("SELECT * FROM authority"))
+
+
+@contextmanager
+def reading_extras(folder: Path) -> Iterator[Extras]:
+    """Raises sqlite3.Error if they are missing or damaged."""
+    address = f"{extras_path(folder).resolve().as_uri()}?mode=rw"
+    with closing(sqlite3.connect(address, uri=True, timeout=30)) as db:
+        yield Extras(db)
+
+
+@contextmanager
+def writing_extras(folder: Path) -> Iterator[Extras]:
+    """A damaged file is replaced by an empty one."""
+    path = extras_path(folder)
+    path.parent.mkdir(exist_ok=True)
+    if not _is_sound(path):
+        path.unlink()
+    with closing(sqlite3.connect(path, timeout=30)) as db:
+        db.executescript(_TABLES)
+        yield Extras(db)
+
+
+def count_unembedded(store: Store) -> int:
+    """The pages, posts and forms that wait for `index`."""
+    embedded: dict[str, int] = {}
+    with suppress(sqlite3.Error), reading_extras(store.folder) as extras:
+        embedded = extras.embedded()
+    return Documents(store.db).count_changed_since(embedded)
+
+
+def _is_sound(path: Path) -> bool:
+    with closing(sqlite3.connect(path, timeout=30)) as db:
+        try:
+            return bool(db.execute("PRAGMA quick_check").fetchone() == ("ok",))
+        except sqlite3.OperationalError:  # busy, or the disk's fault
+            raise
+        except sqlite3.DatabaseError:
+            return False

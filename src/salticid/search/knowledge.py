@@ -1,0 +1,59 @@
+"""What `index` has worked out, loaded for searching. Any of it may be missing or out of date."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tantivy import Occur
+from tantivy import Query as Clause
+
+from salticid.learn.encoder import Encoder
+from salticid.learn.words import WordTable
+from salticid.search.extras import extras_path, reading_extras
+from salticid.search.index import DamagedIndexError, damage_noticed, open_index
+from salticid.search.links import anchors_path
+from salticid.search.matching import among, any_of
+from salticid.search.meaning import Vectors
+from salticid.search.snapshot import stamp_of
+
+
+class Knowledge:
+    def __init__(self, folder: Path, table: WordTable) -> None:
+        self._path = extras_path(folder)
+        self._stamp = stamp_of(self._path)
+        self._anchors = open_index(anchors_path(folder))
+        self.authority: dict[int, float] = {}
+        self.version: object = None
+        """Differs between two states that may rank differently."""
+        self.has_model = False
+        """Whether the sentence model made any of the vectors."""
+        rows = []
+        with suppress(sqlite3.Error), reading_extras(folder) as extras:
+            rows, self.authority = extras.vectors(), extras.authority()
+            self.version = extras.models, extras.linked
+            self.has_model = bool(extras.models.keys() - {Encoder(table).name})
+        self.vectors = Vectors(rows, table)
+
+    def is_current(self) -> bool:
+        return stamp_of(self._path) == self._stamp
+
+    def by_anchors(
+        self, weights: dict[str, float], count: int, within: Sequence[int] | None = None
+    ) -> dict[int, float]:
+        """The documents that links name best by these words, with their BM25 scores."""
+        if self._anchors is None:
+            return {}
+        schema = self._anchors.schema
+        named = any_of(
+            Clause.boost_query(Clause.term_query(schema, "anchors", word, "freq"), weight)
+            for word, weight in weights.items()
+        )
+        if within is not None:
+            named = Clause.boolean_query([among(schema, within), (Occur.Must, named)])
+        with suppress(DamagedIndexError), damage_noticed():
+            searcher = self._anchors.searcher()
+            hits = searcher.search(named, count, count=False).hits
+            numbers = searcher.fast_field_values("number", [address for _, address in hits])
+            return {int(n or 0): score for n, (score, _) in zip(numbers, hits, strict=True)}
+        return {}

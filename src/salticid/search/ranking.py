@@ -1,0 +1,192 @@
+"""Joining the evidence on each candidate into one score."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from salticid.learn.vectors import Floats, unit
+from salticid.search.library import Library
+from salticid.search.matching import Match, Matcher
+from salticid.search.syntax import Query
+from salticid.search.words import is_unspaced, title_proper, words_of
+
+# The words' BM25 score counts from 0 to 1. The other signals are weighed against it.
+_MEANING = 1.2
+_ANCHORS = 0.15
+_AUTHORITY = 0.1
+_TITLE = 0.5
+_COMPANY = 0.4
+_FEEDBACK = 0.6
+_PROFESSION = 2.4
+_INTERESTS = 0.8
+_OPENED = 0.4
+
+_CANDIDATES = 300
+_BY_MEANING = 50
+_RELATED = 0.3
+_SAME_MEANING = 0.5
+"""The least similarity of a hit that has none of the query's words."""
+_LEADERS = 5
+_NEIGHBOURHOOD = 100
+_SHARPNESS = 20
+_OWN_COMPANY = 0.45
+_OUT_OF_FIELD, _IN_FIELD = 0.15, 0.62
+_UNLIKE, _ALIKE = 0.35, 0.7
+_VAGUE = 0.8
+"""A query that says no more than this, by the length of its words' vectors, has several senses."""
+_NAME_SAMPLE = 3000
+
+
+@dataclass
+class Profile:
+    """What is known of the reader."""
+
+    field: Floats | None = None
+    interests: Floats | None = None
+    """The vectors of what they opened."""
+    opened: frozenset[int] = frozenset()
+    """The documents that they opened for this same query."""
+
+
+class Ranking(NamedTuple):
+    """The candidates, the best first. Each one's score is the sum of its signals."""
+
+    matches: list[Match]
+    vectors: Floats
+    signals: dict[str, Floats]
+    total: int
+
+
+def rank(query: Query, profile: Profile, library: Library, depth: int) -> Ranking:
+    matcher = library.matcher(query)
+    sense = library.embed([query.text])[0]
+    titled = matcher.titled(_LEADERS)
+    matches, total = _candidates(matcher, sense, profile, library, depth, titled)
+    vectors = library.vectors(matches)
+    scores = np.array([match.score for match in matches], np.float32)
+    meaning = np.maximum(vectors @ sense, 0)
+    # Vectors of nonsense are alike too, so only real words may find a page by meaning alone.
+    by_meaning = (meaning >= _SAME_MEANING) & all(map(library.language.is_real, query.words))
+    numbers = [match.number for match in matches]
+    anchors = library.knowledge.by_anchors(matcher.weights, len(numbers) + 1, numbers)
+    named = np.array([anchors.get(number, 0) for number in numbers], np.float32)
+    rows = np.flatnonzero((scores > 0) | (named > 0) | by_meaning | (not matcher.weights))
+    total += int((scores[rows] == 0).sum()) if matcher.weights else 0
+    numbers, vectors = [numbers[row] for row in rows], vectors[rows]
+
+    authority = [library.knowledge.authority.get(number, 0) for number in numbers]
+    signals = {
+        "words": _scaled(scores[rows]),
+        "meaning": _MEANING * meaning[rows],
+        "anchors": _ANCHORS * _scaled(named[rows]),
+        "authority": _AUTHORITY * np.array(authority, np.float32),
+    }
+    vagueness = _vagueness(query, library)
+    signals |= _personal(profile, numbers, vectors, vagueness)
+    if matcher.weights and numbers:
+        signals["title"] = _title_signal(query, titled, numbers, signals, library)
+        signals["company"] = _company(_sum(signals), vectors, 1 - vagueness / 2)
+    order = np.argsort(-_sum(signals), kind="stable")
+    signals = {name: values[order] for name, values in signals.items()}
+    return Ranking([matches[row] for row in rows[order]], vectors[order], signals, total)
+
+
+def _candidates(
+    matcher: Matcher,
+    sense: Floats,
+    profile: Profile,
+    library: Library,
+    depth: int,
+    titled: list[int],
+) -> tuple[list[Match], int]:
+    numbers, total = matcher.best(max(_CANDIDATES, 2 * depth))
+    if matcher.weights:
+        knowledge = library.knowledge
+        numbers += [*titled, *profile.opened, *knowledge.by_anchors(matcher.weights, _BY_MEANING)]
+        numbers += knowledge.vectors.nearest(sense, _BY_MEANING, _RELATED)
+        if profile.field is not None and total > _CANDIDATES:
+            numbers += knowledge.vectors.nearest(profile.field, _CANDIDATES, _RELATED)
+    places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
+    return sorted(matcher.score(list(places)), key=lambda match: places[match.number]), total
+
+
+def _vagueness(query: Query, library: Library) -> float:
+    """1 for a word such as "class". A query that settles its own sense needs no help."""
+    said = sum(library.language.specificity(word) for word in set(query.words))
+    return (_VAGUE / max(said, _VAGUE)) ** 3
+
+
+def _personal(
+    profile: Profile, numbers: list[int], vectors: Floats, vagueness: float
+) -> dict[str, Floats]:
+    """Each is level outside the reader's field and inside it, so it picks a sense and no more."""
+    signals = {}
+    if profile.field is not None:
+        belonging = _ramp(vectors @ profile.field, _OUT_OF_FIELD, _IN_FIELD)
+        signals["profession"] = np.float32(_PROFESSION * vagueness) * belonging
+    if profile.interests is not None and len(profile.interests):
+        likeness = _ramp(vectors @ profile.interests.T, _UNLIKE, _ALIKE)
+        # One opened page is a hint, and three of a kind are a habit.
+        habit = np.sqrt(np.minimum(likeness.sum(axis=1), 3) / 3)
+        signals["interests"] = np.float32(_INTERESTS * vagueness) * habit
+        signals["opened"] = np.float32(_OPENED) * np.isin(numbers, list(profile.opened))
+    return signals
+
+
+def _title_signal(
+    query: Query,
+    titled: list[int],
+    numbers: list[int],
+    signals: dict[str, Floats],
+    library: Library,
+) -> Floats:
+    """A page whose title is the query comes first, unless the reader may mean something else."""
+    signal = np.zeros(len(numbers), np.float32)
+    found = library.documents.get(set(titled).intersection(numbers), _NAME_SAMPLE)
+    personal = signals.get("profession", signal) + signals.get("interests", signal)
+    # "Mercury (element)" is a rival of "Mercury", but a page that mentions Denmark is none.
+    rival = max((personal[numbers.index(number)] for number in found), default=0)
+    lead = personal.max() - rival
+    for number, document in found.items():
+        if query.words in map(words_of, (document.title, title_proper(document.title))):
+            is_name = _is_name(query, document.text, library)
+            signal[numbers.index(number)] = _TITLE + (lead if is_name else 0)
+    return signal
+
+
+def _is_name(query: Query, text: str, library: Library) -> bool:
+    """Several words, a technical term, or a word that its own page always capitalises."""
+    word, *more = query.words
+    if more and not is_unspaced(word):
+        return True
+    is_capitalised = word not in text and text.count(word.title()) > 1
+    return is_capitalised or library.language.specificity(word) > _VAGUE
+
+
+def _company(scores: Floats, vectors: Floats, strength: float) -> Floats:
+    """Relevant documents resemble one another, so each gains by its neighbours and the leaders."""
+    best = np.argsort(-scores, kind="stable")[:_NEIGHBOURHOOD]
+    similarity = vectors[best] @ vectors[best].T
+    # A document with no near neighbour keeps its own company.
+    np.fill_diagonal(similarity, _OWN_COMPANY)
+    nearness = np.exp(_SHARPNESS * similarity)
+    above_last = scores[best] - scores[best[-1]]
+    leaders = best[:_LEADERS]
+    centre = unit((above_last[:_LEADERS] + np.float32(1e-3)) @ vectors[leaders])
+    signal = np.float32(_FEEDBACK) * np.maximum(vectors @ centre, 0)
+    signal[best] += 2 * _COMPANY * (nearness @ above_last) / nearness.sum(axis=1)
+    return np.float32(strength) * signal
+
+
+def _sum(signals: dict[str, Floats]) -> Floats:
+    total: Floats = np.sum(list(signals.values()), axis=0, dtype=np.float32)
+    return total
+
+
+def _scaled(values: Floats) -> Floats:
+    return values / np.float32(values.max(initial=1e-9))
+
+
+def _ramp(values: Floats, low: float, high: float) -> Floats:
+    return np.clip((values - low) / (high - low), 0, 1, dtype=np.float32)

@@ -1,0 +1,59 @@
+"""What a search gives back. All text in it is plain, and most of it is crawled: escape it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    url: str
+    title: str
+    snippet: str
+    score: float
+    highlights: tuple[tuple[int, int], ...] = ()
+    """Where the query's words start and end in the snippet."""
+    kind: str = "page"
+    """`page`, `post` or `form`; in a live search also `link`, which is not fetched yet."""
+    id: int | None = None
+    """The record's number among those of its kind. A link has none."""
+    parent: int | str | None = None
+    """A post's thread id, or the URL of a form's page."""
+    author: str | None = None
+    date: str | None = None
+    source: str = ""
+    """The host, or `files` for what was imported from a folder."""
+    subject: str | None = None
+    duplicates: tuple[str, ...] = ()
+    """The URLs of near-duplicates that were folded into it."""
+    reasons: tuple[str, ...] = ()
+    """Why it ranks where it does, in short phrases, the weightiest first."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """A source or a subject among the best hundred hits. Its label filters a search."""
+
+    label: str
+    count: int
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    query: str
+    hits: tuple[Hit, ...] = ()
+    total: int = 0
+    """How many match. Beyond the best hundred, near-duplicates are counted too."""
+    correction: str | None = None
+    """The query with its spelling mended, if it seems mistyped."""
+    is_corrected: bool = False
+    """The hits are those of the correction, since a word as typed is found nowhere."""
+    sources: tuple[Group, ...] = ()
+    subjects: tuple[Group, ...] = ()
+    related: tuple[str, ...] = ()
+    profession: str | None = None
+    """The one that was applied."""
+    from_log: bool = False
+    notes: tuple[str, ...] = ()
+    """What the reader should be told, such as why a live search fetched nothing."""
+    fetched: int = 0
+    """The pages that a live search has opened so far."""

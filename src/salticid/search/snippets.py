@@ -1,0 +1,105 @@
+"""The passage of a text that best shows why it was found."""
+
+import re
+import unicodedata
+from itertools import islice
+from typing import NamedTuple
+
+from salticid.model.text import one_line
+from salticid.search.words import UNSPACED, is_unspaced, words_of
+
+LENGTH = 220
+
+_RUN_UP = 70
+_MOST_MATCHES = 60
+_SENTENCE_END = re.compile(r"[.!?]\s+|[。！？\n]")
+_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: tuple[tuple[int, int], ...]
+
+
+class _Folding(dict[int, str]):
+    """The index's spelling of each character, where that is one character too."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        folded = "".join(words_of(character)) or character
+        self[code] = folded if len(folded) == 1 else character
+        return self[code]
+
+
+_FOLDING = _Folding()
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+class Highlighter:
+    """`forms` maps each spelling to be shown to the word of the query that it stands for."""
+
+    def __init__(self, forms: dict[str, str]) -> None:
+        # The index writes "ß" as "ss", which would shift every later offset.
+        self._forms = forms | {form.replace("ss", "ß"): word for form, word in forms.items()}
+
+    def snippet(self, text: str) -> Snippet:
+        text = unicodedata.normalize("NFC", text)
+        spans = self._spans(text)
+        start = _passage_start(text, self._densest(spans))
+        passage = one_line(text[start : start + 3 * LENGTH])
+        if len(passage) > LENGTH or start + 3 * LENGTH < len(text):
+            cut = passage.rfind(" ", LENGTH - _RUN_UP, LENGTH)
+            passage = f"{passage[: LENGTH if cut < 0 else cut]} …"
+        if start and not _SENTENCE_END.search(text[max(0, start - 2) : start]):
+            passage = f"… {passage}"
+        return Snippet(passage, _joined(self._spans(passage)))
+
+    def _spans(self, text: str) -> list[tuple[int, int, str]]:
+        folded = _fold(text)
+        spans = []
+        for form, word in self._forms.items():
+            found = re.finditer(re.escape(form), folded) if form in folded else ()
+            whole = (each for each in found if is_unspaced(form) or _is_whole(folded, *each.span()))
+            spans += [(*each.span(), word) for each in islice(whole, _MOST_MATCHES)]
+        return sorted(spans)
+
+    def _densest(self, spans: list[tuple[int, int, str]]) -> int:
+        """Where the most of the query's words stand together. The earliest wins a tie."""
+        best, most, end = 0, 0, 0
+        for first, (start, _, _) in enumerate(spans):
+            while end < len(spans) and spans[end][1] <= start + LENGTH - _RUN_UP:
+                end += 1
+            if (words := len({word for _, _, word in spans[first:end]})) > most:
+                best, most = start, words
+        return best
+
+
+def _fold(text: str) -> str:
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text)
+    lowered = text.lower()
+    return lowered if len(lowered) == len(text) else text
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    return not (_LETTER.match(text, end) or (start and _LETTER.match(text, start - 1)))
+
+
+def _passage_start(text: str, match: int) -> int:
+    """That of the sentence if it is near, or else that of a word shortly before the match."""
+    if match <= _RUN_UP:
+        return 0
+    ends = list(_SENTENCE_END.finditer(text, match - _RUN_UP, match))
+    if ends:
+        return ends[-1].end()
+    return text.find(" ", match - _RUN_UP, match) + 1 or match - _RUN_UP
+
+
+def _joined(spans: list[tuple[int, int, str]]) -> tuple[tuple[int, int], ...]:
+    joined: list[tuple[int, int]] = []
+    for start, end, _ in spans:
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return tuple(joined)

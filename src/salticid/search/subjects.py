@@ -1,0 +1,85 @@
+"""Sorting hits into subjects: clusters of their vectors, each named by words of its own."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from salticid.learn.vectors import Floats, unit
+from salticid.search.documents import Document
+from salticid.search.meaning import Language
+from salticid.search.words import key_words
+
+OTHER = "Other"
+TEXT_LENGTH = 400
+
+_MOST_SUBJECTS = 6
+_HITS_PER_SUBJECT = 4
+_ROUNDS = 5
+_ALIKE = 0.8
+_BELONGS = 0.3
+_WORDS_WEIGHED = 25
+_WORDS_IN_A_LABEL = 2
+_SYNONYMS = 0.75
+
+
+class Subject(NamedTuple):
+    words: list[str]
+    rows: list[int]
+
+    @property
+    def label(self) -> str:
+        label = ", ".join(self.words)
+        return label[0].upper() + label[1:]
+
+
+def find_subjects(
+    documents: Sequence[Document], vectors: Floats, sought: Collection[str], language: Language
+) -> list[Subject]:
+    """The largest first. A hit that is like no other belongs to none."""
+    clusters = _clusters(vectors)
+    words = [key_words(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
+    everywhere = Counter(word for held in words for word in held)
+    taken = set(sought)
+    subjects = []
+    for rows in sorted(clusters, key=len, reverse=True):
+        inside = Counter(word for row in rows for word in words[row] if word not in taken)
+        # A word names a cluster well if most of it holds the word, and little else does.
+        fit = {word: n * n / (everywhere[word] + 1) for word, n in inside.items() if n > 1}
+        if names := _names(fit, unit(vectors[rows].sum(axis=0)), language):
+            taken.update(names)
+            subjects.append(Subject(names, rows.tolist()))
+    return subjects
+
+
+def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:
+    """Spherical k-means, started from the densest places that are not yet covered."""
+    if len(vectors) < 2:
+        return []
+    similarity = np.maximum(vectors @ vectors.T, 0)
+    covered = np.zeros(len(vectors), np.float32)
+    seeds = []
+    for _ in range(min(_MOST_SUBJECTS, 1 + len(vectors) // _HITS_PER_SUBJECT)):
+        seeds.append(int(np.maximum(similarity - covered, 0).sum(axis=1).argmax()))
+        covered = np.maximum(covered, similarity[seeds[-1]])
+    centres = vectors[seeds]
+    for _ in range(_ROUNDS):
+        is_repeat = np.triu(centres @ centres.T > _ALIKE, 1).any(axis=0)
+        nearness = vectors @ centres[~is_repeat].T
+        members = (nearness == nearness.max(axis=1, keepdims=True)) & (nearness > _BELONGS)
+        centres = unit(members.T.astype(np.float32) @ vectors)
+    return [np.flatnonzero(column) for column in members.T if column.sum() > 1]
+
+
+def _names(fit: dict[str, float], centre: Floats, language: Language) -> list[str]:
+    words = sorted(fit, key=lambda word: (-fit[word], word))[:_WORDS_WEIGHED]
+    vectors = language.table.encode(words)
+    merit = np.sqrt([fit[word] for word in words]) * np.maximum(vectors @ centre, 0.01)
+    chosen: list[int] = []
+    for row in np.argsort(-merit, kind="stable"):
+        is_new = all(vectors[row] @ vectors[other] < _SYNONYMS for other in chosen)
+        if is_new and len(chosen) < _WORDS_IN_A_LABEL and language.is_telling(words[row]):
+            chosen.append(row)
+    return [words[row] for row in chosen]

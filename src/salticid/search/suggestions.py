@@ -1,0 +1,77 @@
+"""Queries to offer: before any typing, while typing, and beside the results."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
+
+from salticid.learn.vectors import Floats
+from salticid.model.text import one_line
+from salticid.search.library import Library
+from salticid.search.syntax import KIND_NAMES, Query
+from salticid.search.words import title_proper, words_of, written_words
+
+_IN_FIELD = 0.35
+_SHORTEST_PREFIX = 2
+_LONGEST = 60
+_TITLES = 20
+_ALIKE = 0.55
+
+
+def first_offers(past: Sequence[str], field: Floats | None, library: Library) -> list[str]:
+    """By turns a past query, and the title of a page from the heart of the reader's field."""
+    numbers = [] if field is None else library.knowledge.vectors.nearest(field, _TITLES, _IN_FIELD)
+    titles = _titles(numbers, library)
+    return distinct(filter(None, chain.from_iterable(zip_longest(past, titles))))
+
+
+def completions(typed: str, past: Sequence[str], library: Library) -> list[str]:
+    """Past queries, then titles, then the last word completed."""
+    start = typed.casefold()
+    offers = [query for query in past if query.casefold().startswith(start)]
+    head, operator, value = typed.rpartition("kind:")
+    if operator and " " not in value:
+        return [f"{head}kind:{name}" for name in KIND_NAMES if name.startswith(value)]
+    words = words_of(typed)
+    if not words or len(typed) < _SHORTEST_PREFIX:
+        return offers
+    last = written_words(typed)[-1:]
+    is_unfinished = bool(last) and last[0].end() == len(typed) and len(words[-1]) > 1
+    vocabulary = library.snapshot.vocabulary
+    in_titles = vocabulary.starting_with(words[-1], 5, "title") if is_unfinished else words[-1:]
+    for word in in_titles:
+        titled = library.matcher(Query("", " ".join([*words[:-1], word]))).titled(5)
+        offers += [
+            title for title in _titles(titled, library) if title.casefold().startswith(start)
+        ]
+    if is_unfinished:
+        offers += [typed[: last[0].start()] + word for word in _endings(words, library)]
+    return distinct(offers, but=typed)
+
+
+def related_past(text: str, past: Sequence[str], library: Library) -> list[str]:
+    """The reader's own queries that are close to this one."""
+    vectors = library.language.table.encode([text, *past])
+    pairs = zip(vectors[1:] @ vectors[0], past, strict=True)
+    return [query for similarity, query in sorted(pairs, reverse=True) if similarity > _ALIKE]
+
+
+def distinct(queries: Iterable[str], but: str = "") -> list[str]:
+    firsts = {but.casefold().strip(): but}
+    for query in queries:
+        firsts.setdefault(query.casefold(), query)
+    return list(firsts.values())[1:]
+
+
+def _endings(words: list[str], library: Library) -> list[str]:
+    """Words that start like the last one. After another word, those that follow it somewhere."""
+    endings = list(library.snapshot.vocabulary.starting_with(words[-1], _TITLES))
+    if len(words) == 1:
+        return endings
+    matcher = library.matcher(Query(""))
+    counts = {ending: matcher.count_phrase([words[-2], ending]) for ending in endings}
+    return sorted((each for each in endings if counts[each]), key=lambda e: -counts[e]) or endings
+
+
+def _titles(numbers: Sequence[int], library: Library) -> list[str]:
+    documents = library.documents.get(numbers, 1)
+    titles = (title_proper(one_line(documents[n].title)) for n in numbers if n in documents)
+    return [title for title in titles if 0 < len(title) <= _LONGEST]

@@ -1,0 +1,68 @@
+"""Cutting text into words.
+
+The index holds words as they are written, but for case and accents. That halves the cost of
+indexing, and gives spelling and completion real words. Stemming is done at query time.
+"""
+
+import re
+import unicodedata
+from functools import cache
+
+import tantivy
+
+# Thai, Lao, Myanmar, Khmer, kana, Chinese characters and Hangul: a word may sit inside a run.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\U00020000-\U0003ffff"
+)
+LONGEST_WORD = 64
+
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_KEY_WORD = re.compile(rf"[^\W\d_{UNSPACED}]{{3,}}")
+_KEY_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
+_TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|\s\(")
+
+
+@cache
+def analyzer() -> tantivy.TextAnalyzer:
+    return (
+        tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+        .filter(tantivy.Filter.remove_long(LONGEST_WORD))
+        .filter(tantivy.Filter.lowercase())
+        .filter(tantivy.Filter.ascii_fold())
+        .build()
+    )
+
+
+def spaced(text: str) -> str:
+    """Text for the analyzer: each character of a script without spaces becomes a word."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text)
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+def words_of(text: str) -> list[str]:
+    return analyzer().analyze(spaced(_SURROGATE.sub(" ", text)))
+
+
+def is_unspaced(word: str) -> bool:
+    return _UNSPACED_RUN.match(word) is not None
+
+
+def written_words(text: str) -> list[re.Match[str]]:
+    """Where the words stand in a text."""
+    return list(_WORD.finditer(text))
+
+
+def key_words(text: str) -> set[str]:
+    """The words that might name a text, in lower case. In Chinese or Japanese, pairs of signs."""
+    words = set(_KEY_WORD.findall(text.lower()))
+    return words if text.isascii() else words | set(_KEY_PAIR.findall(text))
+
+
+def title_proper(title: str) -> str:
+    """Without the site's name or a remark in brackets."""
+    return _TITLE_PARTS.split(title, 1)[0]

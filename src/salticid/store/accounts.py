@@ -1,0 +1,150 @@
+"""The readers: their professions, searches and opened results.
+
+They have a database of their own, `accounts.db`, which can be deleted without harm to the
+collection. Other modules may keep further tables in it.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from salticid.model.errors import SalticidError
+from salticid.model.text import timestamp
+
+DATABASE = "accounts.db"
+LOCAL = 0
+"""The reader who needs no account. An account's reader is any other number."""
+
+_ANSWERS_KEPT = 200
+_TABLES = """
+CREATE TABLE IF NOT EXISTS professions (reader INTEGER PRIMARY KEY, profession TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS searches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    reader INTEGER NOT NULL,
+    query TEXT NOT NULL,
+    times INTEGER NOT NULL,
+    hits INTEGER NOT NULL,
+    searched_at TEXT NOT NULL,
+    UNIQUE (reader, query)
+);
+CREATE INDEX IF NOT EXISTS searches_by_age ON searches (reader, id);
+CREATE TABLE IF NOT EXISTS openings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    reader INTEGER NOT NULL,
+    query TEXT NOT NULL,
+    document INTEGER NOT NULL,
+    UNIQUE (reader, query, document)
+);
+CREATE TABLE IF NOT EXISTS answers (
+    id INTEGER PRIMARY KEY,
+    reader INTEGER NOT NULL,
+    query TEXT NOT NULL,
+    conditions TEXT NOT NULL,  -- a digest of all else that the answer depends on
+    answer BLOB NOT NULL,
+    UNIQUE (reader, query, conditions)
+);
+"""
+
+
+class PastSearch(NamedTuple):
+    query: str
+    times: int
+    hits: int
+    searched_at: str
+
+
+@contextmanager
+def accounts(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that commits when the block ends well. The file is made if it is missing."""
+    path = folder / DATABASE
+    try:
+        # Only its owner may read it.
+        if not path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        with closing(sqlite3.connect(path, timeout=30)) as db, db:
+            db.executescript(f"PRAGMA secure_delete = ON; {_TABLES}")
+            yield db
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SalticidError(
+            f"cannot use {path}: {cause}; if it is damaged, delete it "
+            "(only accounts and search history are lost)"
+        ) from error
+
+
+class Log:
+    """One reader's rows. It never reads another's."""
+
+    def __init__(self, db: sqlite3.Connection, reader: int) -> None:
+        self._db = db
+        self._reader = reader
+
+    def profession(self) -> str | None:
+        query = "SELECT profession FROM professions WHERE reader = ?"
+        row = self._db.execute(query, (self._reader,)).fetchone()
+        return row[0] if row else None
+
+    def set_profession(self, profession: str | None) -> None:
+        self._db.execute("DELETE FROM professions WHERE reader = ?", (self._reader,))
+        if profession:
+            self._db.execute("INSERT INTO professions VALUES (?, ?)", (self._reader, profession))
+
+    def note_search(self, query: str, hits: int) -> None:
+        self._db.execute(
+            "REPLACE INTO searches (reader, query, times, hits, searched_at)"
+            " SELECT :reader, :query, 1 + coalesce(max(times), 0), :hits, :now"
+            " FROM searches WHERE reader = :reader AND query = :query",
+            {"reader": self._reader, "query": query, "hits": hits, "now": timestamp()},
+        )
+
+    def searches(self, limit: int | None = None) -> list[PastSearch]:
+        """The newest first."""
+        rows = self._db.execute(
+            "SELECT query, times, hits, searched_at FROM searches"
+            " WHERE reader = ? ORDER BY id DESC LIMIT ?",
+            (self._reader, -1 if limit is None else limit),
+        )
+        return list(map(PastSearch._make, rows))
+
+    def note_opening(self, query: str, document: int) -> None:
+        self._db.execute(
+            "REPLACE INTO openings (reader, query, document) VALUES (?, ?, ?)",
+            (self._reader, query, document),
+        )
+
+    def openings(self, limit: int) -> list[tuple[str, int]]:
+        """Query and document, the newest first."""
+        query = "SELECT query, document FROM openings WHERE reader = ? ORDER BY id DESC LIMIT ?"
+        return self._db.execute(query, (self._reader, limit)).fetchall()
+
+    def answer(self, query: str, conditions: str) -> bytes | None:
+        row = self._db.execute(
+            "SELECT answer FROM answers WHERE reader = ? AND query = ? AND conditions = ?",
+            (self._reader, query, conditions),
+        ).fetchone()
+        return row[0] if row else None
+
+    def keep_answer(self, query: str, conditions: str, answer: bytes) -> None:
+        self._db.execute(
+            "REPLACE INTO answers (reader, query, conditions, answer) VALUES (?, ?, ?, ?)",
+            (self._reader, query, conditions, answer),
+        )
+        self._db.execute(
+            "DELETE FROM answers WHERE id IN"
+            " (SELECT id FROM answers WHERE reader = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            (self._reader, _ANSWERS_KEPT),
+        )
+
+    def forget(self, query: str | None = None) -> int:
+        """Delete one query or all, with their answers and openings. Returns how many went."""
+        rows = "WHERE reader = :reader AND (:query IS NULL OR query = :query)"
+        values = {"reader": self._reader, "query": query}
+        self._db.execute(f"DELETE FROM answers {rows}", values)
+        self._db.execute(f"DELETE FROM openings {rows}", values)
+        return self._db.execute(f"DELETE FROM searches {rows}", values).rowcount
