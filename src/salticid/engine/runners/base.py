@@ -1,11 +1,9 @@
-"""Where jobs run."""
+"""What every runner promises."""
 
 import asyncio
 from contextlib import suppress
 
 from salticid.model.fetch import Job, Outcome
-from salticid.model.settings import Manners
-from salticid.worker.worker import Worker
 
 JOBS_PER_WORKER = 128
 
@@ -45,32 +43,3 @@ class Runner:
     def _fail(self, error: BaseException) -> None:
         self._error = error
         self._arrived.set()
-
-
-class InlineRunner(Runner):
-    """Runs jobs on the engine's own event loop."""
-
-    def __init__(self, manners: Manners) -> None:
-        super().__init__()
-        self._worker = Worker(manners)
-        self._tasks: set[asyncio.Task[Outcome]] = set()
-
-    def submit(self, job: Job) -> None:
-        task = asyncio.create_task(self._worker.do(job))
-        self._tasks.add(task)
-        task.add_done_callback(self._finish)
-
-    async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self._worker.close()
-
-    def _finish(self, task: asyncio.Task[Outcome]) -> None:
-        self._tasks.discard(task)
-        if task.cancelled():
-            return
-        if error := task.exception():
-            self._fail(error)
-        else:
-            self._deliver(task.result())
