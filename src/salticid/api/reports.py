@@ -1,0 +1,7 @@
+"""The reports of `Collection`."""
+
+from salticid.api.base import Base
+
+
+class Reports(Base):
+    pass

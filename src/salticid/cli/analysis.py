@@ -1,0 +1,5 @@
+"""`audit`, `grep`, `graph` and `watch`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`serve` and `mcp`."""
+
+import click
+
+COMMANDS: list[click.Command] = []
