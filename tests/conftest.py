@@ -9,6 +9,8 @@ from loopback import Web
 
 import salticid
 
+SHARED = os.environ.get("SALTICID_SHARED", Path(__file__).parents[2] / "shared")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -16,7 +18,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared():
     """The folder of labelled data and recorded webs, which lies beside the checkout."""
-    folder = Path(os.environ.get("SALTICID_SHARED", Path(__file__).parents[2] / "shared"))
+    folder = Path(SHARED)
     if not (folder / "data").is_dir():
         reason = "the labelled data is not there; set SALTICID_SHARED to its folder"
         if os.environ.get("CI"):
@@ -27,11 +29,13 @@ def shared():
 
 @pytest.fixture(autouse=True)
 def offline(monkeypatch):
-    """No test downloads a model, follows the machine's proxy, or meets its collection."""
-    monkeypatch.setenv("SALTICID_MODEL", "builtin")
+    """No test downloads a model, asks a real provider, or follows the machine's settings."""
     for name in list(os.environ):
-        if name.lower().endswith("_proxy") or name == "SALTICID_COLLECTION":
+        if name.lower().endswith("_proxy") or name.startswith("SALTICID_"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("SALTICID_MODEL", "builtin")
+    for provider in ("MEDIAWIKI", "BRAVE", "COMMONCRAWL"):
+        monkeypatch.setenv(f"SALTICID_{provider}_URL", "/unset")  # no address, so no request
 
 
 @pytest.fixture

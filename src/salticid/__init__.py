@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from salticid.api.collection import Collection
     from salticid.api.pages import Page, analyze, inspect
     from salticid.model.progress import Progress
-    from salticid.search.query import Hit
+    from salticid.search.results import Hit
 
 __all__ = [
     "Collection",
@@ -27,7 +27,7 @@ __all__ = [
 # Imported on first use, so that `salticid --help` loads none of the heavy libraries.
 _HOMES = {
     "Collection": "api.collection",
-    "Hit": "search.query",
+    "Hit": "search.results",
     "Page": "api.pages",
     "Progress": "model.progress",
     "analyze": "api.pages",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from salticid.search.extras import count_unembedded
 from salticid.search.indexer import count_pending
 from salticid.store.folder import Store, is_being_written
 from salticid.store.schema import FORMAT
@@ -32,5 +33,6 @@ def status(store: Store) -> dict[str, Any]:
         "failed_reasons": failed,
         "hosts_set_aside": store.hosts.troubles(),
         "index_pending": count_pending(store),
+        "embedding_pending": count_unembedded(store),
         "bytes": store.size(),
     }

@@ -5,12 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
+from salticid.analysis.changes import history, latest_changes
 from salticid.analysis.status import status
 from salticid.analysis.why import why
 from salticid.api.base import StrPath
 from salticid.api.crawling import Crawling
 from salticid.api.databases import Databases
 from salticid.api.forums import Forums
+from salticid.api.reports import Reports
 from salticid.api.searching import Searching
 from salticid.export.writer import export, table_named
 from salticid.model.crawl import RELEVANT
@@ -20,7 +22,7 @@ from salticid.store.folder import Store, reading
 from salticid.store.pages import PageFilter
 
 
-class Collection(Crawling, Forums, Databases, Searching):
+class Collection(Crawling, Forums, Databases, Searching, Reports):
     """The folder is made by the first crawl. Calls may come from any thread.
 
     Without a path, it is `$SALTICID_COLLECTION`, or else `./collection`.
@@ -35,9 +37,6 @@ class Collection(Crawling, Forums, Databases, Searching):
     def __repr__(self) -> str:
         return f"Collection({str(self.path)!r})"
 
-    def close(self) -> None:
-        """Nothing is held open between calls, so a collection that is not closed loses nothing."""
-
     def status(self) -> dict[str, Any]:
         """What is stored, queued, skipped and failed, as `status --json` gives it."""
         with reading(self.path) as store:
@@ -47,6 +46,11 @@ class Collection(Crawling, Forums, Databases, Searching):
         """How a URL was found and what became of it, as `why --json` gives it."""
         with reading(self.path) as store:
             return why(store, typed_url(url))
+
+    def changes(self, url: str | None = None, *, all_runs: bool = False) -> list[dict[str, Any]]:
+        """What the last refresh found new, changed or gone; or one page's earlier versions."""
+        with reading(self.path) as store:
+            return history(store, typed_url(url)) if url else latest_changes(store, all_runs)
 
     def records(
         self,

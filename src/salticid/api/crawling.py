@@ -26,6 +26,7 @@ class Crawling(Base):
         examples: str | Iterable[str] = (),
         counterexamples: str | Iterable[str] = (),
         seeds: StrPath | None = None,
+        provider: str | None = None,
         retopic: bool = False,
         **options: Unpack[CrawlOptions],
     ) -> Progress:
@@ -35,6 +36,7 @@ class Crawling(Base):
         """
         from salticid.api.running import run_mission
         from salticid.engine.crawl import NO_SEEDS, CrawlOrder, prepare
+        from salticid.net.providers import choose_provider
 
         order = CrawlOrder(
             seeds=[*map(typed_url, several(urls)), *(read_seeds(Path(seeds)) if seeds else ())],
@@ -42,8 +44,9 @@ class Crawling(Base):
             examples={typed_url(url): True for url in several(examples)}
             | {typed_url(url): False for url in several(counterexamples)},
             retopic=retopic,
+            provider=provider and choose_provider(provider),
         )
-        if not (order.seeds or order.examples or (self.path / DATABASE).exists()):
+        if not (order.seeds or order.examples or topic or (self.path / DATABASE).exists()):
             raise UsageError(NO_SEEDS)
         return run_mission(
             self.path, lambda store, settings: prepare(store, order, settings, notify), options

@@ -6,6 +6,7 @@ from threading import Event
 from typing import TypedDict
 
 from salticid.api.base import StrPath
+from salticid.model.blocklist import read_blocklist
 from salticid.model.progress import Progress
 from salticid.model.settings import (
     USER_AGENT,
@@ -39,6 +40,8 @@ class CrawlOptions(RequestOptions, total=False):
     allow_private: bool
     delay: float
     retry_failed: bool
+    workers: int
+    blocklist: StrPath | None
     refresh: bool
     full: bool
     stop: Event | None
@@ -65,6 +68,13 @@ def manners_from(options: RequestOptions, delay: float = 1.0) -> Manners:
     return manners
 
 
+def _checked_blocklist(path: StrPath | None) -> str | None:
+    if path is None:
+        return None
+    read_blocklist(Path(path))
+    return str(Path(path).resolve())
+
+
 def settings_from(options: CrawlOptions) -> Settings:
     if unknown := options.keys() - CrawlOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -75,6 +85,7 @@ def settings_from(options: CrawlOptions) -> Settings:
             same_site=options.get("same_site", False),
             max_depth=options.get("max_depth"),
             allow_private=options.get("allow_private", False),
+            blocklist=_checked_blocklist(options.get("blocklist")),
         ),
         budget=Budget(
             requests=options.get("max_pages"),
@@ -85,4 +96,5 @@ def settings_from(options: CrawlOptions) -> Settings:
         retry_failed=options.get("retry_failed", False),
         refresh=options.get("refresh", False),
         full=options.get("full", False),
+        workers=options.get("workers", 1),
     )

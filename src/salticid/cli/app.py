@@ -7,7 +7,18 @@ from typing import NoReturn
 
 import click
 
-from salticid.cli import crawl, demo, export, forms, forum, inspect, reports, search
+from salticid.cli import (
+    analysis,
+    crawl,
+    demo,
+    export,
+    forms,
+    forum,
+    inspect,
+    reports,
+    search,
+    serve,
+)
 from salticid.cli.terminal import set_up_streams, tell
 from salticid.model.errors import SalticidError, UsageError
 from salticid.model.version import __version__
@@ -30,7 +41,7 @@ def app() -> None:
     """A focused web crawler and private search engine."""
 
 
-for _module in (crawl, forum, forms, search, export, reports, inspect, demo):
+for _module in (crawl, forum, forms, search, export, reports, inspect, analysis, serve, demo):
     for _command in _module.COMMANDS:
         app.add_command(_command)
 

@@ -18,6 +18,9 @@ from salticid.cli.terminal import tell
     "--counterexample", "counterexamples", multiple=True, metavar="URL", help="One that you don't."
 )
 @click.option("--seeds", metavar="FILE", help="More URLs to start from, one on each line.")
+@click.option(
+    "--provider", metavar="NAME", help="Search for seeds: searxng, brave, mediawiki or commoncrawl."
+)
 @click.option("--retopic", is_flag=True, help="Change the collection's topic, and rescore it.")
 @options.crawling
 def crawl(collection: Path | None, **given: Any) -> None:

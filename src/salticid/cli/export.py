@@ -12,7 +12,7 @@ from salticid.cli.terminal import tell
 
 
 @click.command(short_help="Write out what was collected.")
-@click.argument("what", type=click.Choice(["pages", "posts", "forms", "records", "links"]))
+@click.argument("what", type=click.Choice(["pages", "posts", "forms", "records", "links", "qa"]))
 @click.option(
     "--format",
     type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown"]),

@@ -37,7 +37,11 @@ _CRAWLING = [
         metavar="SECONDS",
         help="Least time between requests to one host. [default: 1]",
     ),
+    click.option(
+        "--workers", type=int, default=1, metavar="N", help="Processes that fetch and parse."
+    ),
     *_REQUESTS,
+    click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted."),
     click.option("--refresh", is_flag=True, help="Revisit a crawl for what is new or changed."),
     click.option("--full", is_flag=True, help="With --refresh, read everything again."),
     click.option("--retry-failed", is_flag=True, help="Try again what failed or was blocked."),

@@ -8,7 +8,7 @@ import click
 
 import salticid
 from salticid.cli import options
-from salticid.cli.terminal import print_facts, print_json, size
+from salticid.cli.terminal import print_facts, print_json, size, tell
 from salticid.model.text import counted, one_line
 
 Facts = Iterator[tuple[str, object]]
@@ -63,6 +63,25 @@ def why(url: str, as_json: bool, collection: Path | None) -> None:
         click.echo(f"  {step['found_as']:<8}  {one_line(step['url'])}{anchor}{relevance}")
 
 
+@click.command(short_help="List what a refresh found new, changed or gone.")
+@click.argument("url", required=False)
+@click.option("--all", "all_runs", is_flag=True, help="Of every refresh, not the last alone.")
+@options.as_json
+@options.collection
+def changes(url: str | None, all_runs: bool, as_json: bool, collection: Path | None) -> None:
+    """List what `crawl --refresh` found new, changed or gone. With a URL, show how it changed."""
+    found = salticid.Collection(collection).changes(url, all_runs=all_runs)
+    if not found:
+        tell("No change is known. `salticid crawl --refresh` looks for some.")
+    for change in found:
+        if as_json:
+            print_json(change)
+            continue
+        click.echo(f"{change['at']}  {change['change']:<7}  {one_line(change['url'])}")
+        for line in change.get("diff", ()):
+            click.secho(f"  {one_line(line)}", fg="green" if line[0] == "+" else "red")
+
+
 def _status_facts(found: dict[str, Any]) -> Facts:
     yield "Collection", f"{found['collection']} ({size(found['bytes'])})"
     yield "Topic", {None: "none", "": "known by its examples"}.get(found["topic"], found["topic"])
@@ -83,8 +102,15 @@ def _status_facts(found: dict[str, Any]) -> Facts:
     if hosts := found["hosts_set_aside"]:
         yield "Set aside", counted(len(hosts), "host")
         yield from (("", f"{host}: {why}") for host, why in list(hosts.items())[:_HOSTS_SHOWN])
-    pending = found["index_pending"]
-    yield "Index", f"{counted(pending, 'page')} pending" if pending else "up to date"
+    yield "Index", _index_state(found["index_pending"], found["embedding_pending"])
+
+
+def _index_state(without_words: int, without_meaning: int) -> str:
+    if without_words:
+        return f"{without_words:,} pending; run `salticid index`"
+    if without_meaning:
+        return f"all findable by words; `salticid index` adds meaning to {without_meaning:,}"
+    return "up to date"
 
 
 def _why_facts(found: dict[str, Any]) -> Facts:
@@ -101,4 +127,4 @@ def _why_facts(found: dict[str, Any]) -> Facts:
     yield "Duplicate of", found["duplicate_of"]
 
 
-COMMANDS = [status, why]
+COMMANDS = [status, why, changes]

@@ -4,12 +4,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from salticid.engine import seeds
+from salticid.engine import revisits, seeds
 from salticid.engine.mission import Mission, Notify
 from salticid.engine.parts import Parts
+from salticid.engine.seed_finder import SeedFinder
 from salticid.engine.tutor import Tutor, settle_topic
-from salticid.model.crawl import FIRST, Visit
+from salticid.model.crawl import FIRST, Candidate, Visit
 from salticid.model.errors import UsageError
+from salticid.model.fetch import Failure, Sitemap
 from salticid.model.progress import StopReason
 from salticid.model.settings import Bounds, Settings
 from salticid.model.url import origin_of, url_key, web_url
@@ -19,7 +21,7 @@ from salticid.strategy.base import Strategy
 from salticid.strategy.breadth import BreadthFirst
 
 COMMAND = "crawl"
-NO_SEEDS = "there is nowhere to start; give a URL, as in `salticid crawl https://example.org/`"
+NO_SEEDS = "there is nowhere to start; give a URL, or a --topic to search for"
 
 
 class CrawlOrder(Struct, frozen=True):
@@ -28,11 +30,13 @@ class CrawlOrder(Struct, frozen=True):
     examples: dict[str, bool] = {}
     """Whether each URL is relevant."""
     retopic: bool = False
+    provider: str | None = None
 
 
 def prepare(store: Store, order: CrawlOrder, settings: Settings, notify: Notify) -> "CrawlMission":
     starts = [*order.seeds, *(url for url, relevant in order.examples.items() if relevant)]
-    if not starts and store.facts.get("crawl.bounds") is None:
+    is_resumed = not starts and store.facts.get("crawl.bounds") is not None
+    if not (starts or is_resumed or order.topic or store.topic):
         raise UsageError(NO_SEEDS)
     is_by_example = order.topic is None and store.topic is None and order.examples
     if is_by_example and not any(order.examples.values()):
@@ -42,7 +46,9 @@ def prepare(store: Store, order: CrawlOrder, settings: Settings, notify: Notify)
     tutor = None if store.topic is None else Tutor(store, strategy)
     if tutor:
         tutor.resume(Urls(store.db, COMMAND))
-    bounds = _bounds(store, settings.bounds, resuming=not starts)
+    if settings.refresh:
+        revisits.begin_round(store, COMMAND, settings.full)
+    bounds = _bounds(store, settings.bounds, is_resumed)
     scope = seeds.open_scope(store, COMMAND, bounds, starts, list(order.examples))
     return CrawlMission(Parts(store, COMMAND, strategy, settings, scope), order, tutor)
 
@@ -72,6 +78,8 @@ class CrawlMission(Mission):
         self._untaught: dict[str, bool] = parts.store.facts.get("crawl.untaught", {})
         self._untaught |= order.examples
         self._mapped: set[str] = set()
+        self._revisits = revisits.Revisits(parts) if revisits.has_begun(parts.store) else None
+        self._finder = SeedFinder(parts, order.provider, order.seeds, bool(order.examples))
 
     def begin(self) -> None:
         parts, examples = self.parts, self._order.examples
@@ -82,6 +90,30 @@ class CrawlMission(Mission):
         counterexamples = [url for url in examples if not examples[url]]
         seeds.plant(parts, counterexamples, "counterexample", 2 * FIRST)
         self._teach_examples()
+
+    async def replenish(self, is_idle: bool) -> None:
+        await self._finder.search_once()
+
+    def headers_for(self, candidate: Candidate) -> dict[str, str]:
+        return self._revisits.headers_for(candidate) if self._revisits else {}
+
+    def after_failure(self, candidate: Candidate, failure: Failure) -> None:
+        if self._revisits and failure.reason in revisits.GONE:
+            self._revisits.gone(candidate)
+
+    def after_redirect(self, candidate: Candidate, target: str) -> None:
+        if self._revisits and url_key(target) != candidate.key:
+            self._revisits.gone(candidate)
+
+    def after_sitemap(self, sitemap: Sitemap) -> None:
+        if self._revisits:
+            self._revisits.heed(sitemap)
+
+    def before_page(self, visit: Visit, response: int) -> None:
+        if self._revisits:
+            self._revisits.compare(visit.candidate, visit.reading, response)
+            if self._tutor and visit.candidate.key in self._tutor.marked:
+                self._tutor.doubt_all()
 
     def after_page(self, visit: Visit, response: int) -> None:
         source = visit.candidate.source
@@ -99,7 +131,9 @@ class CrawlMission(Mission):
         self._teach_examples()
         if self._tutor and reason != "interrupted":
             self._tutor.judge()
-        notes = []
+        notes = list(self._finder.notes)
+        if self._revisits and self.parts.settings.refresh:
+            notes.append(self._revisits.summary())
         for url in list(self._untaught):
             if cause := seeds.why_not_fetched(self.parts, url):
                 notes.append(f"Could not learn from {url}: {cause}.")
@@ -109,6 +143,8 @@ class CrawlMission(Mission):
     def failure(self, reason: StopReason) -> str | None:
         if self.parts.tally.pages or reason in ("interrupted", "blocked"):
             return None
+        if self._finder.failure:
+            return self._finder.failure
         examples = [url for url, relevant in self._order.examples.items() if relevant]
         return seeds.why_none_was_fetched(self.parts, self._order.seeds or examples)
 

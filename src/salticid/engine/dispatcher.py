@@ -4,8 +4,8 @@ import heapq
 from itertools import count
 from typing import NamedTuple
 
-from salticid.engine.parts import Parts
-from salticid.engine.runner import Runner
+from salticid.engine.mission import Mission
+from salticid.engine.runners.base import Runner
 from salticid.engine.scheduler import STALLED_SECONDS, Errand
 from salticid.engine.scope import BARRED, TRAP
 from salticid.model.crawl import Candidate
@@ -23,8 +23,9 @@ class Sent(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, parts: Parts, runner: Runner) -> None:
-        self._parts = parts
+    def __init__(self, mission: Mission, runner: Runner) -> None:
+        self._mission = mission
+        self._parts = mission.parts
         self._runner = runner
         self._numbers = count()
         self._deferred: list[tuple[float, int, Candidate]] = []
@@ -89,6 +90,8 @@ class Dispatcher:
         elif self._sitemaps < SITEMAPS_PER_RUN:
             self._sitemaps += 1
             parts.frontier.take(candidate)
+            # What it says may spare requests, so the host's pages wait for it.
+            parts.scheduler.pause(host_of(candidate.url))
             self._send(candidate, "sitemap", now)
         else:
             self._skip(candidate, TRAP)
@@ -100,6 +103,8 @@ class Dispatcher:
     def _send(self, task: Candidate | Errand, purpose: Purpose, now: float) -> None:
         parts = self._parts
         job = Job(next(self._numbers), task.url, purpose, parts.scope.trusts(task.url))
+        if isinstance(task, Candidate):
+            job.headers = self._mission.headers_for(task)
         if isinstance(task, Candidate) and purpose == "page":
             job.form_data = task.form_data
             job.study, job.hint = parts.strategy.study, parts.strategy.hint(task)

@@ -5,8 +5,7 @@ from salticid.engine.mission import Mission
 from salticid.model.crawl import Candidate, Visit
 from salticid.model.fetch import Outcome, Sitemap
 from salticid.store.pages import Placement
-
-NOINDEX = "marked noindex"
+from salticid.store.urls import NOINDEX
 
 
 class Keeper:
@@ -38,6 +37,7 @@ class Keeper:
         )
         verdict = parts.strategy.observe(visit)
         intake.admit(leads)
+        self._mission.before_page(visit, response)
         if discard := verdict.discard or (NOINDEX if reading.noindex else None):
             parts.frontier.settle(candidate, "skipped", discard)
             parts.tally.skipped += 1
@@ -58,3 +58,4 @@ class Keeper:
         self._parts.intake.add_listed(candidate, sitemap.pages, "sitemap")
         self._parts.intake.add_listed(candidate, sitemap.sitemaps, "sitemap file")
         self._parts.frontier.settle(candidate, "read")
+        self._mission.after_sitemap(sitemap)

@@ -8,7 +8,8 @@ from threading import Event
 from salticid.engine.dispatcher import Dispatcher
 from salticid.engine.mission import Mission
 from salticid.engine.receiver import ProxyError, Receiver
-from salticid.engine.runner import InlineRunner, Runner
+from salticid.engine.runners import make_runner
+from salticid.engine.runners.base import Runner
 from salticid.engine.scope import site_name
 from salticid.engine.tally import BEST_FINDS
 from salticid.model.errors import SalticidError
@@ -25,7 +26,7 @@ Report = Callable[[Progress], None]
 
 async def run(mission: Mission, stop: Event, report: Report) -> Progress:
     """Crawl until there is a reason to stop. Setting `stop` is one."""
-    runner = InlineRunner(mission.parts.settings.manners)
+    runner = make_runner(mission.parts.settings)
     try:
         with Indexer(mission.parts.store) as indexer:
             return await _Loop(mission, runner, indexer, stop, report).run()
@@ -43,7 +44,7 @@ class _Loop:
         self._indexer = indexer
         self._stop = stop
         self._report = report
-        self._dispatcher = Dispatcher(self._parts, runner)
+        self._dispatcher = Dispatcher(mission, runner)
         self._receiver = Receiver(mission, self._dispatcher)
         self._committed_at = self._reported_at = 0.0
 
@@ -115,7 +116,7 @@ class _Loop:
         """Whether a site that the user named turned us away, or went down while we read it."""
         scheduler, sites = self._parts.scheduler, self._parts.scope.sites
         return any(
-            site_name(host) in sites and (trouble.blocked or scheduler.pace(host).answers > 1)
+            site_name(host) in sites and (trouble.blocked or scheduler.pace(host).has_served)
             for host, trouble in scheduler.troubles.items()
         )
 

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from salticid.engine.parts import Parts
 from salticid.model.crawl import Candidate, Visit
+from salticid.model.fetch import Failure, Sitemap
 from salticid.model.progress import StopReason
+from salticid.store.urls import State
 
 Notify = Callable[[str], None]
 
@@ -20,6 +22,24 @@ class Mission:
 
     def begin(self) -> None:
         """Resume the strategy and queue the seeds."""
+
+    def headers_for(self, candidate: Candidate) -> dict[str, str]:
+        """Validators, which make the request conditional."""
+        return {}
+
+    def after_unchanged(self, candidate: Candidate) -> None:
+        """A conditional request was answered with 304."""
+        state: State = "read" if candidate.source == "sitemap file" else "fetched"
+        self.parts.frontier.settle(candidate, state)
+
+    def after_failure(self, candidate: Candidate, failure: Failure) -> None:
+        """The URL is given up."""
+
+    def after_sitemap(self, sitemap: Sitemap) -> None:
+        """Its pages are in the queue, unless they were fetched before."""
+
+    def before_page(self, visit: Visit, response: int) -> None:
+        """A page is about to take the place of its earlier version, if it has one."""
 
     def after_page(self, visit: Visit, response: int) -> None:
         """A page was observed, and stored under this response's number."""

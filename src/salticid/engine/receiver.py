@@ -37,6 +37,8 @@ class Receiver:
             raise ProxyError(f"{failure}; check --proxy and the proxy variables")
         self._pace(task, outcome)
         stored = self._archive(response, outcome.record) if response else 0
+        if isinstance(task, Candidate) and task.source == "sitemap file":
+            parts.scheduler.unpause(host_of(task.url))
         if isinstance(task, Errand):
             parts.robots.receive(task, outcome)
         elif failure:
@@ -73,6 +75,7 @@ class Receiver:
             cause = Trouble(str(failure))
         else:
             pace.answered(now, outcome.seconds)
+            pace.has_served |= response is not None and isinstance(task, Candidate)
             cause = None
         if cause and pace.strikes >= STRIKES:
             scheduler.set_aside(host, cause)
@@ -81,6 +84,9 @@ class Receiver:
     def _failed(self, candidate: Candidate, failure: Failure) -> None:
         if failure.blame == "passing":
             self._retry(candidate, failure, ATTEMPTS)
+        elif failure.blame == "worker":
+            # The page may be what killed it, but most of those that were out with it are not.
+            self._retry(candidate, failure, 2 * ATTEMPTS)
         elif failure.blame == "host":
             self._hold(candidate, Trouble(str(failure)))
         elif failure.blame == "guard":
@@ -95,6 +101,8 @@ class Receiver:
             self._hold(candidate, Trouble("it answers with a challenge for browsers", blocked=True))
         elif response.status in REDIRECT_STATUSES:
             self._redirected(candidate, response)
+        elif response.status == 304 and self._mission.headers_for(candidate):
+            self._mission.after_unchanged(candidate)
         elif response.status == 429:
             self._retry(candidate, failure, STRIKES)
         elif response.status in _PASSING_STATUSES:
@@ -115,8 +123,8 @@ class Receiver:
     def _retry(self, candidate: Candidate, failure: Failure, most: int) -> None:
         scheduler, host = self._parts.scheduler, host_of(candidate.url)
         candidate.attempts += 1
-        if host in scheduler.troubles:
-            self._hold(candidate, scheduler.troubles[host])
+        if trouble := scheduler.trouble(host, time.monotonic()):
+            self._hold(candidate, trouble)
         elif candidate.attempts >= most:
             self._give_up(candidate, failure)
         else:
@@ -136,6 +144,7 @@ class Receiver:
             parts.frontier.settle(candidate, "read", failure.reason)  # most sites have none
             return
         parts.strategy.miss(candidate)
+        self._mission.after_failure(candidate, failure)
         parts.frontier.settle(candidate, state, failure.reason, failure.detail or None)
         if state == "failed":
             parts.tally.failed += 1

@@ -4,7 +4,7 @@ import time
 
 from salticid.engine.scheduler import Errand, Scheduler, Trouble
 from salticid.engine.scope import Scope
-from salticid.model.fetch import Outcome
+from salticid.model.fetch import Outcome, Response
 from salticid.model.limits import ATTEMPTS
 from salticid.model.url import host_of, origin_of
 from salticid.net.robots import Robots
@@ -55,11 +55,15 @@ class RobotsKeeper:
         elif response and (response.status >= 500 or response.status == 429):
             cause = f"its robots.txt gives HTTP {response.status}"
             self._retry(errand, cause, blocked=response.status == 429)
-        elif response and (target := response.redirect_target()) and errand.hops < _REDIRECTS:
+        elif response and (target := self._onward(errand, response)):
             onward = errand._replace(url=target, hops=errand.hops + 1)
             self._scheduler.add_errand(host_of(target), onward)
         else:
             self._conclude(errand, outcome.robots)
+
+    def _onward(self, errand: Errand, response: Response) -> str | None:
+        target = response.redirect_target() if errand.hops < _REDIRECTS else None
+        return None if target is None or self._scope.blocklist.match(target) else target
 
     def _conclude(self, errand: Errand, text: str) -> None:
         self._hosts.put_robots(errand.origin, text)

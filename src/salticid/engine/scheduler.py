@@ -107,6 +107,14 @@ class Scheduler:
         self._retry_at[host] = time.monotonic() + SET_ASIDE_SECONDS
         self.reconsider(host)
 
+    def trouble(self, host: str, now: float) -> Trouble | None:
+        """Why the host is set aside. Asking for too long a wait is one reason."""
+        wait = self.pace(host).ready_at - now
+        if wait > LONGEST_WAIT and host not in self.troubles:
+            self.troubles[host] = Trouble(f"it asks us to wait {wait / 60:.0f} minutes", True)
+            self._unsaved.add(host)
+        return self.troubles.get(host)
+
     def save(self) -> None:
         now = time.monotonic()
         for host in self._unsaved:
@@ -151,14 +159,9 @@ class Scheduler:
         return -score, self.pace(host).asked_at, host
 
     def _is_aside(self, host: str, now: float) -> bool:
-        pace = self.pace(host)
-        if pace.ready_at - now > LONGEST_WAIT and host not in self.troubles:
-            minutes = round((pace.ready_at - now) / 60)
-            self.troubles[host] = Trouble(f"it asks us to wait {minutes} minutes", blocked=True)
-            self._unsaved.add(host)
-        if host not in self.troubles:
+        if self.trouble(host, now) is None:
             return False
-        retry_at = max(self._retry_at.get(host, 0.0), pace.ready_at)
+        retry_at = max(self._retry_at.get(host, 0.0), self.pace(host).ready_at)
         if retry_at > now:
             self._set_alarm(host, retry_at)
             return True

@@ -3,10 +3,12 @@
 import fnmatch
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from urllib.parse import unquote
 
 from xxhash import xxh3_64_hexdigest
 
+from salticid.model.blocklist import Blocklist, read_blocklist
 from salticid.model.crawl import GIVEN, Candidate
 from salticid.model.settings import Bounds
 from salticid.model.url import host_name, host_of
@@ -23,9 +25,10 @@ TOO_DEEP = "too deep"
 NOT_TEXT = "not text"
 ACTS = "acts"
 TRAP = "trap"
+BLOCKLISTED = "on the blocklist"
 BARRED = "barred by robots.txt"
 
-BY_BOUNDS = (PRIVATE, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)
+BY_BOUNDS = (PRIVATE, BLOCKLISTED, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)
 """The refusals that other options would lift."""
 
 
@@ -37,12 +40,18 @@ class Scope:
         self.sites = set(sites)
         self._given_hosts = set(given_hosts)
         self._resolved_private: set[str] = set()
+        self.blocklist = read_blocklist(Path(bounds.blocklist)) if bounds.blocklist else Blocklist()
         self._include = _matcher(bounds.include)
         self._exclude = _matcher(bounds.exclude)
 
     def signature(self) -> str:
         """Differs between two scopes that may refuse different URLs."""
-        facts = self.bounds, sorted(self.sites), sorted(self._given_hosts)
+        facts = (
+            self.bounds,
+            sorted(self.sites),
+            sorted(self._given_hosts),
+            sorted(self.blocklist.hosts),
+        )
         return xxh3_64_hexdigest(repr(facts).encode())
 
     def add_site(self, url: str) -> None:
@@ -60,6 +69,8 @@ class Scope:
         url = candidate.url
         if self._is_guarded(url):
             return PRIVATE
+        if self.blocklist.match(url):
+            return BLOCKLISTED
         if candidate.source in GIVEN and not candidate.hops:
             return None
         if self._exclude and _matches(self._exclude, url):

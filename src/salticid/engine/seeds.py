@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from salticid.engine.keeper import NOINDEX
 from salticid.engine.parts import Parts
 from salticid.engine.scope import BARRED, NOT_TEXT, PRIVATE, Scope, site_name
 from salticid.model.crawl import FIRST, Candidate, Source
 from salticid.model.settings import Bounds
 from salticid.model.url import host_of, origin_of, url_key
 from salticid.store.folder import Store
-from salticid.store.urls import Entry
+from salticid.store.urls import NOINDEX, Entry
 
 _REMEDIES = {
     BARRED: "start from a page that it allows, or ask the site's owner",

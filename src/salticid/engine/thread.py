@@ -1,11 +1,12 @@
 """Running a crawl on a thread of its own, so that it works inside a running event loop too."""
 
 import asyncio
-import sys
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
 from threading import Event, Thread
 from typing import Any, TypeVar
+
+from salticid.worker.events import new_event_loop
 
 Result = TypeVar("Result")
 
@@ -30,14 +31,6 @@ def run_on_thread(work: Callable[[], Coroutine[Any, Any, Result]], stop: Event) 
         _wait_for(result)
         raise
     return result.result()
-
-
-def new_event_loop() -> asyncio.AbstractEventLoop:
-    if sys.platform == "win32":
-        return asyncio.new_event_loop()
-    import uvloop
-
-    return uvloop.new_event_loop()
 
 
 def _wait_for(result: Future[Result]) -> None:

@@ -54,6 +54,10 @@ class Tutor:
                 urls.put(batch)
             facts.put(_QUEUE_IS_STALE, False)
 
+    def doubt_all(self) -> None:
+        """Have every page judged again at the end of the run."""
+        self._store.facts.put(_JUDGED_THROUGH, 0)
+
     def take_marks(self) -> None:
         """Learn from the marks made since the last call, by this process or another."""
         facts, pages = self._store.facts, self._store.pages
@@ -65,7 +69,7 @@ class Tutor:
                 pages.revise([(mark.key, Verdict(float(mark.relevant)))])
         if self._last_mark > facts.get(_MARKS_APPLIED, 0):
             facts.put(_MARKS_APPLIED, self._last_mark)
-            facts.put(_JUDGED_THROUGH, 0)
+            self.doubt_all()
 
     def judge(self) -> None:
         """Judge by all that is known now the pages that were judged knowing less."""

@@ -25,8 +25,10 @@ _PAGE_FIELDS: dict[str, FieldType] = {
     "language": "text",
     "published": "text",
     "description": "text",
+    "author": "text",
     "duplicate_of": "text",
     "fetched_at": "text",
+    "gone_at": "text",
 }
 _LINK_FIELDS: dict[str, FieldType] = {"source": "text", "target": "text", "text": "text"}
 

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
-from salticid.export import formats, forms, markdown, pages, posts
+from salticid.export import formats, forms, markdown, pages, posts, qa
 from salticid.export.table import Table
 from salticid.model.errors import SalticidError, UsageError
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
-TABLES = pages.TABLES | posts.TABLES | forms.TABLES
+TABLES = pages.TABLES | posts.TABLES | forms.TABLES | qa.TABLES
 
 _WRITERS = {
     "jsonl": formats.write_jsonl,

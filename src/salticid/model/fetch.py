@@ -12,11 +12,12 @@ REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
 Purpose = Literal["page", "robots", "sitemap", "file"]
 
-Blame = Literal["page", "passing", "host", "proxy", "guard", "unwanted"]
+Blame = Literal["page", "passing", "host", "proxy", "guard", "unwanted", "worker"]
 """Whose fault a failure is, which decides what happens next.
 
 page: this URL will never work. passing: another try may work. host: nothing there will work.
 proxy: nothing at all will work. guard: the address is private. unwanted: it is not text.
+worker: ours, for the worker died.
 """
 
 
@@ -82,6 +83,8 @@ class FetchError(SalticidError):
 class Sitemap(Struct, gc=False):
     pages: list[str]
     sitemaps: list[str]
+    modified: dict[str, str] = {}
+    """The latest moment, in UTC, at which a page may have changed, where the sitemap says."""
 
 
 class Outcome(Struct, gc=False):

@@ -10,6 +10,7 @@ from salticid.model.errors import UsageError
 from salticid.model.version import __version__
 
 USER_AGENT = f"salticid/{__version__}"
+MOST_WORKERS = 256
 
 _SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _BYTES = {"": 1, "b": 1} | {
@@ -28,6 +29,8 @@ class Bounds(Struct, frozen=True):
     same_site: bool = False
     max_depth: int | None = None
     allow_private: bool = False
+    blocklist: str | None = None
+    """The path of a file of hosts that are never contacted."""
 
     def __post_init__(self) -> None:
         if self.max_depth is not None and self.max_depth < 0:
@@ -74,8 +77,11 @@ class Settings(Struct, frozen=True):
     retry_failed: bool = False
     refresh: bool = False
     full: bool = False
+    workers: int = 1
 
     def __post_init__(self) -> None:
+        if not 1 <= self.workers <= MOST_WORKERS:
+            raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}")
         if self.full and not self.refresh:
             raise UsageError("--full is a kind of refresh; add --refresh")
 

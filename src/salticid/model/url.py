@@ -12,6 +12,8 @@ from salticid.model.errors import UsageError
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
+_NO_BASE = "about:blank"
+_MISTYPED = re.compile(r"/(?!/)|\.|https?//", re.IGNORECASE)
 _WEB_SCHEMES = ("http://", "https://")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ADDRESS = re.compile(r"[\d.]+|\[.*\]")
@@ -52,11 +54,11 @@ def typed_url(text: str) -> str:
     typed = text.strip()
     if not _HAS_SCHEME.match(typed):
         typed = f"https://{typed.removeprefix('//')}"
-        guess = web_url(typed, typed)
+        guess = web_url(_NO_BASE, typed)
         if guess and _speaks_plain_http(guess):
             typed = typed.replace("https", "http", 1)
-    url = web_url(typed, typed)
-    if url is None or (text.strip().startswith(("/", ".")) and not text.strip().startswith("//")):
+    url = web_url(_NO_BASE, typed)
+    if url is None or _MISTYPED.match(text.strip()):
         raise UsageError(f"{text!r} is not a web address; write it like https://example.org/page")
     return url
 

@@ -23,7 +23,7 @@ class Pace:
         self.ready_at = ready_at
         self.in_flight = 0
         self.asked_at = 0.0
-        self.answers = 0
+        self.has_served = False
         self.strikes = 0
         self._backoff = 0.0
         self._struck_at = 0.0
@@ -42,7 +42,6 @@ class Pace:
     def answered(self, now: float, seconds: float) -> None:
         """The host coped. A back-off halves, and a slow answer earns a rest of its own length."""
         self.in_flight -= 1
-        self.answers += 1
         if now - seconds >= self._struck_at:
             self.strikes = 0
             self._backoff = self._backoff / 2 if self._backoff > 0.1 else 0.0

@@ -31,10 +31,11 @@ class Archive:
         file.write(record)
         where = (self._number, self._length, len(record))
         self._length += len(record)
-        row = (run, key, response.url, response.status, response.fetched_at, *where)
+        validators = response.header("etag"), response.header("last-modified")
+        row = (run, key, response.url, response.status, response.fetched_at, *validators, *where)
         cursor = self._db.execute(
-            "INSERT INTO responses (run, key, url, status, fetched_at, warc, offset, length)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO responses (run, key, url, status, fetched_at, etag, last_modified,"
+            " warc, offset, length) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         )
         return cursor.lastrowid or 0

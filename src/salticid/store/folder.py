@@ -17,6 +17,7 @@ from salticid.store.runs import Facts, Runs
 
 DATABASE = "collection.db"
 _LOCK = "writer.lock"
+_CLUTTER = (".DS_Store", ".gitkeep", "lost+found", "Thumbs.db", "desktop.ini")
 # Readers take the lock for an instant to see whether it is held.
 _LOCK_PATIENCE = 0.3
 
@@ -112,7 +113,8 @@ def check(folder: Path, must_exist: bool) -> None:
 
 
 def _is_foreign(name: str) -> bool:
-    return name not in (_LOCK, ".DS_Store", ".gitkeep", "lost+found", "Thumbs.db", "desktop.ini")
+    # A reader may register before the first crawl.
+    return name != _LOCK and name not in _CLUTTER and not name.startswith("accounts.db")
 
 
 def _has_tables(folder: Path) -> bool:

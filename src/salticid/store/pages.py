@@ -18,7 +18,7 @@ _STORED = (
 _ROW = """
 SELECT pages.id, pages.response, pages.url, status, pages.title, text, pages.kind,
     pages.relevance, pages.depth, pages.parent, pages.language, pages.published,
-    pages.description, original.url, fetched_at
+    pages.description, original.url, fetched_at, pages.author, pages.gone_at
 FROM pages
 JOIN texts ON texts.page = pages.id
 JOIN responses ON responses.id = pages.response
@@ -51,6 +51,8 @@ class PageRow(NamedTuple):
     description: str | None
     duplicate_of: str | None
     fetched_at: str
+    author: str | None
+    gone_at: str | None
 
 
 class Placement(NamedTuple):
@@ -81,8 +83,8 @@ class Pages:
         """Store a page. One that is there already is replaced, and keeps its id."""
         (page,) = self._db.execute(
             "REPLACE INTO pages (id, key, response, url, title, description, kind, language,"
-            " published, depth, parent, duplicate_of, relevance)"
-            " VALUES ((SELECT id FROM pages WHERE key = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            " published, depth, parent, duplicate_of, relevance, author)"
+            " VALUES ((SELECT id FROM pages WHERE key = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             " RETURNING id",
             (
                 place.key,
@@ -98,6 +100,7 @@ class Pages:
                 place.parent,
                 place.duplicate_of,
                 verdict.relevance,
+                None,
             ),
         ).fetchone()
         links = msgspec.json.encode([(link.url, link.text) for link in reading.links]).decode()

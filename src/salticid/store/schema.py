@@ -63,10 +63,13 @@ CREATE TABLE responses (
     url TEXT NOT NULL,
     status INTEGER NOT NULL,
     fetched_at TEXT NOT NULL,
+    etag TEXT,
+    last_modified TEXT,
     warc INTEGER NOT NULL,
     offset INTEGER NOT NULL,
     length INTEGER NOT NULL
 );
+CREATE INDEX responses_by_key ON responses (key);
 
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,
@@ -75,14 +78,27 @@ CREATE TABLE pages (
     url TEXT NOT NULL,
     title TEXT NOT NULL,
     description TEXT,
+    author TEXT,
     kind TEXT NOT NULL,
     language TEXT,
     published TEXT,
     depth INTEGER NOT NULL,
     parent TEXT,
     duplicate_of INTEGER,
-    relevance REAL
+    relevance REAL,
+    gone_at TEXT
 );
+
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    at TEXT NOT NULL,
+    key INTEGER NOT NULL,
+    kind TEXT NOT NULL,  -- new, changed or gone
+    before INTEGER,  -- the responses that hold the two versions
+    after INTEGER
+);
+CREATE INDEX changes_by_key ON changes (key);
 
 -- The bulky parts of a page stand apart, so that its row is quick to scan and to change.
 CREATE TABLE texts (page INTEGER PRIMARY KEY, text TEXT NOT NULL);

@@ -10,6 +10,7 @@ from salticid.model.limits import REDIRECTS
 from salticid.model.url import host_of, url_key
 
 State = Literal["queued", "fetched", "redirected", "skipped", "failed", "read"]
+NOINDEX = "marked noindex"
 
 # In the order of Candidate's fields; its memo is not stored.
 _CANDIDATE = ", ".join(Candidate.__struct_fields__).replace("memo", "NULL")
@@ -43,6 +44,10 @@ class Urls:
 
     def get(self, key: int) -> Entry | None:
         return next(self.find([key]), None)
+
+    def any(self) -> bool:
+        query = "SELECT 1 FROM urls WHERE command = ?"
+        return self._db.execute(query, (self.command,)).fetchone() is not None
 
     def find(self, keys: Sequence[int]) -> Iterator[Entry]:
         for start in range(0, len(keys), _BATCH):

@@ -1,5 +1,6 @@
 """Crawler traps: calendars, endless parameters and paths that grow for ever."""
 
+import calendar
 import re
 from collections import Counter
 
@@ -16,6 +17,8 @@ _REMEMBERED = 300_000
 
 _NUMBERED_SEGMENT = re.compile(r"(?<=/)[^/\d]*\d[^/]*")
 _DIGIT = re.compile(r"\d")
+# In other languages these count as words, and a calendar lasts until they have all been seen.
+_DATE_WORDS = {*calendar.day_name, *calendar.day_abbr, *calendar.month_name, *calendar.month_abbr}
 
 
 def is_endless(url: str) -> bool:
@@ -70,7 +73,7 @@ class Traps:
         anchors = " ".join(link.text for link in reading.links[:100] if link.in_main)
         words = f"{reading.title} {text} {anchors}".split()
         # Dates, counters and tokens differ on every page without saying anything.
-        plain = " ".join(word for word in words if word.isalpha() or not _has_number(word))
+        plain = " ".join(word for word in words if _says_something(word))
         salt = hash(own)
         new = {shingle ^ salt for shingle in shingles(plain).tolist()} - self._said
         if len(self._said) > _REMEMBERED:
@@ -79,6 +82,9 @@ class Traps:
         return len(new) >= _NEW_SHINGLES
 
 
-def _has_number(word: str) -> bool:
+def _says_something(word: str) -> bool:
+    if word.strip(",.") in _DATE_WORDS:
+        return False
     # A long run outside ASCII is a sentence in a script without spaces.
-    return (word.isascii() or len(word) < 16) and bool(_DIGIT.search(word))
+    is_sentence = len(word) >= 16 and not word.isascii()
+    return word.isalpha() or is_sentence or not _DIGIT.search(word)

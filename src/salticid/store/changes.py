@@ -1,0 +1,98 @@
+"""How pages changed between looks. Their earlier versions stay in the archive."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from salticid.model.text import timestamp
+from salticid.store.urls import NOINDEX
+
+Kind = Literal["new", "changed", "gone"]
+
+
+class Change(NamedTuple):
+    run: int
+    at: str
+    kind: Kind
+    url: str
+    title: str
+    before: int | None
+    """The response that held the page until then."""
+    after: int | None
+
+
+class Changes:
+    def __init__(self, db: sqlite3.Connection, run: int = 0) -> None:
+        self._db = db
+        self._run = run
+
+    def note(self, key: int, kind: Kind, before: int | None, after: int | None) -> None:
+        now = timestamp()
+        self._db.execute(
+            "INSERT INTO changes (run, at, key, kind, before, after) VALUES (?, ?, ?, ?, ?, ?)",
+            (self._run, now, key, kind, before, after),
+        )
+        if kind == "gone":
+            self._db.execute("UPDATE pages SET gone_at = ? WHERE key = ?", (now, key))
+
+    def count_in_run(self) -> Counter[str]:
+        query = "SELECT kind, count(*) FROM changes WHERE run = ? GROUP BY kind"
+        return Counter(dict(self._db.execute(query, (self._run,))))
+
+    def listed(self, key: int | None = None) -> Iterator[Change]:
+        """Of one page or of all, newest first."""
+        rows = self._db.execute(
+            "SELECT run, at, changes.kind, url, title, before, after"
+            " FROM changes JOIN pages USING (key) WHERE ? IS NULL OR key = ?"
+            " ORDER BY changes.id DESC",
+            (key, key),
+        )
+        return map(Change._make, rows)
+
+    def validators(self, key: int) -> tuple[str | None, str | None]:
+        """The ETag and Last-Modified of what we hold, unless the page has since gone."""
+        row = self._db.execute(
+            "SELECT etag, last_modified FROM responses WHERE key = :key AND status = 200"
+            " AND NOT EXISTS (SELECT 1 FROM pages WHERE key = :key AND gone_at IS NOT NULL)"
+            " ORDER BY id DESC",
+            {"key": key},
+        ).fetchone()
+        return row or (None, None)
+
+    def last_look(self, key: int) -> str | None:
+        """When a stored page was last seen to be there."""
+        looked: str | None = self._db.execute(
+            "SELECT max(fetched_at) FROM responses JOIN pages USING (key)"
+            " WHERE key = ? AND status IN (200, 304) AND gone_at IS NULL",
+            (key,),
+        ).fetchone()[0]
+        return looked
+
+    def is_round_open(self, command: str) -> bool:
+        """Whether a stored page waits in the queue, on a host that can be reached."""
+        query = (
+            "SELECT 1 FROM pages CROSS JOIN urls USING (key) WHERE command = ? AND state = 'queued'"
+            " AND host NOT IN (SELECT host FROM hosts WHERE trouble IS NOT NULL)"
+        )
+        return self._db.execute(query, (command,)).fetchone() is not None
+
+    def requeue_fetched(self, command: str, score: float, sitemap_score: float) -> None:
+        """Pages score up to twice `score`, by how often a look has found them changed."""
+        self._db.execute(
+            """
+            UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, attempts = 0, hops = 0,
+                score = iif(source = 'sitemap file', :sitemap_score, :score * (1 +
+                    (SELECT count(*) + 0.5 FROM changes WHERE key = urls.key AND kind = 'changed')
+                    / (SELECT count(*) + 1.0 FROM responses WHERE key = urls.key)))
+            WHERE command = :command AND (
+                state IN ('fetched', 'read') OR reason = :noindex
+                OR key IN (SELECT key FROM pages))
+            """,
+            {
+                "noindex": NOINDEX,
+                "command": command,
+                "score": score,
+                "sitemap_score": sitemap_score,
+            },
+        )

@@ -1,0 +1,133 @@
+import calendar
+from datetime import date, timedelta
+from itertools import count
+
+import pytest
+from loopback import Web, html, prose, redirect
+
+from salticid.engine.scope import PRIVATE, Scope
+from salticid.model.crawl import Candidate
+from salticid.model.settings import Bounds
+
+
+def tree(web, size=200):
+    """Page n links to pages 2n and 2n + 1."""
+    for number in range(1, size):
+        children = [f"/p/{child}" for child in (2 * number, 2 * number + 1) if child < size]
+        web.routes[f"/p/{number}"] = html(f"Page {number}", links=children)
+
+
+def test_the_budget_counts_redirects_and_is_never_exceeded(web, crawl):
+    tree(web)
+    web.routes["/"] = redirect("/p/1")
+    assert crawl(max_pages=37).stop_reason == "budget"
+    assert len(web.page_requests) == 37
+    assert crawl().stop_reason == "finished"
+    assert len(web.paths) == len(set(web.paths)) == 200
+
+
+@pytest.mark.parametrize("budget", [{"max_time": "0.5s", "delay": 0.2}, {"max_size": "1kB"}])
+def test_time_and_size_budgets(web, crawl, budget):
+    tree(web)
+    progress = crawl("/p/1", **budget)
+    assert progress.stop_reason == "budget"
+    assert progress.pages < 10
+
+
+def test_depth_is_bounded_and_can_be_raised_later(web, crawl, stored):
+    tree(web)
+    crawl("/p/1", max_depth=1)
+    assert {path: page["depth"] for path, page in stored().items()} == {
+        "/p/1": 0,
+        "/p/2": 1,
+        "/p/3": 1,
+    }
+    assert crawl("/p/1", max_depth=2).pages == 4
+    assert stored()["/p/7"]["parent"] == web.url("/p/3")
+
+
+def test_include_and_exclude_are_kept_by_a_bare_resume(web, crawl, collection, stored):
+    tree(web)
+    crawl("/p/1", include="*/p/?", exclude=["/p/3"], max_pages=1)
+    collection.crawl(delay=0)
+    assert sorted(stored()) == ["/p/1", "/p/2", "/p/4", "/p/5", "/p/8", "/p/9"]
+
+
+def test_without_a_topic_the_crawl_stays_on_the_site_that_the_seed_leads_to(web, crawl):
+    links = ["http://b.test/x", "http://blog.b.test/x", "http://notb.test/x"]
+    web.routes["http://a.test/"] = redirect("http://www.b.test/")
+    web.routes["http://www.b.test/"] = html("Home", links=links)
+    crawl(["http://a.test/"])
+    assert {request.url for request in web.page_requests[2:]} == set(links[:2])
+
+
+def test_another_port_on_loopback_is_private_unless_allowed(web, crawl, collection):
+    with Web() as other:
+        other.fallback = html("Birds nest here")
+        web.routes["/"] = html("Birds", links=[other.url("/a"), "/away"])
+        web.routes["/away"] = redirect(other.url("/b"))
+        crawl(topic="birds", max_pages=10)
+        assert other.requests == []
+        assert collection.status()["skipped_reasons"] == {PRIVATE: 2}
+        crawl(topic="birds", max_pages=10, allow_private=True)
+        assert sorted(other.paths) == ["/a", "/b"]
+
+
+def test_a_seeds_redirect_earns_no_trust():
+    scope = Scope(Bounds(), ["a.org"], ["a.org"])
+    assert scope.refusal(Candidate(1, "http://10.0.0.1/", source="seed", hops=1)) == PRIVATE
+
+
+def test_session_ids_do_not_multiply_pages(web, crawl):
+    tokens = (f"{number:031x}a" for number in count())
+
+    def respond(request):
+        name = request.path.partition("?")[0]
+        return html(name, links=[f"/{page}?sid={next(tokens)}" for page in "ab"])
+
+    web.fallback = respond
+    assert crawl(max_pages=20).requests == 3
+
+
+def test_near_duplicates_point_to_the_first(web, crawl, collection, stored):
+    text = prose("article", 3000)
+    web.routes["/"] = html("Article", text, links=["/print"])
+    web.routes["/print"] = html("Article", f"{text} Printed.", links=["/"])
+    crawl()
+    assert [page["duplicate_of"] for page in stored().values()] == [None, web.url()]
+    assert len(list(collection.records(unique=True))) == 1
+
+
+def test_a_calendar_is_starved(web, crawl, collection):
+    def day_page(request):
+        day = date.fromisoformat(request.path[-10:])
+        steps = [f"/day?d={day + timedelta(step)}" for step in (-1, 1, 31)]
+        name = f"{calendar.day_name[day.weekday()]} {day.day} {calendar.month_name[day.month]}"
+        return html(f"Events on {name}", f"Nothing is planned for {name} {day.year}.", steps)
+
+    web.fallback = lambda request: day_page(request) if "?d=" in request.path else html("Other")
+    web.routes["/"] = html("Home", links=["/day?d=2024-01-01"])
+    progress = crawl(max_pages=1000)
+    assert progress.stop_reason == "finished"
+    assert progress.requests < 100
+    assert "trap" in collection.status()["skipped_reasons"]
+
+
+def test_endless_parameters_are_starved(web, crawl):
+    def shop(request):
+        query = request.path.partition("?")[2]
+        return html("Shop", prose("shop"), [f"/shop?{query}&f{n}=1" for n in range(10)])
+
+    web.fallback = shop
+    progress = crawl("/shop", max_pages=1000)
+    assert progress.stop_reason == "finished"
+    assert progress.requests < 60
+
+
+def test_a_long_run_of_real_pages_is_no_trap(web, crawl):
+    for number in range(150):
+        web.routes[f"/list?page={number}"] = html(
+            "List", "See the item.", [f"/list?page={(number + 1) % 150}", f"/item/{number}"]
+        )
+        web.routes[f"/item/{number}"] = html(f"Item {number}")
+    assert crawl("/list?page=0").pages == 300

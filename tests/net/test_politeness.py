@@ -1,0 +1,40 @@
+from salticid.net.politeness import Pace, retry_after
+
+
+def answer(pace, at, seconds=0.01):
+    pace.ask(at - seconds)
+    pace.answered(at, seconds)
+    return pace.ready_at - at
+
+
+def refuse(pace, at, wait=None):
+    pace.ask(at - 0.01)
+    pace.pushed_back(at, 0.01, wait, counts=True)
+    return pace.ready_at - at
+
+
+def test_a_backoff_doubles_and_then_fades():
+    pace = Pace(1.0)
+    assert [refuse(pace, at) for at in (100, 200, 300)] == [2, 4, 8]
+    assert [answer(pace, at) for at in (400, 500, 600, 700)] == [4, 2, 1, 1]
+
+
+def test_requests_that_were_out_together_count_as_one_refusal():
+    pace = Pace(0.0)
+    for _ in range(8):
+        pace.ask(99)
+    for number in range(8):
+        pace.pushed_back(100 + number / 100, 1 + number / 100, None, counts=True)
+    assert pace.strikes == 1
+
+
+def test_a_slow_answer_earns_a_rest_unless_the_delay_is_lifted():
+    assert answer(Pace(1.0), 100, seconds=5) == 5
+    assert answer(Pace(0.0), 100, seconds=5) == 0
+
+
+def test_retry_after_is_seconds_or_a_date():
+    assert refuse(Pace(0.0), 100, retry_after("30")) == 30
+    assert retry_after("Wed, 21 Oct 2015 07:28:30 GMT", "Wed, 21 Oct 2015 07:28:00 GMT") == 30
+    assert retry_after("Wed, 21 Oct 2015 07:28:30 GMT") == 0
+    assert [retry_after(each) for each in (None, "soon", "-5", "²")] == [None] * 4
