@@ -59,7 +59,7 @@ class Desk:
 def desk_at(folder: Path) -> Desk:
     """One for each of the few collections that this process searched last."""
     with _desks_lock:
-        _desks[folder] = _desks.pop(folder, None) or Desk(folder)
+        _desks[folder] = _desks.pop(folder) if folder in _desks else Desk(folder)
         if len(_desks) > _MOST_DESKS:
             del _desks[next(iter(_desks))]
         return _desks[folder]

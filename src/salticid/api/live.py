@@ -1,19 +1,129 @@
-"""A search that crawls for its query."""
+"""A search that crawls for its query, and shows each better list as it comes."""
 
+import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
 from salticid.api.desk import desk_at
-from salticid.api.options import CrawlOptions
-from salticid.search.engine import present
+from salticid.api.options import CrawlOptions, settings_from
+from salticid.api.running import run_mission
+from salticid.engine.live import LiveMission, LiveOrder
+from salticid.model.errors import BusyError
+from salticid.model.progress import Progress
+from salticid.model.text import one_line
+from salticid.model.url import url_key
+from salticid.search.documents import source_of
+from salticid.search.engine import highlighter_for, present
+from salticid.search.leads import Fitter, Lead, SettledKeys
+from salticid.search.library import Library
 from salticid.search.query import Request
-from salticid.search.results import Results
+from salticid.search.results import Hit, Results
+from salticid.search.syntax import parse
+from salticid.store.folder import DATABASE, reading
+
+_PAGES = 20
+_SECONDS = 30
+_UPDATE_SECONDS = 0.5
+_BUSY = "Another salticid is writing to the collection, so this answer is from what is stored."
 
 
-def search_live(
-    folder: Path, request: Request, on_update: Callable[[Results], None], options: CrawlOptions
-) -> Results:
-    desk = desk_at(folder.absolute())
-    results = desk.consult(lambda each: present(request, desk.engine.answer(request, each), each))
-    on_update(results)
-    return results
+class LiveSearch:
+    def __init__(
+        self, folder: Path, request: Request, on_update: Callable[[Results], None] | None
+    ) -> None:
+        self._folder = folder
+        self._desk = desk_at(folder.absolute())
+        self._request = request
+        self._on_update = on_update
+        self._leads: dict[int, Lead] = {}
+        self._shown: list[tuple[str, str]] | None = None
+        self._shown_at = 0.0
+        self._fetched = 0
+
+    def run(self, options: CrawlOptions) -> Results:
+        settings_from(options)  # a mistake in them is told before any work
+        stop, report = options.get("stop") or Event(), options.get("on_progress")
+
+        def on_progress(progress: Progress) -> None:
+            self._fetched = progress.pages
+            if report:
+                report(progress)
+            if time.monotonic() - self._shown_at >= _UPDATE_SECONDS:
+                self._update()
+
+        budgeted = options | CrawlOptions(stop=stop, on_progress=on_progress)
+        if options.get("max_pages") is None and options.get("max_time") is None:
+            budgeted |= CrawlOptions(max_pages=_PAGES, max_time=_SECONDS)
+        order = self._order(options.get("provider"), stop)
+        try:
+            notes = run_mission(
+                self._folder, lambda store, settings: LiveMission(store, settings, order), budgeted
+            ).notes
+        except BusyError:
+            notes = (_BUSY,)
+        results = replace(self._results(is_last=True), notes=notes)
+        if self._on_update:
+            self._on_update(results)
+        return results
+
+    def _order(self, provider: str | None, stop: Event) -> LiveOrder:
+        engine, request = self._desk.engine, self._request
+        text, field, has_hits = request.text, None, False
+        if (self._folder / DATABASE).exists():
+            stored = self._desk.consult(lambda library: engine.answer(request, library))
+            has_hits = bool(stored.entries) and not stored.is_corrected
+        if profession := request.profession:
+            field = engine.language.table.encode([profession])[0]
+        fitter = Fitter(parse(text), engine.language, field)
+        return LiveOrder(fitter, provider, has_hits, self._take_leads, stop)
+
+    def _take_leads(self, leads: list[Lead]) -> None:
+        self._leads |= {url_key(lead.link.url): lead for lead in leads}
+        self._update()
+
+    def _update(self) -> None:
+        if self._on_update is None:
+            return
+        results = self._results(is_last=False)
+        self._shown_at = time.monotonic()
+        listed = [(hit.kind, hit.url) for hit in results.hits]
+        if listed != self._shown:
+            self._shown = listed
+            self._on_update(results)
+
+    def _results(self, is_last: bool) -> Results:
+        """Unopened links get a third of the list while the crawl runs, and then what is left."""
+        limit = self._request.limit
+        with reading(self._folder) as store:
+            settled = SettledKeys(store.db)
+            leads = [lead for key, lead in self._leads.items() if key not in settled]
+        leads.sort(key=lambda lead: -lead.fit)
+        # A word that no stored page has may be on the web, so it is not corrected away.
+        request = replace(self._request, exact=bool(self._leads))
+
+        def work(library: Library) -> Results:
+            stored = present(request, self._desk.engine.answer(request, library), library)
+            room = max(limit - len(stored.hits), 0 if is_last else limit // 3)
+            links = [self._hit(lead, library) for lead in leads[:room]]
+            hits = (*stored.hits[: limit - len(links)], *links)
+            return replace(
+                stored, hits=hits, total=stored.total + len(leads), fetched=self._fetched
+            )
+
+        return self._desk.consult(work)
+
+    def _hit(self, lead: Lead, library: Library) -> Hit:
+        link = lead.link
+        snippet = highlighter_for(self._request.text, library).snippet(link.context)
+        return Hit(
+            url=link.url,
+            title=one_line(link.text),
+            snippet=snippet.text,
+            highlights=snippet.highlights,
+            score=round(lead.fit, 4),
+            kind="link",
+            source=source_of(link.url),
+            reasons=("not opened yet; its address and description fit the query",),
+        )

@@ -91,16 +91,17 @@ class Reader:
 
         `on_update` gets the first list at once, with known links that are not fetched yet as hits
         of the kind `link`, and then each list that differs, from any thread. The last list is
-        returned. The options are a crawl's, such as `max_pages` (20 by default), `max_time` (30
-        seconds), `proxy` and `stop`. While another process writes to the collection, the answer
-        comes from what is stored, and its `notes` say so.
+        returned. The options are a crawl's, such as `max_pages` and `max_time` (20 and 30 seconds
+        if neither is given), `provider`, `proxy` and `stop`.
+        While another process writes to the collection, the answer comes from what is stored, and
+        its `notes` say so.
         """
-        from salticid.api.live import search_live
+        from salticid.api.live import LiveSearch
 
         request = Request(text=tidy(query), limit=limit)
         if personal:
             request = self._personalised(request, profession)
-        results = search_live(self._folder, request, on_update or (lambda _: None), options)
+        results = LiveSearch(self._folder, request, on_update).run(options)
         self._note(lambda log: log.note_search(request.text, results.total))
         return results
 

@@ -1,15 +1,19 @@
 """`Collection.search`, its history, `Collection.index` and `Collection.add`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from salticid.api.base import Base, notify
+from salticid.api.base import Base, StrPath, notify
 from salticid.api.options import CrawlOptions
 from salticid.model.errors import BusyError, UsageError
+from salticid.model.progress import Progress
 from salticid.search.indexer import Indexer, count_pending
 from salticid.search.results import Hit
+from salticid.store.faults import storage_faults
 from salticid.store.folder import reading, writing
 
 if TYPE_CHECKING:
@@ -76,6 +80,26 @@ class Searching(Base):
             with suppress(BusyError):  # then the writer sees to them
                 self._index_words(report, rebuild)
         return finish(self.path, report, notify)
+
+    def add(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        *,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> Progress:
+        """Import WARC files, and files or folders of HTML, PDF and text.
+
+        What is stored already is left as it is, so calling it again resumes. The result's `notes`
+        name what could not be read.
+        """
+        from salticid.engine.importing.files import find_files
+        from salticid.engine.importing.importer import Importer
+
+        named = [paths] if isinstance(paths, str | PathLike) else paths
+        with storage_faults(self.path):
+            files = find_files([Path(path).expanduser() for path in named], notify)
+        with writing(self.path, create=True) as store, Indexer(store) as indexer:
+            return Importer(store, indexer, on_progress or (lambda _: None)).run(files, notify)
 
     def close(self) -> None:
         """Let go of the loaded index. A collection that is not closed loses nothing."""

@@ -1,58 +1,146 @@
-"""`search` and `index`."""
+"""`search`, and the commands around it."""
 
-import shutil
-import textwrap
-from collections.abc import Sequence
+import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 import salticid
 from salticid.cli import options
+from salticid.cli.history import history, profession
+from salticid.cli.hits import print_groups, print_hits
+from salticid.cli.indexing import add, index
 from salticid.cli.terminal import print_json, tell
+from salticid.model.errors import UsageError
 from salticid.model.text import counted, one_line
+from salticid.search.results import Results
 
-# One character each, so that wrapping counts nearly right. No snippet holds a control character.
-_OPEN, _CLOSE = "\x01", "\x02"
+if TYPE_CHECKING:
+    from salticid.api.reader import Reader
+
+__all__ = ["COMMANDS", "print_hits"]
+
+_PREVIEW = 8
 
 
-@click.command()
+class _WithExclusions(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`-cat` excludes a word; it is not `-c at`. A leading space hides it from the parser."""
+        words = [f" {arg}" if arg[:1] == "-" and _is_exclusion(arg) else arg for arg in args]
+        return super().parse_args(ctx, words)
+
+
+def _is_exclusion(argument: str) -> bool:
+    return argument not in ("-c", "-h") and (argument[1:2].isalpha() or argument[1:2] == '"')
+
+
+@click.command(cls=_WithExclusions, short_help="Search the collection.")
 @click.argument("query", nargs=-1, required=True)
+@click.option("--profession", metavar="TEXT", help="Yours, in any words. [default: the saved one]")
+@click.option("--no-profession", is_flag=True, help="Rank as for anyone, this once.")
 @click.option("--limit", type=int, default=10, metavar="N", help="At most N hits. [default: 10]")
+@click.option("--exact", is_flag=True, help="Do not correct the spelling.")
+@click.option("--why", is_flag=True, help="Say why each hit ranks where it does.")
+@click.option("--groups", is_flag=True, help="Show the shares of sources and subjects.")
+@click.option("--subject", metavar="LABEL", help="Only the hits of one of those subjects.")
 @options.as_json
-@options.collection
-def search(query: tuple[str, ...], limit: int, as_json: bool, collection: Path | None) -> None:
-    """Search the collection."""
-    hits = salticid.Collection(collection).search(" ".join(query), limit=limit)
-    if not hits:
-        tell("Nothing matches. Try other words, or crawl further.")
-    elif as_json:
-        for hit in hits:
-            print_json(asdict(hit))
+@click.option("--live", is_flag=True, help="Crawl for the query too, with the options below.")
+@options.crawling
+def search(
+    query: tuple[str, ...],
+    profession: str | None,
+    no_profession: bool,
+    limit: int,
+    exact: bool,
+    why: bool,
+    groups: bool,
+    subject: str | None,
+    as_json: bool,
+    live: bool,
+    collection: Path | None,
+    **crawling: Any,
+) -> None:
+    """Search the collection's pages, posts and forms.
+
+    \b
+    In a query:
+      "barn owl"   -word   site:example.org/docs   kind:post   author:"Ann Lee"
+      date:2021-03   date:2019..2021   after:2020   before:2020-06-30
+    """
+    from salticid.api.reader import Reader
+
+    reader, text = Reader(salticid.Collection(collection)), " ".join(query)
+    asked: dict[str, Any] = {
+        "limit": limit,
+        "profession": profession,
+        "personal": not no_profession,
+    }
+    source = click.get_current_context().get_parameter_source
+    given = {
+        name: each for name, each in crawling.items() if source(name) != ParameterSource.DEFAULT
+    }
+    if live and (subject or exact):
+        raise UsageError("--subject and --exact do not go with --live; search again afterwards")
+    if live:
+        results = _live(reader, text, asked | given)
+    elif given:
+        raise UsageError(f"--{min(given).replace('_', '-')} is for a live search; add --live")
     else:
-        print_hits(hits)
+        results = reader.search(text, exact=exact, subject=subject, **asked)
+    _tell_about(results)
+    if as_json:
+        for hit in results.hits:
+            print_json(asdict(hit))
+    elif results.hits:
+        print_hits(results.hits, why)
+        if groups:
+            print_groups(results)
+        tell(_summary(results))
+        if results.related:
+            tell(f"Related: {' · '.join(results.related)}")
 
 
-@click.command()
-@click.option("--rebuild", is_flag=True, help="Make the index anew from the collection.")
-@options.collection
-def index(rebuild: bool, collection: Path | None) -> None:
-    """Bring the search index up to date."""
-    added = salticid.Collection(collection).index(rebuild=rebuild)
-    tell(f"Indexed {counted(added, 'page')}." if added else "The index is up to date.")
+def _live(reader: "Reader", text: str, asked: dict[str, Any]) -> Results:
+    """A terminal shows the list as it changes."""
+    if not sys.stderr.isatty():
+        return reader.live(text, **asked)
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    def show(results: Results) -> None:
+        lines = [f"Searching live: {counted(results.fetched, 'page')} opened"]
+        for hit in results.hits[:_PREVIEW]:
+            lines.append(one_line(f"{'○' if hit.kind == 'link' else '●'} {hit.title} {hit.url}"))
+        screen.update(Text("\n".join(lines), no_wrap=True, overflow="ellipsis"), refresh=True)
+
+    with Live(console=Console(stderr=True), auto_refresh=False, transient=True) as screen:
+        return reader.live(text, show, **asked)
 
 
-def print_hits(hits: Sequence["salticid.Hit"]) -> None:
-    width = min(shutil.get_terminal_size().columns, 100)
-    for rank, hit in enumerate(hits, 1):
-        click.echo(f"{rank:>2}. {click.style(one_line(hit.title) or '(no title)', bold=True)}")
-        click.echo(f"    {click.style(one_line(hit.url), fg='cyan')}")
-        snippet = hit.snippet
-        for start, end in sorted(hit.highlights, reverse=True):
-            snippet = f"{snippet[:start]}{_OPEN}{snippet[start:end]}{_CLOSE}{snippet[end:]}"
-        wrapped = textwrap.fill(snippet, width, initial_indent="    ", subsequent_indent="    ")
-        click.echo(wrapped.replace(_OPEN, "\x1b[33m").replace(_CLOSE, "\x1b[0m") + "\n")
+def _tell_about(results: Results) -> None:
+    for note in results.notes:
+        tell(note)
+    if results.is_corrected:
+        tell(f"Showing hits for: {results.correction} (--exact searches for what you typed)")
+    elif results.correction:
+        tell(f"Did you mean: {results.correction}")
+    if not results.hits:
+        tell("Nothing matches. Try other words, or crawl further.")
 
 
-COMMANDS = [search, index]
+def _summary(results: Results) -> str:
+    parts = [f"{len(results.hits):,} of {counted(results.total, 'hit')}"]
+    if results.profession:
+        parts.append(f"for the profession {results.profession!r}")
+    if results.fetched:
+        parts.append(f"after opening {counted(results.fetched, 'page')}")
+    if results.from_log:
+        parts.append("from the log")
+    return f"{', '.join(parts)}."
+
+
+COMMANDS = [add, search, index, history, profession]

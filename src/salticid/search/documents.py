@@ -11,8 +11,8 @@ FILES = "files"
 
 _STRIDE = 8
 _SELECT = {
-    "page": "SELECT id, response, url, title, {text}, NULL, published, language, duplicate_of, kind"
-    " FROM pages JOIN texts ON page = id",
+    "page": "SELECT id, response, url, title, {text}, author, published, language, duplicate_of,"
+    " kind FROM pages JOIN texts ON page = id",
     **{
         kind: "SELECT id, change, url, coalesce(title, ''), coalesce({text}, ''), author, date,"
         f" language, parent, NULL FROM {kind}_documents"

@@ -36,7 +36,7 @@ class Engine:
     def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
         self._folder = folder
         self._turn = RLock()
-        self._language = Language(notify)
+        self.language = Language(notify)
         self._snapshot: Snapshot | None = None
         self._knowledge: Knowledge | None = None
         self._fields: dict[str, Floats] = {}
@@ -49,9 +49,9 @@ class Engine:
                 self._snapshot = Snapshot(store)
                 self._fields.clear()
             if not (self._knowledge and self._knowledge.is_current()):
-                self._knowledge = Knowledge(self._folder, self._language.table)
+                self._knowledge = Knowledge(self._folder, self.language.table)
                 self._fields.clear()
-            yield Library(Documents(store.db), self._snapshot, self._knowledge, self._language)
+            yield Library(Documents(store.db), self._snapshot, self._knowledge, self.language)
 
     def field(self, profession: str, library: Library) -> Floats:
         if profession not in self._fields:
@@ -99,8 +99,8 @@ def present(request: Request, found: Answer, library: Library) -> Results:
         total=total,
         correction=found.correction,
         is_corrected=found.is_corrected,
-        sources=_groups(entry.source for entry in grouped),
-        subjects=_groups(entry.subject for entry in grouped),
+        sources=groups(entry.source for entry in grouped),
+        subjects=groups(entry.subject for entry in grouped),
         related=tuple(found.related),
         profession=request.profession,
     )
@@ -135,6 +135,6 @@ def _hit(entry: Entry, document: Document, highlighter: Highlighter) -> Hit:
     )
 
 
-def _groups(labels: Iterable[str | None]) -> tuple[Group, ...]:
+def groups(labels: Iterable[str | None]) -> tuple[Group, ...]:
     counts = Counter(label for label in labels if label)
     return tuple(Group(label, n, n / counts.total()) for label, n in counts.most_common())

@@ -106,7 +106,7 @@ def _page_rank(starts: NDArray[np.intc], ends: NDArray[np.intc], weights: Number
     """Not normalised: a page that nothing links to has the least rank."""
     size = int(max(starts.max(), ends.max())) + 1
     shares = _DAMPING * weights / np.bincount(starts, weights, size)[starts]
-    ranks = np.ones(size)
+    ranks: Numbers = np.ones(size)
     for _ in range(_ROUNDS):
-        ranks = 1.0 + np.bincount(ends, ranks[starts] * shares, size)
+        ranks = np.bincount(ends, ranks[starts] * shares, size).astype(np.float64) + 1
     return ranks

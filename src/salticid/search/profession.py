@@ -3,6 +3,7 @@
 import numpy as np
 
 from salticid.learn.vectors import Floats, unit
+from salticid.learn.words import DIMENSIONS
 from salticid.search.library import Library
 from salticid.search.syntax import Query
 from salticid.search.words import words_of
@@ -25,7 +26,7 @@ _ENDING = 3
 def field_of(profession: str, library: Library) -> Floats:
     """A unit vector, or zero for a profession without words."""
     if not words_of(profession):
-        return 0 * library.embed([""])[0]
+        return np.zeros(DIMENSIONS, np.float32)
     vectors = library.embed([profession, *_SOME_TRADES.split()])
     start = unit(vectors[0] - vectors[1:].mean(axis=0))
     pool = _pool(profession, library)

@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 
 from salticid.model.errors import UsageError
-from salticid.search.results import Hit
-
-__all__ = ["Hit", "Request"]
 
 GROUPED = 100
 """So many of the best hits are grouped."""

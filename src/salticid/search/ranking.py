@@ -176,7 +176,7 @@ def _company(scores: Floats, vectors: Floats, strength: float) -> Floats:
     centre = unit((above_last[:_LEADERS] + np.float32(1e-3)) @ vectors[leaders])
     signal = np.float32(_FEEDBACK) * np.maximum(vectors @ centre, 0)
     signal[best] += 2 * _COMPANY * (nearness @ above_last) / nearness.sum(axis=1)
-    return np.float32(strength) * signal
+    return np.multiply(signal, strength, dtype=np.float32)
 
 
 def _sum(signals: dict[str, Floats]) -> Floats:
@@ -189,4 +189,4 @@ def _scaled(values: Floats) -> Floats:
 
 
 def _ramp(values: Floats, low: float, high: float) -> Floats:
-    return np.clip((values - low) / (high - low), 0, 1, dtype=np.float32)
+    return np.interp(values, (low, high), (0, 1)).astype(np.float32)

@@ -1,0 +1,84 @@
+"""`add` and `index`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+import salticid
+from salticid.cli import options
+from salticid.cli.terminal import duration, tell
+from salticid.model.progress import Progress
+from salticid.model.text import counted, one_line
+
+_LINE_SECONDS = 5.0
+_STEPS = {"words": "Indexing words", "links": "Weighing links", "meaning": "Embedding"}
+
+
+@click.command(short_help="Import WARC files, or folders of HTML, PDF and text.")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.collection
+def add(paths: tuple[str, ...], collection: Path | None) -> None:
+    """Import WARC files, and files or folders of HTML, PDF and text.
+
+    What is stored already is left as it is, so run it again to resume or to take up changes.
+    """
+    with status_line() as show:
+        done = salticid.Collection(collection).add(
+            paths, on_progress=lambda so_far: show(f"Importing: {_counts(so_far)}")
+        )
+    tell(f"Imported {_counts(done)} in {duration(done.seconds)}.")
+    for note in done.notes:
+        tell(note)
+
+
+@click.command(short_help="Finish the slow part of indexing.")
+@click.option("--rebuild", is_flag=True, help="Make the index anew from the collection.")
+@options.collection
+def index(rebuild: bool, collection: Path | None) -> None:
+    """Embed the pages and weigh their links, which makes search better.
+
+    Pages are findable by their words without it. Stop it at any moment; it resumes.
+    """
+    started: dict[str, float] = {}
+
+    def report(step: str, done: int, total: int) -> None:
+        spent = time.monotonic() - started.setdefault(step, time.monotonic())
+        left = (
+            f", about {duration(spent * (total - done) / done)} left" if spent > 1 and done else ""
+        )
+        show(f"{_STEPS[step]}: {done:,} of {total:,}{left}")
+
+    with status_line() as show:
+        count = salticid.Collection(collection).index(rebuild=rebuild, on_progress=report)
+    tell(f"Indexed {counted(count, 'document')}." if count else "The index is up to date.")
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """One line that is rewritten on a terminal. Elsewhere, a new one every few seconds."""
+    is_live = sys.stderr.isatty()
+    next_line = time.monotonic() + _LINE_SECONDS
+
+    def show(line: str) -> None:
+        nonlocal next_line
+        if is_live:
+            click.echo(f"\r\x1b[K{one_line(line)}\r", err=True, nl=False)
+        elif time.monotonic() >= next_line:
+            next_line = time.monotonic() + _LINE_SECONDS
+            tell(line)
+
+    try:
+        yield show
+    finally:
+        if is_live:
+            show("")
+
+
+def _counts(progress: Progress) -> str:
+    others = {"skipped": progress.skipped, "failed": progress.failed}
+    named = ", ".join(f"{count:,} {fate}" for fate, count in others.items() if count)
+    return counted(progress.pages, "page") + (f" ({named})" if named else "")

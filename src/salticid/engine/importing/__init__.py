@@ -1,0 +1,1 @@
+"""`add`: pages from WARC files and folders."""

@@ -1,0 +1,161 @@
+"""Storing imported responses as a crawl would have. Importing them again changes nothing."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from salticid.engine.crawl import COMMAND as CRAWL
+from salticid.engine.crawl import make_strategy
+from salticid.engine.importing.files import read_file
+from salticid.engine.importing.warcs import BrokenWarcError, is_warc, read_warc
+from salticid.engine.mission import Notify
+from salticid.engine.scope import NOT_TEXT
+from salticid.engine.tally import Tally
+from salticid.engine.tutor import Tutor
+from salticid.learn.simhash import fingerprint
+from salticid.model.crawl import FIRST, Candidate, Verdict
+from salticid.model.errors import SalticidError, UnreadableError
+from salticid.model.fetch import FetchError, Response
+from salticid.model.page import Reading
+from salticid.model.progress import Progress
+from salticid.model.settings import Budget
+from salticid.model.text import counted
+from salticid.model.url import url_key
+from salticid.model.warc import response_record
+from salticid.net import media
+from salticid.page.page import read_page
+from salticid.search.indexer import Indexer
+from salticid.store.folder import Store
+from salticid.store.pages import Placement
+from salticid.store.urls import NOINDEX, State, Urls
+from salticid.worker.parsing import parse
+
+COMMAND = "add"
+_COMMIT_SECONDS = 1.0
+_FAILURES_NAMED = 5
+
+
+class Importer:
+    def __init__(self, store: Store, indexer: Indexer, report: Callable[[Progress], None]) -> None:
+        self._store = store
+        self._indexer = indexer
+        self._report = report
+        self._run = store.runs.begin(COMMAND)
+        self._urls = Urls(store.db, COMMAND)
+        self._tally = Tally(Budget(), has_topic=False)
+        self._committed_at = time.monotonic()
+        self._files_left = 0
+        self._known = 0
+        self._notes: list[str] = []
+
+    def run(self, files: Sequence[Path], notify: Notify) -> Progress:
+        for done, path in enumerate(files, 1):
+            self._files_left = len(files) - done
+            if is_warc(path):
+                self._add_warc(path)
+            else:
+                self._add_file(path)
+        if not (self._tally.pages or self._known):
+            cause = self._notes[0] if self._notes else "there is no web page in it."
+            raise SalticidError(f"nothing could be imported: {cause}")
+        self._commit()
+        if self._store.topic is not None:
+            tutor = Tutor(self._store, make_strategy(self._store.topic, notify))
+            tutor.resume(Urls(self._store.db, CRAWL))
+            tutor.judge()
+        self._store.runs.note(self._run, 0, "finished")
+        if self._known:
+            self._notes.append(f"Left as they were: {counted(self._known, 'page')} stored already.")
+        return replace(self._tally.snapshot(0), stop_reason="finished", notes=tuple(self._notes))
+
+    def _add_warc(self, path: Path) -> None:
+        count = 0
+        try:
+            for response in read_warc(path):
+                count += 1
+                self._add(response)
+        except BrokenWarcError as error:
+            kept = f"; kept the {counted(count, 'whole response')} before that" if count else ""
+            self._notes.append(f"{path} {error}{kept}.")
+
+    def _add_file(self, path: Path) -> None:
+        try:
+            response = read_file(path)
+        except OSError as error:
+            self._fail(path.as_uri(), "unreadable", error.strerror or "")
+        else:
+            self._add(response)
+
+    def _add(self, response: Response) -> None:
+        url = response.url
+        media_type = media.media_type(response.header("content-type"))
+        if target := response.redirect_target():
+            self._settle(url, "redirected", detail=target)
+        elif not 200 <= response.status < 300 or response.status == 206:
+            self._skip(url, f"HTTP {response.status}")
+        elif not media.may_be_readable(media_type) or url.split("/", 3)[3] == "robots.txt":
+            self._skip(url, NOT_TEXT)
+        elif self._is_stored(response):
+            self._known += 1
+        elif reading := self._read(response):
+            self._keep(response, reading)
+        if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
+            self._commit()
+            self._report(self._tally.snapshot(self._files_left))
+
+    def _is_stored(self, response: Response) -> bool:
+        """Whether the collection has this very body at the URL, or a later one."""
+        page = self._store.pages.by_key(url_key(response.url))
+        if page is None:
+            return False
+        is_later = page.fetched_at > response.fetched_at
+        return is_later or self._store.archive.read(page.response).body == response.body
+
+    def _read(self, response: Response) -> Reading | None:
+        try:
+            return read_page(parse(response))
+        except FetchError as error:
+            self._fail(response.url, error.failure.reason, error.failure.detail)
+        except UnreadableError as error:
+            self._fail(response.url, "unreadable", str(error))
+        except Exception as error:  # one bad page never stops an import
+            self._fail(response.url, "unreadable", repr(error)[:200])
+        return None
+
+    def _keep(self, response: Response, reading: Reading) -> None:
+        if not (reading.title or reading.text or reading.links):
+            self._skip(response.url, "empty")
+        elif reading.noindex and not response.url.startswith("file:"):
+            self._skip(response.url, NOINDEX)
+        else:
+            store, key, bits = self._store, url_key(response.url), fingerprint(reading.text)
+            number = store.archive.add(response, response_record(response), key, self._run)
+            original = store.pages.near_duplicate(key, bits)
+            store.pages.put(reading, Placement(key, number, 0, None, bits, original), Verdict())
+            self._settle(response.url, "fetched")
+            self._tally.pages += 1
+
+    def _skip(self, url: str, reason: str) -> None:
+        self._settle(url, "skipped", reason)
+        self._tally.skipped += 1
+
+    def _fail(self, url: str, reason: str, detail: str) -> None:
+        self._settle(url, "failed", reason, detail)
+        self._tally.failed += 1
+        if self._tally.failed <= _FAILURES_NAMED:
+            self._notes.append(f"Could not read {url}: {detail or reason}.")
+
+    def _settle(
+        self, url: str, state: State, reason: str | None = None, detail: str | None = None
+    ) -> None:
+        """Record a URL's fate for `status` and `why`. That of a stored page stands."""
+        key = url_key(url)
+        if state == "fetched" or self._store.pages.stored(key) is None:
+            candidate = Candidate(key, url, source="seed", score=FIRST)
+            self._urls.put([candidate], state, reason, detail, self._run)
+
+    def _commit(self) -> None:
+        self._store.commit()
+        self._indexer.follow()
+        self._committed_at = time.monotonic()
