@@ -40,7 +40,6 @@ CREATE TABLE records (
     form INTEGER NOT NULL,  -- the first that showed it
     key INTEGER NOT NULL UNIQUE,  -- of its site, link and text
     link INTEGER,  -- of its site and link
-    round INTEGER NOT NULL,  -- the last round of harvests that showed it; --refresh starts one
     query TEXT NOT NULL,  -- JSON
     page_url TEXT NOT NULL,
     url TEXT,

@@ -1,0 +1,1 @@
+"""The mission of `forms`."""

@@ -1,0 +1,143 @@
+"""Joining the search for databases, and their harvests, to the collection."""
+
+import msgspec
+from msgspec import Struct
+
+from salticid.engine import seeds
+from salticid.engine.forms.harvester import Harvester
+from salticid.engine.forms.revisit import Revisit
+from salticid.engine.forms.scout import Scout
+from salticid.engine.mission import Mission
+from salticid.engine.parts import Parts
+from salticid.engine.seeding import Seeder
+from salticid.model.crawl import Candidate, Visit
+from salticid.model.form import Form
+from salticid.model.progress import StopReason
+from salticid.model.results import Ending, Results
+from salticid.model.text import counted
+from salticid.store.forms import Forms, Sighting, Sites
+from salticid.store.records import Records
+from salticid.strategy.databases.judge import form_key
+from salticid.strategy.databases.site import name_of
+from salticid.strategy.databases.strategy import DatabaseStrategy
+from salticid.strategy.harvest.inputs import Inputs
+
+_GONE = ("HTTP 404", "HTTP 410")
+
+
+class FormsOrder(Struct, frozen=True):
+    seeds: list[str]
+    topic: str | None = None
+    retopic: bool = False
+    provider: str | None = None
+    harvest: bool = False
+    allow_post: bool = False
+
+
+class FormsMission(Mission):
+    def __init__(
+        self, parts: Parts, strategy: DatabaseStrategy, order: FormsOrder, seeder: Seeder | None
+    ) -> None:
+        super().__init__(parts)
+        self._strategy = strategy
+        self._order = order
+        self._forms = Forms(parts.store.db)
+        self._scout = Scout(parts, strategy, seeder)
+        self._revisit = Revisit(parts, strategy)
+        self._harvester: Harvester | None = None
+        self._has_asked = False
+
+    def begin(self) -> None:
+        parts = self.parts
+        seeds.plant(parts, self._order.seeds, "seed")
+        self._revisit.begin(self._order.harvest)
+        parts.frontier.warm_up()
+        if self._order.harvest:
+            self._harvester = Harvester(parts, self._strategy, self._order.allow_post)
+
+    def after_page(self, visit: Visit, response: int) -> None:
+        if isinstance(visit.findings, Results):
+            if self._harvester and self._harvester.awaits(visit.candidate):
+                self._harvester.take_page(visit, visit.findings)
+        elif visit.candidate.source != "query":
+            self._keep_forms(visit)
+
+    def after_redirect(self, candidate: Candidate, target: str) -> None:
+        if self._harvester and self._harvester.awaits(candidate):
+            self._harvester.follow(candidate, target)
+        else:
+            self._forms.leave_page(candidate.key)
+
+    async def replenish(self, is_idle: bool) -> None:
+        queued = self.parts.frontier.size
+        if not self._has_asked:
+            self._has_asked = True
+            await self._scout.start(self._order.seeds)
+        self._note_misses()
+        if self._harvester:
+            self._harvester.turn(is_idle)
+        await self._scout.replenish(is_idle and self.parts.frontier.size == queued)
+
+    def before_commit(self) -> None:
+        store, locator = self.parts.store, self._strategy.locator
+        self._note_misses()
+        Sites(store.db).put(
+            (name, msgspec.json.encode(locator.sites[name]).decode())
+            for name in sorted(locator.changed)
+        )
+        locator.changed.clear()
+        if store.topic is None:
+            store.facts.put("forms.roams", self._strategy.roams)
+        found = self.parts.tally.found
+        found["database"] = sum(self._forms.count_databases().values())
+        if self._harvester:
+            found["record"] = Records(store.db).count()
+
+    def end(self, reason: StopReason) -> list[str]:
+        self._revisit.end(reason)
+        notes, states = list(self._scout.notes), self._forms.count_databases()
+        if barred := states.get("barred"):
+            notes.append(f"robots.txt bars the searches of {counted(barred, 'database')}.")
+        if self._harvester and (posted := states.get("needs POST")):
+            notes.append(f"{counted(posted, 'database')} can only be harvested with --allow-post.")
+        return notes
+
+    def failure(self, reason: StopReason) -> str | None:
+        parts = self.parts
+        if parts.tally.pages or reason in ("interrupted", "blocked"):
+            return None
+        if self._order.seeds:
+            return seeds.why_none_was_fetched(parts, self._order.seeds)
+        if self._strategy.locator.sites or reason == "budget":
+            return None
+        cause = " ".join(self._scout.notes) or "no page that was found could be fetched; give a URL"
+        return f"there is nowhere to start: {cause}"
+
+    def _keep_forms(self, visit: Visit) -> None:
+        site = self._strategy.locator.sites[name_of(visit.reading.url)]
+        at = Sighting(site.name, visit.candidate.key, visit.reading, visit.fetched_at)
+        forms: dict[int, Form] = {form_key(form): form for form in reversed(visit.findings)}
+        kept = []
+        for key, form in reversed(forms.items()):
+            is_database = self._strategy.form_judge.is_database(form, site)
+            number, is_shown = self._forms.put(key, form, is_database, at)
+            kept.append(number)
+            if is_database and is_shown:
+                self._take_database(number, form)
+        self._forms.leave_page(at.key, but=kept)
+
+    def _take_database(self, number: int, form: Form) -> None:
+        url, _ = Inputs(form).request({})
+        rules = self.parts.robots.rules(url)
+        if form.fault:
+            self._forms.note_harvest(number, Ending("skipped", form.fault))
+        elif rules and not rules.allows(url):
+            self._forms.note_harvest(number, Ending("barred"))
+        elif self._harvester and (row := self._forms.get(number)):
+            self._harvester.offer(row)
+
+    def _note_misses(self) -> None:
+        while self._strategy.missed:
+            entry = self.parts.urls.get(self._strategy.missed.pop().key)
+            if entry and entry.reason in _GONE:
+                self._forms.leave_page(entry.candidate.key)

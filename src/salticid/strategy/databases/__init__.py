@@ -1,0 +1,1 @@
+"""Finding the sites that have a database, and the forms on them."""

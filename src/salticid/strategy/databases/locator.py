@@ -1,0 +1,94 @@
+"""Site locating: which sites there are, which to enter next, and which are on the topic."""
+
+from collections.abc import Iterable, Sequence
+
+from salticid.model.crawl import Visit
+from salticid.model.page import Link, Reading
+from salticid.strategy.databases.classifier import SiteClassifier
+from salticid.strategy.databases.site import Clue, Site, name_of
+from salticid.strategy.databases.site_ranker import SiteRanker
+from salticid.strategy.databases.wording import Wording
+
+_WORTH_OF_ENTERING = 0.5
+_LOW_QUEUE = 0.1
+_REFERRERS = 20
+_SITES_PER_PAGE = 500
+_CENTRE_SITES = 3
+
+
+class Locator:
+    def __init__(self, wording: Wording, sites: Iterable[Site], has_topic: bool) -> None:
+        self.sites = {site.name: site for site in sites}
+        self.changed: set[str] = set()
+        """The sites to be saved."""
+        self.ranker = SiteRanker(wording, self.sites)
+        self.classifier = SiteClassifier(wording)
+        self._has_topic = has_topic
+        for site in self.sites.values():
+            if site.chance is not None:
+                self.learn(site)
+        self.changed.clear()
+
+    def enter(self, visit: Visit, clue: Clue, relevance: float | None) -> Site:
+        """The site of a page, judged by this page if it is the first."""
+        url, source = visit.reading.url, visit.candidate.source
+        site = self.sites.setdefault(name_of(url), Site(name_of(url), url, clue))
+        if source == "seed":
+            site.given, site.barren = True, 0
+        if site.chance is None:
+            site.entry, site.chance = url, 1.0
+            if relevance is not None:
+                self.classifier.judge(site, visit.reading, relevance)
+        return site
+
+    def rejudge(self, site: Site, page: Reading, relevance: float) -> None:
+        self.classifier.forget(site)
+        self.classifier.judge(site, page, relevance)
+        self.learn(site)
+
+    def learn(self, site: Site) -> None:
+        self.changed.add(site.name)
+        if self._has_topic:
+            self.classifier.note(site)
+            self.ranker.note(site)
+
+    def credit_referrers(self, site: Site) -> None:
+        """A site that links to one database is likely to list others."""
+        for name in site.referrers:
+            self.sites[name].cites += 1
+        self.changed.update(site.referrers)
+
+    def meet(self, source: Site, links: Sequence[Link]) -> tuple[list[Site], bool]:
+        """The sites that these links make known, and whether the page is a list of sites."""
+        new, listed = [], 0
+        for link in links[:_SITES_PER_PAGE]:
+            name = name_of(link.url)
+            clue = Clue(link.text, link.context, in_main=link.in_main)
+            if name not in self.sites:
+                self.sites[name] = Site(name, link.url, clue)
+                new.append(self.sites[name])
+            site = self.sites[name]
+            if source.name in site.referrers or len(site.referrers) >= _REFERRERS:
+                continue
+            listed += link.in_main
+            site.referrers.append(source.name)
+            source.cites += bool(site.databases)
+            self.changed.add(name)
+            if site.chance is None and _says(clue) > _says(site.clue):
+                site.clue = clue
+                self.ranker.forget(site)
+        return new, listed >= _CENTRE_SITES
+
+    def is_urgent(self, site: Site) -> bool:
+        """Whether it waits in the high queue: a good site, or a search, led to it."""
+        return not site.referrers or self.ranker.good_referrers(site) > 0
+
+    def scores(self, sites: Sequence[Site]) -> list[float]:
+        return [
+            _WORTH_OF_ENTERING * chance * (1 if self.is_urgent(site) else _LOW_QUEUE)
+            for site, chance in zip(sites, self.ranker.chances(sites), strict=True)
+        ]
+
+
+def _says(clue: Clue) -> int:
+    return len(clue.anchor) + len(clue.context)

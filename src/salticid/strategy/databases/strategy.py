@@ -1,0 +1,207 @@
+"""The strategy of `forms`: locate sites, explore those on the topic, and judge their forms."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import msgpack
+
+from salticid.learn.encoder import Encoder
+from salticid.learn.topic import page_relevance
+from salticid.model.crawl import FIRST, Candidate, Verdict, Visit, Want
+from salticid.model.page import Link, Reading
+from salticid.model.results import Guide, Results
+from salticid.model.url import origin_of, url_key
+from salticid.strategy.base import Strategy
+from salticid.strategy.databases.explorer import Explorer
+from salticid.strategy.databases.judge import FormJudge
+from salticid.strategy.databases.locator import Locator
+from salticid.strategy.databases.site import Clue, Site, name_of
+from salticid.strategy.databases.wording import Wording
+
+NOT_NEEDED = "query is no longer needed"
+HARVEST_SCORE = 0.15
+"""Queries go after the links that promise a database, and before the long shots."""
+_DRY_PAGES = 500
+_DIRECTORY_SITES = 5
+
+
+class DatabaseStrategy(Strategy):
+    follows_links = False
+    study = "forms"
+
+    def __init__(
+        self, topic: str | None, encoder: Encoder, judge: FormJudge, sites: Iterable[Site]
+    ) -> None:
+        self.selective = topic is not None
+        self.roams = topic is not None
+        """Whether it leaves the given sites. Without a topic, only a directory of sites does."""
+        self.queries: dict[int, Guide] = {}
+        """The harvests' requests that are out, by key."""
+        self.sites_waiting = 0
+        """In the high queue."""
+        self.missed: list[Candidate] = []
+        self.form_judge = judge
+        self._topic, self._encoder = topic, encoder
+        wording = Wording(topic, encoder)
+        self.locator = Locator(wording, sites, topic is not None)
+        self.explorer = Explorer(wording, self.locator.sites.values())
+        self._wants: list[Want] = []
+        self._pages = self._dry = self._ranked = 0
+        self._ranked_at = self._fitted_at = -1
+
+    def observe(self, visit: Visit) -> Verdict:
+        relevance = self.relevance(visit.reading)
+        if not isinstance(visit.findings, Results) and visit.candidate.source != "query":
+            self._explore(visit, relevance)
+        return Verdict(relevance)
+
+    def relevance(self, page: Reading) -> float | None:
+        if self._topic is None:
+            return None
+        return page_relevance(self._topic, self._encoder, page.url, page.title, page.text)
+
+    def appraise(self, candidates: Sequence[Candidate]) -> None:
+        by_site: dict[str, list[Candidate]] = defaultdict(list)
+        for candidate in candidates:
+            if candidate.source == "link" and candidate.key not in self.queries:
+                by_site[name_of(candidate.url)].append(candidate)
+        waiting = []
+        for name, own in by_site.items():
+            site = self.locator.sites.get(name)
+            if site and site.chance is None:
+                waiting += [(site, candidate) for candidate in own]
+            elif site:
+                self._appraise_within(site, own)
+        scores = self.locator.scores([site for site, _ in waiting])
+        for (_, candidate), score in zip(waiting, scores, strict=True):
+            candidate.score = score
+
+    def rerank(self, shortlist: Sequence[Candidate]) -> None:
+        if self._pages - self._fitted_at > min(self._pages // 50, 30):
+            self._fitted_at = self._pages
+            self.locator.ranker.fit()
+            self.explorer.ranker.fit()
+        self.appraise(shortlist)
+        sites = map(self.locator.sites.get, {name_of(each.url) for each in shortlist})
+        unseen = [site for site in sites if site and site.chance is None]
+        self.sites_waiting = sum(map(self.locator.is_urgent, unseen))
+        self._ranked_at, self._ranked = self._pages, len(shortlist)
+
+    def rerank_due(self) -> bool:
+        return self._pages - self._ranked_at > self._ranked // 1_000
+
+    def wants(self) -> list[Want]:
+        wants, self._wants = self._wants, []
+        return wants
+
+    def hint(self, candidate: Candidate) -> Guide | None:
+        return self.queries.get(candidate.key)
+
+    def regret(self, candidate: Candidate) -> str | None:
+        if candidate.key in self.queries:
+            return None
+        if candidate.source == "query":
+            return NOT_NEEDED
+        site = self.locator.sites.get(name_of(candidate.url))
+        is_asked_for = candidate.score >= FIRST or candidate.source == "provider"
+        if is_asked_for or site is None or site.chance is None:
+            return None
+        return self.explorer.refusal(site, candidate.url, _clue(candidate))
+
+    def miss(self, candidate: Candidate) -> None:
+        self.missed.append(candidate)
+        site = self.locator.sites.get(name_of(candidate.url))
+        if site is None or candidate.source == "query":
+            return
+        self.locator.changed.add(site.name)
+        home = f"{origin_of(candidate.url)}/"
+        if site.chance is not None:
+            site.barren += 1
+        elif site.entry != home:  # links outlive the pages that they name
+            site.entry = home
+            self._want(candidate, [(home, site.clue)])
+
+    def width(self) -> int:
+        return 2 + min(self._pages // 150, 30) + len(self.queries)
+
+    def exhausted(self) -> bool:
+        return self.roams and self._dry >= _DRY_PAGES and not self.queries
+
+    def _explore(self, visit: Visit, relevance: float | None) -> None:
+        candidate, page = visit.candidate, visit.reading
+        self._pages += 1
+        self._dry += 1
+        clue = _clue(candidate)
+        site = self.locator.enter(visit, clue, relevance)
+        if clue.parent not in site.steps:
+            clue = Clue()
+        if not (self.roams or self._is_given(site.name)):
+            site.chance = 0.0  # a redirect led here
+        step = self.explorer.step(site, candidate.key, page.url, clue)
+        self._judge_forms(site, visit)
+        # A page that asks not to be followed comes without targets.
+        links = list(zip(visit.targets, page.links, strict=False))
+        inner = [(key, link) for key, link in links if name_of(link.url) == site.name]
+        outer = [link for _, link in links if name_of(link.url) != site.name]
+        if candidate.source in ("seed", "provider") and _is_directory(outer, len(links)):
+            self.roams = True
+        if not self.roams:
+            outer = [link for link in outer if self._is_given(name_of(link.url))]
+        new_sites, is_list = self.locator.meet(site, outer)
+        step.led_to_sites |= is_list
+        site.is_centre |= is_list
+        self.locator.learn(site)
+        leads = self.explorer.leads(site, candidate.key, inner)
+        self._want(candidate, [*leads, *((each.entry, each.clue) for each in new_sites)])
+        if site.closed():
+            site.met.clear()
+
+    def _judge_forms(self, site: Site, visit: Visit) -> None:
+        for form in self.form_judge.judge_page(visit.findings, visit.reading):
+            # A site's plain search box is no reason to stop looking for its database.
+            if not form.searchable or form.site_search:
+                continue
+            if not self.form_judge.is_database(form, site):
+                site.other_databases += 1
+                continue
+            if not site.databases:
+                self.locator.credit_referrers(site)
+            self.explorer.credit(site, visit.candidate.key)
+            self._dry = 0
+
+    def _is_given(self, name: str) -> bool:
+        """Whether it is a seed's site, or lies under one."""
+        while name and not ((site := self.locator.sites.get(name)) and site.given):
+            name = name.partition(".")[2]
+        return bool(name)
+
+    def _want(self, page: Candidate, leads: list[tuple[str, Clue]]) -> None:
+        found = [Candidate(url_key(url), url, evidence=msgpack.encode(clue)) for url, clue in leads]
+        self.appraise(found)
+        self._wants += [
+            Want(each.url, each.score, page.key, page.depth + 1, clue.anchor, "link", each.evidence)
+            for each, (_, clue) in zip(found, leads, strict=True)
+        ]
+
+    def _appraise_within(self, site: Site, candidates: list[Candidate]) -> None:
+        if site.closed():
+            for candidate in candidates:
+                candidate.score, candidate.memo = 0.0, None
+            return
+        for candidate in candidates:
+            if candidate.memo is None or candidate.memo[0] != candidate.evidence:
+                row = self.explorer.ranker.describe(candidate.url, _clue(candidate))
+                candidate.memo = candidate.evidence, row
+        links = [(each.url, each.memo[1]) for each in candidates]
+        scores = self.explorer.scores(site, links, self.roams)
+        for candidate, score in zip(candidates, scores, strict=True):
+            candidate.score = score
+
+
+def _clue(candidate: Candidate) -> Clue:
+    return msgpack.decode(candidate.evidence, type=Clue) if candidate.evidence else Clue()
+
+
+def _is_directory(outer: list[Link], links: int) -> bool:
+    listed = {name_of(link.url) for link in outer if link.in_main}
+    return len(listed) >= _DIRECTORY_SITES and 2 * len(outer) > links

@@ -1,0 +1,1 @@
+"""Drawing the records out of a database, through its form."""

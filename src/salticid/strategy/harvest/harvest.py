@@ -1,0 +1,92 @@
+"""One form's harvest: what to ask next, and when to end."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from salticid.model.form import Form
+from salticid.model.results import Answer, Ask, Ending, Guide, Results
+from salticid.strategy.harvest.inputs import Inputs
+from salticid.strategy.harvest.keywords import words_of
+from salticid.strategy.harvest.plan import Plan
+from salticid.strategy.harvest.typist import FieldsOf
+from salticid.strategy.harvest.walker import Steps
+
+_NONSENSE = "xqzvjwk"
+_COMMON = ("the", "and", "a", "e", "*", "new", "in", "de", "an", "er", "s", "o", "1", "%")
+_OWN_WORDS = 12
+_FAILURES = 12
+_BARREN_REQUESTS = 200
+_LONG_LIST = 10
+
+
+class Harvest:
+    """`ask` is the next request, until there is an `ending`."""
+
+    def __init__(self, form: Form, page_text: str, fields_of: FieldsOf) -> None:
+        self.guide = Guide()
+        self.links_identify = True
+        """Whether each record has a link of its own, as far as is known."""
+        self.has_answers = False
+        self.ending: Ending | None = None
+        self._inputs = Inputs(form)
+        self._plan = Plan(self._inputs, fields_of, _openers(page_text))
+        self._steps = self._all_steps()
+        self._failures: list[str] = []
+        self._barren = 0
+        self.ask: Ask = next(self._steps)
+
+    def expects(self, answer: Answer) -> bool:
+        return not self.ending and (answer.query, answer.page) == (self.ask.query, self.ask.page)
+
+    def take(self, answer: Answer) -> None:
+        self.has_answers |= answer.failure is None
+        self.links_identify &= not answer.links_repeat
+        self.guide = replace(self.guide, pattern=answer.results.pattern or self.guide.pattern)
+        self._failures = [*self._failures, answer.failure] if answer.failure else []
+        gained = self._plan.walker.gained
+        try:
+            self.ask = self._steps.send(answer)
+        except StopIteration:
+            self._end(self._plan.is_complete)
+            return
+        self._barren = 0 if self._plan.walker.gained > gained else self._barren + 1
+        if len(self._failures) >= _FAILURES:
+            self.ending = Ending("failed", self._failures[-1])
+        elif self._barren >= _BARREN_REQUESTS:
+            self._end(is_complete=False)
+
+    @property
+    def is_probing(self) -> bool:
+        """Whether the request is one that should find nothing, and whose records are not kept."""
+        return _NONSENSE in self.ask.query.values()
+
+    def probe_answer(self, results: Results) -> Answer:
+        """What the page shows is furniture, unless the box is ignored and it lists records."""
+        is_listing = results.next_url or len(results.records) >= _LONG_LIST
+        texts: frozenset[int] = frozenset() if is_listing else results.texts
+        return Answer(self.ask.query, self.ask.page, Results(texts=texts))
+
+    def _all_steps(self) -> Steps[None]:
+        if self._inputs.boxes:
+            query = {self._inputs.boxes[0]: _NONSENSE}
+            answer = yield Ask(query, 1, *self._inputs.request(query))
+            self.guide = Guide(furniture=answer.results.texts)
+        yield from self._plan.steps()
+
+    def _end(self, is_complete: bool) -> None:
+        found, total = len(self._plan.walker.seen), self._plan.total
+        if not found:
+            failure = self._failures[-1] if self._failures else None
+            self.ending = Ending("failed" if failure else "no records", failure)
+        elif total and total > found:
+            self.ending = Ending("little new", f"it says that it has {total:,}")
+        else:
+            self.ending = Ending("complete" if is_complete else "little new")
+
+
+def _openers(page_text: str) -> list[str]:
+    """Words to try while no record has been seen: the page's own, and some that are everywhere."""
+    own = Counter(word for word in words_of(page_text) if len(word) > 3)
+    words = [word for word, _ in own.most_common(_OWN_WORDS)]
+    return list(dict.fromkeys([*words[:4], *_COMMON, *words[4:]]))

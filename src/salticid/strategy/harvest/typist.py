@@ -1,0 +1,93 @@
+"""Typing words into one text box for as long as they bring something new."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from salticid.model.results import Query
+from salticid.strategy.harvest.keywords import Keywords, words_of
+from salticid.strategy.harvest.walker import Steps, Walk, Walker
+
+_WINDOW = 15
+_LITTLE = 0.03
+"""Of a page's records, the share of new ones below which further queries are not worth it."""
+_FIRST_TRIES = 4
+_WORTH_PAGING = 0.6
+
+FieldsOf = Callable[[int], dict[str, str]]
+
+
+class Typist:
+    """Each word is added to `base`, after any words that `base` has in the same box."""
+
+    def __init__(self, walker: Walker, fields_of: FieldsOf, base: Query, box: str) -> None:
+        self._walker = walker
+        self._fields_of = fields_of
+        self._base, self._box = base, box
+        self._keywords = Keywords(banned=words_of(base.get(box, "")))
+        self._known: set[int] = set()
+        self._recent: deque[Walk] = deque(maxlen=_WINDOW)
+        self._gained = self._hits = 0
+        self._usual_gain = float(walker.page_size)
+        self._capped: list[tuple[str, Walk]] = []
+
+    def see(self, records: list[int]) -> None:
+        for record in records:
+            self._keywords.see(record, {} if record in self._known else self._fields_of(record))
+            self._known.add(record)
+
+    def run(self, openers: Iterator[str], total: int | None) -> Steps[None]:
+        """`openers` are tried while no record offers a word. `total` is how many there are."""
+        while not (total and len(self._known) >= total) and not self._little_is_new():
+            word = self._keywords.best(self._walker.page_size, self._walker.cap)
+            if word is None and (word := next(openers, None)) is None:
+                return
+            yield from self._ask(word)
+
+    def capped(self) -> Iterator[Walk]:
+        """The queries that may still hide records, each with all that is known to match it."""
+        for word, walk in self._capped:
+            if walk.total is None or self._keywords.count(word) < walk.total:
+                records = dict.fromkeys([*walk.records, *self._keywords.holders(word)])
+                yield Walk(walk.query, records, total=walk.total)
+
+    def _ask(self, word: str) -> Steps[None]:
+        words = f"{self._base.get(self._box, '')} {word}".strip()
+        known = self._keywords.count(word)
+        query = self._base | {self._box: words}
+        walk = yield from self._walker.walk(query, partial(self._is_worth_paging, known))
+        self._keywords.learn(word, self._unseen(known, walk))
+        self.see(list(walk.records))
+        self._gained += walk.fresh
+        self._hits += bool(walk.records)
+        if self._known:
+            self._recent.append(walk)
+            self._usual_gain += 0.1 * (walk.fresh / walk.pages - self._usual_gain)
+        if walk.capped:
+            self._capped.append((word, walk))
+
+    def _is_worth_paging(self, known: int, walk: Walk) -> bool:
+        """The stated total tells how many of the word's records are unseen."""
+        if walk.total is None or walk.total <= len(walk.records) or walk.total == self._walker.cap:
+            return True
+        share = (walk.total - known - walk.fresh) / (walk.total - len(walk.records))
+        enough = min(_WORTH_PAGING * self._usual_gain / self._walker.page_size, 0.3)
+        return share >= enough
+
+    def _unseen(self, known: int, walk: Walk) -> float:
+        """How many unseen records the word was worth. Beyond a cap, only those shown tell."""
+        if walk.abandoned and walk.total is not None:
+            return max(walk.total - known, 0)
+        if not walk.capped or not walk.records:
+            return walk.fresh
+        share = walk.fresh / len(walk.records)
+        estimate = known * share / max(1 - share, 0.05) + 0.3 * walk.fresh
+        return max(walk.fresh, min(estimate, 5 * len(walk.records)))
+
+    def _little_is_new(self) -> bool:
+        recent = self._recent
+        # A box that finds nothing may only want the words of another field.
+        if not self._gained and len(recent) >= (_FIRST_TRIES if self._hits else 2 * _FIRST_TRIES):
+            return True
+        room = self._walker.page_size * sum(walk.pages for walk in recent)
+        return len(recent) == _WINDOW and sum(walk.fresh for walk in recent) < _LITTLE * room
