@@ -24,7 +24,6 @@ class Address(NamedTuple):
     groups: tuple[int, ...]
     """Hashes of the families of URLs that it belongs to, in the order of URL_GROUPS."""
     is_index: bool
-    folders: int
 
 
 def folder_of(url: str) -> str:
@@ -51,4 +50,4 @@ def read_address(url: str) -> Address:
     slots = tuple(xxh32_intdigest(group.encode(errors="replace")) % GROUP_SLOTS for group in groups)
     words = " ".join(_WORD.findall(f"{file} {unquote(query)}")[:12])
     path_words = " ".join(_WORD.findall(" ".join(folders))[-12:])
-    return Address(words, path_words, slots, is_index, min(len(folders), 20))
+    return Address(words, path_words, slots, is_index)

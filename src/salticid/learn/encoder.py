@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 from tokenizers import CompiledTokenizer
 
 from salticid.learn.hub import MODEL_FILE, REPOSITORY, HubError, cached_model, download_model
+from salticid.learn.scripts import is_foreign
 from salticid.learn.sentences import PIECES, SentenceModel
 from salticid.learn.vectors import Floats
 from salticid.learn.words import WordTable, make_tokenizer, tokenize
@@ -36,9 +36,13 @@ class Encoder:
         starts = [text[: 8 * most_tokens] for text in texts]
         if self._model is None:
             return self.table.encode(starts)
-        pieces = [tokenize(self._tokenizer, start)[:most_tokens] for start in starts]
+        pieces = [
+            [] if is_foreign(start) else tokenize(self._tokenizer, start)[:most_tokens]
+            for start in starts
+        ]
         vectors = self.table.project(self._model.embed(pieces))
-        vectors[np.array([not tokens for tokens in pieces], bool)] = 0
+        unread = [row for row, tokens in enumerate(pieces) if not tokens]
+        vectors[unread] = self.table.encode([starts[row] for row in unread])
         return vectors
 
     @cached_property

@@ -10,10 +10,10 @@ from salticid.learn.topic import Topic
 from salticid.learn.vectors import Floats, from_bytes, to_bytes, unit
 from salticid.model.crawl import Candidate
 from salticid.model.page import Link
-from salticid.model.url import host_of
 
-NAME_TOKENS = 12
+_NAME_TOKENS = 12
 _LONGEST_TEXT = 200
+_DEEPEST = 8
 _BLANK = bytes(LINK.itemsize)
 _PACKED = np.dtype((np.void, LINK.itemsize))
 
@@ -24,7 +24,7 @@ def load_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
     links = np.frombuffer(bytearray().join(stored), LINK)
     stale = np.flatnonzero((links["version"] != VERSION) | (links["topic"] != topic.stamp))
     if len(stale):
-        newcomers = [candidates[row] for row in stale]
+        newcomers = [candidates[row] for row in stale.tolist()]
         links[stale] = fresh = _first_evidence(topic, newcomers)
         save_evidence(fresh, newcomers)
     return links
@@ -45,10 +45,11 @@ def _first_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
     by_path = dict(zip(paths, (vectors[len(names) :] @ topic.vector).tolist(), strict=True))
     links["name"] = to_bytes(vectors[: len(names)])
     links["path"] = [by_path[address.path_words] for address in addresses]
-    links["named"] = [topic.named_in(name) for name in names]
-    for field in ("groups", "is_index", "folders"):
+    links["named"] = [topic.wording.named_in(name) for name in names]
+    for field in ("groups", "is_index"):
         links[field] = [getattr(address, field) for address in addresses]
-    links["in_main"] = links["same_host"] = 1
+    links["depth"] = [min(candidate.depth, _DEEPEST) for candidate in candidates]
+    links["in_main"] = 1
     return links
 
 
@@ -71,7 +72,7 @@ def add_sightings(
     count = len(seen)
     anchors, contexts = vectors[:count], vectors[count : 2 * count] @ aim
     by_heading = dict(zip(headings, (vectors[2 * count :] @ topic.vector).tolist(), strict=True))
-    host, folder = host_of(url), folder_of(url)
+    folder = folder_of(url)
     inside = np.array([link.url.startswith(folder) for link in seen], np.float32)
 
     links["sightings"] += 1
@@ -81,13 +82,11 @@ def add_sightings(
         "context": contexts,
         "heading": [by_heading[link.heading] for link in seen],
         "inside": inside,
-        "anchor_length": np.log1p([len(link.text) for link in seen]),
         "in_main": [link.in_main for link in seen],
-        "same_host": [host_of(link.url) == host for link in seen],
     }
     for field, values in means.items():
         links[field] += share * (values - links[field])
-    bests = {
+    bests: dict[str, Floats | float] = {
         "best_anchor": anchors @ aim,
         "best_context": contexts,
         "best_parent": relevance,
@@ -98,8 +97,8 @@ def add_sightings(
 
 
 def refine_names(topic: Topic, links: Records, candidates: Sequence[Candidate]) -> None:
-    """Have the sentence model read the links' names: it knows phrases, and words the table lacks."""
+    """Have the sentence model read the links' names: it knows phrases, and more words."""
     names = [_name(c.anchor, read_address(c.url).words) for c in candidates]
-    refined = topic.encoder.encode(names, NAME_TOKENS)
+    refined = topic.encoder.encode(names, _NAME_TOKENS)
     links["name"] = to_bytes(unit(refined + 0.5 * from_bytes(links["name"])))
     links["refined"] = True

@@ -9,7 +9,7 @@ from typing import Any
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILE = "onnx/model_quantized.onnx"
-_ANSWER_SECONDS = 5.0
+_ANSWER_SECONDS = 8.0
 _STALL_SECONDS = 45.0
 
 
@@ -62,13 +62,13 @@ class _Download:
 
     def _fetch(self) -> Path:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-        from tqdm import tqdm
+        from huggingface_hub.utils.tqdm import tqdm
 
         download = self
 
-        class Progress(tqdm):  # type: ignore[misc]
+        class Progress(tqdm):
             def __init__(self, *_: Any, initial: int = 0, **__: Any) -> None:
-                super().__init__(disable=True, initial=initial)
+                super().__init__(disable=True, initial=initial)  # type: ignore[no-untyped-call]
 
             def update(self, n: float | None = 1) -> None:
                 self.n += n or 0

@@ -12,9 +12,10 @@ from salticid.learn.topic import Topic, page_vectors
 from salticid.learn.vectors import Floats, from_bytes, unit
 
 _LABEL_WEIGHT = 4
+_LEAST_COMPANY = 6
 _PEERS = 256
 _LEADERS = 10
-_LINK_FACTS = ("is_index", "folders", "path", "inside", "same_host", "heading", "context", "named")
+_LINK_FACTS = ("path", "heading", "context", "named")
 # These count the page itself among its siblings.
 _SELF_SERVING = ("sibling_best_yield", "siblings_found")
 
@@ -64,9 +65,10 @@ class Judge:
     def _verdicts(
         self, keys: Sequence[int], pages: Records, edges: tuple[Indexes, Indexes]
     ) -> Floats:
-        if not self.keys:
-            return self._topic.relevance(pages)
-        chances = network("together").predict(self.features(keys, pages, edges), len(keys))
+        if len(self.keys) < _LEAST_COMPANY:
+            return self._overrule(keys, self._topic.relevance(pages))
+        together = network(f"together_{self._topic.wording.kind}")
+        chances = together.predict(self.features(keys, pages, edges), len(keys))
         return self._overrule(keys, chances)
 
     def _overrule(self, keys: Sequence[int], chances: Floats) -> Floats:
@@ -79,7 +81,7 @@ class Judge:
         """The labelled pages and an even sample of the others, to look for look-alikes among."""
         step = len(self.keys) // _PEERS + 1
         rows = np.arange(len(self.keys))
-        return rows[(rows % step == 0) | (self.weights > 1)]
+        return np.flatnonzero((rows % step == 0) | (self.weights > 1))
 
     def features(
         self, keys: Sequence[int], pages: Records, edges: tuple[Indexes, Indexes]
@@ -93,7 +95,8 @@ class Judge:
         parents = self._parents.features(self._memory.nodes(keys), own)
         link = pages["link"]
 
-        cores = unit(self._core - (member * self._trust[rows])[:, None] * vectors)
+        own_trust: Floats = member * self._trust[rows]
+        cores = unit(self._core - own_trust[:, None] * vectors)
         centrality = np.einsum("ij,ij->i", vectors, cores)
         mass = float(self._trust.sum())
         tightness = float(np.linalg.norm(self._core)) / (mass + 1)
@@ -104,15 +107,12 @@ class Judge:
             **self._look_alikes(vectors, rows),
             **{name: parents[name] for name in parents if name not in _SELF_SERVING},
             **{f"link_{name}": link[name] for name in _LINK_FACTS},
-            "links": pages["links"],
-            "inner_links": pages["inner_links"],
+            **self._topic.home_page_features(link),
             "mean_warmth": float(self.traits.warmth.mean()),
-            "opinion": np.log((opinions + 0.003) / (1.003 - opinions)),
             "centrality": centrality,
             "title_centrality": np.einsum("ij,ij->i", from_bytes(pages["title"]), cores),
             "lead_centrality": np.einsum("ij,ij->i", from_bytes(pages["lead"]), cores),
             "ridge": self._ridge.left_out(vectors, own, member * self.weights[rows]),
-            "children": np.log1p(tried),
             "child_belief": (found + opinions) / (tried + 1),
             "name": from_bytes(link["name"]) @ self._topic.vector,
             "mass": np.log1p(mass),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.learn.records import PAGE, Lesson, Records, short_key
+from salticid.learn.records import KEY_BITS, PAGE, Lesson, Records, short_key
 
 Indexes = NDArray[np.intp]
 
@@ -70,7 +70,7 @@ class Memory:
 
     def nodes(self, keys: Iterable[int]) -> Indexes:
         find = self._nodes.get
-        return np.array([find(key & 0xFFFF_FFFF, NOWHERE) for key in keys], np.intp)
+        return np.array([find(key & KEY_BITS, NOWHERE) for key in keys], np.intp)
 
     def edges(self) -> tuple[Indexes, Indexes]:
         """For each link, the row of its page and the node of its target."""

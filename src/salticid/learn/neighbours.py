@@ -14,13 +14,15 @@ from salticid.learn.records import URL_GROUPS
 from salticid.learn.topic import Traits
 from salticid.learn.vectors import Floats
 
-_SUMS = ("count", "belief", "warmth", "yield", "spread_belief", "doubt", "found", "billing", "size")
+_SUMS = ("count", "belief", "warmth", "yield", "spread_belief", "doubt", "found", "billing")
 _BESTS = ("belief", "warmth", "yield", "billing", "listing")
 _USUAL_YIELD = 0.15
 _YIELD_DOUBT = 2
+_HALF_LIFE = 40
+_RECENT_PAGES = 300
 
 
-def total(indexes: NDArray[np.integer], weights: Floats | None, size: int) -> Floats:
+def _total(indexes: NDArray[np.integer], weights: NDArray[np.floating] | None, size: int) -> Floats:
     return np.bincount(indexes, weights, minlength=size).astype(np.float32)
 
 
@@ -36,13 +38,13 @@ class Parents:
         traits: Traits,
     ) -> None:
         rows, targets = edges
-        self._fetched = total(nodes, None, size)
-        self._beliefs = total(nodes, beliefs, size)
+        self._fetched = _total(nodes, None, size)
+        self._beliefs = _total(nodes, beliefs, size)
         pages = len(nodes)
-        tried = total(rows, self._fetched[targets], pages)
-        found = total(rows, self._beliefs[targets], pages)
-        signals = _signals(beliefs, traits, total(rows, None, pages), tried, found)
-        self._sums = np.array([total(targets, signals[name][rows], size) for name in _SUMS])
+        tried = _total(rows, self._fetched[targets], pages)
+        found = _total(rows, self._beliefs[targets], pages)
+        signals = _signals(beliefs, traits, _total(rows, None, pages), tried, found)
+        self._sums = np.array([_total(targets, signals[name][rows], size) for name in _SUMS])
         self._bests = np.zeros((len(_BESTS), size), np.float32)
         for best, name in zip(self._bests, _BESTS, strict=True):
             np.maximum.at(best, targets, signals[name][rows])
@@ -61,33 +63,28 @@ class Parents:
     def children(self, rows: Indexes, targets: Indexes, pages: int) -> tuple[Floats, Floats]:
         """For each page, how many of its targets were fetched, and the sum of their beliefs."""
         known = np.where(targets < len(self._fetched), targets, NOWHERE)
-        return total(rows, self._fetched[known], pages), total(rows, self._beliefs[known], pages)
+        return _total(rows, self._fetched[known], pages), _total(rows, self._beliefs[known], pages)
 
     def features(self, nodes: Indexes, own: Floats | float = 0.0) -> Features:
         nodes = np.where(nodes < self._sums.shape[1], nodes, NOWHERE)
-        count, belief, warmth, yields, spread, doubt, found, billing, size = self._sums.take(
-            nodes, axis=1
-        )
-        best_belief, best_warmth, best_yield, best_billing, listing = self._bests.take(
-            nodes, axis=1
-        )
-        parents = np.maximum(count, 1)
+        sums = dict(zip(_SUMS, self._sums.take(nodes, axis=1), strict=True))
+        bests = dict(zip(_BESTS, self._bests.take(nodes, axis=1), strict=True))
+        parents = np.maximum(sums["count"], 1)
         return {
-            "parents": np.log1p(count),
-            "parent_beliefs": np.log1p(belief),
-            "parent_belief": belief / parents,
-            "parent_best_belief": best_belief,
-            "parent_spread_belief": np.sqrt(spread),
-            "parent_warmth": warmth / parents,
-            "parent_best_warmth": best_warmth,
-            "parent_billing": billing / parents,
-            "parent_best_billing": best_billing,
-            "parent_listing": listing,
-            "parent_size": size / parents,
-            "sibling_yield": (yields - own * doubt) / parents,
-            "sibling_best_yield": best_yield,
-            "sibling_doubt": doubt / parents,
-            "siblings_found": np.log1p(found / parents),
+            "parents": np.log1p(sums["count"]),
+            "parent_beliefs": np.log1p(sums["belief"]),
+            "parent_belief": sums["belief"] / parents,
+            "parent_best_belief": bests["belief"],
+            "parent_spread_belief": np.sqrt(sums["spread_belief"]),
+            "parent_warmth": sums["warmth"] / parents,
+            "parent_best_warmth": bests["warmth"],
+            "parent_billing": sums["billing"] / parents,
+            "parent_best_billing": bests["billing"],
+            "parent_listing": bests["listing"],
+            "sibling_yield": (sums["yield"] - own * sums["doubt"]) / parents,
+            "sibling_best_yield": bests["yield"],
+            "sibling_doubt": sums["doubt"] / parents,
+            "siblings_found": np.log1p(sums["found"] / parents),
         }
 
 
@@ -102,7 +99,6 @@ def _signals(
         "warmth": traits.warmth,
         "billing": traits.billing,
         "listing": traits.billing * links / (links + 15),
-        "size": np.log1p(links),
         "yield": (found + _YIELD_DOUBT * (_USUAL_YIELD + 0.3 * belief)) * doubt,
         "spread_belief": belief / (links + 5),
         "doubt": doubt,
@@ -115,21 +111,32 @@ class UrlGroups:
 
     def __init__(self, groups: NDArray[np.uint16], beliefs: Floats) -> None:
         self._mean = (float(beliefs.sum()) + _USUAL_YIELD) / (len(beliefs) + 1)
-        self._counts = total(groups.ravel(), None, GROUP_SLOTS)
+        self._counts = _total(groups.ravel(), None, GROUP_SLOTS)
         gains = np.repeat(beliefs - self._mean, len(URL_GROUPS))
-        self._gains = total(groups.ravel(), gains, GROUP_SLOTS)
+        self._gains = _total(groups.ravel(), gains, GROUP_SLOTS)
 
     def features(
         self, groups: NDArray[np.uint16], own: Floats | float = 0.0, member: Floats | float = 0.0
     ) -> Features:
         counts = self._counts.take(groups.T) - member + 2
         gains = (self._gains.take(groups.T) - member * (own - self._mean)) / counts
-        novelty = 2 / counts
-        return {
-            **{f"{name}_gain": gain for name, gain in zip(URL_GROUPS, gains, strict=True)},
-            "host_novelty": novelty[URL_GROUPS.index("host")],
-            "folder_novelty": novelty[URL_GROUPS.index("folder")],
-        }
+        return {f"{name}_gain": gain for name, gain in zip(URL_GROUPS, gains, strict=True)}
+
+
+class RecentYield:
+    """How a host, folder or shape of URL has paid of late. Its best pages were taken first."""
+
+    def __init__(self, groups: NDArray[np.uint16], beliefs: Floats) -> None:
+        groups, beliefs = groups[::-1][:_RECENT_PAGES], beliefs[::-1][:_RECENT_PAGES]
+        weights = np.repeat(0.5 ** (np.arange(len(beliefs)) / _HALF_LIFE), len(URL_GROUPS))
+        found = weights * np.repeat(beliefs, len(URL_GROUPS))
+        self._tried = _total(groups.ravel(), weights, GROUP_SLOTS)
+        self._found = _total(groups.ravel(), found, GROUP_SLOTS)
+
+    def features(self, groups: NDArray[np.uint16]) -> Features:
+        tried, found = self._tried.take(groups.T), self._found.take(groups.T)
+        rates = np.log((found + 0.3) / (tried + 1))
+        return {f"{name}_of_late": rate for name, rate in zip(URL_GROUPS, rates, strict=True)}
 
 
 class Ridge:
@@ -145,7 +152,6 @@ class Ridge:
     def left_out(self, vectors: Floats, own: Floats, weights: Floats) -> Floats:
         """The estimate for each vector had its own belief, of that weight, not been fitted."""
         leverage = weights * np.einsum("ij,ij->i", vectors @ self._inverse, vectors)
-        estimates: Floats = (vectors @ self.direction - leverage * (own - self._mean)) / (
-            1 - leverage
-        )
+        others = vectors @ self.direction - leverage * (own - self._mean)
+        estimates: Floats = others / (1 - leverage)
         return estimates

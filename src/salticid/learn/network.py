@@ -42,7 +42,7 @@ class Network:
 
 @cache
 def network(name: str) -> Network:
-    """`alone` judges a page by its words, `together` among other pages; `link` ranks links."""
+    """`link` ranks links. `alone_KIND` judges a page by its words, `together_KIND` in company."""
     with np.load(NETWORKS_FILE) as stored:
         parts = [key for key in stored.files if key.startswith(f"{name}.")]
         return Network({key.partition(".")[2]: stored[key] for key in parts})

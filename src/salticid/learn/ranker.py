@@ -4,7 +4,7 @@ import numpy as np
 
 from salticid.learn.judge import Judge
 from salticid.learn.memory import Indexes
-from salticid.learn.neighbours import Parents, Ridge, UrlGroups
+from salticid.learn.neighbours import Parents, RecentYield, Ridge, UrlGroups
 from salticid.learn.network import Features, network
 from salticid.learn.records import Records
 from salticid.learn.topic import Topic
@@ -12,15 +12,10 @@ from salticid.learn.vectors import Floats, from_bytes, unit
 
 _FACTS = (
     "refined",
-    "is_index",
-    "folders",
+    "depth",
     "in_main",
-    "same_host",
     "named",
     "path",
-    "inside",
-    "inside_relevant",
-    "anchor_length",
     "best_anchor",
     "best_context",
     "context",
@@ -40,6 +35,7 @@ class Ranker:
         names = from_bytes(links["name"])
         self.parents = Parents(judge.edges, judge.nodes, node_count, beliefs, judge.traits)
         self._groups = UrlGroups(links["groups"], beliefs)
+        self._recent = RecentYield(links["groups"], beliefs)
 
         # A page that led to relevant ones shares their credit, so that links like its own rise.
         _, found = self.parents.children(*judge.edges, len(beliefs))
@@ -49,6 +45,7 @@ class Ranker:
         """The topic, drawn toward the relevant pages found so far."""
         self._directions = {
             "name": topic.vector,
+            "name_list": topic.lists,
             "name_aim": self.aim,
             "name_centre": trust @ names / (trust.sum() + 3),
             "name_ridge": Ridge(names, worth, judge.weights, penalty=2.0).direction,
@@ -61,7 +58,7 @@ class Ranker:
             "mean_belief": beliefs.sum() / (len(beliefs) + 3),
             "recent_belief": beliefs[-_RECENT:].sum() / (len(beliefs[-_RECENT:]) + 3),
             "examples": topic.example_share,
-            "home": topic.wants_home_pages,
+            "home": topic.wording.wants_home_pages,
         }
 
     def features(self, links: Records, nodes: Indexes) -> Features:
@@ -71,6 +68,8 @@ class Ranker:
             **dict(zip(self._directions, nearness, strict=False)),
             **self.parents.features(nodes),
             **self._groups.features(links["groups"]),
+            **self._recent.features(links["groups"]),
+            **self._topic.home_page_features(links),
             **self._progress,
             "name_alike": nearness[len(self._directions) :].max(axis=0, initial=0),
             "sightings": np.log1p(links["sightings"]),

@@ -13,6 +13,7 @@ VERSION = 1
 Records = NDArray[Any]
 Keys = NDArray[np.uint32]
 """Pages, by the low bits of their keys."""
+KEY_BITS = 0xFFFF_FFFF
 
 URL_GROUPS = ("host", "section", "parent_folder", "folder", "shape", "file")
 
@@ -27,16 +28,14 @@ LINK = np.dtype(
         ("groups", "<u2", (len(URL_GROUPS),)),
         ("refined", "u1"),  # The sentence model has read its name.
         ("is_index", "u1"),
-        ("folders", "u1"),
+        ("depth", "u1"),
         # These hold only for the topic in the stamp.
         ("sightings", "<f4"),
         ("in_main", "<f4"),
-        ("same_host", "<f4"),
         ("named", "<f4"),  # The share of the topic's words in its name.
         ("path", "<f4"),  # How near the words of its folders are.
         ("inside", "<f4"),  # It lies in the folder of a page that links to it.
         ("inside_relevant", "<f4"),
-        ("anchor_length", "<f4"),
         ("best_anchor", "<f4"),
         ("best_context", "<f4"),
         ("context", "<f4"),
@@ -66,9 +65,7 @@ PAGE = np.dtype(
         ("lead", *_VECTOR),
         ("body", *_VECTOR),
         ("refined", "u1"),  # The sentence model has read its lead.
-        ("length", "<f4"),
-        ("links", "<f4"),
-        ("inner_links", "<f4"),  # Those into its own folder.
+        ("brevity", "<f4"),  # A short page cannot show as much of its topic as a long one.
         ("link", LINK),  # What was known of it before it was fetched.
         *((name, "<f4") for name in WORD_MATCHES),
     ]
@@ -97,4 +94,4 @@ class Lesson(NamedTuple):
 
 
 def short_key(key: int) -> int:
-    return key & 0xFFFF_FFFF
+    return key & KEY_BITS

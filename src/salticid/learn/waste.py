@@ -9,7 +9,7 @@ from salticid.learn.addresses import GROUP_SLOTS
 from salticid.learn.records import URL_GROUPS, Records
 from salticid.learn.vectors import Floats
 
-LOW_YIELD = 0.02
+_LOW_YIELD = 0.02
 _LEAST_PATIENCE = 200
 _MOST_PATIENCE = 1000
 _BENEFIT_OF_DOUBT = 3
@@ -52,4 +52,4 @@ class StopRule:
         if self._requests < patience:
             return False
         found = sum(key in relevant for key in list(self._latest)[-patience:])
-        return found < LOW_YIELD * patience
+        return found < _LOW_YIELD * patience

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, models, normalizers, pre_tokenizers
 
+from salticid.learn.scripts import FOREIGN_WORD, foreign_rows, foreign_tokens
 from salticid.learn.vectors import Floats, unit
 
 TABLE_FILE = Path(__file__).parent / "weights" / "words.npz"
@@ -36,14 +37,23 @@ class WordTable:
     def __init__(self) -> None:
         with np.load(TABLE_FILE) as stored:
             self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
-            self._table: NDArray[np.int8] = stored["table"]
-            self._scales: Floats = stored["scales"].astype(np.float32)
+            rows, scales = foreign_rows(DIMENSIONS)
+            self._table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
+            self._scales: Floats = np.concatenate([stored["scales"], scales])
             self._centre: Floats = stored["centre"]
             self._axes: Floats = stored["axes"]
         self._tokenizer = make_tokenizer(self.vocabulary)
 
     def tokenize(self, text: str) -> list[int]:
-        return tokenize(self._tokenizer, text)
+        if text.isascii():
+            return self._tokenizer.encode(text).ids
+        tokens, first_foreign = [], len(self.vocabulary)
+        for place, part in enumerate(FOREIGN_WORD.split(text)):
+            if place % 2:
+                tokens += [first_foreign + row for row in foreign_tokens(part)]
+            elif part != " ":
+                tokens += tokenize(self._tokenizer, part)
+        return tokens
 
     def look_up(self, tokens: Sequence[int]) -> Floats:
         """The tokens' vectors. The more that a word says, the longer its vector."""

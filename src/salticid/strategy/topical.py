@@ -1,18 +1,17 @@
 """Best-first crawling toward a topic."""
 
 from collections.abc import Iterable, Sequence
-from itertools import compress
-from math import log1p
+from itertools import compress, islice
 
 import numpy as np
 
-from salticid.learn.addresses import folder_of
+from salticid.learn.allowance import Allowance
 from salticid.learn.encoder import Encoder
 from salticid.learn.evidence import add_sightings, load_evidence, refine_names, save_evidence
 from salticid.learn.judge import Judge
 from salticid.learn.memory import Memory
 from salticid.learn.ranker import Ranker
-from salticid.learn.records import Lesson, Records, short_key
+from salticid.learn.records import Keys, Lesson, Records, short_key
 from salticid.learn.topic import Topic, page_vectors
 from salticid.learn.vectors import Floats
 from salticid.learn.waste import Misses, StopRule
@@ -27,6 +26,9 @@ _REFINED_NAMES = 1200
 _NAMES_A_RERANK = 16
 _TOP_OF_QUEUE = 60
 _LONGEST_INTERVAL = 250
+# Past so many requests, pages that are plainly irrelevant get less attention.
+_EARLY = 500
+_IRRELEVANT = 0.1
 
 
 class TopicalStrategy(Strategy):
@@ -39,8 +41,8 @@ class TopicalStrategy(Strategy):
         self._memory = Memory()
         self._misses = Misses()
         self._stop_rule = StopRule()
-        self._leads_left = _REFINED_LEADS if encoder.has_model else 0
-        self._names_left = _REFINED_NAMES if encoder.has_model else 0
+        self._leads = Allowance(_REFINED_LEADS * encoder.has_model, per_idle_second=2)
+        self._names = Allowance(_REFINED_NAMES * encoder.has_model, per_idle_second=8)
         self._requests = 0
         self._requests_at_rerank = 0
         self._taught = False
@@ -50,11 +52,7 @@ class TopicalStrategy(Strategy):
         candidate, reading = visit.candidate, visit.reading
         page = self._read(reading.url, reading.title, reading.text)
         page["link"] = load_evidence(self._topic, [candidate])
-        folder = folder_of(reading.url)
-        page["links"] = log1p(len(reading.links))
-        page["inner_links"] = log1p(sum(link.url.startswith(folder) for link in reading.links))
-        targets = {short_key(key) for key in visit.targets[:_MOST_TARGETS] if key != candidate.key}
-        lesson = Lesson(page, np.fromiter(targets, np.uint32))
+        lesson = Lesson(page, _targets(visit))
         self._count_request(candidate, page["link"], missed=visit.duplicate)
 
         if candidate.source in _TAUGHT_SOURCES and candidate.key not in self._memory.labels:
@@ -65,8 +63,7 @@ class TopicalStrategy(Strategy):
         if not visit.duplicate:
             nodes = self._memory.add(candidate.key, lesson)
             self._ranker.parents.add(nodes, belief, self._topic.traits(page, page_vectors(page)))
-        if visit.leads:
-            self._score_leads(visit, float(belief[0]))
+        self._score_leads(visit, float(belief[0]))
         return Verdict(float(belief[0]), lesson.pack())
 
     def appraise(self, candidates: Sequence[Candidate]) -> None:
@@ -79,13 +76,15 @@ class TopicalStrategy(Strategy):
         self._requests_at_rerank, self._taught = self._requests, False
         links = load_evidence(self._topic, shortlist)
         scores = self._score(shortlist, links)
-        if self._names_left > 0:
-            top = np.argsort(-scores)[:_TOP_OF_QUEUE]
-            rows = top[links["refined"][top] == 0][:_NAMES_A_RERANK]
+        top = np.argsort(-scores)[:_TOP_OF_QUEUE]
+        rows = top[links["refined"][top] == 0][:_NAMES_A_RERANK]
+        rows = rows[: self._names.take(len(rows))]
+        if len(rows):
             self._refine([shortlist[row] for row in rows], links[rows])
 
     def rerank_due(self) -> bool:
-        interval = min(max(2, self._requests // 32), _LONGEST_INTERVAL)
+        # Every other page at first, when each one teaches much; a rerank costs as much as ten.
+        interval = min(2 + self._requests // 60 + (self._requests // 130) ** 2, _LONGEST_INTERVAL)
         return self._taught or self._requests - self._requests_at_rerank >= interval
 
     def miss(self, candidate: Candidate) -> None:
@@ -102,6 +101,8 @@ class TopicalStrategy(Strategy):
             self._memory.add(page.key, self._lesson_of(page))
             self._requests += 1
         self._requests_at_rerank = self._requests
+        self._leads.take(self._requests)
+        self._names.take(self._requests * _REFINED_NAMES // _REFINED_LEADS)
         self._fit()
 
     def teach(self, page: StoredPage, relevant: bool) -> None:
@@ -117,8 +118,8 @@ class TopicalStrategy(Strategy):
         return [Verdict(c, lesson.pack()) for c, lesson in zip(chances, lessons, strict=True)]
 
     def _read(self, url: str, title: str, text: str) -> Records:
-        self._leads_left -= 1
-        return self._topic.read(url, title, text, refine=self._leads_left >= 0)
+        refine = self._leads.take(1) > 0
+        return self._topic.read(url, title, text, refine, skim=self._requests >= _EARLY)
 
     def _lesson_of(self, stored: StoredPage) -> Lesson:
         """Its lesson, made anew if that is missing or for another topic. Links outlast a topic."""
@@ -129,8 +130,7 @@ class TopicalStrategy(Strategy):
             return remembered
         page = self._read(stored.url, stored.title, stored.text)
         if old:
-            for field in ("link", "links", "inner_links"):
-                page[field] = old.page[field]
+            page["link"] = old.page["link"]
             return Lesson(page, old.targets)
         page["link"] = load_evidence(self._topic, [Candidate(stored.key, stored.url)])
         return Lesson(page, np.zeros(0, np.uint32))
@@ -162,14 +162,19 @@ class TopicalStrategy(Strategy):
     def _score_leads(self, visit: Visit, relevance: float) -> None:
         if self._taught:
             self._refit()
-        seen, candidates = zip(*visit.leads, strict=True)
+        leads = visit.leads
+        if self._requests >= _EARLY and relevance < _IRRELEVANT:
+            # Such a page says little that is new of a known link; the next rerank counts it in.
+            leads = [(link, candidate) for link, candidate in leads if not candidate.evidence]
+        if not leads:
+            return
+        seen, candidates = zip(*leads, strict=True)
         links = load_evidence(self._topic, candidates)
         add_sightings(self._topic, links, seen, visit.reading.url, relevance, self._ranker.aim)
         save_evidence(links, candidates)
         self._score(candidates, links)
 
     def _refine(self, candidates: Sequence[Candidate], links: Records) -> None:
-        self._names_left -= len(candidates)
         refine_names(self._topic, links, candidates)
         save_evidence(links, candidates)
         self._score(candidates, links)
@@ -180,3 +185,12 @@ class TopicalStrategy(Strategy):
         for candidate, score in zip(candidates, scores.tolist(), strict=True):
             candidate.score = score
         return scores
+
+
+def _targets(visit: Visit) -> Keys:
+    """The links to remember. Of too many, the queued ones in the main text come first."""
+    keys = dict.fromkeys(
+        [*(lead.key for link, lead in visit.leads if link.in_main), *visit.targets]
+    )
+    keys.pop(visit.candidate.key, None)
+    return np.fromiter({short_key(key) for key in islice(keys, _MOST_TARGETS)}, np.uint32)
