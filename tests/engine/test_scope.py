@@ -5,6 +5,7 @@ from itertools import count
 import pytest
 from loopback import Web, html, prose, redirect
 
+from salticid import SalticidError
 from salticid.engine.scope import PRIVATE, Scope
 from salticid.model.crawl import Candidate
 from salticid.model.settings import Bounds
@@ -71,6 +72,12 @@ def test_another_port_on_loopback_is_private_unless_allowed(web, crawl, collecti
         assert collection.status()["skipped_reasons"] == {PRIVATE: 2}
         crawl(topic="birds", max_pages=10, allow_private=True)
         assert sorted(other.paths) == ["/a", "/b"]
+
+
+def test_a_strangers_seed_earns_no_trust(web, crawl):
+    with pytest.raises(SalticidError, match=PRIVATE):
+        crawl(trust_seeds=False)
+    assert web.requests == []
 
 
 def test_a_seeds_redirect_earns_no_trust():

@@ -44,6 +44,8 @@ class CrawlOptions(RequestOptions, total=False):
     blocklist: StrPath | None
     refresh: bool
     full: bool
+    trust_seeds: bool
+    """False for seeds that came from a stranger: their hosts may then not be private."""
     stop: Event | None
     """Set it from another thread to end the run as Ctrl-C would."""
     on_progress: Callable[[Progress], None] | None
@@ -85,6 +87,7 @@ def settings_from(options: CrawlOptions) -> Settings:
             same_site=options.get("same_site", False),
             max_depth=options.get("max_depth"),
             allow_private=options.get("allow_private", False),
+            trust_seeds=options.get("trust_seeds", True),
             blocklist=_checked_blocklist(options.get("blocklist")),
         ),
         budget=Budget(

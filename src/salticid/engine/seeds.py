@@ -24,7 +24,8 @@ def open_scope(
 ) -> Scope:
     """The sites of all seeds so far. The hosts of `others` were given too, but are no sites."""
     sites = store.facts.get(f"{command}.sites", [])
-    hosts = {*store.facts.get(f"{command}.hosts", []), *map(host_of, [*seeds, *others])}
+    trusted = [*seeds, *others] if bounds.trust_seeds else []
+    hosts = {*store.facts.get(f"{command}.hosts", []), *map(host_of, trusted)}
     store.facts.put(f"{command}.hosts", sorted(hosts))
     return Scope(bounds, [*sites, *(site_name(host_of(seed)) for seed in seeds)], hosts)
 

@@ -29,6 +29,7 @@ class Bounds(Struct, frozen=True):
     same_site: bool = False
     max_depth: int | None = None
     allow_private: bool = False
+    trust_seeds: bool = True
     blocklist: str | None = None
     """The path of a file of hosts that are never contacted."""
 
