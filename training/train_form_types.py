@@ -1,6 +1,6 @@
-"""Trains the classifier of form types, and measures it on domains that it has not seen.
+"""Trains the classifier of form types.
 
-    python training/train_form_types.py DATA [--write]
+    python training/train_form_types.py DATA
 
 DATA holds `forms/` (Formasaurus, labelled by Mikhail Korobov and contributors) and `form-domains/`
 (UIUC TEL-8, by Kevin Chen-Chuan Chang, Bin He, Chengkai Li and Zhen Zhang). Needs scikit-learn.
@@ -9,7 +9,6 @@ DATA holds `forms/` (Formasaurus, labelled by Mikhail Korobov and contributors) 
 import argparse
 import json
 import lzma
-import zlib
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -22,9 +21,7 @@ from salticid.page.document import Document
 from salticid.page.forms.classifier import TYPES, WEIGHTS_FILE, Classifier
 from salticid.page.forms.features import features_of
 from salticid.page.forms.markup import Draft, read_drafts
-from salticid.page.forms.reader import judge
 
-FOLDS = 10
 LEAST_DOMAINS = 3
 """A feature that fewer domains show is a memory of those sites, and is dropped."""
 
@@ -63,11 +60,16 @@ def labelled_forms(data: Path) -> list[Example]:
 
 def database_forms(data: Path) -> list[Example]:
     """Searches with many fields, of which the labelled pages have few."""
-    return [
-        Example(page["domain"], "search", draft, features_of(draft), weight=0.2)
-        for page in records(data / "form-domains")
-        for draft in read_drafts(Document(page["html"], page["url"]))
-    ]
+    examples = []
+    for page in records(data / "form-domains"):
+        draft = read_drafts(Document(page["html"], page["url"]))[0]
+        # The markup is generated, so only labels, options and structure may be learned from it.
+        for field in draft.form.fields:
+            field.name = ""
+        draft.form.buttons = []
+        draft = draft._replace(control_styling="")
+        examples.append(Example(page["domain"], "search", draft, features_of(draft), weight=0.2))
+    return examples
 
 
 def train(examples: list[Example]) -> Classifier:
@@ -88,10 +90,6 @@ def train(examples: list[Example]) -> Classifier:
     )
     weights, bias = model.coef_.T.astype(np.float32), model.intercept_.astype(np.float32)
     return Classifier(vectorizer.feature_names_, weights, bias)
-
-
-def fold_of(domain: str) -> int:
-    return zlib.crc32(domain.encode()) % FOLDS
 
 
 def write(classifier: Classifier) -> None:

@@ -1,4 +1,4 @@
-"""Any MediaWiki, by default the English Wikipedia: its articles, and the sites that they link to."""
+"""Any MediaWiki, by default the English Wikipedia: its articles, and the sites they cite."""
 
 from collections import defaultdict
 from collections.abc import AsyncIterator

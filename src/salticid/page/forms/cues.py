@@ -10,7 +10,7 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 # A space stands for the edge of a word.
 _CUES = {
-    "search": "search| find| query|keyword|look ?up| such(e|en|begriff)|finden|recherch|cherch|busca"
+    "search": "search| find| query|keyword|look ?up| such(e|en|begriff)|finden|cherch|busca"
     "|búsq|busq|pesquis| cerca|ricerca|zoek|szuka| sök| søg| søk| haku|hled|keres| ara |поиск|найти"
     "|искать|пошук|搜索|搜尋|查询|検索|검색|بحث|tìm| cari |αναζήτ",
     "filter": "filter|filtr|refine|browse|advanced|results|matching|show me|фильтр|подобрать",

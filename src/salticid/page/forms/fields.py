@@ -31,7 +31,7 @@ def read_fields(survey: Survey, form: Span) -> list[Field]:
     labeller = Labeller(survey, form)
     groups: dict[tuple[FieldKind, str | int], list[Control]] = {}
     for control in form.controls:
-        kind = kind_of(control.node)
+        kind = _kind_of(control.node)
         if kind and "disabled" not in control.node.attrs:
             name = control.node.attrs.get("name")
             is_grouped = kind in ("radio", "checkbox")
@@ -41,7 +41,7 @@ def read_fields(survey: Survey, form: Span) -> list[Field]:
     return [_field(kind, controls, labeller) for (kind, _), controls in groups.items()]
 
 
-def kind_of(node: LexborNode) -> FieldKind | None:
+def _kind_of(node: LexborNode) -> FieldKind | None:
     """None for a button that does not submit."""
     if node.tag == "select":
         return "select"
@@ -50,7 +50,11 @@ def kind_of(node: LexborNode) -> FieldKind | None:
     declared = (node.attrs.get("type") or "").strip().lower()
     if declared in ("button", "reset"):
         return None
-    return "submit" if node.tag == "button" else _INPUT_KINDS.get(declared, "text")
+    if node.tag == "button":
+        return "submit"
+    # A box that nobody sees holds a token, or is a trap for robots that fill in everything.
+    is_unseen = "display:none" in (node.attrs.get("style") or "").replace(" ", "")
+    return _INPUT_KINDS.get(declared, "hidden" if is_unseen or "hidden" in node.attrs else "text")
 
 
 def button_text(node: LexborNode) -> str:

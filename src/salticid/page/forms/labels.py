@@ -69,7 +69,7 @@ class Labeller:
 
     def _run(self, control: Control, side: int) -> list[Words]:
         """The words between a control and the next visible one on that side, nearest first."""
-        found = []
+        found: list[Words] = []
         for at in range(control.at + side, control.at + side * 4 * _REACH, side):
             if not self._form.start <= at < self._form.end or len(found) == _REACH:
                 break

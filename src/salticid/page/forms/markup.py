@@ -9,11 +9,18 @@ from xxhash import xxh3_64_hexdigest
 from salticid.model.form import Form
 from salticid.model.url import canonical, web_url
 from salticid.page.document import MAX_URL_LENGTH, Document
+from salticid.page.forms.cues import plain_words
 from salticid.page.forms.fields import button_text, read_fields
 from salticid.page.forms.survey import Span, Survey, Words
 
 _FORM_START = re.compile(r"<form[\s/>]", re.IGNORECASE)
-_NUMBER = re.compile(r"\d+")
+_FRAME = re.compile(
+    r"header|masthead|nav|menu|side ?bar|footer|widget|top ?bar|banner| aside | top | head "
+)
+_WRAPPER = re.compile(r" (?:has|with|no|content|layout) ")
+_NAMES_A_DATABASE = re.compile(r"db|database|table|collection|catalog|index|post_type", re.I)
+_ANCESTORS = 12
+_RUNS_OF_A_SMALL_PAGE = 40
 _MOST_TEXT = 2000
 _MOST_CONTEXT = 200
 _RUNS_BEFORE = 6
@@ -29,6 +36,10 @@ class Draft(NamedTuple):
     """The ids, classes and roles of the form and its parent."""
     control_styling: str
     link_text: str
+    in_frame: bool
+    """Whether it stands in the header, navigation, sidebar or footer."""
+    is_featured: bool
+    """Whether the page seems to be there for this form."""
 
 
 def read_drafts(document: Document) -> list[Draft]:
@@ -56,13 +67,16 @@ def _draft(document: Document, survey: Survey, index: int, span: Span) -> Draft:
         buttons=[text for control in span.controls if (text := button_text(control.node))],
     )
     form.fault = _fault(form, target, action is not None, method)
-    form.signature = _signature(form, document.url)
+    in_frame = _is_in_frame(span.node)
+    form.signature = _signature(form, target, in_frame)
     return Draft(
         form,
         target,
         styling=f"{_styling(span.node)} {_styling(span.node.parent)}",
         control_styling=" ".join(_styling(control.node) for control in span.controls[:40]),
         link_text=" ".join(words.text for words in inside if words.is_link)[:_MOST_CONTEXT],
+        in_frame=in_frame,
+        is_featured=_is_featured(survey, span),
     )
 
 
@@ -91,10 +105,38 @@ def _fault(form: Form, target: str, has_address: bool, method: str) -> str | Non
     return None
 
 
-def _signature(form: Form, page_url: str) -> str:
-    """Values are left out, since a page of results repeats the query in them."""
+def _is_featured(survey: Survey, span: Span) -> bool:
+    if len(survey.flow) - (span.end - span.start) > _RUNS_OF_A_SMALL_PAGE:
+        return False
+    after = [item for item in survey.flow[span.end :] if isinstance(item, Words)]
+    prose = sum(len(words.text) for words in after if not words.is_link)
+    return prose < _MOST_CONTEXT and not any(words.is_heading for words in after)
+
+
+def _is_in_frame(form: LexborNode) -> bool:
+    node: LexborNode | None = form
+    for _ in range(_ANCESTORS):
+        if node is None or node.tag in ("main", "article", "body"):
+            break
+        styling = plain_words(f"{node.tag} {_styling(node)}")
+        # A wrapper of the whole page may be classed by what else the page has.
+        if _FRAME.search(styling) and not _WRAPPER.search(styling):
+            return True
+        node = node.parent
+    return False
+
+
+def _signature(form: Form, target: str, in_frame: bool) -> str:
+    """Values are left out: a page of results repeats the query in them, and tokens change."""
     address = canonical(form.action).partition("?")[0].removeprefix("www.")
-    names = sorted({f"{field.kind} {field.name}" for field in form.inputs})
-    if address == canonical(page_url).partition("?")[0].removeprefix("www."):
-        address = _NUMBER.sub("0", address)
-    return xxh3_64_hexdigest("\n".join([form.method, address, *names]).encode(errors="replace"))
+    if in_frame and target[:1] in ("", "#", "?"):
+        # It goes to whichever page shows it.
+        address = address.partition("/")[0]
+    parts = {f"{field.kind} {field.name}" for field in form.inputs}
+    parts |= {
+        f"{field.name}={field.value}"
+        for field in form.fields
+        if field.kind == "hidden" and _NAMES_A_DATABASE.fullmatch(field.name)
+    }
+    described = "\n".join([form.method, address, *sorted(parts)])
+    return xxh3_64_hexdigest(described.encode(errors="replace"))

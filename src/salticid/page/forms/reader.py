@@ -3,10 +3,13 @@
 from salticid.model.form import Form
 from salticid.page.document import Document
 from salticid.page.forms.classifier import Classifier, trained_classifier
+from salticid.page.forms.cues import cues_in, plain_words
 from salticid.page.forms.features import features_of
 from salticid.page.forms.markup import Draft, read_drafts
 from salticid.page.forms.safety import may_act
 from salticid.page.forms.site_search import is_site_search
+
+_SURE = 0.7
 
 
 def read_forms(document: Document) -> list[Form]:
@@ -19,6 +22,16 @@ def judge(draft: Draft, classifier: Classifier) -> Form:
     chances = classifier.chances(features_of(draft))
     form.type = max(chances, key=chances.__getitem__)
     form.probability = chances[form.type]
-    form.searchable = form.type == "search" and not may_act(form)
-    form.site_search = form.type == "search" and is_site_search(form)
+    form.searchable = form.type == "search" and _can_be_queried(draft)
+    form.site_search = form.type == "search" and is_site_search(draft)
     return form
+
+
+def _can_be_queried(draft: Draft) -> bool:
+    form = draft.form
+    prompts = [plain_words(f"{field.name} {field.label}") for field in form.inputs]
+    only_rearranges = all(cues_in(prompt) == ["display"] for prompt in prompts)
+    if only_rearranges or may_act(form, draft.target):
+        return False
+    said = plain_words(" ".join([*form.buttons, form.heading, draft.target, draft.styling]))
+    return form.probability >= _SURE or bool({"search", "filter"} & set(cues_in(said)))
