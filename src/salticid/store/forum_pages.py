@@ -84,9 +84,9 @@ class ForumPages:
         return bool(self._select(clause, self._forum, round))
 
     def read_knowing_less(self, round: int, edition: int, most: int) -> list[ForumPage]:
-        """Of this round's thread pages, the first `most` and all with doubtful dates."""
+        """Of this round's pages, the first `most` and all with doubtful dates."""
         clause = (
-            "forum = ? AND role = 'thread' AND round = ? AND state IN ('read', 'failed')"
+            "forum = ? AND round = ? AND state IN ('read', 'failed')"
             " AND edition != ? AND guessed = ? ORDER BY response LIMIT ?"
         )
         return [

@@ -39,6 +39,10 @@ def add_forum(db: sqlite3.Connection, url: str, title: str) -> int:
     return db.execute(query, (url, title)).lastrowid or 0
 
 
+def entry_urls(db: sqlite3.Connection) -> list[str]:
+    return [url for (url,) in db.execute("SELECT url FROM forums")]
+
+
 def saved_sites(db: sqlite3.Connection) -> dict[int, str]:
     """The JSON of what was learned of each forum."""
     return dict(db.execute("SELECT id, site FROM forums ORDER BY id"))
@@ -82,6 +86,13 @@ class Places:
             (board.key, board.url, board.name, _json(board.path), _json(board.mark), board.id),
         )
 
+    def hand_over(self, old: Board, new: Board) -> None:
+        """A board has a new URL, and was taken for a new board."""
+        self._db.execute("UPDATE threads SET board = ? WHERE board = ?", (new.id, old.id))
+        self._db.execute("UPDATE boards SET parent = ? WHERE parent = ?", (new.id, old.id))
+        self._db.execute("DELETE FROM boards WHERE id = ?", (old.id,))
+        self._db.execute("DELETE FROM forum_pages WHERE role = 'index' AND owner = ?", (old.id,))
+
     def has_sub_boards(self, board: int) -> bool:
         query = "SELECT 1 FROM boards WHERE parent = ?"
         return self._db.execute(query, (board,)).fetchone() is not None
@@ -119,11 +130,16 @@ class Places:
         )
         return [url for (url,) in self._db.execute(query, (role, self._forum, most))]
 
-    def rekey(self, role: Role, key_of: Callable[[str], str]) -> None:
+    def rekey(self, role: Role, key_of: Callable[[Role, str], str]) -> list[int]:
+        """Returns those that now have the key of an older one."""
         table = _TABLES[role]
-        rows = self._db.execute(f"SELECT id, url FROM {table} WHERE forum = ?", (self._forum,))
-        keys = [(key_of(url), place) for place, url in rows]
+        query = f"SELECT id, url FROM {table} WHERE forum = ? ORDER BY id"
+        keys = [
+            (key_of(role, url), place) for place, url in self._db.execute(query, (self._forum,))
+        ]
         self._db.executemany(f"UPDATE {table} SET key = ? WHERE id = ?", keys)
+        oldest = dict(reversed(keys))
+        return [place for key, place in keys if oldest[key] != place]
 
     def _board(self, clause: str, *values: object) -> Board | None:
         query = f"SELECT id, key, url, name, path, parent, mark FROM boards WHERE {clause}"

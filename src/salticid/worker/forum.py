@@ -3,9 +3,9 @@
 import re
 from urllib.parse import urlencode
 
-from salticid.page.document import Document
 from salticid.model.forum import Template
 from salticid.model.forum_crawl import Hint, Sight
+from salticid.page.document import Document
 from salticid.page.forum import ForumView
 from salticid.page.page import ParsedPage
 from salticid.strategy.forum.template import edition_of

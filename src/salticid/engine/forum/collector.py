@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from salticid.engine.forum.agenda import Arrival
-from salticid.engine.forum.desk import REPEATED, Desk
+from salticid.engine.forum.desk import REPEATED, WIDENED, Desk
 from salticid.engine.forum.gate import WITNESS, Gate
-from salticid.engine.forum.lists import WIDENED, ListReader
+from salticid.engine.forum.lists import ListReader
 from salticid.engine.forum.shelf import REFUSALS, Fate, look_again
 from salticid.engine.forum.threads import ThreadReader
 from salticid.learn.patterns.fields import shape_of
@@ -51,7 +51,7 @@ class Collector:
         while self._agenda.settled:
             lead, fate = self._agenda.settled.popleft()
             page = self._agenda.pages.get(lead.role, lead.owner, lead.number)
-            if page and page.state == "read" and page.round == self._site.round:
+            if page and (page.state != "queued" or page.lead.clue != lead.clue):
                 continue
             hint = Hint(self._site.template, lead.role)
             if sight := fate.response and look_again(parts, fate.response, hint):
@@ -69,6 +69,8 @@ class Collector:
         if self._gate.test_at_end() or pages.in_state("queued") or site.has_lapsed:
             return
         self.read_again()
+        if pages.in_state("queued"):
+            return
         # A forum that is closed for repairs has not lost its threads.
         if site.mode == "full" and not site.is_complete and pages.has_read_thread(site.round):
             for page in pages.not_visited(site.round):
@@ -81,20 +83,24 @@ class Collector:
     def read_again(self) -> None:
         """What was learned on long threads serves the pages that came before them."""
         site = self._site
-        edition = edition_of(site.template)
+        edition = site.edition(edition_of(site.template))
         for page in self._agenda.pages.read_knowing_less(site.round, edition, _MOST_READ_AGAIN):
             self._read_again(page, edition)
         self.catch_up()
 
     def _read_again(self, page: ForumPage, edition: int) -> None:
-        response = page.response or 0
-        sight = look_again(self.desk.parts, response, Hint(self._site.template, "thread"))
+        lead, response = page.lead, page.response or 0
+        sight = look_again(self.desk.parts, response, Hint(self._site.template, lead.role))
         guessed = bool(sight and any(post.date_order_guessed for post in sight.posts))
-        if sight and sight.posts and page.state == "read":
-            self._threads.store(Arrival(page.lead, sight, response, None))
-        elif sight and page.reason == NO_POSTS:
-            self._read(Arrival(page.lead, sight, response, None))
-        self._agenda.pages.note_reading(page.lead, response, edition, guessed)
+        if sight and page.reason == NO_POSTS:
+            self._read(Arrival(lead, sight, response, None))
+        elif sight and page.state == "read":
+            arrival = Arrival(lead, sight, response, None)
+            if lead.role == "thread" and sight.posts:
+                self._threads.store(arrival)
+            if lead.role == "thread" or not (lead.spare or self._site.mode == "refresh"):
+                self.desk.flip(arrival, lead)
+        self._agenda.pages.note_reading(lead, response, edition, guessed)
 
     def _read(self, arrival: Arrival) -> None:
         desk, lead, sight = self.desk, arrival.lead, arrival.sight
@@ -112,9 +118,11 @@ class Collector:
             self._recast(arrival, title)
         elif thread and lead.number == 1 and desk.posts.count_in(thread.id) and not sight.posts:
             self._vanish(lead, sight.url, NO_POSTS)
-        elif thread and self._is_expected(lead) and not (lead.number > 1 and not lead.beyond):
+        elif thread and self._site.expects(lead.clue) and not (lead.number > 1 and not lead.beyond):
             self._fail(lead, sight.url, NO_POSTS)
-            self._agenda.pages.note_reading(lead, arrival.response, sight.edition, False)
+            self._agenda.pages.note_reading(
+                lead, arrival.response, self._site.edition(sight.edition), False
+            )
         else:
             desk.reject(lead, sight.url, "neither a list nor a thread")
 
@@ -133,7 +141,9 @@ class Collector:
             if thread is None:
                 thread = desk.places.add_thread(key, self._site.shown(url), title)
                 taken_for = desk.places.board(lead.owner)
-                thread.board, thread.listed = taken_for and taken_for.parent, self._site.round
+                if taken_for:
+                    thread.board, thread.mark = taken_for.parent, taken_for.mark
+                thread.listed = self._site.round
                 desk.places.save_thread(thread)
             owner = thread.id
         role: Role = "index" if lead.role == "thread" else "thread"
@@ -143,22 +153,24 @@ class Collector:
     def _miss(self, lead: Lead, fate: Fate) -> None:
         if lead.owner == WITNESS:
             self._gate.tested(fate.reason in REFUSALS)
-        elif fate.reason in (AVOIDED, REPEATS):
-            self._agenda.close(lead, fate.url, "useless", fate.reason)
         elif lead.clue == WIDENED and (board := self.desk.places.board(lead.owner)):
             self._site.record(WIDENED, False)
             self._agenda.insist(board.url, replace(lead, clue=""))
+        elif fate.reason in (AVOIDED, REPEATS):
+            self._agenda.close(lead, fate.url, "useless", fate.reason)
         elif fate.reason in REFUSALS:
             self._walled(lead, fate.url)
         elif fate.reason in _VANISHED and self._was_read_before(lead):
             self._vanish(lead, fate.url, fate.reason)
-        elif self._is_expected(lead) or not fate.reason.startswith(("HTTP 4", "acts", "not text")):
+        elif self._site.expects(lead.clue) or not fate.reason.startswith(
+            ("HTTP 4", "acts", "not text")
+        ):
             self._fail(lead, fate.url, fate.reason or "unreadable")
         else:
             self.desk.reject(lead, fate.url, fate.reason)
 
     def _walled(self, lead: Lead, url: str) -> None:
-        if self._is_expected(lead):
+        if lead.number > 1 or not lead.clue.startswith(GUESSED):
             self._gate.walled(lead, url)
         else:
             self.desk.reject(lead, url, "asks for a login")
@@ -175,9 +187,6 @@ class Collector:
             lead.role, lead.owner, lead.number - 1
         ):
             self._agenda.ask(earlier.url, earlier.lead)
-
-    def _is_expected(self, lead: Lead) -> bool:
-        return self._site.has_worked(lead.clue) and not lead.clue.startswith(GUESSED)
 
     def _was_read_before(self, lead: Lead) -> bool:
         page = self._agenda.pages.get(lead.role, lead.owner, lead.number)

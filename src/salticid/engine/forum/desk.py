@@ -13,6 +13,7 @@ from salticid.strategy.forum.site import Site
 from salticid.strategy.forum.steering import ForumStrategy
 
 REPEATED = "repeats another page"
+WIDENED = "lists without their limit in time"
 _URLS_COMPARED = 200
 
 
@@ -41,11 +42,13 @@ class Desk:
         self.site.record(lead.clue, True)
         if lead.number > 1:
             learn_flip(self.site, lead, url)
-        elif lead.clue or self.site.pattern(lead.role).fits(url):
+        elif lead.clue != WIDENED and (lead.clue or self.site.pattern(lead.role).fits(url)):
             self.site.pattern(lead.role).learn(url)
         self.agenda.close(replace(lead, clue=""), url, "read")
         guessed = any(post.date_order_guessed for post in sight.posts)
-        self.agenda.pages.note_reading(lead, arrival.response, sight.edition, guessed)
+        self.agenda.pages.note_reading(
+            lead, arrival.response, self.site.edition(sight.edition), guessed
+        )
 
     def reject(self, lead: Lead, url: str, reason: str) -> None:
         self.site.record(lead.clue, False)
@@ -54,7 +57,9 @@ class Desk:
     def learn_twins(self, role: Role, one: str, other: str) -> None:
         distinct = self.places.distinct_urls(role, _URLS_COMPARED)
         if self.site.learn_twins(role, one, other, distinct):
-            self.places.rekey(role, lambda url: self.site.key(role, url))
+            self.strategy.twins.update(
+                (role, twin) for twin in self.places.rekey(role, self.site.key)
+            )
 
     def flip(self, arrival: Arrival, lead: Lead) -> bool:
         """Ask for the next page, if there is one. `lead` is what that page inherits."""

@@ -4,9 +4,10 @@ from msgspec.structs import replace
 from xxhash import xxh32_intdigest
 
 from salticid.engine.forum.agenda import Arrival
-from salticid.engine.forum.desk import REPEATED, Desk
+from salticid.engine.forum.desk import REPEATED, WIDENED, Desk
+from salticid.engine.forum.shelf import fate_of
 from salticid.learn.patterns.fields import session_atoms
-from salticid.model.forum_crawl import Lead
+from salticid.model.forum_crawl import Lead, Role
 from salticid.store.forum_pages import fetched_at
 from salticid.store.forums import Board, Thread
 from salticid.strategy.forum import changes
@@ -14,7 +15,6 @@ from salticid.strategy.forum.judging import better_title, trail_above
 from salticid.strategy.forum.listing import Item, items_of, shown_totals
 from salticid.strategy.forum.steering import SPARE_LISTS
 
-WIDENED = "a list without its limit in time"
 _BOARDS_SHARE = 0.3
 
 
@@ -31,7 +31,7 @@ class ListReader:
             return
         if board.name is None and lead.number == 1:
             self._study_entry(arrival)
-        items = items_of(self._site, sight)
+        items = items_of(self._site, sight, self._known_role)
         keys = sorted(self._site.key(item.role, item.url) for item in items if item.mark)
         rows = xxh32_intdigest("\n".join(keys).encode(errors="replace"))
         if lead.number > 1 and (rows == lead.previous or not keys):
@@ -68,19 +68,30 @@ class ListReader:
             best = max(interests, default=0.0)
             self._desk.flip(arrival, replace(lead, interest=(lead.interest + best) / 2))
 
+    def _known_role(self, url: str) -> Role | None:
+        pages = self._agenda.pages
+        thread = self._places.thread_at(self._site.key("thread", url))
+        if thread and pages.last_of_thread(thread.id):
+            return "thread"
+        board = self._places.board_at(self._site.key("index", url))
+        page = board and pages.get("index", board.id)
+        return "index" if page and page.state != "useless" else None
+
     def _study_entry(self, arrival: Arrival) -> None:
         site, sight = self._site, arrival.sight
         sessions = session_atoms(link.url for link in sight.links)
         for role, idle in site.idle.items():
             if not sessions <= idle:
                 idle |= sessions
-                self._places.rekey(role, lambda url, role=role: site.key(role, url))  # type: ignore[misc]
+                self._places.rekey(role, site.key)
         if site.is_entry(sight.url):
             site.totals = shown_totals(sight)
 
     def _widen(self, arrival: Arrival) -> bool:
         lead, wider = arrival.lead, arrival.sight.wider
         if wider is None or lead.clue == WIDENED or self._site.avoids(WIDENED):
+            return False
+        if fate_of(self._desk.parts, wider, self._site.round).state == "failed":
             return False
         self._desk.confirm(arrival)
         self._agenda.insist(wider, replace(lead, clue=WIDENED), arrival.candidate)
@@ -93,11 +104,20 @@ class ListReader:
         if trail := trail_above(site, sight, board.name):
             board.path = [crumb.text for crumb in trail]
         for twin in self._places.boards_named(board.name):
-            if twin.id != board.id and self._lists_only_threads_of(twin, items):
+            if twin.id == board.id:
+                continue
+            if twin.path == board.path and self._has_moved(twin, board):
+                self._places.hand_over(twin, board)
+            elif self._lists_only_threads_of(twin, items):
                 self._desk.learn_twins("index", twin.url, board.url)
                 return False
         self._places.save_board(board)
         return True
+
+    def _has_moved(self, old: Board, new: Board) -> bool:
+        """Whether a list now gives a row to a new URL, and the old one was not read for it."""
+        page = self._agenda.pages.get("index", old.id)
+        return bool(new.mark and page and page.round < self._site.round and old.id < new.id)
 
     def _lists_only_threads_of(self, board: Board, items: list[Item]) -> bool:
         keys = [self._site.key("thread", i.url) for i in items if i.role == "thread" and i.mark]

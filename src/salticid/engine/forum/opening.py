@@ -37,7 +37,7 @@ def _begin(parts: Parts, strategy: ForumStrategy, discovery: Discovery, round: i
     site = Site(entry.url, round, is_flat=discovery.is_flat)
     for role, url in discovery.examples:
         site.pattern(role).learn(url)
-    forum = add_forum(parts.store.db, site.shown(entry.url), entry.title or entry.window_title)
+    forum = add_forum(parts.store.db, site.shown(entry.url), entry.window_title or entry.title)
     desk = Desk(parts, strategy, forum, site)
     if discovery.role == "thread":
         thread = desk.places.add_thread(site.key("thread", entry.url), site.shown(entry.url), "")

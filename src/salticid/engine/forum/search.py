@@ -8,6 +8,7 @@ from salticid.model.forum import Template
 from salticid.model.forum_crawl import Hint
 from salticid.model.text import counted
 from salticid.model.url import url_key
+from salticid.store.forums import entry_urls
 from salticid.strategy.forum.scout import Answer, Discovery, Scout
 
 _UNDER_WAY = "forum.search"
@@ -17,10 +18,10 @@ class Search:
     def __init__(self, parts: Parts, start: str) -> None:
         self._parts = parts
         self._start = start
-        self._scout = Scout()
+        self._scout = Scout(entry_urls(parts.store.db))
         self._steps = self._scout.search(start)
         self._needed: str | None = next(self._steps)
-        earlier, round = parts.store.facts.get(_UNDER_WAY) or (None, None)
+        earlier, round = parts.store.facts.get(_UNDER_WAY) or (None, 0)
         self.round: int = round if earlier == start else parts.run
         parts.store.facts.put(_UNDER_WAY, (start, self.round))
         self.discovery: Discovery | None = None

@@ -2,13 +2,13 @@
 
 from typing import Literal, NamedTuple
 
-from salticid.engine.keeper import NOINDEX
 from salticid.engine.parts import Parts
 from salticid.model.errors import SalticidError
 from salticid.model.forum_crawl import Hint, Sight
 from salticid.model.limits import REDIRECTS
 from salticid.model.url import url_key
 from salticid.store.forum_pages import response_at
+from salticid.store.urls import NOINDEX
 from salticid.strategy.forum.steering import POSTPONED, WALLED
 from salticid.worker.forum import study
 from salticid.worker.parsing import parse

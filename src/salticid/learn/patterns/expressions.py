@@ -12,6 +12,8 @@ from salticid.model.url import canonical
 _JOINT = re.compile(r"([/?&](?:[A-Za-z_][\w%.-]*+=)?)")
 _RUN = re.compile(r"\d+|[^\W\d]+|.")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
+_TITLE = re.compile(r"[^\W\d]-[^\W\d]++-[^\W\d]")
+_EDGE = 3
 _ANYTHING = "[^/?&]"
 _FAIR_SHARE = 0.08
 _MOST_EXAMPLES = 48
@@ -60,16 +62,29 @@ def _local(url: str) -> str:
 
 
 def _slot(values: Sequence[str]) -> str:
-    """What the values share at either end, around a wildcard if they differ in between."""
+    """The numbers and the ending that the values share, around a wildcard for their words."""
     if all(map(is_token, values)):
         return f"{_ANYTHING}+"
     runs = [_RUN.findall(value) for value in values]
     head = _shared(runs)
-    if all(len(each) == len(head) for each in runs):
+    if all(len(each) == len(head) for each in runs) and not _TITLE.search(values[0]):
         return "".join(head)
-    tail = _shared([each[len(head) :][::-1] for each in runs])[::-1]
+    head = _through_number(head)
+    tail = _shared([each[len(head) :][::-1] for each in runs])
+    ending = tail[:2] if tail[1:2] == [r"\."] and tail[0].isalpha() else []
+    tail = (_through_number(tail) or ending)[::-1]
     is_optional = any(len(each) == len(head) + len(tail) for each in runs)
     return "".join([*head, _ANYTHING, "*" if is_optional else "+", *tail])
+
+
+def _through_number(parts: list[str]) -> list[str]:
+    """As far as an id at the edge, and the mark after it. Words that titles share are chance."""
+    numbers = [at for at, part in enumerate(parts[:_EDGE]) if part == r"\d+"]
+    if not numbers:
+        return []
+    end = numbers[0] + 1
+    marks = [at for at, part in enumerate(parts[end : end + 2], end + 1) if not part.isalpha()]
+    return parts[: marks[0] if marks else end]
 
 
 def _shared(runs: list[list[str]]) -> list[str]:

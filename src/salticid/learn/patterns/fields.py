@@ -13,6 +13,7 @@ _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm)$")
 _ENDING = re.compile(r"\.s?html?$")
 _FRONT_PAGE = re.compile(r"(?:index|default)\.\w{2,4}")
 _NUMBERED = re.compile(r"(?P<before>\d++)-.*|.*\.(?P<after>\d++)")
+_CODE = re.compile(r"[a-z]{0,2}\d++(?:[.,_][a-z]{0,4}\d++)*+")
 _LEAST_SHAPES_WITH_SESSION = 3
 
 
@@ -57,8 +58,8 @@ def _rough(value: str, is_word: bool) -> str:
     value = _ENDING.sub("", value)
     if is_token(value) or not value:
         return "*"
-    if "-" not in value and "%" not in value and value[-1].isdigit():
-        return re.sub(r"\d+", "#", re.sub(r"^\D+\.", "*.", value))
+    if _CODE.fullmatch(value):
+        return re.sub(r"\d+", "#", value)
     return "#*" if value[0].isdigit() else "*.#" if _NUMBERED.fullmatch(value) else "*"
 
 

@@ -38,8 +38,10 @@ def thread_changed(site: Site, old: Mark, new: Mark, last_read: str) -> bool:
 
 
 def board_changed(old: Mark | None, new: Mark | None) -> bool:
-    # Counts alone may be rounded.
-    return old != new or not (new and new.numbers and (new.date or new.last_post))
+    if old != new or new is None or not new.numbers:
+        return True
+    # Counts alone may be rounded, unless they are 0.
+    return any(new.numbers) and not (new.date or new.last_post)
 
 
 def may_hide_changes(threads: Sequence[tuple[Item, bool]]) -> bool:

@@ -1,5 +1,6 @@
 """From one page of a board or thread to the next."""
 
+import re
 from typing import NamedTuple
 
 from salticid.learn.patterns.fields import fields_of
@@ -7,6 +8,10 @@ from salticid.learn.patterns.turns import Turn, turn_between
 from salticid.model.forum_crawl import Lead, Sight
 from salticid.strategy.forum.site import GUESSED, Site
 
+_ONWARD = re.compile(
+    r"(?:next|older|more|load more|weiter|nächste|suivante?|siguiente|далее|下一页|次へ)\b|[»›>→]$",
+    re.IGNORECASE,
+)
 _MOST_STYLES = 40
 _UNLIKE = "of another form"
 
@@ -37,7 +42,7 @@ def next_page(site: Site, lead: Lead, sight: Sight) -> Flip | None:
         after = (link.url for link in sight.pager.links if link.number == lead.number + 2)
         return Flip(named, clue, next(after, None))
     for link in sight.links:
-        if link.text == str(lead.number + 1) and link.url in turns:
+        if link.url in turns and (link.text == str(lead.number + 1) or _ONWARD.match(link.text)):
             clue = GUESSED + _style(lead, turns[link.url])
             if not site.avoids(clue):
                 return Flip(link.url, clue, None)

@@ -22,7 +22,7 @@ class Interest:
             return []
         nearness = self._encoder.encode(titles, _TITLE_TOKENS) @ self._topic.vector
         return [
-            0.8 * max(near, 0.0) + 0.2 * self._topic.named_in(title)
+            0.8 * max(near, 0.0) + 0.2 * self._topic.wording.named_in(title)
             for near, title in zip(nearness.tolist(), titles, strict=True)
         ]
 

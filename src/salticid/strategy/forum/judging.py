@@ -4,7 +4,7 @@ import re
 
 from salticid.model.forum import Crumb
 from salticid.model.forum_crawl import Lead, Role, Sight
-from salticid.strategy.forum.site import GUESSED, Site
+from salticid.strategy.forum.site import Site
 
 _CUT_SHORT = ("…", "...")
 _STEM = 12
@@ -12,22 +12,20 @@ _STEM = 12
 
 def role_of_page(site: Site, lead: Lead, sight: Sight, listed_title: str) -> Role | None:
     """None if it is no page of a board or thread."""
-    is_vouched = lead.number > 1 or (
-        site.has_worked(lead.clue) and not lead.clue.startswith(GUESSED)
-    )
     other: Role = "index" if lead.role == "thread" else "thread"
     # Where boards and threads have URLs of one form, only the page can tell.
-    is_certain = is_vouched and (lead.number > 1 or not site.pattern(other).fits(sight.url))
+    is_certain = lead.number > 1 or (
+        site.expects(lead.clue) and not site.pattern(other).fits(sight.url)
+    )
     is_named = bool(listed_title) and _plain(listed_title)[:_STEM] in _plain(sight.window_title)
+    fits = site.pattern(lead.role).fits(sight.url)
     if lead.role == "thread":
-        if sight.posts and (sight.kind == "thread" or (is_certain and _has_bylines(sight))):
-            return "thread"
-        if (
-            sight.posts
-            and is_named
-            and not sight.is_list
-            and site.pattern("thread").fits(sight.url)
-        ):
+        is_signed = _has_bylines(sight)
+        if is_certain:
+            is_thread = is_signed or (is_named and not sight.rows)
+        else:
+            is_thread = is_signed and is_named and fits and not sight.is_list
+        if sight.posts and (sight.kind == "thread" or is_thread):
             return "thread"
         return "index" if sight.is_list and sight.rows and is_named and not is_certain else None
     if sight.is_list or is_certain or site.is_entry(sight.url):
@@ -35,7 +33,7 @@ def role_of_page(site: Site, lead: Lead, sight: Sight, listed_title: str) -> Rol
     if sight.kind == "thread" and sight.posts:
         return "thread"
     threads = sum(site.role_of(link.url) == "thread" for link in sight.links if link.in_main)
-    return "index" if is_named and threads > 1 and site.pattern("index").fits(sight.url) else None
+    return "index" if is_named and fits and threads > 1 else None
 
 
 def better_title(listed: str, sight: Sight) -> str:

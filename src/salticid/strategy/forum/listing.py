@@ -1,6 +1,6 @@
 """The boards and threads that a list leads to: by its layout, checked against the patterns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from salticid.learn.patterns.fields import fields_of, shape_of
@@ -22,11 +22,13 @@ class Item(NamedTuple):
     """The URL of the board that its row puts it in, where that is not the list itself."""
 
 
-def items_of(site: Site, sight: Sight) -> list[Item]:
-    """Boards come first, and each URL once."""
+def items_of(site: Site, sight: Sight, known_role: Callable[[str], Role | None]) -> list[Item]:
+    """Boards come first, and each URL once. What is known of a URL outweighs how it is listed."""
     items: dict[tuple[Role, str], Item] = {}
     host = fields_of(sight.url).host
     for item in (*_from_rows(site, sight), *_from_links(site, sight)):
+        if site.role_of(item.url) is None and (role := known_role(item.url)):
+            item = item._replace(role=role, clue="")
         is_elsewhere = fields_of(item.url).host != host or site.is_entry(item.url)
         if not is_elsewhere and not site.avoids(item.clue):
             items.setdefault((item.role, site.key(item.role, item.url)), item)
@@ -38,7 +40,7 @@ def shown_totals(sight: Sight) -> Totals:
     if sight.totals.threads or sight.totals.posts:
         return sight.totals
     counts = [set(row.numbers) for row in sight.rows if row.kind == "board"]
-    if not counts or not all(0 < len(each) <= 2 for each in counts):
+    if len(counts) < 2 or not all(0 < len(each) <= 2 for each in counts):
         return Totals()
     threads, posts = sum(map(min, counts)), sum(map(max, counts))
     return Totals(threads, posts) if threads < posts else Totals()
@@ -77,6 +79,7 @@ def _from_links(site: Site, sight: Sight) -> Iterator[Item]:
     """What fits a pattern, though it was not seen as a row."""
     explained = {
         sight.url,
+        *(row.url for row in sight.rows),
         *(crumb.url for crumb in sight.crumbs),
         *(link.url for link in sight.pager.links),
         *(
@@ -91,7 +94,7 @@ def _from_links(site: Site, sight: Sight) -> Iterator[Item]:
         if link.url in explained or not link.text:
             continue
         role = "thread" if site.pattern("thread").fits(link.url) else site.role_of(link.url)
-        if role:
+        if role == "index" or (role and (link.in_main or not has_rows)):
             # On a list in which no rows were seen, these links are all there is.
             mark = Mark() if role == "thread" and not has_rows else None
             yield Item(role, link.url, link.text, f"{GUESSED}{role} {shape_of(link.url)}", mark)

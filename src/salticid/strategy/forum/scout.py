@@ -5,10 +5,10 @@ other state, so a run that was killed repeats it from the archive.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from salticid.learn.patterns.fields import identity, shape_of
+from salticid.learn.patterns.fields import atoms_of, identity, shape_of
 from salticid.model.forum_crawl import Role, Sight
 from salticid.strategy.forum import signposts
 
@@ -44,10 +44,11 @@ Steps = Generator[str, Answer, Result]
 
 
 class Scout:
-    def __init__(self) -> None:
+    def __init__(self, known_entries: Iterable[str]) -> None:
         self.requests = 0
         self.wall: str | None = None
         """The first page that should have been the forum's, and asked for a login."""
+        self._proven = set(map(identity, known_entries))
         self._seen: dict[str, Sight | None] = {}
         self._tried: set[str] = set()
         self._examples: list[tuple[Role, str]] = []
@@ -91,28 +92,31 @@ class Scout:
         return None
 
     def _climb(self, page: Sight) -> Steps[Discovery | None]:
-        """The outermost list of boards around a page, or else the longest list of threads."""
+        """The outermost list of boards around a page, or else the outermost list of threads."""
         lists: dict[str, Sight] = {}
+        folders = {identity(url) for url in signposts.folders_above(page, linked=True)}
         for url, is_sure in list(self._ways_up(page))[:_MOST_STEPS_UP]:
-            if not is_sure and any(each.pager.links for each in lists.values()):
+            if not is_sure and any(lists[key].pager.links for key in folders & lists.keys()):
                 break
-            if above := (yield from self._look(url, is_sure)):
-                if _count_boards(above) > 1 and _is_over(above, page):
-                    if (yield from self._prove(above)):
-                        return self._discovery(above, lists)
-                elif above.is_list or (above.kind == "other" and _may_be_list(above, page)):
-                    lists[identity(above.url)] = above
-        ranked = sorted(lists.values(), key=lambda each: (-_count_boards(each), not each.is_list))
-        for entry in ranked[:3]:
+            above = yield from self._look(url, is_sure)
+            if above and _is_entry_of(above, page) and (yield from self._prove(above)):
+                return self._discovery(above, lists)
+            if above and (above.is_list or (above.kind == "other" and _may_be_list(above, page))):
+                lists[identity(above.url)] = above
+        for entry in sorted(lists.values(), key=_rank)[:3]:
             if (yield from self._prove(entry)):
-                for url in signposts.directories(entry)[:2]:
-                    directory = yield from self._look(url, False)
-                    is_better = directory and _count_boards(directory) > _count_boards(entry) + 1
-                    if directory and is_better and (yield from self._prove(directory)):
-                        return self._discovery(directory, lists)
-                yield from self._try_labels(entry)
-                return self._discovery(entry, lists)
+                return self._discovery((yield from self._improve(entry)), lists)
         return None
+
+    def _improve(self, entry: Sight) -> Steps[Sight]:
+        """A list of threads may link to a list of boards, or name a board in each row."""
+        for url in signposts.directories(entry)[:2]:
+            directory = yield from self._look(url, False)
+            is_better = directory and _count_boards(directory) > _count_boards(entry) + 1
+            if directory and is_better and (yield from self._prove(directory)):
+                return directory
+        yield from self._try_labels(entry)
+        return entry
 
     def _ways_up(self, page: Sight) -> Iterator[tuple[str, bool]]:
         """Each with whether it is surely a part of the forum."""
@@ -140,6 +144,8 @@ class Scout:
 
     def _prove(self, page: Sight, level: int = 0) -> Steps[bool]:
         """Whether a list leads to threads, by itself or through its boards."""
+        if identity(page.url) in self._proven:
+            return True
         if identity(page.url) in self._tried or level > _MOST_LEVELS:
             return False
         self._tried.add(identity(page.url))
@@ -199,12 +205,24 @@ def _count_boards(page: Sight) -> int:
     return sum(row.kind == "board" for row in page.rows) if page.is_list else 0
 
 
-def _is_over(above: Sight, page: Sight) -> bool:
-    """Whether a list of boards is this page's own entry: a host may have several forums."""
+def _is_directory(page: Sight) -> bool:
+    boards = _count_boards(page)
+    return boards > 1 and (page.kind == "entry" or boards == len(page.rows))
+
+
+def _rank(page: Sight) -> tuple[bool, bool, int]:
+    return not _is_directory(page), not page.is_list, len(atoms_of(page.url))
+
+
+def _is_entry_of(above: Sight, page: Sight) -> bool:
+    """Whether to look no further. A host may have several forums, and a number is a board's."""
+    if not _is_directory(above) or "#" in shape_of(above.url):
+        return False
     if above is page:
         return page.kind == "entry" or bool(page.crumbs)
     known = {identity(url) for url in (page.url, *(link.url for link in page.links))}
-    return page.kind == "other" or any(identity(row.url) in known for row in above.rows)
+    is_linked = any(identity(row.url) in known for row in above.rows)
+    return is_linked or page.kind == "other" or above.url in signposts.crumbs_above(page)
 
 
 def _may_be_list(above: Sight, page: Sight) -> bool:

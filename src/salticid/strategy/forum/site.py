@@ -68,10 +68,15 @@ class Site(Struct):
     def shown(self, url: str) -> str:
         return without_session(url, self.idle["thread"])
 
+    def edition(self, of_template: int) -> int:
+        """Changes when a page may be read better: by the template, or by a first flipping style."""
+        has_flipped = [self.pattern(role, 2).expression is not None for role in self.idle]
+        return 4 * of_template + 2 * has_flipped[0] + has_flipped[1]
+
     def record(self, clue: str, is_hit: bool) -> None:
         if not clue:
             return
-        trial = self.trials[clue] = self.trials.pop(clue, None) or Trial()
+        trial = self.trials[clue] = self.trials.pop(clue, Trial())
         trial.hits += is_hit
         trial.misses += not is_hit
         if len(self.trials) > _MOST_TRIALS:
@@ -79,6 +84,10 @@ class Site(Struct):
 
     def has_worked(self, clue: str) -> bool:
         return not clue or (clue in self.trials and self.trials[clue].hits > 0)
+
+    def expects(self, clue: str) -> bool:
+        """Whether such a link surely leads to a page of the forum, so that a miss is a gap."""
+        return self.has_worked(clue) and not clue.startswith(GUESSED)
 
     def avoids(self, clue: str) -> bool:
         """A guess must go on paying. What the layout points out need only have worked once."""

@@ -7,7 +7,7 @@ import msgspec
 
 from salticid.model.crawl import Candidate, Verdict, Visit
 from salticid.model.forum import Template
-from salticid.model.forum_crawl import Hint, Lead, Sight
+from salticid.model.forum_crawl import Hint, Lead, Role, Sight
 from salticid.strategy.base import Strategy
 from salticid.strategy.forum.site import GUESSED, Site
 
@@ -43,9 +43,12 @@ class ForumStrategy(Strategy):
         self.forum: int | None = None
         self.site: Site | None = None
         self.missed: list[Candidate] = []
+        self.twins: set[tuple[Role, int]] = set()
+        """Boards and threads that were queued before their URLs were known for duplicates."""
         self.observed: Lead | None = None
         """Of the latest page. Its candidate loses its evidence when it is settled."""
         self._interest = interest
+        self._is_trying = False
 
     def interest_in(self, titles: Sequence[str]) -> list[float]:
         return self._interest.in_titles(titles) if self._interest else [0.0] * len(titles)
@@ -84,6 +87,7 @@ class ForumStrategy(Strategy):
 
     def hint(self, candidate: Candidate) -> Hint:
         lead = decode(candidate.evidence)
+        self._is_trying = bool(lead and self.site and not self.site.has_worked(lead.clue))
         return Hint(self.site.template if self.site else Template(), lead.role if lead else None)
 
     def regret(self, candidate: Candidate) -> str | None:
@@ -94,10 +98,13 @@ class ForumStrategy(Strategy):
             return POSTPONED
         if lead.spare and lead.number == 1 and self.site.avoids(SPARE_LISTS):
             return REPEATS
-        return AVOIDED if self.site.avoids(lead.clue) else None
+        is_twin = lead.number == 1 and (lead.role, lead.owner) in self.twins
+        return AVOIDED if is_twin or self.site.avoids(lead.clue) else None
 
     def miss(self, candidate: Candidate) -> None:
         self.missed.append(candidate)
 
     def width(self) -> int:
-        return _WIDTH if self.site and self.site.template.pages >= _PAGES_TO_SETTLE else 1
+        """One at a time while an answer may yet change what is asked for next."""
+        is_settled = self.site is not None and self.site.template.pages >= _PAGES_TO_SETTLE
+        return _WIDTH if is_settled and not self._is_trying else 1
