@@ -1,10 +1,10 @@
 """Score the forum page readers on recorded forums, or lend them to tools/score_pages.py.
 
     python benchmarks/forum_pages.py SHARED [ENGINE...] [--every N]
-    PYTHONPATH=benchmarks python SHARED/tools/score_pages.py posts --analyzer forum_pages:analyze
+    python SHARED/tools/score_pages.py posts --analyzer benchmarks.forum_pages:analyze
 
-Where FORUM_FOLDS names the folder that `training/train_forum_pages.py --folds` wrote, each page is read
-with weights that never saw its domain or engine.
+Where FORUM_FOLDS names the folder that `training/train_forum_pages.py --folds` wrote, each page is
+read with weights that never saw its domain or engine.
 """
 
 import argparse
@@ -60,7 +60,8 @@ def score_engine(shared: Path, engine: str, every: int) -> dict[str, float]:
     lists = [page for page in pages if truth["pages"][page["url"]]["type"] in ("entry", "index")]
     threads = [page for page in pages if truth["pages"][page["url"]]["type"] == "thread"][::every]
     hold_out(truth["entry"])
-    template, counts, rights, titles = Template(), Counter[str](), [], set()
+    template, counts = Template(), Counter[str]()
+    rights, shown, titles = {}, set(), set()
     for page in lists + threads[:20]:
         view = ForumView(Document(page["body"], page["url"]), NOW, template)
         template = view.learn_template()
@@ -74,19 +75,37 @@ def score_engine(shared: Path, engine: str, every: int) -> dict[str, float]:
         seconds += time.process_time() - start
         wanted = [posts[number] for number in truth["pages"][page["url"]]["posts"]]
         matched = match(found, wanted)
-        counts.update(wanted=len(wanted), found=len(found), matched=len(matched))
-        rights += [right_fields(record, posts[number]) for number, record in matched.items()]
+        counts.update(found=len(found), matched=len(matched))
+        shown.update(post["id"] for post in wanted)
+        rights |= {number: right_fields(each, posts[number]) for number, each in matched.items()}
     listed = {("thread", thread["title"]) for thread in truth["threads"]}
     listed |= {("board", board["name"]) for board in truth["boards"]}
     return {
-        "found": counts["matched"] / counts["wanted"],
+        "found": len(rights) / len(shown),
         "extra": 1 - counts["matched"] / max(counts["found"], 1),
-        **{field: accuracy(rights, field) for field in FIELDS if field != "position"},
+        **{field: accuracy([*rights.values()], field) for field in FIELDS if field != "position"},
         "kinds": counts["kinds"] / len(lists + threads[:20]),
         "rows_found": len(titles & listed) / len(listed),
         "rows_extra": len(titles - listed) / max(len(titles), 1),
         "ms_per_thread_page": 1000 * seconds / len(threads),
     }
+
+
+def score_own_pagers(shared: Path) -> dict[str, float]:
+    """Pagination, without the labelled links that lead into the threads listed on a board."""
+    from score_pages import addresses, retrieval
+
+    counts = Counter[str]()
+    for record in records(shared, "data/pagination/*"):
+        view = analyze(record["html"], record["url"])
+        rows = view.read_listing() if record["forum_page"] == "thread-list" else []
+        listed = [link.url for row in rows for link in (row, *row.links)]
+        own = addresses([record["url"]])
+        labelled = addresses(link["url"] for link in record["links"]) - own
+        found, wanted = addresses(view.pagination) - own, labelled - addresses(listed)
+        counts.update(right=len(found & wanted), found=len(found), wanted=len(wanted))
+        counts.update(left_out=len(labelled - wanted))
+    return {"left_out": counts["left_out"], **retrieval(counts)}
 
 
 def main() -> None:
@@ -96,6 +115,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="read each Nth thread page")
     arguments = parser.parse_args()
     sys.path.append(str(arguments.shared / "tools"))
+    print("pagination", json.dumps(score_own_pagers(arguments.shared)))
     for engine in arguments.engines:
         figures = score_engine(arguments.shared, engine, arguments.every)
         print(engine, json.dumps({name: round(value, 4) for name, value in figures.items()}))

@@ -16,6 +16,7 @@ RECORDED = ("phpbb", "mybb", "smf", "fluxbb", "bbpress", "nodebb")
 FOLDS = len(RECORDED)
 FORUM_PAGES = {"board-index": "entry", "thread-list": "index", "thread": "thread", "other": "other"}
 NOT_FORUMS = ("news", "product", "service", "documentation", "article", "listing", "collection")
+OTHER_VIEW = re.compile(r"print|sort|mode|pid=|[?&]p=\d+$|msg|prev_next")
 PAGES_PER_SHAPE = {"entry": 1, "index": 14, "thread": 24, "other": 2}
 
 
@@ -110,7 +111,7 @@ def _title_stem(html: str) -> str:
 
 
 def _other_pages(page: dict[str, Any], family: dict[str, str], truth: dict[str, Any]) -> list[str]:
-    """The links to pages of the same title that show other posts."""
+    """The links to pages of the same title, less other views of the same posts."""
     own = page["url"]
     hrefs = re.findall(r'href="([^"#]+)"', page["body"])
     urls = {urljoin(own, unescape(href)) for href in hrefs}
@@ -118,6 +119,5 @@ def _other_pages(page: dict[str, Any], family: dict[str, str], truth: dict[str, 
         url
         for url in urls
         if family.get(url) == family[own]
-        and not re.search(r"print|sort|mode|pid=|[?&]p=\d+$|msg|prev_next", url)
-        or (family.get(url) == family[own] and truth["pages"][url]["type"] != "other")
+        if truth["pages"][url]["type"] != "other" or not OTHER_VIEW.search(url)
     ]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from forum_corpus import Example
+from selectolax.lexbor import LexborHTMLParser
 
 LABELS = "Topics|Posts|Replies|Views|Last post|Joined|Quote|Next|by|Forum|Members|Search|No topics"
 LANGUAGES = [
@@ -52,7 +53,8 @@ NAMES = {
 POST_LAYOUTS = [
     "<div{post}><div>{who}{about}</div><div><div>{when} {number}</div><div{body}>{text}</div>"
     "{signature}{buttons}</div></div>",
-    "<article{post}><header>{who} {when}</header><section{body}>{text}</section>{buttons}</article>",
+    "<article{post}><header>{who} {when}</header>"
+    "<section{body}>{text}</section>{buttons}</article>",
     "<li{post}><div><h4>{who}</h4>{when}</div><div><div{body}>{text}</div>{signature}</div></li>",
     "<table{post}><tr><td>{when}</td><td>{number}</td></tr><tr><td>{who}{about}</td><td>"
     "<div{body}>{text}</div>{signature}</td></tr><tr><td></td><td>{buttons}</td></tr></table>",
@@ -61,6 +63,10 @@ POST_LAYOUTS = [
     "<tr><td>{who} {when}</td></tr><tr><td{body}>{text}</td></tr>",
     "<tr{post}><td>{who}{about}<br>{when}</td><td{body}>{text}</td></tr>",
     "<h3>{who} {when}</h3><div{body}>{text}</div><hr>",
+    "<div{post}>{who} {when}<br>{text}</div>",
+    "<div{post}><div>{number}</div><div><div{body}>{text}</div>"
+    "<div>{buttons}<div>{when} {who}</div>"
+    "</div></div><ul>{remarks}</ul></div>",
     "<div{post}><div{body}>{text}</div><div>{by} {who} {when} {buttons}</div></div>",
     "<div{post}><h3>{who}</h3><div{body}>{text}</div></div><hr>",
     "<div{post}><h2>{subject}</h2><p>{by} {who}, {when}</p><div{body}>{text}</div>{buttons}</div>",
@@ -70,6 +76,7 @@ ROW_LAYOUTS = [
     "<tr{row}><td>{link}<div>{note}</div></td><td>{one}</td><td>{when}</td></tr>",
     "<li{row}><div><h3>{link}</h3><p>{note}</p></div><dl><dt>{first}</dt><dd>{one}</dd></dl>"
     "<dl><dt>{second}</dt><dd>{two}</dd></dl><div{last}>{latest}</div></li>",
+    "<div{row}><h4>{link}</h4><div>{one} {first} · {who} {when}</div><div>{excerpt}</div></div>",
     "<div{row}><div>{link}</div><div>{note} <span>{one} {first}</span> {when}</div></div>",
     "<tr{row}><td><h3>{link}</h3><div>{note}</div></td><td><span>{one}</span></td></tr>",
     "<li>{link}</li>",
@@ -77,7 +84,7 @@ ROW_LAYOUTS = [
 
 
 class Site:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, surroundings: list[str]) -> None:
         self.random = chance = random.Random(seed)
         self.domain = f"simulated{seed}.example"
         self.folder = chance.choice(["", "", "/forum", "/community"])
@@ -95,12 +102,15 @@ class Site:
         self.board_url, self.thread_url, self.user_url, self.page_url = chance.choice(URL_STYLES)
         self.post_layout = chance.choice(POST_LAYOUTS)
         self.row_layout = chance.choice(ROW_LAYOUTS)
-        self.user_layout = chance.choice(['<a{0} href="{1}">{2}</a>'] * 3 + ["<b{0}>{2}</b>"])
+        self.user_layout = chance.choice(
+            ['<a{0} href="{1}">{2}</a>'] * 3 + ["<b{0}>{2}</b>", "{2}"]
+        )
         self.paragraph = chance.choice(["<p>{}</p>", "{}<br><br>"])
         self.has = {
             part: chance.random() < 0.6
             for part in ("crumbs", "side", "about", "number", "signature", "buttons", "menu")
         }
+        self.surroundings = chance.choice(surroundings) if seed % 3 else ""
         self.users = [(self.word(), self.sentence()) for _ in range(12)]
         self.name = f"{self.sentence(2)[:-1]} {chance.choice([self.words['Forum'], ''])}"
 
@@ -145,12 +155,18 @@ class Site:
             when=self.date(step),
             by=words["by"],
             subject=subject,
+            remarks="".join(self.remark(step) for _ in range(self.random.choice([0, 0, 2, 5]))),
             text="".join(map(self.paragraph.format, paragraphs)),
             about=self.optional("about", about),
             number=self.optional("number", f'<a href="#p{step}">#{step + 1}</a>'),
             signature=self.optional("signature", signature) if user % 2 else "",
             buttons=self.optional("buttons", f'<a href="/reply?to={step}">{words["Quote"]}</a>'),
         )
+
+    def remark(self, step: int) -> str:
+        """A comment under an answer, which is no post."""
+        words = f'<span class="remark">{self.sentence(18)}</span>'
+        return f"<li><div>{words} – {self.user()} {self.date(step)}</div></li>"
 
     def rows(self, kind: str, count: int) -> str:
         words, chance = self.words, self.random
@@ -169,6 +185,8 @@ class Site:
                     row=self.classes[kind],
                     link=f'<a{self.classes["title"]} href="{url}">{title}</a>',
                     note=self.sentence() if is_board else f"{words['by']} {self.user()}",
+                    excerpt=self.sentence(20),
+                    who=self.user(),
                     one=chance.randint(0, 60),
                     two=chance.randint(0, 900),
                     first=first,
@@ -199,7 +217,8 @@ class Site:
         labels = (self.words[each] for each in ("Forum", "Members", "Search"))
         menu = "".join(f'<li><a href="/{self.word()}">{label}</a></li>' for label in labels)
         recent = "".join(
-            f'<li><a href="{self.url(self.thread_url)}">{self.sentence(4)}</a> {self.date(-at)}</li>'
+            f"<li><a "
+            f'href="{self.url(self.thread_url)}">{self.sentence(4)}</a> {self.date(-at)}</li>'
             for at in range(4)
         )
         side = f"<div{self.classes['side']}><p>{self.sentence(20)}</p><ul>{recent}</ul></div>"
@@ -209,9 +228,11 @@ class Site:
             f"{self.optional('crumbs', crumbs)}<h1>{title}</h1>{main}{pager}</div>"
             f"{self.optional('side', side) * (len(self.name) % 2)}<p>{self.sentence()}</p>"
         )
+        html = html.replace("</title>", f"</title>{self.surroundings}")
         origin = f"http://{self.domain}"
         example = Example("simulated", self.domain, origin + url, html, kind)
-        example.pages = [origin + each for each in pages]
+        if not self.surroundings:
+            example.pages = [origin + each for each in pages]
         return example
 
     def pages(self) -> Iterator[Example]:
@@ -224,7 +245,11 @@ class Site:
             yield page
         groups = (self.rows("board", chance.randint(2, 6)) for _ in range(chance.randint(1, 3)))
         yield self.page("entry", f"{self.folder}/", self.name, "".join(groups), 0)
-        for boards, threads in ((0, 20), (chance.randint(0, 3), chance.choice([0, 1, 3, 12]))):
+        for boards, threads in (
+            (0, 20),
+            (0, 0),
+            (chance.randint(0, 3), chance.choice([0, 1, 3, 12])),
+        ):
             main = self.rows("board", boards) if boards else ""
             main += self.rows("thread", threads) if threads else f"<p>{words['No topics']}</p>"
             yield self.page("index", self.url(self.board_url), self.sentence(2), main, 1)
@@ -248,6 +273,11 @@ class Site:
             for at in range(8)
         )
         yield self.page("other", f"{self.folder}/search?q=a", words["Search"], hits, 1)
+        login = f"<form><p>{self.sentence()}</p><input name=user><input type=password></form>"
+        notice = "".join(map(self.paragraph.format, self.prose()))
+        for main in (login, f"<div>{notice}</div>"):
+            url = self.url(f"/{self.word()}{self.random.choice(['', '.php?id={}'])}")
+            yield self.page("other", url, self.sentence(2), main, 1)
 
 
 def wrap(records: str, head: str = "") -> str:
@@ -256,6 +286,15 @@ def wrap(records: str, head: str = "") -> str:
     return f"<ul>{records}</ul>" if records.startswith("<li") else f"<div>{records}</div>"
 
 
-def simulated_pages(sites: int) -> Iterator[Example]:
+def surroundings_of(html: str) -> str:
+    """A real page's menus and sidebars. Forums are often one folder of such a site."""
+    parts = (
+        node.html or "" for node in LexborHTMLParser(html).css("body nav, body aside, body footer")
+    )
+    return "".join([part for part in parts if len(part) < 12_000][:3])
+
+
+def simulated_pages(sites: int, real: list[Example]) -> Iterator[Example]:
+    surroundings = [surroundings_of(each.html) for each in real if each.source == "web"]
     for seed in range(sites):
-        yield from Site(seed).pages()
+        yield from Site(seed, surroundings).pages()

@@ -32,12 +32,14 @@ from salticid.page.forum.gate import may_be_forum
 from salticid.page.forum.kinds import KINDS, describe_page
 from salticid.page.forum.layout import Layout
 from salticid.page.forum.network import Network
-from salticid.page.forum.page_links import describe_runs, find_runs
+from salticid.page.forum.page_links import find_runs
+from salticid.page.forum.pager_features import describe_runs
 from salticid.page.forum.reader import Reader
 
 NOW = datetime(2026, 12, 25, tzinfo=UTC)
 SIMULATED_SITES = 120
-SOURCE_WEIGHTS = {"simulated": 0.3, "recorded": 0.2, "web": 0.7}
+SOURCE_WEIGHTS = {"simulated": 0.25, "recorded": 0.25, "web": 0.6}
+KIND_WEIGHTS = {"entry": 3.0, "index": 3.0, "thread": 1.3, "other": 0.85}
 
 
 @dataclass
@@ -80,7 +82,7 @@ def body_lesson(example: Example, reader: Reader) -> Lesson | None:
         if max(qualities) < 0.5:
             return None
         right = [each > max(qualities) - 0.005 for each in qualities]
-    return lesson(example, [column.features for column in columns], right)
+    return lesson(example, [column.features.tolist() for column in columns], right)
 
 
 def pager_lesson(example: Example, reader: Reader) -> Lesson | None:
@@ -91,6 +93,11 @@ def pager_lesson(example: Example, reader: Reader) -> Lesson | None:
     urls = [canonical(link.url) for run in runs for link in run]
     # A pager's link to the page itself is a pager link, whether or not the labels say so.
     right = [url in wanted or (url == own and bool(wanted)) for url in urls]
+    if example.kind == "index":
+        # The labels count the small pagers of the listed threads too, which lead out of the list.
+        rows = [row for table in reader.tables if len(table.rows) > 4 for row in table.rows]
+        listed = (any(row.holds(link.box) for row in rows) for run in runs for link in run)
+        right = [is_right and not in_row for is_right, in_row in zip(right, listed, strict=True)]
     return lesson(example, describe_runs(reader.layout, runs), right)
 
 
@@ -105,7 +112,9 @@ def kind_lesson(example: Example, reader: Reader, bodies: Network) -> Lesson | N
             return None
     row = describe_page(reader.survey, columns, reader.tables, reader.breadcrumbs)
     found = lesson(example, [row], [kind == example.kind for kind in KINDS])
-    found.weight *= {"entry": 3, "index": 2}.get(example.kind or "", 1)
+    found.weight *= KIND_WEIGHTS[example.kind]
+    if example.kind == "entry" and example.source != "simulated":
+        found.weight *= 3  # there are so few
     return found
 
 
@@ -132,7 +141,7 @@ def fit_kinds(lessons: list[Lesson]) -> Network:
     rows = np.array([each.rows[0] for each in lessons], np.float32)
     allowed = np.array([each.right for each in lessons], np.float32)
     weights = np.array([each.weight for each in lessons])
-    return fit(rows, len(KINDS), class_gradient(allowed, weights), decay=0.003)
+    return fit(rows, len(KINDS), class_gradient(allowed, weights), decay=0.005)
 
 
 def fit_folds(
@@ -156,13 +165,12 @@ def examples(shared: Path) -> Iterator[Example]:
             yield example
     for engine in RECORDED:
         yield from recorded_pages(shared, engine)
-    yield from simulated_pages(SIMULATED_SITES)
 
 
 def train(pages: list[Example]) -> dict[str, list[Network]]:
     body_lessons, pager_lessons = [], []
     for example in pages:
-        if example.posts or example.pages is not None:
+        if example.posts or example.pages is not None or example.kind in ("entry", "index"):
             reader = read(example)
             body_lessons.append(body_lesson(example, reader))
             pager_lessons.append(pager_lesson(example, reader))
@@ -190,7 +198,8 @@ def main() -> None:
     parser.add_argument("shared", type=Path, help="the folder that holds data/ and webs/")
     parser.add_argument("--folds", type=Path, metavar="DIR")
     arguments = parser.parse_args()
-    trained = train(list(examples(arguments.shared)))
+    real = list(examples(arguments.shared))
+    trained = train([*real, *simulated_pages(SIMULATED_SITES, real)])
     save(trained, FOLDS, Path(salticid.page.forum.__file__).with_name("weights.npz"))
     if arguments.folds:
         arguments.folds.mkdir(parents=True, exist_ok=True)

@@ -115,7 +115,8 @@ class Template(Struct):
     pages: int = 0
     """The thread pages of several posts that it was learned from."""
     bodies: dict[str, int] = {}
-    """On how many of those pages each place held the posts' bodies; so too the next two."""
+    """On how many of those pages each place held the posts' bodies; so too the next three."""
+    openings: dict[str, int] = {}
     authors: dict[str, int] = {}
     dates: dict[str, int] = {}
     day_first: int = 0

@@ -5,13 +5,14 @@ from collections import Counter
 from typing import NamedTuple
 
 from salticid.page.forum import marks
+from salticid.page.forum.box import Box
 from salticid.page.forum.frames import Frame
-from salticid.page.forum.layout import Box
 from salticid.page.forum.stamps import Stamp
 from salticid.page.forum.survey import POST_NUMBER, Survey
 
 _NUMBER = re.compile(r"\d+")
 _NUMBERED_NAME = re.compile(r"[A-Za-z_-]{0,30}\d{1,18}")
+_OPENING_NAME = re.compile(r"(?:discussion|topic|thread|node|question)[-_]?\d", re.IGNORECASE)
 _ID_ATTRIBUTE = re.compile(r"data-(?:post|comment|message|reply|answer|p)?[-_]?id")
 _ACCEPTED = re.compile(
     r"(?:accepted|best|chosen) (?:answer|solution)|solution|lösung|beste antwort|meilleure réponse",
@@ -106,6 +107,8 @@ def _permalink(
 
 
 def _post_id(boxes: list[Box], anchor: str | None, permalink: str | None) -> str | None:
+    if anchor and _OPENING_NAME.match(anchor):
+        return anchor  # numbered as a thread, so a reply may have the same number
     for box in boxes[:6]:
         for attribute, value in box.attributes.items():
             if value and not box.marks & marks.AUTHOR and _ID_ATTRIBUTE.fullmatch(attribute):
@@ -115,7 +118,7 @@ def _post_id(boxes: list[Box], anchor: str | None, permalink: str | None) -> str
 
 
 def _marks_accepted(box: Box) -> bool:
-    if box.text:
-        return box.size < 20 and not box.link and bool(_ACCEPTED.fullmatch(box.text))
-    is_hidden = "hidden" in box.attributes or not {"hidden", "d-none"}.isdisjoint(box.names)
-    return bool(box.marks & marks.ACCEPTED) and not is_hidden and not box.within & marks.CONTROL
+    is_labelled = 0 < len(box.text) < 20 and not box.link and _ACCEPTED.fullmatch(box.text)
+    if not (is_labelled or box.marks & marks.ACCEPTED) or box.within & marks.CONTROL:
+        return False
+    return not box.is_switched_off and "d-none" not in box.names

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from salticid.page.forum import marks
+from salticid.page.forum.box import INLINE, Box
 from salticid.page.forum.frames import Frame
-from salticid.page.forum.layout import INLINE, Box, Layout
+from salticid.page.forum.layout import Layout
 from salticid.page.forum.render import image_url, walk
 from salticid.page.forum.stamps import EDITED
 from salticid.page.forum.survey import Survey
@@ -71,13 +72,22 @@ def _is_furniture(survey: Survey, box: Box, body: Box) -> bool:
     return is_dated_note or bool(_EDIT_NOTE.match(text))
 
 
-def byline_boxes(body: Box, parts: list[Box]) -> set[int]:
-    """Where the author and date stand inside the body: the children that hold them."""
-    found = set()
-    for part in parts:
-        if body.holds(part):
-            holders = [box for box in part.lineage(part.depth - body.depth) if box.size < _SHORT]
-            found.update(box.index for box in holders if box.size < body.size)
+def byline_boxes(layout: Layout, body: Box, parts: list[Box]) -> set[int]:
+    """Where the author and date stand inside the body: the short lines that hold them."""
+    parts = [part for part in parts if body.holds(part)]
+    if not parts:
+        return set()
+    lines: list[list[Box]] = [[]]
+    for box in layout.children(body):
+        if box.tag in INLINE:
+            lines[-1].append(box)
+        else:
+            lines += [[box], []]
+    found = {part.index for part in parts}
+    for line in lines:
+        is_short = sum(box.size for box in line) < min(_SHORT, body.size)
+        if is_short and any(box.holds(part) for box in line for part in parts):
+            found.update(box.index for box in line)
     return found
 
 

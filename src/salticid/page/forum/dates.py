@@ -33,7 +33,7 @@ _LETTERS = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)?")
 _FIRST_YEAR = 1980
 
 
-class Reading(NamedTuple):
+class FoundDate(NamedTuple):
     """A date found in a text, from `start` up to `end`."""
 
     moment: date
@@ -63,11 +63,11 @@ def read_machine_date(value: str) -> date | None:
         return None
 
 
-def find_date(text: str, now: datetime) -> Reading | None:
+def find_date(text: str, now: datetime) -> FoundDate | None:
     """The date in a short text. Relative ones count from `now`."""
     text = text.replace("İ", "i").lower()
     if (iso := _ISO.search(text)) and (moment := read_machine_date(iso[0])):
-        return Reading(moment, *iso.span())
+        return FoundDate(moment, *iso.span())
     day = next(_calendar_days(text, now), None)
     if day is None and (elapsed := _elapsed(text, now)):
         return elapsed
@@ -93,11 +93,11 @@ def _year(digits: str) -> int:
     return year + (1900 if year >= _FIRST_YEAR % 100 else 2000)
 
 
-def _calendar_days(text: str, now: datetime) -> Iterator[Reading]:
+def _calendar_days(text: str, now: datetime) -> Iterator[FoundDate]:
     if not any(map(str.isdecimal, text)):
         return
     if (match := _YEAR_FIRST.search(text)) and (day := _day(*map(int, match.groups()))):
-        yield Reading(day, *match.span())
+        yield FoundDate(day, *match.span())
     if match := _NUMERIC.search(text):
         yield from _numeric_day(match)
     for pattern in _NAMED:
@@ -108,18 +108,18 @@ def _calendar_days(text: str, now: datetime) -> Iterator[Reading]:
             match = pattern.search(text, match.start() + 1)
 
 
-def _numeric_day(match: re.Match[str]) -> Iterator[Reading]:
+def _numeric_day(match: re.Match[str]) -> Iterator[FoundDate]:
     first, second, year = int(match[1]), int(match[3]), _year(match[4])
     if match[2] == "." and len(match[1] + match[3] + match[4]) < 5:
         return  # a version number
     day_first, month_first = _day(year, second, first), _day(year, first, second)
     if day_first and month_first:
-        yield Reading(day_first, *match.span(), month_first if first != second else None)
+        yield FoundDate(day_first, *match.span(), month_first if first != second else None)
     elif day := day_first or month_first:
-        yield Reading(day, *match.span(), day_first=1 if day_first else -1)
+        yield FoundDate(day, *match.span(), day_first=1 if day_first else -1)
 
 
-def _dated(match: re.Match[str], month: int, now: datetime) -> Reading | None:
+def _dated(match: re.Match[str], month: int, now: datetime) -> FoundDate | None:
     number = int(match["day"] or 1)
     if match["year"]:
         day = _day(_year(match["year"]), month, number)
@@ -128,13 +128,13 @@ def _dated(match: re.Match[str], month: int, now: datetime) -> Reading | None:
         if day is None or day > now.date() + timedelta(days=1):
             day = _day(now.year - 1, month, number)
     rough = not (match["year"] and match["day"])
-    return Reading(day, *match.span(), rough=rough) if day else None
+    return FoundDate(day, *match.span(), rough=rough) if day else None
 
 
-def _elapsed(text: str, now: datetime) -> Reading | None:
+def _elapsed(text: str, now: datetime) -> FoundDate | None:
     local = now.replace(tzinfo=None, microsecond=0)
     if match := _JUST_NOW.search(text):
-        return Reading(local, *match.span(), rough=True)
+        return FoundDate(local, *match.span(), rough=True)
     ago = _AGO.search(text)
     if ago is None:
         return None
@@ -146,21 +146,21 @@ def _elapsed(text: str, now: datetime) -> Reading | None:
         return None
     moment = local - elapsed
     start, end = min(ago.start(), amounts[0].start()), max(ago.end(), amounts[-1].end())
-    return Reading(moment.date() if elapsed.days else moment, start, end, rough=True)
+    return FoundDate(moment.date() if elapsed.days else moment, start, end, rough=True)
 
 
-def _named_day(text: str, now: datetime) -> Reading | None:
+def _named_day(text: str, now: datetime) -> FoundDate | None:
     for word in _LETTERS.finditer(text):
         back = words.DAYS_BACK.get(word[0])
         if word[0] in words.WEEKDAYS and _CLOCK.search(text):
             back = (now.weekday() - words.WEEKDAYS[word[0]] - 1) % 7 + 1
         # "Hier" is yesterday in French, but "here" in German and Dutch.
         if back is not None and (_CLOCK.search(text) or (word[0] == text and text != "hier")):
-            return Reading(now.date() - timedelta(days=back), *word.span(), rough=True)
+            return FoundDate(now.date() - timedelta(days=back), *word.span(), rough=True)
     return None
 
 
-def _with_clock(day: Reading, text: str) -> Reading:
+def _with_clock(day: FoundDate, text: str) -> FoundDate:
     match = _CLOCK.search(text, day.end) or _CLOCK.search(text, 0, day.start)
     if match is None or int(match[1]) > 23 or match.start() > day.end + 16:
         return day

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from salticid.page.forum.layout import Box
+from salticid.page.forum.box import Box
 from salticid.page.forum.survey import Survey, Tally
 
 _MOST_LEVELS = 12
@@ -28,13 +28,13 @@ class Frame(NamedTuple):
 
 def frame_bodies(survey: Survey, bodies: list[Box]) -> list[Frame]:
     if len(bodies) == 1:
-        return [frame_alone(survey, bodies[0], 0, survey.layout.root.end)]
+        return [frame_alone(survey, bodies[0], survey.layout.root.end)]
     floors = [0, *(body.end for body in bodies[:-1])]
     ceilings = [*(body.index for body in bodies[1:]), survey.layout.root.end]
     roots = list(map(_widest, bodies, floors, ceilings))
     if roots[0].depth < roots[1].depth and len(roots) > 2:
         # An opening post that stands apart from the replies must not take in the page's header.
-        alone = frame_alone(survey, bodies[0], 0, bodies[1].index).root
+        alone = frame_alone(survey, bodies[0], bodies[1].index).root
         roots[0] = alone.parent if alone.depth > roots[0].depth else roots[0]
     lead = _leading_siblings(survey, roots)
     starts = [
@@ -50,11 +50,11 @@ def frame_bodies(survey: Survey, bodies: list[Box]) -> list[Frame]:
     return list(map(Frame, bodies, roots, starts, ends))
 
 
-def frame_alone(survey: Survey, body: Box, floor: int, ceiling: int) -> Frame:
-    """The smallest element between two limits that gives a body a date and an author."""
+def frame_alone(survey: Survey, body: Box, ceiling: int) -> Frame:
+    """The smallest element that gives a body a date and an author, before the box `ceiling`."""
     best, most = Frame(body, body, body.index, body.end), 0
     for root in body.parent.lineage(_MOST_LEVELS_ALONE):
-        frame = Frame(body, root, max(root.index, floor), min(root.end, ceiling))
+        frame = Frame(body, root, root.index, min(root.end, ceiling))
         found = (
             2 * bool(frame.around(survey.dates))
             + bool(frame.around(survey.users))
@@ -62,9 +62,14 @@ def frame_alone(survey: Survey, body: Box, floor: int, ceiling: int) -> Frame:
         )
         if found > most:
             best, most = frame, found
-        if found == 4 or root.index < floor or root.end > ceiling:
+        if found == 4:
             break
     return best
+
+
+def has_byline(survey: Survey, frame: Frame) -> bool:
+    authors = survey.users if survey.users.total > 1 else survey.names
+    return bool(frame.around(survey.dates) and frame.around(authors))
 
 
 def _widest(body: Box, floor: int, ceiling: int) -> Box:

@@ -3,11 +3,11 @@
 import re
 
 from salticid.model.forum import Crumb, Totals
-from salticid.model.url import canonical
 from salticid.page.forum import marks
-from salticid.page.forum.layout import Box, Layout, line_of
+from salticid.page.forum.box import Box, line_of
+from salticid.page.forum.layout import Layout
 from salticid.page.forum.listing import POSTS, THREADS
-from salticid.page.forum.page_links import PAGE_WORD, page_number
+from salticid.page.forum.page_links import PAGE_WORD, page_number, url_tokens
 
 _SEPARATOR = re.compile(r" (?:[-–—|•·»«/›>]|::|->) |\| ?")
 _PAGE_SUFFIX = re.compile(
@@ -15,6 +15,8 @@ _PAGE_SUFFIX = re.compile(
 )
 _VIEWING = re.compile(r"^(?:view(?:ing)? (?:topic|forum|thread)|thread|topic|thema|forum): ", re.I)
 _ARROWS = frozenset(("»", "›", ">", "→", "->", "►", "‹", "«", "/", "::", ">>", "\\"))
+_SITE_NAME = re.compile(r"site[-_]?(?:title|name|desc)|logo|brand", re.IGNORECASE)
+_TRAIL_TAGS = frozenset(("nav", "ol", "ul", "div"))
 _LONGEST_TRAIL = 500
 _FIGURE = r"(\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,9})"
 _TOTAL = r"total(?: number of| de)?|insgesamt|nombre (?:total )?de|всего"
@@ -25,11 +27,12 @@ def read_breadcrumbs(layout: Layout) -> list[Crumb]:
     holders: list[Box] = []
     for box in layout.boxes:
         is_named = box.marks & marks.CRUMBS or (
-            box.attributes and "readcrumb" in box.get("itemtype") + box.get("aria-label")
+            box.tag in _TRAIL_TAGS and "readcrumb" in box.get("itemtype") + box.get("aria-label")
         )
-        if is_named and 0 < box.size < _LONGEST_TRAIL and _is_trail(layout, box):
-            if not (holders and holders[-1].holds(box)):
-                holders.append(box)
+        if not is_named or (holders and holders[-1].holds(box)):
+            continue
+        if 0 < box.size < _LONGEST_TRAIL and _is_trail(layout, box):
+            holders.append(box)
     trails = [_crumbs(layout, box) for box in _with_siblings(holders)]
     if not any(len(trail) > 1 for trail in trails):
         trails += [_crumbs(layout, box) for box in _arrowed(layout)[:1]]
@@ -39,11 +42,11 @@ def read_breadcrumbs(layout: Layout) -> list[Crumb]:
 def _is_trail(layout: Layout, box: Box) -> bool:
     """A "navigation" may as well be a menu: a trail has arrows, or says what it is."""
     label = f"{box.names}{box.get('itemtype')}{box.get('aria-label')}".lower()
-    return (
-        "navigat" not in label
-        or "crumb" in label
-        or any(each.text in _ARROWS for each in layout.inside(box))
-    )
+    if "navigat" not in label or "crumb" in label:
+        return True
+    inside = layout.inside(box)
+    ends_here = inside[-1].parent.marks & marks.CURRENT and not inside[-1].link
+    return bool(ends_here) or any(each.text in _ARROWS for each in inside)
 
 
 def _with_siblings(holders: list[Box]) -> list[Box]:
@@ -65,7 +68,7 @@ def _arrowed(layout: Layout) -> list[Box]:
         layout.texts, layout.texts[1:200], layout.texts[2:], strict=False
     ):
         is_step = text.text in _ARROWS and before.link and page_number(before.text) is None
-        if is_step and not text.link and not marks.USER_URL.search(before.link.get("href")):
+        if is_step and not text.link and not before.marks_above(4) & marks.AUTHOR:
             common = (box for box in text.lineage(5) if box.holds(before) and box.holds(after))
             holders += [box for box in common if box.size < _LONGEST_TRAIL][:1]
     return holders
@@ -106,7 +109,7 @@ def read_title(layout: Layout, crumbs: list[Crumb]) -> str:
         return (
             min(scores[text], 4)
             + 3 * (text in window)
-            + 1 * window.startswith(text)
+            + 1.5 * window.startswith(text)
             + min(len(text), 60) / 40
             - 4 * (text in outer)
         )
@@ -116,9 +119,12 @@ def read_title(layout: Layout, crumbs: list[Crumb]) -> str:
 
 def _title_candidates(layout: Layout, crumbs: list[Crumb], window: str) -> list[tuple[str, float]]:
     candidates = [(part, 0.5) for part in _SEPARATOR.split(window)]
+    if named := layout.document.tree.css_first('meta[property="og:title"]'):
+        title = " ".join(named.attrs.sget("content")[:500].split())
+        candidates.append((title, 0.5 if title != window else 0))
     if crumbs:
         last = crumbs[-1]
-        is_own = last.url is None or canonical(last.url) == canonical(layout.document.url)
+        is_own = last.url is None or url_tokens(last.url) - {"0"} <= url_tokens(layout.document.url)
         candidates.append((last.text, 2.0 if is_own else -0.5))
     seen = set()
     for box in layout.boxes:
@@ -127,8 +133,11 @@ def _title_candidates(layout: Layout, crumbs: list[Crumb], window: str) -> list[
             url = next((layout.url(each) for each in inside if each.link is each), None)
             leads_home = url is not None and any(url == crumb.url for crumb in crumbs[:1])
             weight = {"h1": 2.0, "h2": 1.0}.get(box.tag, 0.5) - 2 * leads_home
+            weight -= 4 * bool(_SITE_NAME.search(" ".join(box.names + box.parent.names)))
             longest = max(inside, key=lambda each: len(each.text)).text
-            for text in dict.fromkeys((line_of(inside), longest)):
+            for text in dict.fromkeys(
+                (line_of(inside), longest) if longest in window else (line_of(inside),)
+            ):
                 if (text, box.tag) not in seen and (box.tag == "h1" or text in window):
                     seen.add((text, box.tag))
                     candidates.append((text, weight))

@@ -1,6 +1,7 @@
 """A page's visible tree, copied once into plain objects that are cheap to walk."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from zlib import crc32
 
@@ -9,100 +10,34 @@ from selectolax.lexbor import LexborNode
 from salticid.model.url import resolve, web_url
 from salticid.page.document import Document
 from salticid.page.forum import marks
+from salticid.page.forum.box import Box, line_of
 
 _UNSEEN = frozenset(
-    ("script", "style", "svg", "template", "select", "textarea", "-comment", "head", "title", None)
+    (
+        "script",
+        "style",
+        "svg",
+        "template",
+        "select",
+        "textarea",
+        "-comment",
+        "head",
+        "title",
+        "iframe",
+        None,
+    )
 )
-INLINE = frozenset(
-    """a abbr b bdi bdo big cite code del em font i img ins kbd label mark q s small span strike
-    strong sub sup time tt u var wbr meta link input #text""".split()  # noqa: SIM905
-)
-_NO_ATTRIBUTES: Mapping[str, str | None] = {}
+_EMPTY_TAG = re.compile(r"<(a|b|div|i|iframe|li|p|script|span|textarea|ul)((?: [^<>]*)?)/>")
 _INHERITED = (
     marks.CHROME | marks.CONTROL | marks.HEADING | marks.HIDDEN | marks.QUOTE | marks.SIGNATURE
 )
-
-
-class Box:
-    """An element or a run of text. Its descendants are the boxes from `index + 1` up to `end`."""
-
-    __slots__ = (
-        "attributes",
-        "before",
-        "depth",
-        "end",
-        "index",
-        "link",
-        "marks",
-        "names",
-        "parent",
-        "path",
-        "raw",
-        "size",
-        "spaced",
-        "tag",
-        "text",
-        "within",
-    )
-
-    def __init__(self, tag: str, index: int, parent: "Box | None") -> None:
-        self.tag = tag
-        self.index = index
-        self.end = index + 1
-        self.parent: Box = parent or self
-        self.before: Box | None = None
-        """The previous sibling."""
-        self.depth: int = parent.depth + 1 if parent else 0
-        self.link: Box | None = parent.link if parent else None
-        """The link that this is, or lies in."""
-        self.within: int = parent.within if parent else 0
-        """Marks that hold for all that lies in an element."""
-        self.attributes = _NO_ATTRIBUTES
-        self.names: tuple[str, ...] = ()
-        self.marks = 0
-        self.path = 0
-        """A hash of the tags that lead here."""
-        self.text = self.raw = ""
-        self.spaced = False
-        """Whether white space comes before it."""
-        self.size = 0
-        """The characters of text within."""
-
-    def get(self, attribute: str) -> str:
-        return self.attributes.get(attribute) or ""
-
-    def holds(self, other: "Box") -> bool:
-        return self.index <= other.index < self.end
-
-    def lineage(self, levels: int) -> Iterator["Box"]:
-        """This box and its nearest ancestors, short of the root."""
-        box = self
-        for _ in range(min(levels, self.depth)):
-            yield box
-            box = box.parent
-
-    def marks_above(self, levels: int) -> int:
-        found, box = 0, self
-        for _ in range(levels):
-            found |= box.marks
-            box = box.parent
-        return found
-
-    @property
-    def name(self) -> str:
-        return f"{self.tag}.{self.names[0]}" if self.names else self.tag
-
-    @property
-    def slot(self) -> str:
-        """A name for its place in the site's template."""
-        return f"{self.parent.parent.tag}>{self.parent.name}>{self.name}"
 
 
 class Layout:
     """The boxes of a page, in document order."""
 
     def __init__(self, document: Document) -> None:
-        self.document = document
+        self.document = document = _with_empty_tags_closed(document)
         self.root = Box("body", 0, None)
         self.boxes = [self.root]
         self.texts: list[Box] = []
@@ -203,12 +138,10 @@ class Layout:
         return root.attrs.sget("lang").lower() if root else ""
 
 
-def line_of(boxes: Iterable[Box]) -> str:
-    """The text of consecutive boxes, on one line."""
-    parts = []
-    for box in boxes:
-        if box.spaced or box.tag not in INLINE or (box.before and box.before.tag not in INLINE):
-            parts.append(" ")
-        if not box.within & marks.HIDDEN:
-            parts.append(box.text)
-    return " ".join("".join(parts).split())
+def _with_empty_tags_closed(document: Document) -> Document:
+    """In a page written as XML, an `<iframe/>` or `<i/>` swallows what follows it."""
+    tree = document.tree
+    if not (tree.css_first("i div") or any("</" in each.text() for each in tree.tags("iframe"))):
+        return document
+    html, count = _EMPTY_TAG.subn(r"<\1\2></\1>", document.html)
+    return Document(html, document.url) if count else document

@@ -6,8 +6,8 @@ from typing import Literal
 
 from salticid.model.forum import Row, RowLink
 from salticid.page.forum import marks
+from salticid.page.forum.box import Box, line_of
 from salticid.page.forum.dates import sort_key
-from salticid.page.forum.layout import Box, line_of
 from salticid.page.forum.page_links import page_number, url_tokens
 from salticid.page.forum.stamps import Calendar
 from salticid.page.forum.survey import COUNT, Survey
@@ -45,7 +45,7 @@ def board_evidence(survey: Survey, table: Table, at: int) -> float:
     words = words or bool(_THREADS.search(header)) - 2.0 * bool(_REPLIES.search(header))
     names = link.marks_above(link.depth - row.depth + 1)
     # The last part of a URL is often the title, which may hold any word.
-    href = re.sub(r"\w+(?:-\w+){2,}|^\w*:?//[^/]*", "", link.get("href")[:200])
+    href = re.sub(r"\b\w+(?:-\w+){2,}|^\w*:?//[^/]*", "", link.get("href")[:200])
     titles = [box for box in boxes if box.link is box and box.size > 11 and box is not link]
     return (
         words
@@ -76,18 +76,20 @@ def read_rows(survey: Survey, tables: list[Table], calendar: Calendar) -> list[R
             boxes = layout.inside(box)
             row = Row(url, layout.text(link), kind, number, text=line_of(boxes))
             row.links = _other_links(survey, link, boxes, row)
-            row.numbers = _numbers(survey, [each for each in boxes if not link.holds(each)])
+            row.numbers = _numbers(survey, boxes, row)
             row.date = _latest_date(survey, box, link, calendar)
-            row.sticky = any(
-                each.marks & marks.STICKY and each.depth <= box.depth + 1 for each in boxes
-            ) or any(_STICKY.match(each.text) for each in boxes if not link.holds(each))
+            row.sticky = any(_marks_sticky(each) for each in boxes if not link.holds(each))
             rows.append((box.index, row))
     return [row for _, row in sorted(rows, key=lambda pair: pair[0])]
 
 
+def _marks_sticky(box: Box) -> bool:
+    return bool(box.marks & marks.STICKY or _STICKY.match(box.text)) and not box.is_switched_off
+
+
 def _other_links(survey: Survey, main: Box, boxes: list[Box], row: Row) -> list[RowLink]:
     layout = survey.layout
-    own_words = {token for token in url_tokens(row.url) if not token.isdecimal()}
+    own_tokens = url_tokens(row.url)
     links: dict[str, RowLink] = {}
     for box in boxes:
         url = layout.url(box) if box.link is box and not box.get("href").startswith("#") else None
@@ -97,14 +99,14 @@ def _other_links(survey: Survey, main: Box, boxes: list[Box], row: Row) -> list[
         is_dated = box.end - 1 in survey.stamp_at
         if box.index in survey.user_links:
             link.role = "user"
-        elif page_number(link.text) and url_tokens(url) >= own_words - {"html"}:
-            link.role = (
-                "page" if not survey.counts.of(box.parent) == 1 == box.parent.size else "other"
-            )
+        elif page_number(link.text) and own_tokens - {"0"} <= url_tokens(url):
+            link.role = "page"
         elif is_dated or "#" in box.get("href") or box.marks_above(4) & marks.LAST:
             link.role = "last_post"
         elif row.kind == "board" and box.size and _is_alike(main.get("href"), box.get("href")):
             link.role = "board"
+        elif row.kind == "board" and _THREAD_URL.search(box.get("href")):
+            link.role = "last_post"
         if url not in links or not links[url].text:
             links[url] = link
     return list(links.values())
@@ -116,7 +118,7 @@ def _is_alike(href: str, other: str) -> bool:
     return stem in other and not (_THREAD_URL.search(other) and not _THREAD_URL.search(href))
 
 
-def count_in(text: str) -> int | None:
+def _count_in(text: str) -> int | None:
     """The number in "1,204", "Replies: 3" or "1.2k views"."""
     match = COUNT.fullmatch(text)
     if match is None:
@@ -126,12 +128,13 @@ def count_in(text: str) -> int | None:
     return int(re.sub(r"\D", "", match[1]))
 
 
-def _numbers(survey: Survey, boxes: list[Box]) -> list[int]:
+def _numbers(survey: Survey, boxes: list[Box], row: Row) -> list[int]:
+    labels = {row.url, *(link.url for link in row.links if link.role in ("page", "user", "board"))}
     counts = (
-        count_in(box.text)
+        _count_in(box.text)
         for box in boxes
-        if box.text and box.index not in survey.stamp_at and not box.marks_above(4) & marks.PAGER
-        if not (box.link and box.link.index in survey.user_links)
+        if box.text and box.index not in survey.stamp_at
+        if not (box.link and survey.layout.url(box.link) in labels)
     )
     return [count for count in counts if count is not None]
 

@@ -82,12 +82,6 @@ TAG_MARKS = {
     "time": DATE,
 }
 
-USER_URL = re.compile(
-    r"(?<![a-z])(?:users?|members?|membres?|mitglied(?:er)?|usuarios?|people|authors?)(?![a-z])"
-    r"|profil|perfil|showuser|userinfo|/u/|/[@~]|[?&;](?:u|uid|user_?id)=",
-    re.IGNORECASE,
-)
-
 
 @lru_cache(maxsize=16384)
 def _name_marks(name: str) -> int:

@@ -1,17 +1,15 @@
-"""Links that may turn the page, and the evidence on each."""
+"""Links that may turn the page."""
 
 import re
-from bisect import bisect_left
-from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
-from math import log1p
+from functools import lru_cache
 from urllib.parse import unquote
 
 from salticid.model.forum import PagerRole
 from salticid.model.url import canonical, web_url
 from salticid.page.forum import marks
-from salticid.page.forum.layout import Box, Layout
+from salticid.page.forum.box import Box
+from salticid.page.forum.layout import Layout
 
 PAGE_WORD = r"page|seite|p[aá]gina|pagina|strona|strana|sida|side|sivu|sayfa|oldal|страница|стр\.?"
 PAGE_NUMBER = re.compile(
@@ -20,24 +18,29 @@ PAGE_NUMBER = re.compile(
 )
 _RANGE = re.compile(r"\[?\d{1,6} ?(?:-|–|\.\.+) ?\d{1,6}\]?|\.\.\.|…|[+-]\d{1,4}")
 _ROLE_WORDS: dict[PagerRole, str] = {
-    "last": r"last|\bend\b|letzte|ende\b|derni[eè]r|[uú]ltim|laatste|ostatni|sista|послед|конец"
+    "last": r"last|final\b|\bend\b|letzte|ende\b|derni[eè]r|[uú]ltim"
+    r"|laatste|ostatni|sista|послед|конец"
     r"|末页|尾页|最後|»»|>\||»\||⇥",
-    "first": r"first|erste|anfang|premi[eè]r|primer|eerste|pierwsz|första|перв|начало|首页|最初"
+    "first": r"first|start$|inicio|prima\b|erste|anfang|premi[eè]r|primer"
+    r"|eerste|pierwsz|första|перв|начало|首页|最初"
     r"|««|\|<|\|«|⇤",
-    "next": r"next|older|\bmore\b|weiter|nächste|\bvor\b|suiv|siguiente|pr[oó]xim|seguinte|"
+    "next": r"next|older|ouder|älter|continued|\bmore\b|weiter|nächste"
+    r"|\bvor\b|suiv|siguiente|pr[oó]xim|seguinte|"
     r"successiv|avanti|volgende|nast[eę]pn|dalej|další|nästa|næste|neste|seuraava|sonraki|"
-    r"következő|след|далее|дальше|впер[её]д|наступ|επόμεν|التالي|הבא|下一?[页頁]|次|다음",
-    "previous": r"prev|newer|\bback\b|zurück|vorherige|pr[eé]c[eé]d|anterior|indietro|vorige|"
+    r"következő|след|далее|дальше|впер[её]д|наступ|επόμεν|التالي|הבא|下一?[页頁]|^次|다음",
+    "previous": r"prev|newer|nieuwer|neuer\b|neuere|\bback\b|zurück|vorherige"
+    r"|pr[eé]c[eé]d|anterior|indietro|vorige|"
     r"poprzedni|předchozí|föregående|forrige|edellinen|önceki|előző|пред|назад|поперед|السابق|"
-    r"הקודם|上一?[页頁]|前|이전",
+    r"הקודם|上一?[页頁]|^\W*前[のへ]|이전",
 }
-_ROLES = [(role, re.compile(words, re.IGNORECASE)) for role, words in _ROLE_WORDS.items()]
+_ROLES = [
+    (role, re.compile(rf"(?<![a-z])(?:{words})", re.IGNORECASE))
+    for role, words in _ROLE_WORDS.items()
+]
 _ARROWS: dict[PagerRole, str] = {"next": ">›»→▶►❯⟩〉", "previous": "<‹«←◀◄❮⟨〈"}
-_PAGED_URL = re.compile(
-    rf"(?:{PAGE_WORD}|pag\w*|start|offset|from|skip|index|(?<![a-z])(?:p|pg|pn|st|cp))[-_=/]?\d",
-    re.IGNORECASE,
+_DAY_OR_SIZE = re.compile(
+    r"[/=]20\d\d[-/]?[01]\d[-/]?([0-3]\d)/?$|(?:size|limit|per_?page)=(\d{2,3})\b", re.IGNORECASE
 )
-_OTHER_THING = re.compile(r"thread|topic|thema|sujet|article|post\b|story|month|unread|image", re.I)
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_LABEL = 32
@@ -53,8 +56,9 @@ class PageLink:
     number: int | None
 
 
-def url_tokens(url: str) -> set[str]:
-    return set(_TOKEN.findall(unquote(canonical(url).partition("/")[2]).lower()))
+@lru_cache(maxsize=1024)
+def url_tokens(url: str) -> frozenset[str]:
+    return frozenset(_TOKEN.findall(unquote(canonical(url).partition("/")[2]).lower()))
 
 
 def own_urls(layout: Layout) -> list[str]:
@@ -84,7 +88,9 @@ def find_runs(layout: Layout) -> list[list[PageLink]]:
 
 
 def _adjoins(layout: Layout, box: Box, following: Box) -> bool:
-    if following.index - box.end > _WIDEST_GAP:
+    if following.index - box.end > _WIDEST_GAP or not any(
+        each.holds(following) for each in box.lineage(5)
+    ):
         return False
     return sum(len(each.text) for each in layout.boxes[box.end : following.index]) < 20
 
@@ -99,26 +105,46 @@ def _page_link(layout: Layout, box: Box) -> PageLink | None:
         role = _role(layout, box, label)
         if role is None and any(map(str.isalnum, label)):
             return None
+    if number and (_is_in_calendar(layout, box) or _is_day_or_size(number, box.get("href"))):
+        return None
     url = layout.url(box)
     return PageLink(box, url, label, role, number) if url else None
 
 
+def _is_day_or_size(number: int, href: str) -> bool:
+    """Whether the URL shows a link's number to be a day of the month or a page's length."""
+    return any(int(day or size) == number for day, size in _DAY_OR_SIZE.findall(href))
+
+
+def _is_in_calendar(layout: Layout, link: Box) -> bool:
+    """Whether the link is in one of several rows of small numbers."""
+    row = next((box for box in link.lineage(4) if box.tag == "tr"), None)
+    if row is None or row.size > 14 or row.parent.size > 120:
+        return False
+    return sum(1 for week in layout.children(row.parent) if week.end - week.index > 14) > 2
+
+
 def _role(layout: Layout, box: Box, label: str) -> PagerRole | None:
     wordy = any(map(str.isalpha, label))
-    hints = [label if label.count(" ") < 4 else "", box.get("rel")]
+    is_brief = label.count(" ") < 4 and (label.isascii() or len(label) < 22)
+    hints = [label if is_brief else "", box.get("rel")]
     if not wordy or box.marks_above(3) & marks.PAGER:
         for each in layout.inside(box)[:4]:
             hints += (each.get("title"), each.get("aria-label"), each.get("alt"), each.text)
             hints += (each.get("class"), each.get("src").rpartition("/")[2])
         hints.append(box.parent.get("class"))
     for hint in filter(None, hints):
-        for role, pattern in _ROLES:
-            if pattern.search(hint[:60]):
-                return role
+        if role := named_role(hint[:60]):
+            return role
     for role, arrows in _ARROWS.items():
         if label and (label[0] in arrows or label[-1] in arrows):
             return role
     return None
+
+
+@lru_cache(maxsize=4096)
+def named_role(hint: str) -> PagerRole | None:
+    return next((role for role, pattern in _ROLES if pattern.search(hint)), None)
 
 
 def plain_numbers(layout: Layout, run: list[PageLink]) -> list[int]:
@@ -130,110 +156,3 @@ def plain_numbers(layout: Layout, run: list[PageLink]) -> list[int]:
         if box.text and (not box.link or box.link.get("href")[:1] in ("", "#"))
     )
     return [number for number in numbers if number is not None]
-
-
-def describe_runs(layout: Layout, runs: list[list[PageLink]]) -> list[list[float]]:
-    """The features of each link of each run."""
-    owns = own_urls(layout)
-    own_tokens = [url_tokens(url) for url in owns]
-    shapes = [[_DIGITS.sub("0", link.url) for link in run] for run in runs]
-    numbered = Counter(
-        shape
-        for run, run_shapes in zip(runs, shapes, strict=True)
-        for link, shape in zip(run, run_shapes, strict=True)
-        if link.number is not None and len(run) > 1
-    )
-    alike_runs = Counter((run[0].box.path, run[0].role) for run in runs)
-    rows = []
-    for run, run_shapes in zip(runs, shapes, strict=True):
-        shared = _describe_run(layout, run, set().union(*own_tokens))
-        shared.append(min(log1p(alike_runs[run[0].box.path, run[0].role]), 2.5))
-        in_run = Counter(run_shapes)
-        for link, shape in zip(run, run_shapes, strict=True):
-            rows.append(
-                [
-                    *shared,
-                    *_describe_label(link),
-                    *_describe_url(link, owns[0], own_tokens),
-                    in_run[shape] > 1,
-                    in_run[shape] / len(run),
-                    numbered[shape] > 1,
-                ]
-            )
-    return rows
-
-
-def _describe_run(layout: Layout, run: list[PageLink], own_tokens: set[str]) -> list[float]:
-    numbers = [link.number for link in run if link.number is not None]
-    plain = plain_numbers(layout, run)
-    every = sorted({*numbers, *plain})
-    steps = [later - earlier for earlier, later in pairwise(every)]
-    first = run[0].box
-    before = " ".join(box.text for box in layout.boxes[max(0, first.index - 8) : first.index])
-    return [
-        min(log1p(len(run)), 2.5),
-        len(run) > 24,
-        min(log1p(len(numbers)), 2.0),
-        len(numbers) > 1 and numbers == sorted(set(numbers)),
-        steps.count(1) / len(steps) if steps else 0,
-        bool(every) and every[0] == 1,
-        any(abs(number - each) == 1 for number in plain[:3] for each in numbers),
-        any(link.role in ("next", "previous") for link in run),
-        any(link.role == "page" and link.number is None for link in run),
-        bool(first.marks_above(3) & marks.PAGER),
-        bool(first.marks_above(6) & marks.PAGER),
-        bool(first.marks_above(4) & marks.CRUMBS),
-        bool(re.search(PAGE_WORD, before[-40:], re.IGNORECASE)),
-        _follows_its_owner(layout, run, own_tokens),
-    ]
-
-
-def _follows_its_owner(layout: Layout, run: list[PageLink], own_tokens: set[str]) -> bool:
-    """Whether the run pages through something else that is linked just before it."""
-    tokens = url_tokens(run[-1].url)
-    at = bisect_left(layout.links, run[0].box.index, key=lambda link: link.index)
-    for link in layout.links[max(0, at - 5) : at]:
-        if link.size > 3 and (url := layout.url(link)):
-            theirs = url_tokens(url)
-            if len(theirs - tokens) <= 1 and (theirs & tokens) - own_tokens - {"page"}:
-                return True
-    return False
-
-
-def _describe_label(link: PageLink) -> list[float]:
-    box = link.box
-    return [
-        link.number is not None,
-        link.number == 0 or 1900 < (link.number or 0) < 2100,
-        link.role in ("next", "previous"),
-        link.role in ("first", "last"),
-        link.role is None,
-        not link.label,
-        any(_ROLES[at][1].search(link.label) for at in (2, 3)),
-        log1p(link.label.count(" ")),
-        box.get("rel") in ("next", "prev"),
-        bool(_OTHER_THING.search(f"{link.label} {box.get('title')}")),
-        bool(
-            re.search(PAGE_WORD, f"{link.label} {box.get('title')} {box.get('aria-label')}", re.I)
-        ),
-        "#" in box.get("href"),
-    ]
-
-
-def _describe_url(link: PageLink, own_url: str, own_tokens: list[set[str]]) -> list[float]:
-    tokens = url_tokens(link.url)
-    own = min(own_tokens, key=lambda each: len(each ^ tokens))
-    added = Counter(token.isdecimal() for token in tokens - own)
-    removed = Counter(token.isdecimal() for token in own - tokens)
-    number = link.number
-    return [
-        *(
-            log1p(min(count[is_number], 5))
-            for count in (added, removed)
-            for is_number in (False, True)
-        ),
-        link.url.split("/")[2:3] == own_url.split("/")[2:3],
-        link.url.partition("?")[0] == own_url.partition("?")[0],
-        bool(_PAGED_URL.search(link.url)),
-        number is not None and bool({str(number), str(number - 1)} & tokens),
-    ]

@@ -5,22 +5,24 @@ import re
 from salticid.model.forum import Pager, PagerLink, PagerRole
 from salticid.model.url import canonical, web_url
 from salticid.page.forum import marks
-from salticid.page.forum.layout import Layout, line_of
+from salticid.page.forum.box import line_of
+from salticid.page.forum.layout import Layout
 from salticid.page.forum.network import networks
 from salticid.page.forum.page_links import (
     PAGE_WORD,
     PageLink,
-    describe_runs,
     find_runs,
     own_urls,
     plain_numbers,
     url_tokens,
 )
+from salticid.page.forum.pager_features import describe_runs
 
 _PAGE_OF = re.compile(
     rf"(?:{PAGE_WORD}) (\d{{1,6}}) ?(?:of|von|sur|de|di|van|av|af|z|из|/) ?(\d{{1,6}})\b",
     re.IGNORECASE,
 )
+_LEAST_SCORE_IN_COMPANY = -2.5
 _DIGITS = re.compile(r"\d{1,18}")
 
 
@@ -36,7 +38,7 @@ def read_pager(layout: Layout) -> Pager:
         known = links.setdefault(canonical(link.url), link)
         known.number = known.number or link.number
         if known.role == "page" or link.role == "next":
-            known.role = link.role if link.role != "page" else known.role
+            known.role = link.role
     links.pop(own, None)
     _number_the_rest(list(links.values()), current)
     current = current or _implied_page(list(links.values()))
@@ -50,9 +52,17 @@ def _accepted_runs(layout: Layout) -> list[list[PageLink]]:
     runs = find_runs(layout)
     if not runs:
         return []
-    verdicts = iter(networks()["pager"](describe_runs(layout, runs))[:, 0] > 0)
-    accepted = ([link for link in run if next(verdicts)] for run in runs)
+    scores = iter(networks()["pager"](describe_runs(layout, runs))[:, 0].tolist())
+    accepted = (_accepted(run, [next(scores) for _ in run]) for run in runs)
     return list(filter(None, accepted))
+
+
+def _accepted(run: list[PageLink], scores: list[float]) -> list[PageLink]:
+    """A doubtful link passes in the company of sure ones."""
+    least = _LEAST_SCORE_IN_COMPANY if sum(score > 0 for score in scores) > len(run) / 3 else 0
+    return [
+        link for link, score in zip(run, scores, strict=True) if score > (least if link.role else 0)
+    ]
 
 
 def _head_links(layout: Layout) -> list[PagerLink]:

@@ -3,18 +3,16 @@
 from collections import defaultdict
 
 from salticid.model.forum import Post, Template
-from salticid.page.forum import content, marks, signatures
+from salticid.page.forum import content, signatures
 from salticid.page.forum.anchors import Reference, read_references
-from salticid.page.forum.bodies import Column, describe
-from salticid.page.forum.bylines import Name, choose_authors, choose_dates
-from salticid.page.forum.frames import Frame, frame_alone
-from salticid.page.forum.network import networks
+from salticid.page.forum.authors import Name, choose_authors
+from salticid.page.forum.bodies import Column
+from salticid.page.forum.openings import Places, with_unlike_posts
+from salticid.page.forum.post_dates import choose_dates
 from salticid.page.forum.quotes import find_quotes
 from salticid.page.forum.render import html_of, join_lines, lines_of
 from salticid.page.forum.stamps import Calendar, Stamp
 from salticid.page.forum.survey import Survey
-
-_LEAST_OPENING_SCORE = -3.0
 
 
 class Thread:
@@ -26,8 +24,8 @@ class Thread:
         self._survey = survey
         self._calendar = calendar
         self._template = template
-        self.column = columns[0]
-        self.frames = _with_opening_post(survey, columns)
+        self.frames = with_unlike_posts(survey, columns)
+        self.places = Places.of(columns, self.frames)
         self.authors = choose_authors(survey, self.frames, self._shares(template.authors))
         self.stamps = choose_dates(survey, self.frames, calendar, self._shares(template.dates))
         self.signatures = set(template.signatures)
@@ -43,7 +41,9 @@ class Thread:
         for frame, omitted, *byline in zip(
             self.frames, furniture, self.authors, self.stamps, strict=True
         ):
-            omitted |= content.byline_boxes(frame.body, [part.box for part in byline if part])
+            omitted |= content.byline_boxes(
+                survey.layout, frame.body, [part.box for part in byline if part]
+            )
         quotes = [
             find_quotes(survey, frame.body, omitted)
             for frame, omitted in zip(self.frames, furniture, strict=True)
@@ -107,39 +107,3 @@ def _without_strays(posts: list[Post]) -> list[Post]:
         if not is_stray and not is_blank:
             kept.setdefault((post.id, post.author, post.date, post.text), post)
     return list(kept.values())
-
-
-def _with_opening_post(survey: Survey, columns: list[Column]) -> list[Frame]:
-    """The best column's posts, and an opening post or replies that are styled unlike them."""
-    frames = columns[0].frames
-    if opening := _opening_post(survey, columns, frames[0]):
-        return [opening, *frames]
-    if len(frames) == 1:
-        for column in columns[1:]:
-            first = column.frames[0]
-            is_below = first.start >= frames[0].end and not first.body.within & marks.CHROME
-            if is_below and column.merit > _LEAST_OPENING_SCORE and _has_byline(survey, first):
-                return [*frames, *column.frames]
-    return frames
-
-
-def _opening_post(survey: Survey, columns: list[Column], first: Frame) -> Frame | None:
-    bodies = dict.fromkeys(column.frames[0].body for column in columns)
-    frames = [
-        frame_alone(survey, body, 0, first.start)
-        for body in bodies
-        if body.end <= first.start and not survey.dates.of(body) and survey.prose.of(body) > 10
-        if not body.within & marks.CHROME
-    ]
-    frames = [frame for frame in frames if _has_byline(survey, frame)]
-    if not frames:
-        return None
-    rows = [describe(survey, [frame], first.start) for frame in frames]
-    scores = networks()["bodies"](rows)[:, 0]
-    return frames[int(scores.argmax())] if scores.max() > _LEAST_OPENING_SCORE else None
-
-
-def _has_byline(survey: Survey, frame: Frame) -> bool:
-    return bool(frame.around(survey.dates)) and bool(
-        frame.around(survey.users) or frame.around(survey.names)
-    )

@@ -4,14 +4,15 @@ import re
 
 from salticid.model.forum import Quote
 from salticid.page.forum import marks
-from salticid.page.forum.layout import INLINE, Box
+from salticid.page.forum.box import INLINE, Box
 from salticid.page.forum.render import Line, join_lines, lines_of
 from salticid.page.forum.survey import LONGEST_NAME, Survey
 
 _QUOTE = r"quote|zitat|citation|cita|citazione|citação|citaat|citat|cytat|цитата|引用"
 _LABEL = re.compile(rf"(?:{_QUOTE}) ?[:：]?", re.IGNORECASE)
 _WROTE = (
-    r"wrote|said|writes|says|schrieb|hat geschrieben|a écrit|a dit|escribió|dijo|escreveu|disse"
+    r"wrote|has written|said|writes|says|schrieb|hat geschrieben"
+    r"|a écrit|a dit|escribió|dijo|escreveu|disse"
     r"|ha scritto|schreef|zei|skrev|napisał(?:\(a\)|a)?|pisze|napsal(?:\(a\))?|kirjoitti|írta"
     r"|(?:на)?писал(?:\(а\)|а)?|сказал(?:\(а\)|а)?|写道|说"
 )
@@ -93,11 +94,11 @@ def _read_quote(survey: Survey, quote: Box, omitted: set[int]) -> Quote:
     if caption:
         head = layout.inside(caption)
         author = _caption_author(survey, caption)
-    if not author and lines and (credited := _credited(lines[0].text)) is not None:
-        if _is_caption_line(lines):
-            author = credited
-            head = layout.boxes[quote.index : lines[1].start if lines[1:] else quote.end]
-            del lines[0]
+    credited = _credited(lines[0].text) if lines and not author else None
+    if credited is not None and _is_caption_line(lines):
+        author = credited
+        head = layout.boxes[quote.index : lines[1].start if lines[1:] else quote.end]
+        del lines[0]
     links = [box for box in head if box.link is box]
     users = [box for box in links if box.index in survey.user_links and box.size]
     sources = [box.get("href") for box in links if box.index not in survey.user_links]
@@ -120,7 +121,7 @@ def _is_caption_line(lines: list[Line]) -> bool:
 def _caption_box(survey: Survey, quote: Box) -> Box | None:
     """An element marked as a caption, at the quote's start or as its source at the end."""
     for box in survey.layout.boxes[quote.index + 1 : min(quote.end, quote.index + 12)]:
-        if box.text or box.tag == "blockquote" and box.parent.size > box.size:
+        if box.text or (box.tag == "blockquote" and box.parent.size > box.size):
             break
         if box.marks & marks.CAPTION and 0 < box.size <= _LONGEST_CAPTION:
             return box

@@ -20,15 +20,19 @@ from salticid.page.forum.stamps import Calendar
 from salticid.page.forum.survey import Survey
 from salticid.page.forum.tables import Table, find_tables
 from salticid.page.forum.template import with_date_votes, with_thread
+from salticid.page.forum.wording import is_empty_board
 
 _FAMILIAR_THREAD_BONUS = 4.0
+_ON_FORUM_BONUS = 0.5
+_EMPTY_BOARD_BONUS = 3.5
 
 
 class Reader:
-    def __init__(self, document: Document, now: datetime, template: Template) -> None:
+    def __init__(self, document: Document, now: datetime, template: Template | None) -> None:
         self.layout = Layout(document)
         self._now = now
-        self._template = template
+        self._template = template or Template()
+        self._on_forum = template is not None
 
     @cached_property
     def survey(self) -> Survey:
@@ -78,6 +82,9 @@ class Reader:
         logits = networks()["kinds"]([features])[0]
         if self.columns and self.columns[0].frames[0].around(self.survey.names):
             logits[KINDS.index("thread")] += _FAMILIAR_THREAD_BONUS * self.columns[0].familiarity
+        logits[KINDS.index("other")] -= _ON_FORUM_BONUS * self._on_forum
+        if self.breadcrumbs and is_empty_board(self.survey):
+            logits[KINDS.index("index")] += _EMPTY_BOARD_BONUS
         odds = np.exp(logits - logits.max())
         return dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True))
 

@@ -5,7 +5,8 @@ from html import escape
 from typing import NamedTuple
 
 from salticid.page.forum import marks
-from salticid.page.forum.layout import INLINE, Box, Layout
+from salticid.page.forum.box import INLINE, Box
+from salticid.page.forum.layout import Layout
 
 _KEPT_TAGS = frozenset(
     """b blockquote cite code dd del div dl dt em h1 h2 h3 h4 h5 h6 i li ol p pre s strong sub sup
@@ -73,9 +74,9 @@ def join_lines(lines: list[Line]) -> str:
 
 
 def html_of(layout: Layout, root: Box, omitted: Container[int]) -> str:
-    parts = []
+    parts = [""]
     for box, opens in walk(layout, root, omitted):
-        if opens and box.spaced:
+        if opens and box.spaced and not (box.raw[:1].isspace() or parts[-1][-1:].isspace()):
             parts.append(" ")
         if box.tag == "#text":
             parts.append(escape(box.raw, quote=False))

@@ -3,22 +3,29 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from salticid.page.forum import date_words, marks
-from salticid.page.forum.dates import Reading, find_date, read_machine_date
-from salticid.page.forum.layout import INLINE, Box, Layout, line_of
+from salticid.page.forum.box import INLINE, Box, line_of
+from salticid.page.forum.dates import FoundDate, find_date, read_machine_date
+from salticid.page.forum.layout import Layout
 
 _LONGEST_TEXT = 110
 _MOST_OTHER_TEXT = 60
 _MACHINE_ATTRIBUTES = ("datetime", "data-time", "data-timestamp", "data-date", "data-datetime")
-_MAYBE_DATE = re.compile(
-    r"\d(?:[-/.:] ?\d|.*[^\W\d])|[^\W\d].*\d|"
-    rf"\b(?:{date_words.AGO_AFTER}|{date_words.AGO_BEFORE}|now|eben|instant)\b|что|刚刚",
-    re.IGNORECASE,
+_TELLING = frozenset(("title", *_MACHINE_ATTRIBUTES))
+_DATED = marks.DATE | marks.EDIT
+_DATE_HINT = re.compile(
+    rf"\d[-/.:年년] ?\d"
+    rf"|(?<![a-z])(?:{date_words.AGO_AFTER})(?![a-z])|\b(?:{date_words.AGO_BEFORE}) "
+    rf"|{date_words.JUST_NOW}"
 )
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_DAY_NAMES = frozenset((*date_words.DAYS_BACK, *date_words.WEEKDAYS))
 _LEADING_CLOCK = re.compile(r"\W{0,3}(?:\w{1,5} )?\d\d?[:h]\d\d")
 _JOINED = re.compile(
-    r"join|regist|since|seit|dabei|inscri|iscritt|desde|depuis|sinds|dołącz|rejestr|регистр|注册|登録"
+    r"join|regist|since|seit|dabei|inscri|iscritt|desde|depuis"
+    r"|sinds|dołącz|rejestr|регистр|注册|登録"
     r"|last (?:seen|visit|active|online)|current time|it is currently",
     re.IGNORECASE,
 )
@@ -33,7 +40,7 @@ class Stamp:
     """A date on the page."""
 
     box: Box
-    reading: Reading
+    reading: FoundDate
     text: str
     """As shown."""
     rest: str = ""
@@ -53,7 +60,9 @@ def find_stamps(layout: Layout, now: datetime) -> list[Stamp]:
             continue
         if box.text:
             stamp = _in_text(layout, box, now) if box.size <= _LONGEST_TEXT else None
-        elif box.attributes and box.size <= _MOST_OTHER_TEXT:
+        elif box.size <= _MOST_OTHER_TEXT and (
+            box.marks & _DATED or not _TELLING.isdisjoint(box.attributes)
+        ):
             stamp = _in_element(layout, box, now)
         else:
             continue
@@ -79,13 +88,13 @@ def _is_aside(stamp: Stamp, label: str) -> bool:
 def _in_element(layout: Layout, box: Box, now: datetime) -> Stamp | None:
     attributes = box.attributes
     values = [attributes[name] for name in _MACHINE_ATTRIBUTES if name in attributes]
-    if box.marks & (marks.DATE | marks.EDIT) and "content" in attributes:
+    if box.marks & _DATED and "content" in attributes:
         values.append(attributes["content"])
     for value in values:
         if moment := read_machine_date(value or ""):
-            return Stamp(box, Reading(moment, 0, 0), layout.text(box), exact=True)
+            return Stamp(box, FoundDate(moment, 0, 0), layout.text(box), exact=True)
     title = box.get("title")
-    if 6 <= len(title) <= _MOST_OTHER_TEXT and _MAYBE_DATE.search(title):
+    if 6 <= len(title) <= _MOST_OTHER_TEXT and _may_be_date(title):
         reading = find_date(title + _clock_after(layout, box), now)
         if reading and not reading.rough and reading.end - reading.start > len(title) - 14:
             shown = layout.text(box) + _clock_after(layout, box)
@@ -105,9 +114,18 @@ def _in_pieces(layout: Layout, box: Box, now: datetime) -> Stamp | None:
 
 def _in_text(layout: Layout, box: Box, now: datetime) -> Stamp | None:
     text = box.text
-    if not _MAYBE_DATE.search(text) and text.lower().strip(", ") not in date_words.DAYS_BACK:
-        return None
-    return _stamp(box, text + _clock_after(layout, box), now)
+    return _stamp(box, text + _clock_after(layout, box), now) if _may_be_date(text) else None
+
+
+@lru_cache(maxsize=8192)
+def _may_be_date(text: str) -> bool:
+    """Cached, since a site's labels come again on every page."""
+    if _DATE_HINT.search(text := text.lower()):
+        return True
+    words = _WORD.findall(text)
+    if len(words) < 4 and not _DAY_NAMES.isdisjoint(words):
+        return True
+    return any(map(str.isdecimal, text)) and not date_words.MONTHS.keys().isdisjoint(words)
 
 
 def _stamp(box: Box, text: str, now: datetime) -> Stamp | None:
@@ -143,7 +161,7 @@ class Calendar:
         self._known = site_votes + self.votes
         self._language = language
 
-    def _vote(self, reading: Reading) -> int:
+    def _vote(self, reading: FoundDate) -> int:
         if reading.swapped is None:
             return reading.day_first
         day_first, month_first = (

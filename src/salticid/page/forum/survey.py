@@ -4,16 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import accumulate
+from functools import lru_cache
+
+import numpy as np
 
 from salticid.page.forum import marks
-from salticid.page.forum.layout import Box, Layout
+from salticid.page.forum.box import Box
+from salticid.page.forum.layout import Layout
 from salticid.page.forum.stamps import find_stamps
 
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _NOT_PROSE = marks.CONTROL | marks.HIDDEN | marks.SIGNATURE
 _EMPHASIS = frozenset(("b", "strong", "cite"))
 _SENTENCE = 25
+_HOST = re.compile(r"^(?:https?:)?//[^/]*")
+# Whole parts of a URL only: a thread's slug may hold any of these words.
+_USER_URL = re.compile(
+    r"(?:^|[/?&;=_.])(?:(?:view|show|user)?(?:profile?|perfil)s?|(?:show)?users?|userinfo|members?"
+    r"|memberlist|membres?|mitglied(?:er)?|usuarios?|people|authors?)(?:[/.=?&;,_]|$|-?\d|-\w+$)"
+    r"|(?:^|/)u/|/[@~]|[?&;](?:u|user_?id)=|(?<![a-z])uid[-=]",
+    re.IGNORECASE,
+)
 LONGEST_NAME = 40
 POST_NUMBER = re.compile(r"(?:[^\W\d]{2,10} )?(?:#|№|n°) ?(\d[\d,.]{0,9})", re.IGNORECASE)
 COUNT = re.compile(
@@ -22,14 +33,31 @@ COUNT = re.compile(
 )
 
 
+def _user_links(layout: Layout) -> set[int]:
+    """The links to members. A forum that itself lies under /members/ is not one of them."""
+    own = _USER_URL.search(_HOST.sub("", layout.document.url))
+    folder = own[0] if own and own[0].endswith(("/", "~")) else "#"
+    return {
+        link.index
+        for link in layout.links
+        if link.size <= 2 * LONGEST_NAME and _leads_to_user(link.get("href")[:300], folder)
+    }
+
+
+@lru_cache(maxsize=4096)
+def _leads_to_user(href: str, own_folder: str) -> bool:
+    return bool(_USER_URL.search(_HOST.sub("", href).replace(own_folder, "/", 1)))
+
+
 class Tally:
     """Amounts at boxes, summed over ranges of them."""
 
     def __init__(self, length: int, amounts: Iterable[tuple[Box, int]]) -> None:
-        values = [0] * (length + 1)
+        values = np.zeros(length + 1, np.int64)
         for box, amount in amounts:
             values[box.index + 1] = amount
-        self._sums = list(accumulate(values))
+        self.array = values.cumsum()
+        self._sums: list[int] = self.array.tolist()
         self.total = self._sums[-1]
 
     def between(self, start: int, end: int) -> int:
@@ -55,9 +83,7 @@ class Survey:
             if box.size <= LONGEST_NAME and box.index not in self.stamp_at
             if not box.within & marks.HIDDEN
         ]
-        self.user_links = {
-            link.index for link in layout.links if marks.USER_URL.search(link.get("href"))
-        }
+        self.user_links = _user_links(layout)
         self.dates = self._count(
             stamp.box
             for stamp in self.stamps

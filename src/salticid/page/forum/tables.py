@@ -1,17 +1,25 @@
 """The aligned records of a page, found from their columns of links."""
 
+import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from math import log, log1p
 
 from salticid.page.forum import marks
-from salticid.page.forum.layout import INLINE, Box
+from salticid.page.forum.box import INLINE, Box
 from salticid.page.forum.survey import COUNT, POST_NUMBER, Survey
 
 _MOST_LEVELS = 9
-_LONGEST_ROW = 1500
+_MOST_RIVALS = 8
+_LONGEST_ROW = 6000
 _LONGEST_LONE_ROW = 600
+_MOST_BOXES_ALONE = 250
+_NOT_A_RECORD = re.compile(r"^(?:#|javascript:|mailto:)|=stats$|(?:stats|online)\.php")
+_SORTING = re.compile(r"[?&;](?:sort|order)\w*=")
+_FILTER = re.compile(r"[?&;/](?:prefix|label|tag|filter)s?(?:_?id)?[=/\[]")
+_REPLY_PREFIX = re.compile(r"^(?:re|aw): ", re.IGNORECASE)
 _NEVER_MAIN = marks.CONTROL | marks.QUOTE | marks.SIGNATURE | marks.HIDDEN
 
 
@@ -33,7 +41,8 @@ def find_tables(survey: Survey) -> list[Table]:
         table.score = _score(survey, table)
     candidates.sort(key=lambda table: table.score, reverse=True)
     detailed = [table for table in candidates if table.detailed >= 0.5 and table.score > 2.5]
-    tables = _disjoint(survey, detailed)
+    best = detailed[:_MOST_RIVALS]
+    tables = _disjoint(survey, [each for each in detailed if not _is_grouping(survey, each, best)])
     if not tables:
         # Pages made for crawlers list bare titles.
         bare = [table for table in candidates if _is_bare_list(table)]
@@ -41,25 +50,30 @@ def find_tables(survey: Survey) -> list[Table]:
     return sorted(tables, key=lambda table: table.rows[0].index)
 
 
+def _may_be_title(survey: Survey, link: Box) -> bool:
+    if link.size < 2 or link.within & _NEVER_MAIN or link.index in survey.user_links:
+        return False
+    if _NOT_A_RECORD.search(href := link.get("href")) or (link.size < 12 and _SORTING.search(href)):
+        return False
+    if link.size < 12 and link.marks_above(3) & (marks.PAGER | marks.CRUMBS):
+        return False
+    text = survey.layout.text(link)
+    stamp = survey.stamp_at.get(link.end - 1)
+    if text.isdecimal() or POST_NUMBER.fullmatch(text) or (stamp and len(stamp.rest) < 5):
+        return False
+    # Posts repeat their thread's title.
+    is_own = len(text) > 15 and survey.layout.document.title.startswith(_REPLY_PREFIX.sub("", text))
+    return not is_own and any(map(str.isalnum, text))
+
+
 def _link_columns(survey: Survey) -> list[list[Box]]:
-    layout = survey.layout
-    columns: dict[tuple[int, int], dict[int, Box]] = defaultdict(dict)
-    for link in layout.links:
-        if link.size < 2 or link.within & _NEVER_MAIN or link.index in survey.user_links:
-            continue
-        if link.get("href").startswith(("#", "javascript:", "mailto:")):
-            continue
-        if link.size < 40:
-            text = layout.text(link)
-            is_figure = text.isdecimal() or POST_NUMBER.fullmatch(text)
-            stamp = survey.stamp_at.get(link.end - 1)
-            if is_figure or (stamp and len(stamp.rest) < 5) or not any(map(str.isalnum, text)):
-                continue
-        if link.marks_above(3) & (marks.PAGER | marks.CRUMBS) and link.size < 12:
+    columns: dict[tuple[int, str, int], dict[int, Box]] = defaultdict(dict)
+    for link in survey.layout.links:
+        if not _may_be_title(survey, link):
             continue
         # Bold titles and plain ones are one column; of one block's links, a title leads.
         block = next((box for box in link.lineage(5) if box.tag not in INLINE), link)
-        column = columns[block.path, _place(block)]
+        column = columns[block.path, block.name, _place(block)]
         rival = column.get(block.index)
         if rival is None or _displaces(link, rival):
             column[block.index] = link
@@ -70,7 +84,9 @@ def _displaces(link: Box, rival: Box) -> bool:
     """Whether a later link of a block is its title, and the earlier only a label or a tag."""
     if (link.marks ^ rival.marks) & marks.TITLE:
         return bool(link.marks & marks.TITLE)
-    return link.index - rival.end < 4 and rival.size < 16 and link.size > 1.5 * rival.size
+    if link.index - rival.end > 3 or rival.size >= 24:
+        return False
+    return link.size > 1.5 * rival.size or bool(_FILTER.search(rival.get("href")))
 
 
 def _place(block: Box) -> int:
@@ -92,8 +108,8 @@ def _table(survey: Survey, links: list[Box]) -> Table:
     usable = [
         depth
         for depth in sorted(depths, reverse=True)
-        if 2 * sum(_is_detailed(survey, _row(survey, link, depth)) for link in links[:6])
-        >= len(links[:6])
+        if sum(_is_detailed(survey, _row(survey, link, depth)) for link in links[:6])
+        > 0.6 * len(links[:6])
     ]
     depth = usable[0] if usable else max(depths, key=depths.__getitem__, default=None)
     link_of: dict[Box, Box] = {}
@@ -113,7 +129,7 @@ def _parting_depth(link: Box, following: Box) -> int:
 def _row(survey: Survey, link: Box, depth: int | None) -> Box:
     row, most = link, 0
     for box in link.lineage(_MOST_LEVELS):
-        if depth is None and box.size > _LONGEST_LONE_ROW:
+        if depth is None and not _may_stand_alone(survey, box):
             break
         details = bool(survey.dates.of(box)) + bool(survey.counts.of(box))
         if depth is not None or details > most:
@@ -125,8 +141,20 @@ def _row(survey: Survey, link: Box, depth: int | None) -> Box:
     return row
 
 
+def _may_stand_alone(survey: Survey, row: Box) -> bool:
+    """Whether this could be a table's only row, and not the page's whole header."""
+    if row.size > _LONGEST_LONE_ROW or row.end - row.index > _MOST_BOXES_ALONE:
+        return False
+    boxes = survey.layout.inside(row)
+    return not any(box.tag in ("h1", "th") or box.marks & marks.CRUMBS for box in boxes)
+
+
 def _is_detailed(survey: Survey, row: Box) -> bool:
-    return row.size < _LONGEST_ROW and bool(survey.dates.of(row) or survey.counts.of(row))
+    return (
+        row.link is None
+        and row.size < _LONGEST_ROW
+        and bool(survey.dates.of(row) or survey.counts.of(row))
+    )
 
 
 def _score(survey: Survey, table: Table) -> float:
@@ -153,6 +181,28 @@ def _score(survey: Survey, table: Table) -> float:
     variety = len({link.get("href") for link in links}) / count
     wording = len({layout.text(link) for link in links[:8]}) / len(pairs)
     return total / len(pairs) + 0.5 * min(log(count), 2.5) - 3 * (2 - variety - wording)
+
+
+def _is_grouping(survey: Survey, table: Table, rivals: list[Table]) -> bool:
+    """Whether its links only head groups, such as categories, of a rival's rows."""
+    starts = [row.index for row in table.rows]
+
+    def details(rows: list[Box]) -> int:
+        return sum(survey.dates.of(row) + survey.counts.of(row) for row in rows)
+
+    for rival in rivals:
+        if rival.score > table.score - 2.5:
+            places = [bisect_right(starts, row.index) - 1 for row in rival.rows]
+            held = [
+                row
+                for row, at in zip(rival.rows, places, strict=True)
+                if table.rows[at].holds(row) and not row.holds(table.links[at])
+                if survey.counts.of(row) and survey.dates.of(row)
+            ]
+            is_finer = len(held) > len(table.rows) or rival.score > table.score - 1
+            if is_finer and details(held) > 0.8 * details(table.rows):
+                return True
+    return False
 
 
 def _disjoint(survey: Survey, ranked: list[Table]) -> list[Table]:

@@ -26,12 +26,13 @@ def with_thread(template: Template, thread: Thread) -> Template:
     endings = list((older | thread.endings).items())[-_MOST_AUTHORS:]
     signatures = [*template.signatures, *sorted(thread.signatures - set(template.signatures))]
     template = replace(template, endings=dict(endings), signatures=signatures[-_MOST_SIGNATURES:])
-    if len(thread.column.frames) < 2:
+    if len(thread.frames) < 2:
         return template
     return replace(
         template,
         pages=template.pages + 1,
-        bodies=_with_votes(template.bodies, thread.column.keys),
+        bodies=_with_votes(template.bodies, thread.places.replies),
+        openings=_with_votes(template.openings, thread.places.opening),
         authors=_with_votes(template.authors, _commonest(n.slot for n in thread.authors if n)),
         dates=_with_votes(template.dates, _commonest(s.box.slot for s in thread.stamps if s)),
     )

@@ -31,7 +31,7 @@ class ForumView:
     def _reader(self) -> "Reader":
         from salticid.page.forum.reader import Reader
 
-        return Reader(self._document, self._fetched_at, self._template or Template())
+        return Reader(self._document, self._fetched_at, self._template)
 
     @cached_property
     def kind_scores(self) -> dict[Kind, float]:

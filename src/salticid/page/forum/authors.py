@@ -1,22 +1,17 @@
-"""Who wrote each post, and when.
+"""Who wrote each post.
 
-Every date and short text around a body is a candidate. Candidates that sit in the same slot of
-their posts are judged together, since a rank or a join date gives itself away across posts.
+Every short text around a body is a candidate. Candidates that sit in the same slot of
+their posts are judged together, since a rank or a label gives itself away across posts.
 """
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import datetime
-from itertools import pairwise
 from typing import NamedTuple
 
 from salticid.page.forum import marks
-from salticid.page.forum.dates import sort_key
+from salticid.page.forum.box import INLINE, Box
 from salticid.page.forum.frames import Frame
-from salticid.page.forum.layout import Box
-from salticid.page.forum.stamps import Calendar, Stamp
 from salticid.page.forum.survey import LONGEST_NAME, POST_NUMBER, Survey
 
 _BY = r"by|von|par|por|di|door|przez|av|af|от|автор|author|autor|auteur|from|de"
@@ -32,7 +27,7 @@ _NOT_A_NAME = re.compile(
     r"wrote on|says|said|view profile|moderator|administrator|(?:new|senior|junior) member)$",
     re.IGNORECASE,
 )
-_TRIM = " ,;|»«•·–—-()\n"
+_TRIM = " ,;|»«•·–—-\n"
 _EMPHASIS = ("b", "strong", "cite")
 _HEAD_BOXES = 14
 _LEAST_NAME_SCORE = 1.0
@@ -62,24 +57,32 @@ def choose_authors(
         constant = variety == 1 and len(column) > 2
         bonus[slot] = len(column) / len(frames) + (variety > 1) - 2 * constant
         bonus[slot] += 4 * known.get(slot, 0)
-    chosen = [
-        max(names, key=lambda name: name.score + bonus[name.slot], default=None)
-        for names in candidates
-    ]
-    return [
-        name if name and name.score + bonus[name.slot] > _LEAST_NAME_SCORE else None
-        for name in chosen
-    ]
+    chosen = [_best(names, bonus) for names in candidates]
+    # A guest's name has no link, and so another slot; but it leads the block where the others do.
+    blocks = {_block(name.box) for name in chosen if name and len(columns[name.slot]) > 1}
+    for at, names in enumerate(candidates):
+        if chosen[at] is None and names and _block(names[0].box) in blocks:
+            chosen[at] = names[0]
+    return chosen
+
+
+def _best(names: list[Name], bonus: Mapping[str, float]) -> Name | None:
+    best = max(names, key=lambda name: name.score + bonus[name.slot], default=None)
+    return best if best and best.score + bonus[best.slot] > _LEAST_NAME_SCORE else None
+
+
+def _block(text: Box) -> str:
+    return next((box for box in text.lineage(6) if box.tag not in INLINE), text).slot
 
 
 def _names(survey: Survey, frame: Frame) -> list[Name]:
     boxes, body = survey.layout.boxes, frame.body
     around = boxes[frame.start : body.index] + boxes[body.end : frame.end]
-    if not any(box.text for box in around):
-        around = boxes[body.index : min(body.end, body.index + _HEAD_BOXES)]
+    if survey.dates.of(body) and not frame.around(survey.dates):
+        around = boxes[body.index : min(body.end, body.index + _HEAD_BOXES)] + around
     portraits = {box.get("alt") for box in around if box.tag == "img"}
     portraits |= {box.link.get("href") for box in around if box.tag == "img" and box.link}
-    barred = marks.QUOTE | marks.SIGNATURE | marks.HIDDEN
+    barred = marks.QUOTE | marks.HIDDEN
     names: list[Name] = []
     previous = ""
     for box in around:
@@ -90,7 +93,7 @@ def _names(survey: Survey, frame: Frame) -> list[Name]:
             score = _name_score(survey, box, text)
             score += 2 * (introduced or bool(_ENDS_IN_BY.search(previous[-12:])))
             score += text in portraits or bool(box.link and box.link.get("href") in portraits)
-            score -= 0.4 * min(len(names), 5) + (box.index > body.index)
+            score -= 0.4 * min(len(names), 5) + (box.index >= body.end)
             score -= 2 * (previous.endswith(":") and not _ENDS_IN_BY.search(previous[-12:]))
             score -= 3 * bool(re.search("edit|repl(?:y|ied) to", previous[:30], re.IGNORECASE))
             names.append(Name(box, text, box.parent.slot, score))
@@ -111,7 +114,7 @@ def _name_in(survey: Survey, box: Box) -> tuple[str, bool]:
         if whole.size > box.size and whole.size <= LONGEST_NAME and not whole.parent.size > 200:
             text = text if box.spaced or box.before is None else survey.layout.text(whole)
         return text.removeprefix("@"), False
-    text = _AFTER_NAME.sub("", text[:80].strip(_TRIM + ":") if stamp else text[:80].strip(_TRIM))
+    text = _AFTER_NAME.sub("", text[:80].strip(_TRIM + ":()" if stamp else _TRIM))
     introduced = _BY_NAME.match(text)
     return (introduced[1], True) if introduced else (text.removeprefix("@"), False)
 
@@ -132,77 +135,6 @@ def _name_score(survey: Survey, box: Box, text: str) -> float:
         - 2.5 * bool(element.marks & (marks.RANK | marks.JOINED))
         - 1.5 * bool(near & marks.TITLE and not to_user)
         - 3.0 * bool(element.marks_above(4) & (marks.EDIT | marks.TOOLS))
-        - 2.0 * bool(box.within & marks.CONTROL)
+        - 2.0 * bool(box.within & (marks.CONTROL | marks.SIGNATURE))
         - 0.7 * max(0, text.count(" ") - 1)
-    )
-
-
-def choose_dates(
-    survey: Survey, frames: list[Frame], calendar: Calendar, known: Mapping[str, float]
-) -> list[Stamp | None]:
-    candidates = [_stamps(survey, frame) for frame in frames]
-    columns: dict[str, dict[int, str]] = defaultdict(dict)
-    for number, stamps in enumerate(candidates):
-        for stamp in stamps:
-            columns[stamp.box.slot].setdefault(number, sort_key(calendar.moment(stamp)))
-    bonus = {
-        slot: len(column) / len(frames) + 2 * _order(list(column.values())) + 3 * known.get(slot, 0)
-        for slot, column in columns.items()
-    }
-
-    def best(stamps: list[Stamp]) -> Stamp | None:
-        # Nobody posts before joining, so of two unlabelled dates the later is the post's.
-        earliest = min((sort_key(calendar.moment(stamp))[:10] for stamp in stamps), default="")
-        return max(
-            stamps,
-            key=lambda stamp: (
-                _date_score(stamp)
-                + bonus[stamp.box.slot]
-                + 0.4 * (sort_key(calendar.moment(stamp))[:10] > earliest)
-            ),
-            default=None,
-        )
-
-    return list(map(best, candidates))
-
-
-def _stamps(survey: Survey, frame: Frame) -> list[Stamp]:
-    first, last = (
-        bisect_left(survey.stamps, index, key=lambda stamp: stamp.box.index)
-        for index in (frame.start, frame.end)
-    )
-    barred = marks.QUOTE | marks.SIGNATURE
-    stamps = [
-        stamp
-        for stamp in survey.stamps[first:last]
-        if not (stamp.aside or stamp.box.within & barred)
-    ]
-    around = [stamp for stamp in stamps if frame.surrounds(stamp.box)]
-    body = frame.body
-    return around or [
-        stamp
-        for stamp in stamps
-        if stamp.box.index < body.index + _HEAD_BOXES or stamp.box.index > body.end - _HEAD_BOXES
-        if stamp.exact or isinstance(stamp.reading.moment, datetime) or len(stamp.rest) < 12
-    ]
-
-
-def _order(moments: list[str]) -> float:
-    """1 for dates that only rise or only fall, and about 0 for dates in no order."""
-    steps = [(later > earlier) - (later < earlier) for earlier, later in pairwise(moments)]
-    moves = sum(map(abs, steps))
-    return abs(sum(steps)) / moves if moves else 0.5
-
-
-def _date_score(stamp: Stamp) -> float:
-    near = stamp.box.marks_above(3)
-    return (
-        1.5 * isinstance(stamp.reading.moment, datetime)
-        + 1.0 * stamp.exact
-        + 0.5 * bool(stamp.text)
-        + 0.5 * bool(stamp.box.link)
-        + 0.5 * bool(near & marks.DATE)
-        - 0.5 * stamp.reading.rough
-        - 2.0 * bool(near & marks.LAST)
-        - 0.02 * len(stamp.rest)
     )
