@@ -14,6 +14,7 @@ from salticid.model.errors import BusyError
 from salticid.model.progress import Progress
 from salticid.model.text import one_line
 from salticid.model.url import url_key
+from salticid.net.providers import choose_provider
 from salticid.search.documents import source_of
 from salticid.search.engine import highlighter_for, present
 from salticid.search.leads import Fitter, Lead, SettledKeys
@@ -42,8 +43,10 @@ class LiveSearch:
         self._shown_at = 0.0
         self._fetched = 0
 
-    def run(self, options: CrawlOptions) -> Results:
-        settings_from(options)  # a mistake in them is told before any work
+    def run(self, provider: str | None, options: CrawlOptions) -> Results:
+        # A mistake in either is told before any work.
+        settings_from(options)
+        provider = provider and choose_provider(provider)
         stop, report = options.get("stop") or Event(), options.get("on_progress")
 
         def on_progress(progress: Progress) -> None:
@@ -56,7 +59,7 @@ class LiveSearch:
         budgeted = options | CrawlOptions(stop=stop, on_progress=on_progress)
         if options.get("max_pages") is None and options.get("max_time") is None:
             budgeted |= CrawlOptions(max_pages=_PAGES, max_time=_SECONDS)
-        order = self._order(options.get("provider"), stop)
+        order = self._order(provider, stop)
         try:
             notes = run_mission(
                 self._folder, lambda store, settings: LiveMission(store, settings, order), budgeted
@@ -70,13 +73,13 @@ class LiveSearch:
 
     def _order(self, provider: str | None, stop: Event) -> LiveOrder:
         engine, request = self._desk.engine, self._request
-        text, field, has_hits = request.text, None, False
+        field, has_hits = None, False
         if (self._folder / DATABASE).exists():
             stored = self._desk.consult(lambda library: engine.answer(request, library))
             has_hits = bool(stored.entries) and not stored.is_corrected
         if profession := request.profession:
             field = engine.language.table.encode([profession])[0]
-        fitter = Fitter(parse(text), engine.language, field)
+        fitter = Fitter(parse(request.text), engine.language, field)
         return LiveOrder(fitter, provider, has_hits, self._take_leads, stop)
 
     def _take_leads(self, leads: list[Lead]) -> None:

@@ -15,6 +15,7 @@ from salticid.search.answer import Answer
 from salticid.search.documents import KINDS, number_of
 from salticid.search.engine import conditions, present
 from salticid.search.library import Library
+from salticid.search.profession import heart_of
 from salticid.search.query import Request
 from salticid.search.results import Results
 from salticid.search.syntax import tidy
@@ -85,6 +86,7 @@ class Reader:
         limit: int = 10,
         profession: str | None = None,
         personal: bool = True,
+        provider: str | None = None,
         **options: "Unpack[CrawlOptions]",
     ) -> Results:
         """Search, and crawl for the query too. Blocks until the budget is spent.
@@ -92,7 +94,8 @@ class Reader:
         `on_update` gets the first list at once, with known links that are not fetched yet as hits
         of the kind `link`, and then each list that differs, from any thread. The last list is
         returned. The options are a crawl's, such as `max_pages` and `max_time` (20 and 30 seconds
-        if neither is given), `provider`, `proxy` and `stop`.
+        if neither is given), `proxy` and `stop`. A provider is asked if it is named, or if
+        neither a stored page nor a known link fits.
         While another process writes to the collection, the answer comes from what is stored, and
         its `notes` say so.
         """
@@ -101,7 +104,7 @@ class Reader:
         request = Request(text=tidy(query), limit=limit)
         if personal:
             request = self._personalised(request, profession)
-        results = LiveSearch(self._folder, request, on_update).run(options)
+        results = LiveSearch(self._folder, request, on_update).run(provider, options)
         self._note(lambda log: log.note_search(request.text, results.total))
         return results
 
@@ -110,8 +113,11 @@ class Reader:
         profession = self._recall(Log.profession)
 
         def work(library: Library) -> list[str]:
-            field = self._desk.engine.field(profession, library) if profession else None
-            offers = suggestions.first_offers(self._fruitful(), field, library)
+            heart = []
+            if profession:
+                field = self._desk.engine.field(profession, library)
+                heart = heart_of(profession, field, library, 2 * limit)
+            offers = suggestions.first_offers(self._fruitful(), heart, library)
             return suggestions.distinct([*offers, *filter(None, [profession])])[:limit]
 
         return self._desk.consult(work)

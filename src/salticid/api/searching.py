@@ -31,6 +31,7 @@ class Searching(Base):
         *,
         personal: bool = True,
         live: bool = False,
+        provider: str | None = None,
         **options: Unpack[CrawlOptions],
     ) -> list[Hit]:
         """The best pages, posts and forms for a query. Any text is a valid one.
@@ -41,10 +42,16 @@ class Searching(Base):
         reader = self._reader()
         if live:
             found = reader.live(
-                query, limit=limit, profession=profession, personal=personal, **options
+                query,
+                limit=limit,
+                profession=profession,
+                personal=personal,
+                provider=provider,
+                **options,
             )
-        elif options:
-            raise UsageError(f"{min(options)} is an option of a live search; add live=True")
+        elif options or provider:
+            name = min(options, default="provider")
+            raise UsageError(f"{name} is an option of a live search; add live=True")
         else:
             found = reader.search(query, limit=limit, profession=profession, personal=personal)
         return list(found.hits)

@@ -48,6 +48,7 @@ def _is_exclusion(argument: str) -> bool:
 @click.option("--subject", metavar="LABEL", help="Only the hits of one of those subjects.")
 @options.as_json
 @click.option("--live", is_flag=True, help="Crawl for the query too, with the options below.")
+@click.option("--provider", metavar="NAME", help="Ask searxng, brave or mediawiki for links too.")
 @options.crawling
 def search(
     query: tuple[str, ...],

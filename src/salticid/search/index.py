@@ -106,6 +106,11 @@ def last_changes(index: tantivy.Index) -> dict[str, int]:
     return changes
 
 
+def changed_after(index: tantivy.Index, kind: str, change: int) -> tantivy.Query:
+    later = tantivy.Query.range_query(index.schema, "change", tantivy.FieldType.Integer, change + 1)
+    return tantivy.Query.term_query(index.schema, "kind", kind, "basic").and_must_match(later)
+
+
 @contextmanager
 def damage_noticed() -> Iterator[None]:
     """Given a damaged file, tantivy raises ValueError, or panics: a BaseException of no module."""

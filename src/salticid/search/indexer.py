@@ -13,6 +13,7 @@ from salticid.search.index import (
     FOLDER,
     DamagedIndexError,
     as_disk_errors,
+    changed_after,
     create_index,
     damage_noticed,
     entry_for,
@@ -35,7 +36,7 @@ class Indexer:
         index, self._changes = (None, {}) if rebuild else _open(store.folder)
         stored = self._documents.last_changes()
         # An index that is ahead was made for another collection, or a later state of this one.
-        is_ahead = any(change > stored[kind] for kind, change in self._changes.items())
+        is_ahead = self._changes.get("page", 0) > stored["page"]
         with as_disk_errors():
             if rebuild or is_ahead:
                 shutil.rmtree(store.folder / FOLDER, ignore_errors=True)
@@ -44,6 +45,10 @@ class Indexer:
             self._writer = index.writer(_HEAP_BYTES, 1)
         self._uncommitted = False
         self.added = 0
+        for kind, change in self._changes.items():
+            if change > stored[kind]:  # the newest post or form was withdrawn
+                self._writer.delete_documents_by_query(changed_after(index, kind, stored[kind]))
+                self._changes[kind], self._uncommitted = stored[kind], True
 
     def __enter__(self) -> Self:
         return self

@@ -13,7 +13,7 @@ from salticid.learn.words import WordTable
 from salticid.search.extras import extras_path, reading_extras
 from salticid.search.index import DamagedIndexError, damage_noticed, open_index
 from salticid.search.links import anchors_path
-from salticid.search.matching import among, any_of
+from salticid.search.matching import Matcher, among
 from salticid.search.meaning import Vectors
 from salticid.search.snapshot import stamp_of
 
@@ -39,16 +39,13 @@ class Knowledge:
         return stamp_of(self._path) == self._stamp
 
     def by_anchors(
-        self, weights: dict[str, float], count: int, within: Sequence[int] | None = None
+        self, matcher: Matcher, count: int, within: Sequence[int] | None = None
     ) -> dict[int, float]:
-        """The documents that links name best by these words, with their BM25 scores."""
+        """The documents that links name best by the query's words, with their BM25 scores."""
         if self._anchors is None:
             return {}
         schema = self._anchors.schema
-        named = any_of(
-            Clause.boost_query(Clause.term_query(schema, "anchors", word, "freq"), weight)
-            for word, weight in weights.items()
-        )
+        named = matcher.in_anchors(schema)
         if within is not None:
             named = Clause.boolean_query([among(schema, within), (Occur.Must, named)])
         with suppress(DamagedIndexError), damage_noticed():

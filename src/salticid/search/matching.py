@@ -42,9 +42,23 @@ class Matcher:
 
     def telling_words(self) -> list[str]:
         """Words that say next to nothing are left out, unless there are no others."""
-        found = [word for word in self.weights if self._vocabulary.is_found(word)]
         floor = _FAINT * max(self.weights.values(), default=0)
-        return [word for word in found if self.weights[word] >= floor]
+        return [word for word, weight in self.weights.items() if weight >= floor]
+
+    def in_anchors(self, schema: tantivy.Schema) -> Clause:
+        """The query for the index of anchors, which knows no positions."""
+
+        def term(word: str) -> Clause:
+            return Clause.term_query(schema, "anchors", word, "freq")
+
+        clauses = [
+            Clause.boost_query(any_of(map(term, self._vocabulary.forms(word))), self.weights[word])
+            for word in self.telling_words()
+            if not is_unspaced(word)
+        ]
+        for run in unspaced_runs(self._query.text):
+            clauses.append(Clause.boolean_query([(Occur.Must, term(each)) for each in run]))
+        return any_of(clauses)
 
     def best(self, count: int) -> tuple[list[int], int]:
         """The numbers of the best matches, and how many match in all."""

@@ -62,7 +62,7 @@ class Language:
     def is_real(self, word: str) -> bool:
         """Whether the table knows it whole, and not only by its pieces."""
         tokens = self.table.tokenize(word)
-        return len(tokens) == 1 and self.table.vocabulary[tokens[0]] == word
+        return [self.table.vocabulary[token : token + 1] for token in tokens] == [[word]]
 
     def is_rare(self, word: str) -> bool:
         """Whether the sentence model knows it only by its pieces, which may mislead it."""
@@ -86,7 +86,7 @@ class Vectors:
     """The stored vectors. A document that has none yet gets a rough one when it is met."""
 
     def __init__(self, rows: list[tuple[int, int, bytes]], table: WordTable) -> None:
-        self._numbers = np.array([number for number, _, _ in rows], np.int64)
+        self.numbers = [number for number, _, _ in rows]
         self._rows = {(number, change): row for row, (number, change, _) in enumerate(rows)}
         octets = np.frombuffer(b"".join(vector for _, _, vector in rows), np.int8)
         self.matrix = from_bytes(octets.reshape(-1, DIMENSIONS))
@@ -100,7 +100,7 @@ class Vectors:
         if len(rows) > count:
             rows = rows[np.argpartition(-similarity[rows], count)[:count]]
         rows = rows[np.argsort(-similarity[rows], kind="stable")]
-        return list(map(int, self._numbers[rows]))
+        return [self.numbers[row] for row in rows]
 
     def of(self, matches: Sequence[Match], documents: Documents) -> Floats:
         keys = [(match.number, match.change) for match in matches]

@@ -19,6 +19,7 @@ _USES = 6
 _ENCODER_SHARE = 0.35
 _NEIGHBOURHOODS = (20, 40)
 _NEAR = 0.25
+_INSIDE = 0.35
 _SHORTEST_ROOT = 5
 _ENDING = 3
 
@@ -29,7 +30,7 @@ def field_of(profession: str, library: Library) -> Floats:
         return np.zeros(DIMENSIONS, np.float32)
     vectors = library.embed([profession, *_SOME_TRADES.split()])
     start = unit(vectors[0] - vectors[1:].mean(axis=0))
-    pool = _pool(profession, library)
+    _, pool = _pool(profession, library)
     if not len(pool):
         return start
     # What all documents share says nothing of a field. A small collection may be all one field.
@@ -48,14 +49,21 @@ def field_of(profession: str, library: Library) -> Floats:
     return field
 
 
-def _pool(profession: str, library: Library) -> Floats:
+def heart_of(profession: str, field: Floats, library: Library, count: int) -> list[int]:
+    """The numbers of the documents that lie deepest in the field."""
+    numbers, vectors = _pool(profession, library)
+    similarity = vectors @ field
+    return [numbers[row] for row in np.argsort(-similarity)[:count] if similarity[row] > _INSIDE]
+
+
+def _pool(profession: str, library: Library) -> tuple[list[int], Floats]:
     """The stored vectors; or before `index`, rough ones for documents near the profession."""
-    stored = library.knowledge.vectors.matrix
-    if 2 * len(stored) >= library.snapshot.vocabulary.size:
-        return stored
-    text = " ".join(library.language.associations(profession))
-    numbers, _ = library.matcher(Query("", text)).best(_SAMPLE)
-    return library.vectors_by_number(numbers)
+    stored = library.knowledge.vectors
+    if 2 * len(stored.numbers) >= library.snapshot.vocabulary.size:
+        return stored.numbers, stored.matrix
+    words = library.language.associations(profession)
+    matches = library.matcher(Query("")).using(words, _SAMPLE)
+    return [match.number for match in matches], library.vectors(matches)
 
 
 def _uses_of_rare_words(profession: str, start: Floats, library: Library) -> Floats:

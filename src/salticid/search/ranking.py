@@ -69,7 +69,7 @@ def rank(query: Query, profile: Profile, library: Library, depth: int) -> Rankin
     # Vectors of nonsense are alike too, so only real words may find a page by meaning alone.
     by_meaning = (meaning >= _SAME_MEANING) & all(map(library.language.is_real, query.words))
     numbers = [match.number for match in matches]
-    anchors = library.knowledge.by_anchors(matcher.weights, len(numbers) + 1, numbers)
+    anchors = library.knowledge.by_anchors(matcher, len(numbers) + 1, numbers)
     named = np.array([anchors.get(number, 0) for number in numbers], np.float32)
     rows = np.flatnonzero((scores > 0) | (named > 0) | by_meaning | (not matcher.weights))
     total += int((scores[rows] == 0).sum()) if matcher.weights else 0
@@ -103,7 +103,7 @@ def _candidates(
     numbers, total = matcher.best(max(_CANDIDATES, 2 * depth))
     if matcher.weights:
         knowledge = library.knowledge
-        numbers += [*titled, *profile.opened, *knowledge.by_anchors(matcher.weights, _BY_MEANING)]
+        numbers += [*titled, *profile.opened, *knowledge.by_anchors(matcher, _BY_MEANING)]
         numbers += knowledge.vectors.nearest(sense, _BY_MEANING, _RELATED)
         if profile.field is not None and total > _CANDIDATES:
             numbers += knowledge.vectors.nearest(profile.field, _CANDIDATES, _RELATED)

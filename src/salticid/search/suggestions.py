@@ -3,23 +3,20 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
-from salticid.learn.vectors import Floats
 from salticid.model.text import one_line
 from salticid.search.library import Library
 from salticid.search.syntax import KIND_NAMES, Query
 from salticid.search.words import title_proper, words_of, written_words
 
-_IN_FIELD = 0.35
 _SHORTEST_PREFIX = 2
 _LONGEST = 60
-_TITLES = 20
+_ENDINGS = 20
 _ALIKE = 0.55
 
 
-def first_offers(past: Sequence[str], field: Floats | None, library: Library) -> list[str]:
+def first_offers(past: Sequence[str], heart: Sequence[int], library: Library) -> list[str]:
     """By turns a past query, and the title of a page from the heart of the reader's field."""
-    numbers = [] if field is None else library.knowledge.vectors.nearest(field, _TITLES, _IN_FIELD)
-    titles = _titles(numbers, library)
+    titles = _titles(heart, library)
     return distinct(filter(None, chain.from_iterable(zip_longest(past, titles))))
 
 
@@ -63,7 +60,7 @@ def distinct(queries: Iterable[str], but: str = "") -> list[str]:
 
 def _endings(words: list[str], library: Library) -> list[str]:
     """Words that start like the last one. After another word, those that follow it somewhere."""
-    endings = list(library.snapshot.vocabulary.starting_with(words[-1], _TITLES))
+    endings = list(library.snapshot.vocabulary.starting_with(words[-1], _ENDINGS))
     if len(words) == 1:
         return endings
     matcher = library.matcher(Query(""))

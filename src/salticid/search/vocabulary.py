@@ -75,8 +75,8 @@ class Vocabulary:
         stem = stemmer.stemWord(word)
         pairs = zip(word, "".join(analyzer().analyze(stem)), strict=False)
         prefix = "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-        # Stemmers change a last letter: "flies" and "fly" both become "fli".
-        if len(prefix) > 2 and prefix[-1] in "eiy":
+        # Stemmers change a last letter: "fly" becomes "fli", and "chevaux" becomes "cheval".
+        if len(prefix) > 4 or (len(prefix) > 2 and prefix[-1] in "eiy"):
             prefix = prefix[:-1]
         if len(prefix) < 2:
             return {}

@@ -18,6 +18,7 @@ _LONGEST_LINE = 65_536
 _MOST_FIELDS = 1000
 _BLOCK_BYTES = DOCUMENT_BYTES + MEGABYTE
 _STATUS_LINE = re.compile(r"(HTTP/\S+) +(\d{3})\b ?(.*)", re.ASCII)
+_FILE_URL = re.compile("file:///[!-~]+")
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[^\r\n]{0,200}\r?\n")
 
@@ -97,7 +98,8 @@ def _read_block(stream: BufferedIOBase, length: int) -> bytes:
 def _response(fields: dict[str, str], block: bytes) -> Response | None:
     # wget puts the address in angle brackets.
     address = fields.get("warc-target-uri", "").strip("<>")
-    url, kind = web_url(address, address), fields.get("warc-type", "").lower()
+    url = address if _FILE_URL.fullmatch(address) else web_url(address, address)
+    kind = fields.get("warc-type", "").lower()
     if url is None or kind not in ("response", "resource"):
         return None
     headers = [("content-type", fields.get("content-type", ""))]

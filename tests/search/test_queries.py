@@ -1,0 +1,145 @@
+"""The query language, and words in several languages."""
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from loopback import html, prose
+from search.shelf import SENSES, Shelf, marked, names
+
+import salticid
+from salticid.api.reader import Reader
+from salticid.search.spelling import edit_distance
+
+
+def page(title, text, author="", date="", language="en"):
+    head = f'<meta name="author" content="{author}">'
+    head += f'<meta property="article:published_time" content="{date}">'
+    return html(title, text, head=head).replace("<title>", f"<html lang={language}><title>")
+
+
+PAGES = {
+    "http://www.owls.test/guide/barn": page(
+        "A", "The barn owl hunts voles.", "Ann Lee", "2019-03-04"
+    ),
+    "http://blog.owls.test/roost": page("B", "An owl sleeps in the barn.", "Bo Lee", "2020-01-01"),
+    "http://howls.test:8080/cats": page("C", "Cats chase an owl.", "Ann Roe", "2021-07-30"),
+    "http://owls.test/guides/undated": page("D", "Owls fly without a sound."),
+    "http://a.test/flies": page("E", "She was running while he flies a kite."),
+    "http://a.test/de": page("F", "Die Häuser und die Straße sind nicht für sich.", language="de"),
+    "http://a.test/fr": page(
+        "G", "Les chevaux chantaient dans le café de la ville.", language="fr"
+    ),
+    "http://a.test/ru": page("H", "Большие книги лежали на столе в библиотеке.", language="ru"),
+    "http://a.test/zh": page("I", "我们今天在北京大学图书馆看书。", language="zh"),
+    "http://a.test/zh2": page("J", "北方的大雪很美，京剧也很好学。", language="zh"),
+    "http://a.test/ja": page(
+        "K", "昨日は東京でラーメンを食べました。猫もいました。", language="ja"
+    ),
+    "http://a.test/long": page("L", f"{prose(1, 300)} The puffin digs a burrow. {prose(2, 300)}"),
+}
+
+
+@pytest.fixture(scope="module")
+def stocked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stocked")
+    shelf = Shelf(folder, salticid.Collection(folder / "collection"))
+    shelf.put(PAGES | SENSES)
+    return shelf
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('"barn owl"', "barn"),
+        ("“barn owl”", "barn"),
+        ('"owl barn"', ""),
+        ("owl -barn", "cats undated"),
+        ("owl -cat -barn", "undated"),
+        ('owl -"barn owl"', "cats roost undated"),
+        ("owl site:owls.test", "barn roost undated"),
+        ("owl site:https://www.owls.test/guide/", "barn"),
+        ("owl site:howls.test:8080", "cats"),
+        ("owl site:blog.owls.test site:howls.test", "cats roost"),
+        ("owl -site:owls.test", "cats"),
+        ("site:blog.owls.test", "roost"),
+        ("owl author:lee", "barn roost"),
+        ('author:"Ann Lee"', "barn"),
+        ("owl after:2020", "cats roost"),
+        ("owl before:2020", "barn"),
+        ("owl date:2021-07", "cats"),
+        ("owl date:2019-03-05..2020", "roost"),
+        ("owl after:2019 before:2021", "barn roost"),
+        ("owl kind:post", ""),
+        ("voles kind:pages", "barn"),
+        ("", ""),
+        ("qwxzzyk", ""),
+    ],
+)
+def test_operators(stocked, query, expected):
+    assert sorted(stocked.find(query)) == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("query", "name", "shown"),
+    [
+        ("runs", "flies", "running"),
+        ("fly kite", "flies", "flies"),
+        ("haus", "de", "Häuser"),
+        ("STRASSE", "de", "Straße"),
+        ("cheval", "fr", "chevaux"),
+        ("chanter", "fr", "chantaient"),
+        ("cafe", "fr", "café"),
+        ("книга", "ru", "книги"),
+        ("图书馆", "zh", "图书馆"),
+        ("ラーメン", "ja", "ラーメン"),
+        ("猫", "ja", "猫"),
+        ("puffins", "long", "puffin"),
+        ("after:puffin", "long", "puffin"),
+    ],
+)
+def test_a_word_is_found_in_any_form_and_highlighted(stocked, query, name, shown):
+    hit = stocked.collection.search(query)[0]
+    assert names([hit]) == [name]
+    assert shown in marked(hit)
+    assert len(hit.snippet) < 230
+
+
+def test_chinese_characters_must_stand_together(stocked):
+    assert stocked.find("北京大学") == ["zh"]
+
+
+PIECES = ['"', "-", ":", "site:", "date:", "author:", "kind:", "..", " ", "owl", "2020", "北", "\\"]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=4)).map("".join))
+@example("owl " * 5000)
+@example("北京" * 2000)
+@example("\ud800\x00 site:\udfff date:0000 before:0001 site:[ " + "x" * 900)
+def test_any_text_is_a_query(stocked, text):
+    reader = Reader(stocked.collection)
+    results = reader.search(text, profession=text[:30], remember=False)
+    assert len(results.hits) == min(10, results.total)
+    assert all(isinstance(offer, str) for offer in reader.complete(text))
+
+
+def test_a_mistyped_word_is_mended_and_operators_are_left(stocked):
+    reader = Reader(stocked.collection)
+    results = reader.search("parlaiment -compilr site:shelf.test")
+    assert results.correction == "parliament -compilr site:shelf.test"
+    assert results.is_corrected
+    assert names(results.hits)[0] == "senate"
+    assert marked(results.hits[0]) == ["Parliament"]
+    assert reader.search("parlaiment", exact=True).hits == ()
+    assert reader.search('"parlaiment"').correction is None
+
+
+def test_a_real_word_is_not_corrected_away(stocked):
+    results = Reader(stocked.collection).search("yarn")
+    assert not results.is_corrected
+    assert "barn" not in names(results.hits)
+
+
+@pytest.mark.parametrize(("other", "edits"), [("form", 0), ("from", 1), ("farms", 2), ("", 4)])
+def test_edit_distance(other, edits):
+    assert edit_distance("form", other) == edit_distance(other, "form") == edits

@@ -1,0 +1,121 @@
+"""What comes first, for whom, and how hits are folded and grouped."""
+
+import pytest
+from loopback import Reply, html, prose
+from search.shelf import names
+
+from salticid.api.reader import Reader
+from salticid.demo import forum
+from salticid.model.errors import UsageError
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+@pytest.mark.parametrize(
+    ("query", "profession", "wanted"),
+    [
+        ("class", "software engineer", {"java", "python"}),
+        ("class", "teacher", {"classroom", "timetable"}),
+        ("class", "I write computer programs", {"java", "python"}),
+        ("bill", "ornithologist", {"heron", "finch"}),
+        ("bill", "politician", {"senate"}),
+        ("denmark", "ornithologist", {"denmark"}),
+    ],
+)
+def test_a_profession_picks_the_sense_but_spoils_no_name(
+    senses, is_indexed, query, profession, wanted
+):
+    if is_indexed:
+        senses.collection.index()
+    assert set(senses.find(query, profession=profession)[: len(wanted)]) == wanted
+
+
+def test_the_saved_profession_applies_until_it_is_switched_off(senses, reader):
+    plain = reader.search("bill")
+    reader.set_profession("ornithologist")
+    personal = reader.search("bill")
+    assert names(plain.hits)[0] == "senate" != names(personal.hits)[0]
+    assert personal.profession == "ornithologist"
+    assert any("profession" in reason for reason in personal.hits[0].reasons)
+    assert reader.search("bill", personal=False).hits == plain.hits
+
+
+@pytest.mark.parametrize(
+    ("opened", "wanted"),
+    [("compiler", {"java", "python"}), ("homework", {"classroom", "timetable"})],
+)
+def test_what_was_opened_guides_later_queries_until_it_is_forgotten(senses, reader, opened, wanted):
+    before = reader.search("class").hits
+    for hit in reader.search(opened, limit=2).hits:
+        reader.opened(opened, hit.kind, hit.id)
+    assert names(reader.search("class").hits)[0] in wanted
+    assert Reader(senses.collection, 7).search("class").hits == before
+    reader.forget(opened)
+    assert reader.search("class").hits == before
+
+
+def test_a_title_outweighs_a_mention(shelf):
+    shelf.put({"notes": f"A gannet. {prose(1)}", "gannet": f"A gannet. {prose(2)}"})
+    assert shelf.find("gannet") == ["gannet", "notes"]
+
+
+def test_meaning_finds_a_page_without_the_words(senses):
+    senses.collection.index()
+    assert senses.find("legislation")[0] == "senate"
+
+
+def test_anchors_and_authority_count_after_index(shelf):
+    fans = {f"fan{n}": html(f"Fan {n}", links=[("/b", "zeppelins")]) for n in range(5)}
+    twins = {name: html("Twin", "A short note on kelp.") for name in "ab"}
+    shelf.put(twins | fans)
+    assert shelf.find("kelp") == ["a", "b"]
+    assert "b" not in shelf.find("zeppelin")
+    shelf.collection.index()
+    assert shelf.find("kelp") == ["b", "a"]
+    assert "b" in shelf.find("zeppelin")
+    assert "b" not in shelf.find("zeppelin -kelp")
+
+
+def test_near_duplicates_are_folded(shelf, reader):
+    text = f"Kelp. {prose(1, 400)}"
+    shelf.put({"one": html("T", text), "copy": html("T", text), "other": f"Kelp. {prose(2)}"})
+    results = reader.search("kelp")
+    assert results.total == len(results.hits) == 2
+    assert [len(hit.duplicates) for hit in results.hits if hit.title == "T"] == [1]
+
+
+def test_groups_have_shares_and_filter(senses, reader):
+    senses.put({"http://other.test/term": "The class sat an exam at school after the last lesson."})
+    results = reader.search('"class"')
+    assert [(group.label, group.share) for group in results.sources] == [
+        ("shelf.test", 0.8),
+        ("other.test", 0.2),
+    ]
+    assert names(reader.search('"class"', source="other.test").hits) == ["term"]
+    subjects = [
+        set(names(reader.search('"class"', subject=group.label).hits)) for group in results.subjects
+    ]
+    assert subjects == [{"classroom", "timetable", "term"}, {"java", "python"}]
+    assert "school" in results.subjects[0].label.lower()
+    assert all(query.startswith('"class" ') for query in results.related)
+
+
+def test_pages_of_results_join_up(shelf, reader):
+    shelf.put({f"p{n}": f"Kelp. {prose(n)}" for n in range(130)})
+    whole = reader.search("kelp", limit=1000)
+    assert whole.total == len(whole.hits) == reader.search("kelp").total == 130
+    assert reader.search("kelp", offset=120, limit=20).hits == whole.hits[120:]
+    assert [hit.score for hit in whole.hits] == sorted((h.score for h in whole.hits), reverse=True)
+    with pytest.raises(UsageError, match="limit"):
+        reader.search("kelp", limit=0)
+
+
+def test_posts_are_hits_and_their_threads_do_not_double_them(web, collection):
+    web.fallback = lambda request: forum.page(request.path) or Reply("", 404)
+    collection.forum(web.url(forum.ENTRY), delay=0)
+    post = next(post for post in collection.records("posts") if post["position"] == 2)
+    phrase = '"' + " ".join(post["text"].split()[:6]) + '"'
+    (hit,) = collection.search(phrase)
+    assert (hit.kind, hit.url, hit.author) == ("post", post["url"], post["author"])
+    by_author = collection.search(f'author:"{post["author"]}" kind:post', limit=100)
+    assert {hit.author for hit in by_author} == {post["author"]}
+    assert [hit.kind for hit in collection.search(f"{phrase} kind:thread")] == ["page"]
