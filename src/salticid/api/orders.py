@@ -1,0 +1,82 @@
+"""A crawl of any kind, as a browser or an assistant may ask for it.
+
+An order names no file, proxy or private network: those are for whoever starts the server.
+"""
+
+from typing import Literal, NamedTuple, Unpack
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from salticid.api.collection import Collection
+from salticid.api.options import CrawlOptions
+from salticid.model.errors import UsageError
+from salticid.model.progress import Progress
+
+Kind = Literal["crawl", "forum", "forms"]
+
+
+class House(NamedTuple):
+    """What whoever started the server chose for all its crawls."""
+
+    options: CrawlOptions
+    provider: str | None = None
+
+    def plus(self, **options: Unpack[CrawlOptions]) -> "House":
+        return House(self.options | options, self.provider)
+
+
+class Order(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    kind: Kind = Field("crawl", description="`crawl` for pages, `forum`, or `forms` for databases.")
+    urls: list[str] = Field([], description="Where to start. A forum takes exactly one.")
+    topic: str | None = Field(None, description="By default, the collection's.")
+    retopic: bool = Field(False, description="Rescore a collection that has another topic.")
+    max_pages: int | None = Field(None, ge=1, description="At most so many page requests.")
+    max_time: str | None = Field(None, description="Such as `30m` or `2h`.")
+    max_depth: int | None = Field(None, ge=0, description="At most so many links from a seed.")
+    delay: float | None = Field(None, ge=0, description="Seconds between requests to one host.")
+    same_site: bool = Field(False, description="Stay on the seeds' sites.")
+    include: list[str] = Field([], description="Follow only URLs like these globs.")
+    exclude: list[str] = Field([], description="Follow no URL like these globs.")
+    refresh: bool = Field(False, description="Revisit for what is new or changed.")
+    retry_failed: bool = Field(False, description="Try again what failed or was blocked.")
+    attachments: bool = Field(False, description="For `forum`: fetch attached files too.")
+    harvest: bool = Field(False, description="For `forms`: query the databases for records.")
+
+    def run(self, collection: Collection, house: House) -> Progress:
+        """It blocks until the crawl stops."""
+        options, provider = house.options | self._options(), house.provider
+        if self.kind == "crawl":
+            return collection.crawl(
+                self.urls, self.topic, retopic=self.retopic, provider=provider, **options
+            )
+        if self.kind == "forms":
+            return collection.forms(
+                self.urls,
+                self.topic,
+                retopic=self.retopic,
+                harvest=self.harvest,
+                provider=provider,
+                **options,
+            )
+        if len(self.urls) != 1:
+            raise UsageError("a forum takes one address; give any page of it")
+        return collection.forum(
+            self.urls[0], self.topic, retopic=self.retopic, attachments=self.attachments, **options
+        )
+
+    def _options(self) -> CrawlOptions:
+        options = CrawlOptions(
+            max_pages=self.max_pages,
+            max_time=self.max_time,
+            max_depth=self.max_depth,
+            same_site=self.same_site,
+            include=self.include,
+            exclude=self.exclude,
+            refresh=self.refresh,
+            retry_failed=self.retry_failed,
+        )
+        if self.delay is not None:
+            options["delay"] = self.delay
+        return options

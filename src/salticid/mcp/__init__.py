@@ -1,0 +1,1 @@
+"""`salticid mcp`: a collection as tools for an assistant."""

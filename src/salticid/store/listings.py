@@ -1,0 +1,46 @@
+"""Quick counts and lists, for browsing a collection."""
+
+import sqlite3
+from typing import NamedTuple
+
+
+class Holdings(NamedTuple):
+    topic: str | None = None
+    pages: int = 0
+    posts: int = 0
+    databases: int = 0
+    records: int = 0
+
+
+class ListedPage(NamedTuple):
+    id: int
+    url: str
+    title: str
+    relevance: float | None
+
+
+def holdings(db: sqlite3.Connection, topic: str | None) -> Holdings:
+    tables = ("pages", "posts", "forms WHERE is_database", "records")
+    counts = (db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables)
+    return Holdings(topic, *counts)
+
+
+def commands_run(db: sqlite3.Connection) -> list[str]:
+    query = "SELECT command FROM runs GROUP BY command ORDER BY max(id) DESC"
+    return [command for (command,) in db.execute(query)]
+
+
+def pages(db: sqlite3.Connection, best_first: bool, limit: int, offset: int) -> list[ListedPage]:
+    order = "relevance DESC, id" if best_first else "id DESC"
+    query = f"SELECT id, url, title, relevance FROM pages ORDER BY {order} LIMIT ? OFFSET ?"
+    return list(map(ListedPage._make, db.execute(query, (limit, offset))))
+
+
+def place_of(db: sqlite3.Connection, post: int) -> tuple[int, int] | None:
+    place: tuple[int, int] | None = db.execute(
+        "SELECT thread, (SELECT count(*) FROM posts AS earlier"
+        " WHERE earlier.thread = posts.thread AND earlier.position < posts.position)"
+        " FROM posts WHERE id = ?",
+        (post,),
+    ).fetchone()
+    return place

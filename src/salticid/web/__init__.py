@@ -1,0 +1,1 @@
+"""`salticid serve`: the web pages and the JSON API."""

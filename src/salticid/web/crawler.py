@@ -1,0 +1,116 @@
+"""The server's crawls: one at a time, each on a thread."""
+
+import logging
+from contextlib import suppress
+from threading import Lock, Thread
+
+from salticid.api.base import notify
+from salticid.api.browsing import Browser
+from salticid.api.collection import Collection
+from salticid.api.orders import House, Kind, Order
+from salticid.model.errors import BusyError, SalticidError, UsageError
+from salticid.model.progress import Progress
+from salticid.store.members import members
+from salticid.web.job import Job
+
+_KINDS: tuple[Kind, ...] = ("crawl", "forum", "forms")
+# A mistake in an order shows at once; loading a model may take longer, and is not waited for.
+_START_SECONDS = 3
+
+
+class _SupersededError(Exception):
+    pass
+
+
+class Crawler:
+    def __init__(self, collection: Collection, house: House) -> None:
+        self._collection = collection
+        self._browser = Browser(collection.path)
+        self._house = house
+        self._lock = Lock()
+        self._thread: Thread | None = None
+        self.job: Job | None = None
+        """The latest."""
+
+    def start(self, order: Order) -> Job:
+        with self._lock:
+            if self.job and not self.job.ended.is_set():
+                raise BusyError("a crawl is running; stop it first, or wait for it")
+            self.close()
+            previous, job = self.job, Job(order, self._browser.holdings())
+            self.job, self._thread = job, Thread(target=self._run, args=(job,), daemon=True)
+            self._thread.start()
+            job.begun.wait(_START_SECONDS)
+            if job.error and job.progress is None:
+                self.job = previous
+                raise job.error
+            return job
+
+    def resumable(self) -> dict[Kind, Order]:
+        """The order that carries on each kind of crawl that the collection has seen."""
+        commands = self._browser.commands_run()
+        orders = {kind: self._last_order(kind) for kind in _KINDS if kind in commands}
+        return {kind: order for kind, order in orders.items() if order}
+
+    def resume(self, kind: Kind, max_pages: int | None) -> Job:
+        order = self.resumable().get(kind)
+        if order is None:
+            raise UsageError(f"there is no run of `{kind}` to resume; start one")
+        return self.start(order.model_copy(update={"max_pages": max_pages or order.max_pages}))
+
+    def stop(self) -> None:
+        if job := self.job:
+            job.stop.set()
+
+    def close(self) -> None:
+        """Stop, and wait for the last commit."""
+        self.stop()
+        if self._thread:
+            self._thread.join()
+
+    def _run(self, job: Job) -> None:
+        def note(progress: Progress) -> None:
+            if job.progress is None:
+                self._remember(job.order)
+            job.note(progress)
+
+        try:
+            job.order.run(self._collection, self._house.plus(stop=job.stop, on_progress=note))
+        except Exception as error:
+            if not isinstance(error, SalticidError):
+                logging.getLogger("uvicorn.error").exception("The crawl failed.")
+            job.end(error)
+        else:
+            job.end(None)
+            self._finish_index(job)
+
+    def _finish_index(self, job: Job) -> None:
+        """The slow part of indexing, until the next crawl wants the machine."""
+
+        def check(*_: object) -> None:
+            if job.stop.is_set():
+                raise _SupersededError
+
+        try:
+            check()
+            self._collection.index(on_progress=check)
+        except (_SupersededError, BusyError):
+            pass
+        except SalticidError as error:
+            notify(f"Indexing was not finished: {error}")
+
+    def _remember(self, order: Order) -> None:
+        # The topic is the collection's by now, and a refresh that has begun goes on by itself.
+        again = order.model_copy(update={"topic": None, "retopic": False, "refresh": False})
+        with suppress(SalticidError), members(self._collection.path) as table:
+            table.set_setting(f"order.{order.kind}", again.model_dump_json())
+
+    def _last_order(self, kind: Kind) -> Order | None:
+        """One that was given elsewhere is known only by what the collection kept of it."""
+        with suppress(SalticidError), members(self._collection.path) as table:
+            if saved := table.setting(f"order.{kind}"):
+                return Order.model_validate_json(saved)
+        if kind != "forum":
+            return Order(kind=kind)
+        forums = self._browser.forums()
+        return Order(kind=kind, urls=[forums[-1].url]) if forums else None

@@ -1,0 +1,62 @@
+"""Errors as a page for people, and as `{"detail": "…"}` for the API."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from salticid.api.browsing import NotFoundError
+from salticid.model.errors import BusyError, SalticidError, UsageError
+from salticid.web.guard import HEADERS
+from salticid.web.rendering import go_to, link, show
+from salticid.web.visit import Visit, identify
+
+EXPECTED = (HTTPException, RequestValidationError, ValidationError, SalticidError)
+
+_STATUSES = ((NotFoundError, 404), (UsageError, 400), (BusyError, 409))
+_UNEXPECTED = "salticid met a fault of its own; the terminal that runs it has the details"
+
+
+def explain(error: Exception) -> tuple[int, str]:
+    """The status, and one line."""
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError | ValidationError):
+        return 422, _faults(error.errors())
+    if isinstance(error, SalticidError):
+        return next((code for kind, code in _STATUSES if isinstance(error, kind)), 409), str(error)
+    return 500, _UNEXPECTED
+
+
+def _faults(faults: Sequence[Mapping[str, Any]]) -> str:
+    """Without the input, which may be a password."""
+    return "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in faults[:3])
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (*EXPECTED, Exception):
+        app.add_exception_handler(kind, _answer)
+
+
+def _answer(request: Request, error: Exception) -> Response:
+    status, message = explain(error)
+    if request.url.path.startswith("/api/"):
+        response: Response = JSONResponse({"detail": message}, status)
+    elif status == 401:
+        wanted = link(request.url.path, dict(request.query_params))
+        return go_to(link("/sign-in", next=wanted if request.method == "GET" else None))
+    else:
+        visit = Visit(request, request.app.state.site)
+        with suppress(*EXPECTED):
+            visit = identify(request)
+        response = show(visit, "error.html", status, code=status, message=message)
+    # An unexpected error is answered outside the guard.
+    response.headers.update(HEADERS | (getattr(error, "headers", None) or {}))
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response

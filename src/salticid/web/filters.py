@@ -1,0 +1,68 @@
+"""How templates show values."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from salticid.model.text import counted, printable
+from salticid.search.results import Hit
+
+_STORED_AT = {"page": "/pages", "post": "/posts", "form": "/databases"}
+
+
+def is_web_address(url: str | None) -> bool:
+    """Only these become links: a crawled `javascript:` or `file:` address stays text."""
+    return bool(url and url.startswith(("http://", "https://")))
+
+
+def address(url: str) -> str:
+    return printable(unquote(url.removeprefix("https://").removeprefix("http://").rstrip("/")))
+
+
+def stored_path(hit: Hit) -> str | None:
+    return f"{_STORED_AT[hit.kind]}/{hit.id}" if hit.kind in _STORED_AT else None
+
+
+def pieces(hit: Hit) -> Iterator[tuple[str, bool]]:
+    """The snippet in pieces, and whether each is highlighted."""
+    at = 0
+    for start, end in hit.highlights:
+        yield hit.snippet[at:start], False
+        yield hit.snippet[start:end], True
+        at = end
+    yield hit.snippet[at:], False
+
+
+def paragraphs(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()]
+
+
+def sentence(message: str) -> str:
+    """Errors are worded for a terminal: in lower case, and without a full stop."""
+    first_word = message.partition(" ")[0]
+    opening = message[:1].upper() if first_word.isalpha() else message[:1]
+    return f"{opening}{message[1:].rstrip('.')}."
+
+
+def moment(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ") + (" UTC" if timestamp.endswith("Z") else "")
+
+
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "address": address,
+    "clock": clock,
+    "counted": counted,
+    "moment": moment,
+    "number": "{:,}".format,
+    "paragraphs": paragraphs,
+    "percent": "{:.0%}".format,
+    "pieces": pieces,
+    "sentence": sentence,
+    "stored_path": stored_path,
+}

@@ -1,0 +1,22 @@
+"""Each module has two routers: `pages` for HTML, and `api` for the JSON under `/api`.
+
+To add a page, write such a module, list it here, and give it an entry in `navigation`.
+"""
+
+from salticid.web.routes import (
+    crawl,
+    databases,
+    entrance,
+    export,
+    forums,
+    history,
+    live,
+    profile,
+    reference,
+    search,
+    stored,
+)
+
+FOR_VISITORS = (search, live, history, stored, forums, databases, export, crawl, profile)
+FOR_ANYONE = (entrance, reference)
+"""These need no account, even where accounts are required."""

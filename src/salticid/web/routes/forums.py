@@ -1,0 +1,138 @@
+"""Forums, their boards and threads, and a thread as a conversation."""
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from salticid.api.browsing import NotFoundError
+from salticid.web.parameters import ROWS, Id, Limit, Offset, OptionalId
+from salticid.web.rendering import go_to, link, show
+from salticid.web.visit import Visitor
+
+pages = APIRouter()
+api = APIRouter(tags=["Forums"])
+
+
+class Forum(BaseModel):
+    id: int
+    url: str
+    title: str
+    boards: int
+    threads: int
+    posts: int
+
+
+class Board(BaseModel):
+    id: int
+    url: str
+    name: str
+    path: list[str]
+    threads: int
+
+
+class Thread(BaseModel):
+    id: int
+    forum: int
+    url: str
+    title: str
+    board_id: int | None
+    board_path: list[str]
+    posts: int
+    author: str | None
+    last_date: str | None
+    relevance: float | None
+
+
+class Quote(BaseModel):
+    author: str | None
+    text: str
+
+
+class Post(BaseModel):
+    id: int
+    url: str
+    position: int
+    author: str | None
+    date: str | None
+    date_text: str | None
+    text: str = Field(description="The author's own words.")
+    quotes: list[Quote]
+    links: list[str]
+    attachments: list[str]
+    reply_to: int | None
+    accepted: bool
+    gone_at: str | None
+
+
+class Conversation(BaseModel):
+    thread: Thread
+    posts: list[Post]
+
+
+@api.get("/forums")
+def list_forums(visit: Visitor) -> list[Forum]:
+    """The collected forums, with their counts."""
+    return [Forum(**row._asdict()) for row in visit.site.browser.forums()]
+
+
+@api.get("/forums/{id}/boards")
+def list_boards(visit: Visitor, id: Id) -> list[Board]:
+    """A forum's boards."""
+    return [Board(**row._asdict()) for row in visit.site.browser.boards(id)]
+
+
+@api.get("/threads")
+def list_threads(
+    visit: Visitor,
+    forum: OptionalId = None,
+    board: OptionalId = None,
+    limit: Limit = ROWS,
+    offset: Offset = 0,
+) -> list[Thread]:
+    """The threads of a forum, of a board, or all."""
+    rows = visit.site.browser.threads(forum, board, limit, offset)
+    return [Thread(**row._asdict()) for row in rows]
+
+
+@api.get("/threads/{id}")
+def read_thread(visit: Visitor, id: Id, limit: Limit = ROWS, offset: Offset = 0) -> Conversation:
+    """A thread's posts, in order."""
+    thread, posts = visit.site.browser.conversation(id, limit, offset)
+    return Conversation(
+        thread=Thread(**thread._asdict()), posts=[Post(**post._asdict()) for post in posts]
+    )
+
+
+@pages.get("/forums")
+def forums_page(visit: Visitor) -> Response:
+    return show(visit, "forums.html", forums=list_forums(visit))
+
+
+@pages.get("/forums/{id}")
+def forum_page(visit: Visitor, id: Id, board: OptionalId = None, offset: Offset = 0) -> Response:
+    forum = next((each for each in list_forums(visit) if each.id == id), None)
+    if forum is None:
+        raise NotFoundError(f"there is no forum {id}")
+    return show(
+        visit,
+        "forum.html",
+        forum=forum,
+        boards=sorted(list_boards(visit, id), key=lambda each: each.path),
+        chosen=board,
+        threads=list_threads(visit, id, board, ROWS + 1, offset),
+        offset=offset,
+        rows=ROWS,
+    )
+
+
+@pages.get("/threads/{id}")
+def thread_page(visit: Visitor, id: Id, offset: Offset = 0) -> Response:
+    talk = read_thread(visit, id, ROWS, offset)
+    return show(
+        visit, "thread.html", thread=talk.thread, posts=talk.posts, offset=offset, rows=ROWS
+    )
+
+
+@pages.get("/posts/{id}")
+def find_post(visit: Visitor, id: Id) -> Response:
+    thread, before = visit.site.browser.place_of(id)
+    return go_to(f"{link(f'/threads/{thread}', offset=before - before % ROWS or None)}#post-{id}")
