@@ -34,6 +34,8 @@ class Guide(Struct, frozen=True):
     """What a database's earlier pages say about reading the next."""
 
     pattern: Pattern | None = None
+    is_proved: bool = False
+    """Whether the pattern has found different records on two pages."""
     furniture: frozenset[int] = frozenset()
     """Hashes of the texts that it shows even when nothing is found."""
 

@@ -6,7 +6,7 @@ from salticid.page.document import Document
 from salticid.page.forms import read_forms
 from salticid.page.page import ParsedPage
 from salticid.page.records import read_results
-from salticid.page.records.reader import says_next
+from salticid.page.records.notices import says_next
 from salticid.strategy.harvest.inputs import submission
 
 

@@ -15,6 +15,7 @@ from salticid.strategy.actions import acts
 from salticid.strategy.databases.site import name_of
 from salticid.strategy.databases.strategy import HARVEST_SCORE, DatabaseStrategy
 from salticid.strategy.harvest.harvest import Harvest
+from salticid.strategy.harvest.openers import openers
 
 OPEN_STATES = (None, "running", "needs POST", "skipped")
 """A harvest in one of these is taken up, or considered anew, by the next run."""
@@ -102,7 +103,8 @@ class Harvester:
             return
         page = self._parts.store.pages.stored(row.page)
         words = f"{self._parts.store.topic or ''} {row.title} {page.text if page else ''}"
-        job = Job(row, Harvest(row.form, words, self._records.fields))
+        first_words = openers(row.form, words, self._strategy.encoder.table)
+        job = Job(row, Harvest(row.form, first_words, self._records.fields))
         for number, answer in self._answers.of_form(row.id):
             if not job.harvest.expects(answer):  # the form has changed since
                 self._answers.forget(row.id, since=number)

@@ -4,7 +4,7 @@ import msgspec
 
 from salticid.engine import crawl, seeds
 from salticid.engine.forms.mission import FormsMission, FormsOrder
-from salticid.engine.forms.revisit import Revisit, rejudge_forms
+from salticid.engine.forms.retopic import retopic
 from salticid.engine.mission import Notify
 from salticid.engine.parts import Parts
 from salticid.engine.seeding import Seeder
@@ -16,8 +16,7 @@ from salticid.model.settings import Bounds, Settings
 from salticid.store.folder import Store
 from salticid.store.forms import Forms, Sites
 from salticid.store.urls import Urls
-from salticid.strategy.databases.judge import FormJudge
-from salticid.strategy.databases.site import REASONS, Site
+from salticid.strategy.databases.site import Site
 from salticid.strategy.databases.strategy import DatabaseStrategy
 
 COMMAND = "forms"
@@ -38,16 +37,12 @@ def prepare(store: Store, order: FormsOrder, settings: Settings, notify: Notify)
     facts.put("forms.topic", topic)
     # Without a topic nothing needs the sentence model, so it is not downloaded.
     encoder = load_encoder(notify) if topic else Encoder(WordTable())
+    strategy = DatabaseStrategy(topic, encoder, sites, Forms(store.db).relevance_by_key())
     if is_retopic:
-        rejudge_forms(store, FormJudge(topic, encoder, {}), sites)
-        Urls(store.db, COMMAND).requeue("skipped", REASONS)
-    judge = FormJudge(topic, encoder, Forms(store.db).relevance_by_key())
-    strategy = DatabaseStrategy(topic, encoder, judge, sites)
+        retopic(store, Urls(store.db, COMMAND), strategy)
     strategy.roams |= facts.get("forms.roams", False)
     scope = seeds.open_scope(store, COMMAND, _bounds(store, order, settings.bounds), order.seeds)
     parts = Parts(store, COMMAND, strategy, settings, scope)
-    if is_retopic:
-        Revisit(parts, strategy).retopic()
     seeder = Seeder(order.provider, settings.manners) if order.provider or not has_seeds else None
     return FormsMission(parts, strategy, order, seeder)
 

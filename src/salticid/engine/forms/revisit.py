@@ -1,39 +1,15 @@
-"""Going back over earlier runs: for a refresh, a retry, or another topic."""
+"""Going back over earlier runs: for a refresh or a retry."""
 
 from msgspec.structs import replace
 
 from salticid.engine.parts import Parts
 from salticid.model.crawl import FIRST
-from salticid.model.page import Reading
 from salticid.model.progress import StopReason
-from salticid.model.url import url_key
-from salticid.store.folder import Store
 from salticid.store.forms import Forms
 from salticid.store.records import Answers
-from salticid.strategy.databases.judge import FormJudge
-from salticid.strategy.databases.site import Site
 from salticid.strategy.databases.strategy import DatabaseStrategy
 
 _REFRESHING = "forms.refreshing"
-
-
-def rejudge_forms(store: Store, judge: FormJudge, sites: list[Site]) -> None:
-    """Judge the stored forms for a new topic, and give each site and path its due."""
-    forms, by_name = Forms(store.db), {site.name: site for site in sites}
-    for site in sites:
-        site.databases = site.other_databases = site.barren = site.cites = 0
-        site.met.clear()
-        for step in site.steps.values():
-            step.led_to_form = False
-    for row in list(forms.rows()):
-        page, site = store.pages.stored(row.page), by_name[row.site]
-        row.form.relevance = judge.relevance(row.form, row.title, page.text if page else "")
-        is_database = judge.is_database(row.form, site)
-        forms.rejudge(row.id, row.form.relevance, is_database)
-        if is_database:
-            site.databases += 1
-            for step in site.path_to(row.page):
-                step.led_to_form = True
 
 
 class Revisit:
@@ -60,19 +36,6 @@ class Revisit:
     def end(self, reason: StopReason) -> None:
         if reason in ("finished", "low_yield"):
             self._parts.store.facts.put(_REFRESHING, False)
-
-    def retopic(self) -> None:
-        """Judge each site anew by its stored first page, and reopen those now on the topic."""
-        locator, pages = self._strategy.locator, self._parts.store.pages
-        locator.changed.update(locator.sites)
-        for site in locator.sites.values():
-            stored = pages.stored(url_key(site.entry)) if site.chance is not None else None
-            if stored is None:
-                continue
-            page = Reading(stored.url, stored.title, stored.text, [])
-            locator.rejudge(site, page, self._strategy.relevance(page) or 0.0)
-            if site.on_topic and len(site.steps) == 1:
-                self._fetch_again(stored.key)
 
     def _recheck(self, everything: bool) -> None:
         for row in self._forms.databases():

@@ -94,7 +94,7 @@ class FieldReader:
     def _is_field(self, element: Element, owner: Element) -> bool:
         if element.tag in BLOCKS or "itemprop" in element.node.attrs:
             return True
-        if owner.tag in HEADINGS or element.size == owner.size:
+        if owner.tag in HEADINGS or (owner.name and element.size == owner.size):
             return False
         if element.tag in ("a", "time"):
             return True

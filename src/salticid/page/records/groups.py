@@ -9,7 +9,8 @@ from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from salticid.model.results import Guide, Pattern
-from salticid.page.records.outline import Outline
+from salticid.page.records.notices import is_notice, is_pager
+from salticid.page.records.outline import Element, Outline
 
 _RECORD_TAGS = frozenset({"a", "article", "dd", "div", "dl", "dt", "li", "p", "section", "table"})
 _RECORD_TAGS |= {"tr", "h2", "h3", "h4", "h5", "figure", "blockquote", "details", "form"}
@@ -41,17 +42,15 @@ class Finder:
 
     def best(self, most: int | None) -> Group | None:
         """The records. No group of more than `most` is taken for them on its looks alone."""
+        known = self._known()
+        if self._guide.is_proved:
+            return known
         groups = [each for each in self._groups() if most is None or len(each.members) <= most]
         free = max(groups, key=lambda group: group.weight, default=None)
-        pattern = self._guide.pattern
-        if pattern is None:
-            return free and self._innermost(free, groups)
-        members = self._like(self._by_path.get(pattern.path, []), pattern.shape)
-        known = Group(members, pattern, self._weigh(members))
-        # The pattern may have been learned from a page that held no records after all.
-        if members and free and len(free.members) >= 5 and free.weight > _OUTWEIGHS * known.weight:
+        # A pattern may have been learned from a page that held no records after all.
+        if free and (known is None or free.weight > _OUTWEIGHS * known.weight):
             return self._innermost(free, groups)
-        return known if members else None
+        return known
 
     def spans(self, group: Group) -> list[list[int]]:
         """The elements of each record: a member, and the siblings that go with it."""
@@ -60,6 +59,12 @@ class Finder:
             return [[member] for member in group.members]
         places = self._places(group.members)
         return [siblings[max(at - before, 0) : at + after + 1] for siblings, at in places]
+
+    def _known(self) -> Group | None:
+        if (pattern := self._guide.pattern) is None:
+            return None
+        members = self._like(self._by_path.get(pattern.path, []), pattern.shape)
+        return Group(members, pattern, self._weigh(members)) if members else None
 
     def _may_be_record(self, index: int) -> bool:
         element = self._elements[index]
@@ -77,7 +82,8 @@ class Finder:
         text = self._outline.text(element.start, element.stop)
         digest = xxh3_64_intdigest(text.encode(errors="replace"), element.path) >> 1
         self.texts.add(digest)
-        return digest in self._guide.furniture
+        is_plain = all(is_emphasis(each.tag) for each in self._inside(index))
+        return digest in self._guide.furniture or is_pager(text) or (is_plain and is_notice(text))
 
     def _groups(self) -> Iterator[Group]:
         """At each path, the commonest shape and the runner-up, weighed by their text."""
@@ -99,10 +105,13 @@ class Finder:
         element = self._elements[index]
         return element.tag in _LONE_TAGS and bool(element.children)
 
+    def _inside(self, index: int) -> list[Element]:
+        return self._elements[index + 1 : min(self._elements[index].end, index + _SHAPE_ELEMENTS)]
+
     def _shape(self, index: int) -> frozenset[str]:
         if index not in self._shapes:
             element = self._elements[index]
-            inside = self._elements[index + 1 : min(element.end, index + _SHAPE_ELEMENTS)]
+            inside = self._inside(index)
             marks = {f"{each.tag}.{each.name}" for each in inside if not is_emphasis(each.tag)}
             around = f"<{self._elements[element.parent].name}"
             self._shapes[index] = frozenset({*marks, around, f".{element.name}"})
@@ -116,7 +125,7 @@ class Finder:
 
     def _like(self, indexes: list[int], shape: frozenset[str]) -> list[int]:
         def is_alike(other: frozenset[str]) -> bool:
-            return len(shape & other) > _ALIKE * len(shape | other) - (len(shape) > 3)
+            return len(shape & other) >= _ALIKE * len(shape | other)
 
         return [index for index in indexes if is_alike(self._shape(index))]
 
@@ -174,9 +183,7 @@ class Finder:
 
     def _is_whole(self, index: int) -> bool:
         """Whether it could be a record, as opposed to one field of a record."""
-        element = self._elements[index]
-        inside = self._elements[index : min(element.end, index + _SHAPE_ELEMENTS)]
-        tags = Counter(each.tag for each in inside)
+        tags = Counter(each.tag for each in [self._elements[index], *self._inside(index)])
         return bool(tags["a"] or tags["td"] > 2 or tags.keys() & {"h2", "h3", "h4"})
 
 

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 
 _LONGEST_NOTICE = 200
+_SHORT_NOTICE = 80
+_WORD = re.compile(r"[^\W\d]+")
+_TURNS = frozenset({"next", "prev", "previous", "page", "pages"})
 _NUMBER = r"(?<![\d.,])(\d{1,3}(?:[,. \u202f]\d{3}){1,3}|\d{1,9})(?![.,]?\d)"
 _THINGS = (
     r"(?:results?|records?|rows?|match(?:es)?|hits?|items?|entries|entry|listings?|products?"
@@ -30,6 +33,20 @@ _CAPPED = re.compile(
     r"\b(?:first|top|at most|limited to|maximum of) \d{2,5}\b|\btoo many\b|\btruncated\b"
     r"|\b(?:more than|over) \d[\d,]{1,8} \w|\d\+ " + _THINGS
 )
+
+
+def says_next(label: str) -> bool:
+    return label[:60].strip(" \n\t\xa0>»›→").lower() in ("next", "next page")
+
+
+def is_pager(text: str) -> bool:
+    words = set(_WORD.findall(text[:_LONGEST_NOTICE].lower()))
+    return words <= _TURNS | {"first", "last", "of"} and bool(words & _TURNS)
+
+
+def is_notice(text: str) -> bool:
+    notices = Notices([text] if len(text) <= _SHORT_NOTICE else [])
+    return notices.total is not None or notices.says_none
 
 
 class Notices:

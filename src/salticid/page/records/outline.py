@@ -21,7 +21,7 @@ _MARGIN_NAME = re.compile(
     r"|pager|pagination|paging)(?:$|[\s_-])"
 )
 _LARGE_SHARE = 0.6
-_DIGITS = re.compile(r"\d+")
+_VARYING = re.compile(r"\d+|odd$|even$|^(?:alt|first|last)$")
 
 
 class Element(Struct, gc=False):
@@ -30,7 +30,7 @@ class Element(Struct, gc=False):
     node: LexborNode
     tag: str
     name: str
-    """Its first class, without digits."""
+    """Its first class, without what varies from row to row."""
     parent: int
     path: int
     start: int
@@ -81,7 +81,7 @@ class Outline:
                     element.size += len(text.strip())
                     starts_line = False
             elif (tag := node.tag or "-comment") not in UNSEEN and "hidden" not in node.attrs:
-                name = _DIGITS.sub("", "".join(node.attrs.sget("class").split(None, 1)[:1]))
+                name = _VARYING.sub("", "".join(node.attrs.sget("class").split(None, 1)[:1]))
                 path = xxh3_64_intdigest(tag.encode(), element.path) >> 1
                 element.children.append(len(elements))
                 elements.append(Element(node, tag, name, current, path, len(pieces)))

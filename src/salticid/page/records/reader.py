@@ -9,7 +9,7 @@ from salticid.page.document import Document
 from salticid.page.forum import ForumView
 from salticid.page.records.fields import RANK, FieldReader
 from salticid.page.records.groups import Finder, Group
-from salticid.page.records.notices import Notices
+from salticid.page.records.notices import Notices, says_next
 from salticid.page.records.outline import Outline
 
 _LONG_LIST = 20
@@ -29,7 +29,7 @@ def read_results(document: Document, guide: Guide) -> Results:
         says_capped=notices.says_capped,
         texts=frozenset(finder.texts),
     )
-    if guide.pattern is None and results.total == 1 and len(spans) > 1:
+    if not guide.is_proved and results.total == 1 and len(spans) > 1:
         group = finder.best(most=1)  # the fields of a lone record may repeat, too
     if group:
         _read_records(document, outline, group, finder.spans(group), results)
@@ -41,7 +41,7 @@ def read_results(document: Document, guide: Guide) -> Results:
 def _is_chaff(results: Results, guide: Guide) -> bool:
     """Whether what looks like records may be the notice itself, or the advice below it."""
     records = results.records
-    if guide.pattern is None:
+    if not guide.is_proved:
         return len(records) < _LONG_LIST
     return len(records) <= 1 and not any(each.url or len(each.fields) > 1 for each in records)
 
@@ -78,10 +78,6 @@ def _lines_between(outline: Outline, spans: list[list[int]]) -> list[str]:
         start = elements[span[-1]].stop
     texts.append(outline.text(start, len(outline.pieces)))
     return "\n".join(texts).split("\n")
-
-
-def says_next(label: str) -> bool:
-    return label[:60].strip(" \n\t\xa0>»›→").lower() in ("next", "next page")
 
 
 def _next_url(document: Document) -> str | None:

@@ -14,8 +14,7 @@ from salticid.strategy.databases.wording import Wording
 _LINKS_PER_PAGE = 300
 _LINKS_PER_SITE = 1_500
 _FADING = 0.93
-_ANOTHER_DATABASE = 0.08
-_DESPITE_OTHER_TOPICS = 0.2
+_ANOTHER_DATABASE = 0.05
 _WORTH_OF_A_LIST = 0.6
 _ANOTHER_LIST = 0.1
 
@@ -70,13 +69,12 @@ class Explorer:
     def refusal(self, site: Site, url: str, clue: Clue) -> str | None:
         return site.closed() or self._tree(site).refusal(url, clue.depth)
 
-    def scores(self, site: Site, links: Sequence[tuple[str, Floats]], roams: bool) -> list[float]:
+    def scores(
+        self, site: Site, links: Sequence[tuple[str, Floats]], promise: float, roams: bool
+    ) -> list[float]:
         """The databases to be expected from each URL, given as the ranker describes it."""
         rows = np.array([row for _, row in links])
-        promise = max(site.chance or 0.0, 0.9 * bool(site.given or site.databases))
         promise *= _FADING**site.barren
-        if site.other_databases and not site.databases:
-            promise *= _DESPITE_OTHER_TOPICS
         worth = self.ranker.to_form.chances(rows) * (_ANOTHER_DATABASE if site.databases else 1)
         if roams:
             of_a_list = _WORTH_OF_A_LIST * (_ANOTHER_LIST if site.is_centre else 1)

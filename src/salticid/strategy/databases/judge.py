@@ -9,41 +9,63 @@ from salticid.learn.form_topic import form_relevance
 from salticid.model.crawl import RELEVANT
 from salticid.model.form import Form
 from salticid.model.page import Reading
+from salticid.strategy.databases.classifier import SiteClassifier
+from salticid.strategy.databases.learner import chance_of, log_odds
 from salticid.strategy.databases.site import Site
+
+_SURE_FOR, _SURE_AGAINST = 2.5, 4.0
+"""The most log odds that a form's few words count for."""
 
 
 def form_key(form: Form) -> int:
     return xxh3_64_intdigest(form.signature.encode()) >> 1
 
 
+def is_search(form: Form) -> bool:
+    """Whether it takes a query. Lone checkboxes only set how something is shown."""
+    takes_query = any(field.kind != "checkbox" or field.options[1:] for field in form.inputs)
+    return form.searchable and takes_query
+
+
 class FormJudge:
     def __init__(
-        self, topic: str | None, encoder: Encoder, known: Mapping[int, float | None]
+        self,
+        topic: str | None,
+        encoder: Encoder,
+        classifier: SiteClassifier,
+        known: Mapping[int, float | None],
     ) -> None:
         """`known` holds the relevance of the forms of earlier runs, by key."""
         self._topic = topic
         self._encoder = encoder
+        self._classifier = classifier
         self._known = dict(known)
 
-    def judge_page(self, forms: list[Form], page: Reading) -> list[Form]:
+    def judge_page(self, forms: list[Form], page: Reading, site: Site) -> list[Form]:
         """Set the relevance of a page's forms, and return those not met before."""
         new = []
         for form in forms:
             key = form_key(form)
             if key not in self._known:
-                self._known[key] = self.relevance(form, page.title, page.text)
+                self.rejudge(form, page, site)
                 new.append(form)
             form.relevance = self._known[key]
         return new
 
-    def relevance(self, form: Form, title: str, text: str) -> float | None:
+    def rejudge(self, form: Form, page: Reading, site: Site) -> None:
+        form.relevance = self._known[form_key(form)] = self._relevance(form, page, site)
+
+    def _relevance(self, form: Form, page: Reading, site: Site) -> float | None:
+        """By the form's own words, and by the site that it stands on."""
         if self._topic is None:
             return None
-        if not form.searchable:
+        if not is_search(form) or form.site_search:
             return 0.0
-        return form_relevance(self._topic, self._encoder, form, title, text)
+        own = form_relevance(self._topic, self._encoder, form, page.title, page.text)
+        odds = min(log_odds(own, _SURE_AGAINST), _SURE_FOR) + self._classifier.standing(site, page)
+        return round(chance_of(odds), 4)
 
     def is_database(self, form: Form, site: Site) -> bool:
         if form.relevance is not None:
-            return form.searchable and form.relevance >= RELEVANT
-        return form.searchable and (site.given or not form.site_search)
+            return form.relevance >= RELEVANT
+        return is_search(form) and (site.given or not form.site_search)

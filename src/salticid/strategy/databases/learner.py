@@ -47,6 +47,15 @@ def term_vector(terms: Iterable[str]) -> Floats:
     return unit(vector)
 
 
+def log_odds(chance: float, limit: float) -> float:
+    odds = math.log((chance + 1e-9) / (1 - chance + 1e-9))
+    return min(max(odds, -limit), limit)
+
+
+def chance_of(odds: float) -> float:
+    return 1 / (1 + math.exp(-odds))
+
+
 def _logistic(logits: Floats) -> Floats:
     chances: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
     return chances

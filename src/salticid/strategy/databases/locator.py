@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from salticid.model.crawl import Visit
-from salticid.model.page import Link, Reading
+from salticid.model.page import Link
 from salticid.strategy.databases.classifier import SiteClassifier
+from salticid.strategy.databases.learner import chance_of
 from salticid.strategy.databases.site import Clue, Site, name_of
 from salticid.strategy.databases.site_ranker import SiteRanker
 from salticid.strategy.databases.wording import Wording
 
-_WORTH_OF_ENTERING = 0.5
+_WORTH_OF_ENTERING = 0.1
+"""Even a site on the topic takes some ten requests to give its database."""
 _LOW_QUEUE = 0.1
+_LEAST_STANDING = 0.2
+_DESPITE_OTHER_TOPICS = 0.3
 _REFERRERS = 20
 _SITES_PER_PAGE = 500
 _CENTRE_SITES = 3
@@ -40,11 +44,6 @@ class Locator:
             if relevance is not None:
                 self.classifier.judge(site, visit.reading, relevance)
         return site
-
-    def rejudge(self, site: Site, page: Reading, relevance: float) -> None:
-        self.classifier.forget(site)
-        self.classifier.judge(site, page, relevance)
-        self.learn(site)
 
     def learn(self, site: Site) -> None:
         self.changed.add(site.name)
@@ -78,6 +77,15 @@ class Locator:
                 site.clue = clue
                 self.ranker.forget(site)
         return new, listed >= _CENTRE_SITES
+
+    def promise(self, site: Site) -> float:
+        """How much a site that was entered is worth exploring, from 0 to 1."""
+        if site.given or site.databases or not self._has_topic:
+            return 1.0
+        standing = max(chance_of(self.classifier.standing(site)), _LEAST_STANDING)
+        return (
+            (site.chance or 0.0) * standing * (_DESPITE_OTHER_TOPICS if site.other_databases else 1)
+        )
 
     def is_urgent(self, site: Site) -> bool:
         """Whether it waits in the high queue: a good site, or a search, led to it."""

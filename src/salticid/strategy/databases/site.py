@@ -57,6 +57,8 @@ class Site(Struct, omit_defaults=True):
     referrers: list[str] = []
     chance: float | None = None
     """That it is on the topic. None until its first page is in."""
+    nearness: float = 0.0
+    """Of its first page's best passages to the topic."""
     stems: list[str] = []
     """The words of its first page."""
     steps: dict[int, Step] = {}

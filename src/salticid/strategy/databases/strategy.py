@@ -1,25 +1,26 @@
 """The strategy of `forms`: locate sites, explore those on the topic, and judge their forms."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import msgpack
 
 from salticid.learn.encoder import Encoder
 from salticid.learn.topic import page_relevance
 from salticid.model.crawl import FIRST, Candidate, Verdict, Visit, Want
+from salticid.model.form import Form
 from salticid.model.page import Link, Reading
 from salticid.model.results import Guide, Results
 from salticid.model.url import origin_of, url_key
 from salticid.strategy.base import Strategy
 from salticid.strategy.databases.explorer import Explorer
-from salticid.strategy.databases.judge import FormJudge
+from salticid.strategy.databases.judge import FormJudge, is_search
 from salticid.strategy.databases.locator import Locator
 from salticid.strategy.databases.site import Clue, Site, name_of
 from salticid.strategy.databases.wording import Wording
 
 NOT_NEEDED = "query is no longer needed"
-HARVEST_SCORE = 0.15
+HARVEST_SCORE = 0.08
 """Queries go after the links that promise a database, and before the long shots."""
 _DRY_PAGES = 500
 _DIRECTORY_SITES = 5
@@ -30,7 +31,11 @@ class DatabaseStrategy(Strategy):
     study = "forms"
 
     def __init__(
-        self, topic: str | None, encoder: Encoder, judge: FormJudge, sites: Iterable[Site]
+        self,
+        topic: str | None,
+        encoder: Encoder,
+        sites: Iterable[Site],
+        forms: Mapping[int, float | None],
     ) -> None:
         self.selective = topic is not None
         self.roams = topic is not None
@@ -40,11 +45,12 @@ class DatabaseStrategy(Strategy):
         self.sites_waiting = 0
         """In the high queue."""
         self.missed: list[Candidate] = []
-        self.form_judge = judge
-        self._topic, self._encoder = topic, encoder
+        self.encoder = encoder
+        self._topic = topic
         wording = Wording(topic, encoder)
         self.locator = Locator(wording, sites, topic is not None)
         self.explorer = Explorer(wording, self.locator.sites.values())
+        self.form_judge = FormJudge(topic, encoder, self.locator.classifier, forms)
         self._wants: list[Want] = []
         self._pages = self._dry = self._ranked = 0
         self._ranked_at = self._fitted_at = -1
@@ -58,7 +64,20 @@ class DatabaseStrategy(Strategy):
     def relevance(self, page: Reading) -> float | None:
         if self._topic is None:
             return None
-        return page_relevance(self._topic, self._encoder, page.url, page.title, page.text)
+        return page_relevance(self._topic, self.encoder, page.url, page.title, page.text)
+
+    def count_form(self, site: Site, page: int, form: Form) -> None:
+        """Give the site, and the links that led to the page, their due for a new form."""
+        # A site's plain search box is no reason to stop looking for its database.
+        if not is_search(form) or form.site_search:
+            return
+        if not self.form_judge.is_database(form, site):
+            site.other_databases += 1
+            return
+        if not site.databases:
+            self.locator.credit_referrers(site)
+        self.explorer.credit(site, page)
+        self._dry = 0
 
     def appraise(self, candidates: Sequence[Candidate]) -> None:
         by_site: dict[str, list[Candidate]] = defaultdict(list)
@@ -138,7 +157,8 @@ class DatabaseStrategy(Strategy):
         if not (self.roams or self._is_given(site.name)):
             site.chance = 0.0  # a redirect led here
         step = self.explorer.step(site, candidate.key, page.url, clue)
-        self._judge_forms(site, visit)
+        for form in self.form_judge.judge_page(visit.findings, page, site):
+            self.count_form(site, candidate.key, form)
         # A page that asks not to be followed comes without targets.
         links = list(zip(visit.targets, page.links, strict=False))
         inner = [(key, link) for key, link in links if name_of(link.url) == site.name]
@@ -155,19 +175,6 @@ class DatabaseStrategy(Strategy):
         self._want(candidate, [*leads, *((each.entry, each.clue) for each in new_sites)])
         if site.closed():
             site.met.clear()
-
-    def _judge_forms(self, site: Site, visit: Visit) -> None:
-        for form in self.form_judge.judge_page(visit.findings, visit.reading):
-            # A site's plain search box is no reason to stop looking for its database.
-            if not form.searchable or form.site_search:
-                continue
-            if not self.form_judge.is_database(form, site):
-                site.other_databases += 1
-                continue
-            if not site.databases:
-                self.locator.credit_referrers(site)
-            self.explorer.credit(site, visit.candidate.key)
-            self._dry = 0
 
     def _is_given(self, name: str) -> bool:
         """Whether it is a seed's site, or lies under one."""
@@ -193,7 +200,7 @@ class DatabaseStrategy(Strategy):
                 row = self.explorer.ranker.describe(candidate.url, _clue(candidate))
                 candidate.memo = candidate.evidence, row
         links = [(each.url, each.memo[1]) for each in candidates]
-        scores = self.explorer.scores(site, links, self.roams)
+        scores = self.explorer.scores(site, links, self.locator.promise(site), self.roams)
         for candidate, score in zip(candidates, scores, strict=True):
             candidate.score = score
 

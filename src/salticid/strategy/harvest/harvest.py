@@ -1,20 +1,17 @@
 """One form's harvest: what to ask next, and when to end."""
 
-from collections import Counter
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from salticid.model.form import Form
 from salticid.model.results import Answer, Ask, Ending, Guide, Results
 from salticid.strategy.harvest.inputs import Inputs
-from salticid.strategy.harvest.keywords import words_of
 from salticid.strategy.harvest.plan import Plan
 from salticid.strategy.harvest.typist import FieldsOf
 from salticid.strategy.harvest.walker import Steps
 
 _NONSENSE = "xqzvjwk"
-_COMMON = ("the", "and", "a", "e", "*", "new", "in", "de", "an", "er", "s", "o", "1", "%")
-_OWN_WORDS = 12
 _FAILURES = 12
 _BARREN_REQUESTS = 200
 _LONG_LIST = 10
@@ -23,14 +20,14 @@ _LONG_LIST = 10
 class Harvest:
     """`ask` is the next request, until there is an `ending`."""
 
-    def __init__(self, form: Form, page_text: str, fields_of: FieldsOf) -> None:
+    def __init__(self, form: Form, openers: Iterable[str], fields_of: FieldsOf) -> None:
         self.guide = Guide()
         self.links_identify = True
         """Whether each record has a link of its own, as far as is known."""
         self.has_answers = False
         self.ending: Ending | None = None
         self._inputs = Inputs(form)
-        self._plan = Plan(self._inputs, fields_of, _openers(page_text))
+        self._plan = Plan(self._inputs, fields_of, openers)
         self._steps = self._all_steps()
         self._failures: list[str] = []
         self._barren = 0
@@ -42,7 +39,10 @@ class Harvest:
     def take(self, answer: Answer) -> None:
         self.has_answers |= answer.failure is None
         self.links_identify &= not answer.links_repeat
-        self.guide = replace(self.guide, pattern=answer.results.pattern or self.guide.pattern)
+        if pattern := answer.results.pattern:
+            is_new = not self._plan.walker.seen.issuperset(answer.records)
+            is_proved = self.guide.is_proved or (is_new and pattern == self.guide.pattern)
+            self.guide = replace(self.guide, pattern=pattern, is_proved=is_proved)
         self._failures = [*self._failures, answer.failure] if answer.failure else []
         gained = self._plan.walker.gained
         try:
@@ -62,15 +62,16 @@ class Harvest:
         return _NONSENSE in self.ask.query.values()
 
     def probe_answer(self, results: Results) -> Answer:
-        """What the page shows is furniture, unless the box is ignored and it lists records."""
+        """What the page shows is furniture, unless the input is ignored and it lists records."""
         is_listing = results.next_url or len(results.records) >= _LONG_LIST
         texts: frozenset[int] = frozenset() if is_listing else results.texts
         return Answer(self.ask.query, self.ask.page, Results(texts=texts))
 
     def _all_steps(self) -> Steps[None]:
-        if self._inputs.boxes:
-            query = {self._inputs.boxes[0]: _NONSENSE}
-            answer = yield Ask(query, 1, *self._inputs.request(query))
+        inputs = self._inputs
+        if names := [*inputs.boxes, *(each.name for each in inputs.filters + inputs.musts)]:
+            query = {names[0]: _NONSENSE}
+            answer = yield Ask(query, 1, *inputs.request(query))
             self.guide = Guide(furniture=answer.results.texts)
         yield from self._plan.steps()
 
@@ -83,10 +84,3 @@ class Harvest:
             self.ending = Ending("little new", f"it says that it has {total:,}")
         else:
             self.ending = Ending("complete" if is_complete else "little new")
-
-
-def _openers(page_text: str) -> list[str]:
-    """Words to try while no record has been seen: the page's own, and some that are everywhere."""
-    own = Counter(word for word in words_of(page_text) if len(word) > 3)
-    words = [word for word, _ in own.most_common(_OWN_WORDS)]
-    return list(dict.fromkeys([*words[:4], *_COMMON, *words[4:]]))

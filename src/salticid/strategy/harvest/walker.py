@@ -13,6 +13,8 @@ Steps = Generator[Ask, Answer, Value]
 """Asks for pages one at a time, is sent each answer, and returns a value at the end."""
 
 _STALE_PAGES = 3
+_LARGEST_USUAL_CAP = 2_000
+_SEARCH_SERVERS_CAP = 10_000
 
 
 @dataclass
@@ -87,7 +89,10 @@ class Walker:
         is_short = walk.total is not None and shown < 0.98 * walk.total
         is_longest = shown > 0 and shown >= self._longest
         # A round number may be all that there is, but a few more queries will show that.
-        looks_cut = is_longest and (shown % 10 == 0 or shown % 25 == 0 or last.results.says_capped)
+        is_round = shown % 10 == 0 or shown % 25 == 0
+        if shown == walk.total and shown > _LARGEST_USUAL_CAP:
+            is_round = shown == _SEARCH_SERVERS_CAP
+        looks_cut = is_longest and (is_round or last.results.says_capped)
         walk.capped = is_short or looks_cut or (shown > 0 and last.failure is not None)
         if walk.capped and is_longest:
             self.cap = shown
