@@ -17,8 +17,8 @@ SENSES = {
     "heron": "The heron is a wading bird with a long bill, grey feathers and a nest in the trees.",
     "finch": "A finch cracks seeds with its bill. This songbird lays eggs and has bright plumage.",
     "senate": "The senate passed the bill. Parliament votes on each bill to make it law.",
-    "denmark": "Denmark is a country in Europe. The capital of Denmark is Copenhagen, on the coast.",
-    "tern": "The tern is a sea bird. It nests in Denmark, lays eggs and has white feathers.",
+    "denmark": "Denmark is a country in Europe. The capital of Denmark is Copenhagen.",
+    "tern": "The tern is a sea bird. It nests in Denmark, and has white feathers.",
 }
 
 

@@ -15,7 +15,6 @@ from salticid.search.answer import Answer
 from salticid.search.documents import KINDS, number_of
 from salticid.search.engine import conditions, present
 from salticid.search.library import Library
-from salticid.search.profession import heart_of
 from salticid.search.query import Request
 from salticid.search.results import Results
 from salticid.search.syntax import tidy
@@ -113,11 +112,8 @@ class Reader:
         profession = self._recall(Log.profession)
 
         def work(library: Library) -> list[str]:
-            heart = []
-            if profession:
-                field = self._desk.engine.field(profession, library)
-                heart = heart_of(profession, field, library, 2 * limit)
-            offers = suggestions.first_offers(self._fruitful(), heart, library)
+            members = self._desk.engine.field(profession, library).members if profession else []
+            offers = suggestions.first_offers(self._fruitful(), members[: 2 * limit], library)
             return suggestions.distinct([*offers, *filter(None, [profession])])[:limit]
 
         return self._desk.consult(work)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 from msgspec import Struct
 
 from salticid.search.documents import Document, source_of
@@ -32,7 +33,8 @@ _REASONS = {
 class Entry(Struct, array_like=True):
     number: int
     score: float
-    reasons: list[str]
+    signals: list[float]
+    """What the score is made of, in the order of the answer's `signals`."""
     source: str
     duplicates: list[str]
     subject: str | None = None
@@ -42,8 +44,19 @@ class Answer(Struct):
     entries: list[Entry]
     total: int
     related: list[str]
+    signals: list[str]
     correction: str | None = None
     is_corrected: bool = False
+
+    def reasons(self, entry: Entry) -> tuple[str, ...]:
+        whole = sum(entry.signals)
+        weightiest = sorted(zip(entry.signals, self.signals, strict=True), reverse=True)
+        reasons = tuple(
+            f"{_REASONS[name]} ({part / whole:.0%})"
+            for part, name in weightiest
+            if part > _WORTH_TELLING * whole
+        )
+        return reasons or ("meets the query's conditions",)
 
 
 def answer(request: Request, profile: Profile, library: Library) -> Answer:
@@ -80,7 +93,7 @@ def _answer(query: Query, ranking: Ranking, library: Library, depth: int) -> Ans
         for row in subject.rows:
             grouped[row][2].subject = subject.label
     related = [f"{query.typed} {subject.words[0]}" for subject in subjects]
-    return Answer([entry for _, _, entry in kept], total, related)
+    return Answer([entry for _, _, entry in kept], total, related, list(ranking.signals))
 
 
 def _fold(
@@ -90,6 +103,7 @@ def _fold(
     kept: list[tuple[int, Document, Entry]] = []
     firsts: dict[object, Entry] = {}
     in_thread: Counter[object] = Counter()
+    signals = np.array(list(ranking.signals.values()), np.float64).T.round(4)
     seen = 0
     for seen, document in enumerate(_documents(ranking, library), 1):
         if document is None or document.number in hidden:
@@ -98,7 +112,8 @@ def _fold(
         if first := next((firsts[each] for each in identities if each in firsts), None):
             first.duplicates.append(document.url)
             continue
-        entry = _entry(ranking, seen - 1, document)
+        parts = signals[seen - 1].tolist()
+        entry = Entry(document.number, round(sum(parts), 4), parts, source_of(document.url), [])
         if document.kind == "post":
             # All posts of a thread share its title, and would crowd out other threads.
             entry.score *= _SAME_THREAD ** min(in_thread[document.parent], 3)
@@ -122,15 +137,3 @@ def _identities(document: Document) -> list[object]:
         return [("page", document.parent or document.id)]
     is_comparable = len(document.text) >= _LEAST_TO_COMPARE
     return [(document.kind, document.author, document.text)] if is_comparable else []
-
-
-def _entry(ranking: Ranking, row: int, document: Document) -> Entry:
-    shares = {name: float(values[row]) for name, values in ranking.signals.items()}
-    score = sum(shares.values())
-    reasons = [
-        f"{_REASONS[name]} ({share / score:.0%})"
-        for name, share in sorted(shares.items(), key=lambda signal: -signal[1])
-        if share > _WORTH_TELLING * score
-    ]
-    reasons = reasons or ["meets the query's conditions"]
-    return Entry(document.number, round(score, 4), reasons, source_of(document.url), [])

@@ -8,7 +8,6 @@ from threading import RLock
 
 from xxhash import xxh3_128_hexdigest
 
-from salticid.learn.vectors import Floats
 from salticid.model.text import one_line
 from salticid.model.version import __version__
 from salticid.search.answer import Answer, Entry, answer
@@ -17,7 +16,7 @@ from salticid.search.index import damage_noticed
 from salticid.search.knowledge import Knowledge
 from salticid.search.library import Library
 from salticid.search.meaning import Language
-from salticid.search.profession import field_of
+from salticid.search.profession import Field, field_of
 from salticid.search.query import GROUPED, Request
 from salticid.search.ranking import Profile
 from salticid.search.results import Group, Hit, Results
@@ -39,7 +38,7 @@ class Engine:
         self.language = Language(notify)
         self._snapshot: Snapshot | None = None
         self._knowledge: Knowledge | None = None
-        self._fields: dict[str, Floats] = {}
+        self._fields: dict[str, Field] = {}
 
     @contextmanager
     def library(self, store: Store) -> Iterator[Library]:
@@ -53,7 +52,7 @@ class Engine:
                 self._fields.clear()
             yield Library(Documents(store.db), self._snapshot, self._knowledge, self.language)
 
-    def field(self, profession: str, library: Library) -> Floats:
+    def field(self, profession: str, library: Library) -> Field:
         if profession not in self._fields:
             if len(self._fields) >= _FIELDS_KEPT:
                 self._fields.clear()
@@ -92,7 +91,7 @@ def present(request: Request, found: Answer, library: Library) -> Results:
     return Results(
         query=request.text,
         hits=tuple(
-            _hit(entry, documents[entry.number], highlighter)
+            _hit(entry, documents[entry.number], highlighter, found.reasons(entry))
             for entry in entries
             if entry.number in documents
         ),
@@ -113,7 +112,9 @@ def highlighter_for(text: str, library: Library) -> Highlighter:
     return Highlighter({form: word for word in words for form in forms(word)})
 
 
-def _hit(entry: Entry, document: Document, highlighter: Highlighter) -> Hit:
+def _hit(
+    entry: Entry, document: Document, highlighter: Highlighter, reasons: tuple[str, ...]
+) -> Hit:
     # A text that opens with its title would show it twice.
     body = document.text.removeprefix(f"{document.title}\n")
     snippet = highlighter.snippet(body)
@@ -131,7 +132,7 @@ def _hit(entry: Entry, document: Document, highlighter: Highlighter) -> Hit:
         source=entry.source,
         subject=entry.subject,
         duplicates=tuple(entry.duplicates),
-        reasons=tuple(entry.reasons),
+        reasons=reasons,
     )
 
 

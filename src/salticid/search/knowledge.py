@@ -14,8 +14,8 @@ from salticid.search.extras import extras_path, reading_extras
 from salticid.search.index import DamagedIndexError, damage_noticed, open_index
 from salticid.search.links import anchors_path
 from salticid.search.matching import Matcher, among
-from salticid.search.meaning import Vectors
 from salticid.search.snapshot import stamp_of
+from salticid.search.vectors import Vectors
 
 
 class Knowledge:

@@ -102,6 +102,9 @@ class Matcher:
         uses = (Clause.boost_query(self._phrase([w], "text"), 1 / rarity(spread(w))) for w in words)
         return self._matches(any_of(uses), count)
 
+    def everything(self) -> list[Match]:
+        return self._matches(Clause.all_query(), self._searcher.num_docs + 1)
+
     def count_phrase(self, words: Sequence[str]) -> int:
         return _count(self._searcher.search(self._phrase(words, "text"), 1))
 

@@ -1,16 +1,15 @@
 """What documents and queries mean, as vectors."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from salticid.learn.encoder import Encoder, load_encoder
 from salticid.learn.sentences import PIECES
-from salticid.learn.vectors import Floats, from_bytes, unit
-from salticid.learn.words import DIMENSIONS, WordTable
-from salticid.search.documents import Document, Documents
-from salticid.search.matching import Match
+from salticid.learn.vectors import Floats, unit
+from salticid.learn.words import WordTable
+from salticid.search.documents import Document
 from salticid.search.words import is_unspaced
 
 TEXT_LENGTH = 3000
@@ -18,9 +17,8 @@ TEXT_LENGTH = 3000
 
 _MODEL_TOKENS = 128
 _TABLE_SHARE = 0.5
-_GLANCE = 800
 _ROWS = 8192
-_REMEMBERED = 100_000
+_REMEMBERED = 50_000
 _ORDINARY_WORD = 0.4
 """The length of the vector of a word such as "flow" or "class"."""
 
@@ -43,6 +41,7 @@ class Language:
     def __init__(self, notify: Callable[[str], None]) -> None:
         self.table = WordTable()
         self._notify = notify
+        self.specificity = lru_cache(_REMEMBERED)(self._specificity)
 
     def embed(self, texts: Sequence[str], with_model: bool) -> Floats:
         return embed(self._encoder if with_model else Encoder(self.table), texts)
@@ -56,7 +55,7 @@ class Language:
     def is_telling(self, word: str) -> bool:
         return self.weight(word) > 0.6
 
-    def specificity(self, word: str) -> float:
+    def _specificity(self, word: str) -> float:
         return float(np.linalg.norm(self.table.look_up(self.table.tokenize(word)).sum(axis=0)))
 
     def is_real(self, word: str) -> bool:
@@ -80,37 +79,3 @@ class Language:
     @cached_property
     def _encoder(self) -> Encoder:
         return load_encoder(self._notify)
-
-
-class Vectors:
-    """The stored vectors. A document that has none yet gets a rough one when it is met."""
-
-    def __init__(self, rows: list[tuple[int, int, bytes]], table: WordTable) -> None:
-        self.numbers = [number for number, _, _ in rows]
-        self._rows = {(number, change): row for row, (number, change, _) in enumerate(rows)}
-        octets = np.frombuffer(b"".join(vector for _, _, vector in rows), np.int8)
-        self.matrix = from_bytes(octets.reshape(-1, DIMENSIONS))
-        self._table = table
-        self._rough: dict[tuple[int, int], Floats] = {}
-
-    def nearest(self, vector: Floats, count: int, least: float) -> list[int]:
-        """The numbers of up to `count` documents that are at least so similar, in order."""
-        similarity = self.matrix @ vector
-        rows = np.flatnonzero(similarity >= least)
-        if len(rows) > count:
-            rows = rows[np.argpartition(-similarity[rows], count)[:count]]
-        rows = rows[np.argsort(-similarity[rows], kind="stable")]
-        return [self.numbers[row] for row in rows]
-
-    def of(self, matches: Sequence[Match], documents: Documents) -> Floats:
-        keys = [(match.number, match.change) for match in matches]
-        if len(self._rough) > _REMEMBERED:
-            self._rough.clear()
-        missing = [key for key in keys if key not in self._rows and key not in self._rough]
-        found = documents.get([number for number, _ in missing], _GLANCE)
-        texts = [gist(found[number]) if number in found else "" for number, _ in missing]
-        self._rough.update(zip(missing, self._table.encode(texts), strict=True))
-        vectors = [
-            self.matrix[self._rows[key]] if key in self._rows else self._rough[key] for key in keys
-        ]
-        return np.array(vectors, np.float32).reshape(-1, DIMENSIONS)

@@ -1,73 +1,86 @@
-"""From a profession in free text to its field in this collection: a direction among the vectors."""
+"""From a profession in free text to its field in this collection."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from salticid.learn.vectors import Floats, unit
-from salticid.learn.words import DIMENSIONS
 from salticid.search.library import Library
 from salticid.search.syntax import Query
 from salticid.search.words import words_of
 
-# What any trades have in common is that they name a person, which would draw biographies. Their
-# mean is subtracted. The choice does not matter, and no profession is looked up here.
+# What all trades have in common is that they name a person, which would draw biographies, so the
+# mean of a few is subtracted. No profession is looked up here.
 _SOME_TRADES = (
     "teacher lawyer farmer nurse engineer cook pilot artist scientist plumber journalist soldier"
     " biologist banker writer manager"
 )
+_POOL = 2000
 _SAMPLE = 400
+_MEMBERS = 300
 _USES = 6
 _ENCODER_SHARE = 0.35
 _NEIGHBOURHOODS = (20, 40)
 _NEAR = 0.25
-_INSIDE = 0.35
+_LEAST_DEPTH = 0.35
+_OUTSIDE, _INSIDE = 0.25, 0.77
 _SHORTEST_ROOT = 5
 _ENDING = 3
 
 
-def field_of(profession: str, library: Library) -> Floats:
-    """A unit vector, or zero for a profession without words."""
-    if not words_of(profession):
-        return np.zeros(DIMENSIONS, np.float32)
+class Field(NamedTuple):
+    direction: Floats
+    depth: float
+    """The similarity of the document that lies deepest in it."""
+    members: list[int]
+    """The numbers of its best documents, in order."""
+
+    def belonging(self, vectors: Floats) -> Floats:
+        """From 0 to 1. It is level outside the field and well inside: it only picks a sense."""
+        share = vectors @ self.direction / self.depth
+        return np.interp(share, (_OUTSIDE, _INSIDE), (0, 1)).astype(np.float32)
+
+
+def field_of(profession: str, library: Library) -> Field:
     vectors = library.embed([profession, *_SOME_TRADES.split()])
-    start = unit(vectors[0] - vectors[1:].mean(axis=0))
-    _, pool = _pool(profession, library)
-    if not len(pool):
-        return start
+    start = unit(vectors[0] - vectors[1:].mean(axis=0)) * bool(words_of(profession))
+    stored = library.knowledge.vectors
     # What all documents share says nothing of a field. A small collection may be all one field.
-    centre = pool.sum(axis=0) / (len(pool) + _NEIGHBOURHOODS[-1])
+    centre = stored.total / (stored.count + _NEIGHBOURHOODS[-1])
     if len(uses := _uses_of_rare_words(profession, start, library)):
         agreement = np.square(np.maximum(uses @ uses.T, 0)).sum(axis=1)
-        trust = np.float32(len(uses) / _USES)
+        trust = len(uses) / _USES
         start = unit(_ENCODER_SHARE * start + trust * unit(agreement @ (uses - centre)))
-    field = start
+    numbers, pool = _pool(profession, start, library)
+    direction = start
     for count in _NEIGHBOURHOODS:
-        similarity = pool @ field
-        best = np.argsort(-similarity)[:count]
-        near = best[similarity[best] > _NEAR]
-        pull = np.float32(np.sqrt(len(near) / count))
-        field = unit(start + pull * unit((pool[near] - centre).sum(axis=0)))
-    return field
+        near = _nearest(pool, direction, count)
+        pull = (len(near) / count) ** 0.5
+        direction = unit(start + pull * unit((pool[near] - centre).sum(axis=0)))
+    depth = float((pool @ direction).max(initial=_LEAST_DEPTH))
+    return Field(direction, depth, [numbers[row] for row in _nearest(pool, direction, _MEMBERS)])
 
 
-def heart_of(profession: str, field: Floats, library: Library, count: int) -> list[int]:
-    """The numbers of the documents that lie deepest in the field."""
-    numbers, vectors = _pool(profession, library)
-    similarity = vectors @ field
-    return [numbers[row] for row in np.argsort(-similarity)[:count] if similarity[row] > _INSIDE]
+def _nearest(pool: Floats, direction: Floats, count: int) -> list[int]:
+    similarity = pool @ direction
+    return [row for row in np.argsort(-similarity)[:count] if similarity[row] > _NEAR]
 
 
-def _pool(profession: str, library: Library) -> tuple[list[int], Floats]:
-    """The stored vectors; or before `index`, rough ones for documents near the profession."""
+def _pool(profession: str, start: Floats, library: Library) -> tuple[list[int], Floats]:
+    """Documents near the profession: by their vectors, or before `index` by their words."""
     stored = library.knowledge.vectors
-    if 2 * len(stored.numbers) >= library.snapshot.vocabulary.size:
-        return stored.numbers, stored.matrix
-    words = library.language.associations(profession)
-    matches = library.matcher(Query("")).using(words, _SAMPLE)
+    if 2 * stored.count >= library.snapshot.vocabulary.size:
+        return stored.nearest(start, _POOL)
+    matcher = library.matcher(Query(""))
+    if library.snapshot.vocabulary.size <= _SAMPLE:
+        matches = matcher.everything()
+    else:
+        matches = matcher.using(library.language.associations(profession), _SAMPLE)
     return [match.number for match in matches], library.vectors(matches)
 
 
 def _uses_of_rare_words(profession: str, start: Floats, library: Library) -> Floats:
-    """The encoder takes "ornithologist" for a dinosaur. The pages that use it know better."""
+    """An encoder may take a rare word for one that is spelled alike. Its uses tell better."""
     rare = [word for word in words_of(profession) if library.language.is_rare(word)]
     roots = [word[: max(_SHORTEST_ROOT, len(word) - _ENDING)] for word in rare]
     kin = [word for root in roots for word in library.snapshot.vocabulary.starting_with(root, 5)]

@@ -8,6 +8,7 @@ import numpy as np
 from salticid.learn.vectors import Floats, unit
 from salticid.search.library import Library
 from salticid.search.matching import Match, Matcher
+from salticid.search.profession import Field
 from salticid.search.syntax import Query
 from salticid.search.words import is_unspaced, title_proper, words_of
 
@@ -16,9 +17,9 @@ _MEANING = 1.2
 _ANCHORS = 0.15
 _AUTHORITY = 0.1
 _TITLE = 0.5
-_COMPANY = 0.4
-_FEEDBACK = 0.6
-_PROFESSION = 2.4
+_COMPANY = 0.8
+_FEEDBACK = 0.9
+_PROFESSION = 3.0
 _INTERESTS = 0.8
 _OPENED = 0.4
 
@@ -30,8 +31,7 @@ _SAME_MEANING = 0.5
 _LEADERS = 5
 _NEIGHBOURHOOD = 100
 _SHARPNESS = 20
-_OWN_COMPANY = 0.45
-_OUT_OF_FIELD, _IN_FIELD = 0.15, 0.62
+_OWN_COMPANY = 0.85
 _UNLIKE, _ALIKE = 0.35, 0.7
 _VAGUE = 0.8
 """A query that says no more than this, by the length of its words' vectors, has several senses."""
@@ -42,7 +42,7 @@ _NAME_SAMPLE = 3000
 class Profile:
     """What is known of the reader."""
 
-    field: Floats | None = None
+    field: Field | None = None
     interests: Floats | None = None
     """The vectors of what they opened."""
     opened: frozenset[int] = frozenset()
@@ -104,9 +104,9 @@ def _candidates(
     if matcher.weights:
         knowledge = library.knowledge
         numbers += [*titled, *profile.opened, *knowledge.by_anchors(matcher, _BY_MEANING)]
-        numbers += knowledge.vectors.nearest(sense, _BY_MEANING, _RELATED)
-        if profile.field is not None and total > _CANDIDATES:
-            numbers += knowledge.vectors.nearest(profile.field, _CANDIDATES, _RELATED)
+        numbers += knowledge.vectors.nearest(sense, _BY_MEANING, _RELATED)[0]
+        if profile.field and total > _CANDIDATES:
+            numbers += profile.field.members
     places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
     return sorted(matcher.score(list(places)), key=lambda match: places[match.number]), total
 
@@ -120,15 +120,15 @@ def _vagueness(query: Query, library: Library) -> float:
 def _personal(
     profile: Profile, numbers: list[int], vectors: Floats, vagueness: float
 ) -> dict[str, Floats]:
-    """Each is level outside the reader's field and inside it, so it picks a sense and no more."""
     signals = {}
-    if profile.field is not None:
-        belonging = _ramp(vectors @ profile.field, _OUT_OF_FIELD, _IN_FIELD)
-        signals["profession"] = np.float32(_PROFESSION * vagueness) * belonging
+    if profile.field:
+        signals["profession"] = np.float32(_PROFESSION * vagueness) * profile.field.belonging(
+            vectors
+        )
     if profile.interests is not None and len(profile.interests):
-        likeness = _ramp(vectors @ profile.interests.T, _UNLIKE, _ALIKE)
+        likeness = np.interp(vectors @ profile.interests.T, (_UNLIKE, _ALIKE), (0, 1))
         # One opened page is a hint, and three of a kind are a habit.
-        habit = np.sqrt(np.minimum(likeness.sum(axis=1), 3) / 3)
+        habit = np.sqrt(np.minimum(likeness.sum(axis=1), 3) / 3).astype(np.float32)
         signals["interests"] = np.float32(_INTERESTS * vagueness) * habit
         signals["opened"] = np.float32(_OPENED) * np.isin(numbers, list(profile.opened))
     return signals
@@ -175,7 +175,7 @@ def _company(scores: Floats, vectors: Floats, strength: float) -> Floats:
     leaders = best[:_LEADERS]
     centre = unit((above_last[:_LEADERS] + np.float32(1e-3)) @ vectors[leaders])
     signal = np.float32(_FEEDBACK) * np.maximum(vectors @ centre, 0)
-    signal[best] += 2 * _COMPANY * (nearness @ above_last) / nearness.sum(axis=1)
+    signal[best] += _COMPANY * (nearness @ above_last) / nearness.sum(axis=1)
     return np.multiply(signal, strength, dtype=np.float32)
 
 
@@ -186,7 +186,3 @@ def _sum(signals: dict[str, Floats]) -> Floats:
 
 def _scaled(values: Floats) -> Floats:
     return values / np.float32(values.max(initial=1e-9))
-
-
-def _ramp(values: Floats, low: float, high: float) -> Floats:
-    return np.interp(values, (low, high), (0, 1)).astype(np.float32)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from salticid.search.words import UNSPACED, is_unspaced, words_of
 LENGTH = 220
 
 _RUN_UP = 70
-_MOST_MATCHES = 60
+_MOST_MATCHES = 40
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？\n]")
 _LETTER = re.compile(rf"[^\W_{UNSPACED}]")
 
@@ -56,12 +57,11 @@ class Highlighter:
 
     def _spans(self, text: str) -> list[tuple[int, int, str]]:
         folded = _fold(text)
-        spans = []
-        for form, word in self._forms.items():
-            found = re.finditer(re.escape(form), folded) if form in folded else ()
-            whole = (each for each in found if is_unspaced(form) or _is_whole(folded, *each.span()))
-            spans += [(*each.span(), word) for each in islice(whole, _MOST_MATCHES)]
-        return sorted(spans)
+        return sorted(
+            (start, start + len(form), word)
+            for form, word in self._forms.items()
+            for start in islice(_starts(folded, form), _MOST_MATCHES)
+        )
 
     def _densest(self, spans: list[tuple[int, int, str]]) -> int:
         """Where the most of the query's words stand together. The earliest wins a tie."""
@@ -81,8 +81,13 @@ def _fold(text: str) -> str:
     return lowered if len(lowered) == len(text) else text
 
 
-def _is_whole(text: str, start: int, end: int) -> bool:
-    return not (_LETTER.match(text, end) or (start and _LETTER.match(text, start - 1)))
+def _starts(text: str, word: str) -> Iterator[int]:
+    """Where the word stands whole."""
+    start, may_be_inside = -1, is_unspaced(word)
+    while (start := text.find(word, start + 1)) >= 0:
+        goes_on = _LETTER.match(text, start + len(word))
+        if may_be_inside or not (goes_on or (start and _LETTER.match(text, start - 1))):
+            yield start
 
 
 def _passage_start(text: str, match: int) -> int:

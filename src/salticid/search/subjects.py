@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +11,19 @@ from numpy.typing import NDArray
 from salticid.learn.vectors import Floats, unit
 from salticid.search.documents import Document
 from salticid.search.meaning import Language
-from salticid.search.words import key_words
+from salticid.search.words import is_unspaced, key_words
 
 OTHER = "Other"
-TEXT_LENGTH = 400
+TEXT_LENGTH = 300
 
 _MOST_SUBJECTS = 6
 _HITS_PER_SUBJECT = 4
 _ROUNDS = 5
 _ALIKE = 0.8
 _BELONGS = 0.3
-_WORDS_WEIGHED = 25
+_WORDS_WEIGHED = 16
 _WORDS_IN_A_LABEL = 2
+_LONGEST_NAME = 24
 _SYNONYMS = 0.75
 
 
@@ -41,17 +43,22 @@ def find_subjects(
     """The largest first. A hit that is like no other belongs to none."""
     clusters = _clusters(vectors)
     words = [key_words(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
-    everywhere = Counter(word for held in words for word in held)
+    everywhere = Counter(chain.from_iterable(words))
     taken = set(sought)
     subjects = []
     for rows in sorted(clusters, key=len, reverse=True):
-        inside = Counter(word for row in rows for word in words[row] if word not in taken)
+        inside = Counter(chain.from_iterable(words[row] for row in rows))
         # A word names a cluster well if most of it holds the word, and little else does.
-        fit = {word: n * n / (everywhere[word] + 1) for word, n in inside.items() if n > 1}
+        shared = {word: n for word, n in inside.items() if n > 1 and word not in taken}
+        fit = {word: n * n / (everywhere[word] + 1) for word, n in shared.items() if _is_word(word)}
         if names := _names(fit, unit(vectors[rows].sum(axis=0)), language):
             taken.update(names)
             subjects.append(Subject(names, rows.tolist()))
     return subjects
+
+
+def _is_word(word: str) -> bool:
+    return word.isalpha() and (2 if is_unspaced(word) else 3) <= len(word) <= _LONGEST_NAME
 
 
 def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:

@@ -7,6 +7,7 @@ indexing, and gives spelling and completion real words. Stemming is done at quer
 import re
 import unicodedata
 from functools import cache
+from string import punctuation
 
 import tantivy
 
@@ -20,7 +21,7 @@ LONGEST_WORD = 64
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-_KEY_WORD = re.compile(rf"[^\W\d_{UNSPACED}]{{3,}}")
+_MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 _KEY_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
 _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|\s\(")
 
@@ -59,8 +60,11 @@ def written_words(text: str) -> list[re.Match[str]]:
 
 def key_words(text: str) -> set[str]:
     """The words that might name a text, in lower case. In Chinese or Japanese, pairs of signs."""
-    words = set(_KEY_WORD.findall(text.lower()))
-    return words if text.isascii() else words | set(_KEY_PAIR.findall(text))
+    # As bytes, since that is several times faster than a pattern.
+    words = set(text.lower().encode().translate(_MARKS_TO_SPACES).decode().split())
+    if not text.isascii() and _UNSPACED_RUN.search(text):
+        words.update(_KEY_PAIR.findall(text))
+    return words
 
 
 def title_proper(title: str) -> str:

@@ -66,7 +66,9 @@ def accounts(folder: Path) -> Iterator[sqlite3.Connection]:
             folder.mkdir(parents=True, exist_ok=True)
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         with closing(sqlite3.connect(path, timeout=30)) as db, db:
-            db.executescript(f"PRAGMA secure_delete = ON; {_TABLES}")
+            db.execute("PRAGMA secure_delete = ON")
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                db.executescript(f"BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT;")
             yield db
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
         raise
