@@ -4,6 +4,19 @@ from salticid.page.document import Document
 from salticid.page.forms import read_forms
 
 BOX = "<input type=search name=q placeholder=Search>"
+ACTING_BUTTONS = [
+    "Sign in",
+    "Subscribe",
+    "Buy now",
+    "Contact us",
+    "Book now",
+    "Reset password",
+    "Place order",
+    "Save this search",
+    "Send message",
+    "In den Warenkorb",
+    "Подписаться",
+]
 ARTICLE = "<h1>Our story</h1>" + "<p>We began in a shed, long ago." * 50
 
 
@@ -47,21 +60,7 @@ def test_types(kind, fields, button):
         "Your e-mail <input name=x>",
         "<input name=card_number>",
         "<input type=hidden name=action value=delete>",
-        *(
-            f"<button>{words}</button>"
-            for words in [
-                "Sign in",
-                "Subscribe",
-                "Buy now",
-                "Contact us",
-                "Book now",
-                "Place order",
-                "Save this search",
-                "Send message",
-                "In den Warenkorb",
-                "Подписаться",
-            ]
-        ),
+        *(f"<button>{words}</button>" for words in ACTING_BUTTONS),
     ],
 )
 def test_a_sign_of_acting_overrules_a_form_that_looks_like_a_search(sign):

@@ -20,14 +20,13 @@ from salticid.model.form import Form
 
 _FORM_TOKENS = 160
 _PHRASES = ("Search for {}", "online database of {}")
-_UNRELATED = 0.25
+_UNRELATED = 0.4
 """A word less like the topic than this stands for some other subject."""
 _RIVALS = 10
-THRESHOLD = 0.15
+THRESHOLD = 0.14
 """The margin at which a bare form is on the topic. `benchmarks/form_topics.py` chooses it."""
 _SLOPE = 20.0
 _PAGE_WEIGHT = 0.7
-_NEUTRAL_PAGE = 0.2
 _PAGE_CHARACTERS = 4000
 _WORDS_OF_A_FULL_PAGE = 60
 
@@ -41,7 +40,10 @@ def form_relevance(
     # A form that asks only for a title or a keyword leaves the verdict to its page.
     say = min(1.0, 0.2 * (1 + count_telling_words(form, encoder.table)))
     evidence = say * (form_margin(words, encoder, form) - THRESHOLD)
-    evidence += _PAGE_WEIGHT * _page_margin(words, encoder, form, page_title, page_text)
+    likeness, fullness = _read_page(words, encoder, form, page_title, page_text)
+    # To outvote a form that speaks for itself, a page must be on the topic, not just near it.
+    lead = likeness - (0.15 + 0.2 * say)
+    evidence += _PAGE_WEIGHT * (lead if lead > 0 else lead * fullness)
     return 1 / (1 + math.exp(-_SLOPE * evidence))
 
 
@@ -54,15 +56,15 @@ def form_margin(words: str, encoder: Encoder, form: Form) -> float:
     return float((views @ topic - rivals / 2).max())
 
 
-def _page_margin(words: str, encoder: Encoder, form: Form, title: str, text: str) -> float:
-    """What the rest of the page says. A page of few words cannot say much against a form."""
-    rest = words_beside(form, f"{form.context} {text[:_PAGE_CHARACTERS]}")
-    table = encoder.table
-    views = without_commonplace(
-        table.encode([title[:200], f"{title[:200]} {' '.join(rest)}"]), table
-    )
-    margin = float((views @ _topic(words, encoder)[0]).max()) - _NEUTRAL_PAGE
-    return margin if margin > 0 else margin * min(1.0, len(rest) / _WORDS_OF_A_FULL_PAGE)
+def _read_page(
+    words: str, encoder: Encoder, form: Form, title: str, text: str
+) -> tuple[float, float]:
+    """How like the topic the rest of the page is, and from 0 to 1 how much of it there is."""
+    table, title = encoder.table, title[:200]
+    rest = words_beside(form, text[:_PAGE_CHARACTERS])
+    views = table.encode([title, form.context, " ".join([title, *rest])])
+    likeness = float((without_commonplace(views, table) @ _topic(words, encoder)[0]).max())
+    return likeness, min(1.0, len(rest) / _WORDS_OF_A_FULL_PAGE)
 
 
 @lru_cache(maxsize=256)

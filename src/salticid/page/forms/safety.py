@@ -54,7 +54,7 @@ def _button_acts(text: str) -> bool:
     words = plain_words(text)
     cues = cues_in(words)
     # "Search contacts" searches, but "Save this search" does not.
-    if _SEARCH_FIRST.match(words) and "subscribe" not in cues:
+    if _SEARCH_FIRST.match(words) and not {"subscribe", "password"}.intersection(cues):
         return False
     return bool(_ACTING_CUES.intersection(cues) or _ACTING_BUTTON.match(words))
 
