@@ -42,7 +42,7 @@ class Network:
 
 @cache
 def network(name: str) -> Network:
-    """`link` ranks links. `alone_KIND` judges a page by its words, `together_KIND` in company."""
+    """`alone_KIND` judges a page by its words, `together_KIND` in company; `link_KIND` ranks."""
     with np.load(NETWORKS_FILE) as stored:
         parts = [key for key in stored.files if key.startswith(f"{name}.")]
         return Network({key.partition(".")[2]: stored[key] for key in parts})

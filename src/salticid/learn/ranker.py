@@ -76,4 +76,6 @@ class Ranker:
         }
 
     def score(self, links: Records, nodes: Indexes) -> Floats:
-        return network("link").predict(self.features(links, nodes), len(links))
+        return network(f"link_{self._topic.wording.kind}").predict(
+            self.features(links, nodes), len(links)
+        )

@@ -17,8 +17,9 @@ _LONGEST_TITLE = 200
 _GLANCE_CHARACTERS = 1200
 _PLACE = ("is_index", "inside", "inside_relevant")
 _SHORT_TOKENS = 100
+_FEWEST_TOKENS = 50
 # The networks learned among a focused crawl's near misses. A lone page has fewer such rivals.
-_LONE_ODDS = 3
+_LONE_ODDS = 2
 _COLD = 0.08
 _LIST_WORDS = "list index directory catalog category browse members people links"
 
@@ -85,7 +86,7 @@ class Topic:
         page = np.zeros(1, PAGE)
         page["version"], page["topic"], page["refined"] = VERSION, self.stamp, refine
         page["title"], page["lead"], page["body"] = to_bytes(vectors)
-        page["brevity"] = _SHORT_TOKENS / (_SHORT_TOKENS + len(words))
+        page["brevity"] = _SHORT_TOKENS / (_SHORT_TOKENS + max(len(words), _FEWEST_TOKENS))
         if not self.wording.is_empty:
             matches = self.wording.meant(words, in_title) | self.wording.spelled(title, text)
             for name, value in matches.items():

@@ -1,0 +1,78 @@
+"""Notes what steering's networks were shown during a simulated crawl, beside the truth."""
+
+import math
+import random
+from collections import defaultdict
+
+import numpy as np
+from fitting import Batch
+from simulation import Crawl
+
+from salticid.learn.evidence import load_evidence
+from salticid.model.crawl import FIRST
+
+# A link's worth is partly its page, and partly the relevant pages that it would bring to light.
+# Home pages hang from lists, and seldom link to their like.
+OWN_SHARE = {"subject": 0.55, "home": 0.4}
+RICH_HUB = 8
+# There are too few topics that ask for home pages to learn from those alone.
+PAGE_WEIGHTS = {"subject": {"subject": 1, "home": 0.2}, "home": {"home": 1}}
+LINK_WEIGHTS = {"subject": {"subject": 1, "home": 0.2}, "home": {"subject": 0.3, "home": 1}}
+# The subjects of `universities` were labelled by rules on titles, which miss many pages.
+RULE_LABELLED = 0.25
+
+
+class Recorder:
+    def __init__(self, words: str, chance: random.Random) -> None:
+        self.words = words
+        self.batches: dict[str, list[Batch]] = defaultdict(list)
+        self._chance = chance
+        self._next_look = 6
+
+    def note(self, crawl: Crawl) -> None:
+        if not crawl.task.missing:
+            self._note_links(crawl)
+        if len(crawl.requested) >= self._next_look:
+            self._next_look *= 2
+            self.note_pages(crawl, weight=0.3)
+
+    def note_pages(self, crawl: Crawl, weight: float) -> None:
+        judge = crawl.strategy._judge
+        if not judge.keys:
+            return
+        truth = np.array([key in crawl.task.relevant for key in judge.keys], float)
+        weight /= max(len(truth), 100)
+        alone = crawl.strategy._topic.features(judge.pages)
+        together = judge.features(judge.keys, judge.pages, judge.edges)
+        own_kind = crawl.strategy._topic.wording.kind
+        if own_kind == "subject" and crawl.task.web.name != "wiki":
+            weight *= RULE_LABELLED
+        for kind, share in PAGE_WEIGHTS[own_kind].items():
+            self.batches[f"alone_{kind}"].append(Batch.of(alone, truth, weight * share))
+            self.batches[f"together_{kind}"].append(Batch.of(together, truth, weight * share))
+
+    def _note_links(self, crawl: Crawl) -> None:
+        """Mostly from the top of the queue, where the order matters."""
+        queue = sorted((c for c in crawl.queue.values() if c.score < FIRST), key=lambda c: -c.score)
+        if not queue:
+            return
+        ranks = {int(len(queue) ** self._chance.random()) - 1 for _ in range(60)}
+        chosen = [queue[rank] for rank in ranks]
+        strategy = crawl.strategy
+        links = load_evidence(strategy._topic, chosen)
+        features = strategy._ranker.features(links, strategy._memory.nodes(c.key for c in chosen))
+        relevant = np.array([candidate.key in crawl.task.relevant for candidate in chosen])
+        as_hub = np.array([_worth_as_hub(crawl, candidate.key) for candidate in chosen])
+        for kind, weight in LINK_WEIGHTS[strategy._topic.wording.kind].items():
+            worth = OWN_SHARE[kind] * relevant + (1 - OWN_SHARE[kind]) * as_hub
+            self.batches[f"link_{kind}"].append(Batch.of(features, worth, weight))
+
+
+def _worth_as_hub(crawl: Crawl, key: int) -> float:
+    relevant = crawl.task.relevant
+    brought_to_light = sum(
+        max(0, 1 - crawl.queue[target].score) if target in crawl.queue else 1
+        for target in crawl.task.web.targets.get(key, ())
+        if target in relevant and target not in crawl.requested
+    )
+    return 1 - math.exp(-brought_to_light / RICH_HUB)
