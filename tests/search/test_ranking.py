@@ -16,9 +16,9 @@ from salticid.model.errors import UsageError
         ("class", "software engineer", {"java", "python"}),
         ("class", "teacher", {"classroom", "timetable"}),
         ("class", "I write computer programs", {"java", "python"}),
-        ("bill", "ornithologist", {"heron", "finch"}),
+        ("bill", "bird watcher", {"heron", "finch"}),
         ("bill", "politician", {"senate"}),
-        ("denmark", "ornithologist", {"denmark"}),
+        ("denmark", "bird watcher", {"denmark"}),
     ],
 )
 def test_a_profession_picks_the_sense_but_spoils_no_name(
@@ -29,12 +29,21 @@ def test_a_profession_picks_the_sense_but_spoils_no_name(
     assert set(senses.find(query, profession=profession)[: len(wanted)]) == wanted
 
 
+def test_a_rare_profession_is_learned_from_the_pages_that_name_it(senses, reader):
+    unknown = reader.search("bill", profession="ornithologist")
+    assert "plainer words" in unknown.notes[0]
+    senses.put({"rings": "Ornithologists ring birds at the nest, and note eggs and feathers."})
+    known = reader.search("bill", profession="ornithologist")
+    assert set(names(known.hits)[:2]) == {"heron", "finch"}
+    assert known.notes == ()
+
+
 def test_the_saved_profession_applies_until_it_is_switched_off(senses, reader):
     plain = reader.search("bill")
-    reader.set_profession("ornithologist")
+    reader.set_profession("bird watcher")
     personal = reader.search("bill")
     assert names(plain.hits)[0] == "senate" != names(personal.hits)[0]
-    assert personal.profession == "ornithologist"
+    assert personal.profession == "bird watcher"
     assert any("profession" in reason for reason in personal.hits[0].reasons)
     assert reader.search("bill", personal=False).hits == plain.hits
 

@@ -35,7 +35,8 @@ class Desk:
                 # A writer keeps the index up itself.
                 if not is_behind or is_being_written(self._folder):
                     return work(library)
-            self._repair(anew=False)
+            with suppress(SalticidError):  # a read-only collection answers from what it has
+                self._repair(anew=False)
         except DamagedIndexError:
             self._repair(anew=True)
         try:

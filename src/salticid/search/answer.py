@@ -47,6 +47,7 @@ class Answer(Struct):
     signals: list[str]
     correction: str | None = None
     is_corrected: bool = False
+    notes: list[str] = []
 
     def reasons(self, entry: Entry) -> tuple[str, ...]:
         whole = sum(entry.signals)
@@ -69,6 +70,11 @@ def answer(request: Request, profile: Profile, library: Library) -> Answer:
     found = _answer(query, rank(query, profile, library, request.depth), library, request.depth)
     if mended:
         found.correction, found.is_corrected = mended
+    if profile.field and not profile.field.members:
+        found.notes.append(
+            f"Nothing here is close to the profession {request.profession!r}. "
+            "If something should be, describe your work in plainer words."
+        )
     return found
 
 

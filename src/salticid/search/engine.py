@@ -102,6 +102,7 @@ def present(request: Request, found: Answer, library: Library) -> Results:
         subjects=groups(entry.subject for entry in grouped),
         related=tuple(found.related),
         profession=request.profession,
+        notes=tuple(found.notes),
     )
 
 

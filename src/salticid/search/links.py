@@ -3,29 +3,24 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import tantivy
-from numpy.typing import NDArray
 
-from salticid.model.limits import REDIRECTS
-from salticid.model.url import url_key
+from salticid.learn.centrality import page_rank
 from salticid.search.documents import number_of, source_of
 from salticid.search.index import ANALYZER, FOLDER, as_disk_errors, create_index
 from salticid.search.words import spaced
 from salticid.store.folder import Store
+from salticid.store.link_map import LinkMap
 
 _ANCHOR_LENGTH = 100
 _ANCHORS_KEPT = 30
-_DAMPING = 0.85
-_ROUNDS = 20
+_WELL_LINKED = 100
+"""Full authority takes at least so many times the rank of a page that nothing links to."""
 _WITHIN_A_SITE = 0.3
 _HEAP_BYTES = 32_000_000
-
-Numbers = NDArray[np.float64]
 
 
 def anchors_path(folder: Path) -> Path:
@@ -36,23 +31,21 @@ class LinkGraph:
     """The links among the stored pages. A near-duplicate's go to its original."""
 
     def __init__(self, store: Store) -> None:
-        self._db = store.db
-        pages = self._db.execute(
+        self._map = LinkMap(store.db)
+        pages = store.db.execute(
             "SELECT key, url, coalesce(duplicate_of, id) FROM pages"
         ).fetchall()
         self._ids = {key: page for key, _, page in pages}
         self._sources = {page: source_of(url) for _, url, page in pages}
-        self._follow_redirects()
-        self._starts, self._ends, self._weights = array("i"), array("i"), array("f")
+        self._starts, self._ends, self._weights = array("i"), array("i"), array("d")
         self._anchors: dict[int, Counter[str]] = defaultdict(Counter)
 
     def read(self) -> Iterator[None]:
-        """Read the links, and yield after each page."""
-        target_of = lru_cache(200_000)(lambda url: self._ids.get(url_key(url)))
-        query = "SELECT id, links FROM pages JOIN links ON page = id WHERE duplicate_of IS NULL"
-        for page, links in self._db.execute(query):
-            for url, text in msgspec.json.decode(links):
-                target = target_of(url)
+        """Read the links, and yield after each page. A near-duplicate has no say."""
+        for page, _, links in self._map.links():
+            for url, text in links if page in self._sources else ():
+                key = self._map.key(url)
+                target = self._ids.get(key) or self._ids.get(self._map.destination(key))
                 if target is not None and target != page:
                     self._add(page, target, text[:_ANCHOR_LENGTH].lower())
             yield None
@@ -61,9 +54,10 @@ class LinkGraph:
         """Each linked document's number, and its PageRank on a log scale from 0 to 1."""
         if not self._starts:
             return []
-        ranks = _page_rank(*map(np.asarray, (self._starts, self._ends, self._weights)))
+        starts, ends, weights = map(np.asarray, (self._starts, self._ends, self._weights))
+        ranks = page_rank(starts, ends, max(self._sources) + 1, weights)
         scaled = np.log(ranks / ranks.min())
-        scaled /= max(scaled.max(), np.log(100))
+        scaled /= max(scaled.max(), np.log(_WELL_LINKED))
         return [(number_of("page", int(page)), scaled[page]) for page in np.flatnonzero(scaled)]
 
     def write_anchors(self, folder: Path) -> None:
@@ -90,23 +84,3 @@ class LinkGraph:
         anchors = self._anchors[target]
         if text and (text in anchors or len(anchors) < _ANCHORS_KEPT):
             anchors[text] += 1
-
-    def _follow_redirects(self) -> None:
-        query = "SELECT key, detail FROM urls WHERE state != 'queued' AND state = 'redirected'"
-        redirects = {key: url_key(target or "") for key, target in self._db.execute(query)}
-        for key, target in redirects.items():
-            for _ in range(REDIRECTS):
-                if target in self._ids:
-                    self._ids.setdefault(key, self._ids[target])
-                    break
-                target = redirects.get(target, target)
-
-
-def _page_rank(starts: NDArray[np.intc], ends: NDArray[np.intc], weights: Numbers) -> Numbers:
-    """Not normalised: a page that nothing links to has the least rank."""
-    size = int(max(starts.max(), ends.max())) + 1
-    shares = _DAMPING * weights / np.bincount(starts, weights, size)[starts]
-    ranks: Numbers = np.ones(size)
-    for _ in range(_ROUNDS):
-        ranks = np.bincount(ends, ranks[starts] * shares, size).astype(np.float64) + 1
-    return ranks

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from salticid.learn.vectors import Floats, unit
 from salticid.search.documents import Document
 from salticid.search.meaning import Language
-from salticid.search.words import is_unspaced, key_words
+from salticid.search.words import is_key_word, rough_words
 
 OTHER = "Other"
 TEXT_LENGTH = 300
@@ -23,7 +23,6 @@ _ALIKE = 0.8
 _BELONGS = 0.3
 _WORDS_WEIGHED = 16
 _WORDS_IN_A_LABEL = 2
-_LONGEST_NAME = 24
 _SYNONYMS = 0.75
 
 
@@ -42,7 +41,7 @@ def find_subjects(
 ) -> list[Subject]:
     """The largest first. A hit that is like no other belongs to none."""
     clusters = _clusters(vectors)
-    words = [key_words(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
+    words = [rough_words(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
     everywhere = Counter(chain.from_iterable(words))
     taken = set(sought)
     subjects = []
@@ -50,15 +49,13 @@ def find_subjects(
         inside = Counter(chain.from_iterable(words[row] for row in rows))
         # A word names a cluster well if most of it holds the word, and little else does.
         shared = {word: n for word, n in inside.items() if n > 1 and word not in taken}
-        fit = {word: n * n / (everywhere[word] + 1) for word, n in shared.items() if _is_word(word)}
+        fit = {
+            word: n * n / (everywhere[word] + 1) for word, n in shared.items() if is_key_word(word)
+        }
         if names := _names(fit, unit(vectors[rows].sum(axis=0)), language):
             taken.update(names)
             subjects.append(Subject(names, rows.tolist()))
     return subjects
-
-
-def _is_word(word: str) -> bool:
-    return word.isalpha() and (2 if is_unspaced(word) else 3) <= len(word) <= _LONGEST_NAME
 
 
 def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:

@@ -16,8 +16,11 @@ UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
     "\U00020000-\U0003ffff"
 )
-LONGEST_WORD = 64
 
+_LONGEST_WORD = 64
+_LONGEST_KEY_WORD = 24
+# In UTF-8, no accent that stands apart and no character of those scripts starts with one of these.
+_PLAIN_BYTES = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF1)})
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
@@ -30,7 +33,7 @@ _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|\s\(")
 def analyzer() -> tantivy.TextAnalyzer:
     return (
         tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
-        .filter(tantivy.Filter.remove_long(LONGEST_WORD))
+        .filter(tantivy.Filter.remove_long(_LONGEST_WORD))
         .filter(tantivy.Filter.lowercase())
         .filter(tantivy.Filter.ascii_fold())
         .build()
@@ -39,7 +42,7 @@ def analyzer() -> tantivy.TextAnalyzer:
 
 def spaced(text: str) -> str:
     """Text for the analyzer: each character of a script without spaces becomes a word."""
-    if text.isascii():
+    if text.isascii() or not text.encode().translate(None, _PLAIN_BYTES):
         return text
     text = unicodedata.normalize("NFKC", text)
     return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
@@ -59,7 +62,16 @@ def written_words(text: str) -> list[re.Match[str]]:
 
 
 def key_words(text: str) -> set[str]:
-    """The words that might name a text, in lower case. In Chinese or Japanese, pairs of signs."""
+    """The words that might name a text."""
+    return set(filter(is_key_word, rough_words(text)))
+
+
+def is_key_word(word: str) -> bool:
+    return word.isalpha() and (2 if is_unspaced(word) else 3) <= len(word) <= _LONGEST_KEY_WORD
+
+
+def rough_words(text: str) -> set[str]:
+    """What lies between spaces and marks, in lower case; and pairs of Chinese characters."""
     # As bytes, since that is several times faster than a pattern.
     words = set(text.lower().encode().translate(_MARKS_TO_SPACES).decode().split())
     if not text.isascii() and _UNSPACED_RUN.search(text):
