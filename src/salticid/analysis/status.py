@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from salticid.analysis.databases import databases_status
+from salticid.analysis.forums import forum_status
 from salticid.search.extras import count_unembedded
 from salticid.search.indexer import count_pending
 from salticid.store.folder import Store, is_being_written
@@ -32,6 +34,8 @@ def status(store: Store) -> dict[str, Any]:
         "failed": sum(failed.values()),
         "failed_reasons": failed,
         "hosts_set_aside": store.hosts.troubles(),
+        "forums": forum_status(store),
+        "databases": databases_status(store),
         "index_pending": count_pending(store),
         "embedding_pending": count_unembedded(store),
         "bytes": store.size(),

@@ -12,6 +12,7 @@ from salticid.api.base import StrPath, notify
 from salticid.api.options import RequestOptions, manners_from
 from salticid.model.errors import SalticidError, UsageError
 from salticid.model.fetch import Response
+from salticid.model.form import Form
 from salticid.model.limits import DOCUMENT_BYTES, MEGABYTE
 from salticid.model.text import checked_topic
 from salticid.model.url import typed_url, url_key
@@ -36,6 +37,21 @@ class Page(ParsedPage):
         from salticid.learn.topic import page_relevance
 
         return page_relevance(self._topic, load_encoder(notify), self.url, self.title, self.text)
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        """In document order. With a topic, each has a relevance."""
+        from salticid.page.forms import read_forms
+
+        forms = read_forms(self.document) if self.document else []
+        if self._topic and forms:
+            from salticid.learn.encoder import load_encoder
+            from salticid.learn.form_topic import form_relevance
+
+            encoder = load_encoder(notify)
+            for form in forms:
+                form.relevance = form_relevance(self._topic, encoder, form, self.title, self.text)
+        return forms
 
 
 def analyze(

@@ -1,7 +1,93 @@
-"""The reports of `Collection`."""
+"""The reports of `Collection`. Each returns what its command prints with `--json`."""
 
-from salticid.api.base import Base
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Unpack
+
+from salticid.api.base import Base, StrPath, notify
+from salticid.api.options import CrawlOptions
+from salticid.export.writer import opened
+from salticid.model.blocklist import Blocklist, read_blocklist
+from salticid.store.folder import check, reading
 
 
 class Reports(Base):
-    pass
+    def audit(
+        self, *, outside: bool = False, html: StrPath | None = None, **options: Unpack[CrawlOptions]
+    ) -> dict[str, Any]:
+        """Bad URLs, protocols, suspicious links and content. `html` names a file for a report.
+
+        Only `outside` makes requests: one for each linked URL that no crawl asked for, under the
+        crawling options. `blocklist` also reports the links to its hosts.
+        """
+        from salticid.analysis.audit.display import as_html
+        from salticid.analysis.audit.report import audit
+
+        listed = options.get("blocklist")
+        blocklist = read_blocklist(Path(listed)) if listed else Blocklist()
+        if outside:
+            from salticid.api.running import run_mission
+            from salticid.engine.link_check import LinkCheck
+
+            check(self.path, must_exist=True)
+            run_mission(self.path, LinkCheck, options)
+        with reading(self.path) as store:
+            report = audit(store, blocklist)
+        if html:
+            _write(html, [as_html(report)])
+        return report
+
+    def grep(
+        self, pattern: str, *, ignore_case: bool = False, context: int = 60, matches: int = 5
+    ) -> Iterator[dict[str, Any]]:
+        """Each page whose text matches, with its count and its first few matches in context."""
+        from salticid.analysis.grep import grep
+
+        with reading(self.path) as store:
+            yield from grep(store, pattern, ignore_case, context, matches)
+
+    def graph(
+        self, *, graphml: StrPath | None = None, svg: StrPath | None = None
+    ) -> dict[str, Any]:
+        """PageRank, hubs, authorities, depth and where links go; also as GraphML or a map."""
+        from salticid.analysis.graph import drawing, groups, report
+        from salticid.analysis.graph.network import Network
+
+        with reading(self.path) as store:
+            network = Network(store)
+            subjects = groups.subjects(store, network.ids, notify)
+        found = report.graph(network, groups.sections(network.urls), subjects)
+        if graphml:
+            _write(graphml, report.graphml(network, found["pages"]))
+        if svg:
+            _write(svg, [drawing.site_map(found)])
+        return found
+
+    def watch(
+        self, query: str, *, feed: StrPath | None = None, peek: bool = False
+    ) -> dict[str, Any]:
+        """Mentions over time, their tone, rising terms, and what is new since the last look.
+
+        `feed` names an Atom file to write. With `peek`, this does not count as a look.
+        """
+        from salticid.analysis.watch.mentions import find_mentions
+        from salticid.analysis.watch.report import as_atom, report
+        from salticid.api.desk import desk_at
+        from salticid.search.syntax import tidy
+        from salticid.store.looks import last_look, note_look
+
+        query, desk = tidy(query), desk_at(self.path.absolute())
+        mentions, total = desk.consult(lambda library: find_mentions(query, library))
+        look = last_look(self.path, query.lower())
+        found = report(query, mentions, total, look, desk.engine.language.is_telling)
+        if feed:
+            _write(feed, [as_atom(found)])
+        if not peek:
+            numbers = (mention.number for mention in mentions)
+            note_look(self.path, query.lower(), numbers, found["looked_at"])
+        return found
+
+
+def _write(path: StrPath, parts: Iterable[str]) -> None:
+    with opened(Path(path)) as file:
+        file.writelines(part.encode(errors="replace") for part in parts)

@@ -1,6 +1,8 @@
 """`demo`."""
 
 import shlex
+import shutil
+import sys
 import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,12 +10,14 @@ from urllib.parse import urlsplit
 import click
 
 import salticid
+from salticid.cli.terminal import print_heading
+from salticid.model.text import counted
 
 TOPIC = "birds"
 BUDGET = 36
 QUERY = "seabird diving for fish"
 _DELAY = 0.05
-_RUNS = 1
+_RUNS = 3
 
 
 @click.command(short_help="See the main job end to end, offline.")
@@ -27,20 +31,25 @@ _RUNS = 1
 )
 def demo(collection: Path) -> None:
     """Crawl a small web on loopback toward a topic, beside a breadth-first crawl, and search it."""
-    from salticid.cli.search import print_hits
+    from salticid.cli.hits import print_hits
     from salticid.demo import folder
 
     folder.clear(collection)
     folder.claim(collection, _RUNS)
     birds = salticid.Collection(collection)
     _compare_crawls(birds)
+    _collect_forum(birds)
+    _harvest_database(birds)
+    birds.index()
 
-    _heading(f"salticid search {shlex.quote(QUERY)}")
+    print_heading(f"salticid search {shlex.quote(QUERY)}")
     print_hits(birds.search(QUERY, limit=3))
 
-    _heading("Try it yourself")
-    for command in ("search owl", "status", "export pages --relevant -o birds.csv"):
-        click.echo(f"  salticid {command} -c {shlex.quote(str(collection))}")
+    print_heading("Try it yourself")
+    program, where = shlex.quote(_program()), shlex.quote(str(collection))
+    for command in ("search owl", "export posts -o posts.csv", "graph"):
+        click.echo(f"  {program} {command} -c {where}")
+    click.echo(f"\nTo open it in your browser:\n  {program} serve -c {where}")
 
 
 def _compare_crawls(birds: "salticid.Collection") -> None:
@@ -56,7 +65,7 @@ def _compare_crawls(birds: "salticid.Collection") -> None:
         plain = salticid.Collection(Path(scratch))
         for collection, topic in ((plain, None), (birds, TOPIC)):
             option = f" --topic {topic}" if topic else ""
-            _heading(f"salticid crawl {origin}/{option} --max-pages {BUDGET}")
+            print_heading(f"salticid crawl {origin}/{option} --max-pages {BUDGET}")
             with watching(summary=False) as display:
                 collection.crawl(origin, topic, max_pages=BUDGET, delay=_DELAY, on_progress=display)
             hits = [urlsplit(page["url"]).path in wanted for page in collection.records()]
@@ -66,8 +75,39 @@ def _compare_crawls(birds: "salticid.Collection") -> None:
     click.echo(f"\nEach mark is a request, in order; # is an article about {TOPIC}.")
 
 
-def _heading(text: str) -> None:
-    click.secho(f"\n{text}", bold=True)
+def _collect_forum(birds: "salticid.Collection") -> None:
+    from salticid.cli.progress import watching
+    from salticid.demo import forum
+    from salticid.demo.server import serving
+
+    with serving(forum.page) as origin, watching(summary=False) as display:
+        print_heading(f"salticid forum {origin}/")
+        run = birds.forum(origin, delay=_DELAY, on_progress=display)
+    click.echo(f"  {_found(run)}, from a forum that it has no code for")
+
+
+def _harvest_database(birds: "salticid.Collection") -> None:
+    from salticid.cli.progress import watching
+    from salticid.demo import database
+    from salticid.demo.server import serving
+
+    with serving(database.page) as origin, watching(summary=False) as display:
+        print_heading(f"salticid forms {origin}/ --harvest")
+        run = birds.forms(origin, harvest=True, delay=_DELAY, on_progress=display)
+    click.echo(f"  {_found(run)}, of {database.SIGHTINGS} behind a search form")
+
+
+def _found(run: "salticid.Progress") -> str:
+    found = ", ".join(counted(number, noun) for noun, number in run.found.items())
+    return f"{counted(run.requests, 'request')} brought {found}"
+
+
+def _program() -> str:
+    """How to run this program again. `make demo` leaves it in a folder that is not on the PATH."""
+    script = Path(sys.executable).with_name("salticid")
+    if shutil.which("salticid") or not script.exists():
+        return "salticid"
+    return str(script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script)
 
 
 COMMANDS = [demo]

@@ -7,10 +7,12 @@ import click
 
 import salticid
 from salticid.cli import options
+from salticid.cli.forum import print_posts
 from salticid.cli.terminal import print_facts, print_json
 from salticid.model.text import one_line, printable
 
 _FACTS = ("url", "title", "kind", "language", "author", "published", "description", "relevance")
+_PARTS = ("text", "markdown", "links", "posts", "pagination", "forms")
 _TEXT_SHOWN = 1_200
 _LINKS_SHOWN = 15
 
@@ -25,10 +27,12 @@ def inspect(source: str, as_json: bool, collection: Path | None, **given: Any) -
     """Show what salticid sees in one page. With --json, nothing is shortened."""
     import msgspec
 
+    from salticid.cli.form_view import print_forms
+
     page = salticid.inspect(source, collection=collection, **given)
     facts = {name: getattr(page, name) for name in _FACTS}
     if as_json:
-        parts = {name: getattr(page, name) for name in ("text", "markdown", "links")}
+        parts = {name: getattr(page, name) for name in _PARTS}
         print_json(facts | msgspec.to_builtins(parts))
         return
     if page.relevance is not None:
@@ -39,6 +43,8 @@ def inspect(source: str, as_json: bool, collection: Path | None, **given: Any) -
     click.secho(f"\nLinks ({len(page.links):,})", bold=True)
     for link in sorted(page.links, key=lambda link: not link.in_main)[:_LINKS_SHOWN]:
         click.echo(f"  {one_line(link.text)[:32]:<32}  {one_line(link.url)}")
+    print_posts(page.posts, page.pagination)
+    print_forms(page.forms)
 
 
 COMMANDS = [inspect]

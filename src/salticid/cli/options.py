@@ -16,6 +16,16 @@ collection = click.option(
     help="The collection's folder. [default: $SALTICID_COLLECTION, or ./collection]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+delay = click.option(
+    "--delay",
+    type=float,
+    default=1.0,
+    metavar="SECONDS",
+    help="Least time between requests to one host. [default: 1]",
+)
+allow_private = click.option(
+    "--allow-private", is_flag=True, help="Follow links into private addresses."
+)
 
 _REQUESTS = [
     click.option("--proxy", metavar="URL", help="Send every request through this HTTP proxy."),
@@ -30,13 +40,7 @@ _CRAWLING = [
     click.option("--same-site", is_flag=True, help="Stay on the seeds' sites."),
     click.option("--include", multiple=True, metavar="GLOB", help="Follow only URLs like this."),
     click.option("--exclude", multiple=True, metavar="GLOB", help="Follow no URL like this."),
-    click.option(
-        "--delay",
-        type=float,
-        default=1.0,
-        metavar="SECONDS",
-        help="Least time between requests to one host. [default: 1]",
-    ),
+    delay,
     click.option(
         "--workers", type=int, default=1, metavar="N", help="Processes that fetch and parse."
     ),
@@ -45,7 +49,7 @@ _CRAWLING = [
     click.option("--refresh", is_flag=True, help="Revisit a crawl for what is new or changed."),
     click.option("--full", is_flag=True, help="With --refresh, read everything again."),
     click.option("--retry-failed", is_flag=True, help="Try again what failed or was blocked."),
-    click.option("--allow-private", is_flag=True, help="Follow links into private addresses."),
+    allow_private,
     collection,
 ]
 

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import salticid
-from salticid.cli import options
-from salticid.cli.terminal import print_facts, print_json, size, tell
+from salticid.cli import forms, forum, options
+from salticid.cli.terminal import print_facts, print_heading, print_json, size, tell
 from salticid.model.text import counted, one_line
 
 Facts = Iterator[tuple[str, object]]
@@ -56,7 +56,7 @@ def why(url: str, as_json: bool, collection: Path | None) -> None:
         print_json(found)
         return
     print_facts(_why_facts(found))
-    click.secho("\nHow it was found", bold=True)
+    print_heading("How it was found")
     for step in found["path"]:
         anchor = f"  “{one_line(step['anchor'])[:60]}”" if step["anchor"] else ""
         relevance = "" if step["relevance"] is None else f"  (relevance {step['relevance']:.2f})"
@@ -102,6 +102,8 @@ def _status_facts(found: dict[str, Any]) -> Facts:
     if hosts := found["hosts_set_aside"]:
         yield "Set aside", counted(len(hosts), "host")
         yield from (("", f"{host}: {why}") for host, why in list(hosts.items())[:_HOSTS_SHOWN])
+    yield from forum.forum_facts(found["forums"])
+    yield from forms.status_facts(found["databases"]) if found["databases"] else ()
     yield "Index", _index_state(found["index_pending"], found["embedding_pending"])
 
 

@@ -55,3 +55,7 @@ def size(count: float) -> str:
         if count < 1000:
             return f"{count:.1f} {unit}"
     return f"{count / 1000:.1f} TB"
+
+
+def print_heading(heading: str, remark: str = "") -> None:
+    click.echo(f"\n{click.style(heading, bold=True)}  {remark}".rstrip())

@@ -75,9 +75,9 @@ class Scope:
             return None
         if self._exclude and _matches(self._exclude, url):
             return EXCLUDED
-        if candidate.source == "sitemap file" or (
-            candidate.source == "query" and not candidate.hops
-        ):
+        if candidate.source == "sitemap file":
+            return None
+        if candidate.source in ("query", "check") and not candidate.hops:
             return None
         if candidate.source == "attachment":
             return ACTS if acts(url) else None

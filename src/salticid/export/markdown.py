@@ -33,3 +33,10 @@ def write_folder(documents: Iterator[Document], folder: Path) -> None:
         words = "-".join(re.findall(r"\w+", document.title.lower()))[:_NAME_LENGTH]
         path = folder / f"{number:05}-{words or 'untitled'}.md"
         path.write_bytes(printable(document.markdown).encode())
+
+
+def paragraphs(text: str) -> str:
+    """Two spaces at its end keep a line's break."""
+    return "\n\n".join(
+        "  \n".join(map(escaped, paragraph.splitlines())) for paragraph in text.split("\n\n")
+    )

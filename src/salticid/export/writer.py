@@ -44,14 +44,14 @@ def export(
             with _output_faults(output):
                 markdown.write_folder(documents, output)
         else:
-            with _opened(output) as file:
+            with opened(output) as file:
                 markdown.write_stream(documents, file)
         return documents.count
     if format not in _WRITERS:
         names = ", ".join([*_WRITERS, "markdown"])
         raise UsageError(f"there is no format called {format!r}; choose from {names}")
     records = _Counted(table.records(store, wanted))
-    with _opened(output) as file:
+    with opened(output) as file:
         if format == "csv" and isinstance(output, Path):
             file.write(codecs.BOM_UTF8)  # without it, Excel guesses another encoding
         _WRITERS[format](table, records, file)
@@ -73,7 +73,7 @@ class _Counted(Generic[Item]):
 
 
 @contextmanager
-def _opened(output: Path | BinaryIO) -> Iterator[BinaryIO]:
+def opened(output: Path | BinaryIO) -> Iterator[BinaryIO]:
     """A file appears whole or not at all, so a failed export never spoils an earlier one."""
     with _output_faults(output):
         if not isinstance(output, Path):
@@ -101,4 +101,4 @@ def _output_faults(output: Path | BinaryIO) -> Iterator[None]:
     except OSError as error:
         where = output if isinstance(output, Path) else "the export"
         cause = (error.strerror or str(error)).lower()
-        raise SalticidError(f"cannot write {where}: {cause}; name another file with -o") from error
+        raise SalticidError(f"cannot write {where}: {cause}; name another file") from error

@@ -16,6 +16,7 @@ Source = Literal[
     "provider",
     "query",
     "attachment",
+    "check",
 ]
 GIVEN: tuple[Source, ...] = ("seed", "example", "counterexample")
 

@@ -32,5 +32,6 @@ class Reading(Struct, gc=False):
     description: str | None = None
     language: str | None = None
     published: str | None = None
+    author: str | None = None
     noindex: bool = False
     nofollow: bool = False

@@ -86,23 +86,25 @@ class ParsedPage:
     @property
     def kind(self) -> Kind:
         """Its part in a forum, or "other"."""
-        return self._forum.kind if self._forum else "other"
+        return self.forum.kind if self.forum else "other"
 
     @cached_property
     def posts(self) -> list[Post]:
-        return self._forum.posts if self._forum else []
+        return self.forum.posts if self.forum else []
 
     @cached_property
     def pagination(self) -> list[str]:
         """The other pages of this list or thread."""
-        return self._forum.pagination if self._forum else []
+        return self.forum.pagination if self.forum else []
+
+    @property
+    def document(self) -> Document | None:
+        """The tree, for our own readers. None for a PDF or plain text."""
+        return self._source.document if isinstance(self._source, HtmlSource) else None
 
     @cached_property
-    def _forum(self) -> ForumView | None:
-        source = self._source
-        return (
-            ForumView(source.document, self._fetched_at) if isinstance(source, HtmlSource) else None
-        )
+    def forum(self) -> ForumView | None:
+        return ForumView(self.document, self._fetched_at) if self.document else None
 
     @cached_property
     def _directives(self) -> set[str]:
@@ -135,6 +137,7 @@ def read_page(page: ParsedPage) -> Reading:
         description=page.description,
         language=page.language,
         published=page.published,
+        author=page.author,
         noindex=page.noindex,
         nofollow=page.nofollow,
     )

@@ -100,7 +100,7 @@ class Pages:
                 place.parent,
                 place.duplicate_of,
                 verdict.relevance,
-                None,
+                reading.author,
             ),
         ).fetchone()
         links = msgspec.json.encode([(link.url, link.text) for link in reading.links]).decode()

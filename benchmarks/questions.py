@@ -1,0 +1,68 @@
+"""Questions and answers on real threads: python questions.py DATA
+
+Question F1 is against question_labels.json. The accepted answer is read from a page's schema.org
+markup; the ranker sees only the posts' order, authors and words. The last line printed is JSON.
+"""
+
+import json
+import lzma
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+import salticid
+from salticid.analysis.qa.answers import rank_answers
+from salticid.analysis.qa.questions import ASKS, question_score
+from salticid.analysis.qa.threads import Thread, thread_on
+from salticid.learn.words import WordTable
+
+LABELS = json.loads(Path(__file__).with_name("question_labels.json").read_text())["asks"]
+
+
+def real_threads(data: Path) -> Iterator[tuple[str, Thread]]:
+    for name in ("pages/forum", "posts/posts"):
+        with lzma.open(data / f"{name}.jsonl.xz", "rt", encoding="utf-8") as lines:
+            for record in map(json.loads, lines):
+                if thread := thread_on(salticid.analyze(record["html"], record["url"])):
+                    yield record["url"], thread
+
+
+def f1(pairs: list[tuple[bool, bool]]) -> float:
+    right = sum(said and true for said, true in pairs)
+    return round(2 * right / sum(said + true for said, true in pairs), 3)
+
+
+def choices(thread: Thread, table: WordTable) -> dict[str, bool]:
+    """Whether each way of choosing finds the accepted reply."""
+    question, *replies = thread.messages
+    hidden = [reply._replace(accepted=False) for reply in replies]
+    asked = question._replace(text=f"{thread.title}\n{question.text}")
+    return {
+        "ranked": replies[rank_answers(asked, hidden, Counter(), table).argmax()].accepted,
+        "first_reply": replies[0].accepted,
+        "longest_reply": max(replies, key=lambda reply: len(reply.text)).accepted,
+    }
+
+
+def main() -> None:
+    table = WordTable()
+    verdicts: dict[str, list[tuple[bool, bool]]] = {"ours": [], "question_mark": [], "always": []}
+    right: Counter[str] = Counter()
+    for url, thread in real_threads(Path(sys.argv[1])):
+        text, replies = thread.messages[0].text, thread.messages[1:]
+        if (asks := LABELS.get(sha256(url.encode()).hexdigest()[:12])) is not None:
+            verdicts["ours"].append((question_score(thread.title, text) >= ASKS, asks))
+            verdicts["question_mark"].append((bool(re.search(r"\?", thread.title + text)), asks))
+            verdicts["always"].append((True, asks))
+        # With one reply there is nothing to choose.
+        if len(replies) > 1 and any(reply.accepted for reply in replies):
+            right.update(threads=1, **choices(thread, table))
+    questions = {name: f1(pairs) for name, pairs in verdicts.items()}
+    print(json.dumps({"labelled": len(verdicts["ours"]), "f1": questions, "answers": right}))
+
+
+if __name__ == "__main__":
+    main()

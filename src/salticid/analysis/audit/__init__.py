@@ -1,0 +1,1 @@
+"""Faults of a site: bad URLs, protocols, suspicious links and content."""

@@ -1,0 +1,76 @@
+"""The checks of an audit, and what they find."""
+
+from typing import Any, NamedTuple
+
+SEVERITIES = ("error", "warning")
+PAGES_LISTED = 50
+
+
+class Check(NamedTuple):
+    group: str
+    severity: str
+    title: str
+
+
+CHECKS = {
+    "broken": Check("Bad URLs", "error", "Broken links"),
+    "soft_404": Check("Bad URLs", "error", "Soft 404s"),
+    "redirect_loop": Check("Bad URLs", "error", "Redirect loops"),
+    "redirect_chain": Check("Bad URLs", "warning", "Redirect chains"),
+    "malformed": Check("Bad URLs", "error", "Malformed links"),
+    "tls": Check("Protocols", "error", "TLS faults"),
+    "mixed_content": Check("Protocols", "error", "Mixed content"),
+    "insecure_password": Check("Protocols", "error", "Passwords over plain HTTP"),
+    "blocklisted": Check("Suspicious links", "error", "Hosts on your blocklist"),
+    "misleading_text": Check("Suspicious links", "warning", "Text that names another domain"),
+    "look_alike": Check("Suspicious links", "warning", "Look-alike hosts"),
+    "punycode": Check("Suspicious links", "warning", "Punycode hosts"),
+    "bare_address": Check("Suspicious links", "warning", "Bare addresses"),
+    "hidden_link": Check("Suspicious links", "warning", "Hidden links"),
+    "program": Check("Suspicious links", "warning", "Programs to download"),
+    "thin": Check("Content", "warning", "Thin pages"),
+    "duplicate": Check("Content", "warning", "Duplicate pages"),
+    "missing_title": Check("Content", "warning", "Missing titles"),
+    "repeated_title": Check("Content", "warning", "Repeated titles"),
+    "missing_description": Check("Content", "warning", "Missing descriptions"),
+    "repeated_description": Check("Content", "warning", "Repeated descriptions"),
+    "unlinked": Check("Sitemap", "warning", "In the sitemap, but linked from nowhere"),
+    "unlisted": Check("Sitemap", "warning", "Linked, but not in the sitemap"),
+}
+
+
+class Findings:
+    """One finding for a check and a URL, however many pages show it."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, str], dict[str, Any]] = {}
+
+    def add(self, check: str, url: str, evidence: str, page: str | None = None) -> dict[str, Any]:
+        if (check, url) not in self._found:
+            self._found[check, url] = {
+                "check": check,
+                "severity": CHECKS[check].severity,
+                "url": url,
+                "evidence": evidence,
+                "pages": [],
+                "page_count": 0,
+            }
+        finding = self._found[check, url]
+        if page:
+            note_page(finding, page)
+        return finding
+
+    def listed(self) -> list[dict[str, Any]]:
+        """In the order of the checks, and within one, the most widespread first."""
+        order = {check: place for place, check in enumerate(CHECKS)}
+        return sorted(self._found.values(), key=lambda f: (order[f["check"]], -f["page_count"]))
+
+
+def note_page(finding: dict[str, Any], page: str) -> None:
+    """Pages must come one after another, each with all its links."""
+    pages = finding["pages"]
+    if pages and pages[-1] == page:
+        return
+    finding["page_count"] += 1
+    pages[PAGES_LISTED - 1 :] = []
+    pages.append(page)

@@ -1,0 +1,1 @@
+"""The link graph: what matters in it, and where its links go."""

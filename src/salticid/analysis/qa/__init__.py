@@ -1,0 +1,1 @@
+"""Questions in threads, and their best answers."""
