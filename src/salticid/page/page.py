@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 
-from salticid.model.forum import Post
+from salticid.model.forum import Post, Template
 from salticid.model.page import Kind, Link, Reading
 from salticid.page.directives import robot_directives
 from salticid.page.document import Document
@@ -105,6 +105,11 @@ class ParsedPage:
     @cached_property
     def forum(self) -> ForumView | None:
         return ForumView(self.document, self._fetched_at) if self.document else None
+
+    def forum_view(self, template: Template) -> ForumView | None:
+        """Read the page by its site's template. `kind`, `posts` and `pagination` then follow."""
+        self.forum = ForumView(self.document, self._fetched_at, template) if self.document else None
+        return self.forum
 
     @cached_property
     def _directives(self) -> set[str]:

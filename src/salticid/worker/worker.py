@@ -78,9 +78,9 @@ def _read(job: Job, response: Response, outcome: Outcome) -> None:
         outcome.sitemap = read_sitemap(content_of(response, "sitemap"), job.url)
     elif job.purpose == "page":
         page = parse(response)
-        reading = read_page(page)
         if job.study:
             outcome.findings = import_module(f"salticid.worker.{job.study}").study(page, job.hint)
+        reading = read_page(page)
         outcome.targets = [url_key(link.url) for link in reading.links]
         outcome.fingerprint = fingerprint(reading.text)
         outcome.reading = reading
