@@ -49,6 +49,10 @@ class Thread:
     def slug(self):
         return slug_of(self.title)
 
+    @property
+    def latest(self):
+        return max(self.posts, key=lambda post: post.time)
+
 
 def slug_of(text):
     return "-".join(re.findall("[a-z0-9]+", text.lower()))

@@ -76,7 +76,7 @@ class Engine:
 
     def listed(self, board):
         threads = [thread for thread in self.content.threads if board in (None, thread.board)]
-        return sorted(threads, key=lambda t: (t.is_sticky, t.posts[-1].time), reverse=True)
+        return sorted(threads, key=lambda t: (t.is_sticky, t.latest.time), reverse=True)
 
     def boards_in(self, parent):
         return [board for board in self.content.boards if board.parent is parent]
@@ -134,7 +134,7 @@ class Engine:
 
     def board_facts(self, board):
         threads = self.listed(board)
-        latest = max(threads, key=lambda thread: thread.posts[-1].time, default=None)
+        latest = max(threads, key=lambda thread: thread.latest.time, default=None)
         last = self.last_post(latest) if latest else "Never"
         return len(threads), sum(len(thread.posts) for thread in threads), last
 
@@ -147,7 +147,7 @@ class Engine:
         )
 
     def last_post(self, thread):
-        post = thread.posts[-1]
+        post = thread.latest
         when = self.link(self.post_url(thread, post), self.date(post.time))
         return f"{when} by {self.user(post.author)}"
 

@@ -1,4 +1,4 @@
-"""Forums that differ in their URLs and their markup, as real ones do."""
+"""Simulations of the sorts of forum that large sites run, each with its own URLs and markup."""
 
 from functools import partial
 from hashlib import md5
@@ -172,7 +172,7 @@ class Stream(Engine):
             f"<tr><td>{a(self.thread_url(thread), thread.title)}"
             f"<div>{a(self.board_url(thread.board), thread.board.name)}</div></td>"
             f"<td>{len(thread.posts) - 1}</td><td>{next(self.views)}</td>"
-            f"<td>{thread.posts[-1].time:%B %d, %Y}</td></tr>"
+            f"<td>{thread.latest.time:%B %d, %Y}</td></tr>"
         )
 
     def pager(self, url, number, last):
@@ -224,104 +224,3 @@ class Bare(Stream):
             f'<article><div class="PostUser"><h3>{post.author}</h3></div>'
             f'<div class="Post-body">{self.words(post)}</div></article><hr>'
         )
-
-
-class Tags(Engine):
-    """Tags for boards, threads under several, offsets, no post ids, a session of an odd name."""
-
-    shows_boards = False
-
-    def link(self, url, text, extra=""):
-        ticket = md5(str(next(self.views) // 700).encode()).hexdigest()
-        return a(f"{url}{'&' if '?' in url else '?'}ticket=x9{ticket}", text, extra)
-
-    def listed(self, board):
-        threads = super().listed(None)
-        return [t for t in threads if t.board is board or (board.id == 2 and t.id % 4 == 0)]
-
-    def board_url(self, board, page=1):
-        return f"/tag/{board.slug}" + f"?offset={(page - 1) * self.threads_a_page}" * (page > 1)
-
-    def thread_url(self, thread, page=1):
-        return f"/q/{thread.id}" + f"?offset={(page - 1) * self.posts_a_page}" * (page > 1)
-
-    def crumbs(self, boards):
-        return ""
-
-    def post(self, thread, post):
-        return super().post(thread, post).replace(f' id="post-{post.id}"', "")
-
-
-class Nodes(Engine):
-    """Boards and threads with URLs of one form, and pages that count from 0."""
-
-    entry = "/forum"
-
-    def board_url(self, board, page=1):
-        return f"/node/{board.id}" + f"?page={page - 1}" * (page > 1)
-
-    def thread_url(self, thread, page=1):
-        return f"/node/{thread.id}" + f"?page={page - 1}" * (page > 1)
-
-    def post_url(self, thread, post):
-        return f"/comment/{post.id}"
-
-    def user_url(self, name):
-        return f"/user/{name}"
-
-
-class Paths(Engine):
-    """In German, with nothing but words in its URLs, and profiles that look like threads."""
-
-    entry = "/treff/"
-    language = "de"
-
-    def board_url(self, board, page=1):
-        return f"/treff/{board.slug}/" + f"seite/{page}/" * (page > 1)
-
-    def thread_url(self, thread, page=1):
-        return f"/treff/{thread.board.slug}/{thread.slug}/" + f"seite/{page}/" * (page > 1)
-
-    def user_url(self, name):
-        return f"/treff/mitglied/{name}/"
-
-    def date(self, time):
-        return f"{time:%d.%m.%Y %H:%M}"
-
-    def frame(self, title, body, trail=()):
-        online = " ".join(a(self.user_url(name), name) for name in MEMBERS)
-        extras = f"<aside>{a('/treff/regeln/', 'Regeln')} <p>Online: {online}</p></aside>"
-        page = super().frame(title, body + extras, trail)
-        for english, german in _GERMAN.items():
-            page = page.replace(f">{english}<", f">{german}<")
-        return page
-
-
-class Files(Engine):
-    """Static names, in which a thread's link also says which page of the list it was on."""
-
-    entry = "/bbs/"
-
-    def board_url(self, board, page=1):
-        return f"/bbs/forum-{board.id}-{page}.html"
-
-    def thread_url(self, thread, page=1):
-        listed_on = self.listed(thread.board).index(thread) // self.threads_a_page + 1
-        return f"/bbs/thread-{thread.id}-{page}-{listed_on}.html"
-
-    def user_url(self, name):
-        return f"/bbs/space-uid-{MEMBERS.index(name) + 1}.html"
-
-
-_GERMAN = {
-    "Threads": "Themen",
-    "Thread": "Thema",
-    "Posts": "Beiträge",
-    "Replies": "Antworten",
-    "Views": "Aufrufe",
-    "Last post": "Letzter Beitrag",
-    "Next": "Weiter",
-    "Quote": "Zitieren",
-}
-
-STYLES = [Engine, Slugs, Scripts, Folders, Stream, Bare, Tags, Nodes, Paths, Files]

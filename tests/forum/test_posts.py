@@ -7,8 +7,9 @@ import pyarrow.parquet
 import pytest
 from forum.checks import collect, collected, expected, posts_of, serve
 from forum.content import Content
+from forum.oddities import Tags
 from forum.server import Engine, a
-from forum.styles import Scripts, Tags
+from forum.styles import Scripts
 from loopback import Reply, redirect
 
 from salticid.demo import forum as hide

@@ -7,8 +7,9 @@ import time
 import pytest
 from forum.checks import collect, collected, expected, posts_of, serve
 from forum.content import Content
+from forum.oddities import Paths, Tags
 from forum.server import Engine
-from forum.styles import Folders, Paths, Slugs, Tags
+from forum.styles import Folders, Slugs
 from loopback import Reply, Web
 
 
@@ -59,6 +60,16 @@ def test_a_full_refresh_finds_edits_and_deletions(web, collection, style):
         assert (after[text]["id"], after[text]["position"]) == (post["id"], post["position"])
     assert after[added.text]["position"] == 18
     assert f"1 post edited, {len(deleted)} gone." in progress.notes
+
+
+def test_a_refresh_finds_a_post_that_votes_have_put_in_front(web, collection):
+    engine = serve(web)
+    collect(collection, web, "/")
+    thread = engine.content.threads[4]
+    engine.content.reply(thread)
+    thread.posts.insert(1, thread.posts.pop())
+    collect(collection, web, "/", refresh=True)
+    assert collected(collection, engine) == expected(engine)
 
 
 def test_a_forum_that_is_closed_for_repairs_has_lost_nothing(web, collection):

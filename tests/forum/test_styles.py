@@ -1,6 +1,10 @@
 import pytest
 from forum.checks import collect, collected, expected, posts_of, serve
-from forum.styles import STYLES, Bare, Slugs
+from forum.oddities import Cursors, Files, Nodes, Paths, Portal, Tags
+from forum.server import Engine
+from forum.styles import Bare, Folders, Scripts, Slugs, Stream
+
+STYLES = [Engine, Slugs, Scripts, Folders, Stream, Bare, Tags, Nodes, Paths, Files, Cursors, Portal]
 
 every_style = pytest.mark.parametrize("style", STYLES, ids=lambda style: style.__name__)
 
@@ -43,6 +47,7 @@ def test_the_entry_is_found_from_the_middle_of_a_thread(web, collection, style):
         "/community/forums/workshop.1/page-2",
         "/community/members/dunlin77.4/",
         "/community/posts/110/",
+        "/login",
     ],
 )
 def test_a_forum_in_a_folder_is_found_from_any_page(web, collection, start):

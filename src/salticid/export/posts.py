@@ -39,7 +39,7 @@ _FIELDS: dict[str, FieldType] = {
 def _threads(store: Store, wanted: PageFilter) -> Iterator[tuple[ThreadRow, Iterator[PostRow]]]:
     reader = ForumReader(store.db)
     for thread in reader.threads(min_relevance=wanted.min_relevance):
-        yield thread, reader.posts(thread.id)
+        yield thread, reader.posts(thread.id, unique=wanted.unique)
 
 
 def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:

@@ -55,6 +55,11 @@ class ForumPages:
         clause = "role = 'thread' AND owner = ? AND state = 'read' ORDER BY number DESC LIMIT 1"
         return next(iter(self._select(clause, thread)), None)
 
+    def forget_after(self, lead: Lead, round: int) -> None:
+        """The thread now ends at this page."""
+        query = "DELETE FROM forum_pages WHERE role = ? AND owner = ? AND number > ? AND round < ?"
+        self._db.execute(f"{query} AND state = 'read'", (*_place(lead), round))
+
     def was_read_earlier(self, lead: Lead, key: int, round: int) -> bool:
         """Whether the URL with this key has served as an earlier page, as in a pager's loop."""
         query = (

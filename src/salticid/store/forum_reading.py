@@ -14,6 +14,7 @@ _IS_BOARD = (
 )
 _HAS_POSTS = "EXISTS (SELECT 1 FROM posts WHERE thread = threads.id)"
 _HAS_LIVE_POSTS = "EXISTS (SELECT 1 FROM posts WHERE thread = threads.id AND gone_at IS NULL)"
+_IS_REPOST = "EXISTS (SELECT 1 FROM posts AS old WHERE digest = posts.digest AND id < posts.id)"
 _RELEVANCE = (
     "(SELECT max(relevance) FROM forum_pages JOIN pages USING (key)"
     " WHERE role = 'thread' AND owner = threads.id)"
@@ -130,10 +131,13 @@ class ForumReader:
         row = self._db.execute(f"{_THREADS} AND threads.id = ?", (thread,)).fetchone()
         return _thread(row) if row else None
 
-    def posts(self, thread: int, limit: int = -1, offset: int = 0) -> Iterator[PostRow]:
-        """In order, with those that are gone."""
+    def posts(
+        self, thread: int, limit: int = -1, offset: int = 0, unique: bool = False
+    ) -> Iterator[PostRow]:
+        """In order, with those that are gone. `unique` leaves out what its author said before."""
+        clause = f" AND NOT {_IS_REPOST}" if unique else ""
         query = (
-            f"SELECT {', '.join(PostRow._fields)} FROM posts WHERE thread = ?"
+            f"SELECT {', '.join(PostRow._fields)} FROM posts WHERE thread = ?{clause}"
             " ORDER BY position LIMIT ? OFFSET ?"
         )
         for *plain, accepted, quotes, links, files in self._db.execute(

@@ -3,14 +3,16 @@
 import re
 import sqlite3
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import msgspec
 
 from salticid.model.forum import Post
 from salticid.store.post_matching import Known, Showing, digest_of, known_where, match
+from salticid.store.runs import Facts
 
-_NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM posts)"
+_LAST_CHANGE = "posts.last_change"
 _CONTENT = (
     "site_id, digest, url, author, date, date_text, language, accepted, quotes, links,"
     " attachments, text, html"
@@ -23,6 +25,9 @@ _POSTS_LOOKED_BACK = 300
 class Posts:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._facts = Facts(db)
+        highest = self._number("SELECT coalesce(max(change), 0) FROM posts")
+        self._changes = count(1 + max(highest, self._facts.get(_LAST_CHANGE, 0)))
         self.added = 0
         self.edited = 0
 
@@ -41,6 +46,7 @@ class Posts:
         position = self._end_of_pages(at, at.page - 1) if own else 0
         for place, (post, known) in enumerate(own):
             values = _content(post) | at._asdict() | {"language": language, "at": fetched_at}
+            values["change"] = next(self._changes)
             if known:
                 self._update(known, values)
                 position = self._number("SELECT position FROM posts WHERE id = ?", known.id)
@@ -59,7 +65,8 @@ class Posts:
     def touch(self, thread: int) -> None:
         """Have the search index take up a thread's posts again."""
         for known in known_where(self._db, "thread = ?", thread):
-            self._db.execute(f"UPDATE posts SET change = {_NEXT_CHANGE} WHERE id = ?", (known.id,))
+            query = "UPDATE posts SET change = ? WHERE id = ?"
+            self._db.execute(query, (next(self._changes), known.id))
 
     def mark_gone(self, forum: int, round: int, moment: str) -> int:
         """Those not seen in this round, in the threads that were read to the end or are gone."""
@@ -85,7 +92,7 @@ class Posts:
         self.edited += known.digest != values["digest"] and not is_reread
         values["id"] = known.id
         self._db.execute(
-            f"UPDATE posts SET ({_CONTENT}) = ({_VALUES}), change = {_NEXT_CHANGE}"
+            f"UPDATE posts SET ({_CONTENT}) = ({_VALUES}), change = :change"
             f" WHERE id = :id AND ({_CONTENT}) IS NOT ({_VALUES})",
             values,
         )
@@ -101,7 +108,7 @@ class Posts:
             self._shift(thread, position, 1)
         self._db.execute(
             f"INSERT INTO posts (change, thread, position, page, round, response, reply_to,"
-            f" fetched_at, {_CONTENT}) VALUES ({_NEXT_CHANGE}, :thread, :position, :page, :round,"
+            f" fetched_at, {_CONTENT}) VALUES (:change, :thread, :position, :page, :round,"
             f" :response, :reply_to, :at, {_VALUES})",
             values | {"reply_to": self._quoted_post(thread, position, post)},
         )
@@ -124,6 +131,8 @@ class Posts:
         clause = "thread = ? AND page = ? AND response = ? ORDER BY +position DESC"
         for known in known_where(self._db, clause, at.thread, at.page, at.response):
             if known.id not in matched:
+                # The search index must never meet this post's change number again.
+                self._facts.put(_LAST_CHANGE, next(self._changes))
                 self._db.execute("DELETE FROM posts WHERE id = ?", (known.id,))
                 self._db.execute(
                     "UPDATE posts SET reply_to = NULL WHERE thread = ? AND reply_to = ?",

@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 from salticid.model.forum import Template
 from salticid.model.forum_crawl import Hint, Sight
 from salticid.page.document import Document
-from salticid.page.forum import ForumView
 from salticid.page.page import ParsedPage
 from salticid.strategy.forum.template import edition_of
 
@@ -20,6 +19,10 @@ _DEMAND = re.compile(
     r"|bitte|devez|debes?)\b|необходимо|请先|必要",
     re.IGNORECASE,
 )
+_TO_WRITE = re.compile(
+    r"\b(?:reply|comment|create|start|to post|antworten|erstellen|répondre|créer|responder)\b",
+    re.IGNORECASE,
+)
 _NOTICE_LENGTH = 1500
 _PERIOD = re.compile(r"\b(?:days?|weeks?|months?|years?|tagen?|wochen?|monate?n?|jours?|mois)\b")
 _ALL_TIME = re.compile(r"\b(?:all|any|beginning|alle|anfang|tou[st]|début)\b")
@@ -27,10 +30,9 @@ _ALL_TIME = re.compile(r"\b(?:all|any|beginning|alle|anfang|tou[st]|début)\b")
 
 def study(page: ParsedPage, hint: Hint) -> Sight:
     sight = Sight(page.url, page.title, page.links, page.language)
-    document = getattr(page._source, "document", None)
-    if document is None:
+    document, view = page.document, page.forum_view(hint.template)
+    if document is None or view is None:
         return sight
-    view = ForumView(document, page._fetched_at, hint.template)
     sight.kind, sight.thread_chance = view.kind, view.kind_scores["thread"]
     sight.title, sight.crumbs, sight.pager = view.title, view.breadcrumbs, view.pager
     if hint.role != "index" or view.kind == "thread":
@@ -46,16 +48,18 @@ def study(page: ParsedPage, hint: Hint) -> Sight:
 def _is_wall(page: ParsedPage, document: Document, sight: Sight) -> bool:
     """Many forums have a login form on every page, so it must be all that the page is for."""
     is_signed = any(post.author and (post.date or post.id) for post in sight.posts)
-    if (sight.is_list and sight.rows) or (sight.kind == "thread" and is_signed):
-        return False
-    if len(page.text) > _NOTICE_LENGTH:
+    if (sight.is_list and sight.rows) or is_signed or len(page.text) > _NOTICE_LENGTH:
         return False
     has_form = document.tree.css_first("input[type=password]") is not None
-    is_named = _LOGIN.search(page.title) or _LOGIN.search(page.url.partition("?")[0])
-    demands = any(_LOGIN.search(line) and _DEMAND.search(line) for line in page.text.splitlines())
-    if sight.is_list:  # an empty board may ask guests to log in before they post
-        return bool(is_named and has_form)
-    return bool(is_named or (demands and not is_signed))
+    is_named = _LOGIN.search(f"{page.title} {page.url.partition('?')[0]}") is not None
+    if sight.kind == "thread":
+        return is_named and has_form
+    demands = (
+        line for line in page.text.splitlines() if _LOGIN.search(line) and _DEMAND.search(line)
+    )
+    return (is_named and (has_form or not sight.is_list)) or any(
+        not _TO_WRITE.search(line) for line in demands
+    )
 
 
 def _wider_view(document: Document) -> str | None:

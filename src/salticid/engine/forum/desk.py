@@ -6,7 +6,7 @@ from salticid.engine.forum.agenda import Agenda, Arrival
 from salticid.engine.parts import Parts
 from salticid.model.crawl import Candidate
 from salticid.model.forum_crawl import Lead, Role
-from salticid.store.forums import Board, Places
+from salticid.store.forums import Board, Places, Thread
 from salticid.store.posts import Posts
 from salticid.strategy.forum.flipping import learn_flip, next_page
 from salticid.strategy.forum.site import Site
@@ -34,6 +34,11 @@ class Desk:
         known = self.places.board_at(key)
         return known or self.places.add_board(key, self.site.shown(url), name, parent)
 
+    def thread_at(self, url: str, title: str) -> Thread:
+        key = self.site.key("thread", url)
+        known = self.places.thread_at(key)
+        return known or self.places.add_thread(key, self.site.shown(url), title)
+
     def confirm(self, arrival: Arrival) -> None:
         """The page is what it was taken for, so its URL is an example."""
         lead, sight = arrival.lead, arrival.sight
@@ -45,10 +50,12 @@ class Desk:
         elif lead.clue != WIDENED and (lead.clue or self.site.pattern(lead.role).fits(url)):
             self.site.pattern(lead.role).learn(url)
         self.agenda.close(replace(lead, clue=""), url, "read")
-        guessed = any(post.date_order_guessed for post in sight.posts)
-        self.agenda.pages.note_reading(
-            lead, arrival.response, self.site.edition(sight.edition), guessed
-        )
+        self.note_reading(arrival)
+
+    def note_reading(self, arrival: Arrival) -> None:
+        guessed = any(post.date_order_guessed for post in arrival.sight.posts)
+        edition = self.site.edition(arrival.sight.edition)
+        self.agenda.pages.note_reading(arrival.lead, arrival.response, edition, guessed)
 
     def reject(self, lead: Lead, url: str, reason: str) -> None:
         self.site.record(lead.clue, False)

@@ -40,7 +40,7 @@ def _begin(parts: Parts, strategy: ForumStrategy, discovery: Discovery, round: i
     forum = add_forum(parts.store.db, site.shown(entry.url), entry.window_title or entry.title)
     desk = Desk(parts, strategy, forum, site)
     if discovery.role == "thread":
-        thread = desk.places.add_thread(site.key("thread", entry.url), site.shown(entry.url), "")
+        thread = desk.thread_at(entry.url, "")
         desk.agenda.ask(entry.url, Lead(forum, "thread", thread.id))
         return desk
     for page in (entry, *discovery.other_lists):

@@ -9,7 +9,8 @@ from salticid.model.forum_crawl import Hint
 from salticid.model.text import counted
 from salticid.model.url import url_key
 from salticid.store.forums import entry_urls
-from salticid.strategy.forum.scout import Answer, Discovery, Scout
+from salticid.strategy.forum.lookout import Answer, Lookout
+from salticid.strategy.forum.scout import Discovery, Scout
 
 _UNDER_WAY = "forum.search"
 
@@ -18,8 +19,8 @@ class Search:
     def __init__(self, parts: Parts, start: str) -> None:
         self._parts = parts
         self._start = start
-        self._scout = Scout(entry_urls(parts.store.db))
-        self._steps = self._scout.search(start)
+        self._lookout = Lookout()
+        self._steps = Scout(self._lookout, entry_urls(parts.store.db)).search(start)
         self._needed: str | None = next(self._steps)
         earlier, round = parts.store.facts.get(_UNDER_WAY) or (None, 0)
         self.round: int = round if earlier == start else parts.run
@@ -43,14 +44,14 @@ class Search:
                 self._parts.store.facts.put(_UNDER_WAY, None)
 
     def failure(self) -> str | None:
-        if self._scout.wall and not self._needed:
+        if self._lookout.wall and not self._needed:
             if self._parts.settings.manners.cookies:
                 return (
-                    f"{self._scout.wall} asks for a login in spite of --cookies; "
+                    f"{self._lookout.wall} asks for a login in spite of --cookies; "
                     "log in with your browser, and export its cookies.txt again"
                 )
             return (
-                f"{self._scout.wall} is behind a login; if you are a member, "
+                f"{self._lookout.wall} is behind a login; if you are a member, "
                 "pass your browser's cookies.txt with --cookies"
             )
         if cause := seeds.why_none_was_fetched(self._parts, [self._start]):
@@ -58,7 +59,7 @@ class Search:
         if self._needed:
             return None
         return (
-            f"found no forum at {self._start} in {counted(self._scout.requests, 'request')}; "
+            f"found no forum at {self._start} in {counted(self._lookout.requests, 'request')}; "
             "give the address of one of its threads, or fetch the site with `salticid crawl`"
         )
 

@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 from salticid.engine.parts import Parts
-from salticid.model.errors import SalticidError
 from salticid.model.forum_crawl import Hint, Sight
 from salticid.model.limits import REDIRECTS
 from salticid.model.url import url_key
@@ -50,5 +49,5 @@ def look_again(parts: Parts, response: int, hint: Hint) -> Sight | None:
     """Study an archived page. None if it cannot be read."""
     try:
         return study(parse(parts.store.archive.read(response)), hint)
-    except (SalticidError, ValueError, LookupError):
+    except Exception:  # one bad page never stops a crawl
         return None

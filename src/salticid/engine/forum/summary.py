@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from salticid.engine.forum.desk import Desk
+from salticid.engine.scope import BY_BOUNDS
 from salticid.model.forum import Totals
 from salticid.model.text import counted
 from salticid.store.forum_pages import ForumPage
@@ -28,7 +29,9 @@ def summary(desk: Desk, gone: int) -> Iterator[str]:
         remedy = "Your login does not open them." if has_login else "Members can pass --cookies."
         yield f"Behind a login: {_named(desk, walled)}. {remedy}"
     if failed := desk.agenda.pages.in_state("failed"):
-        yield f"Not read: {_named(desk, failed)}. To try again, add --retry-failed."
+        is_chosen = all(page.reason in BY_BOUNDS for page in failed)
+        remedy = "" if is_chosen else " To try again, add --retry-failed."
+        yield f"Not read: {_named(desk, failed)}.{remedy}"
 
 
 def _comparison(forum: ForumRow, shown: Totals, is_complete: bool) -> str | None:

@@ -9,12 +9,13 @@ from salticid.engine.forum.agenda import Arrival
 from salticid.engine.forum.desk import REPEATED, Desk
 from salticid.model.forum import Crumb, Post
 from salticid.model.forum_crawl import Lead, Sight
+from salticid.model.url import url_key
 from salticid.store.forum_pages import fetched_at
 from salticid.store.forums import Board, Thread
 from salticid.store.post_matching import Showing, twin_thread
 from salticid.strategy.forum import changes
 from salticid.strategy.forum.flipping import first_page
-from salticid.strategy.forum.judging import better_title, trail_above
+from salticid.strategy.forum.judging import better_title, linked_board, trail_above
 from salticid.strategy.forum.site import GUESSED
 
 
@@ -24,6 +25,7 @@ class ThreadReader:
         self._site = desk.site
         self._places = desk.places
         self._agenda = desk.agenda
+        self._tried_starts: set[tuple[int, int]] = set()
 
     def read(self, arrival: Arrival, thread: Thread) -> None:
         lead, sight = arrival.lead, arrival.sight
@@ -33,15 +35,17 @@ class ThreadReader:
         elif not self._site.has_worked(lead.clue) and not _is_titled(sight, thread.title):
             self._desk.reject(lead, sight.url, "belongs to another thread")
             return
+        added = self._desk.posts.added
         if not self.store(arrival):
             self._desk.reject(lead, sight.url, REPEATED)
             return
         self._desk.confirm(arrival)
         self._site.witness = sight.url
-        if lead.number == 1:
+        is_from_list = bool(arrival.candidate and arrival.candidate.anchor)
+        if lead.number == 1 or is_from_list:
             self._describe(arrival, thread)
-        if not self._desk.flip(arrival, lead) and thread.mark:
-            changes.learn_count(self._site, thread.mark, self._desk.posts.count_in(thread.id))
+        if not self._desk.flip(arrival, lead):
+            self._finish(lead, thread, is_in_vain=is_from_list and self._desk.posts.added == added)
 
     def store(self, arrival: Arrival) -> int:
         """Returns how many of the page's posts are its own."""
@@ -54,6 +58,18 @@ class ThreadReader:
         )
         moment = fetched_at(self._desk.parts.store.db, arrival.response)
         return self._desk.posts.put_page(at, posts, sight.language, moment)
+
+    def _finish(self, lead: Lead, thread: Thread, is_in_vain: bool) -> None:
+        self._agenda.pages.forget_after(lead, self._site.round)
+        if thread.mark is None:
+            return
+        posts = self._desk.posts.count_in(thread.id)
+        first = self._agenda.pages.get("thread", thread.id)
+        if not is_in_vain:
+            changes.learn_count(self._site, thread.mark, posts)
+        elif first and changes.counts_more(self._site, thread.mark, posts):
+            # It has changed, but not at its end: it may be sorted by votes, or newest first.
+            self._agenda.ask(first.url, first.lead)
 
     def _tidied(self, post: Post, sight: Sight, has_own_id: bool) -> Post:
         shown = self._site.shown
@@ -74,8 +90,9 @@ class ThreadReader:
     def _go_to_start(self, arrival: Arrival, thread: Thread) -> bool:
         """Some lists link to a thread's latest post, or to the first one unread."""
         lead, url = arrival.lead, first_page(arrival.sight)
-        if url is None or self._site.key("thread", url) == self._site.key("thread", thread.url):
+        if url is None or (thread.id, url_key(url)) in self._tried_starts:
             return False
+        self._tried_starts.add((thread.id, url_key(url)))
         thread.url = self._site.shown(url)
         self._places.save_thread(thread)
         self._agenda.insist(url, lead, arrival.candidate, thread.title)
@@ -115,14 +132,16 @@ class ThreadReader:
         if title != thread.title:
             thread.title = title
             self._desk.posts.touch(thread.id)
-        trail = trail_above(self._site, sight, title)
-        if board := trail and self._board_of(trail, thread, arrival):
+        trail, home = trail_above(self._site, sight, title), self._places.board(thread.board)
+        if not trail and not (home and home.name):
+            trail = linked_board(self._site, sight)
+        if board := trail and self._board_of(trail, home, arrival):
             thread.board = board.id
         self._places.save_thread(thread)
 
-    def _board_of(self, trail: list[Crumb], thread: Thread, arrival: Arrival) -> Board | None:
+    def _board_of(self, trail: list[Crumb], home: Board | None, arrival: Arrival) -> Board | None:
         """A thread may be listed in several places, but its breadcrumbs name one."""
-        crumb, home = trail[-1], self._places.board(thread.board)
+        crumb = trail[-1]
         if crumb.url is None or (home and home.name == crumb.text):
             return None
         known = self._places.board_at(self._site.key("index", crumb.url))

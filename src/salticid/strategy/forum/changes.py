@@ -37,6 +37,12 @@ def thread_changed(site: Site, old: Mark, new: Mark, last_read: str) -> bool:
     return counts[0] != counts[1] or (old.date != new.date and (new.date or "") >= earliest)
 
 
+def counts_more(site: Site, mark: Mark, posts: int) -> bool:
+    """Whether a row may count more posts than these. It may count the replies alone."""
+    count = _count(site, mark)
+    return count is not None and count >= posts
+
+
 def board_changed(old: Mark | None, new: Mark | None) -> bool:
     if old != new or new is None or not new.numbers:
         return True

@@ -9,11 +9,11 @@ from salticid.model.forum_crawl import Lead, Sight
 from salticid.strategy.forum.site import GUESSED, Site
 
 _ONWARD = re.compile(
-    r"(?:next|older|more|load more|weiter|nächste|suivante?|siguiente|далее|下一页|次へ)\b|[»›>→]$",
+    r"(?:next|older|more|load more|weiter|nächste|suivante?|siguiente|далее|下一页|次へ)"
+    r"(?: (?:page|posts|topics|threads|seite))?\W{0,3}|[»›>→]",
     re.IGNORECASE,
 )
 _MOST_STYLES = 40
-_UNLIKE = "of another form"
 
 
 class Flip(NamedTuple):
@@ -23,30 +23,19 @@ class Flip(NamedTuple):
 
 
 def next_page(site: Site, lead: Lead, sight: Sight) -> Flip | None:
-    """By the page's own pager, or else by a link in a style that has flipped pages before."""
+    """By a link in a style that has flipped pages before, or else by the page's own pager."""
     turns = _later_turns(lead, sight)
-    familiar = sorted(
-        (turn.numbers, url)
-        for url, turn in turns.items()
-        if (least := site.second_pages.get(_style(lead, turn))) and turn.numbers >= least
+    flips = (
+        _familiar(site, lead, sight, turns),
+        _named_by_pager(lead, sight, turns),
+        *(
+            Flip(link.url, GUESSED + _style(lead, turns[link.url]), None)
+            for link in sight.links
+            if link.url in turns
+            and (link.text == str(lead.number + 1) or _ONWARD.fullmatch(link.text))
+        ),
     )
-    named = sight.pager.next_url
-    if familiar:
-        numbers, url = familiar[0]
-        beyond = next((url for later, url in familiar if later > numbers), None)
-        is_named = any(link.url == url for link in sight.pager.links)
-        flip = Flip(url, "" if is_named else GUESSED + _style(lead, turns[url]), beyond)
-        if not site.avoids(flip.clue):
-            return flip
-    if named and (clue := _clue_of_named(lead, sight, named, turns)) and not site.avoids(clue):
-        after = (link.url for link in sight.pager.links if link.number == lead.number + 2)
-        return Flip(named, clue, next(after, None))
-    for link in sight.links:
-        if link.url in turns and (link.text == str(lead.number + 1) or _ONWARD.match(link.text)):
-            clue = GUESSED + _style(lead, turns[link.url])
-            if not site.avoids(clue):
-                return Flip(link.url, clue, None)
-    return None
+    return next((flip for flip in flips if flip and not site.avoids(flip.clue)), None)
 
 
 def learn_flip(site: Site, lead: Lead, url: str) -> None:
@@ -61,16 +50,13 @@ def learn_flip(site: Site, lead: Lead, url: str) -> None:
 
 def first_page(sight: Sight) -> str | None:
     """Where to begin, if a link that should have led to a first page led further in."""
-    if sight.pager.current == 1:
-        return None
-    earlier = [
-        link
-        for link in sight.pager.links
-        if link.role in ("first", "previous") or 0 < (link.number or 0) < sight.pager.current
-    ]
-    return (
-        min(earlier, key=lambda link: link.number or sight.pager.current).url if earlier else None
-    )
+    pager = sight.pager
+    earlier = [link for link in pager.links if 0 < (link.number or 0) < pager.current]
+    link = min(earlier, key=lambda link: link.number or 0, default=None)
+    # A lone "previous" may as well lead to the thread before this one.
+    if link and (len(earlier) > 1 or turn_between(fields_of(link.url), fields_of(sight.url))):
+        return link.url
+    return None
 
 
 def _style(lead: Lead, turn: Turn) -> str:
@@ -84,7 +70,8 @@ def _later_turns(lead: Lead, sight: Sight) -> dict[str, Turn]:
     stem = max(first.segments, key=len, default="").partition(".")[0][:4]
     urls = [link.url for link in sight.pager.links]
     urls += [link.url for link in sight.links if stem in link.url or "%" in link.url]
-    turns = {url: turn_between(first, fields_of(url)) for url in urls}
+    back = {link.url for link in sight.pager.links if link.role in ("previous", "first")}
+    turns = {url: turn_between(first, fields_of(url)) for url in urls if url not in back}
     return {
         url: turn
         for url, turn in turns.items()
@@ -92,12 +79,29 @@ def _later_turns(lead: Lead, sight: Sight) -> dict[str, Turn]:
     }
 
 
-def _clue_of_named(lead: Lead, sight: Sight, url: str, turns: dict[str, Turn]) -> str | None:
-    """None if what the pager calls the next page cannot be that."""
-    if url in turns:
-        return _style(lead, turns[url])
-    first, here, named = (fields_of(each) for each in (lead.first or sight.url, sight.url, url))
-    is_earlier = named in (first, here) or turn_between(first, named) is not None
-    if is_earlier or named.host != here.host:
+def _familiar(site: Site, lead: Lead, sight: Sight, turns: dict[str, Turn]) -> Flip | None:
+    pages = sorted(
+        (turn.numbers, url)
+        for url, turn in turns.items()
+        if (least := site.second_pages.get(_style(lead, turn))) and turn.numbers >= least
+    )
+    if not pages:
         return None
-    return f"{lead.role} flipping {_UNLIKE}"
+    numbers, url = pages[0]
+    is_named = any(link.url == url for link in sight.pager.links)
+    beyond = next((url for later, url in pages if later > numbers), None)
+    return Flip(url, "" if is_named else GUESSED + _style(lead, turns[url]), beyond)
+
+
+def _named_by_pager(lead: Lead, sight: Sight, turns: dict[str, Turn]) -> Flip | None:
+    url = sight.pager.next_url
+    if url is None:
+        return None
+    after = (link.url for link in sight.pager.links if link.number == lead.number + 2)
+    if url in turns:
+        return Flip(url, _style(lead, turns[url]), next(after, None))
+    first, here, named = map(fields_of, (lead.first or sight.url, sight.url, url))
+    if named in (first, here) or named.host != here.host:
+        return None
+    # A cursor, such as the time of the last row, may fall from page to page, or be no number.
+    return Flip(url, f"{lead.role} flipping by a cursor", None)

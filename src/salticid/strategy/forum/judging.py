@@ -4,7 +4,7 @@ import re
 
 from salticid.model.forum import Crumb
 from salticid.model.forum_crawl import Lead, Role, Sight
-from salticid.strategy.forum.site import Site
+from salticid.strategy.forum.site import GUESSED, Site
 
 _CUT_SHORT = ("…", "...")
 _STEM = 12
@@ -33,7 +33,11 @@ def role_of_page(site: Site, lead: Lead, sight: Sight, listed_title: str) -> Rol
     if sight.kind == "thread" and sight.posts:
         return "thread"
     threads = sum(site.role_of(link.url) == "thread" for link in sight.links if link.in_main)
-    return "index" if is_named and fits and threads > 1 else None
+    return (
+        "index"
+        if is_named and threads > 1 and (fits or not lead.clue.startswith(GUESSED))
+        else None
+    )
 
 
 def better_title(listed: str, sight: Sight) -> str:
@@ -54,7 +58,7 @@ def trail_above(site: Site, sight: Sight, title: str) -> list[Crumb]:
     crumbs = sight.crumbs
     entry = next((at for at, c in enumerate(crumbs) if c.url and site.is_entry(c.url)), None)
     if entry is None:
-        crumbs = [crumb for crumb in crumbs if crumb.url and site.role_of(crumb.url) == "index"]
+        crumbs = [crumb for crumb in crumbs if not (crumb.url and site.entry.startswith(crumb.url))]
     else:
         crumbs = crumbs[entry + 1 :]
     while crumbs and _is_own(site, crumbs[-1], sight, title):
@@ -62,11 +66,21 @@ def trail_above(site: Site, sight: Sight, title: str) -> list[Crumb]:
     return crumbs
 
 
+def linked_board(site: Site, sight: Sight) -> list[Crumb]:
+    """A trail for a thread without one, if it links to a single board."""
+    links = [link for link in sight.links if link.text and site.role_of(link.url) == "index"]
+    links = [link for link in links if link.in_main] or links
+    return [Crumb(link.text, link.url) for link in links] if len(links) == 1 else []
+
+
 def _is_own(site: Site, crumb: Crumb, sight: Sight, title: str) -> bool:
     if crumb.url is None or site.key("index", crumb.url) == site.key("index", sight.url):
         return True
-    is_board_of_thread = not sight.is_list and site.role_of(crumb.url) == "index"
-    return _plain(crumb.text) == _plain(title) and not is_board_of_thread
+    role, text = site.role_of(crumb.url), _plain(crumb.text)
+    if role == "index" and not sight.is_list:
+        return False
+    is_cut = crumb.text.endswith(_CUT_SHORT) and _plain(title).startswith(text[:-1])
+    return role == "thread" or is_cut or text == _plain(title)
 
 
 def _is_cut(listed: str, whole: str) -> bool:

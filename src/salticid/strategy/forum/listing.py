@@ -86,7 +86,7 @@ def _from_links(site: Site, sight: Sight) -> Iterator[Item]:
             link.url
             for row in sight.rows
             for link in row.links
-            if link.role in ("user", "page") or (link.role == "last_post" and row.kind == "board")
+            if link.role in ("user", "page") or (link.role == "last_post" and site.role_of(row.url))
         ),
     }
     has_rows = any(site.pattern("thread").fits(row.url) for row in sight.rows)

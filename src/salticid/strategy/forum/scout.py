@@ -1,29 +1,17 @@
-"""Finding a forum's entry from any page of its site, and proving that it leads to threads.
+"""Finding a forum's entry from any page of its site."""
 
-A search is a generator: it yields each URL that it needs, and is sent what is there. It keeps no
-other state, so a run that was killed repeats it from the archive.
-"""
-
-from collections import defaultdict, deque
-from collections.abc import Generator, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from salticid.learn.patterns.fields import atoms_of, identity, shape_of
 from salticid.model.forum_crawl import Role, Sight
 from salticid.strategy.forum import signposts
+from salticid.strategy.forum.lookout import Lookout, Steps
+from salticid.strategy.forum.proof import MANY_ROWS, Prover
 
-MOST_REQUESTS = 24
 _MOST_STEPS_UP = 7
-_MOST_BOARDS_TRIED = 5
-_MOST_LEVELS = 4
 _SURE = 0.9
-_LIKELY_ENOUGH = 0.1
-
-
-class Answer(NamedTuple):
-    sight: Sight | None
-    requests: int
-    is_walled: bool = False
 
 
 class Discovery(NamedTuple):
@@ -39,48 +27,32 @@ class Discovery(NamedTuple):
         return _count_boards(self.entry) < 2 and self.entry.pager.next_url is not None
 
 
-Result = TypeVar("Result")
-Steps = Generator[str, Answer, Result]
-
-
 class Scout:
-    def __init__(self, known_entries: Iterable[str]) -> None:
-        self.requests = 0
-        self.wall: str | None = None
-        """The first page that should have been the forum's, and asked for a login."""
-        self._proven = set(map(identity, known_entries))
-        self._seen: dict[str, Sight | None] = {}
-        self._tried: set[str] = set()
-        self._examples: list[tuple[Role, str]] = []
+    def __init__(self, lookout: Lookout, known_entries: Iterable[str]) -> None:
+        self._lookout = lookout
+        self._look = lookout.look
+        self._prover = Prover(lookout, known_entries)
 
     def search(self, start: str) -> Steps[Discovery | None]:
         first = yield from self._look(start)
         if first is None:
-            return None
+            # The rest of the forum may be open to all.
+            login_page = self._lookout.login_page
+            if login_page is None:
+                return None
+            return (yield from self._climb(login_page)) or (yield from self._wander(login_page, []))
         if found := (yield from self._climb(first)):
             return found
         if first.kind == "thread" and first.thread_chance > _SURE and len(first.posts) > 1:
             return Discovery(first, "thread", [], [])
-        return (yield from self._wander(first))
+        rest = [*signposts.folders_above(first, linked=False), *signposts.menu(first)]
+        return (yield from self._wander(first, rest))
 
-    def _look(self, url: str, is_forums: bool = True) -> Steps[Sight | None]:
-        key = identity(url)
-        if key not in self._seen and self.requests < MOST_REQUESTS:
-            answer = yield url
-            self.requests += answer.requests
-            self._seen[key] = sight = None if answer.is_walled else answer.sight
-            if sight:
-                self._seen.setdefault(identity(sight.url), sight)
-            if answer.is_walled and is_forums:
-                self.wall = self.wall or url
-        return self._seen.get(key)
-
-    def _wander(self, first: Sight) -> Steps[Discovery | None]:
+    def _wander(self, first: Sight, rest: list[str]) -> Steps[Discovery | None]:
         """Look about a site for its forum, by the links that speak of one and then by the rest."""
-        hopeful = deque(signposts.ways_in(first))
-        others = deque([*signposts.folders_above(first, linked=False), *signposts.menu(first)])
+        hopeful, others = deque(signposts.ways_in(first)), deque(rest)
         visited = {identity(first.url)}
-        while (hopeful or others) and self.requests < MOST_REQUESTS:
+        while (hopeful or others) and not self._lookout.is_spent:
             is_hopeful = bool(hopeful)
             page = yield from self._look((hopeful or others).popleft(), is_hopeful)
             if page is None or identity(page.url) in visited:
@@ -95,16 +67,16 @@ class Scout:
         """The outermost list of boards around a page, or else the outermost list of threads."""
         lists: dict[str, Sight] = {}
         folders = {identity(url) for url in signposts.folders_above(page, linked=True)}
-        for url, is_sure in list(self._ways_up(page))[:_MOST_STEPS_UP]:
+        for url, is_sure in list(_ways_up(page))[:_MOST_STEPS_UP]:
             if not is_sure and any(lists[key].pager.links for key in folders & lists.keys()):
                 break
             above = yield from self._look(url, is_sure)
-            if above and _is_entry_of(above, page) and (yield from self._prove(above)):
+            if above and _is_entry_of(above, page) and (yield from self._prover.prove(above)):
                 return self._discovery(above, lists)
-            if above and (above.is_list or (above.kind == "other" and _may_be_list(above, page))):
+            if above and _may_be_list(above, page):
                 lists[identity(above.url)] = above
         for entry in sorted(lists.values(), key=_rank)[:3]:
-            if (yield from self._prove(entry)):
+            if (yield from self._prover.prove(entry)):
                 return self._discovery((yield from self._improve(entry)), lists)
         return None
 
@@ -113,92 +85,35 @@ class Scout:
         for url in signposts.directories(entry)[:2]:
             directory = yield from self._look(url, False)
             is_better = directory and _count_boards(directory) > _count_boards(entry) + 1
-            if directory and is_better and (yield from self._prove(directory)):
+            if directory and is_better and (yield from self._prover.prove(directory)):
                 return directory
-        yield from self._try_labels(entry)
+        yield from self._prover.try_labels(entry)
         return entry
-
-    def _ways_up(self, page: Sight) -> Iterator[tuple[str, bool]]:
-        """Each with whether it is surely a part of the forum."""
-        crumbs = signposts.crumbs_above(page)
-        if page.kind == "other":
-            # A profile or a search form, if it is the forum's at all.
-            yield from ((url, True) for url in (*crumbs, page.url))
-            nearest = signposts.folders_above(page, linked=True)[::-1]
-            yield from ((url, False) for url in (*signposts.directories(page)[:2], *nearest))
-            return
-        linked = signposts.folders_above(page, linked=True)
-        yield from ((url, True) for url in (*(crumbs or linked), page.url))
-        rest = (*linked, *signposts.directories(page)[:2], *signposts.folders_above(page, False))
-        yield from ((url, False) for url in rest)
 
     def _discovery(self, entry: Sight, lists: dict[str, Sight]) -> Discovery:
         """Lists above the entry, or beside it, may name threads that no board does."""
+        boards = {identity(row.url) for row in entry.rows}
         others = [
             each
-            for each in lists.values()
-            if each is not entry and each.is_list and each.pager.links
-            if len(signposts.crumbs_above(each)) == 0 and each.pager.current == 1
+            for key, each in lists.items()
+            if each is not entry and key not in boards and not signposts.crumbs_above(each)
+            if each.is_list and each.pager.links and each.pager.current == 1
+            if len(atoms_of(each.url)) <= len(atoms_of(entry.url))
         ]
-        return Discovery(entry, "index", others, self._examples)
-
-    def _prove(self, page: Sight, level: int = 0) -> Steps[bool]:
-        """Whether a list leads to threads, by itself or through its boards."""
-        if identity(page.url) in self._proven:
-            return True
-        if identity(page.url) in self._tried or level > _MOST_LEVELS:
-            return False
-        self._tried.add(identity(page.url))
-        for urls, are_boards in _targets(page):
-            threads: list[str] = []
-            misses = 0
-            for url in urls[:_MOST_BOARDS_TRIED]:
-                target = yield from self._look(url, page.is_list)
-                if target and _is_thread(target, page):
-                    threads.append(url)
-                    if len(threads) == min(2, len(urls)):
-                        self._examples += [("thread", each) for each in threads]
-                        return True
-                    continue
-                may_be_board = are_boards or (not level and _is_bare(page))
-                is_worth_trying = target is not None and (target.is_list or may_be_board)
-                if target and is_worth_trying and (yield from self._prove(target, level + 1)):
-                    self._examples.append(("index", url))
-                    return True
-                misses += not (are_boards and (target is None or target.is_list))
-                if misses >= (2 if page.is_list else 1) + len(threads):
-                    break
-        return False
-
-    def _try_labels(self, entry: Sight) -> Steps[None]:
-        """In a list of all threads, each row may name its board."""
-        labels: dict[str, dict[str, str]] = defaultdict(dict)
-        for row in entry.rows:
-            for link in row.links:
-                if link.role in ("other", "board") and any(map(str.isalpha, link.text)):
-                    labels[shape_of(link.url)][link.url] = link.text
-        few = [each for each in labels.values() if 1 < len(each) < 0.8 * len(entry.rows)]
-        for group in few[:2]:
-            for url, text in list(group.items())[:2]:
-                board = yield from self._look(url, False)
-                if not (board and board.is_list and text in board.window_title):
-                    break
-                self._examples.append(("index", url))
+        return Discovery(entry, "index", others, self._prover.examples)
 
 
-def _targets(page: Sight) -> list[tuple[list[str], bool]]:
-    """Columns of links to try, each with whether it seems to be one of boards."""
-    tables: dict[tuple[str, str], list[str]] = defaultdict(list)
-    rows = page.rows if page.is_list else []
-    # An empty board proves nothing.
-    for row in sorted(rows, key=lambda row: row.kind == "board" and not any(row.numbers)):
-        tables[row.kind, "" if row.kind == "board" else shape_of(row.url)].append(row.url)
-    ranked = sorted(tables.items(), key=lambda table: (table[0][0] != "board", -len(table[1])))
-    if len(ranked) > 1 and len(ranked[1][1]) > len(ranked[0][1]) and page.kind == "index":
-        ranked[:2] = ranked[1], ranked[0]
-    listed = {row.url for row in rows}
-    bare = [(urls, False) for urls in signposts.columns(page) if listed.isdisjoint(urls)]
-    return [(urls, kind == "board") for (kind, _), urls in ranked[:3]] + bare[: 1 if rows else 2]
+def _ways_up(page: Sight) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is surely a part of the forum."""
+    crumbs, linked = signposts.crumbs_above(page), signposts.folders_above(page, linked=True)
+    directories = signposts.directories(page)[:2]
+    if page.kind == "other":  # a profile or a search form, if it is the forum's at all
+        sure, unsure = crumbs, [*directories, *reversed(linked)]
+    else:
+        sure = crumbs or linked
+        unsure = [*linked, *directories, *signposts.folders_above(page, linked=False)]
+    yield from ((url, True) for url in (*sure, page.url))
+    yield from ((url, False) for url in unsure if url not in sure)
 
 
 def _count_boards(page: Sight) -> int:
@@ -210,13 +125,18 @@ def _is_directory(page: Sight) -> bool:
     return boards > 1 and (page.kind == "entry" or boards == len(page.rows))
 
 
+def _is_numbered(page: Sight) -> bool:
+    """As boards and threads often are, and entries seldom."""
+    return "#" in shape_of(page.url)
+
+
 def _rank(page: Sight) -> tuple[bool, bool, int]:
     return not _is_directory(page), not page.is_list, len(atoms_of(page.url))
 
 
 def _is_entry_of(above: Sight, page: Sight) -> bool:
-    """Whether to look no further. A host may have several forums, and a number is a board's."""
-    if not _is_directory(above) or "#" in shape_of(above.url):
+    """Whether to look no further. A host may have several forums."""
+    if not _is_directory(above) or _is_numbered(above):
         return False
     if above is page:
         return page.kind == "entry" or bool(page.crumbs)
@@ -226,19 +146,12 @@ def _is_entry_of(above: Sight, page: Sight) -> bool:
 
 
 def _may_be_list(above: Sight, page: Sight) -> bool:
-    """Whether a page in which no list was seen is worth a trial of its links."""
+    """Whether a page is worth a trial of its links, though it may have been judged no list."""
+    if above.is_list:
+        return True
+    if above.kind == "thread":
+        return len(above.rows) >= MANY_ROWS and not _is_numbered(above)
     if page.kind == "thread":
-        return any(shape_of(urls[0]) == shape_of(page.url) for urls in signposts.columns(above))
-    return above is page or _is_bare(above)
-
-
-def _is_bare(page: Sight) -> bool:
-    return not page.is_list and signposts.speaks_of_forum(f"{page.url} {page.window_title}")
-
-
-def _is_thread(page: Sight, source: Sight) -> bool:
-    if page.kind == "thread" or not page.posts:
-        return bool(page.posts)
-    is_talk = len({post.author for post in page.posts if post.author}) > 1
-    is_expected = source.is_list or _is_bare(source)
-    return is_talk and is_expected and not page.is_list and page.thread_chance > _LIKELY_ENOUGH
+        shapes = (shape_of(urls[0]) for urls in signposts.alike_links(above))
+        return shape_of(page.url) in shapes or signposts.claims_forum(above)
+    return above is page or signposts.claims_forum(above)

@@ -50,8 +50,8 @@ def directories(sight: Sight) -> list[str]:
 
 def ways_in(sight: Sight) -> list[str]:
     """The links that speak of a forum, plainest first."""
-    links = [link for link in _signs(sight) if speaks_of_forum(f"{link.text} {link.url}")]
-    links.sort(key=lambda link: (not speaks_of_forum(link.text), len(link.url)))
+    links = [link for link in _signs(sight) if _FORUM.search(f"{link.text} {link.url}")]
+    links.sort(key=lambda link: (not _FORUM.search(link.text), len(link.url)))
     return [link.url for link in links]
 
 
@@ -61,11 +61,13 @@ def menu(sight: Sight) -> list[str]:
     return [link.url for link in links]
 
 
-def speaks_of_forum(text: str) -> bool:
-    return _FORUM.search(text) is not None
+def claims_forum(sight: Sight) -> bool:
+    """Whether a page that was judged no list calls itself a forum all the same."""
+    words = f"{sight.url} {sight.window_title} {sight.title}"
+    return not sight.is_list and _FORUM.search(words) is not None
 
 
-def columns(sight: Sight) -> list[list[str]]:
+def alike_links(sight: Sight) -> list[list[str]]:
     """Links of one shape with many words, as the titles in a list are. The wordiest come first."""
     groups: dict[str, list[Link]] = defaultdict(list)
     host = fields_of(sight.url).host
@@ -86,4 +88,5 @@ def _signs(sight: Sight) -> list[Link]:
 
 
 def _is_on_site(url: str, sight: Sight) -> bool:
-    return site_of(host_name(url)) == site_of(host_name(sight.url))
+    one, other = host_name(url), host_name(sight.url)
+    return one == other or site_of(one) == site_of(other)
