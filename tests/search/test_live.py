@@ -22,9 +22,7 @@ def site(web, collection):
     """The home page alone is stored."""
     web.routes = {
         "/": html("Home", "Welcome to the island.", LINKS),
-        "/a": html(
-            "Colonies", "Puffins nest on cliffs.", [("/c", "Puffin chicks"), ("/d", "Jobs")]
-        ),
+        "/a": html("Colonies", "Puffins nest on cliffs.", [("/c", "Puffin chicks")]),
         "/puffin-diet": html("Diet", "A puffin eats sand eels."),
         "/c": html("Chicks", "A young puffin is a puffling."),
     }
@@ -69,6 +67,12 @@ def test_the_budget_holds_and_nothing_is_fetched_twice(site, reader):
     assert site.paths[1:] == ["/b"]
     reader.live("puffin", delay=0)
     assert len(site.paths) == len(set(site.paths)) == 4
+
+
+def test_a_links_own_words_outweigh_its_neighbours(site, reader):
+    site.routes["/a"] = html("Colonies", "Puffins nest.", [("/d", "Jobs"), ("/c", "Puffin chicks")])
+    reader.live("puffin -diet", max_pages=2, delay=0)
+    assert site.paths == ["/a", "/c"]
 
 
 def test_robots_and_the_querys_conditions_hold(web, collection):

@@ -134,6 +134,12 @@ def test_a_mistyped_word_is_mended_and_operators_are_left(stocked):
     assert reader.search('"parlaiment"').correction is None
 
 
+def test_quotes_in_a_long_sentence_give_way_when_they_match_nothing(stocked):
+    results = Reader(stocked.collection).search('what does the so-called "barn hunter" do to voles')
+    assert names(results.hits)[0] == "barn"
+    assert "quotes" in results.notes[0]
+
+
 def test_a_real_word_is_not_corrected_away(stocked):
     results = Reader(stocked.collection).search("yarn")
     assert not results.is_corrected

@@ -49,6 +49,8 @@ class Searching(Base):
                 provider=provider,
                 **options,
             )
+            for note in found.notes:
+                notify(note)
         elif options or provider:
             name = min(options, default="provider")
             raise UsageError(f"{name} is an option of a live search; add live=True")

@@ -14,6 +14,7 @@ from salticid.search.spelling import correct
 from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
 from salticid.search.syntax import Query, parse
 
+_SENTENCE = 5
 _SAME_THREAD = 0.85
 _LEAST_TO_COMPARE = 200
 _WORTH_TELLING = 0.04
@@ -68,6 +69,11 @@ def answer(request: Request, profile: Profile, library: Library) -> Answer:
     if mended and mended.is_sure:
         query = parse(mended.text)
     found = _answer(query, rank(query, profile, library, request.depth), library, request.depth)
+    # In a long sentence, quotes may be punctuation.
+    if not found.entries and len(query.loose) >= _SENTENCE and (unquoted := query.unquoted()):
+        ranking = rank(unquoted, profile, library, request.depth)
+        found = _answer(unquoted, ranking, library, request.depth)
+        found.notes.append("Nothing holds the quoted words just so; the quotes were left out.")
     if mended:
         found.correction, found.is_corrected = mended
     if profile.field and not profile.field.members:

@@ -1,6 +1,7 @@
 """Keeping the index of words up with the collection's commits."""
 
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
@@ -26,6 +27,7 @@ from salticid.store.folder import Store
 
 _HEAP_BYTES = 64_000_000
 _FEW = 100
+_COMMIT_SECONDS = 3.0
 
 
 class Indexer:
@@ -44,6 +46,7 @@ class Indexer:
                 index, self._changes = create_index(words_path(store.folder), words_schema()), {}
             self._writer = index.writer(_HEAP_BYTES, 1)
         self._uncommitted = False
+        self._committed_at = time.monotonic()
         self.added = 0
         for kind, change in self._changes.items():
             if change > stored[kind]:  # the newest post or form was withdrawn
@@ -58,7 +61,7 @@ class Indexer:
     ) -> None:
         try:
             with as_disk_errors():
-                self.commit()
+                self._commit()
                 self._writer.wait_merging_threads()
         except OSError:
             if kind is None:
@@ -67,9 +70,11 @@ class Indexer:
     def follow(self, most: int = -1) -> int:
         """Add what is new, up to `most` of each kind, and return how many that was.
 
-        A big batch is committed on the next call, when it will not block.
+        A big batch is committed on a later call: then it will not block, and fewer commits leave
+        fewer segments to write and merge.
         """
-        self.commit()
+        if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
+            self._commit()
         before = self.added
         with as_disk_errors():
             for kind in KINDS:
@@ -81,10 +86,11 @@ class Indexer:
                     self._uncommitted = True
                     self.added += 1
         if self.added - before < _FEW:
-            self.commit()
+            self._commit()
         return self.added - before
 
-    def commit(self) -> None:
+    def _commit(self) -> None:
+        self._committed_at = time.monotonic()
         if self._uncommitted:
             self._uncommitted = False
             with as_disk_errors():

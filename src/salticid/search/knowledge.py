@@ -10,10 +10,11 @@ from tantivy import Query as Clause
 
 from salticid.learn.encoder import Encoder
 from salticid.learn.words import WordTable
+from salticid.search.clauses import among
 from salticid.search.extras import extras_path, reading_extras
 from salticid.search.index import DamagedIndexError, damage_noticed, open_index
 from salticid.search.links import anchors_path
-from salticid.search.matching import Matcher, among
+from salticid.search.matching import Matcher
 from salticid.search.snapshot import stamp_of
 from salticid.search.vectors import Vectors
 

@@ -73,7 +73,7 @@ class Fitter:
     def leads(self, links: Iterable[tuple[Link, int | None]]) -> list[Lead]:
         """The best first, each URL once. Links that the query's conditions rule out are dropped."""
         allowed = [(link, parent) for link, parent in links if self._allows(link)]
-        fits = self([describe(link) for link, _ in allowed])
+        fits = self([f"{describe(link)} {link.context}" for link, _ in allowed])
         leads = [Lead(link, fit, parent) for (link, parent), fit in zip(allowed, fits, strict=True)]
         firsts: dict[int, Lead] = {}
         for lead in sorted(leads, key=lambda lead: -lead.fit):
@@ -114,7 +114,7 @@ class Fitter:
 
 
 def describe(link: Link) -> str:
-    return f"{link.text} {url_words(link.url).partition('/')[2]} {link.context}"
+    return f"{link.text} {url_words(link.url).partition('/')[2]}"
 
 
 def _queued_links(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:

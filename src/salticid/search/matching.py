@@ -1,7 +1,6 @@
 """Finding and scoring documents by a query's words, within its conditions."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,16 +9,13 @@ import tantivy
 from tantivy import Occur
 from tantivy import Query as Clause
 
+from salticid.search.clauses import Clauses, among, any_of
 from salticid.search.snapshot import Snapshot
-from salticid.search.syntax import Condition, Query, unspaced_runs
-from salticid.search.words import is_unspaced, words_of
+from salticid.search.syntax import Query, unspaced_runs
+from salticid.search.words import is_unspaced
 
 _FIELDS = {"text": 1.0, "title": 0.6, "url": 0.1, "author": 0.3}
-_FURTHER_FORMS = 0.3
-"""What a word's further forms in a document count for, beside the one that scores best."""
-_OTHER_FORM = 0.9
 _NEIGHBOURS = 0.15
-_CHARACTER = 0.2
 _FAINT = 0.35
 
 
@@ -38,7 +34,8 @@ class Matcher:
         self._vocabulary = snapshot.vocabulary
         self._query = query
         self.weights = weights
-        self._conditions = self._condition_clauses()
+        self._clauses = Clauses(snapshot)
+        self._conditions = self._clauses.conditions(query)
 
     def telling_words(self) -> list[str]:
         """Words that say next to nothing are left out, unless there are no others."""
@@ -78,7 +75,7 @@ class Matcher:
         words = self._query.words
         pairs = dict.fromkeys(pair for pair in pairwise(words) if not is_unspaced(pair[0]))
         neighbours = [
-            Clause.boost_query(self._phrase(pair, "text"), _NEIGHBOURS)
+            Clause.boost_query(self._clauses.phrase(pair, "text"), _NEIGHBOURS)
             for pair in pairs
             if min(self.weights[word] for word in pair) > _FAINT
         ]
@@ -92,21 +89,24 @@ class Matcher:
         if not words:
             return []
         query = Clause.boolean_query(
-            [(Occur.Must, self._phrase(words, "title")), *self._conditions]
+            [(Occur.Must, self._clauses.phrase(words, "title")), *self._conditions]
         )
         return self._values("number", self._searcher.search(query, count, count=False))
 
     def using(self, words: Sequence[str], count: int) -> list[Match]:
         """The documents that use any of these words the most, however rare each word is."""
         rarity, spread = self._vocabulary.rarity, self._vocabulary.count
-        uses = (Clause.boost_query(self._phrase([w], "text"), 1 / rarity(spread(w))) for w in words)
+        uses = (
+            Clause.boost_query(self._clauses.phrase([w], "text"), 1 / rarity(spread(w)))
+            for w in words
+        )
         return self._matches(any_of(uses), count)
 
     def everything(self) -> list[Match]:
         return self._matches(Clause.all_query(), self._searcher.num_docs + 1)
 
     def count_phrase(self, words: Sequence[str]) -> int:
-        return _count(self._searcher.search(self._phrase(words, "text"), 1))
+        return _count(self._searcher.search(self._clauses.phrase(words, "text"), 1))
 
     def _matches(self, query: Clause, count: int) -> list[Match]:
         found = self._searcher.search(query, count, count=False)
@@ -118,88 +118,21 @@ class Matcher:
     @cached_property
     def _finding(self) -> list[Clause]:
         clauses = [
-            Clause.boost_query(self._word(word, field), self.weights[word] * boost)
+            Clause.boost_query(self._clauses.word(word, field), self.weights[word] * boost)
             for word in self.telling_words()
             if not is_unspaced(word)
             for field, boost in _FIELDS.items()
         ]
         for run in unspaced_runs(self._query.text):
             clauses += [
-                Clause.boost_query(self._run(run, field), boost) for field, boost in _FIELDS.items()
+                Clause.boost_query(self._clauses.run(run, field), boost)
+                for field, boost in _FIELDS.items()
             ]
         return clauses
-
-    def _word(self, word: str, field: str) -> Clause:
-        """Any form of the word. Each is as rare as all together, as if they had been stemmed."""
-        vocabulary = self._vocabulary
-        rarity = vocabulary.rarity(vocabulary.spread(word))
-        forms = [
-            Clause.boost_query(
-                Clause.term_query(self._schema, field, form, "freq"),
-                rarity / vocabulary.rarity(count) * (1 if form == word else _OTHER_FORM),
-            )
-            for form in vocabulary.forms(word)
-            if (count := vocabulary.count(form, field))
-        ]
-        return Clause.disjunction_max_query(forms, _FURTHER_FORMS)
-
-    def _run(self, characters: list[str], field: str) -> Clause:
-        """Most Chinese and Japanese words have two characters, so pairs stand in for words."""
-        singles = [self._phrase([each], field) for each in characters]
-        pairs = [self._phrase(pair, field) for pair in pairwise(characters)] or singles
-        # Only in a longer run may a single character be a word.
-        extras = [self._phrase(characters, field), *singles] if len(characters) > 2 else []
-        return Clause.boolean_query(
-            [
-                (Occur.Must, Clause.boost_query(any_of(pairs), 0.5)),
-                *((Occur.Should, Clause.boost_query(each, _CHARACTER)) for each in extras),
-            ]
-        )
-
-    def _condition_clauses(self) -> list[tuple[Occur, Clause]]:
-        clauses = []
-        alternatives = defaultdict(list)
-        for condition in self._query.conditions:
-            clause = self._condition(condition)
-            if condition.is_negated:
-                clauses.append((Occur.MustNot, clause))
-            else:
-                # Two sites are alternatives, while two phrases or dates must both hold.
-                is_alone = condition.name in ("phrase", "date")
-                alternatives[condition if is_alone else condition.name].append(clause)
-        wanted = (Clause.const_score_query(any_of(each), 0) for each in alternatives.values())
-        return [*((Occur.Must, clause) for clause in wanted), *clauses]
-
-    def _condition(self, condition: Condition) -> Clause:
-        if condition.name == "date":
-            first, last = condition.days
-            return Clause.range_query(self._schema, "day", tantivy.FieldType.Integer, first, last)
-        if condition.name in ("site", "kind"):
-            return Clause.term_query(self._schema, condition.name, condition.value, "basic")
-        words = words_of(condition.value)
-        if condition.name == "author":
-            return self._phrase(words, "author")
-        if condition.is_negated and len(words) == 1:
-            return any_of(self._word(words[0], field) for field in ("text", "title"))
-        return any_of(self._phrase(words, field) for field in ("text", "title"))
-
-    def _phrase(self, words: Sequence[str], field: str) -> Clause:
-        if len(words) == 1:
-            return Clause.term_query(self._schema, field, words[0], "freq")
-        return Clause.phrase_query(self._schema, field, list(words))
 
     def _values(self, field: str, found: tantivy.SearchResult) -> list[int]:
         addresses = [address for _, address in found.hits]
         return [int(value or 0) for value in self._searcher.fast_field_values(field, addresses)]
-
-
-def among(schema: tantivy.Schema, numbers: Sequence[int]) -> tuple[Occur, Clause]:
-    """Restricts a query to some documents, and adds nothing to their scores."""
-    return Occur.Must, Clause.const_score_query(Clause.term_set_query(schema, "number", numbers), 0)
-
-
-def any_of(clauses: Iterable[Clause]) -> Clause:
-    return Clause.boolean_query([(Occur.Should, clause) for clause in clauses])
 
 
 def _count(found: tantivy.SearchResult) -> int:

@@ -1,7 +1,7 @@
 """What documents and queries mean, as vectors."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -35,11 +35,16 @@ def gist(document: Document) -> str:
     return f"{document.title}. {document.text.removeprefix(document.title)}"
 
 
+@cache
+def _word_table() -> WordTable:
+    return WordTable()
+
+
 class Language:
     """What the encoder knows of words. The sentence model is loaded only if it is asked for."""
 
     def __init__(self, notify: Callable[[str], None]) -> None:
-        self.table = WordTable()
+        self.table = _word_table()
         self._notify = notify
         self.specificity = lru_cache(_REMEMBERED)(self._specificity)
 

@@ -174,9 +174,10 @@ def _company(scores: Floats, vectors: Floats, strength: float) -> Floats:
     above_last = scores[best] - scores[best[-1]]
     leaders = best[:_LEADERS]
     centre = unit((above_last[:_LEADERS] + np.float32(1e-3)) @ vectors[leaders])
-    signal = np.float32(_FEEDBACK) * np.maximum(vectors @ centre, 0)
+    signal: Floats = np.float32(_FEEDBACK) * np.maximum(vectors @ centre, 0)
     signal[best] += _COMPANY * (nearness @ above_last) / nearness.sum(axis=1)
-    return np.multiply(signal, strength, dtype=np.float32)
+    signal *= strength
+    return signal
 
 
 def _sum(signals: dict[str, Floats]) -> Floats:

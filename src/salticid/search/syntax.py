@@ -1,7 +1,7 @@
 """The query language. Whatever is not understood as an operator is searched for as words."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from salticid.model.limits import QUERY_LENGTH
 from salticid.model.text import one_line
@@ -45,6 +45,11 @@ class Query:
     @property
     def words(self) -> list[str]:
         return words_of(self.text)[:_MOST_WORDS]
+
+    def unquoted(self) -> "Query | None":
+        """The same, with its phrases as loose words. None if it has none."""
+        kept = [each for each in self.conditions if each.name != "phrase" or each.is_negated]
+        return replace(self, conditions=kept) if kept != self.conditions else None
 
 
 def tidy(text: str) -> str:

@@ -15,7 +15,7 @@ PROMISING = 0.25
 _PAGE_LENGTH = 2000
 _LINKS_READ = 500
 _LINKS_TAKEN = 10
-_PAGE_SHARE = 0.2
+_OWN_SHARE, _CONTEXT_SHARE, _PAGE_SHARE = 0.7, 0.15, 0.15
 _AT_ONCE = 4
 
 
@@ -41,12 +41,12 @@ class LiveStrategy(Strategy):
         reading, page = visit.reading, visit.candidate
         links = [] if reading.nofollow else [link for link in reading.links if not link.nofollow]
         links = links[:_LINKS_READ]
-        page_fit, *fits = self._fit(
-            [f"{reading.title}. {reading.text[:_PAGE_LENGTH]}", *map(self._describe, links)]
-        )
+        (page_fit,) = self._fit([f"{reading.title}. {reading.text[:_PAGE_LENGTH]}"])
+        own_fits = self._fit([self._describe(link) for link in links])
+        context_fits = self._fit([link.context for link in links])
         scores = [
-            (1 - _PAGE_SHARE) * fit + _PAGE_SHARE * page_fit * link.in_main
-            for link, fit in zip(links, fits, strict=True)
+            _OWN_SHARE * own + link.in_main * (_CONTEXT_SHARE * around + _PAGE_SHARE * page_fit)
+            for link, own, around in zip(links, own_fits, context_fits, strict=True)
         ]
         best = sorted(zip(scores, links, strict=True), key=lambda pair: -pair[0])
         for score, link in best[:_LINKS_TAKEN]:
