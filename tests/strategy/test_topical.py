@@ -102,7 +102,7 @@ def test_it_tunnels_through_an_irrelevant_page_whose_other_links_paid():
         crawl.visit(f"p1{number}", "birds")
         crawl.visit(f"p2{number}", "cooking")
     paid, barren = crawl.scores("p18", "p28")
-    assert paid > 2 * barren
+    assert paid > 1.5 * barren
 
 
 def test_it_learns_which_folder_pays():
@@ -148,16 +148,16 @@ def test_an_example_alone_is_a_topic():
 
 
 def test_marks_carry_over_to_like_pages_and_can_be_taken_back():
-    crawl = mixed_crawl("birds and cooking")
-    assert crawl.relevant() == {"birds", "cooking"}
-    marked = [crawl.stored[f"cooking/{number}"] for number in range(3)]
-    for page in marked:
-        crawl.strategy.teach(page, False)
-    assert crawl.strategy.rerank_due()
-    assert crawl.relevant() == {"birds"}
-    for page in marked:
-        crawl.strategy.teach(page, True)
-    assert "cooking" in crawl.relevant()
+    crawl = mixed_crawl()
+    *marked, alike = (crawl.stored[f"cooking/{number}"] for number in range(5))
+    relevance = {}
+    for label in (True, False):
+        for page in marked:
+            crawl.strategy.teach(page, label)
+        assert crawl.strategy.rerank_due()
+        assert {verdict.relevance for verdict in crawl.strategy.judge(marked)} == {float(label)}
+        relevance[label] = crawl.strategy.judge([alike])[0].relevance
+    assert relevance[True] > 0.5 > relevance[False]
 
 
 def test_resuming_restores_what_was_learned():

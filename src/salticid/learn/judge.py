@@ -15,6 +15,8 @@ _LABEL_WEIGHT = 4
 _LEAST_COMPANY = 6
 _PEERS = 256
 _LEADERS = 10
+# The nearest pages set the standard, so that thousands of far ones cannot lower it.
+_COMPANY = 600
 _LINK_FACTS = ("path", "heading", "context", "named")
 # These count the page itself among its siblings.
 _SELF_SERVING = ("sibling_best_yield", "siblings_found")
@@ -52,6 +54,11 @@ class Judge:
         self._peers = self._choose_peers()
         self.beliefs = self._verdicts(self.keys, self.pages, self.edges)
         """The verdict on each remembered page."""
+
+    def best(self, count: int) -> set[int]:
+        """The keys of the most surely relevant pages."""
+        rows = np.argsort(-self.beliefs)[:count].tolist()
+        return {self.keys[row] for row in rows if self.beliefs[row] >= 0.5}
 
     def relevance(self, keys: Sequence[int], lessons: Sequence[Lesson]) -> Floats:
         """Verdicts on pages, remembered or not."""
@@ -100,7 +107,8 @@ class Judge:
         centrality = np.einsum("ij,ij->i", vectors, cores)
         mass = float(self._trust.sum())
         tightness = float(np.linalg.norm(self._core)) / (mass + 1)
-        leaders = float(np.sort(self.traits.warmth)[-_LEADERS:].mean())
+        company = np.argsort(self.traits.warmth)[-max(_COMPANY, len(self.keys) // 3) :]
+        warmth = self.traits.warmth[company]
         return {
             **self._topic.features(pages),
             **self._groups.features(link["groups"], own, member),
@@ -108,7 +116,7 @@ class Judge:
             **{name: parents[name] for name in parents if name not in _SELF_SERVING},
             **{f"link_{name}": link[name] for name in _LINK_FACTS},
             **self._topic.home_page_features(link),
-            "mean_warmth": float(self.traits.warmth.mean()),
+            "mean_warmth": float(warmth.mean()),
             "centrality": centrality,
             "title_centrality": np.einsum("ij,ij->i", from_bytes(pages["title"]), cores),
             "lead_centrality": np.einsum("ij,ij->i", from_bytes(pages["lead"]), cores),
@@ -117,8 +125,8 @@ class Judge:
             "name": from_bytes(link["name"]) @ self._topic.vector,
             "mass": np.log1p(mass),
             "tightness": tightness,
-            "leaders": leaders,
-            "mean_opinion": float(self._opinions.mean()),
+            "leaders": float(warmth[-_LEADERS:].mean()),
+            "mean_opinion": float(self._opinions[company].mean()),
         }
 
     def _look_alikes(self, vectors: Floats, rows: Indexes) -> Features:

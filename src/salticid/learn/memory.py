@@ -1,6 +1,6 @@
 """The latest pages of a crawl and the links between them. All learning starts from these."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,10 @@ class Memory:
     def node_count(self) -> int:
         return len(self._nodes)
 
+    @property
+    def is_full(self) -> bool:
+        return len(self) >= 1.4 * WINDOW + len(self.labels)
+
     def lesson(self, key: int) -> Lesson | None:
         return self._lessons.get(key)
 
@@ -48,14 +52,12 @@ class Memory:
         self._targets[key] = np.array(targets, np.intp)
         return self._targets[key]
 
-    def forget_oldest(self) -> None:
-        """Shrink to the window, once well past it. This renumbers the rows and nodes."""
-        if len(self) < 1.25 * WINDOW + len(self.labels):
-            return
+    def forget_oldest(self, but: Container[int]) -> None:
+        """Shrink to the window. This renumbers the rows and nodes."""
         lessons, self._lessons = self._lessons, {}
         self._reset()
         for row, (key, lesson) in enumerate(lessons.items()):
-            if row >= len(lessons) - WINDOW or key in self.labels:
+            if row >= len(lessons) - WINDOW or key in self.labels or key in but:
                 self.add(key, lesson)
 
     def keys(self) -> list[int]:

@@ -19,6 +19,7 @@ from salticid.model.crawl import Candidate, StoredPage, Verdict, Visit
 from salticid.strategy.base import Strategy
 
 _MOST_TARGETS = 400
+_KEPT_FINDS = 300
 _TAUGHT_SOURCES = ("example", "counterexample")
 # The sentence model is slow, and matters most while the crawl knows little.
 _REFINED_LEADS = 300
@@ -149,11 +150,14 @@ class TopicalStrategy(Strategy):
         self._stop_rule.count(candidate.key)
 
     def _refit(self) -> None:
-        if self._stale:
-            self._fit()
+        if not self._stale:
+            return
+        if self._memory.is_full:
+            # Without its best finds, a crawl in a dry spell would lower its standards.
+            self._memory.forget_oldest(but=self._judge.best(_KEPT_FINDS))
+        self._fit()
 
     def _fit(self) -> None:
-        self._memory.forget_oldest()
         self._judge = judge = Judge(self._topic, self._memory)
         self._ranker = Ranker(self._topic, judge, self._memory.node_count)
         self._run_out = self._stop_rule.has_run_out(set(compress(judge.keys, judge.beliefs >= 0.5)))
