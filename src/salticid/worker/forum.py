@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from salticid.model.forum import Template
 from salticid.model.forum_crawl import Hint, Sight
 from salticid.page.document import Document
+from salticid.page.forum.template import edition_of
 from salticid.page.page import ParsedPage
-from salticid.strategy.forum.template import edition_of
 
 _LOGIN = re.compile(
     r"\b(?:log|sign)(?:ged|ed)?[-_ ]?(?:in|on)\b|anmeld|einlogg|connexion|connect(?:er|é)"

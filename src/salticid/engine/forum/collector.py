@@ -13,10 +13,10 @@ from salticid.learn.patterns.fields import shape_of
 from salticid.model.forum_crawl import Hint, Role
 from salticid.model.text import timestamp
 from salticid.model.url import url_key
+from salticid.page.forum.template import absorb, edition_of
 from salticid.store.forum_pages import ForumPage
 from salticid.store.forums import Board
 from salticid.strategy.forum.judging import role_of_page
-from salticid.strategy.forum.template import absorb, edition_of
 
 NO_POSTS = "no posts were found on it"
 _MOST_READ_AGAIN = 500

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from salticid.model.forum import Post, Template
-from salticid.page.forum import content, signatures
+from salticid.page.forum import content, markup, signatures
 from salticid.page.forum.anchors import Reference, read_references
 from salticid.page.forum.authors import Name, choose_authors
 from salticid.page.forum.bodies import Column
@@ -24,7 +24,7 @@ class Thread:
         self._survey = survey
         self._calendar = calendar
         self._template = template
-        self.frames = with_unlike_posts(survey, columns)
+        self.frames = markup.answer_frames(survey.layout) or with_unlike_posts(survey, columns)
         self.places = Places.of(columns, self.frames)
         self.authors = choose_authors(survey, self.frames, self._shares(template.authors))
         self.stamps = choose_dates(survey, self.frames, calendar, self._shares(template.dates))
@@ -71,6 +71,7 @@ class Thread:
             post.links = content.links_in(survey, frame.body, omitted | quoted)
             post.attachments = content.attachments_of(survey, frame, quoted)
             posts.append(post)
+        markup.mark_accepted(survey.layout.document, self.frames, posts)
         return _without_strays(posts)
 
     def _learn_signatures(self, endings: list[list[int]]) -> None:
