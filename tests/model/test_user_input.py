@@ -16,6 +16,7 @@ SEEDS = ["https://a.org/", "https://b.org/x?y=1,2"]
         "a.org\rb.org/x?y=1,2\r".encode("utf-16-le"),
         b'My sites\n\nname,url\nA,https://a.org/\n"B, Ltd","https://b.org/x?y=1,2"\n,\n',
         "url;Größe\nhttps://a.org/;1\nhttps://b.org/x?y=1,2;2\n".encode("cp1252"),
+        b'```csv\nA,https://a.org/\nB,"https://b.org/x?y=1,2"\n```\n',
         b"https://a.org/\tfirst\nhttps://b.org/x?y=1,2\tsecond\n",
     ],
 )

@@ -19,6 +19,7 @@ _ADDRESS = re.compile(
     r"(?::\d+)?(?:[/?#]\S*)?",
     re.IGNORECASE,
 )
+_IDLE_LINE = re.compile(r'[,;\t" ]*|#.*|```\w*')
 _WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
 
 
@@ -41,7 +42,7 @@ def read_user_text(path: Path) -> str:
 def read_seeds(path: Path) -> list[str]:
     """A URL a line, or a table with a column of them. Lines above the first URL are a header."""
     lines = [line.strip() for line in read_user_text(path).splitlines()]
-    rows = [(n, line) for n, line in enumerate(lines, 1) if line.strip(',;\t" ') and line[0] != "#"]
+    rows = [(n, line) for n, line in enumerate(lines, 1) if not _IDLE_LINE.fullmatch(line)]
     delimiter = _delimiter([line for _, line in rows])
     seeds: list[str] = []
     for number, line in rows:
@@ -60,8 +61,10 @@ def read_seeds(path: Path) -> list[str]:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """URLs may hold commas and semicolons, so those part cells only if every row has them."""
+    """URLs may hold commas and semicolons, so those part cells only on good evidence."""
     first = next((at for at, line in enumerate(lines) if _WEB_SCHEME.search(line)), 0)
+    if before_url := re.match(r'[^:]*([,;])[ "]*https?://', "".join(lines[first : first + 1])):
+        return before_url[1]
     # The row above the first URL is the header, if there is one.
     rows = lines[max(0, first - 1) :]
     for delimiter in ";,":
