@@ -48,6 +48,8 @@ for _module in (crawl, forum, forms, search, export, reports, inspect, analysis,
 
 def main() -> NoReturn:
     set_up_streams()
+    # Our matrices are small, so more threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(app.main(prog_name="salticid", standalone_mode=False) or 0)

@@ -42,13 +42,10 @@ class Tutor:
         """Relearn from the stored pages, and rescore all if the topic has changed."""
         facts, pages = self._store.facts, self._store.pages
         last = pages.last_id()
-        if facts.get(_QUEUE_IS_STALE):
-            self.take_marks()
-            self.judge()
         self._strategy.recall(pages.stored_between(last - _RECALLED, last))
-        self._last_mark = 0
         self.take_marks()
         if facts.get(_QUEUE_IS_STALE):
+            self.judge()
             for batch in urls.ranked_batches():
                 self._strategy.appraise(batch)
                 urls.put(batch)
