@@ -1,8 +1,10 @@
 import pytest
 from forum.checks import collect, collected, expected, posts_of, serve
+from forum.content import Content
 from forum.oddities import Cursors, Files, Nodes, Paths, Portal, Tags
 from forum.server import Engine
 from forum.styles import Bare, Folders, Scripts, Slugs, Stream
+from loopback import Reply, html
 
 STYLES = [Engine, Slugs, Scripts, Folders, Stream, Bare, Tags, Nodes, Paths, Files, Cursors, Portal]
 
@@ -37,6 +39,21 @@ def test_the_entry_is_found_from_the_middle_of_a_thread(web, collection, style):
     collect(collection, web, engine.thread_url(engine.content.threads[4], 3))
     assert collected(collection, engine) == expected(engine)
     assert len(web.paths) <= len(engine.routes()) + 5, engine.wasted
+
+
+def test_a_forum_on_a_host_of_its_own_is_found_past_one_that_is_down(web, collection):
+    engine = serve(web, content=Content(threads=6))
+    links = [("http://talk.mill.test/", "Forum"), ("http://members.mill.test/", "Discussions")]
+    web.routes["http://www.mill.test/"] = html("Millpond", links=links)
+    web.routes["http://talk.mill.test/robots.txt"] = Reply("", 500)
+    collection.forum("http://www.mill.test/", proxy=web.origin, delay=0)
+    assert collected(collection, engine) == expected(engine)
+
+
+def test_several_workers_collect_the_same(web, collection):
+    engine = serve(web)
+    collect(collection, web, "/", workers=2)
+    assert collected(collection, engine) == expected(engine)
 
 
 @pytest.mark.parametrize(

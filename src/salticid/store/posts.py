@@ -80,15 +80,10 @@ class Posts:
 
     def _update(self, known: Known, values: dict[str, Any]) -> None:
         is_reread = known.round == values["round"]
-        if (
-            known.date
-            and known.date_text != values["date_text"]
-            and ":" not in (values["date_text"] or "")
-        ):
+        text = values["date_text"]
+        if known.date and not is_reread and (text == known.date_text or ":" not in (text or "")):
             # "2 hours ago" was more exact than the "3 years ago" that it has become.
             values |= {"date": known.date, "date_text": known.date_text}
-        elif known.date and known.date_text == values["date_text"] and not is_reread:
-            values["date"] = known.date
         self.edited += known.digest != values["digest"] and not is_reread
         values["id"] = known.id
         self._db.execute(

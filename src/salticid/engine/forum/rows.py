@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from salticid.engine.forum.desk import Desk
 from salticid.model.crawl import Candidate
-from salticid.model.forum_crawl import Lead
+from salticid.model.forum_crawl import Lead, Mark
 from salticid.store.forum_pages import fetched_at
 from salticid.store.forums import Board, Thread
 from salticid.strategy.forum import changes
@@ -68,7 +68,7 @@ class Rows:
         """Returns False if the thread's marks are taken from lists of another sort."""
         home, board = self._places.board(thread.board), self._board_around(item)
         is_homeless = home is None or home.name is None
-        is_first_row = thread.mark is None
+        is_first_row = thread.mark in (None, Mark()) and thread.mark != item.mark
         # A board may list the threads of the boards inside it too.
         is_nearer = is_homeless or board.parent == thread.board
         if home is None or (item.mark and board.name and (is_first_row or is_nearer)):

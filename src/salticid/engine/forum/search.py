@@ -7,7 +7,7 @@ from salticid.model.crawl import FIRST, Want
 from salticid.model.forum import Template
 from salticid.model.forum_crawl import Hint
 from salticid.model.text import counted
-from salticid.model.url import url_key
+from salticid.model.url import host_of, url_key
 from salticid.store.forums import entry_urls
 from salticid.strategy.forum.lookout import Answer, Lookout
 from salticid.strategy.forum.scout import Discovery, Scout
@@ -33,7 +33,7 @@ class Search:
             fate = fate_of(self._parts, self._needed, self.round)
             if fate.state == "wanted":
                 self._ask(fate.url)
-            if fate.state in ("wanted", "queued"):
+            if fate.state in ("wanted", "queued") and not self._is_out_of_reach(fate.url):
                 return
             sight = fate.response and look_again(self._parts, fate.response, Hint(Template()))
             is_walled = fate.reason in REFUSALS or bool(sight and sight.is_wall)
@@ -62,6 +62,11 @@ class Search:
             f"found no forum at {self._start} in {counted(self._lookout.requests, 'request')}; "
             "give the address of one of its threads, or fetch the site with `salticid crawl`"
         )
+
+    def _is_out_of_reach(self, url: str) -> bool:
+        """A host beside the site's own that is down must not hold the search up."""
+        is_beside = self._needed != self._start and host_of(url) != host_of(self._start)
+        return is_beside and host_of(url) in self._parts.scheduler.troubles
 
     def _ask(self, url: str) -> None:
         if self._needed == self._start:

@@ -53,9 +53,8 @@ class ThreadReader:
         at = Showing(lead.owner, lead.number, self._site.round, arrival.response)
         uses = Counter(post.id for post in sight.posts)
         posts = [self._tidied(post, sight, uses[post.id] == 1) for post in sight.posts]
-        self._desk.attached.append(
-            ([url for p in posts for url in p.attachments], arrival.candidate)
-        )
+        files = [url for post in posts for url in post.attachments]
+        self._desk.attached.append((files, arrival.candidate))
         moment = fetched_at(self._desk.parts.store.db, arrival.response)
         return self._desk.posts.put_page(at, posts, sight.language, moment)
 

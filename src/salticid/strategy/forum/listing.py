@@ -90,13 +90,14 @@ def _from_links(site: Site, sight: Sight) -> Iterator[Item]:
         ),
     }
     has_rows = any(site.pattern("thread").fits(row.url) for row in sight.rows)
+    has_boards = any(site.role_of(row.url) == "index" for row in sight.rows)
     for link in sight.links:
         if link.url in explained or not link.text:
             continue
         role = "thread" if site.pattern("thread").fits(link.url) else site.role_of(link.url)
         if role == "index" or (role and (link.in_main or not has_rows)):
             # On a list in which no rows were seen, these links are all there is.
-            mark = Mark() if role == "thread" and not has_rows else None
+            mark = Mark() if role == "thread" and not (has_rows or has_boards) else None
             yield Item(role, link.url, link.text, f"{GUESSED}{role} {shape_of(link.url)}", mark)
 
 
