@@ -85,7 +85,7 @@ def test_a_crawl_needs_a_budget_and_keeps_it(web, collection):
 def test_an_assistants_seed_opens_no_private_address(web, collection, kind):
     server = server_for(collection, allow_private=False)
     answer = call(server, "crawl", urls=[web.url()], kind=kind, max_pages=3)
-    assert "private address" in answer
+    assert "private address" in inside(answer)
     assert not web.requests
 
 

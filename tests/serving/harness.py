@@ -9,7 +9,7 @@ from loopback import Reply, html
 
 from salticid.api.orders import House
 from salticid.demo import almanac
-from salticid.web.server import listen, server_for
+from salticid.web.server import Server, listen
 from salticid.web.site import Site
 
 PASSWORD = "correct horse"
@@ -25,7 +25,7 @@ _SENSES = {
 }
 
 
-class Server:
+class Running:
     def __init__(self, site, closing):
         self.site = site
         self.url = site.reach.url.rstrip("/")
@@ -47,12 +47,12 @@ class Server:
 def serving(collection, names=(), **options):
     listener, reach = listen("127.0.0.1", 0, names)
     site = Site(collection, reach, House({"delay": 0} | options))
-    server = server_for(site)
+    server = Server(site)
     thread = Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
         with ExitStack() as closing:
-            yield Server(site, closing)
+            yield Running(site, closing)
     finally:
         server.should_exit = True
         thread.join()

@@ -89,7 +89,7 @@ def test_from_registering_to_deleting_the_history(page, web):
 
 def test_searching_by_keyboard_alone(page, senses):
     page.goto("/")
-    page.keyboard.type("/estu")
+    page.keyboard.type("estu")
     expect(page.get_by_role("option").first).to_have_text("estuary")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
@@ -141,6 +141,16 @@ def test_a_page_of_markup_and_scripts_stays_text(page, web, collection):
 
 def test_no_page_is_wider_than_a_phone(page, senses):
     page.set_viewport_size({"width": 340, "height": 700})
-    for path in ("/", "/search?q=class", "/pages", "/pages/2", "/crawl", "/history", "/docs"):
+    for path in (
+        "/",
+        "/search?q=class",
+        "/pages",
+        "/pages/2",
+        "/crawl",
+        "/history",
+        "/docs",
+        "/audit",
+        "/graph",
+    ):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, path

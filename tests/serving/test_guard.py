@@ -69,6 +69,7 @@ def test_another_site_may_link_to_a_search_but_not_embed_or_log_it(client, sense
         "Tides"
         in client.get("/search?q=tide", headers=foreign | {"Sec-Fetch-Dest": "document"}).text
     )
+    assert "Tides" in client.get("/search?q=tide", headers={"Referer": "http://other.test/"}).text
     assert client.get("/api/history").json() == []
 
 

@@ -65,11 +65,15 @@ def test_groups_filter_and_pages_of_results_follow_on(client, web, collection):
     whole = client.get("/api/search?q=town sea bird music sky&limit=100").json()
     group = whole["subjects"][0]
     part = client.get(
-        "/api/search", params={"q": "town sea bird music sky", "subject": group["label"], "limit": 100}
+        "/api/search",
+        params={"q": "town sea bird music sky", "subject": group["label"], "limit": 100},
     )
     assert len(part.json()["hits"]) == group["count"] < len(whole["hits"])
     assert 'offset=10">Next' in client.get("/search?q=town sea bird music sky").text
-    assert titles(client.get("/api/search?q=town sea bird music sky&offset=10").json()) == titles(whole)[10:20]
+    assert (
+        titles(client.get("/api/search?q=town sea bird music sky&offset=10").json())
+        == titles(whole)[10:20]
+    )
 
 
 def test_a_mark_is_kept_and_shown(client, web, collection):

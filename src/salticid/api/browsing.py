@@ -47,6 +47,11 @@ class Browser:
         with reading(self._folder) as store:
             return listings.holdings(store.db, store.topic)
 
+    def edition(self) -> tuple[int, int]:
+        """It differs after anything has been fetched or imported."""
+        with reading(self._folder) as store:
+            return store.pages.last_change(), store.runs.count_requests()
+
     def commands_run(self) -> list[str]:
         """The latest first."""
         if not self.exists():

@@ -26,23 +26,31 @@ class House(NamedTuple):
 
 
 class Order(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
 
-    kind: Kind = Field("crawl", description="`crawl` for pages, `forum`, or `forms` for databases.")
-    urls: list[str] = Field([], description="Where to start. A forum takes exactly one.")
-    topic: str | None = Field(None, description="By default, the collection's.")
-    retopic: bool = Field(False, description="Rescore a collection that has another topic.")
-    max_pages: int | None = Field(None, ge=1, description="At most so many page requests.")
-    max_time: str | None = Field(None, description="Such as `30m` or `2h`.")
-    max_depth: int | None = Field(None, ge=0, description="At most so many links from a seed.")
-    delay: float | None = Field(None, ge=0, description="Seconds between requests to one host.")
-    same_site: bool = Field(False, description="Stay on the seeds' sites.")
-    include: list[str] = Field([], description="Follow only URLs like these globs.")
-    exclude: list[str] = Field([], description="Follow no URL like these globs.")
-    refresh: bool = Field(False, description="Revisit for what is new or changed.")
-    retry_failed: bool = Field(False, description="Try again what failed or was blocked.")
-    attachments: bool = Field(False, description="For `forum`: fetch attached files too.")
-    harvest: bool = Field(False, description="For `forms`: query the databases for records.")
+    kind: Kind = Field(
+        default="crawl", description="`crawl` for pages, `forum`, or `forms` for databases."
+    )
+    urls: list[str] = Field(default=[], description="Where to start. A forum takes exactly one.")
+    topic: str | None = Field(default=None, description="By default, the collection's.")
+    retopic: bool = Field(default=False, description="Rescore a collection that has another topic.")
+    max_pages: int | None = Field(default=None, ge=1, description="At most so many page requests.")
+    max_time: str | None = Field(default=None, description="Such as `30m` or `2h`.")
+    max_depth: int | None = Field(
+        default=None, ge=0, description="At most so many links from a seed."
+    )
+    delay: float | None = Field(
+        default=None, ge=0, description="Seconds between requests to one host."
+    )
+    same_site: bool = Field(default=False, description="Stay on the seeds' sites.")
+    include: list[str] = Field(default=[], description="Follow only URLs like these globs.")
+    exclude: list[str] = Field(default=[], description="Follow no URL like these globs.")
+    refresh: bool = Field(default=False, description="Revisit for what is new or changed.")
+    retry_failed: bool = Field(default=False, description="Try again what failed or was blocked.")
+    attachments: bool = Field(default=False, description="For `forum`: fetch attached files too.")
+    harvest: bool = Field(
+        default=False, description="For `forms`: query the databases for records."
+    )
 
     def run(self, collection: Collection, house: House) -> Progress:
         """It blocks until the crawl stops."""

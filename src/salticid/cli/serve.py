@@ -79,7 +79,7 @@ def serve(
     **house: Any,
 ) -> None:
     """Serve the collection as a search engine, with a JSON API. The folder may be a new one."""
-    from salticid.web.server import listen, run
+    from salticid.web.server import Server, listen
     from salticid.web.site import Site
 
     served = salticid.Collection(collection)
@@ -94,7 +94,7 @@ def serve(
         tell("Everyone must sign in, and only the owner may crawl. There is no TLS of its own.")
     if site.needs_owner():
         tell(f"Make the owner's account at {reach.url}register?key={site.owner_key}")
-    run(site, listener)
+    Server(site).run([listener])
 
 
 def _set_password(folder: Path, name: str) -> None:

@@ -5,12 +5,13 @@ from threading import Event
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from salticid.api.collection import Collection
 from salticid.api.orders import House, Kind, Order
 from salticid.mcp.untrusted import fenced
-from salticid.model.errors import UsageError
+from salticid.model.errors import SalticidError, UsageError
 from salticid.model.progress import Progress
 from salticid.model.text import counted, one_line
 
@@ -69,7 +70,12 @@ class CrawlingTools:
                     await context.report_progress(reported, max_pages)
         finally:
             stop.set()  # a cancelled call ends its crawl
-        return _summary(running.result())
+        try:
+            return _summary(running.result())
+        except UsageError:
+            raise
+        except SalticidError as error:  # it may quote the site
+            raise ToolError(f"The crawl failed.\n{fenced(str(error))}") from error
 
 
 def _summary(progress: Progress) -> str:

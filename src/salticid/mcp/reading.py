@@ -94,7 +94,8 @@ def _post(post: PostRow) -> str:
         f"> {quote['author'] or 'quoted'}: {one_line(quote['text'])[:_QUOTE_CHARACTERS]}"
         for quote in post.quotes
     )
-    return "\n".join([", ".join(filter(None, facts)), *quotes, post.text])
+    cut = " [cut short]" if len(post.text) > _PAGE_CHARACTERS else ""
+    return "\n".join([", ".join(filter(None, facts)), *quotes, post.text[:_PAGE_CHARACTERS] + cut])
 
 
 def _how_to_go_on(end: int, total: int, unit: str) -> str:

@@ -16,6 +16,8 @@ from salticid.web.job import Job
 _KINDS: tuple[Kind, ...] = ("crawl", "forum", "forms")
 # A mistake in an order shows at once; loading a model may take longer, and is not waited for.
 _START_SECONDS = 3
+# Indexing may be cut off anywhere, so closing gives it only a moment.
+_INDEX_SECONDS = 5
 
 
 class _SupersededError(Exception):
@@ -36,9 +38,10 @@ class Crawler:
         with self._lock:
             if self.job and not self.job.ended.is_set():
                 raise BusyError("a crawl is running; stop it first, or wait for it")
-            self.close()
+            self.stop()  # the last one may still be indexing
             previous, job = self.job, Job(order, self._browser.holdings())
-            self.job, self._thread = job, Thread(target=self._run, args=(job,), daemon=True)
+            self.job = job
+            self._thread = Thread(target=self._run, args=(job,), daemon=True)
             self._thread.start()
             job.begun.wait(_START_SECONDS)
             if job.error and job.progress is None:
@@ -65,8 +68,9 @@ class Crawler:
     def close(self) -> None:
         """Stop, and wait for the last commit."""
         self.stop()
-        if self._thread:
-            self._thread.join()
+        if self.job and self._thread:
+            self.job.ended.wait()
+            self._thread.join(_INDEX_SECONDS)
 
     def _run(self, job: Job) -> None:
         def note(progress: Progress) -> None:

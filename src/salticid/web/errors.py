@@ -35,7 +35,11 @@ def explain(error: Exception) -> tuple[int, str]:
 
 def _faults(faults: Sequence[Mapping[str, Any]]) -> str:
     """Without the input, which may be a password."""
-    return "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in faults[:3])
+    return "; ".join(f"{_field(fault['loc'])}: {fault['msg']}" for fault in faults[:3])
+
+
+def _field(place: Sequence[str | int]) -> str:
+    return next((part for part in reversed(place) if isinstance(part, str)), "body")
 
 
 def handle_errors(app: FastAPI) -> None:

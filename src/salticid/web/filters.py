@@ -33,6 +33,10 @@ def pieces(hit: Hit) -> Iterator[tuple[str, bool]]:
     yield hit.snippet[at:], False
 
 
+def pairs(rows: list[dict[str, Any]], label: str, number: str) -> list[tuple[Any, Any]]:
+    return [(row[label], row[number]) for row in rows]
+
+
 def paragraphs(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.strip()]
 
@@ -60,6 +64,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "counted": counted,
     "moment": moment,
     "number": "{:,}".format,
+    "pairs": pairs,
     "paragraphs": paragraphs,
     "percent": "{:.0%}".format,
     "pieces": pieces,

@@ -49,7 +49,7 @@ class Guard:
         if is_proxied or not self._reach.answers_to(headers.get("host", "")):
             advice = "To reach it by a name or through a proxy, start it with --name HOST."
             return PlainTextResponse(f"salticid does not answer to this name. {advice}\n", 400)
-        is_link = method in ("GET", "HEAD") and headers.get("sec-fetch-dest") == "document"
+        is_link = method == "GET" and headers.get("sec-fetch-dest", "document") == "document"
         if comes_from_another_site(headers) and not is_link:
             return PlainTextResponse("salticid takes no requests from other sites.\n", 403)
         return None
@@ -59,7 +59,8 @@ def comes_from_another_site(headers: Headers) -> bool:
     """Browsers send one of these headers with all that can change something; scripts need none."""
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
-    origin = headers.get("origin")
+    # Over plain HTTP, browsers send that header to loopback alone.
+    origin = headers.get("origin") or headers.get("referer")
     try:
         return origin is not None and urlsplit(origin).netloc != headers.get("host")
     except ValueError:

@@ -28,5 +28,17 @@ MENU = (
         ),
     ),
     Entry("Crawl", "/crawl"),
+    Entry(
+        "Reports",
+        "/audit",
+        (
+            Entry("Audit", "/audit"),
+            Entry("Graph", "/graph"),
+            Entry("Changes", "/changes"),
+            Entry("Patterns", "/grep"),
+            Entry("Questions", "/questions"),
+            Entry("Watch", "/watch"),
+        ),
+    ),
     Entry("History", "/history"),
 )

@@ -1,4 +1,4 @@
-"""Turning templates into responses. All values are escaped, and none is ever marked safe."""
+"""Turning templates into responses. Every value is escaped."""
 
 from typing import Any
 from urllib.parse import urlencode

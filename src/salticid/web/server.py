@@ -1,6 +1,8 @@
 """Listening on a port, and serving until Ctrl-C."""
 
+import asyncio
 import errno
+import logging
 import socket
 from collections.abc import Iterable
 from ipaddress import ip_address
@@ -32,9 +34,9 @@ def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.sock
     return listener, Reach(address, port, tuple(known))
 
 
-def server_for(site: Site) -> uvicorn.Server:
-    return uvicorn.Server(
-        uvicorn.Config(
+class Server(uvicorn.Server):
+    def __init__(self, site: Site) -> None:
+        config = uvicorn.Config(
             create_app(site),
             log_level="warning",
             access_log=False,  # it would keep the queries that a reader deletes
@@ -42,9 +44,17 @@ def server_for(site: Site) -> uvicorn.Server:
             ws="none",
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
-    )
+        super().__init__(config)
+        self._site = site
+        logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._site.crawler.stop()
+        for stop in self._site.live_searches:
+            stop.set()
+        await super().shutdown(sockets)
 
 
-def run(site: Site, listener: socket.socket) -> None:
-    with listener:
-        server_for(site).run([listener])
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A slow request that Ctrl-C cuts off needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

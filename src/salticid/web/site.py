@@ -1,6 +1,7 @@
 """All that the requests of one server share."""
 
 import secrets
+from threading import Event
 
 from salticid.api.browsing import Browser
 from salticid.api.collection import Collection
@@ -8,6 +9,7 @@ from salticid.api.membership import Membership
 from salticid.api.orders import House
 from salticid.web.crawler import Crawler
 from salticid.web.reach import Reach
+from salticid.web.slow_reports import SlowReports
 from salticid.web.throttle import Throttle
 
 
@@ -19,6 +21,9 @@ class Site:
         self.browser = Browser(collection.path)
         self.membership = Membership(collection.path)
         self.crawler = Crawler(collection, house)
+        self.live_searches: set[Event] = set()
+        """What stops each one that is running."""
+        self.reports = SlowReports(collection, house)
         self.throttle = Throttle()
         # Only the terminal shows it, so that the first stranger to come cannot become the owner.
         self.owner_key = secrets.token_urlsafe(16)

@@ -14,9 +14,23 @@ from salticid.web.routes import (
     profile,
     reference,
     search,
+    site_reports,
     stored,
+    text_reports,
 )
 
-FOR_VISITORS = (search, live, history, stored, forums, databases, export, crawl, profile)
+FOR_VISITORS = (
+    search,
+    live,
+    history,
+    stored,
+    forums,
+    databases,
+    export,
+    crawl,
+    site_reports,
+    text_reports,
+    profile,
+)
 FOR_ANYONE = (entrance, reference)
 """These need no account, even where accounts are required."""

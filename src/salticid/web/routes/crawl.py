@@ -21,7 +21,7 @@ _FIRST_BUDGET = "200"
 
 class Resumption(BaseModel):
     kind: Kind = "crawl"
-    max_pages: int | None = Field(None, ge=1, description="By default, as before.")
+    max_pages: int | None = Field(default=None, ge=1, description="By default, as before.")
 
 
 @api.get("/status")

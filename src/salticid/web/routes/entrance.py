@@ -17,14 +17,19 @@ pages = APIRouter()
 api = APIRouter(tags=["Accounts"])
 
 
+Password = Annotated[str, Field(max_length=1000)]
+
+
 class Credentials(BaseModel):
-    name: str = Field("", max_length=LONGEST_NAME)
-    password: str = ""
+    name: str = Field(default="", max_length=LONGEST_NAME)
+    password: Password = ""
 
 
 class Registration(Credentials):
-    profession: str = Field("", description="In any words.")
-    key: str = Field("", description="For a shared server's first account: what `serve` printed.")
+    profession: str = Field(default="", description="In any words.")
+    key: str = Field(
+        default="", description="For a shared server's first account: what `serve` printed."
+    )
 
 
 class Session(BaseModel):

@@ -26,8 +26,8 @@ class Lines(StreamingResponse):
 
 
 class LiveQuestion(Question):
-    max_pages: int = Field(20, ge=1, le=1000, description="At most so many page requests.")
-    max_seconds: float = Field(30, gt=0, le=600, description="At most so long.")
+    max_pages: int = Field(default=20, ge=1, le=1000, description="At most so many page requests.")
+    max_seconds: float = Field(default=30, gt=0, le=600, description="At most so long.")
 
 
 @api.post("/search/live", response_class=Lines, status_code=200)
@@ -74,6 +74,7 @@ async def _updates(
         finally:
             send(None)
 
+    visit.site.live_searches.add(stop)
     running = loop.run_in_executor(None, work)
     try:
         while line := await queue.get():
@@ -81,3 +82,4 @@ async def _updates(
         await running
     finally:
         stop.set()
+        visit.site.live_searches.discard(stop)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from salticid.api.membership import SHORTEST_PASSWORD
 from salticid.web.errors import EXPECTED, explain
 from salticid.web.rendering import go_to, show
-from salticid.web.routes.entrance import Session, enter, verified
+from salticid.web.routes.entrance import Password, Session, enter, verified
 from salticid.web.visit import SignedIn, Visit, Visitor
 
 pages = APIRouter()
@@ -16,7 +16,9 @@ api = APIRouter(tags=["Accounts"])
 
 
 class Profession(BaseModel):
-    profession: str | None = Field(None, description="In any words. Null or a blank removes it.")
+    profession: str | None = Field(
+        default=None, description="In any words. Null or a blank removes it."
+    )
 
 
 class Profile(Profession):
@@ -25,11 +27,11 @@ class Profile(Profession):
 
 
 class Confirmation(BaseModel):
-    password: str = Field(description="The present one.")
+    password: Password = Field(description="The present one.")
 
 
 class NewPassword(Confirmation):
-    new_password: str
+    new_password: Password
 
 
 class Admission(BaseModel):

@@ -17,18 +17,24 @@ DEEPEST = 900
 
 
 class Question(BaseModel):
-    q: str = Field("", description="Any text.")
-    personal: bool = Field(True, description="False leaves out the profession and what was opened.")
-    profession: str | None = Field(None, description="Stands in for the saved one.")
-    limit: int = Field(10, ge=1, le=100, description="At most so many hits.")
+    q: str = Field(default="", description="Any text.")
+    personal: bool = Field(
+        default=True, description="False leaves out the profession and what was opened."
+    )
+    profession: str | None = Field(default=None, description="Stands in for the saved one.")
+    limit: int = Field(default=10, ge=1, le=100, description="At most so many hits.")
 
 
 class Search(Question):
-    offset: int = Field(0, ge=0, le=DEEPEST, description="Skip so many hits.")
-    source: str | None = Field(None, description="Keep one group of `sources`, by its label.")
-    subject: str | None = Field(None, description="Keep one group of `subjects`, by its label.")
-    exact: bool = Field(False, description="Do not correct the spelling.")
-    remember: bool = Field(True, description="False keeps it out of the history.")
+    offset: int = Field(default=0, ge=0, le=DEEPEST, description="Skip so many hits.")
+    source: str | None = Field(
+        default=None, description="Keep one group of `sources`, by its label."
+    )
+    subject: str | None = Field(
+        default=None, description="Keep one group of `subjects`, by its label."
+    )
+    exact: bool = Field(default=False, description="Do not correct the spelling.")
+    remember: bool = Field(default=True, description="False keeps it out of the history.")
 
 
 class Opening(BaseModel):

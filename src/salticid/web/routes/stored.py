@@ -70,6 +70,11 @@ def pages_page(visit: Visitor, order: PageOrder | None = None, offset: Offset = 
     )
 
 
+@pages.get("/pages/at")
+def find_page(visit: Visitor, url: str) -> Response:
+    return go_to(f"/pages/{visit.site.browser.page_at(url).id}")
+
+
 @pages.get("/pages/{id}")
 def text_page(visit: Visitor, id: Id) -> Response:
     page, steps = read_page(visit, id), []

@@ -1,4 +1,4 @@
-// The search box: suggestions on focus, completions while typing, and "/" to reach it.
+// The search box: suggestions on focus and completions while typing.
 
 const box = document.getElementById("query");
 const list = document.getElementById("suggestions");
@@ -61,6 +61,16 @@ function onKey(event) {
   event.preventDefault();
 }
 
+// "/" leads to the box. So does typing, while the box is empty and nothing else has the focus.
+function reachBox(event) {
+  if (event.target === box || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTyping = /^\S$/u.test(event.key) && !box.value && event.target === document.body;
+  if (event.key === "/") event.preventDefault();
+  else if (!isTyping) return;
+  box.focus();
+  box.select();
+}
+
 if (box) {
   box.addEventListener("focus", ask);
   box.addEventListener("input", ask);
@@ -68,10 +78,5 @@ if (box) {
   box.addEventListener("keydown", onKey);
   list.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
   list.addEventListener("click", (event) => event.target !== list && submit(event.target));
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === box || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    box.focus();
-    box.select();
-  });
+  document.addEventListener("keydown", reachBox);
 }
