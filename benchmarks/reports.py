@@ -6,13 +6,12 @@ NetworkX's on the exported GraphML. The last line printed is JSON.
 
 import json
 import lzma
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from usage import SALTICID, measure
 
 from salticid.model.fetch import Response
 from salticid.model.text import timestamp
@@ -30,20 +29,6 @@ def records(shared: Path, copies: int) -> Iterator[bytes]:
                 )
 
 
-def measure(*words: object) -> dict[str, float]:
-    started = time.monotonic()
-    command = [sys.executable, "-m", "salticid", *map(str, words)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"salticid {words[0]} failed")
-    return {
-        "seconds": round(time.monotonic() - started, 1),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
-        "megabytes": round(usage.ru_maxrss / 1000),
-    }
-
-
 def largest_difference(graphml: Path) -> float:
     import networkx
 
@@ -59,10 +44,10 @@ def main() -> None:
         with (scratch / "wiki.warc.gz").open("wb") as file:
             file.writelines(records(shared, copies))
         where = ("-c", scratch / "collection")
-        measure("add", scratch / "wiki.warc.gz", *where)
+        measure([*SALTICID, "add", scratch / "wiki.warc.gz", *where])
         figures: dict[str, object] = {
-            "audit": measure("audit", "--html", scratch / "audit.html", *where),
-            "graph": measure("graph", "--graphml", scratch / "wiki.graphml", *where),
+            "audit": measure([*SALTICID, "audit", "--html", scratch / "audit.html", *where]),
+            "graph": measure([*SALTICID, "graph", "--graphml", scratch / "wiki.graphml", *where]),
         }
         if copies == 1:
             figures["largest_difference"] = largest_difference(scratch / "wiki.graphml")
