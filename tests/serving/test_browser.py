@@ -121,6 +121,10 @@ def test_live_search_updates_the_list(page, web, collection):
     press(page, "Search live")
     expect(page.locator("#count")).to_contain_text("Done")
     expect(page.locator("#hits")).to_contain_text("estuary")
+    source = page.get_by_label("Filters").get_by_role("link", name="127.0.0.1")
+    source.click()
+    expect(source).to_have_attribute("aria-current", "true")
+    expect(page.locator("#hits")).to_contain_text("estuary")
 
 
 def test_a_page_of_markup_and_scripts_stays_text(page, web, collection):

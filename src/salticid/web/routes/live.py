@@ -14,7 +14,7 @@ from pydantic import Field
 from salticid.model.errors import SalticidError
 from salticid.search.results import Results
 from salticid.web.rendering import render
-from salticid.web.routes.search import Question
+from salticid.web.routes.search import DEEPEST, Question, Search
 from salticid.web.visit import Manager, Visit
 
 pages = APIRouter()
@@ -42,8 +42,13 @@ def search_live(visit: Manager, asked: LiveQuestion) -> Lines:
 
 @pages.post("/search/live")
 def live_lists(visit: Manager, asked: LiveQuestion) -> Lines:
+    search = Search(q=asked.q, personal=asked.personal, profession=asked.profession)
+    # Its links lead to the plain search for the same question.
+    page = {"path": "/search", "asked": search.model_dump(exclude_defaults=True), "search": search}
+
     def shown(results: Results) -> dict[str, Any]:
-        return {"html": render(visit, "hits.html", results=results), "fetched": results.fetched}
+        html = render(visit, "answer.html", results=results, deepest=DEEPEST, **page)
+        return {"html": html, "fetched": results.fetched}
 
     return Lines(_updates(visit, asked, shown))
 
