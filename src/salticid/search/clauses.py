@@ -83,10 +83,5 @@ class Clauses:
         return Clause.phrase_query(self._schema, field, list(words))
 
 
-def among(schema: tantivy.Schema, numbers: Sequence[int]) -> tuple[Occur, Clause]:
-    """Restricts a query to some documents, and adds nothing to their scores."""
-    return Occur.Must, Clause.const_score_query(Clause.term_set_query(schema, "number", numbers), 0)
-
-
 def any_of(clauses: Iterable[Clause]) -> Clause:
     return Clause.boolean_query([(Occur.Should, clause) for clause in clauses])

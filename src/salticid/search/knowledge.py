@@ -1,16 +1,11 @@
 """What `index` has worked out, loaded for searching. Any of it may be missing or out of date."""
 
 import sqlite3
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tantivy import Occur
-from tantivy import Query as Clause
-
 from salticid.learn.encoder import Encoder
 from salticid.learn.words import WordTable
-from salticid.search.clauses import among
 from salticid.search.extras import extras_path, reading_extras
 from salticid.search.index import DamagedIndexError, damage_noticed, open_index
 from salticid.search.links import anchors_path
@@ -39,16 +34,11 @@ class Knowledge:
     def is_current(self) -> bool:
         return stamp_of(self._path) == self._stamp
 
-    def by_anchors(
-        self, matcher: Matcher, count: int, within: Sequence[int] | None = None
-    ) -> dict[int, float]:
-        """The documents that links name best by the query's words, with their BM25 scores."""
+    def by_anchors(self, matcher: Matcher, count: int) -> dict[int, float]:
+        """The documents that links name best by the query's words, in order, with their scores."""
         if self._anchors is None:
             return {}
-        schema = self._anchors.schema
-        named = matcher.in_anchors(schema)
-        if within is not None:
-            named = Clause.boolean_query([among(schema, within), (Occur.Must, named)])
+        named = matcher.in_anchors(self._anchors.schema)
         with suppress(DamagedIndexError), damage_noticed():
             searcher = self._anchors.searcher()
             hits = searcher.search(named, count, count=False).hits

@@ -9,7 +9,7 @@ import tantivy
 from tantivy import Occur
 from tantivy import Query as Clause
 
-from salticid.search.clauses import Clauses, among, any_of
+from salticid.search.clauses import Clauses, any_of
 from salticid.search.snapshot import Snapshot
 from salticid.search.syntax import Query, unspaced_runs
 from salticid.search.words import is_unspaced
@@ -79,8 +79,10 @@ class Matcher:
             for pair in pairs
             if min(self.weights[word] for word in pair) > _FAINT
         ]
+        members = Clause.term_set_query(self._schema, "number", numbers)
+        among = Occur.Must, Clause.const_score_query(members, 0)
         clauses = [(Occur.Should, clause) for clause in (*self._finding, *neighbours)]
-        query = Clause.boolean_query([among(self._schema, numbers), *clauses, *self._conditions])
+        query = Clause.boolean_query([among, *clauses, *self._conditions])
         return self._matches(query, len(numbers) + 1)
 
     def titled(self, count: int) -> list[int]:

@@ -16,6 +16,7 @@ TEXT_LENGTH = 3000
 """So much of a text is embedded by `index`."""
 
 _MODEL_TOKENS = 128
+_AT_ONCE = 8
 _TABLE_SHARE = 0.5
 _ROWS = 8192
 _REMEMBERED = 50_000
@@ -28,7 +29,10 @@ def embed(encoder: Encoder, texts: Sequence[str]) -> Floats:
     rough = encoder.table.encode(texts)
     if not encoder.has_model:
         return rough
-    return unit(encoder.encode(texts, _MODEL_TOKENS) + np.float32(_TABLE_SHARE) * rough)
+    # A few at a time, since the model needs megabytes for each text that it holds.
+    parts = [texts[start : start + _AT_ONCE] for start in range(0, len(texts), _AT_ONCE)]
+    exact = np.concatenate([encoder.encode(part, _MODEL_TOKENS) for part in parts])
+    return unit(exact + np.float32(_TABLE_SHARE) * rough)
 
 
 def gist(document: Document) -> str:

@@ -1,6 +1,7 @@
 """Joining the evidence on each candidate into one score."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +25,14 @@ _INTERESTS = 0.8
 _OPENED = 0.4
 
 _CANDIDATES = 300
-_BY_MEANING = 50
+_NOMINATED = 50
 _RELATED = 0.3
 _SAME_MEANING = 0.5
 """The least similarity of a hit that has none of the query's words."""
 _LEADERS = 5
 _NEIGHBOURHOOD = 100
 _SHARPNESS = 20
-_OWN_COMPANY = 0.85
+_OWN_COMPANY = 0.45
 _UNLIKE, _ALIKE = 0.35, 0.7
 _VAGUE = 0.8
 """A query that says no more than this, by the length of its words' vectors, has several senses."""
@@ -62,14 +63,15 @@ def rank(query: Query, profile: Profile, library: Library, depth: int) -> Rankin
     matcher = library.matcher(query)
     sense = library.embed([query.text])[0]
     titled = matcher.titled(_LEADERS)
-    matches, total = _candidates(matcher, sense, profile, library, depth, titled)
+    anchors = library.knowledge.by_anchors(matcher, _CANDIDATES)
+    nominated = [*titled, *profile.opened, *islice(anchors, _NOMINATED)]
+    matches, total = _candidates(matcher, sense, profile, library, depth, nominated)
     vectors = library.vectors(matches)
     scores = np.array([match.score for match in matches], np.float32)
     meaning = np.maximum(vectors @ sense, 0)
     # Vectors of nonsense are alike too, so only real words may find a page by meaning alone.
     by_meaning = (meaning >= _SAME_MEANING) & all(map(library.language.is_real, query.words))
     numbers = [match.number for match in matches]
-    anchors = library.knowledge.by_anchors(matcher, len(numbers) + 1, numbers)
     named = np.array([anchors.get(number, 0) for number in numbers], np.float32)
     rows = np.flatnonzero((scores > 0) | (named > 0) | by_meaning | (not matcher.weights))
     total += int((scores[rows] == 0).sum()) if matcher.weights else 0
@@ -98,13 +100,12 @@ def _candidates(
     profile: Profile,
     library: Library,
     depth: int,
-    titled: list[int],
+    nominated: list[int],
 ) -> tuple[list[Match], int]:
     numbers, total = matcher.best(max(_CANDIDATES, 2 * depth))
     if matcher.weights:
-        knowledge = library.knowledge
-        numbers += [*titled, *profile.opened, *knowledge.by_anchors(matcher, _BY_MEANING)]
-        numbers += knowledge.vectors.nearest(sense, _BY_MEANING, _RELATED)[0]
+        numbers += nominated
+        numbers += library.knowledge.vectors.nearest(sense, _NOMINATED, _RELATED)[0]
         if profile.field and total > _CANDIDATES:
             numbers += profile.field.members
     places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
