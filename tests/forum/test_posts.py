@@ -188,6 +188,18 @@ def test_pages_that_analysis_misjudges_are_read_by_the_patterns(web, collection)
     assert collected(collection, engine) == expected(engine)
 
 
+def test_a_board_s_pager_on_a_thread_is_not_taken_for_the_thread_s_own(web, collection):
+    class TwoPagers(Engine):
+        def thread_page(self, thread, number):
+            place = self.listed(thread.board).index(thread) // self.threads_a_page + 1
+            pager = self.pager(lambda n: self.board_url(thread.board, n), place, 3)
+            return super().thread_page(thread, number).replace("<main>", f"<main>{pager}")
+
+    engine = serve(web, TwoPagers)
+    collect(collection, web, "/")
+    assert collected(collection, engine) == expected(engine)
+
+
 def test_a_pager_that_never_ends_is_left(web, collection):
     class Endless(Engine):
         """Any page past the last shows the last again."""

@@ -88,7 +88,7 @@ class ThreadReader:
 
     def _go_to_start(self, arrival: Arrival, thread: Thread) -> bool:
         """Some lists link to a thread's latest post, or to the first one unread."""
-        lead, url = arrival.lead, first_page(arrival.sight)
+        lead, url = arrival.lead, first_page(self._site, arrival.sight)
         if url is None or (thread.id, url_key(url)) in self._tried_starts:
             return False
         self._tried_starts.add((thread.id, url_key(url)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from salticid.learn.patterns.fields import fields_of
 from salticid.learn.patterns.turns import Turn, turn_between
-from salticid.model.forum_crawl import Lead, Sight
+from salticid.model.forum_crawl import Lead, Role, Sight
 from salticid.strategy.forum.site import GUESSED, Site
 
 _ONWARD = re.compile(
@@ -27,7 +27,7 @@ def next_page(site: Site, lead: Lead, sight: Sight) -> Flip | None:
     turns = _later_turns(lead, sight)
     flips = (
         _familiar(site, lead, sight, turns),
-        _named_by_pager(lead, sight, turns),
+        _named_by_pager(site, lead, sight, turns),
         *(
             Flip(link.url, GUESSED + _style(lead, turns[link.url]), None)
             for link in sight.links
@@ -48,10 +48,14 @@ def learn_flip(site: Site, lead: Lead, url: str) -> None:
             del site.second_pages[next(iter(site.second_pages))]
 
 
-def first_page(sight: Sight) -> str | None:
-    """Where to begin, if a link that should have led to a first page led further in."""
+def first_page(site: Site, sight: Sight) -> str | None:
+    """Where to begin, if a link that should have led to a thread's first page led further in."""
     pager = sight.pager
-    earlier = [link for link in pager.links if 0 < (link.number or 0) < pager.current]
+    earlier = [
+        link
+        for link in pager.links
+        if 0 < (link.number or 0) < pager.current and _may_be_own(site, "thread", link.url, sight)
+    ]
     link = min(earlier, key=lambda link: link.number or 0, default=None)
     # A lone "previous" may as well lead to the thread before this one.
     if link and (len(earlier) > 1 or turn_between(fields_of(link.url), fields_of(sight.url))):
@@ -93,15 +97,27 @@ def _familiar(site: Site, lead: Lead, sight: Sight, turns: dict[str, Turn]) -> F
     return Flip(url, "" if is_named else GUESSED + _style(lead, turns[url]), beyond)
 
 
-def _named_by_pager(lead: Lead, sight: Sight, turns: dict[str, Turn]) -> Flip | None:
-    url = sight.pager.next_url
-    if url is None:
-        return None
-    after = (link.url for link in sight.pager.links if link.number == lead.number + 2)
-    if url in turns:
+def _named_by_pager(site: Site, lead: Lead, sight: Sight, turns: dict[str, Turn]) -> Flip | None:
+    links = sight.pager.links
+    following = [link.url for link in links if link.number == lead.number + 1]
+    following += [link.url for link in links if link.role == "next"]
+    if url := next((url for url in following if url in turns), None):
+        after = (link.url for link in links if link.number == lead.number + 2 and link.url in turns)
         return Flip(url, _style(lead, turns[url]), next(after, None))
-    first, here, named = map(fields_of, (lead.first or sight.url, sight.url, url))
-    if named in (first, here) or named.host != here.host:
-        return None
     # A cursor, such as the time of the last row, may fall from page to page, or be no number.
-    return Flip(url, f"{lead.role} flipping by a cursor", None)
+    read = fields_of(lead.first or sight.url), fields_of(sight.url)
+    for url in following[::-1]:
+        if fields_of(url) not in read and _may_be_own(site, lead.role, url, sight):
+            return Flip(url, f"{lead.role} flipping by a cursor", None)
+    return None
+
+
+def _may_be_own(site: Site, role: Role, url: str, sight: Sight) -> bool:
+    """A thread may show its board's pager, and a board those of its threads."""
+    link, here = fields_of(url), fields_of(sight.url)
+    if link.host != here.host or (here.segments and link.segments[:1] != here.segments[:1]):
+        return False
+    other: Role = "index" if role == "thread" else "thread"
+    patterns = site.pattern(other), site.pattern(other, 2)
+    is_alike = any(each.fits(sight.url) for each in patterns)
+    return is_alike or not any(each.fits(url) for each in patterns)
