@@ -98,6 +98,7 @@ def main() -> None:
         "text box": TextBox(rows),
         "text box, no totals": TextBox(rows, states_total=False),
         "text box, one page": TextBox(rows, page_size=100),
+        "text box, one page, OR": TextBox(rows, page_size=100, knows_or=True),
     }
     if args.data:
         apps["prose"] = TextBox(sentences(args.data))

@@ -17,7 +17,7 @@ _MAKES = _MAKE_NAMES.split()
 
 
 def listings(count, seed=1):
-    """Generated records. But for the makes, their words are made up, and as unevenly common as real ones."""
+    """Generated cars. Most words are made up, and as unevenly common as real ones."""
     chance = random.Random(seed)
 
     def vocabulary(size, skew):
@@ -118,7 +118,8 @@ class Selects(App):
 
     def show(self, rows, start, given):
         cards = [
-            f'<div class="card"><h3><a href="/car/{row["id"]}">{row["make"]} {row["model"]}</a></h3>'
+            f'<div class="card"><h3><a href="/car/{row["id"]}">'
+            f"{row['make']} {row['model']}</a></h3>"
             f'<span class="year">{row["year"]}</span> · <span class="town">{row["town"]}</span>'
             f"<p>{row['notes']}</p></div>"
             for row in rows
@@ -131,6 +132,7 @@ class TextBox(App):
     """One box that needs a word. Ranks, marks and links all change with the query."""
 
     cap = 100
+    knows_or = False
 
     def __init__(self, rows, **traits):
         super().__init__(rows, **traits)
@@ -144,8 +146,12 @@ class TextBox(App):
         return '<label>Make, model or town of the car <input name="q"></label>'
 
     def matches(self, given):
-        holders = [self._index[word] for word in given.get("q", "").lower().split()]
-        return [self.rows[at] for at in sorted(set.intersection(*holders))] if holders else []
+        text = given.get("q", "")
+        found = set()
+        for words in text.split(" OR ") if self.knows_or else [text]:
+            holders = [self._index[word] for word in words.lower().split()]
+            found |= set.intersection(*holders) if holders else set()
+        return [self.rows[at] for at in sorted(found)]
 
     def show(self, rows, start, given):
         def marked(text):

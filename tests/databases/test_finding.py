@@ -16,7 +16,7 @@ from salticid.store.folder import reading
 CARS = "We sell used cars. Second-hand cars for sale at low prices. Find a used car near you."
 HOTELS = "Book a hotel room. Cheap hotels in every city. Luxury hotels and suites for your stay."
 FORMS = {
-    CARS: "<label>Car make <select name=make><option value=''>Any<option>Ford<option>Toyota</select>"
+    CARS: "<label>Car make <select name=make><option value=''>Any<option>Ford<option>Fiat</select>"
     "</label><label>Model <input name=model></label><label>Mileage <input name=miles></label>",
     HOTELS: "<label>Hotel name <input name=hotel></label><label>Check-in <input name=in></label>"
     "<label>Rooms <select name=rooms><option>1<option>2</select></label>",
@@ -90,6 +90,15 @@ def test_a_large_barren_folder_is_left_early(collection, web):
     find(collection, web, "http://one.test/")
     assert found(collection) == ["one.test"]
     assert len(web.paths) < 16
+
+
+def test_other_views_of_a_database_are_not_explored(collection, web):
+    add_site(web, "one", CARS)
+    views = [(f"/shop/stock?sort={name}", name) for name in ("make", "model", "price")]
+    web.routes["http://one.test/shop/stock"] += html("Stock", CARS, views)
+    find(collection, web, "http://one.test/")
+    assert found(collection) == ["one.test"]
+    assert not [path for path in web.paths if "sort" in path]
 
 
 def test_links_that_led_to_forms_are_learned_across_runs(collection, web):

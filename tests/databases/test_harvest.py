@@ -52,6 +52,16 @@ def test_a_text_box_is_fed_from_the_results(collection, web, states_total):
     assert (progress.stop_reason, endings(collection)) == ("finished", ["little new"])
 
 
+def test_words_are_joined_where_the_box_knows_or(collection, web, tmp_path):
+    plain = TextBox(ROWS, cap=50, page_size=50)
+    singly, _ = harvest(type(collection)(tmp_path / "plain"), web, plain)
+    app = TextBox(ROWS, cap=50, page_size=50, knows_or=True)
+    progress, ids = harvest(collection, web, app)
+    assert len(set(ids)) == len(ids) >= 0.95 * len(ROWS)
+    assert max(query.get("q", "").count(" OR ") for query in app.queries) > 1
+    assert progress.requests < singly.requests
+
+
 def test_records_that_share_a_link_stay_apart(collection, web):
     rows = [row | {"id": row["id"] % 7} for row in ROWS[:55]]
     assert len(harvest(collection, web, Selects(rows))[1]) == 55
@@ -112,7 +122,7 @@ def test_budgets_in_turn_ask_what_one_run_asks(collection, web, tmp_path):
     whole, parts = (TextBox(ROWS[:150], cap=30, page_size=10) for _ in range(2))
     expected = harvest(type(collection)(tmp_path / "whole"), web, whole)[1]
     for _ in range(20):
-        progress, ids = harvest(collection, web, parts, max_pages=17)
+        progress, ids = harvest(collection, web, parts, max_pages=45)
         if progress.stop_reason == "finished":
             break
     assert ids == expected

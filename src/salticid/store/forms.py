@@ -59,7 +59,7 @@ class Forms:
     def put(self, key: int, form: Form, is_database: bool, at: Sighting) -> tuple[int, bool]:
         """Returns its id, and whether this is the page that is shown for it."""
         query = "SELECT id, page = ? OR gone_at IS NOT NULL FROM forms WHERE key = ?"
-        number, is_shown = self._db.execute(query, (at.key, key)).fetchone() or (None, True)
+        number, is_shown = self._db.execute(query, (at.key, key)).fetchone() or (0, True)
         if is_shown:
             where = at.site, at.key, at.page.url, at.page.title, at.page.language, at.fetched_at
             what = _words(form), msgspec.json.encode(form).decode(), form.searchable

@@ -11,7 +11,7 @@ from salticid.strategy.harvest.inputs import submission
 
 
 def study(page: ParsedPage, hint: Guide | None) -> list[Form] | Results:
-    document = getattr(page._source, "document", None)
+    document = page.document
     if hint is None:
         return read_forms(document) if document else []
     if document is None:

@@ -123,7 +123,7 @@ class Harvester:
             return Ending("needs POST")
         if acts(form.action):
             return Ending("skipped", ACTS)
-        stays = self._parts.scope.bounds.same_site or not self._strategy.roams
+        stays = self._parts.scope.bounds.same_site or not self._strategy.locator.roams
         if (stays or form.site_search) and not _is_same_site(form.action, row.page_url):
             return Ending("skipped", f"it searches {OTHER_SITE}")
         site = self._strategy.locator.sites.get(row.site)
@@ -142,7 +142,7 @@ class Harvester:
         job = self._release(key)
         if entry.state == "fetched":  # it was already on its way, as an ordinary page
             self._send(job, entry.candidate.url, entry.candidate.form_data)
-        elif entry.reason == BARRED and not job.harvest.has_answers:
+        elif entry.reason == BARRED and not (job.harvest.has_answers or job.harvest.is_probing):
             self._end(job, Ending("barred"))
         elif entry.reason in (PRIVATE, EXCLUDED) and not job.harvest.has_answers:
             self._end(job, Ending("skipped", entry.reason))

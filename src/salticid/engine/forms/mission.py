@@ -11,6 +11,7 @@ from salticid.engine.mission import Mission
 from salticid.engine.parts import Parts
 from salticid.engine.seeding import Seeder
 from salticid.model.crawl import Candidate, Visit
+from salticid.model.fetch import Failure
 from salticid.model.form import Form
 from salticid.model.progress import StopReason
 from salticid.model.results import Ending, Results
@@ -68,26 +69,28 @@ class FormsMission(Mission):
         else:
             self._forms.leave_page(candidate.key)
 
+    def after_failure(self, candidate: Candidate, failure: Failure) -> None:
+        if failure.reason in _GONE:
+            self._forms.leave_page(candidate.key)
+
     async def replenish(self, is_idle: bool) -> None:
         queued = self.parts.frontier.size
         if not self._has_asked:
             self._has_asked = True
             await self._scout.start(self._order.seeds)
-        self._note_misses()
         if self._harvester:
             self._harvester.turn(is_idle)
         await self._scout.replenish(is_idle and self.parts.frontier.size == queued)
 
     def before_commit(self) -> None:
         store, locator = self.parts.store, self._strategy.locator
-        self._note_misses()
         Sites(store.db).put(
             (name, msgspec.json.encode(locator.sites[name]).decode())
             for name in sorted(locator.changed)
         )
         locator.changed.clear()
         if store.topic is None:
-            store.facts.put("forms.roams", self._strategy.roams)
+            store.facts.put("forms.roams", self._strategy.locator.roams)
         found = self.parts.tally.found
         found["database"] = sum(self._forms.count_databases().values())
         if self._harvester:
@@ -135,9 +138,3 @@ class FormsMission(Mission):
             self._forms.note_harvest(number, Ending("barred"))
         elif self._harvester and (row := self._forms.get(number)):
             self._harvester.offer(row)
-
-    def _note_misses(self) -> None:
-        while self._strategy.missed:
-            entry = self.parts.urls.get(self._strategy.missed.pop().key)
-            if entry and entry.reason in _GONE:
-                self._forms.leave_page(entry.candidate.key)

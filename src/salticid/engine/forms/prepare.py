@@ -40,7 +40,7 @@ def prepare(store: Store, order: FormsOrder, settings: Settings, notify: Notify)
     strategy = DatabaseStrategy(topic, encoder, sites, Forms(store.db).relevance_by_key())
     if is_retopic:
         retopic(store, Urls(store.db, COMMAND), strategy)
-    strategy.roams |= facts.get("forms.roams", False)
+    strategy.locator.roams |= facts.get("forms.roams", False)
     scope = seeds.open_scope(store, COMMAND, _bounds(store, order, settings.bounds), order.seeds)
     parts = Parts(store, COMMAND, strategy, settings, scope)
     seeder = Seeder(order.provider, settings.manners) if order.provider or not has_seeds else None

@@ -49,4 +49,7 @@ class Revisit:
     def _fetch_again(self, key: int) -> None:
         entry = self._parts.urls.get(key)
         if entry and entry.state != "queued":
-            self._parts.frontier.add([replace(entry.candidate, score=FIRST, attempts=0, hops=0)])
+            again = replace(entry.candidate, score=FIRST, attempts=0, hops=0)
+            if again.source == "query":  # a search led back to the page of its form
+                again.source = "link"
+            self._parts.frontier.add([again])

@@ -39,7 +39,11 @@ class Scout:
 
     async def replenish(self, is_idle: bool) -> None:
         parts, strategy = self._parts, self._strategy
-        if not strategy.roams or parts.tally.budget_spent or not (self._seeder or self._is_shared):
+        if (
+            not strategy.locator.roams
+            or parts.tally.budget_spent
+            or not (self._seeder or self._is_shared)
+        ):
             return
         is_low = strategy.sites_waiting < _FEW_SITES and parts.tally.pages > self._looked_at
         if not (is_low or is_idle):

@@ -67,7 +67,7 @@ class Explorer:
         return leads
 
     def refusal(self, site: Site, url: str, clue: Clue) -> str | None:
-        return site.closed() or self._tree(site).refusal(url, clue.depth)
+        return site.closed() or self._tree(site).refusal(url, clue)
 
     def scores(
         self, site: Site, links: Sequence[tuple[str, Floats]], promise: float, roams: bool

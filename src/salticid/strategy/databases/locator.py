@@ -1,9 +1,12 @@
 """Site locating: which sites there are, which to enter next, and which are on the topic."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from salticid.model.crawl import Visit
 from salticid.model.page import Link
+from salticid.model.url import origin_of
+from salticid.strategy.actions import acts
 from salticid.strategy.databases.classifier import SiteClassifier
 from salticid.strategy.databases.learner import chance_of
 from salticid.strategy.databases.site import Clue, Site, name_of
@@ -18,6 +21,8 @@ _DESPITE_OTHER_TOPICS = 0.3
 _REFERRERS = 20
 _SITES_PER_PAGE = 500
 _CENTRE_SITES = 3
+_DIRECTORY_SITES = 5
+_FILE = re.compile(r"\.(?![sx]?html?$|php|aspx?$|jsp$|cgi$|cfm$|do$)[a-z]\w{1,3}$", re.IGNORECASE)
 
 
 class Locator:
@@ -27,6 +32,8 @@ class Locator:
         """The sites to be saved."""
         self.ranker = SiteRanker(wording, self.sites)
         self.classifier = SiteClassifier(wording)
+        self.roams = has_topic
+        """Whether to leave the given sites. Without a topic, only a directory of sites does."""
         self._has_topic = has_topic
         for site in self.sites.values():
             if site.chance is not None:
@@ -40,7 +47,9 @@ class Locator:
         if source == "seed":
             site.given, site.barren = True, 0
         if site.chance is None:
-            site.entry, site.chance = url, 1.0
+            site.entry = url
+            # A redirect may have led away from the given sites.
+            site.chance = float(source == "provider" or self._may_enter(site.name))
             if relevance is not None:
                 self.classifier.judge(site, visit.reading, relevance)
         return site
@@ -61,10 +70,11 @@ class Locator:
         """The sites that these links make known, and whether the page is a list of sites."""
         new, listed = [], 0
         for link in links[:_SITES_PER_PAGE]:
-            name = name_of(link.url)
+            if not self._may_enter(name := name_of(link.url)):
+                continue
             clue = Clue(link.text, link.context, in_main=link.in_main)
             if name not in self.sites:
-                self.sites[name] = Site(name, link.url, clue)
+                self.sites[name] = Site(name, _entry(link.url), clue)
                 new.append(self.sites[name])
             site = self.sites[name]
             if source.name in site.referrers or len(site.referrers) >= _REFERRERS:
@@ -96,6 +106,23 @@ class Locator:
             _WORTH_OF_ENTERING * chance * (1 if self.is_urgent(site) else _LOW_QUEUE)
             for site, chance in zip(sites, self.ranker.chances(sites), strict=True)
         ]
+
+    def _may_enter(self, name: str) -> bool:
+        """Whether the crawl roams, or this is a seed's site or lies under one."""
+        while name and not ((site := self.sites.get(name)) and site.given):
+            name = name.partition(".")[2]
+        return self.roams or bool(name)
+
+
+def is_directory(outer: list[Link], links: int) -> bool:
+    listed = {name_of(link.url) for link in outer if link.in_main}
+    return len(listed) >= _DIRECTORY_SITES and 2 * len(outer) > links
+
+
+def _entry(url: str) -> str:
+    """The link itself, unless it names a file or acts: then the site's home page."""
+    is_file = _FILE.search(url[url.index("/", 8) :].partition("?")[0])
+    return f"{origin_of(url)}/" if is_file or acts(url) else url
 
 
 def _says(clue: Clue) -> int:

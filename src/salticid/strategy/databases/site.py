@@ -12,7 +12,8 @@ OFF_TOPIC = "site is off the topic"
 NO_MORE_FORMS = "site gives no more forms"
 BRANCH_DONE = "folder gives no forms"
 DEPTH_DONE = "enough seen at this depth"
-REASONS = (OFF_TOPIC, NO_MORE_FORMS, BRANCH_DONE, DEPTH_DONE)
+ANOTHER_VIEW = "another view of a known page"
+REASONS = (OFF_TOPIC, NO_MORE_FORMS, BRANCH_DONE, DEPTH_DONE, ANOTHER_VIEW)
 
 DEEPEST = 3
 _PATIENCE = 25
@@ -22,6 +23,7 @@ _BARREN_PER_BRANCH = 8
 _BARREN_PER_DEPTH = 60
 _FORMS_PER_DEPTH = 100
 _NUMBER = re.compile(r"(?<=/)\d+(?=/)")
+_TURNS_PAGE = re.compile(r"\W*(?:\d+|next)\W*$", re.IGNORECASE)
 
 
 class Clue(Struct, array_like=True):
@@ -102,6 +104,7 @@ class LinkTree:
 
     def __init__(self, site: Site) -> None:
         steps = site.steps.values()
+        self._fetched = {step.url for step in steps}
         self._barren = Counter(branch_of(step.url) for step in steps if not step.led_to_form)
         self._fruitful = Counter(branch_of(step.url) for step in steps if step.led_to_form)
         self._barren_depths = Counter(step.clue.depth for step in steps if not step.led_to_form)
@@ -113,8 +116,12 @@ class LinkTree:
         weight = 0.05 if _is_root(branch) else 0.4
         return 1 / (1 + weight * self._barren[branch] / (1 + self._fruitful[branch]))
 
-    def refusal(self, url: str, depth: int) -> str | None:
-        branch = branch_of(url)
+    def refusal(self, url: str, clue: Clue) -> str | None:
+        branch, depth = branch_of(url), clue.depth
+        # Beside a database, these are mostly its own rows in other orders and formats.
+        is_view = "?" in url and url.partition("?")[0] in self._fetched and not _is_root(branch)
+        if is_view and self._fruitful and not _TURNS_PAGE.match(clue.anchor):
+            return ANOTHER_VIEW
         most = _BARREN_PER_BRANCH * (1 + self._fruitful[branch])
         if not _is_root(branch) and self._barren[branch] >= most:
             return BRANCH_DONE

@@ -9,13 +9,13 @@ from salticid.learn.encoder import Encoder
 from salticid.learn.topic import page_relevance
 from salticid.model.crawl import FIRST, Candidate, Verdict, Visit, Want
 from salticid.model.form import Form
-from salticid.model.page import Link, Reading
+from salticid.model.page import Reading
 from salticid.model.results import Guide, Results
 from salticid.model.url import origin_of, url_key
 from salticid.strategy.base import Strategy
 from salticid.strategy.databases.explorer import Explorer
 from salticid.strategy.databases.judge import FormJudge, is_search
-from salticid.strategy.databases.locator import Locator
+from salticid.strategy.databases.locator import Locator, is_directory
 from salticid.strategy.databases.site import Clue, Site, name_of
 from salticid.strategy.databases.wording import Wording
 
@@ -23,7 +23,6 @@ NOT_NEEDED = "query is no longer needed"
 HARVEST_SCORE = 0.08
 """Queries go after the links that promise a database, and before the long shots."""
 _DRY_PAGES = 500
-_DIRECTORY_SITES = 5
 
 
 class DatabaseStrategy(Strategy):
@@ -38,13 +37,10 @@ class DatabaseStrategy(Strategy):
         forms: Mapping[int, float | None],
     ) -> None:
         self.selective = topic is not None
-        self.roams = topic is not None
-        """Whether it leaves the given sites. Without a topic, only a directory of sites does."""
         self.queries: dict[int, Guide] = {}
         """The harvests' requests that are out, by key."""
         self.sites_waiting = 0
         """In the high queue."""
-        self.missed: list[Candidate] = []
         self.encoder = encoder
         self._topic = topic
         wording = Wording(topic, encoder)
@@ -128,7 +124,6 @@ class DatabaseStrategy(Strategy):
         return self.explorer.refusal(site, candidate.url, _clue(candidate))
 
     def miss(self, candidate: Candidate) -> None:
-        self.missed.append(candidate)
         site = self.locator.sites.get(name_of(candidate.url))
         if site is None or candidate.source == "query":
             return
@@ -144,7 +139,7 @@ class DatabaseStrategy(Strategy):
         return 2 + min(self._pages // 150, 30) + len(self.queries)
 
     def exhausted(self) -> bool:
-        return self.roams and self._dry >= _DRY_PAGES and not self.queries
+        return self.locator.roams and self._dry >= _DRY_PAGES and not self.queries
 
     def _explore(self, visit: Visit, relevance: float | None) -> None:
         candidate, page = visit.candidate, visit.reading
@@ -154,8 +149,6 @@ class DatabaseStrategy(Strategy):
         site = self.locator.enter(visit, clue, relevance)
         if clue.parent not in site.steps:
             clue = Clue()
-        if not (self.roams or self._is_given(site.name)):
-            site.chance = 0.0  # a redirect led here
         step = self.explorer.step(site, candidate.key, page.url, clue)
         for form in self.form_judge.judge_page(visit.findings, page, site):
             self.count_form(site, candidate.key, form)
@@ -163,10 +156,8 @@ class DatabaseStrategy(Strategy):
         links = list(zip(visit.targets, page.links, strict=False))
         inner = [(key, link) for key, link in links if name_of(link.url) == site.name]
         outer = [link for _, link in links if name_of(link.url) != site.name]
-        if candidate.source in ("seed", "provider") and _is_directory(outer, len(links)):
-            self.roams = True
-        if not self.roams:
-            outer = [link for link in outer if self._is_given(name_of(link.url))]
+        if candidate.source in ("seed", "provider"):
+            self.locator.roams |= is_directory(outer, len(links))
         new_sites, is_list = self.locator.meet(site, outer)
         step.led_to_sites |= is_list
         site.is_centre |= is_list
@@ -175,12 +166,6 @@ class DatabaseStrategy(Strategy):
         self._want(candidate, [*leads, *((each.entry, each.clue) for each in new_sites)])
         if site.closed():
             site.met.clear()
-
-    def _is_given(self, name: str) -> bool:
-        """Whether it is a seed's site, or lies under one."""
-        while name and not ((site := self.locator.sites.get(name)) and site.given):
-            name = name.partition(".")[2]
-        return bool(name)
 
     def _want(self, page: Candidate, leads: list[tuple[str, Clue]]) -> None:
         found = [Candidate(url_key(url), url, evidence=msgpack.encode(clue)) for url, clue in leads]
@@ -200,15 +185,10 @@ class DatabaseStrategy(Strategy):
                 row = self.explorer.ranker.describe(candidate.url, _clue(candidate))
                 candidate.memo = candidate.evidence, row
         links = [(each.url, each.memo[1]) for each in candidates]
-        scores = self.explorer.scores(site, links, self.locator.promise(site), self.roams)
+        scores = self.explorer.scores(site, links, self.locator.promise(site), self.locator.roams)
         for candidate, score in zip(candidates, scores, strict=True):
             candidate.score = score
 
 
 def _clue(candidate: Candidate) -> Clue:
     return msgpack.decode(candidate.evidence, type=Clue) if candidate.evidence else Clue()
-
-
-def _is_directory(outer: list[Link], links: int) -> bool:
-    listed = {name_of(link.url) for link in outer if link.in_main}
-    return len(listed) >= _DIRECTORY_SITES and 2 * len(outer) > links

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
 import Stemmer
 
 from salticid.learn.encoder import Encoder
@@ -30,7 +29,8 @@ class Wording:
 
     def nearness(self, vectors: Floats) -> Floats:
         """To the topic. Zero without one."""
-        return np.maximum(vectors @ self._topic, np.float32(0))
+        nearness: Floats = (vectors @ self._topic).clip(0)
+        return nearness
 
     def stems(self, text: str) -> list[str]:
         words = [word for word in _WORD.findall(text.lower()) if word not in _STOPS]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from salticid.model.form import Form
-from salticid.model.results import Answer, Ask, Ending, Guide, Results
+from salticid.model.results import Answer, Ask, Ending, Guide, Query, Results
 from salticid.strategy.harvest.inputs import Inputs
 from salticid.strategy.harvest.plan import Plan
 from salticid.strategy.harvest.typist import FieldsOf
@@ -15,6 +15,7 @@ _NONSENSE = "xqzvjwk"
 _FAILURES = 12
 _BARREN_REQUESTS = 200
 _LONG_LIST = 10
+_READ_AGAIN = 20
 
 
 class Harvest:
@@ -31,6 +32,7 @@ class Harvest:
         self._steps = self._all_steps()
         self._failures: list[str] = []
         self._barren = 0
+        self._unread: list[Query] = []
         self.ask: Ask = next(self._steps)
 
     def expects(self, answer: Answer) -> bool:
@@ -39,6 +41,10 @@ class Harvest:
     def take(self, answer: Answer) -> None:
         self.has_answers |= answer.failure is None
         self.links_identify &= not answer.links_repeat
+        is_blank = not (answer.records or answer.results.says_none or answer.failure)
+        is_chosen = answer.query and answer.query.keys().isdisjoint(self._inputs.boxes)
+        if is_blank and is_chosen and not (self.guide.is_proved or self.is_probing):
+            self._unread.append(answer.query)
         if pattern := answer.results.pattern:
             is_new = not self._plan.walker.seen.issuperset(answer.records)
             is_proved = self.guide.is_proved or (is_new and pattern == self.guide.pattern)
@@ -74,6 +80,9 @@ class Harvest:
             answer = yield Ask(query, 1, *inputs.request(query))
             self.guide = Guide(furniture=answer.results.texts)
         yield from self._plan.steps()
+        # A lone record can be told from its page only once the pattern is known.
+        for query in self._unread[:_READ_AGAIN] if self.guide.is_proved else ():
+            yield from self._plan.walker.walk(query)
 
     def _end(self, is_complete: bool) -> None:
         found, total = len(self._plan.walker.seen), self._plan.total

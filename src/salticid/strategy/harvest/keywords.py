@@ -15,12 +15,15 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{2}}|[^\W_{_UNSPACED}]{{3,30}}")
 _MOST_WORDS = 300_000
 _WORDS_PER_RECORD = 200
+_MOST_JOINED = 10
+_FILL = 0.9
 _FADE = 0.5
 """Each time that a record is shown again, it says this much less about those not yet shown."""
+_SHORT_FIELD = 1.0
 _MEMORY = 0.7
 _POOLING = 0.3
 _FIRST_RATE = 30.0
-_DOUBT = 2.0
+_DOUBT = 1.0
 """A word of few records looks best mostly by luck."""
 
 
@@ -57,37 +60,54 @@ class Keywords:
         self._weight[words] += 1
         self._records[record] = words, 1.0
 
-    def count(self, word: str) -> int:
-        """How many of the records seen hold the word."""
-        return int(self._count[self._numbers[word]]) if word in self._numbers else 0
+    def count(self, words: list[str]) -> int:
+        """How often the records seen hold these words."""
+        return sum(int(self._count[self._numbers[word]]) for word in words if word in self._numbers)
 
     def holders(self, word: str) -> list[int]:
         number = self._numbers.get(word)
         return [record for record, (words, _) in self._records.items() if number in words]
 
-    def learn(self, word: str, unseen: float) -> None:
-        """Take note of how many unseen records a word had. Call it before seeing them."""
-        self._banned.add(word)
-        if (number := self._numbers.get(word)) is None:
+    def learn(self, words: list[str], unseen: float) -> None:
+        """Take note of how many unseen records some words had. Call it before seeing them."""
+        self._banned.update(words)
+        numbers = [self._numbers[word] for word in words if word in self._numbers]
+        if not numbers:
             return
-        self._asked[number] = True
-        for field in (int(self._field[number]), None):
+        self._asked[numbers] = True
+        weight = float(self._weight[numbers].sum())
+        for field in (int(self._field[numbers[0]]), None):
             self._found[field] = _MEMORY * self._found.get(field, 0.0) + unseen
-            self._expected[field] = _MEMORY * self._expected.get(field, 0.0) + self._weight[number]
+            self._expected[field] = _MEMORY * self._expected.get(field, 0.0) + weight
 
-    def best(self, page_size: int, cap: float) -> str | None:
-        """The word that promises the most unseen records for each request."""
-        size = len(self._words)
-        if self._asked[:size].all():
-            return None
-        count, weight = self._count[:size], self._weight[:size].clip(0)
-        unseen = self._rates()[self._field[:size]] * weight * count / (count + _DOUBT)
+    def best(self, page_size: int, cap: float, joins: bool) -> list[str]:
+        """The word that promises the most unseen records for each request.
+
+        If the box `joins` words with "or", as many of one field as will fit under the cap.
+        """
+        numbers = np.flatnonzero(~self._asked[: len(self._words)])
+        if not len(numbers):
+            return []
+        count, fields = self._count[numbers], self._field[numbers]
+        unseen = self._rates()[fields] * self._weight[numbers].clip(0)
         matches = count + unseen
         shown = np.minimum(matches, cap)
         # Of more than the cap, a database tends to show the same first ones as before.
-        gain = unseen * (shown / matches) ** 2
+        gain = unseen * count / (count + _DOUBT) * (shown / matches) ** 2
+        gain *= self._favour()[fields]
         requests = np.clip(shown / page_size + 0.5, 1, max(cap / page_size, 1))
-        return self._words[int(np.where(self._asked[:size], -1, gain / requests).argmax())]
+        if not joins:
+            return [self._words[numbers[(gain / requests).argmax()]]]
+        order = np.argsort(-gain / shown, kind="stable")
+        order = order[fields[order] == fields[order[0]]][:_MOST_JOINED]
+        fitting = int((matches[order].cumsum() <= _FILL * cap).sum())
+        return [self._words[number] for number in numbers[order[: max(fitting, 1)]]]
+
+    def _favour(self) -> NDArray[np.float64]:
+        """A short field's words overlap little, which pays once most of them have been asked."""
+        size = len(self._words)
+        lengths = np.bincount(self._field[:size], self._count[:size]) / len(self._records)
+        return np.asarray(1 + _SHORT_FIELD / lengths.clip(1))
 
     def _rates(self) -> NDArray[np.float64]:
         if None not in self._found:

@@ -137,5 +137,5 @@ class Plan:
             total = corner.total if (corner.total or 0) > walker.cap else None
             yield from self._type(corner.query, box, list(corner.records), total)
             barren = 0 if walker.gained - gained > 0.05 * len(corner.records) else barren + 1
-            if barren >= _BARREN_CORNERS:
+            if barren >= (1 if walker.is_dear else _BARREN_CORNERS):
                 return

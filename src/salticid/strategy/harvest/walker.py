@@ -13,6 +13,8 @@ Steps = Generator[Ask, Answer, Value]
 """Asks for pages one at a time, is sent each answer, and returns a value at the end."""
 
 _STALE_PAGES = 3
+_DEAR = 2.8
+_CHEAP_REQUESTS = 100
 _LARGEST_USUAL_CAP = 2_000
 _SEARCH_SERVERS_CAP = 10_000
 
@@ -42,7 +44,7 @@ class Walker:
         self.page_size = 1
         self.cap = math.inf
         """The most records that a query shows, as far as is known."""
-        self._longest = 0
+        self._longest = self._requests = 0
 
     def walk(self, query: Query, goes_on: Callable[[Walk], bool] | None = None) -> Steps[Walk]:
         """`goes_on` is asked after the first page whether the others are worth their requests."""
@@ -66,6 +68,11 @@ class Walker:
             ask = Ask(query, walk.pages + 1, results.next_url, results.next_data)
 
     @property
+    def is_dear(self) -> bool:
+        """Whether the records have cost nearly three times the pages that they would fill."""
+        return self._requests > max(_DEAR * self.gained / self.page_size, _CHEAP_REQUESTS)
+
+    @property
     def _depth_worth_seeing(self) -> float:
         return self.cap if self.cap < math.inf and self.gained > self.cap else 0
 
@@ -77,6 +84,7 @@ class Walker:
         walk.records.update(dict.fromkeys(answer.records))
         walk.fresh += fresh
         walk.pages += 1
+        self._requests += 1
         total = answer.results.total
         if walk.pages == 1 and total is not None and total >= len(answer.records):
             walk.total = total
