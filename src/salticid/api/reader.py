@@ -113,7 +113,9 @@ class Reader:
 
         def work(library: Library) -> list[str]:
             members = self._desk.engine.field(profession, library).members if profession else []
-            offers = suggestions.first_offers(self._fruitful(), members[: 2 * limit], library)
+            offers = suggestions.first_offers(
+                self._recall(_fruitful) or [], members[: 2 * limit], library
+            )
             return suggestions.distinct([*offers, *filter(None, [profession])])[:limit]
 
         return self._desk.consult(work)
@@ -125,7 +127,9 @@ class Reader:
             return self.suggest(limit)
         start += " " if typed[-1].isspace() else ""
         return self._desk.consult(
-            lambda library: suggestions.completions(start, self._fruitful(), library)[:limit]
+            lambda library: suggestions.completions(start, self._recall(_fruitful) or [], library)[
+                :limit
+            ]
         )
 
     def opened(self, query: str, kind: str, record: int) -> None:
@@ -171,11 +175,12 @@ class Reader:
 
     def _answer(self, request: Request, library: Library, remember: bool) -> Results:
         text, state = request.text, conditions(request, library)
-        kept = self._recall(lambda log: log.answer(text, state))
+        recalled = self._recall(lambda log: (log.answer(text, state), _fruitful(log)))
+        kept, fruitful = recalled or (None, [])
         engine = self._desk.engine
         found = msgspec.json.decode(kept, type=Answer) if kept else engine.answer(request, library)
         results = present(request, found, library)
-        past = suggestions.related_past(text, self._fruitful(), library)
+        past = suggestions.related_past(text, fruitful, library)
         related = suggestions.distinct([*past[:_RELATED_PAST], *results.related], but=text)
 
         def write(log: Log) -> None:
@@ -188,10 +193,6 @@ class Reader:
         if remember and text:
             self._note(write)
         return replace(results, related=tuple(related[:_RELATED]), from_log=bool(kept))
-
-    def _fruitful(self) -> list[str]:
-        searches = self._recall(lambda log: log.searches(_PAST_WEIGHED)) or []
-        return [past.query for past in searches if past.hits]
 
     def _recall(self, read: Callable[[Log], Result]) -> Result | None:
         """A log that cannot be used, as in a read-only folder, never stops a search."""
@@ -214,3 +215,7 @@ class Reader:
     def _log(self) -> Iterator[Log]:
         with accounts(self._folder) as db:
             yield Log(db, self._number)
+
+
+def _fruitful(log: Log) -> list[str]:
+    return [past.query for past in log.searches(_PAST_WEIGHED) if past.hits]

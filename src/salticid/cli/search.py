@@ -21,8 +21,6 @@ from salticid.search.results import Results
 if TYPE_CHECKING:
     from salticid.api.reader import Reader
 
-__all__ = ["COMMANDS", "print_hits"]
-
 _PREVIEW = 8
 
 

@@ -16,7 +16,7 @@ from salticid.search.words import is_unspaced
 
 _FIELDS = {"text": 1.0, "title": 0.6, "url": 0.1, "author": 0.3}
 _NEIGHBOURS = 0.15
-_FAINT = 0.35
+_FAINT, _PLAIN = 0.35, 0.55
 
 
 class Match(NamedTuple):
@@ -77,7 +77,7 @@ class Matcher:
         neighbours = [
             Clause.boost_query(self._clauses.phrase(pair, "text"), _NEIGHBOURS)
             for pair in pairs
-            if min(self.weights[word] for word in pair) > _FAINT
+            if min(self.weights[word] for word in pair) > _PLAIN
         ]
         members = Clause.term_set_query(self._schema, "number", numbers)
         among = Occur.Must, Clause.const_score_query(members, 0)

@@ -14,7 +14,7 @@ from salticid.search.meaning import Language
 from salticid.search.words import is_key_word, rough_words
 
 OTHER = "Other"
-TEXT_LENGTH = 300
+TEXT_LENGTH = 240
 
 _MOST_SUBJECTS = 6
 _HITS_PER_SUBJECT = 4
@@ -84,6 +84,8 @@ def _names(fit: dict[str, float], centre: Floats, language: Language) -> list[st
     chosen: list[int] = []
     for row in np.argsort(-merit, kind="stable"):
         is_new = all(vectors[row] @ vectors[other] < _SYNONYMS for other in chosen)
-        if is_new and len(chosen) < _WORDS_IN_A_LABEL and language.is_telling(words[row]):
+        if is_new and language.is_telling(words[row]):
             chosen.append(row)
+        if len(chosen) == _WORDS_IN_A_LABEL:
+            break
     return [words[row] for row in chosen]
