@@ -78,8 +78,8 @@ def answer(request: Request, profile: Profile, library: Library) -> Answer:
         found.correction, found.is_corrected = mended
     if profile.field and not profile.field.members:
         found.notes.append(
-            f"The profession {request.profession!r} is only faintly like anything here, so it helps "
-            "little. If it should be closer, describe your work in plainer words."
+            f"The profession {request.profession!r} is only faintly like anything here, so it "
+            "helps little. If it should be closer, describe your work in plainer words."
         )
     return found
 
