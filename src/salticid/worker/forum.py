@@ -35,7 +35,7 @@ def study(page: ParsedPage, hint: Hint) -> Sight:
         return sight
     sight.kind, sight.thread_chance = view.kind, view.kind_scores["thread"]
     sight.title, sight.crumbs, sight.pager = view.title, view.breadcrumbs, view.pager
-    if hint.role != "index" or view.kind == "thread":
+    if hint.role != "index" or not sight.is_list:
         sight.posts = view.read_posts()
     if hint.role != "thread" or sight.is_list:
         sight.rows, sight.totals = view.read_listing(), view.totals

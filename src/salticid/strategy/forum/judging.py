@@ -18,26 +18,24 @@ def role_of_page(site: Site, lead: Lead, sight: Sight, listed_title: str) -> Rol
         site.expects(lead.clue) and not site.pattern(other).fits(sight.url)
     )
     is_named = bool(listed_title) and _plain(listed_title)[:_STEM] in _plain(sight.window_title)
-    fits = site.pattern(lead.role).fits(sight.url)
+    is_likely = is_named and (
+        site.pattern(lead.role).fits(sight.url) or not lead.clue.startswith(GUESSED)
+    )
     if lead.role == "thread":
         is_signed = _has_bylines(sight)
         if is_certain:
             is_thread = is_signed or (is_named and not sight.rows)
         else:
-            is_thread = is_signed and is_named and fits and not sight.is_list
+            is_thread = is_signed and is_likely and not sight.is_list
         if sight.posts and (sight.kind == "thread" or is_thread):
             return "thread"
         return "index" if sight.is_list and sight.rows and is_named and not is_certain else None
     if sight.is_list or is_certain or site.is_entry(sight.url):
         return "index"
-    if sight.kind == "thread" and sight.posts:
+    if sight.posts and (sight.kind == "thread" or (is_named and _has_bylines(sight))):
         return "thread"
     threads = sum(site.role_of(link.url) == "thread" for link in sight.links if link.in_main)
-    return (
-        "index"
-        if is_named and threads > 1 and (fits or not lead.clue.startswith(GUESSED))
-        else None
-    )
+    return "index" if is_likely and threads > 1 else None
 
 
 def better_title(listed: str, sight: Sight) -> str:

@@ -40,8 +40,11 @@ class Prover:
         if key in self._tried or level > _MOST_LEVELS:
             return False
         self._tried.add(key)
-        for column in _columns(page):
+        columns = _columns(page)
+        for at, column in enumerate(columns, 1):
             if (yield from self._vote(page, column, level)):
+                if not (page.rows or page.pager.links):
+                    yield from self._try_boards(columns[at:])
                 return True
         return False
 
@@ -60,6 +63,15 @@ class Prover:
                     break
                 self.examples.append(("index", url))
 
+    def _try_boards(self, columns: list[Column]) -> Steps[None]:
+        """Where no rows were seen, the threads may have been only the latest of each board."""
+        for column in columns:
+            for url in column.urls[:2]:
+                board = yield from self._lookout.look(url, False)
+                if not (board and board.is_list):
+                    break
+                self.examples.append(("index", url))
+
     def _vote(self, page: Sight, column: Column, level: int) -> Steps[bool]:
         """Two threads carry it, since an article with comments is now and then taken for one."""
         threads: list[str] = []
@@ -75,7 +87,9 @@ class Prover:
                 continue
             board = target if target and (target.is_list or may_be_boards) else None
             if board and (yield from self.prove(board, level + 1)):
-                self.examples.append(("index", url))
+                # Without rows to follow, the pattern must reach this board's fellows too.
+                boards = [url] if page.rows else column.urls[:_MOST_TARGETS]
+                self.examples += [("index", each) for each in boards]
                 return True
             # An empty or a private board says nothing against the others.
             misses += not (column.are_boards and (target is None or target.is_list))

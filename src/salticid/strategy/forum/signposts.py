@@ -72,10 +72,19 @@ def alike_links(sight: Sight) -> list[list[str]]:
     groups: dict[str, list[Link]] = defaultdict(list)
     host = fields_of(sight.url).host
     for link in sight.links:
-        if link.text and fields_of(link.url).host == host and not _ACCOUNT.search(link.url):
+        if (
+            _is_wordy(link.text)
+            and fields_of(link.url).host == host
+            and not _ACCOUNT.search(link.url)
+        ):
             groups[shape_of(link.url)].append(link)
     ranked = sorted(groups.values(), key=lambda links: -sum(len(link.text) for link in links))
     return [[link.url for link in links] for links in ranked if len(links) >= _LEAST_IN_GROUP]
+
+
+def _is_wordy(text: str) -> bool:
+    """As a title is, and a date or a count is not."""
+    return sum(map(str.isalpha, text)) > 2 * sum(map(str.isdigit, text))
 
 
 def _signs(sight: Sight) -> list[Link]:
