@@ -23,14 +23,13 @@ def why(store: Store, url: str) -> dict[str, Any]:
     page = store.pages.by_key(key)
     is_ranked = store.topic is not None and candidate.score < FIRST and entry.state != "skipped"
     trouble = store.hosts.troubles().get(host_of(candidate.url))
+    is_held = trouble and entry.state == "queued"
     return {
         "url": candidate.url,
         "command": urls.command,
         "run": entry.run,
         "state": entry.state,
-        "reason": f"its host is set aside: {trouble}"
-        if trouble and entry.state == "queued"
-        else entry.reason,
+        "reason": f"its host is set aside: {trouble}" if is_held else entry.reason,
         "detail": entry.detail,
         "score": candidate.score if is_ranked else None,
         "fetched_at": page and page.fetched_at,
