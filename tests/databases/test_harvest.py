@@ -53,9 +53,9 @@ def test_a_text_box_is_fed_from_the_results(collection, web, states_total):
 
 
 def test_words_are_joined_where_the_box_knows_or(collection, web, tmp_path):
-    plain = TextBox(ROWS, cap=50, page_size=50)
+    plain = TextBox(ROWS, page_size=100)
     singly, _ = harvest(type(collection)(tmp_path / "plain"), web, plain)
-    app = TextBox(ROWS, cap=50, page_size=50, knows_or=True)
+    app = TextBox(ROWS, page_size=100, knows_or=True)
     progress, ids = harvest(collection, web, app)
     assert len(set(ids)) == len(ids) >= 0.95 * len(ROWS)
     assert max(query.get("q", "").count(" OR ") for query in app.queries) > 1

@@ -102,8 +102,8 @@ class Harvester:
             self._forms.note_harvest(row.id, refusal)
             return
         page = self._parts.store.pages.stored(row.page)
-        words = f"{self._parts.store.topic or ''} {row.title} {page.text if page else ''}"
-        first_words = openers(row.form, words, self._strategy.encoder.table)
+        subject, text = f"{self._parts.store.topic or ''} {row.title}", page.text if page else ""
+        first_words = openers(row.form, subject, text, self._strategy.encoder.table)
         job = Job(row, Harvest(row.form, first_words, self._records.fields))
         for number, answer in self._answers.of_form(row.id):
             if not job.harvest.expects(answer):  # the form has changed since
