@@ -65,6 +65,11 @@ def test_vectors_have_unit_length_unless_there_are_no_words(builtin):
     assert len(builtin.encode([])) == 0
 
 
+def test_the_table_is_read_once_in_a_process(monkeypatch, builtin):
+    monkeypatch.setattr(np, "load", pytest.fail)
+    assert WordTable().encode(["owl"]) == pytest.approx(builtin.encode(["owl"]))
+
+
 def test_builtin_never_downloads(monkeypatch):
     monkeypatch.setenv("SALTICID_MODEL", "builtin")
     encoder = load_encoder(pytest.fail)

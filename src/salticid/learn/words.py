@@ -1,6 +1,7 @@
 """The word table that ships with the package: a vector for each word or word piece."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -31,18 +32,34 @@ def tokenize(tokenizer: CompiledTokenizer, text: str) -> list[int]:
         return tokenizer.encode(text.encode(errors="replace").decode()).ids
 
 
-class WordTable:
-    """Embeds a text as the sum of its words. Made by `training/distil_words.py`."""
+class _Contents:
+    """What the table's file holds, ready for use."""
 
-    def __init__(self) -> None:
-        with np.load(TABLE_FILE) as stored:
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as stored:
             self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
             rows, scales = foreign_rows(DIMENSIONS)
-            self._table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
-            self._scales: Floats = np.concatenate([stored["scales"], scales])
-            self._centre: Floats = stored["centre"]
-            self._axes: Floats = stored["axes"]
-        self._tokenizer = make_tokenizer(self.vocabulary)
+            self.table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
+            self.scales: Floats = np.concatenate([stored["scales"], scales])
+            self.centre: Floats = stored["centre"]
+            self.axes: Floats = stored["axes"]
+        self.tokenizer = make_tokenizer(self.vocabulary)
+
+
+_load = cache(_Contents)
+
+
+class WordTable:
+    """Embeds a text as the sum of its words. Made by `training/distil_words.py`.
+
+    Only the first one in a process takes time to make: they all share their contents.
+    """
+
+    def __init__(self) -> None:
+        contents = _load(TABLE_FILE)
+        self.vocabulary, self._tokenizer = contents.vocabulary, contents.tokenizer
+        self._table, self._scales = contents.table, contents.scales
+        self._centre, self._axes = contents.centre, contents.axes
 
     def tokenize(self, text: str) -> list[int]:
         if text.isascii():
