@@ -123,6 +123,12 @@ def test_runs_in_turn_fetch_no_page_twice(collection, market):
     assert found(collection) == ["one.test", "two.test"]
 
 
+def test_a_site_that_was_turned_down_is_explored_once_it_is_given(collection, market):
+    find(collection, market)
+    find(collection, market, "http://inn.test/")
+    assert "/shop/stock" in asked(market, "inn.test")
+
+
 def test_another_topic_needs_retopic(collection, market):
     find(collection, market)
     with pytest.raises(salticid.UsageError, match="--retopic"):

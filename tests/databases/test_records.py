@@ -125,6 +125,12 @@ def test_a_pager_of_numbers_gives_the_next_page():
     assert results.next_url == "http://a.test/find?page=2"
 
 
+def test_a_pager_that_is_marked_up_like_a_record_is_none():
+    records = each('<div><a href="/b/{}">{}</a> by {} ({})</div>', BOOKS)
+    results = read(f'{records}<div><b>1</b> <a href="/find?page=2">2</a></div>')
+    assert len(results.records) == len(BOOKS)
+
+
 def test_deep_and_wide_pages_are_read():
     assert len(read("<div>" * 200 + "<li><b>x</b> y</li>" * 5_000).records) == 5_000
 

@@ -51,6 +51,7 @@ class FormsMission(Mission):
     def begin(self) -> None:
         parts = self.parts
         seeds.plant(parts, self._order.seeds, "seed")
+        self._revisit.promote(self._order.seeds)
         self._revisit.begin(self._order.harvest)
         parts.frontier.warm_up()
         if self._order.harvest:

@@ -5,8 +5,10 @@ from msgspec.structs import replace
 from salticid.engine.parts import Parts
 from salticid.model.crawl import FIRST
 from salticid.model.progress import StopReason
+from salticid.model.url import url_key
 from salticid.store.forms import Forms
 from salticid.store.records import Answers
+from salticid.strategy.databases.site import name_of
 from salticid.strategy.databases.strategy import DatabaseStrategy
 
 _REFRESHING = "forms.refreshing"
@@ -32,6 +34,15 @@ class Revisit:
             if is_retried or (is_refresh and (has_failed or (harvests and is_done))):
                 self._forms.note_harvest(row.id, None)
                 Answers(self._parts.store.db).forget(row.id)
+
+    def promote(self, seeds: list[str]) -> None:
+        """A seed that was only a link before is read again, so that its site counts as given."""
+        for url in seeds:
+            entry = self._parts.urls.destination(url_key(url))
+            if entry and entry.state == "fetched":
+                site = self._strategy.locator.sites.get(name_of(entry.candidate.url))
+                if site and not site.given:
+                    self._parts.frontier.add([replace(entry.candidate, source="seed", score=FIRST)])
 
     def end(self, reason: StopReason) -> None:
         if reason in ("finished", "low_yield"):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 _LONGEST_NOTICE = 200
 _SHORT_NOTICE = 80
 _WORD = re.compile(r"[^\W\d]+")
+_PAGE_NUMBERS = re.compile(r"[\d |…«»‹›<>\[\]]+")
 _TURNS = frozenset({"next", "prev", "previous", "page", "pages"})
 _NUMBER = r"(?<![\d.,])(\d{1,3}(?:[,. \u202f]\d{3}){1,3}|\d{1,9})(?![.,]?\d)"
 _THINGS = (
@@ -41,6 +42,8 @@ def says_next(label: str) -> bool:
 
 def is_pager(text: str) -> bool:
     words = set(_WORD.findall(text[:_LONGEST_NOTICE].lower()))
+    if not words:
+        return bool(_PAGE_NUMBERS.fullmatch(text[:_LONGEST_NOTICE]))
     return words <= _TURNS | {"first", "last", "of"} and bool(words & _TURNS)
 
 
