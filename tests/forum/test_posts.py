@@ -200,6 +200,15 @@ def test_a_board_s_pager_on_a_thread_is_not_taken_for_the_thread_s_own(web, coll
     assert collected(collection, engine) == expected(engine)
 
 
+def test_a_thread_s_page_corrects_a_link_that_is_not_its_title(web, collection):
+    engine = serve(web)
+    board = engine.content.boards[2]
+    title = engine.listed(board)[0].title
+    web.routes[engine.board_url(board)] = engine.board_page(board, 1).replace(title, "Read it here")
+    collect(collection, web, "/")
+    assert collected(collection, engine) == expected(engine)
+
+
 def test_a_pager_that_never_ends_is_left(web, collection):
     class Endless(Engine):
         """Any page past the last shows the last again."""

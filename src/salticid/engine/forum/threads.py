@@ -127,7 +127,8 @@ class ThreadReader:
     def _describe(self, arrival: Arrival, thread: Thread) -> None:
         sight = arrival.sight
         listed = arrival.candidate.anchor if arrival.candidate else ""
-        title = better_title(listed or thread.title, sight)
+        self._site.names_threads |= bool(listed) and listed == sight.title
+        title = better_title(listed or thread.title, sight, self._site.names_threads)
         if title != thread.title:
             thread.title = title
             self._desk.posts.touch(thread.id)

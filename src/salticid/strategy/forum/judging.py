@@ -38,7 +38,7 @@ def role_of_page(site: Site, lead: Lead, sight: Sight, listed_title: str) -> Rol
     return "index" if is_likely and threads > 1 else None
 
 
-def better_title(listed: str, sight: Sight) -> str:
+def better_title(listed: str, sight: Sight, trusts_page: bool = False) -> str:
     """A list may cut a title short or add a label to it; a page may add the site's name."""
     own, plain = sight.title, _plain(listed)
     if not plain:
@@ -48,7 +48,8 @@ def better_title(listed: str, sight: Sight) -> str:
     is_confirmed = plain in _plain(sight.window_title) or plain in _plain(own)
     if is_confirmed or not own:
         return own if _plain(own).startswith(plain) and _is_cut(listed, own) else listed
-    return own if _plain(own) in plain or not any(map(str.isalpha, listed)) else listed
+    is_better = trusts_page or _plain(own) in plain or not any(map(str.isalpha, listed))
+    return own if is_better else listed
 
 
 def trail_above(site: Site, sight: Sight, title: str) -> list[Crumb]:

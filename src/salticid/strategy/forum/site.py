@@ -45,6 +45,8 @@ class Site(Struct):
     """The parts of a URL that do not matter."""
     count_columns: dict[str, int] = {}
     """Votes on which of a row's numbers counts its thread's posts."""
+    names_threads: bool = False
+    """A thread's own page has shown the title that its list did, so such pages can be trusted."""
     template: Template = field(default_factory=Template)
     totals: Totals = field(default_factory=Totals)
     witness: str | None = None
