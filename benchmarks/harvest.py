@@ -9,6 +9,7 @@ import argparse
 import json
 import lzma
 import math
+import re
 import socket
 import sqlite3
 import subprocess
@@ -28,6 +29,7 @@ from loopback import Web
 
 RECORDS = 5_000
 _DATASETTE_PAGE = 100
+_OWN_LINK = re.compile(r"/cars?/\d")
 
 Rows = list[dict[str, Any]]
 
@@ -37,10 +39,12 @@ def measure(name: str, url: str, page_size: int) -> None:
         collection = salticid.Collection(Path(folder) / "collection")
         started = time.process_time()
         requests = collection.forms(url, harvest=True, delay=0, max_pages=5_000).requests
-        ids = car_ids(collection.records("records"))
+        records = list(collection.records("records"))
+        ids = car_ids(each for each in records if _OWN_LINK.search(each["url"]))
         figures = {
             "found": round(len(set(ids)) / RECORDS, 4),
             "doubled": len(ids) - len(set(ids)),
+            "strays": len(records) - len(ids),
             "requests": requests,
             "cost": round(requests / math.ceil(RECORDS / page_size), 2),
             "endings": [each["harvest"] for each in collection.databases()],

@@ -136,7 +136,9 @@ class DatabaseStrategy(Strategy):
             self._want(candidate, [(home, site.clue)])
 
     def width(self) -> int:
-        return 2 + min(self._pages // 150, 30) + len(self.queries)
+        # On a lone site, each page decides whether the next is needed at all.
+        at_first = 2 if self.locator.roams or len(self.locator.sites) > 1 else 1
+        return at_first + min(self._pages // 150, 30) + len(self.queries)
 
     def exhausted(self) -> bool:
         return self.locator.roams and self._dry >= _DRY_PAGES and not self.queries
