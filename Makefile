@@ -8,7 +8,7 @@ demo: .venv/installed
 	@$(BIN)/salticid demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses 3
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

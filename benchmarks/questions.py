@@ -1,7 +1,8 @@
 """Questions and answers on real threads: python questions.py DATA
 
-Question F1 is against question_labels.json. The accepted answer is read from a page's schema.org
-markup; the ranker sees only the posts' order, authors and words. The last line printed is JSON.
+Question F1 is against question_labels.json. The ranker sees only the posts' order, authors and
+words. Some sites put the accepted answer first, so the replies are also tried in the order in which
+they were written. The last line printed is JSON.
 """
 
 import json
@@ -22,12 +23,19 @@ from salticid.learn.words import WordTable
 LABELS = json.loads(Path(__file__).with_name("question_labels.json").read_text())["asks"]
 
 
-def real_threads(data: Path) -> Iterator[tuple[str, Thread]]:
+def real_threads(data: Path) -> Iterator[tuple[salticid.Page, Thread]]:
     for name in ("pages/forum", "posts/posts"):
         with lzma.open(data / f"{name}.jsonl.xz", "rt", encoding="utf-8") as lines:
             for record in map(json.loads, lines):
-                if thread := thread_on(salticid.analyze(record["html"], record["url"])):
-                    yield record["url"], thread
+                page = salticid.analyze(record["html"], record["url"])
+                if thread := thread_on(page):
+                    yield page, thread
+
+
+def by_date(page: salticid.Page, thread: Thread) -> Thread:
+    question, *replies = thread.messages
+    dated = sorted(zip(page.posts[1:], replies, strict=True), key=lambda each: each[0].date or "")
+    return thread._replace(messages=[question, *(reply for _, reply in dated)])
 
 
 def f1(pairs: list[tuple[bool, bool]]) -> float:
@@ -50,16 +58,17 @@ def choices(thread: Thread, table: WordTable) -> dict[str, bool]:
 def main() -> None:
     table = WordTable()
     verdicts: dict[str, list[tuple[bool, bool]]] = {"ours": [], "question_mark": [], "always": []}
-    right: Counter[str] = Counter()
-    for url, thread in real_threads(Path(sys.argv[1])):
+    right: dict[str, Counter[str]] = {"as_shown": Counter(), "by_date": Counter()}
+    for page, thread in real_threads(Path(sys.argv[1])):
         text, replies = thread.messages[0].text, thread.messages[1:]
-        if (asks := LABELS.get(sha256(url.encode()).hexdigest()[:12])) is not None:
+        if (asks := LABELS.get(sha256(page.url.encode()).hexdigest()[:12])) is not None:
             verdicts["ours"].append((question_score(thread.title, text) >= ASKS, asks))
             verdicts["question_mark"].append((bool(re.search(r"\?", thread.title + text)), asks))
             verdicts["always"].append((True, asks))
         # With one reply there is nothing to choose.
         if len(replies) > 1 and any(reply.accepted for reply in replies):
-            right.update(threads=1, **choices(thread, table))
+            right["as_shown"].update(threads=1, **choices(thread, table))
+            right["by_date"].update(threads=1, **choices(by_date(page, thread), table))
     questions = {name: f1(pairs) for name, pairs in verdicts.items()}
     print(json.dumps({"labelled": len(verdicts["ours"]), "f1": questions, "answers": right}))
 

@@ -75,6 +75,13 @@ def test_each_bad_page_is_recorded_and_the_crawl_goes_on(web, crawl, collection,
     assert reasons == {path: reason for path, (_, reason) in faults.items()}
 
 
+def test_a_ring_of_redirects_ends_as_a_failure(web, crawl, collection):
+    web.routes = {"/a": redirect("/b"), "/b": redirect("/c"), "/c": redirect("/a")}
+    home(web, "/a")
+    assert crawl().requests == 2 + limits.REDIRECTS
+    assert collection.status()["failed_reasons"] == {"too many redirects": 1}
+
+
 def test_a_passing_fault_is_retried(web, crawl, stored):
     replies = [Reply(status=502), None, html("At last")]
     web.routes["/"] = lambda request: replies.pop(0)

@@ -143,13 +143,16 @@ class Intake:
         if known and known.state == "queued":
             if not self._frontier.is_taken(target.key):
                 self._frontier.update([target])
-        elif known and self._leads_back(candidate, target.key):
+        elif known and known.state == "redirected" and self._is_in_chain(candidate, known):
             self._frontier.add([replace(target, via=known.candidate.via)])
         elif known is None or known.state == "skipped" or _is_second_try(known, target):
             self._frontier.add([target])
 
-    def _leads_back(self, candidate: Candidate, key: int) -> bool:
-        """Whether `key` is earlier in this chain of redirects, as when a cookie was set."""
+    def _is_in_chain(self, candidate: Candidate, known: Entry) -> bool:
+        """Whether these redirects have passed `known` before, as they do to set a cookie."""
+        key = known.candidate.key
+        if candidate.hops and known.candidate.via == candidate.key:
+            return True
         step: Candidate | None = candidate
         for _ in range(REDIRECTS + 1):
             if step is None or step.key == key:

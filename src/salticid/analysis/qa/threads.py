@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from salticid.analysis.qa.answers import Message
 from salticid.model.errors import SalticidError
+from salticid.model.forum import Post
 from salticid.page.page import ParsedPage
 from salticid.store.folder import Store
 from salticid.store.forum_reading import ForumReader
@@ -45,10 +46,14 @@ def thread_on(page: ParsedPage) -> Thread | None:
     if view is None or view.pager.current > 1 or not view.posts:
         return None
     messages = [
-        Message(post.permalink or page.url, post.author, post.text, post.accepted)
+        Message(_address(post, page.url), post.author, post.text, post.accepted)
         for post in view.posts
     ]
     return Thread(view.title or page.title, messages)
+
+
+def _address(post: Post, page_url: str) -> str:
+    return post.permalink or (f"{page_url}#{post.anchor}" if post.anchor else page_url)
 
 
 def standing(store: Store) -> Counter[str]:
