@@ -49,11 +49,15 @@ def main() -> None:
         whole, broken = Path(scratch) / "whole", Path(scratch) / "broken"
         started = time.monotonic()
         start(web.proxy, whole).wait()
-        # So that the kills fall in start-up, and all through the crawl.
         longest = 1.5 + (time.monotonic() - started) / kills
         landed = 0
         for _ in range(kills):
+            asked = len(web.requests)
             crawl = start(web.proxy, broken)
+            # A quarter of the kills are timed from the start, and the rest from the first request.
+            waits = chance.random() < 0.75
+            while waits and len(web.requests) == asked and crawl.poll() is None:
+                time.sleep(0.01)
             time.sleep(chance.uniform(0.05, longest))
             landed += crawl.poll() is None
             crawl.kill()

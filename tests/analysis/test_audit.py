@@ -111,6 +111,17 @@ def test_the_mended_site_has_none(servers, collection, blocklist, cli):
     assert report["protocols"]["link_schemes"]["mailto"] == 1
 
 
+def test_a_refresh_sees_the_mending(servers, collection):
+    site = servers[0]
+    build(site, faulty=True)
+    site.routes["/out"] += '<a href="/never">soon removed</a>'
+    collection.crawl(site.url(), delay=0)
+    build(site, faulty=False)
+    site.routes["/loop2"] = site.routes["/older"] = Reply(status=404)
+    collection.crawl(delay=0, refresh=True)
+    assert collection.audit()["findings"] == []
+
+
 def test_outside_links_are_checked_on_request_alone(web, collection):
     links = ["http://b.test/gone", "http://b.test/fine", "http://b.test/logout", "/photo.png"]
     web.routes["http://a.test/"] = html("Home", links=[*links, "http://b.test/private"])

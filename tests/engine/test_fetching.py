@@ -75,6 +75,32 @@ def test_each_bad_page_is_recorded_and_the_crawl_goes_on(web, crawl, collection,
     assert reasons == {path: reason for path, (_, reason) in faults.items()}
 
 
+@pytest.mark.parametrize("topic", [None, "birds"])
+def test_odd_characters_anywhere_do_not_stop_a_crawl(web, crawl, stored, topic):
+    odd = r"a\ud800b\u0000c"
+    facts = f'"headline": "{odd}", "description": "{odd}", "author": {{"name": "{odd}"}}'
+    script = f'<script type="application/ld+json">{{"@type": "Article", {facts}}}</script>'
+    half_a_pair = "<title>a".encode("utf-16") + b"\x00\xd8" + "b</title>c".encode("utf-16-le")
+    head = b"HTTP/1.1 200 \xff\xfe\r\nETag: \xff\r\nSet-Cookie: a=\xff\xe2\x82\xac\r\n"
+    head += b"Content-Type: text/html; charset=\xff\r\nContent-Length: 2\r\n\r\nhi"
+    web.routes = {
+        "/script": f"{script}<p>Text &#xD800; &#0; \0 here <a href='/&#xD800;\0'>\0</a>",
+        "/utf16": Reply(half_a_pair, content_type="text/html"),
+        "/utf7": Reply(b"+2AA-", content_type="text/plain; charset=utf-7"),
+        "/empty": Reply(""),
+        "/head": lambda request: request.handler.wfile.write(head) and None,
+        "/after": html("After"),
+    }
+    paths = list(web.routes)
+    web.routes["/babble"] = lambda request: (
+        request.handler.wfile.write(b"\xff\xfe\r\n\r\n") and None
+    )
+    for _ in range(2):
+        crawl([web.url(path) for path in web.routes], topic, delay=0.01, refresh=True, proxy=None)
+    assert set(paths) <= stored().keys()
+    assert not any(page["gone_at"] for page in stored().values())
+
+
 def test_a_ring_of_redirects_ends_as_a_failure(web, crawl, collection):
     web.routes = {"/a": redirect("/b"), "/b": redirect("/c"), "/c": redirect("/a")}
     home(web, "/a")

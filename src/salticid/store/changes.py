@@ -78,7 +78,7 @@ class Changes:
         return self._db.execute(query, (command,)).fetchone() is not None
 
     def requeue_fetched(self, command: str, score: float, sitemap_score: float) -> None:
-        """Pages score up to twice `score`, by how often a look has found them changed."""
+        """All that was asked for. Pages score up to twice `score`, by how often a look has found them changed."""
         self._db.execute(
             """
             UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, attempts = 0, hops = 0,
@@ -86,7 +86,7 @@ class Changes:
                     (SELECT count(*) + 0.5 FROM changes WHERE key = urls.key AND kind = 'changed')
                     / (SELECT count(*) + 1.0 FROM responses WHERE key = urls.key)))
             WHERE command = :command AND (
-                state IN ('fetched', 'read') OR reason = :noindex
+                state NOT IN ('queued', 'skipped') OR reason = :noindex
                 OR key IN (SELECT key FROM pages))
             """,
             {

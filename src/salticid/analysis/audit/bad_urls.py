@@ -30,6 +30,7 @@ class BadUrls:
         self._links = links
         self._findings = findings
         self._by_key: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        self._found_by_link: set[int] = set()
         self.soft_404s: set[int] = set()
         self._find_failures()
         self._find_dead_hosts()
@@ -47,14 +48,24 @@ class BadUrls:
             for finding in self._by_key.get(each, ()):
                 note_page(finding, page)
 
+    def finish(self) -> None:
+        """A broken link is mended by removing it, too."""
+        for key in self._found_by_link:
+            for finding in self._by_key.get(key, ()):
+                if not finding["page_count"]:
+                    self._findings.withdraw(finding)
+
     def _add(self, check: str, key: int, url: str, evidence: str) -> None:
         self._by_key[key].append(self._findings.add(check, url, evidence))
 
     def _find_failures(self) -> None:
         rows = self._store.db.execute(
-            "SELECT key, url, reason, detail FROM urls WHERE state != 'queued' AND state = 'failed'"
+            "SELECT key, url, source, reason, detail FROM urls"
+            " WHERE state != 'queued' AND state = 'failed'"
         )
-        for key, url, reason, detail in rows:
+        for key, url, source, reason, detail in rows:
+            if source in ("link", "check"):
+                self._found_by_link.add(key)
             if reason == _TOO_MANY:
                 self._add("redirect_loop", key, url, "its redirects never end")
             elif reason not in _NOT_BROKEN:

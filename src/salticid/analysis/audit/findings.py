@@ -60,6 +60,9 @@ class Findings:
             note_page(finding, page)
         return finding
 
+    def withdraw(self, finding: dict[str, Any]) -> None:
+        self._found.pop((finding["check"], finding["url"]), None)
+
     def listed(self) -> list[dict[str, Any]]:
         """In the order of the checks, and within one, the most widespread first."""
         order = {check: place for place, check in enumerate(CHECKS)}

@@ -41,6 +41,7 @@ class _Audit:
                 self._check_page(page)
         self._content.finish()
         compare_sitemap(self._store, self._sound, self._check_links(), self._findings)
+        self._bad_urls.finish()
         findings = self._findings.listed()
         by_check = Counter(finding["check"] for finding in findings)
         by_severity = Counter(finding["severity"] for finding in findings)
