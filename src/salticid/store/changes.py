@@ -78,7 +78,7 @@ class Changes:
         return self._db.execute(query, (command,)).fetchone() is not None
 
     def requeue_fetched(self, command: str, score: float, sitemap_score: float) -> None:
-        """All that was asked for. Pages score up to twice `score`, by how often a look has found them changed."""
+        """All that was asked for. Pages score up to twice `score`, by how often they changed."""
         self._db.execute(
             """
             UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, attempts = 0, hops = 0,
