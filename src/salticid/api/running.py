@@ -8,6 +8,7 @@ from salticid.api.options import CrawlOptions, settings_from
 from salticid.engine import loop
 from salticid.engine.mission import Mission
 from salticid.engine.thread import run_on_thread
+from salticid.model.blas import one_thread
 from salticid.model.progress import Progress
 from salticid.model.settings import Settings
 from salticid.store.folder import Store, writing
@@ -21,7 +22,7 @@ def run_mission(
     stop = options.get("stop") or Event()
 
     async def work() -> Progress:
-        with writing(path, create=True) as store:
+        with one_thread(), writing(path, create=True) as store:
             return await loop.run(prepare(store, settings), stop, report)
 
     return run_on_thread(work, stop)

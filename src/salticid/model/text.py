@@ -1,4 +1,4 @@
-"""Small helpers for text that people read."""
+"""Small functions for text that people read."""
 
 import json
 import re

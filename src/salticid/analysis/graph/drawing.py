@@ -10,7 +10,7 @@ _RING = (215, 195)
 _LARGEST, _SMALLEST = 42, 6
 _ARROWS = 30
 _BEND = 0.16
-_FEWEST_SECTIONS = 3
+_FEWEST_SECTIONS = 2
 
 
 class _Spot(NamedTuple):
@@ -20,8 +20,9 @@ class _Spot(NamedTuple):
 
 
 def site_map(report: dict[str, Any]) -> str:
-    """SVG. A site with hardly any folders is mapped by subject."""
-    kind = "sections" if len(report["sections"]) >= _FEWEST_SECTIONS else "subjects"
+    """SVG. A site with hardly any folders that link to each other is mapped by subject."""
+    joined = [each for each in report["sections"] if each["links_to"].keys() - {each["name"]}]
+    kind = "sections" if len(joined) >= _FEWEST_SECTIONS else "subjects"
     groups = report[kind]
     largest = max((group["pages"] for group in groups), default=1)
     spots, nodes = {}, []

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
+from salticid.model.blas import one_thread
 from salticid.page.content.features import Features
 from salticid.page.content.words import Floats, Integers, Keys, look_up
 
@@ -67,7 +68,8 @@ def shipped() -> list[Network]:
 
 def choose(networks: list[Network], page: Features) -> list[bool]:
     """The likeliest blocks, as many as give the best expected F1. That is at least one."""
-    scores = np.mean([network.score(page) for network in networks], axis=0)
+    with one_thread():
+        scores = np.mean([network.score(page) for network in networks], axis=0)
     chances = (1 + np.tanh(scores / 2)) / 2
     order, sizes = np.argsort(-scores), page.weights**2
     expected = np.cumsum((chances * sizes)[order]) / (np.cumsum(sizes[order]) + chances @ sizes)
