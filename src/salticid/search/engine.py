@@ -8,6 +8,7 @@ from threading import RLock
 
 from xxhash import xxh3_128_hexdigest
 
+from salticid.model.blas import one_thread
 from salticid.model.text import one_line
 from salticid.model.version import __version__
 from salticid.search.answer import Answer, Entry, answer
@@ -43,7 +44,7 @@ class Engine:
     @contextmanager
     def library(self, store: Store) -> Iterator[Library]:
         """The newest state of the index. Raises DamagedIndexError if that cannot be read."""
-        with self._turn, damage_noticed():
+        with self._turn, one_thread(), damage_noticed():
             if not (self._snapshot and self._snapshot.is_current()):
                 self._snapshot = Snapshot(store)
                 self._fields.clear()
