@@ -6,9 +6,11 @@ networks see likenesses and counts, never words, so they carry over to other top
 """
 
 import argparse
+import gc
 import random
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import ClassVar
@@ -31,13 +33,14 @@ SHAPES = {
     "alone_home": (8, 0.006),
     "together_subject": (12, 0.008),
     "together_home": (12, 0.008),
-    "link_subject": (24, 0.0005),
+    "link_subject": (24, 0.001),
     "link_home": (24, 0.0005),
 }
 FREE = (
     *("refined", "examples", "wordless", "home", "home_inside", "home_inside_relevant"),
     *("mass", "tightness", "leaders", "mean_warmth", "mean_opinion", "mean_belief"),
     *("recent_belief", "depth", "parents", "sightings", "sibling_doubt", "alike_support"),
+    *("rarity", "like_support"),
 )
 # Free features may count either way. Those with a floor must count on any web, though on these
 # two others can stand in for them.
@@ -51,7 +54,13 @@ LEAST_SLOPES = dict.fromkeys(FREE, -np.inf) | {
 }
 # Each network reads the one before it, so they settle in turn.
 ROUNDS = [tuple(SHAPES), tuple(SHAPES), tuple(SHAPES)[2:]]
-HOME_ROUNDS = [("together_home", "link_home")] * 2
+# These crawl for one kind of topic, and forget no crawl: fits to few crawls vary much.
+LATER_ROUNDS = [
+    ("subject", ("alone_subject", "together_subject", "link_subject")),
+    ("home", ("together_home", "link_home")),
+    ("home", ("together_home", "link_home")),
+    ("subject", ("together_subject", "link_subject")),
+]
 FIRST_GUESS = dict.fromkeys(SHAPES, linear(-4, body=8, lead=4)) | dict.fromkeys(
     ("link_subject", "link_home"),
     linear(-4, name_aim=6, parent_best_belief=1, sibling_yield=2, folder_gain=3),
@@ -87,7 +96,7 @@ def vary(task: Task, chance: random.Random) -> Task:
         task.seeds = task.seeds[:2]
     if chance.random() < 0.3:  # Pages are short.
         start = chance.choice([0, 0, 300]) if web.name == "wiki" else 0
-        task.excerpt = slice(start, start + chance.choice([200, 400, 800]))
+        task.excerpt = slice(start, start + chance.choice([150, 200, 400, 800]))
     if chance.random() < 0.3 and "home pages" not in task.words:  # They never name the topic.
         stems = (word[:5].removesuffix("s") for word in re.findall(r"\w{4,}", task.words))
         task.unspoken = re.compile(rf"\b(?:{'|'.join(stems)})\w*", re.IGNORECASE)
@@ -129,7 +138,9 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=network.NETWORKS_FILE)
     args = parser.parse_args()
     wiki, universities = Web(args.webs / "wiki"), Web(args.webs / "universities")
+    gc.freeze()  # Or the collector would walk both webs over and over.
     table = WordTable()
+    table.tokenize = cache(table.tokenize)
     full = Encoder(table, RememberingModel(cached_model() or download_model(print)))
     encoders = [full, full, Encoder(table)]
 
@@ -145,10 +156,14 @@ def main() -> None:
         records = records[-2 * len(topics) :] + simulate(topics, encoders, chance)
         train(records, names, networks, args.output)
         print("fitted", *names, flush=True)
-    home_topics = [topic for topic in topics if "home pages" in topic[1]]
-    for names in HOME_ROUNDS:
-        records += simulate(home_topics * 2, encoders, chance)
+    groups = {
+        "subject": [topic for topic in topics if topic[0] is wiki],
+        "home": [topic for topic in topics if "home pages" in topic[1]],
+    }
+    for kind, names in LATER_ROUNDS:
+        records += simulate(groups[kind] * 2, encoders, chance)
         train(records, names, networks, args.output)
+        print("fitted", *names, flush=True)
 
     with TemporaryDirectory() as scratch:
         for words, relevant in universities.given_topics().items():

@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 from salticid.learn import allowance
 from salticid.learn.addresses import read_address
 from salticid.learn.encoder import Encoder
-from salticid.learn.neighbours import Ridge
-from salticid.learn.topic import page_relevance
+from salticid.learn.evidence import load_evidence
+from salticid.learn.neighbours import LikePages, Ridge
+from salticid.learn.topic import Topic, page_relevance
 from salticid.learn.wording import Wording
 from salticid.learn.words import WordTable
+from salticid.model.crawl import Candidate
 
 ENCODER = Encoder(WordTable())
 URL = "http://example.test/page"
@@ -102,3 +104,20 @@ def test_waiting_earns_more_of_the_model(monkeypatch):
     assert ration.take(7) == 4
     idle = 1000
     assert ration.take(100) == 10
+
+
+def test_a_name_is_as_rare_as_its_rarest_word():
+    anchors = ["", "Animal", "Falcon", "Animal falcon", "Ptarmigan", "Птица"]
+    candidates = [Candidate(1, "http://example.test/", anchor=anchor) for anchor in anchors]
+    links = load_evidence(Topic("birds", ENCODER), candidates)
+    none, common, rare, both, rarest, foreign = links["rarity"]
+    assert 0 == none < common < rare == both < rarest == foreign
+
+
+def test_a_name_shares_the_fate_of_the_pages_that_it_is_like():
+    pages = ENCODER.encode([PAGES["birds"][1], PAGES["cooking"][1]])
+    names = ENCODER.encode(["Petrel", "Garlic soup", ""])
+    features = LikePages(pages, np.array([0.9, 0.1], np.float32), most=4).features(names)
+    bird, soup, blank = features["like_gain"]
+    assert bird > blank == 0 > soup
+    assert features["like_find"].argmax() == 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from salticid.learn.addresses import folder_of, read_address
 from salticid.learn.records import LINK, VERSION, Records
+from salticid.learn.sentences import PIECES
 from salticid.learn.topic import Topic
 from salticid.learn.vectors import Floats, from_bytes, to_bytes, unit
 from salticid.model.crawl import Candidate
@@ -14,6 +15,8 @@ from salticid.model.page import Link
 _NAME_TOKENS = 12
 _LONGEST_TEXT = 200
 _DEEPEST = 8
+# Signs and single letters come before it.
+_FIRST_WORD = 1996
 _BLANK = bytes(LINK.itemsize)
 _PACKED = np.dtype((np.void, LINK.itemsize))
 
@@ -41,9 +44,11 @@ def _first_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
     links = np.zeros(len(candidates), LINK)
     links["version"], links["topic"] = VERSION, topic.stamp
     paths = list({address.path_words for address in addresses})
-    vectors = topic.encoder.table.encode(names + paths)
+    tokens = [topic.encoder.table.tokenize(text) for text in names + paths]
+    vectors = topic.encoder.table.encode_tokens(tokens)
     by_path = dict(zip(paths, (vectors[len(names) :] @ topic.vector).tolist(), strict=True))
     links["name"] = to_bytes(vectors[: len(names)])
+    links["rarity"] = _rarity(tokens[: len(names)])
     links["path"] = [by_path[address.path_words] for address in addresses]
     links["named"] = [topic.wording.named_in(name) for name in names]
     for field in ("groups", "is_index"):
@@ -51,6 +56,13 @@ def _first_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
     links["depth"] = [min(candidate.depth, _DEEPEST) for candidate in candidates]
     links["in_main"] = 1
     return links
+
+
+def _rarity(names: Sequence[Sequence[int]]) -> Floats:
+    """The sentence model numbers its words from the commonest; the table's others are rarer."""
+    ranks = np.array([max(tokens, default=0) for tokens in names], np.float32)
+    rarity: Floats = np.log(ranks.clip(_FIRST_WORD, PIECES) / _FIRST_WORD)
+    return rarity
 
 
 def _name(anchor: str, url_words: str) -> str:

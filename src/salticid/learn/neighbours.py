@@ -20,6 +20,7 @@ _USUAL_YIELD = 0.15
 _YIELD_DOUBT = 2
 _HALF_LIFE = 40
 _RECENT_PAGES = 300
+_EVEN_BELIEF = 0.4
 
 
 def _total(indexes: NDArray[np.integer], weights: NDArray[np.floating] | None, size: int) -> Floats:
@@ -137,6 +138,28 @@ class RecentYield:
         tried, found = self._tried.take(groups.T), self._found.take(groups.T)
         rates = np.log((found + 0.3) / (tried + 1))
         return {f"{name}_of_late": rate for name, rate in zip(URL_GROUPS, rates, strict=True)}
+
+
+class LikePages:
+    """What came of the pages that a link's name is most like. No one direction can tell that."""
+
+    def __init__(self, vectors: Floats, beliefs: Floats, most: int) -> None:
+        finds = np.flatnonzero(beliefs > 0.5)[-most:]
+        misses = np.flatnonzero(beliefs <= 0.5)[-most:]
+        rows = np.concatenate([finds, misses])
+        self._vectors, beliefs = vectors[rows], beliefs[rows]
+        self._beliefs = beliefs[:, None]
+        self._votes = np.array([beliefs - _EVEN_BELIEF, np.ones_like(beliefs)])
+
+    def features(self, names: Floats) -> Features:
+        likeness = self._vectors @ names.T
+        np.maximum(likeness, 0, out=likeness)
+        gain, support = self._votes @ np.square(np.square(likeness))
+        return {
+            "like_gain": gain / (support + 0.02),
+            "like_support": np.log(support + 0.02),
+            "like_find": (likeness * self._beliefs).max(axis=0, initial=0),
+        }
 
 
 class Ridge:

@@ -4,7 +4,7 @@ import numpy as np
 
 from salticid.learn.judge import Judge
 from salticid.learn.memory import Indexes
-from salticid.learn.neighbours import Parents, RecentYield, Ridge, UrlGroups
+from salticid.learn.neighbours import LikePages, Parents, RecentYield, Ridge, UrlGroups
 from salticid.learn.network import Features, network
 from salticid.learn.records import Records
 from salticid.learn.topic import Topic
@@ -23,7 +23,9 @@ _FACTS = (
     "best_parent",
 )
 _EXEMPLARS = 32
+_LIKE_PAGES = 64
 _RECENT = 30
+_USUAL_RARITY = 1.5
 
 
 class Ranker:
@@ -36,6 +38,7 @@ class Ranker:
         self.parents = Parents(judge.edges, judge.nodes, node_count, beliefs, judge.traits)
         self._groups = UrlGroups(links["groups"], beliefs)
         self._recent = RecentYield(links["groups"], beliefs)
+        self._like_pages = LikePages(judge.vectors, beliefs, _LIKE_PAGES)
 
         # A page that led to relevant ones shares their credit, so that links like its own rise.
         _, found = self.parents.children(*judge.edges, len(beliefs))
@@ -62,16 +65,21 @@ class Ranker:
         }
 
     def features(self, links: Records, nodes: Indexes) -> Features:
-        nearness = self._probes @ from_bytes(links["name"]).T
+        names = from_bytes(links["name"])
+        nearness = self._probes @ names.T
+        parents = self.parents.features(nodes)
         return {
             **{name: links[name] for name in _FACTS},
             **dict(zip(self._directions, nearness, strict=False)),
-            **self.parents.features(nodes),
+            **self._like_pages.features(names),
+            **parents,
             **self._groups.features(links["groups"]),
             **self._recent.features(links["groups"]),
             **self._topic.home_page_features(links),
             **self._progress,
             "name_alike": nearness[len(self._directions) :].max(axis=0, initial=0),
+            # Near the topic, rare names are its members. Far from it, broad ones lead there.
+            "rarity": (links["rarity"] - _USUAL_RARITY) * parents["parent_best_belief"],
             "sightings": np.log1p(links["sightings"]),
         }
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from salticid.learn.words import DIMENSIONS
 
-VERSION = 1
+VERSION = 2
 """Raise it when a record or the word table changes: older ones are then made anew."""
 
 Records = NDArray[Any]
@@ -27,6 +27,7 @@ LINK = np.dtype(
         ("name", *_VECTOR),  # Its anchors and the last words of its URL.
         ("groups", "<u2", (len(URL_GROUPS),)),
         ("refined", "u1"),  # The sentence model has read its name.
+        ("rarity", "<f4"),  # Of the rarest word in its name: common words name broad pages.
         ("is_index", "u1"),
         ("depth", "u1"),
         # These hold only for the topic in the stamp.

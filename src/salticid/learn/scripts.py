@@ -15,6 +15,7 @@ from xxhash import xxh32_intdigest
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 SPACED = "\u0370-\u0dff\u0f00-\u1dff\u1f00-\u1fff\uac00-\ud7af"
 FOREIGN_WORD = re.compile(f"([{UNSPACED}]+|[{SPACED}]+)")
+FOREIGN_LETTER = re.compile(f"[{UNSPACED}{SPACED}]")
 
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _SLOTS = 8192

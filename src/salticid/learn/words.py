@@ -1,15 +1,15 @@
 """The word table that ships with the package: a vector for each word or word piece."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, models, normalizers, pre_tokenizers
 
-from salticid.learn.scripts import FOREIGN_WORD, foreign_rows, foreign_tokens
+from salticid.learn.scripts import FOREIGN_LETTER, FOREIGN_WORD, foreign_rows, foreign_tokens
 from salticid.learn.vectors import Floats, unit
 
 TABLE_FILE = Path(__file__).parent / "weights" / "words.npz"
@@ -62,8 +62,9 @@ class WordTable:
         self._centre, self._axes = contents.centre, contents.axes
 
     def tokenize(self, text: str) -> list[int]:
-        if text.isascii():
-            return self._tokenizer.encode(text).ids
+        # Looking for a letter takes a sixth of the time that splitting does.
+        if text.isascii() or not FOREIGN_LETTER.search(text):
+            return tokenize(self._tokenizer, text)
         tokens, first_foreign = [], len(self.vocabulary)
         for place, part in enumerate(FOREIGN_WORD.split(text)):
             if place % 2:
@@ -81,9 +82,16 @@ class WordTable:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Unit vectors; zero for a text with no known word."""
-        sums = np.zeros((len(texts), DIMENSIONS), np.float32)
-        for start in range(0, len(texts), _BATCH):
-            batch = [self.tokenize(text) for text in texts[start : start + _BATCH]]
+        return self._encode(map(self.tokenize, texts), len(texts))
+
+    def encode_tokens(self, texts: Sequence[Sequence[int]]) -> Floats:
+        """The same, for texts that are tokenised already."""
+        return self._encode(iter(texts), len(texts))
+
+    def _encode(self, texts: Iterator[Sequence[int]], count: int) -> Floats:
+        sums = np.zeros((count, DIMENSIONS), np.float32)
+        for start in range(0, count, _BATCH):
+            batch = list(islice(texts, _BATCH))
             tokens = np.fromiter(chain.from_iterable(batch), np.intp)
             # One product of matrices is several times faster than a sum for each text.
             weights = np.zeros((len(batch), len(tokens)), np.float32)
