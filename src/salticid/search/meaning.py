@@ -1,14 +1,14 @@
 """What documents and queries mean, as vectors."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from salticid.learn.encoder import Encoder, load_encoder
 from salticid.learn.sentences import PIECES
 from salticid.learn.vectors import Floats, unit
-from salticid.learn.words import WordTable
+from salticid.learn.words import DIMENSIONS, WordTable
 from salticid.search.documents import Document
 from salticid.search.words import is_unspaced
 
@@ -19,6 +19,7 @@ _MODEL_TOKENS = 128
 _AT_ONCE = 8
 _TABLE_SHARE = 0.5
 _ROWS = 8192
+_PHRASES_REMEMBERED = 20_000
 _REMEMBERED = 50_000
 _ORDINARY_WORD = 0.4
 """The length of the vector of a word such as "flow" or "class"."""
@@ -39,18 +40,22 @@ def gist(document: Document) -> str:
     return f"{document.title}. {document.text.removeprefix(document.title)}"
 
 
-@cache
-def _word_table() -> WordTable:
-    return WordTable()
-
-
 class Language:
     """What the encoder knows of words. The sentence model is loaded only if it is asked for."""
 
     def __init__(self, notify: Callable[[str], None]) -> None:
-        self.table = _word_table()
+        self.table = WordTable()
         self._notify = notify
         self.specificity = lru_cache(_REMEMBERED)(self._specificity)
+        self._phrases: dict[str, Floats] = {}
+
+    def phrase_vectors(self, phrases: Sequence[str]) -> Floats:
+        """The table's vectors of short texts that come again and again, such as past queries."""
+        known = self._phrases if len(self._phrases) < _PHRASES_REMEMBERED else {}
+        if new := [phrase for phrase in phrases if phrase not in known]:
+            known.update(zip(new, self.table.encode(new), strict=True))
+        self._phrases = known
+        return np.array([known[phrase] for phrase in phrases], np.float32).reshape(-1, DIMENSIONS)
 
     def embed(self, texts: Sequence[str], with_model: bool) -> Floats:
         return embed(self._encoder if with_model else Encoder(self.table), texts)

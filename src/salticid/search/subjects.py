@@ -79,7 +79,7 @@ def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:
 
 def _names(fit: dict[str, float], centre: Floats, language: Language) -> list[str]:
     words = sorted(fit, key=lambda word: (-fit[word], word))[:_WORDS_WEIGHED]
-    vectors = language.table.encode(words)
+    vectors = language.phrase_vectors(words)
     merit = np.sqrt([fit[word] for word in words]) * np.maximum(vectors @ centre, 0.01)
     chosen: list[int] = []
     for row in np.argsort(-merit, kind="stable"):

@@ -46,7 +46,7 @@ def completions(typed: str, past: Sequence[str], library: Library) -> list[str]:
 
 def related_past(text: str, past: Sequence[str], library: Library) -> list[str]:
     """The reader's own queries that are close to this one."""
-    vectors = library.language.table.encode([text, *past])
+    vectors = library.language.phrase_vectors([text, *past])
     pairs = zip(vectors[1:] @ vectors[0], past, strict=True)
     return [query for similarity, query in sorted(pairs, reverse=True) if similarity > _ALIKE]
 
