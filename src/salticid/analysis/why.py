@@ -4,13 +4,17 @@ from typing import Any
 
 from salticid.model.crawl import FIRST
 from salticid.model.errors import SalticidError
-from salticid.model.url import host_of, url_key
+from salticid.model.url import host_of, typed_url, url_key
 from salticid.store.folder import Store
 from salticid.store.urls import Entry, Urls, commands_that_met
 
 
 def why(store: Store, url: str) -> dict[str, Any]:
-    key = url_key(url)
+    """A post or a record is traced through the page that showed it."""
+    address = url if url.startswith("file:") else typed_url(url)
+    key, item = url_key(address), None
+    if store.pages.by_key(key) is None and (shown := _shown_on(store, url.strip(), address)):
+        item, key = shown
     commands = commands_that_met(store.db, key)
     urls = Urls(store.db, commands[0] if commands else "")
     entry = urls.get(key)
@@ -26,6 +30,7 @@ def why(store: Store, url: str) -> dict[str, Any]:
     is_held = trouble and entry.state == "queued"
     return {
         "url": candidate.url,
+        "shows": item,
         "command": urls.command,
         "run": entry.run,
         "state": entry.state,
@@ -37,6 +42,21 @@ def why(store: Store, url: str) -> dict[str, Any]:
         "duplicate_of": page and page.duplicate_of,
         "path": _path(store, urls, entry),
     }
+
+
+def _shown_on(store: Store, typed: str, address: str) -> tuple[str, int] | None:
+    """Which kind of thing has this URL, and the key of the page that showed it."""
+    spellings = typed, address, f"{address}#{typed.partition('#')[2]}"
+    post = store.db.execute(
+        "SELECT key FROM posts JOIN responses ON responses.id = response"
+        " WHERE posts.url IN (?, ?, ?)",
+        spellings,
+    ).fetchone()
+    if post:
+        return "post", post[0]
+    query = "SELECT page_url FROM records WHERE url IN (?, ?, ?)"
+    record = store.db.execute(query, spellings).fetchone()
+    return ("record", url_key(record[0])) if record else None
 
 
 def _path(store: Store, urls: Urls, last: Entry) -> list[dict[str, Any]]:

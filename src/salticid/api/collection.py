@@ -45,7 +45,7 @@ class Collection(Crawling, Forums, Databases, Searching, Reports):
     def why(self, url: str) -> dict[str, Any]:
         """How a URL was found and what became of it, as `why --json` gives it."""
         with reading(self.path) as store:
-            return why(store, url if url.startswith("file:") else typed_url(url))
+            return why(store, url)
 
     def changes(self, url: str | None = None, *, all_runs: bool = False) -> list[dict[str, Any]]:
         """What the last refresh found new, changed or gone; or one page's earlier versions."""

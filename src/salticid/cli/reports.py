@@ -50,7 +50,7 @@ def status(as_json: bool, collection: Path | None) -> None:
 @options.as_json
 @options.collection
 def why(url: str, as_json: bool, collection: Path | None) -> None:
-    """Tell how a URL was found, and why it was fetched or skipped."""
+    """Tell how a page, post or record was found, and why it was fetched or skipped."""
     found = salticid.Collection(collection).why(url)
     if as_json:
         print_json(found)
@@ -116,7 +116,7 @@ def _index_state(without_words: int, without_meaning: int) -> str:
 
 
 def _why_facts(found: dict[str, Any]) -> Facts:
-    yield "URL", found["url"]
+    yield f"The {found['shows']} is on" if found["shows"] else "URL", found["url"]
     yield "State", found["state"] + (f" in run {found['run']}" if found["run"] else "")
     yield "Reason", found["reason"]
     yield "Target" if found["state"] == "redirected" else "Detail", found["detail"]
