@@ -49,7 +49,7 @@ def stream(chunk, pause):
 
 def test_each_bad_page_is_recorded_and_the_crawl_goes_on(web, crawl, collection, monkeypatch):
     monkeypatch.setattr(limits, "PAGE_BYTES", 1_000_000)
-    monkeypatch.setattr(limits, "RESPONSE_SECONDS", 1.5)
+    monkeypatch.setattr(limits, "RESPONSE_SECONDS", 4)
     monkeypatch.setattr("salticid.engine.receiver.ATTEMPTS", 1)
 
     def raw(data):

@@ -7,6 +7,7 @@ from loopback import Reply, html
 import salticid
 from salticid.demo import almanac
 
+IN_TURN = 0.001  # with any delay, one request is out at a time, so the order is fixed
 BIRDS = {path for path, article in almanac.articles().items() if article.subject == "birds"}
 
 
@@ -20,7 +21,7 @@ def relevant(stored):
 
 
 def test_a_topic_steers_the_crawl_and_judges_its_pages(web, crawl, stored):
-    progress = crawl(topic="birds", max_pages=45)
+    progress = crawl(topic="birds", max_pages=45, delay=IN_TURN)
     assert len(BIRDS & set(web.paths)) >= 14  # breadth first meets none so soon
     assert len(relevant(stored) & BIRDS) >= 8
     assert len(relevant(stored) - BIRDS) <= 5
@@ -29,7 +30,7 @@ def test_a_topic_steers_the_crawl_and_judges_its_pages(web, crawl, stored):
 
 def test_examples_alone_make_a_topic(web, crawl, stored):
     examples = [web.url("/gannet"), web.url("/owl")]
-    crawl(examples=examples, counterexamples=web.url("/chess"), max_pages=20)
+    crawl(examples=examples, counterexamples=web.url("/chess"), max_pages=20, delay=IN_TURN)
     assert set(web.paths[:3]) == {"/gannet", "/owl", "/chess"}
     assert len(BIRDS & set(web.paths)) >= 8
     assert (stored()["/owl"]["relevance"], stored()["/chess"]["relevance"]) == (1, 0)
