@@ -1,7 +1,7 @@
 from hashlib import sha1
 
 import pytest
-from loopback import Reply, html
+from loopback import Reply, html, prose
 
 
 @pytest.fixture
@@ -82,3 +82,13 @@ def test_a_sitemaps_dates_spare_requests(web, site, crawl):
     web.requests.clear()
     crawl(refresh=True, delay=0.01)
     assert (web.paths[0], sorted(web.paths)) == ("/d", ["/", "/c", "/d"])
+
+
+def test_the_duplicates_of_a_changed_page_get_a_new_original(web, site, crawl, stored):
+    site.update(dict.fromkeys(["/a", "/b", "/c"], prose("twin")))
+    crawl(delay=0.001)
+    assert stored()["/c"]["duplicate_of"] == web.url("/a")
+    site["/a"] = prose("other")
+    crawl(refresh=True)
+    originals = [stored()[path]["duplicate_of"] for path in ("/a", "/b", "/c")]
+    assert originals == [None, None, web.url("/b")]

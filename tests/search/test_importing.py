@@ -138,7 +138,7 @@ def test_a_cut_warc_keeps_its_whole_records_and_says_so(collection, tmp_path, is
 def test_no_cut_yields_half_a_record(tmp_path, is_packed):
     path = write_warc(tmp_path / "cut.warc", PAGES, gzip=is_packed)
     whole = path.read_bytes()
-    for length in range(0, len(whole), 7):
+    for length in range(2, len(whole), 1 if is_packed else 7):
         path.write_bytes(whole[:length])
         read = []
         try:

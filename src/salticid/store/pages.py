@@ -108,10 +108,22 @@ class Pages:
         self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, links))
         if verdict.lesson is not None:
             self._db.execute("REPLACE INTO lessons VALUES (?, ?)", (page, verdict.lesson))
+        self._hand_over_duplicates(page, place.fingerprint)
         if place.fingerprint is not None and place.duplicate_of is None:
             self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (page, place.fingerprint))
         else:
             self._db.execute("DELETE FROM fingerprints WHERE page = ?", (page,))
+
+    def _hand_over_duplicates(self, page: int, fingerprint: int | None) -> None:
+        """When a page no longer has the text that others repeat, the first of them stands in."""
+        heir = self._number("SELECT min(id) FROM pages WHERE duplicate_of = ?", page)
+        if not heir:
+            return
+        earlier = self._number("SELECT bits FROM fingerprints WHERE page = ?", page)
+        if fingerprint is None or not _are_near(earlier, fingerprint):
+            self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (heir, earlier))
+            query = "UPDATE pages SET duplicate_of = nullif(?, id) WHERE duplicate_of = ?"
+            self._db.execute(query, (heir, page))
 
     def near_duplicate(self, key: int, fingerprint: int | None) -> int | None:
         """The id of the first page, other than the one at `key`, with nearly this text."""
@@ -121,7 +133,7 @@ class Pages:
         near = {
             page
             for page, bits in self._db.execute(_ALIKE, quarters)
-            if ((bits ^ fingerprint) % 2**64).bit_count() <= NEAR_BITS
+            if _are_near(bits, fingerprint)
         }
         if near:
             near -= {page for (page,) in self._db.execute(_ID_OF_KEY, (key,))}
@@ -200,3 +212,7 @@ class Pages:
 
     def _number(self, query: str, *values: object) -> int:
         return self._db.execute(query, values).fetchone()[0] or 0
+
+
+def _are_near(one: int, other: int) -> bool:
+    return ((one ^ other) % 2**64).bit_count() <= NEAR_BITS

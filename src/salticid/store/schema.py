@@ -88,6 +88,7 @@ CREATE TABLE pages (
     relevance REAL,
     gone_at TEXT
 );
+CREATE INDEX pages_by_original ON pages (duplicate_of) WHERE duplicate_of IS NOT NULL;
 
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,

@@ -54,7 +54,9 @@ def read_warc(path: Path) -> Iterator[Response]:
     except EOFError:
         raise BrokenWarcError("is cut short") from None
     except (zlib.error, gzip.BadGzipFile) as error:
-        raise BrokenWarcError(f"is damaged ({error})") from None
+        # gzip takes a cut between the two bytes that open a member for a bad file.
+        is_cut = repr(b"\x1f") in str(error)
+        raise BrokenWarcError("is cut short" if is_cut else f"is damaged ({error})") from None
     except OSError as error:
         raise BrokenWarcError(f"cannot be read ({error.strerror})") from None
 
