@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from salticid.export.markdown import escaped, link
+from salticid.export.markdown import escaped, link, paragraphs
 from salticid.export.table import Document, FieldType, Record, Table
 from salticid.model.text import counted, one_line
 from salticid.store.attachments import Attachments
@@ -87,19 +87,12 @@ def _blocks(post: PostRow) -> Iterator[str]:
     yield " · ".join(facts)
     for quote in post.quotes:
         caption = f"**{escaped(quote['author'])} wrote:**\n\n" if quote["author"] else ""
-        lines = (caption + _paragraphs(quote["text"])).split("\n")
+        lines = (caption + paragraphs(quote["text"])).split("\n")
         yield "\n".join(f"> {line}" if line else ">" for line in lines)
     if post.text:
-        yield _paragraphs(post.text)
+        yield paragraphs(post.text)
     if urls := dict.fromkeys([*post.links, *post.attachments]):
         yield "\n".join(f"- {link(url, url)}" for url in urls)
-
-
-def _paragraphs(text: str) -> str:
-    """Two spaces at its end keep a line's break."""
-    return "\n\n".join(
-        "  \n".join(map(escaped, paragraph.splitlines())) for paragraph in text.split("\n\n")
-    )
 
 
 TABLES = {"posts": Table(_FIELDS, _records, _as_text, _documents)}

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from salticid.analysis.audit.findings import Findings
+from salticid.learn.scripts import UNSPACED
 from salticid.model.errors import SalticidError
 from salticid.model.text import counted
 from salticid.model.url import host_of, url_key
@@ -13,7 +14,7 @@ from salticid.store.pages import PageRow
 from salticid.worker.parsing import content_of
 
 THIN_WORDS = 50
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def count_words(text: str) -> int:

@@ -11,8 +11,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]{{2}}|[^\W_{_UNSPACED}]{{3,30}}")
+from salticid.learn.scripts import UNSPACED
+
+_WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\W_{UNSPACED}]{{3,30}}")
 _MOST_WORDS = 300_000
 _WORDS_PER_RECORD = 200
 _MOST_JOINED = 10
