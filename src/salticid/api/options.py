@@ -41,6 +41,7 @@ class CrawlOptions(RequestOptions, total=False):
     delay: float
     retry_failed: bool
     workers: int
+    ray: str | None
     blocklist: StrPath | None
     refresh: bool
     full: bool
@@ -100,4 +101,5 @@ def settings_from(options: CrawlOptions) -> Settings:
         refresh=options.get("refresh", False),
         full=options.get("full", False),
         workers=options.get("workers", 1),
+        ray=options.get("ray"),
     )

@@ -44,6 +44,9 @@ _CRAWLING = [
     click.option(
         "--workers", type=int, default=1, metavar="N", help="Processes that fetch and parse."
     ),
+    click.option(
+        "--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster, or `local`."
+    ),
     *_REQUESTS,
     click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted."),
     click.option("--refresh", is_flag=True, help="Revisit a crawl for what is new or changed."),

@@ -147,7 +147,7 @@ class _Loop:
             tally.snapshot(parts.frontier.size),
             seconds_left=None,
             stop_reason=reason,
-            notes=(*notes, *self._trouble_notes()),
+            notes=(*notes, *self._receiver.notes(), *self._trouble_notes()),
         )
         self._report(progress)
         return progress

@@ -7,6 +7,7 @@ from salticid.engine.keeper import Keeper
 from salticid.engine.mission import Mission
 from salticid.engine.scheduler import Errand, Trouble
 from salticid.engine.scope import PRIVATE
+from salticid.engine.walls import Walls
 from salticid.model.crawl import Candidate
 from salticid.model.errors import SalticidError
 from salticid.model.fetch import REDIRECT_STATUSES, Failure, Outcome, Response
@@ -28,6 +29,10 @@ class Receiver:
         self._parts = mission.parts
         self._dispatcher = dispatcher
         self._keeper = Keeper(mission)
+        self._walls = Walls(mission)
+
+    def notes(self) -> list[str]:
+        return self._walls.notes()
 
     def receive(self, outcome: Outcome) -> None:
         parts = self._parts
@@ -43,15 +48,19 @@ class Receiver:
             parts.robots.receive(task, outcome)
         elif failure:
             self._failed(task, failure)
-        elif response and not 200 <= response.status < 300:
-            self._turned_away(task, response)
-        elif outcome.sitemap:
-            self._keeper.keep_sitemap(task, outcome.sitemap)
-        elif task.source == "attachment":
-            self._keeper.keep_file(task, stored)
-        else:
-            self._keeper.keep_page(task, outcome, stored)
+        elif not self._walls.intercept(task, outcome):
+            self._answered(task, outcome, stored)
         parts.intake.add_wanted(parts.strategy.wants())
+
+    def _answered(self, candidate: Candidate, outcome: Outcome, stored: int) -> None:
+        if outcome.response and not 200 <= outcome.response.status < 300:
+            self._turned_away(candidate, outcome.response)
+        elif outcome.sitemap:
+            self._keeper.keep_sitemap(candidate, outcome.sitemap)
+        elif candidate.source == "attachment":
+            self._keeper.keep_file(candidate, stored)
+        else:
+            self._keeper.keep_page(candidate, outcome, stored)
 
     def _archive(self, response: Response, record: bytes) -> int:
         parts = self._parts
@@ -97,9 +106,7 @@ class Receiver:
 
     def _turned_away(self, candidate: Candidate, response: Response) -> None:
         failure = Failure("page", f"HTTP {response.status}")
-        if response.header("cf-mitigated") == "challenge":
-            self._hold(candidate, Trouble("it answers with a challenge for browsers", blocked=True))
-        elif response.status in REDIRECT_STATUSES:
+        if response.status in REDIRECT_STATUSES:
             self._redirected(candidate, response)
         elif response.status == 304 and self._mission.headers_for(candidate):
             self._mission.after_unchanged(candidate)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from salticid.model.errors import SalticidError
 from salticid.model.page import Reading
 from salticid.model.url import web_url
+from salticid.model.wall import Wall
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
@@ -102,5 +103,6 @@ class Outcome(Struct, gc=False):
     """The key of each of the reading's links."""
     fingerprint: int | None = None
     findings: Any = None
+    wall: Wall | None = None
     robots: str = ""
     sitemap: Sitemap | None = None

@@ -79,6 +79,8 @@ class Settings(Struct, frozen=True):
     refresh: bool = False
     full: bool = False
     workers: int = 1
+    ray: str | None = None
+    """The address of the Ray cluster on which the workers run, or `local`."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.workers <= MOST_WORKERS:

@@ -17,6 +17,7 @@ from salticid.net.robots import robots_text
 from salticid.net.sitemap import read_sitemap
 from salticid.page.page import read_page
 from salticid.worker.parsing import content_of, parse
+from salticid.worker.walls import wall_in_page, wall_in_refusal
 
 _QUICK_BYTES = 100_000
 
@@ -62,6 +63,8 @@ def _digest(job: Job, response: Response, outcome: Outcome) -> None:
     try:
         if 200 <= response.status < 300:
             _read(job, response, outcome)
+        else:
+            outcome.wall = wall_in_refusal(response)
     except FetchError as error:
         outcome.failure = error.failure
     except UnreadableError as error:
@@ -84,3 +87,4 @@ def _read(job: Job, response: Response, outcome: Outcome) -> None:
         outcome.targets = [url_key(link.url) for link in reading.links]
         outcome.fingerprint = fingerprint(reading.text)
         outcome.reading = reading
+        outcome.wall = wall_in_page(page, response)

@@ -1,0 +1,5 @@
+"""What a site may serve in place of a page."""
+
+from typing import Literal
+
+Wall = Literal["challenge"]
