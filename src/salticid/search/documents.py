@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from salticid.model.url import host_name
+from salticid.store import queries
 
 KINDS = ("page", "post", "form")
 FILES = "files"
@@ -77,13 +78,17 @@ class Documents:
 
     def count_changed_since(self, changes: dict[str, int]) -> int:
         return sum(
-            self._number(f"SELECT count(*) FROM {table} WHERE {column} > {changes.get(kind, 0)}")
+            queries.number(
+                self._db, f"SELECT count(*) FROM {table} WHERE {column} > {changes.get(kind, 0)}"
+            )
             for kind, (column, table) in _CHANGES.items()
         )
 
     def last_changes(self) -> dict[str, int]:
         return {
-            kind: self._number(f"SELECT {column} FROM {table} ORDER BY {column} DESC LIMIT 1")
+            kind: queries.number(
+                self._db, f"SELECT {column} FROM {table} ORDER BY {column} DESC LIMIT 1"
+            )
             for kind, (column, table) in _CHANGES.items()
         }
 
@@ -98,7 +103,3 @@ class Documents:
     def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[Document]:
         select = _SELECT[kind].format(text=f"substr(text, 1, {length})" if length else "text")
         return (Document(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))
-
-    def _number(self, query: str) -> int:
-        row = self._db.execute(query).fetchone()
-        return row[0] if row else 0

@@ -8,6 +8,7 @@ import msgspec
 
 from salticid.model.crawl import RELEVANT, StoredPage, Verdict
 from salticid.model.page import Reading
+from salticid.store.queries import number
 
 NEAR_BITS = 3
 
@@ -116,10 +117,10 @@ class Pages:
 
     def _hand_over_duplicates(self, page: int, fingerprint: int | None) -> None:
         """When a page no longer has the text that others repeat, the first of them stands in."""
-        heir = self._number("SELECT min(id) FROM pages WHERE duplicate_of = ?", page)
+        heir = number(self._db, "SELECT min(id) FROM pages WHERE duplicate_of = ?", page)
         if not heir:
             return
-        earlier = self._number("SELECT bits FROM fingerprints WHERE page = ?", page)
+        earlier = number(self._db, "SELECT bits FROM fingerprints WHERE page = ?", page)
         if fingerprint is None or not _are_near(earlier, fingerprint):
             self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (heir, earlier))
             query = "UPDATE pages SET duplicate_of = nullif(?, id) WHERE duplicate_of = ?"
@@ -190,28 +191,25 @@ class Pages:
         ).fetchall()
 
     def count_relevant(self, run: int | None = None) -> int:
-        return self._number(f"SELECT count(*) {_RELEVANT_IN_RUN}", RELEVANT, run, run)
+        return number(self._db, f"SELECT count(*) {_RELEVANT_IN_RUN}", RELEVANT, run, run)
 
     def count(self) -> int:
-        return self._number("SELECT count(*) FROM pages")
+        return number(self._db, "SELECT count(*) FROM pages")
 
     def count_duplicates(self) -> int:
-        return self._number("SELECT count(duplicate_of) FROM pages")
+        return number(self._db, "SELECT count(duplicate_of) FROM pages")
 
     def count_changed_since(self, response: int) -> int:
-        return self._number("SELECT count(*) FROM pages WHERE response > ?", response)
+        return number(self._db, "SELECT count(*) FROM pages WHERE response > ?", response)
 
     def last_id(self) -> int:
-        return self._number("SELECT max(id) FROM pages")
+        return number(self._db, "SELECT max(id) FROM pages")
 
     def last_change(self) -> int:
-        return self._number("SELECT max(response) FROM pages")
+        return number(self._db, "SELECT max(response) FROM pages")
 
     def _rows(self, clause: str, values: tuple[Any, ...]) -> Iterator[PageRow]:
         return map(PageRow._make, self._db.execute(f"{_ROW} WHERE {clause}", values))
-
-    def _number(self, query: str, *values: object) -> int:
-        return self._db.execute(query, values).fetchone()[0] or 0
 
 
 def _are_near(one: int, other: int) -> bool:
