@@ -1,7 +1,7 @@
-"""Crawl the whole `wiki` beside Scrapy: python crawl_speed.py SHARED [PYTHON_WITH_SCRAPY]
+"""Crawl two sites beside the peers: python crawl_speed.py SHARED [PEERS_PYTHON]
 
-CPU time is that of the whole process tree, start-up included; memory is its largest process's.
-The server runs in this process, and is not counted. The last line printed is JSON.
+CPU time and memory are those of the whole process tree, start-up included. The server runs in this
+process, is not counted, and counts the pages. The last line printed is JSON.
 """
 
 import json
@@ -9,39 +9,63 @@ import sys
 import tempfile
 from pathlib import Path
 
-from usage import SALTICID, measure
+from made_webs import HEAVY_SEED, heavy_site, serve
+from usage import SALTICID, measure, rates
 
-SEED = "http://wiki.test/wiki/Denmark"
-SPIDER = Path(__file__).parent / "peers" / "scrapy_spider.py"
+WIKI_SEED = "http://wiki.test/wiki/Denmark"
+PEERS = Path(__file__).parent / "peers"
+
+OURS = {
+    "wiki": {
+        "salticid": [],
+        "salticid, 2 workers": ["--workers", 2],
+        "salticid, with a topic": ["--topic", "birds", "--max-pages", 9999],
+    },
+    "heavy": {"salticid": [], "salticid, 2 workers": ["--workers", 2]},
+}
+THEIRS = {
+    "wiki": {
+        "Scrapy": ["scrapy_spider.py"],
+        "Scrapy, skipping seen links": ["scrapy_spider.py", "skipping"],
+        "Crawlee, on disk": ["crawlee_crawler.py", "disk"],
+        "Crawlee, in memory": ["crawlee_crawler.py", "memory"],
+        "The floor": ["floor.py"],
+    },
+    "heavy": {
+        "Scrapy with trafilatura": ["scrapy_spider.py", "trafilatura"],
+        "The same, skipping seen links": ["scrapy_spider.py", "trafilatura", "skipping"],
+        "The floor": ["floor.py"],
+    },
+}
 
 
-def main() -> None:
-    shared = Path(sys.argv[1])
+def compare(shared: Path, peers_python: str | None) -> dict[str, dict]:
     sys.path.append(str(shared / "tools"))
     from replay import Replay
 
+    with Replay([shared / "webs/wiki"]) as web:
+        wiki = _race("wiki", WIKI_SEED, web, peers_python)
+    with serve(heavy_site(shared)) as web:
+        heavy = _race("heavy", HEAVY_SEED, web, peers_python)
+    return {"wiki": wiki, "heavy": heavy}
+
+
+def _race(site: str, seed: str, web, peers_python: str | None) -> dict[str, dict]:
+    def run(command: list[object]) -> dict[str, float]:
+        web.requests.clear()
+        usage = measure(command)
+        return rates(len({each.url for each in web.requests if each.status == 200}), usage)
+
     figures = {}
-    with Replay([shared / "webs/wiki"]) as web, tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        crawl = [*SALTICID, "crawl", SEED, "--proxy", web.proxy, "--delay", 0, "--max-pages", 9999]
-        commands = {
-            "salticid": [*crawl, "-c", scratch / "plain"],
-            "salticid --topic": [*crawl, "--topic", "birds", "-c", scratch / "topic"],
-        }
-        if sys.argv[2:]:
-            commands["scrapy"] = [sys.argv[2], SPIDER, SEED, web.proxy, scratch / "texts.jsonl"]
-        for label, command in commands.items():
-            web.requests.clear()
-            usage = measure(command)
-            pages = sum(request.status == 200 for request in web.requests)
-            figures[label] = {
-                "pages": pages,
-                "per_cpu_second": round(pages / usage["cpu_seconds"]),
-                "per_second": round(pages / usage["seconds"]),
-                "megabytes": usage["megabytes"],
-            }
-    print(json.dumps(figures))
+    crawl = [*SALTICID, "crawl", seed, "--proxy", web.proxy, "--delay", 0]
+    for name, options in OURS[site].items():
+        with tempfile.TemporaryDirectory() as folder:
+            figures[name] = run([*crawl, *options, "-c", folder])
+    for name, (script, *traits) in THEIRS[site].items() if peers_python else ():
+        with tempfile.TemporaryDirectory() as folder:
+            figures[name] = run([peers_python, PEERS / script, seed, web.proxy, folder, *traits])
+    return figures
 
 
 if __name__ == "__main__":
-    main()
+    print(json.dumps(compare(Path(sys.argv[1]), next(iter(sys.argv[2:]), None))))

@@ -1,22 +1,55 @@
-"""The time and memory that a command takes."""
+"""The time and memory that a command takes, with all the processes that it starts."""
 
 import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from threading import Event, Thread
+
+import psutil
 
 SALTICID = [sys.executable, "-m", "salticid"]
+_SAMPLE_SECONDS = 0.25
 
 
 def measure(command: list[object]) -> dict[str, float]:
+    """Memory is the peak of the tree's summed resident sets, so shared libraries count in each."""
     words = list(map(str, command))
     started = time.monotonic()
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    samples, ended = [0], Event()
+
+    def sample() -> None:
+        while not ended.wait(_SAMPLE_SECONDS if len(samples) > 20 else 0.02):
+            samples.append(_resident_bytes(process.pid))
+
+    Thread(target=sample, daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)
+    ended.set()
     if status:
         sys.exit(f"failed: {' '.join(words)}")
     return {
         "seconds": round(time.monotonic() - started, 2),
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-        "megabytes": round(usage.ru_maxrss / 1000),
+        "megabytes": round(max(samples) / 1e6),
     }
+
+
+def rates(pages: int, usage: dict[str, float]) -> dict[str, float]:
+    return {
+        "pages": pages,
+        "per_cpu_second": round(pages / usage["cpu_seconds"], 1),
+        "per_second": round(pages / usage["seconds"], 1),
+        "megabytes": usage["megabytes"],
+    }
+
+
+def _resident_bytes(pid: int) -> int:
+    total = 0
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+    return total
