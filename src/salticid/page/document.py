@@ -5,13 +5,17 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from salticid.model.limits import URL_LENGTH
 from salticid.model.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
 from salticid.page.nesting import flatten
 
-MAX_URL_LENGTH = 4096
-# The commonest kind of link needs no URL parser: no host, no dot segments, nothing to escape.
-_TIDY_PATH = re.compile(r"(?:/(?![./]|%2[eE])[\w.~%(),:+=-]*+)++", re.ASCII)
+# The commonest links need no URL parser: a plain host or none, no dot segments, nothing to escape.
+_TIDY_LINK = re.compile(
+    r"(https?://(?:[a-z0-9]++(?:-[a-z0-9]++)*+\.)++[a-z]++)?+"
+    r"(?:/(?![./]|%2[eE])[\w.~%(),:+=@-]*+)++(?:\?[\w.~%(),:+=&/;-]*+)?+",
+    re.ASCII,
+)
 
 
 class Document:
@@ -32,10 +36,13 @@ class Document:
 
     def target(self, reference: str | None) -> str | None:
         """The web page that a link names, unless the link is broken or leads within this one."""
-        if not reference or reference[0] == "#" or len(reference) > MAX_URL_LENGTH:
+        if not reference or reference[0] == "#" or len(reference) > URL_LENGTH:
             return None
-        if _TIDY_PATH.fullmatch(reference) and self._origin:
-            return self._origin + reference
+        if tidy := _TIDY_LINK.fullmatch(reference):
+            if tidy[1]:
+                return reference
+            if self._origin:
+                return self._origin + reference
         return web_url(self.base_url, reference)
 
     @cached_property

@@ -35,8 +35,8 @@ class HtmlSource:
     def markdown(self) -> str:
         return write_markdown(self.document, self._content.kept)
 
-    def links(self) -> list[Link]:
-        return read_links(self.document, self._content.in_main)
+    def links(self, with_context: bool) -> list[Link]:
+        return read_links(self.document, self._content.in_main, with_context)
 
     @cached_property
     def _content(self) -> Content:

@@ -4,24 +4,45 @@ from functools import cached_property
 from itertools import accumulate
 
 from msgspec import Struct
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 LINE_BREAK = "\0"
 """Stands for <br> among the pieces. The parser never leaves a NUL in text."""
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-_BOX, _MARKED, _UNSEEN = range(3)
+_BOX, _MARKED, _INLINE, _UNSEEN, _BREAK = range(5)
 _TAGS = {
     _BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
     " fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr label legend li"
     " listing main marquee menu nav noscript ol p plaintext pre search section summary table"
     " tbody td tfoot th thead tr ul xmp",
     _MARKED: "a b code del em i kbd s samp strike strong tt",
-    _UNSEEN: "-comment annotation annotation-xml audio br canvas datalist iframe img input link"
+    _INLINE: "abbr cite font mark picture small source span sub sup time u",
+    _UNSEEN: "-comment annotation annotation-xml audio canvas datalist iframe img input link"
     " meta noembed noframes rp rt script select style svg template textarea title video",
+    _BREAK: "br",
 }
 _ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
 _PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
+
+
+def _roles_by_id() -> dict[int, tuple[str, int]]:
+    """The parser numbers the standard tags, and a number is quicker to ask for than a name."""
+    one, other = LexborHTMLParser(""), LexborHTMLParser("")
+    return {
+        number: (tag, role)
+        for tag, role in _ROLES.items()
+        if (number := one.create_node(tag).tag_id) == other.create_node(tag).tag_id
+    }
+
+
+_ROLES_BY_ID = _roles_by_id()
+
+
+def _role_by_name(node: LexborNode) -> tuple[str, int]:
+    tag = node.tag or "-comment"
+    # A hyphen marks a custom element, and most of those are styled as boxes.
+    return tag, _ROLES.get(tag, _BOX if "-" in tag else _INLINE)
 
 
 class Box(Struct, gc=False):
@@ -29,6 +50,7 @@ class Box(Struct, gc=False):
 
     node: LexborNode
     tag: str
+    attributes: dict[str, str | None]
     parent: int
     preformatted: bool
     start: int
@@ -60,8 +82,7 @@ class Layout:
         self.pieces: list[str] = []
         self.blocks: list[Block] = []
         self.marks: list[Mark] = []
-        self.boxes = [Box(root, "body", 0, False, 0)]
-        self._block_start = 0
+        self.boxes = [Box(root, "body", root.attributes, 0, False, 0)]
         self._walk(root)
 
     @cached_property
@@ -70,59 +91,75 @@ class Layout:
         return [0, *accumulate(map(len, self.pieces))]
 
     def _walk(self, root: LexborNode) -> None:
-        pieces, blocks, boxes = self.pieces, self.blocks, self.boxes
+        """One loop without calls for the common cases, since it runs for every node."""
+        pieces, blocks, boxes, marks = self.pieces, self.blocks, self.boxes, self.marks
         opened: list[tuple[LexborNode, Box | Mark | None]] = [(root, boxes[0])]
-        node, box, has_text, closed_at = root.first_child, 0, False, 0
-        while opened:
+        node, box, preformatted = root.first_child, 0, False
+        has_text = just_closed = False
+        while True:
             if node is None:
                 node, record = opened.pop()
+                just_closed = True
                 if type(record) is Box:
-                    has_text = has_text and self._end_block(box)
+                    if has_text:
+                        has_text = self._end_block(box, preformatted)
                     record.end, box = len(blocks), record.parent
+                    if not opened:
+                        return
+                    preformatted = boxes[box].preformatted
                 elif record is not None:
                     record.end = len(pieces)
-                closed_at = len(pieces)
             elif (text := node.text_content) is not None:
-                if has_text and closed_at == len(pieces) and node.prev is None:
-                    self._part_neighbours(text, box)
-                pieces.append(text)
-                has_text = has_text or not text.isspace()
-            elif (role := _ROLES.get(tag := node.tag or "-comment")) != _UNSEEN:
-                record = None
-                # A hyphen marks a custom element, and most of those are styled as boxes.
-                if role == _BOX or (role is None and "-" in tag):
-                    has_text = has_text and self._end_block(box)
-                    preformatted = tag in _PREFORMATTED or boxes[box].preformatted
-                    record, box = Box(node, tag, box, preformatted, len(blocks)), len(boxes)
-                    boxes.append(record)
-                elif role == _MARKED:
-                    record = Mark(node, tag, len(pieces))
-                    self.marks.append(record)
-                opened.append((node, record))
-                node = node.first_child
-                continue
-            elif tag == "br":
-                pieces.append(LINE_BREAK)
+                if has_text:
+                    if just_closed and node.prev is None and not preformatted:
+                        self._part_neighbours(text)
+                    pieces.append(text)
+                elif not text.isspace():
+                    has_text = True
+                    pieces.append(text)
+                elif preformatted:
+                    pieces.append(text)
+                just_closed = False
+            else:
+                tag, role = _ROLES_BY_ID.get(node.tag_id) or _role_by_name(node)
+                if role < _UNSEEN:
+                    record = None
+                    if role == _BOX:
+                        if has_text:
+                            has_text = self._end_block(box, preformatted)
+                        preformatted = preformatted or tag in _PREFORMATTED
+                        record = Box(node, tag, node.attributes, box, preformatted, len(blocks))
+                        box = len(boxes)
+                        boxes.append(record)
+                    elif role == _MARKED:
+                        record = Mark(node, tag, len(pieces))
+                        marks.append(record)
+                    opened.append((node, record))
+                    node = node.first_child
+                    continue
+                if role == _BREAK:
+                    pieces.append(LINE_BREAK)
+                    just_closed = False
             node = node.next
 
-    def _part_neighbours(self, text: str, box: int) -> None:
+    def _part_neighbours(self, text: str) -> None:
         """Elements that touch are mostly set apart by a style sheet, unless they share a word."""
         first, last = text[:1], self.pieces[-1][-1:]
         starts_word = first.isdigit() or first.isupper() or (first.islower() and last.isdigit())
-        if starts_word and last.isalnum() and not self.boxes[box].preformatted:
+        if starts_word and last.isalnum():
             self.pieces[-1] += " "
 
-    def _end_block(self, box: int) -> bool:
+    def _end_block(self, box: int, preformatted: bool) -> bool:
         """Makes a block of the pieces since the last one. Returns whether text is left: never."""
-        pieces, start = self.pieces, self._block_start
+        pieces, blocks = self.pieces, self.blocks
+        start = blocks[-1].end + 1 if blocks else 0
         text = "".join(pieces[start:])
-        if self.boxes[box].preformatted:
+        if preformatted:
             text = text.replace(LINE_BREAK, "\n").rstrip().lstrip("\n")
         else:
-            text = join_lines(text)
-        self.blocks.append(Block(text, box, start, len(pieces)))
+            text = join_lines(text) if LINE_BREAK in text else squeeze(text)
+        blocks.append(Block(text, box, start, len(pieces)))
         pieces.append(" ")
-        self._block_start = len(pieces)
         return False
 
 

@@ -1,26 +1,30 @@
 """A page's links, each with what tells a crawler where it leads."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
 from salticid.model.page import Link
 from salticid.page.document import Document
-from salticid.page.layout import HEADINGS, LINE_BREAK, squeeze
+from salticid.page.layout import HEADINGS, LINE_BREAK, Layout, squeeze
 
 MAX_LINKS = 10_000
 MAX_TEXT = 200
 _CONTEXT = 80
+_NODES_BEFORE_IMAGE = 40
 _REFRESH = re.compile(r"[\s\d.]*+[;,\s]*+(?:url\s*+=\s*+)?+['\"]?+([^'\"]+)", re.IGNORECASE)
-_OTHER_LINKS = "area[href],frame[src],iframe[src],meta[http-equiv],link[rel][href]"
+_OTHER_LINKS = (
+    "area[href],frame[src],iframe[src],meta[http-equiv],link[rel*=next i],link[rel*=prev i]"
+)
 _SEQUENCE = frozenset({"next", "prev", "previous"})
 
 
-def read_links(document: Document, in_main: Sequence[bool]) -> list[Link]:
+def read_links(document: Document, in_main: Sequence[bool], with_context: bool) -> list[Link]:
     """Each target once. `in_main` tells, for each block, whether it is in the main content."""
-    return distinct(chain(_anchors(document, in_main), _other_links(document)))
+    return distinct(chain(_anchors(document, in_main, with_context), _other_links(document)))
 
 
 def distinct(found: Iterable[Link]) -> list[Link]:
@@ -37,16 +41,23 @@ def distinct(found: Iterable[Link]) -> list[Link]:
 
 
 def _more_telling(first: Link, second: Link) -> Link:
-    best = max(first, second, key=lambda link: (bool(link.text), link.in_main, len(link.text)))
+    best = second if _telling(second) > _telling(first) else first
     best.nofollow = first.nofollow and second.nofollow
     return best
 
 
-def _anchors(document: Document, in_main: Sequence[bool]) -> Iterator[Link]:
+def _telling(link: Link) -> tuple[bool, bool, int]:
+    return bool(link.text), link.in_main, len(link.text)
+
+
+def _anchors(document: Document, in_main: Sequence[bool], with_context: bool) -> Iterator[Link]:
     layout = document.layout
-    blocks, boxes, offsets = layout.blocks, layout.boxes, layout.offsets
+    blocks, offsets = layout.blocks, layout.offsets
     shown = "".join(layout.pieces).replace(LINE_BREAK, " ")
-    index, last, heading = 0, len(blocks) - 1, ""
+    ends = [block.end for block in blocks]
+    # A link after the last block is where that block is.
+    in_main = [*in_main, in_main[-1] if blocks else True]
+    headings = _headings_above(layout) if with_context else []
     for mark in layout.marks:
         if mark.tag != "a":
             continue
@@ -54,18 +65,30 @@ def _anchors(document: Document, in_main: Sequence[bool]) -> Iterator[Link]:
         url = document.target(attributes.get("href"))
         if url is None:
             continue
-        while index <= last and blocks[index].end <= mark.start:
-            if boxes[blocks[index].box].tag in HEADINGS:
-                heading = squeeze(blocks[index].text[:MAX_TEXT])
-            index += 1
+        index = bisect_right(ends, mark.start)
         start, end = offsets[mark.start], offsets[mark.end]
-        text = squeeze(shown[start : min(end, start + 10 * MAX_TEXT)]) or _label(mark.node)
-        context = ""
-        if index <= last:
-            block = blocks[index]
-            context = context_of(shown, offsets[block.start], start, end, offsets[block.end])
-        main = in_main[min(index, last)] if blocks else True
-        yield Link(url, text[:MAX_TEXT], context, heading, main, _is_nofollow(attributes))
+        stop = end if end - start < 10 * MAX_TEXT else start + 10 * MAX_TEXT
+        text = squeeze(shown[start:stop])[:MAX_TEXT] or _label(mark.node)
+        nofollow = "rel" in attributes and _is_nofollow(attributes)
+        link = Link(url, text, "", "", in_main[index], nofollow)
+        if with_context:
+            link.heading = headings[index]
+            if index < len(blocks):
+                block = blocks[index]
+                link.context = context_of(
+                    shown, offsets[block.start], start, end, offsets[block.end]
+                )
+        yield link
+
+
+def _headings_above(layout: Layout) -> list[str]:
+    """For each block, and for what follows the last."""
+    headings, heading = [""], ""
+    for block in layout.blocks:
+        if layout.boxes[block.box].tag in HEADINGS:
+            heading = squeeze(block.text[:MAX_TEXT])
+        headings.append(heading)
+    return headings
 
 
 def context_of(shown: str, block_start: int, start: int, end: int, block_end: int) -> str:
@@ -81,9 +104,12 @@ def context_of(shown: str, block_start: int, start: int, end: int, block_end: in
 
 def _label(node: LexborNode) -> str:
     """What stands in for the text of a link that has none."""
-    image = node.css_first("img[alt]") if node.first_child is not None else None
     own = node.attributes
-    alternative = image.attrs.sget("alt").strip() if image else own.get("alt")
+    alternative = own.get("alt")
+    for inner in islice(node.traverse(), _NODES_BEFORE_IMAGE):
+        if inner.tag == "img" and "alt" in (attributes := inner.attributes):
+            alternative = (attributes["alt"] or "").strip()
+            break
     return squeeze(alternative or own.get("aria-label") or own.get("title") or "")[:MAX_TEXT]
 
 

@@ -50,7 +50,7 @@ class ParsedPage:
 
     @cached_property
     def links(self) -> list[Link]:
-        return self._source.links()
+        return self._source.links(with_context=True)
 
     @cached_property
     def language(self) -> str | None:
@@ -131,13 +131,13 @@ class ParsedPage:
         return PlainSource(tidy(body), PlainMetadata())
 
 
-def read_page(page: ParsedPage) -> Reading:
-    """What a crawl keeps of a page."""
+def read_page(page: ParsedPage, *, with_context: bool = True) -> Reading:
+    """What a crawl keeps of a page. Only a topic needs each link's context and heading."""
     return Reading(
         page.url,
         page.title,
         page.text,
-        page.links,
+        page.links if with_context else page._source.links(with_context=False),
         kind=page.kind,
         description=page.description,
         language=page.language,

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from salticid.model.limits import URL_LENGTH
 from salticid.model.page import Link
 from salticid.model.url import web_url
-from salticid.page.document import MAX_URL_LENGTH
 from salticid.page.layout import squeeze
 from salticid.page.links import context_of, distinct
 from salticid.page.markdown_text import escape, paragraph
@@ -40,20 +40,23 @@ class PlainSource:
     def text(self) -> str:
         return self._text
 
-    def links(self) -> list[Link]:
-        return distinct(chain(self._links, self._written_links()))
+    def links(self, with_context: bool) -> list[Link]:
+        return distinct(chain(self._links, self._written_links(with_context)))
 
     def markdown(self) -> str:
         lines = "\n".join(map(squeeze, escape(self._text).split("\n")))
         return "\n\n".join(paragraph(part.strip()) for part in lines.split("\n\n") if part.strip())
 
-    def _written_links(self) -> Iterable[Link]:
+    def _written_links(self, with_context: bool) -> Iterable[Link]:
         for match in _URL.finditer(self._text):
             written = match[0].rstrip(".,;:!?']")
             if "(" not in written:
                 written = written.rstrip(").,")
-            if len(written) <= MAX_URL_LENGTH and (url := web_url(written, written)):
-                yield Link(url, "", context_of(self._text, 0, *match.span(), len(self._text)))
+            if len(written) <= URL_LENGTH and (url := web_url(written, written)):
+                link = Link(url, "")
+                if with_context:
+                    link.context = context_of(self._text, 0, *match.span(), len(self._text))
+                yield link
 
 
 def tidy(text: str) -> str:

@@ -1,6 +1,7 @@
 """Telling a page's main content from what surrounds it."""
 
 from functools import cached_property
+from operator import or_
 
 from salticid.page.content.landmarks import is_styled, outside_landmarks
 from salticid.page.layout import Layout
@@ -34,4 +35,4 @@ class Content:
         if self.is_plain:
             return outside_landmarks(self._layout, 0, len(self._layout.blocks))
         start, end = self.kept.index(True), len(self.kept) - self.kept[::-1].index(True)
-        return list(map(max, self.kept, outside_landmarks(self._layout, start, end)))
+        return list(map(or_, self.kept, outside_landmarks(self._layout, start, end)))

@@ -11,18 +11,22 @@ _TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 _CONTENT_TAGS = frozenset({"main", "article", "section"})
 _CORE_TAGS = frozenset({"main", "h1"})
 _ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog"})
-_NAME = re.compile(
-    r"(?:^|\s)(?:(?:site|main|top|page|left|right|primary|global)[-_]?)?"
-    r"(?:nav(?:bar|igation)?|menu(?:bar)?|sidebar|footer|masthead|breadcrumbs?|pagination|pager"
-    r"|ads?|advert(?:isement)?|share|social|related(?:-\w+)?|newsletter|cookies?(?:[-_]\w+)?)(?!\S)",
-    re.IGNORECASE,
+_PLACES = "site main top page left right primary global"
+_PURPOSES = (
+    "nav navbar navigation menu menubar sidebar footer masthead breadcrumb breadcrumbs pagination"
+    " pager ad ads advert advertisement share social related newsletter cookie cookies"
+)
+_PREFIXES = ["", *(place + joint for place in _PLACES.split() for joint in ("", "-", "_"))]
+_NAMES = frozenset(prefix + purpose for prefix in _PREFIXES for purpose in _PURPOSES.split())
+_OPEN_ENDED_NAME = re.compile(
+    rf"(?<!\S)(?:{'|'.join(_PREFIXES)})(?:related-|cookies?[-_])\w+(?!\S)"
 )
 
 
 def is_styled(layout: Layout) -> bool:
     named = 0
     for box in layout.boxes:
-        if box.start < box.end and (attributes := box.node.attributes):
+        if (attributes := box.attributes) and box.start < box.end:
             named += "class" in attributes or "id" in attributes
             if named == _LEAST_NAMED_BOXES:
                 return True
@@ -38,14 +42,17 @@ def outside_landmarks(layout: Layout, start: int, end: int) -> list[bool]:
     for box in boxes:
         if box.end <= landmark_end:
             continue
-        if box.tag in _CONTENT_TAGS:
+        tag = box.tag
+        if tag in _CONTENT_TAGS:
             content_end = max(content_end, box.end)
-        is_banner = box.tag == "header" and box.end > content_end
+        is_banner = tag == "header" and box.end > content_end
         # A name is a weak sign: `class="sidebar"` may be on the frame of a page that has one.
-        is_named = _is_named_landmark(box) and (
-            bisect_left(cores, box.start) == bisect_left(cores, box.end)
+        is_named = (
+            box.attributes
+            and _is_named_landmark(box)
+            and bisect_left(cores, box.start) == bisect_left(cores, box.end)
         )
-        if is_banner or is_named or box.tag in _TAGS:
+        if is_banner or is_named or tag in _TAGS:
             landmark_end = box.end
             for index in range(box.start, box.end):
                 outside[index] = is_banner and layout.boxes[layout.blocks[index].box].tag == "h1"
@@ -53,12 +60,18 @@ def outside_landmarks(layout: Layout, start: int, end: int) -> list[bool]:
 
 
 def _is_named_landmark(box: Box) -> bool:
-    attributes = box.node.attributes
-    if not attributes:
-        return False
+    attributes = box.attributes
     if "hidden" in attributes or attributes.get("role") in _ROLES:
         return True
-    if "display:none" in (attributes.get("style") or "").replace(" ", ""):
+    if "style" in attributes and is_undisplayed(attributes["style"]):
         return True
-    names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
-    return box.tag not in HEADINGS and _NAME.search(names) is not None
+    if box.tag in HEADINGS:
+        return False
+    names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}".lower()
+    if ("related-" in names or "cookie" in names) and _OPEN_ENDED_NAME.search(names):
+        return True
+    return not _NAMES.isdisjoint(names.split())
+
+
+def is_undisplayed(style: str | None) -> bool:
+    return style is not None and "display:none" in style.replace(" ", "")

@@ -7,8 +7,9 @@ from selectolax.lexbor import LexborNode
 from xxhash import xxh3_64_hexdigest
 
 from salticid.model.form import Form
+from salticid.model.limits import URL_LENGTH
 from salticid.model.url import canonical, web_url
-from salticid.page.document import MAX_URL_LENGTH, Document
+from salticid.page.document import Document
 from salticid.page.forms.cues import plain_words
 from salticid.page.forms.fields import button_text, read_fields
 from salticid.page.forms.survey import Span, Survey, Words
@@ -50,7 +51,7 @@ def read_drafts(document: Document) -> list[Draft]:
 
 
 def _draft(document: Document, survey: Survey, index: int, span: Span) -> Draft:
-    target = (span.node.attrs.get("action") or "").strip()[:MAX_URL_LENGTH]
+    target = (span.node.attrs.get("action") or "").strip()[:URL_LENGTH]
     method = (span.node.attrs.get("method") or "").strip().upper()
     action = web_url(document.base_url if target else document.url, target)
     inside = [item for item in survey.flow[span.start : span.end] if isinstance(item, Words)]
