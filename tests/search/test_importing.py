@@ -26,7 +26,7 @@ def titles(collection):
 
 def archived(collection):
     with next((collection.path / "warc").iterdir()).open("rb") as file:
-        records = (each for each in ArchiveIterator(file) if each.rec_type == "response")
+        records = (each for each in ArchiveIterator(file) if each.rec_type != "warcinfo")
         return [record.content_stream().read() for record in records]
 
 

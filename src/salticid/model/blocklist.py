@@ -6,13 +6,21 @@ from pathlib import Path
 
 from salticid.model.errors import UsageError
 from salticid.model.files import read_user_text
+from salticid.model.lists import LineError, read_list
 from salticid.model.url import host_name, web_url
 
-# What the first column of a hosts file points its names at.
-_SINKS = re.compile(r"0|[\d.]+|[\da-f]*:[\da-f:]*(?:%\w+)?", re.IGNORECASE)
-_HOUSEKEEPING = re.compile(r"localhost(?:\.localdomain)?|local|broadcasthost|ip6-.*|0\.0\.0\.0")
+# A line of a hosts file: the address that it points its names at, the names, and a comment.
+_HOSTS_LINE = re.compile(
+    r"^[ \t]*+(?:0|0\.0\.0\.0|127\.[\d.]+|255\.[\d.]+|[\da-f]*:[\da-f]*:[\da-f:]*(?:%\w+)?)"
+    r"[^\S\n]++([^#\n]*+).*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HOUSEKEEPING = ("localhost.localdomain", "0.0.0.0")
+# An ad blocker's comments and its marks around a host, and wildcards before one.
+_FILTER_MARKS = re.compile(
+    r'^[ \t]*+!.*|[ \t]!.*|(?<![^\s,;"])(?:\|\||\*?\.)(?=\w)|\^(?![^\s,;"])', re.MULTILINE
+)
 _PLAIN_NAME = re.compile(r"(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*")
-_COMMENT = re.compile(r"(?:^|\s)[#!].*")
 
 
 class Blocklist:
@@ -30,26 +38,25 @@ class Blocklist:
 
 
 def read_blocklist(path: Path) -> Blocklist:
-    """The hosts format, or a host or URL on each line. Lines above the first host are a title."""
-    hosts: set[str] = set()
-    for number, line in enumerate(read_user_text(path).splitlines(), 1):
-        words = _COMMENT.sub("", line).strip(' \t,;"').split()
-        if len(words) > 1 and _SINKS.fullmatch(words[0]):
-            words = [word for word in words[1:] if not _HOUSEKEEPING.fullmatch(word)]
-        names = [_host(word) for word in words]
-        if all(names):
-            hosts.update(filter(None, names))
-        elif hosts or any(names):
-            raise UsageError(f"{path}, line {number}: {line[:80]!r} is no host; mend or remove it")
+    """The hosts format, an ad blocker's `||host^`, or a list or table of hosts or URLs."""
+    text = _FILTER_MARKS.sub("", _HOSTS_LINE.sub(_blocked_names, read_user_text(path)))
+    hosts = set()
+    for line, address in read_list(text, str(path)):
+        if not (host := _host(address)):
+            raise LineError(str(path), line, address, "names no host; mend or remove it")
+        hosts.add(host)
     if not hosts:
         raise UsageError(f"{path} holds no hosts; put a host or a URL on each line")
     return Blocklist(hosts)
 
 
-def _host(word: str) -> str | None:
-    word = word.removeprefix("||").removesuffix("^").removeprefix("*").removeprefix(".")
-    if _PLAIN_NAME.fullmatch(word):
-        return word
-    url = web_url("http://unused/", word if "://" in word else f"http://{word}")
-    name = host_name(url).rstrip(".") if url else ""
-    return name if "." in name or ":" in name else None
+def _blocked_names(line: re.Match[str]) -> str:
+    """A hosts file also names the machine itself."""
+    return " ".join(name for name in line[1].split() if "." in name and name not in _HOUSEKEEPING)
+
+
+def _host(address: str) -> str | None:
+    if _PLAIN_NAME.fullmatch(address):
+        return address
+    url = web_url("http://unused/", address if "://" in address else f"http://{address}")
+    return host_name(url).rstrip(".") if url else None

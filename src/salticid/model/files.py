@@ -1,86 +1,97 @@
-"""Reading the files that users hand us, however they were saved."""
+"""Reading the text of the files that users hand us, however they were saved."""
 
 import codecs
-import csv
 import re
+import sys
 from pathlib import Path
 
 from salticid.model.errors import UsageError
-from salticid.model.url import typed_url
+from salticid.model.limits import MEGABYTE
 
+USER_FILE_BYTES = 200 * MEGABYTE
+
+# UTF-32 comes first, since its mark starts with that of UTF-16.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_ADDRESS = re.compile(
-    r"https?://.+|(?:[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}|localhost|\d+(?:\.\d+){3})"
-    r"(?::\d+)?(?:[/?#]\S*)?",
-    re.IGNORECASE,
-)
-_IDLE_LINE = re.compile(r'[,;\t" ]*|#.*|```\w*')
-_WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook, a document or a zip file; save what it lists as CSV or text",
+    b"\xd0\xcf\x11\xe0": "a workbook or a document; save what it lists as CSV or text",
+    b"{\\rtf": "rich text; save it as plain text",
+    b"%PDF-": "a PDF; save what it lists as text",
+    b"PAR1": "a Parquet file; export it as CSV or JSON lines",
+    b"\x1f\x8b": "packed with gzip; unpack it",
+    b"mozLz40\0": "Firefox's packed backup; export from Firefox instead",
+    b"bplist00": "Safari's own file; export from Safari instead",
+    b"SQLite format 3\0": "a database; export from the program that keeps it",
+}
+_SNIFFED_BYTES = 4096
+_LINE_END = re.compile(r"\r+\n|\r")
+# Joined files have marks in their middle, and text copied from a page has invisible spaces.
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060]")
 
 
 def read_user_text(path: Path) -> str:
+    """Every line of the result ends in a plain newline. Raises UsageError if it is no text."""
     try:
-        raw = path.read_bytes()
+        with path.expanduser().open("rb") as file:
+            return _text(file.read(USER_FILE_BYTES + 1), str(path))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}; check the path") from None
-    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), None)
-    if encoding is None and b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+
+
+def read_standard_input() -> str:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("nothing is piped to standard input; pipe the list in, or name a file")
+    return _text(sys.stdin.buffer.read(USER_FILE_BYTES + 1), "standard input")
+
+
+def wide_encoding(raw: bytes) -> str | None:
+    """UTF-16 or UTF-32, by its mark. Without one, UTF-16 shows by a zero in every other byte."""
+    for mark, name in _MARKS:
+        if raw.startswith(mark):
+            return name
+    start = raw[:_SNIFFED_BYTES]
+    even, odd = start[::2].count(0), start[1::2].count(0)
+    if max(even, odd) > len(start) / 20 and min(even, odd) <= max(even, odd) / 10:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def _text(raw: bytes, name: str) -> str:
+    if len(raw) > USER_FILE_BYTES:
+        raise UsageError(f"{name} is over {USER_FILE_BYTES // MEGABYTE} MB; split it")
+    for start, what in _NOT_TEXT.items():
+        if raw.startswith(start):
+            raise UsageError(f"{name} is {what}")
+    # Old Windows tools end a file with Ctrl-Z.
+    text = _decoded(raw).rstrip("\x1a\0")
+    if "\0" in text:
+        raise UsageError(f"{name} is not text; save it as UTF-8 text")
+    return _LINE_END.sub("\n", _INVISIBLE.sub("", text))
+
+
+def _decoded(raw: bytes) -> str:
+    if encoding := wide_encoding(raw):
+        return raw.decode(encoding, errors="replace")
     try:
-        text = raw.decode(encoding or "utf-8")
+        return raw.decode()
     except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    # Joined files have marks in their middle, and old Windows tools end a file with Ctrl-Z.
-    return text.replace("\ufeff", "").replace("\u200b", "").rstrip("\x1a\0")
+        # Line by line, since a file may have been added to with another editor.
+        return "".join(map(_decoded_line, raw.splitlines(keepends=True)))
+
+
+def _decoded_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
 def read_seeds(path: Path) -> list[str]:
-    """A URL a line, or a table with a column of them. Lines above the first URL are a header."""
-    lines = [line.strip() for line in read_user_text(path).splitlines()]
-    rows = [(n, line) for n, line in enumerate(lines, 1) if not _IDLE_LINE.fullmatch(line)]
-    delimiter = _delimiter([line for _, line in rows])
-    seeds: list[str] = []
-    for number, line in rows:
-        address = _address(line, delimiter)
-        if address is None and not seeds and ":/" not in line:
-            continue
-        try:
-            seeds.append(typed_url(address or ""))
-        except UsageError:
-            raise UsageError(
-                f"{path}, line {number}: {line[:80]!r} is not a web address; mend or remove it"
-            ) from None
-    if not seeds:
-        raise UsageError(f"{path} holds no web address; put one URL on each line")
-    return seeds
+    from salticid.model import seeds
 
-
-def _delimiter(lines: list[str]) -> str:
-    """URLs may hold commas and semicolons, so those part cells only on good evidence."""
-    first = next((at for at, line in enumerate(lines) if _WEB_SCHEME.search(line)), 0)
-    if before_url := re.match(r'[^:]*([,;])[ "]*https?://', "".join(lines[first : first + 1])):
-        return before_url[1]
-    # The row above the first URL is the header, if there is one.
-    rows = lines[max(0, first - 1) :]
-    for delimiter in ";,":
-        if all(delimiter in row for row in rows) and not _all_bare_urls(rows, delimiter):
-            return delimiter
-    return "\t"
-
-
-def _all_bare_urls(rows: list[str], delimiter: str) -> bool:
-    return all(
-        _WEB_SCHEME.match(row) and " " not in row and not row.endswith(delimiter) for row in rows
-    )
-
-
-def _address(line: str, delimiter: str) -> str | None:
-    uncommented = re.split(r"\s#", line, maxsplit=1)[0][: csv.field_size_limit()]
-    cells = next(csv.reader([uncommented], delimiter=delimiter, skipinitialspace=True))
-    addresses = [cell for cell in map(str.strip, cells) if _ADDRESS.fullmatch(cell)]
-    return max(addresses, key=lambda cell: "://" in cell, default=None)
+    return seeds.read_seeds(path)

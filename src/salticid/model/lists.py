@@ -1,0 +1,168 @@
+"""Finding the addresses in a user's list or table: its delimiter, its header and its column."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from salticid.model.addresses import addresses_in, column_rank, is_web_address
+from salticid.model.errors import UsageError
+from salticid.model.tables import Row, read_rows
+
+_DELIMITERS = "\t;,|"
+_SAMPLE_ROWS = 200
+_DECLARED = re.compile(r'\s*+"?sep=([^\w\n])"?[ ,;\t]*\n', re.IGNORECASE)
+_BLANK = re.compile(r"[-–—?]*|n/?a|none|null", re.IGNORECASE)
+_MEANT_AS_ADDRESS = re.compile(r":/|^\S*//|^www\.", re.IGNORECASE)
+_SELDOM_IN_A_URL = re.compile(r'"|[,;|](?:$|https?://)')
+
+
+class Listed(NamedTuple):
+    line: int
+    address: str
+    """As it was typed, so perhaps without a scheme, or with another than the web's."""
+
+
+class _Table(NamedTuple):
+    delimiter: str
+    above: list[Row]
+    """The titles and the header."""
+    rows: list[Row]
+    """From the first that holds an address."""
+
+
+class LineError(UsageError):
+    def __init__(self, name: str, line: int, text: str, cause: str) -> None:
+        super().__init__(f"{name}, line {line}: {text[:80]!r} {cause}")
+
+
+def read_list(text: str, name: str) -> Iterator[Listed]:
+    """Raises UsageError rather than guess. `name` is the file's, for that message."""
+    if declared := _DECLARED.match(text):
+        text = "\n" * declared[0].count("\n") + text[declared.end() :]
+    delimiter = declared[1] if declared else _delimiter(text, name)
+    table = _table(delimiter, read_rows(text, delimiter))
+    if named := _named_column(table):
+        return _in_column(table, *named, name)
+    if not declared:
+        _check_no_url_is_cut(table, name)
+    return _in_any_column(table, name)
+
+
+def _table(delimiter: str, every_row: Iterable[Row]) -> _Table:
+    rows = list(every_row)
+    first = next((at for at, row in enumerate(rows) if _has_address(row)), len(rows))
+    return _Table(delimiter, rows[:first], rows[first:])
+
+
+def _delimiter(text: str, name: str) -> str:
+    """URLs may hold commas, semicolons and bars, so those part cells only on good evidence."""
+    samples = [_table(each, islice(read_rows(text, each), _SAMPLE_ROWS)) for each in _DELIMITERS]
+    if proven := [table for table in samples if _has_columns(table)]:
+        return max(proven, key=_fit).delimiter
+    for table in samples:
+        is_one_column = table.above and column_rank(table.above[-1].text) is not None
+        if len(table.rows) > 1 and _all_are_parted(table) and not is_one_column:
+            raise _may_be_cut(table.rows[0], table.delimiter, name)
+    return "\t"
+
+
+def _has_columns(table: _Table) -> bool:
+    parted = [row for row in table.rows if len(row.cells) > 1]
+    if any(_has_address(row) and not _may_be_one_url(row) for row in parted):
+        return True
+    if not (parted and _all_are_parted(table)):
+        return bool(parted and _named_column(table))
+    has_header = bool(table.above) and len(table.above[-1].cells) > 1
+    return has_header or any(row.cells[0].endswith("/") for row in parted)
+
+
+def _fit(table: _Table) -> tuple[bool, int, int]:
+    addressed = [row for row in table.rows if _has_address(row)]
+    parted = sum(len(row.cells) > 1 for row in addressed)
+    return _named_column(table) is not None, len(addressed), parted
+
+
+def _named_column(table: _Table) -> tuple[Row, int] | None:
+    """The header and the place of its column of addresses. A row of one cell is a mere title."""
+    for header in reversed(table.above):
+        if sum(map(bool, header.cells)) > 1:
+            ranks = [(column_rank(title), at) for at, title in enumerate(header.cells)]
+            for _, at in sorted(pair for pair in ranks if pair[0] is not None):
+                if any(addresses_in(row.cell(at)) for row in table.rows):
+                    return header, at
+    return None
+
+
+def _in_column(table: _Table, header: Row, at: int, name: str) -> Iterator[Listed]:
+    for row in table.above + table.rows:
+        if row.line <= header.line or row.cells == header.cells:
+            continue
+        if any(row.cells[len(header.cells) :]):
+            cause = f"has more cells than the header; quote what holds a {table.delimiter!r}"
+            raise LineError(name, row.line, row.text, cause)
+        if found := addresses_in(row.cell(at)):
+            yield from (Listed(row.line, address) for address in found)
+        elif not _BLANK.fullmatch(row.cell(at)):
+            raise _no_address(row.cell(at), row.line, name)
+        elif len(row.cells) < len(header.cells) and _has_address(row):
+            cause = f"has its address outside the column {header.cells[at]!r}; move it there"
+            raise LineError(name, row.line, row.text, cause)
+
+
+def _in_any_column(table: _Table, name: str) -> Iterator[Listed]:
+    for row in table.above:
+        if any(map(_MEANT_AS_ADDRESS.search, row.cells)):
+            raise _no_address(row.text, row.line, name)
+    for row in table.rows:
+        filled = [found for cell in row.cells if (found := addresses_in(cell))]
+        if len(filled) > 1:
+            filled = _one_of_several(filled, row, len(table.rows) == 1, name)
+        if not (filled or any(row.cells == title.cells for title in table.above)):
+            raise _no_address(row.text, row.line, name)
+        for found in filled:
+            yield from (Listed(row.line, address) for address in found)
+
+
+def _one_of_several(
+    filled: list[list[str]], row: Row, is_alone: bool, name: str
+) -> list[list[str]]:
+    """A lone row of addresses is the list itself. Else a scheme tells a URL from a site's name."""
+    with_scheme = [found for found in filled if "://" in found[0]]
+    if len(with_scheme) == 1:
+        return with_scheme
+    if is_alone:
+        return with_scheme or filled
+    cause = "has addresses in several columns; add a header row that calls the right one url"
+    raise LineError(name, row.line, row.text, cause)
+
+
+def _check_no_url_is_cut(table: _Table, name: str) -> None:
+    if not _all_are_parted(table):
+        for row in table.rows:
+            if len(row.cells) > 1 and _may_be_one_url(row):
+                raise _may_be_cut(row, table.delimiter, name)
+
+
+def _has_address(row: Row) -> bool:
+    return any(map(addresses_in, row.cells))
+
+
+def _all_are_parted(table: _Table) -> bool:
+    return all(len(row.cells) > 1 for row in table.rows)
+
+
+def _may_be_one_url(row: Row) -> bool:
+    return is_web_address(row.text) and not _SELDOM_IN_A_URL.search(row.text)
+
+
+def _may_be_cut(row: Row, delimiter: str, name: str) -> LineError:
+    cause = f"may be one address, or cells parted by {delimiter!r}; put the address in quotes"
+    return LineError(name, row.line, row.text, cause)
+
+
+def _no_address(text: str, line: int, name: str) -> LineError:
+    cause = "is not a web address; mend or remove it"
+    if len(words := text.split()) > 1 and any(map(is_web_address, words)):
+        cause = "is more than an address; write a space in it as %20, and start a remark with #"
+    return LineError(name, line, text, cause)
