@@ -38,3 +38,17 @@ def test_retry_after_is_seconds_or_a_date():
     assert retry_after("Wed, 21 Oct 2015 07:28:30 GMT", "Wed, 21 Oct 2015 07:28:00 GMT") == 30
     assert retry_after("Wed, 21 Oct 2015 07:28:30 GMT") == 0
     assert [retry_after(each) for each in (None, "soon", "-5", "²")] == [None] * 4
+
+
+def test_the_delay_counts_back_by_less_than_a_known_host_needs_to_answer():
+    pace = Pace(1.0)
+
+    def rest_after(at, waited):
+        pace.ask(at - waited)
+        pace.answered(at, waited, waited)
+        return round(pace.ready_at - at, 3)
+
+    assert [rest_after(at, 0.2) for at in (100, 200, 300)] == [1, 1, 0.84]
+    # This request may have been 0.7 s on its way, so it earns no more.
+    assert rest_after(400, 0.9) == 0.84
+    assert rest_after(500, 0.05) == 0.96

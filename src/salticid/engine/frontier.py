@@ -10,6 +10,7 @@ from salticid.store.urls import State, Urls
 from salticid.strategy.base import Strategy
 
 SHORTLIST = 10_000
+_FEWEST_LOADED = 6
 _NOTHING = float("-inf")
 
 
@@ -55,7 +56,8 @@ class Frontier:
         """Queue candidates that were not queued."""
         self._urls.put(candidates)
         self.size += len(candidates)
-        self._hold(candidates)
+        # A selective strategy may yet think better of one, but only while it is in memory.
+        self._hold(candidates if self._strategy.selective else filter(self._is_due, candidates))
 
     def update(self, candidates: Sequence[Candidate]) -> None:
         """Take note that queued candidates have changed."""
@@ -134,6 +136,11 @@ class Frontier:
         self._urls.put(self._loaded[key] for key in keys if key in self._loaded)
         self._unsaved.clear()
 
+    def _is_due(self, candidate: Candidate) -> bool:
+        """Whether its turn comes before its lane is next loaded from disk."""
+        lane = self._lanes.get(host_of(candidate.url))
+        return lane is None or candidate.score > lane.best_on_disk
+
     def _waiting(self) -> list[Candidate]:
         return [each for key, each in self._loaded.items() if key not in self._taken]
 
@@ -159,7 +166,7 @@ class Frontier:
         return None
 
     def _load(self, host: str, lane: Lane, most: int | None = None) -> None:
-        most = most or max(4, self._room // 8 // len(self._lanes))
+        most = most or max(_FEWEST_LOADED, self._room // 8 // len(self._lanes))
         found = self._urls.best(host, most + 1, but=self._loaded)
         lane.best_on_disk = found.pop().score if len(found) > most else _NOTHING
         self._strategy.appraise([each for each in found if each.score < FIRST])

@@ -19,6 +19,8 @@ from salticid.strategy.traps import Traps, family
 
 _REMEMBERED = 200_000
 _ANCHOR_LENGTH = 200
+# A link from elsewhere might lift these refusals.
+_BY_PATH = (TOO_DEEP, TRAP)
 
 
 @dataclass
@@ -77,6 +79,8 @@ class Intake:
         for refusal, candidates in refused.items():
             self._urls.put(candidates, "skipped", refusal, run=self._run)
             self._tally.skipped += len(candidates)
+            if refusal not in _BY_PATH:
+                self._settled.update(candidate.key for candidate in candidates)
         return leads
 
     def admit(self, leads: Leads) -> None:
@@ -119,8 +123,7 @@ class Intake:
         return parent_url is not None and family(parent_url) == family(candidate.url)
 
     def parent_url(self, candidate: Candidate) -> str | None:
-        parent = None if candidate.parent is None else self._urls.get(candidate.parent)
-        return parent.candidate.url if parent else None
+        return None if candidate.parent is None else self._urls.url_of(candidate.parent)
 
     def redirect(self, candidate: Candidate, url: str, keeps_method: bool) -> None:
         """Put a redirect's target at the head of the queue, unless it was dealt with before."""
@@ -175,7 +178,7 @@ class Intake:
         for entry in self._urls.find(unloaded):
             if entry.state == "queued":
                 queued[entry.candidate.key] = entry.candidate
-            elif not _depends_on_path(entry):
+            elif entry.reason not in _BY_PATH:
                 self._settled.add(entry.candidate.key)
         return queued
 
@@ -200,8 +203,3 @@ class Intake:
 def _is_second_try(known: Entry, target: Candidate) -> bool:
     """Whether a seed leads to a URL that gave no page before."""
     return target.source in GIVEN and known.state in ("failed", "redirected")
-
-
-def _depends_on_path(entry: Entry) -> bool:
-    """Whether a link from elsewhere might lift the refusal."""
-    return entry.reason in (TOO_DEEP, TRAP)

@@ -81,21 +81,26 @@ class Scope:
             return None
         if candidate.source == "attachment":
             return ACTS if acts(url) else None
+        return self._refusal_of_page(candidate)
+
+    def _refusal_of_page(self, candidate: Candidate) -> str | None:
+        url, is_given = candidate.url, candidate.source in GIVEN
+        # First, since most links that a site's crawl refuses are of this kind.
+        if self.bounds.same_site and not is_given and not self._is_on_site(host_of(url)):
+            return OTHER_SITE
         if names_other_media(url):
             return NOT_TEXT
         if acts(url):
             return ACTS
         if is_endless(url):
             return TRAP
-        return None if candidate.source in GIVEN else self._out_of_bounds(candidate)
+        return None if is_given else self._out_of_bounds(candidate)
 
     def _is_guarded(self, url: str) -> bool:
         is_inside = is_private(host_name(url)) or host_of(url) in self._resolved_private
         return is_inside and not self.trusts(url)
 
     def _out_of_bounds(self, candidate: Candidate) -> str | None:
-        if self.bounds.same_site and not self._is_on_site(host_of(candidate.url)):
-            return OTHER_SITE
         if self._include and not _matches(self._include, candidate.url):
             return NOT_INCLUDED
         if self.bounds.max_depth is not None and candidate.depth > self.bounds.max_depth:

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
-UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-SPACED = "\u0370-\u0dff\u0f00-\u1dff\u1f00-\u1fff\uac00-\ud7af"
+from salticid.model.scripts import HANGUL, UNSPACED
+
+SPACED = f"\u0370-\u0dff\u0f00-\u0fff\u10a0-\u177f\u1800-\u1dff\u1f00-\u1fff{HANGUL}"
 FOREIGN_WORD = re.compile(f"([{UNSPACED}]+|[{SPACED}]+)")
 FOREIGN_LETTER = re.compile(f"[{UNSPACED}{SPACED}]")
 

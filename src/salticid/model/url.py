@@ -59,8 +59,17 @@ def typed_url(text: str) -> str:
             typed = typed.replace("https", "http", 1)
     url = web_url(_NO_BASE, typed)
     if url is None or _MISTYPED.match(text.strip()):
-        raise UsageError(f"{text!r} is not a web address; write it like https://example.org/page")
+        raise UsageError(
+            f"{without_login(text)!r} is not a web address; write it like https://example.org/page"
+        )
     return url
+
+
+def without_login(text: str) -> str:
+    """What was meant as a URL, fit for a message: without its `user:password@`."""
+    start = text.find("//") + 2 if "//" in text.partition("@")[0] else 0
+    login, at, rest = text[start:].rpartition("@")
+    return text[:start] + rest if at and ":" in login else text
 
 
 def _speaks_plain_http(url: str) -> bool:

@@ -8,13 +8,16 @@ SLOW_SECONDS = 1.0
 LONGEST_BACKOFF = 60.0
 LONGEST_WAIT = 600.0
 STRIKES = 6
+_ANSWERS_TO_KNOW = 3
+_SHARE_OF_WAIT = 0.8
 
 
 class Pace:
     """When a host may next be asked. All times are on the monotonic clock.
 
-    The delay runs from the end of an answer, so however long a request took to arrive, the
-    host never sees two closer together than that.
+    The host must never see two requests closer together than the delay, even if the first was held
+    up on its way. So the delay is counted back from the answer, not on from the sending: by most
+    of the shortest time that this host has ever taken to answer.
     """
 
     def __init__(self, delay: float, ready_at: float = 0.0) -> None:
@@ -27,6 +30,8 @@ class Pace:
         self.strikes = 0
         self._backoff = 0.0
         self._struck_at = 0.0
+        self._answers = 0
+        self._shortest_wait = SLOW_SECONDS
 
     def obey_crawl_delay(self, seconds: float) -> None:
         self.delay = max(self._chosen_delay, seconds)
@@ -39,14 +44,23 @@ class Pace:
         self.in_flight += 1
         self.asked_at = now
 
-    def answered(self, now: float, seconds: float) -> None:
-        """The host coped. A back-off halves, and a slow answer earns a rest of its own length."""
+    def answered(self, now: float, seconds: float, waited: float = 0.0) -> None:
+        """The host coped. A back-off halves, and a slow answer earns a rest of its own length.
+
+        `waited` is the part of `seconds` between the sending and the head of the answer.
+        """
         self.in_flight -= 1
+        self._answers += 1
+        self._shortest_wait = min(self._shortest_wait, waited or self._shortest_wait)
         if now - seconds >= self._struck_at:
             self.strikes = 0
             self._backoff = self._backoff / 2 if self._backoff > 0.1 else 0.0
-        is_slow = self._chosen_delay > 0 and seconds > SLOW_SECONDS
-        self.rest(now, min(seconds, LONGEST_BACKOFF) if is_slow else 0.0)
+        if self._chosen_delay > 0 and seconds > SLOW_SECONDS:
+            self.rest(now, min(seconds, LONGEST_BACKOFF))
+        elif waited and self._answers >= _ANSWERS_TO_KNOW and not self._backoff:
+            self.rest(now - _SHARE_OF_WAIT * self._shortest_wait)
+        else:
+            self.rest(now)
 
     def pushed_back(
         self, now: float, seconds: float, retry_after: float | None, counts: bool

@@ -89,6 +89,7 @@ CREATE TABLE pages (
     gone_at TEXT
 );
 CREATE INDEX pages_by_original ON pages (duplicate_of) WHERE duplicate_of IS NOT NULL;
+CREATE INDEX pages_gone ON pages (id) WHERE gone_at IS NOT NULL;
 
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,

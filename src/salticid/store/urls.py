@@ -45,6 +45,11 @@ class Urls:
     def get(self, key: int) -> Entry | None:
         return next(self.find([key]), None)
 
+    def url_of(self, key: int) -> str | None:
+        query = "SELECT url FROM urls WHERE key = ? AND command = ?"
+        row = self._db.execute(query, (key, self.command)).fetchone()
+        return row[0] if row else None
+
     def any(self) -> bool:
         query = "SELECT 1 FROM urls WHERE command = ?"
         return self._db.execute(query, (self.command,)).fetchone() is not None

@@ -19,6 +19,9 @@ class Strategy:
     follows_links = True
     """If not, a page has no leads, and only the strategy's `wants` are queued."""
 
+    reads_context = True
+    """If not, workers spare themselves each link's `context` and `heading`."""
+
     study: str | None = None
     """A module of `salticid.worker` whose `study(page, hint)` gives a visit's findings."""
 

@@ -7,6 +7,8 @@ from salticid.strategy.base import Strategy
 
 
 class BreadthFirst(Strategy):
+    reads_context = False
+
     def observe(self, visit: Visit) -> Verdict:
         self.appraise([candidate for _, candidate in visit.leads])
         return Verdict()

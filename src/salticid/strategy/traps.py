@@ -13,6 +13,7 @@ _MOST_PARAMETERS = 24
 _MOST_REPEATS = 3
 _NEW_SHINGLES = 4
 _EXCERPT = 1500
+_SAMPLE_EVERY = 16
 _REMEMBERED = 300_000
 
 _NUMBERED_SEGMENT = re.compile(r"(?<=/)[^/\d]*\d[^/]*")
@@ -49,6 +50,7 @@ class Traps:
 
     def __init__(self) -> None:
         self._barren: dict[str, int] = {}
+        self._fruitful: dict[str, int] = {}
         self._said: set[int] = set()
 
     def observe(self, reading: Reading, parent_url: str | None) -> None:
@@ -57,14 +59,24 @@ class Traps:
         own, parents = family(reading.url), family(parent_url)
         if own != parents and parents not in self._barren:
             return
+        if own == parents and self._is_spared(own):
+            return
         if self._says_something_new(reading, own):
             # A list is worth its pages if what it leads to is new.
             self._barren.pop(parents, None)
         elif own == parents:
             self._barren[own] = self._barren.get(own, 0) + 1
+            self._fruitful.pop(own, None)
 
     def suspects(self, url: str) -> bool:
         return bool(self._barren) and self._barren.get(family(url), 0) >= PATIENCE
+
+    def _is_spared(self, own: str) -> bool:
+        """A family that has long said new things is only sampled, until a sample says nothing."""
+        if len(self._fruitful) > _REMEMBERED:
+            self._fruitful.clear()
+        run = self._fruitful[own] = self._fruitful.get(own, 0) + 1
+        return run > PATIENCE and run % _SAMPLE_EVERY != 0
 
     def _says_something_new(self, reading: Reading, own: str) -> bool:
         text = reading.text
