@@ -1,16 +1,23 @@
-"""The caps on what one site can make a crawl do. docs/crawling.md lists them for users."""
+"""The caps on what one site can make a crawl do. docs/limits.md lists them for users."""
 
 MEGABYTE = 1_000_000
 
 PAGE_BYTES = 10 * MEGABYTE
 DOCUMENT_BYTES = 50 * MEGABYTE  # a PDF or a sitemap, for which the protocol allows this much
 ROBOTS_BYTES = 512 * 1024  # RFC 9309 asks for at least 500 KiB; the rest is ignored
+HEADER_BYTES = 64 * 1024  # Content-Security-Policy headers outgrow the usual 8 kB
+HEADERS = 256
+PACKINGS = 4  # layers of compression
+
+LARGE_BYTES = MEGABYTE  # from here on a body gets more time, but must wait for room
+HELD_BYTES = 100 * MEGABYTE  # the room for large bodies in one worker
 
 CONNECT_SECONDS = 15.0
 SILENCE_SECONDS = 30.0
 RESPONSE_SECONDS = 60.0
+LARGE_RESPONSE_SECONDS = 300.0
 
-URL_LENGTH = 2048
+URL_LENGTH = 4096
 REDIRECTS = 10
 ATTEMPTS = 3
 SITEMAP_URLS = 50_000

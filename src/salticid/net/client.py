@@ -1,5 +1,6 @@
 """The HTTP client: one request, no redirects, capped in bytes and time."""
 
+import asyncio
 import socket
 import ssl
 
@@ -12,13 +13,14 @@ from salticid.model.fetch import FetchError, Job, Response
 from salticid.model.settings import Manners
 from salticid.model.text import timestamp
 from salticid.model.url import host_name
-from salticid.net import compression, guard, media
-from salticid.net.failures import PrivateAddressError, explain, proxy_wants_login
+from salticid.net import compression, guard
+from salticid.net.body import read_body
+from salticid.net.failures import FAULTS, PrivateAddressError, explain, proxy_wants_login
 from salticid.net.proxy import Proxies
+from salticid.net.room import Room
 
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.9,*/*;q=0.5"
 _FORM_HEADERS = {"Content-Type": "application/x-www-form-urlencoded"}
-_ERROR_BODY_BYTES = 256 * 1024
 
 
 class GuardedResolver(aiohttp.ThreadedResolver):
@@ -41,6 +43,7 @@ class Client:
         self._proxies = Proxies(manners.proxy)
         self._user_agent = manners.user_agent
         self._tls: ssl.SSLContext | None = None
+        self._room = Room(limits.HELD_BYTES)
         self._open = self._session(aiohttp.ThreadedResolver())
         self._guarded = self._session(GuardedResolver())
 
@@ -55,19 +58,24 @@ class Client:
         proxy = self._proxies.route(job.url)
         session = self._open if proxy or job.trusted else self._guarded
         try:
-            async with session.request(
-                "GET" if job.form_data is None else "POST",
-                URL(job.url, encoded=True),
-                headers=job.headers if job.form_data is None else job.headers | _FORM_HEADERS,
-                data=None if job.form_data is None else job.form_data.encode(),
-                allow_redirects=False,
-                proxy=proxy,
-                ssl=self._tls_context() if job.url.startswith("https") else True,
-            ) as answer:
+            async with (
+                asyncio.timeout(limits.RESPONSE_SECONDS) as deadline,
+                session.request(
+                    "GET" if job.form_data is None else "POST",
+                    URL(job.url, encoded=True),
+                    headers=job.headers if job.form_data is None else _FORM_HEADERS | job.headers,
+                    data=None if job.form_data is None else job.form_data.encode(),
+                    allow_redirects=False,
+                    proxy=proxy,
+                    ssl=self._tls_context() if job.url.startswith("https") else True,
+                ) as answer,
+            ):
                 if proxy and answer.status == 407:
                     raise proxy_wants_login()
-                return await _read(answer, job)
-        except (aiohttp.ClientError, OSError, ValueError) as error:
+                response = _head(answer, job.url)
+                await read_body(answer, response, job.purpose, self._room, deadline)
+                return response
+        except FAULTS as error:
             raise explain(error) from error
 
     def _tls_context(self) -> ssl.SSLContext:
@@ -77,7 +85,7 @@ class Client:
         return self._tls
 
     def _session(self, resolver: aiohttp.ThreadedResolver) -> aiohttp.ClientSession:
-        session = aiohttp.ClientSession(
+        return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=resolver, limit=0, ttl_dns_cache=300),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
@@ -87,22 +95,28 @@ class Client:
                 "Accept-Encoding": compression.ACCEPTED,
             },
             timeout=aiohttp.ClientTimeout(
-                total=limits.RESPONSE_SECONDS,
-                sock_connect=limits.CONNECT_SECONDS,
-                sock_read=limits.SILENCE_SECONDS,
+                sock_connect=limits.CONNECT_SECONDS, sock_read=limits.SILENCE_SECONDS
             ),
-            # Content-Security-Policy headers outgrow the default of 8 kB.
-            max_field_size=65536,
+            max_field_size=limits.HEADER_BYTES,
+            max_headers=limits.HEADERS,
+            middlewares=(_only_once,),
         )
-        # aiohttp would repeat a dropped request unseen, outside the budget and the delay.
-        session._retry_connection = False
-        return session
 
 
-async def _read(answer: aiohttp.ClientResponse, job: Job) -> Response:
+async def _only_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """If aiohttp saw these errors, it would repeat the request outside the budget and the delay."""
+    try:
+        return await send(request)
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise explain(error) from error
+
+
+def _head(answer: aiohttp.ClientResponse, url: str) -> Response:
     version = answer.version or aiohttp.HttpVersion11
-    response = Response(
-        url=job.url,
+    return Response(
+        url=url,
         status=answer.status,
         reason=answer.reason or "",
         version=f"HTTP/{version.major}.{version.minor}",
@@ -110,27 +124,6 @@ async def _read(answer: aiohttp.ClientResponse, job: Job) -> Response:
         body=b"",
         fetched_at=timestamp(),
     )
-    media_type = media.media_type(response.header("content-type"))
-    is_wanted = 200 <= answer.status < 300 and job.purpose != "robots"
-    is_page = is_wanted and job.purpose == "page"
-    if is_page and not media.may_be_readable(media_type):
-        raise FetchError("unwanted", "not text", media_type[:100])
-    start = await answer.content.readany()
-    if is_page and not response.header("content-encoding") and media.is_binary(media_type, start):
-        raise FetchError("unwanted", "not text", "binary data")
-    cap = (
-        media.body_cap(job.purpose, media_type, start) if answer.status < 300 else _ERROR_BODY_BYTES
-    )
-    if is_wanted and (answer.content_length or 0) > cap:
-        raise compression.too_large(cap)
-    body = bytearray(start)
-    while len(body) <= cap and (chunk := await answer.content.readany()):
-        body += chunk
-    response.truncated = len(body) > cap
-    if response.truncated and is_wanted:
-        raise compression.too_large(cap)
-    response.body = bytes(body[:cap] if response.truncated else body)
-    return response
 
 
 def _text(raw: bytes) -> str:

@@ -5,19 +5,30 @@ import zlib
 import brotli
 
 from salticid.model.fetch import FetchError
-from salticid.model.limits import MEGABYTE
+from salticid.model.limits import MEGABYTE, PACKINGS
 
 ACCEPTED = "gzip, deflate, br"
 GZIP_MAGIC = b"\x1f\x8b"
 
+# Servers also put charsets and "none" into Content-Encoding.
+_PACKINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
+_GZIP_MEMBERS = 100
+_CUT_SHORT = "the stream is cut short"
+
 
 def unpack(body: bytes, encoding: str | None, cap: int) -> bytes:
     """Undo a Content-Encoding. The result is cut at `cap` + 1 bytes, so that excess shows."""
-    for name in reversed((encoding or "").lower().split(",")[:4]):
+    names = [name.strip() for name in (encoding or "").lower().split(",")]
+    layers = [name for name in names if name in _PACKINGS]
+    if len(layers) > PACKINGS:
+        raise _broken(f"packed {len(layers)} times over")
+    while layers:
         try:
-            body = _unpack_one(body, name.strip(), cap + 1)
+            body = _unpack_one(body, layers.pop(), cap + 1)
         except (zlib.error, brotli.error) as error:
-            raise FetchError("page", "broken compression", str(error)) from error
+            raise _broken(str(error)) from error
+        if layers and len(body) > cap:
+            raise too_large(cap)
     return body[: cap + 1]
 
 
@@ -25,24 +36,45 @@ def too_large(cap: int) -> FetchError:
     return FetchError("page", "too large", f"over {cap // MEGABYTE} MB")
 
 
+def _broken(detail: str) -> FetchError:
+    return FetchError("page", "broken compression", detail)
+
+
 def _unpack_one(body: bytes, name: str, most: int) -> bytes:
-    if name in ("gzip", "x-gzip") and body.startswith(GZIP_MAGIC):
-        return _inflate(body, zlib.MAX_WBITS | 16, most)
-    if name == "deflate" and body:
+    if not body:
+        return body
+    if name == "deflate":
         # Servers disagree on whether "deflate" has zlib's header.
         has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
-        return _inflate(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS, most)
+        return _inflate(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS, most)[0]
     if name == "br":
-        return bytes(brotli.Decompressor().process(body, output_buffer_limit=most))
+        unpacker = brotli.Decompressor()
+        content = bytes(unpacker.process(body, output_buffer_limit=most))
+        if not unpacker.is_finished() and len(content) < most:
+            raise _broken(_CUT_SHORT)
+        return content
     if name == "zstd":
-        raise FetchError("page", "broken compression", "zstd was sent but not asked for")
-    # Servers also put charsets and "none" here, or name gzip and send plain text.
-    return body
+        raise _broken("zstd was sent but not asked for")
+    # Servers also name gzip and send plain text.
+    return _gunzip(body, most) if body.startswith(GZIP_MAGIC) else body
 
 
-def _inflate(body: bytes, window: int, most: int) -> bytes:
+def _gunzip(body: bytes, most: int) -> bytes:
+    """Caches join pages from parts that were packed one by one. Other trailing bytes are noise."""
+    parts = []
+    for _ in range(_GZIP_MEMBERS):
+        content, body = _inflate(body, zlib.MAX_WBITS | 16, most)
+        parts.append(content)
+        most -= len(content)
+        if not most or not body.startswith(GZIP_MAGIC):
+            return b"".join(parts)
+    raise _broken(f"it has over {_GZIP_MEMBERS} parts")
+
+
+def _inflate(body: bytes, window: int, most: int) -> tuple[bytes, bytes]:
+    """The content, and what follows its stream."""
     inflater = zlib.decompressobj(window)
     content = inflater.decompress(body, most)
     if not inflater.eof and len(content) < most:
-        raise zlib.error("the stream is cut short")
-    return content
+        raise _broken(_CUT_SHORT)
+    return content, inflater.unused_data

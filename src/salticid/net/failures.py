@@ -5,8 +5,13 @@ import socket
 import ssl
 
 import aiohttp
+from aiohttp.http import HttpProcessingError
 
 from salticid.model.fetch import FetchError
+from salticid.model.text import one_line
+
+FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
+"""All that a request can raise."""
 
 
 class PrivateAddressError(OSError):
@@ -21,13 +26,14 @@ def explain(error: Exception) -> FetchError:
             return proxy_wants_login()
         return FetchError("passing", "the proxy could not connect", f"HTTP {error.status}")
     if isinstance(error, TimeoutError):
-        return FetchError("passing", "timed out")
+        return FetchError("passing", "timed out", _timed_out_how(error))
     if isinstance(error, aiohttp.ClientConnectorError):
         return _explain_connecting(error.os_error)
     if isinstance(error, aiohttp.ClientPayloadError):
         return FetchError("passing", "body cut short")
-    if isinstance(error, aiohttp.ClientResponseError):
-        return FetchError("page", "not valid HTTP", error.message[:100])
+    if isinstance(error, aiohttp.ClientResponseError | HttpProcessingError):
+        # It may be the tail of the answer before it, if that was longer than it said.
+        return FetchError("passing", "not valid HTTP", one_line(error.message)[:100])
     if isinstance(error, ValueError):
         return FetchError("page", "not a valid URL", str(error)[:100])
     return FetchError("passing", "connection lost")
@@ -37,13 +43,20 @@ def proxy_wants_login() -> FetchError:
     return FetchError("proxy", "the proxy wants a user name and password", "HTTP 407")
 
 
+def _timed_out_how(error: TimeoutError) -> str:
+    if isinstance(error, aiohttp.ConnectionTimeoutError):
+        return "while connecting"
+    return "it fell silent" if isinstance(error, aiohttp.SocketTimeoutError) else "it was too slow"
+
+
 def _explain_connecting(cause: Exception) -> FetchError:
     if isinstance(cause, PrivateAddressError):
         return FetchError("guard", "private address", str(cause))
     if isinstance(cause, ssl.SSLCertVerificationError):
         return FetchError("host", "bad TLS certificate", cause.verify_message)
     if isinstance(cause, ssl.SSLError):
-        return FetchError("host", "TLS failed", cause.reason or "")
+        # One handshake may break by chance. If all do, the host is set aside soon enough.
+        return FetchError("passing", "TLS failed", cause.reason or "")
     if isinstance(cause, socket.gaierror):
         is_passing = cause.errno == socket.EAI_AGAIN
         return FetchError("passing" if is_passing else "host", "host name not found")

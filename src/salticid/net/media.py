@@ -43,7 +43,7 @@ def is_pdf(media: str, start: bytes) -> bool:
 def body_cap(purpose: Purpose, media: str, start: bytes) -> int:
     if purpose == "robots":
         return limits.ROBOTS_BYTES
-    if purpose != "page" or is_pdf(media, start):
+    if purpose in ("sitemap", "file") or is_pdf(media, start):
         return limits.DOCUMENT_BYTES
     return limits.PAGE_BYTES
 

@@ -1,0 +1,1 @@
+from engine.conftest import crawl, stored  # noqa: F401
