@@ -21,11 +21,19 @@ _TIDY_LINK = re.compile(
 class Document:
     """The tree that all readers of a page share. None of them may change it."""
 
-    def __init__(self, html: str, url: str) -> None:
+    def __init__(self, html: str | bytes, url: str) -> None:
+        """Bytes must be in UTF-8, which the parser reads without a copy."""
         self.url = url
-        self.html = html
+        if isinstance(html, str):
+            self.html = html
+            html = html.encode(errors="ignore")
+        self.markup = html
         # With events, the time for a <select> is quadratic in its options.
         self.tree = LexborHTMLParser(flatten(html), options=LexborDocumentOptions.WO_EVENTS)
+
+    @cached_property
+    def html(self) -> str:
+        return self.markup.decode(errors="replace")
 
     @cached_property
     def base_url(self) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from itertools import chain
 
 import webencodings
 
@@ -25,15 +26,22 @@ _GUESS_BYTES = 16_384
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
 
-def decode(body: bytes, content_type: str = "", *, is_markup: bool = True) -> str:
-    for mark, name in _MARKS.items():
-        if body.startswith(mark):
-            return body[len(mark) :].decode(name, "replace")
+def to_utf8(body: bytes, content_type: str = "", *, is_markup: bool = True) -> bytes:
+    """The body in UTF-8, without a mark. If it is in UTF-8 already, its stray bytes stay."""
+    mark = next(filter(body.startswith, _MARKS), b"")
+    codec = codecs.lookup(_MARKS[mark]) if mark else _stated(body, content_type, is_markup)
+    body = body.removeprefix(mark)
+    if codec is None:
+        codec = codecs.lookup(_guess(body))
+    return body if codec.name == "utf-8" else codec.decode(body, "replace")[0].encode()
+
+
+def _stated(body: bytes, content_type: str, is_markup: bool) -> codecs.CodecInfo | None:
     label = _CHARSET.search(content_type)
     codec = _codec(label[1]) if label else None
     if codec is None and is_markup:
-        codec = _declared(body[:_DECLARATION_BYTES].decode("latin-1"))
-    return codec.decode(body, "replace")[0] if codec else _guess(body)
+        return _declared(body[:_DECLARATION_BYTES].decode("latin-1"))
+    return codec
 
 
 def _codec(label: str) -> codecs.CodecInfo | None:
@@ -46,8 +54,8 @@ def _codec(label: str) -> codecs.CodecInfo | None:
 
 def _declared(start: str) -> codecs.CodecInfo | None:
     metas = (meta[1] for meta in _META.finditer(start) if meta[1])
-    labels = [_CHARSET.search(meta) for meta in metas if _IS_DECLARATION.match(meta)]
-    for label in (*labels, _XML_DECLARATION.match(start)):
+    labels = (_CHARSET.search(meta) for meta in metas if _IS_DECLARATION.match(meta))
+    for label in chain(labels, [_XML_DECLARATION.match(start)]):
         if label and (codec := _codec(label[1])):
             # A declaration that could be read as ASCII cannot be right about UTF-16.
             return codecs.lookup("utf-8") if codec.name.startswith("utf-16") else codec
@@ -55,13 +63,13 @@ def _declared(start: str) -> codecs.CodecInfo | None:
 
 
 def _guess(body: bytes) -> str:
-    if b"\x1b$B" in body and body.isascii():
-        return body.decode("iso2022_jp_ext", "replace")
+    if body.isascii():
+        return "iso2022_jp_ext" if b"\x1b$B" in body else "utf-8"
     text = body.decode(errors="replace")
     errors = text.count("\ufffd")
     # Other encodings seldom make valid UTF-8 by chance, so a few stray bytes are forgiven.
     if not errors or 5 * errors < len(text) - len(text.encode("ascii", "ignore")):
-        return text
+        return "utf-8"
     import chardet
 
     first = _NOT_ASCII.search(body)
@@ -72,4 +80,4 @@ def _guess(body: bytes) -> str:
         candidates += _OTHER_ALPHABETS.split()
     guess = chardet.detect(sample, include_encodings=candidates)
     name = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
-    return body.decode(name or "cp1252", "replace")
+    return name or "cp1252"

@@ -1,79 +1,93 @@
-"""A guard for the HTML parser, whose time is quadratic in depth and in a tag's attributes."""
+"""A guard for the HTML parser, whose time is quadratic in depth, attributes and distinct names."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from itertools import islice
 
 MAX_DEPTH = 512
 MAX_ATTRIBUTES = 256
+MAX_NAMES = 10_000
 # The parser copies unclosed formatting into each later paragraph.
-_MAX_FORMATTING = 16
-# Below these numbers of tags, copying and nesting cannot keep the parser busy for long.
-_FEW_TO_COPY = 1500
-_FEW_TO_NEST = 12_000
-_SHORT_PAGE = 30_000
-_ATTRIBUTE = r"""[\s/]*+[^\s<>/=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+"""
-_CROWDED_TAG = re.compile(rf"(<[a-zA-Z](?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES}}}+)[^<>]*+>?", re.ASCII)
-_TAG = re.compile(
-    r"""<!--.*?(?:-->|\Z)
-    | <(script|style|textarea)[\s>] [^<]*+ (?:<(?!/\1)[^<]*+)*+
-    | <(/?) ([a-z][^\s/>]*+) (?:[^>=]++ | ="[^"]*+" | ='[^']*+' | =)*+ >?""",
-    re.IGNORECASE | re.ASCII | re.DOTALL | re.VERBOSE,
-)
-_FORMATTING_NAMES = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
-_FORMATTING_TAG = re.compile(rf"<(/?)(?:{_FORMATTING_NAMES})[\s/>]", re.IGNORECASE | re.ASCII)
-_FORMATTING = frozenset(_FORMATTING_NAMES.split("|"))
+MAX_FORMATTING = 16
+_FORMATTING_NAMES = b"b big code em font i nobr s small strike strong tt u"
+FORMATTING = frozenset(_FORMATTING_NAMES.split())
 # Outside SVG and MathML, these have no content or end where the next of their kind begins.
-_NEVER_NESTED = frozenset({
-    "a", "area", "base", "br", "col", "colgroup", "embed", "frame", "head", "hr", "img", "input",
-    "link", "meta", "option", "p", "param", "source", "tbody", "td", "tfoot", "th", "thead", "tr",
-    "track", "wbr",
-})  # fmt: skip
-_FOREIGN = ("svg", "math")
-_ITEMS = {"li": ("li",), "dd": ("dd", "dt"), "dt": ("dd", "dt")}
+_NEVER_NESTED_NAMES = (
+    b"a area base br col colgroup embed frame head hr img input link meta option p param source"
+    b" tbody td tfoot th thead tr track wbr"
+)
+_NEVER_NESTED = frozenset(_NEVER_NESTED_NAMES.split())
+_FOREIGN = (b"svg", b"math")
+_ITEMS = {b"li": (b"li",), b"dd": (b"dd", b"dt"), b"dt": (b"dd", b"dt")}
+# A page below both of these numbers cannot keep the parser busy for long.
+_FEW_TAGS = 1000
+_FEW_BYTES = 30_000
+
+ATTRIBUTE = re.compile(rb"""([^\s>/][^\s>/=]*+)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+""")
+TAG = re.compile(
+    rb"""<!-- (?: -?> | .*?(?:--!?>|\Z) )
+    | < (?: (?P<raw>script|style|textarea)(?=[\s>]) | (?P<slash>/?)(?P<name>[a-z][^\s/>]*+) )
+      (?P<attributes> (?:[^>=]++ | =\s*+"[^"]*+" | =\s*+'[^']*+' | =)*+ ) >?
+      (?(raw) [^<]*+ (?:<(?!/(?P=raw))[^<]*+)*+ )""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
 
 
-def flatten(html: str) -> str:
+def flatten(markup: bytes) -> bytes:
     """The page without surplus attributes and tags that nest too deep. Text and links stay."""
-    if len(html) > _SHORT_PAGE:
-        html = _CROWDED_TAG.sub(r"\1>", html)
-    tags = html.count("<")
-    if tags < _FEW_TO_COPY or (tags < _FEW_TO_NEST and _closes_formatting(html)):
-        return html
-    return _TAG.sub(_Depth().keep, html)
+    if len(markup) < _FEW_BYTES and markup.count(b"<") < _FEW_TAGS:
+        return markup
+    from salticid.page.hazards import is_hazardous
+
+    return TAG.sub(_Guard().keep, markup) if is_hazardous(markup) else markup
 
 
-def _closes_formatting(html: str) -> bool:
-    slashes = _FORMATTING_TAG.findall(html)
-    return slashes.count("") - slashes.count("/") <= _MAX_FORMATTING
-
-
-class _Depth:
+class _Guard:
     def __init__(self) -> None:
-        self._open: list[str] = []
-        self._counts: Counter[str] = Counter()
-        self._dropped: Counter[str] = Counter()
+        self._open: list[bytes] = []
+        self._counts: dict[bytes, int] = defaultdict(int)
+        self._dropped: dict[bytes, int] = defaultdict(int)
         self._formatting = 0
+        self._names = {b"class", b"content", b"href", b"id", b"rel", b"src", *_NEVER_NESTED}
 
-    def keep(self, tag: re.Match[str]) -> str:
+    def keep(self, tag: re.Match[bytes]) -> bytes:
         """The tag, or what takes its place."""
-        name = (tag[3] or "").lower()
-        if name in _FOREIGN or any(map(self._counts.get, _FOREIGN)):
-            is_flat = tag[0].endswith("/>")
-        else:
-            is_flat = name in _NEVER_NESTED
-        if not name or is_flat:
-            return tag[0]
-        if self._close(name) if tag[2] else self._start(name):
-            return tag[0]
-        return "" if name in _FORMATTING else " "
+        name = (tag["name"] or b"").lower()
+        if name and not (self._admits(name) and self._fits(name, tag)):
+            return b"" if name in FORMATTING else b" "
+        return self._trimmed(tag) if tag["attributes"] else tag[0]
 
-    def _start(self, name: str) -> bool:
+    def _admits(self, name: bytes) -> bool:
+        if len(self._names) < MAX_NAMES:
+            self._names.add(name)
+        return name in self._names
+
+    def _trimmed(self, tag: re.Match[bytes]) -> bytes:
+        """The tag with no more attributes than are allowed."""
+        markup, (start, end) = tag.string, tag.span("attributes")
+        if end - start <= 2 * MAX_ATTRIBUTES and len(self._names) < MAX_NAMES:
+            self._names.update(ATTRIBUTE.findall(markup, start, end))
+            return tag[0]
+        attributes = islice(ATTRIBUTE.finditer(markup, start, end), MAX_ATTRIBUTES)
+        kept = [attribute[0] for attribute in attributes if self._admits(attribute[1])]
+        closing = b"/" if markup.endswith(b"/", start, end) else b""
+        return b" ".join([markup[tag.start() : start], *kept, closing]) + markup[end : tag.end()]
+
+    def _fits(self, name: bytes, tag: re.Match[bytes]) -> bool:
+        if name in _FOREIGN or self._counts[b"svg"] or self._counts[b"math"]:
+            if tag[0].endswith(b"/>"):
+                return True
+        elif name in _NEVER_NESTED:
+            return True
+        return self._close(name) if tag["slash"] else self._start(name)
+
+    def _start(self, name: bytes) -> bool:
         if self._open and self._open[-1] in _ITEMS.get(name, ()):
             self._counts[self._open.pop()] -= 1
-        is_formatting = name in _FORMATTING
-        room = _MAX_FORMATTING - self._formatting if is_formatting else MAX_DEPTH - len(self._open)
+        is_formatting = name in FORMATTING
+        room = MAX_FORMATTING - self._formatting if is_formatting else MAX_DEPTH - len(self._open)
         # A second <body> would pile its attributes on the first.
-        if not room or (name in ("html", "body") and self._counts[name]):
+        if not room or (name in (b"html", b"body") and self._counts[name]):
             self._dropped[name] += 1
             return False
         self._counts[name] += 1
@@ -83,17 +97,17 @@ class _Depth:
             self._open.append(name)
         return True
 
-    def _close(self, name: str) -> bool:
+    def _close(self, name: bytes) -> bool:
         if self._dropped[name]:
             self._dropped[name] -= 1
             return False
         if not self._counts[name]:
             return True
-        if name in _FORMATTING:
+        if name in FORMATTING:
             self._counts[name] -= 1
             self._formatting -= 1
         # The end of a span closes no box that was left open inside it.
-        elif name != "span" or self._open[-1] == name:
+        elif name != b"span" or self._open[-1] == name:
             while (closed := self._open.pop()) != name:
                 self._counts[closed] -= 1
             self._counts[name] -= 1

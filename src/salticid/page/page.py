@@ -8,7 +8,7 @@ from salticid.model.forum import Post, Template
 from salticid.model.page import Kind, Link, Reading
 from salticid.page.directives import robot_directives
 from salticid.page.document import Document
-from salticid.page.encoding import decode
+from salticid.page.encoding import to_utf8
 from salticid.page.formats import format_of
 from salticid.page.forum import ForumView
 from salticid.page.html_source import HtmlSource
@@ -120,15 +120,18 @@ class ParsedPage:
     def _source(self) -> HtmlSource | PlainSource:
         body, content_type = self._body, self._headers.get("content-type", "")
         body_format = format_of(body, content_type)
-        if isinstance(body, bytes):
-            if body_format == "pdf":
-                from salticid.page.pdf import read_pdf
+        if isinstance(body, str):
+            body = body.removeprefix("\ufeff")
+        elif body_format == "pdf":
+            from salticid.page.pdf import read_pdf
 
-                return read_pdf(body, self.url)
-            body = decode(body, content_type, is_markup=body_format == "html")
+            return read_pdf(body, self.url)
+        else:
+            body = to_utf8(body, content_type, is_markup=body_format == "html")
         if body_format == "html":
-            return HtmlSource(Document(body.removeprefix("\ufeff"), self.url))
-        return PlainSource(tidy(body), PlainMetadata())
+            return HtmlSource(Document(body, self.url))
+        text = body if isinstance(body, str) else body.decode(errors="replace")
+        return PlainSource(tidy(text), PlainMetadata())
 
 
 def read_page(page: ParsedPage, *, with_context: bool = True) -> Reading:

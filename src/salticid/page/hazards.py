@@ -1,0 +1,118 @@
+"""A quick look at a page's bytes, for signs of what `nesting.flatten` is there to mend."""
+
+import re
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from salticid.page.nesting import (
+    ATTRIBUTE,
+    FORMATTING,
+    MAX_ATTRIBUTES,
+    MAX_FORMATTING,
+    TAG,
+)
+
+Octets = NDArray[np.uint8]
+Places = NDArray[np.intp]
+
+# Below these numbers the parser is not busy for long, whatever the quick look has missed.
+_MOST_TAGS = 24_000
+_MOST_UNCLOSED = 3000
+_MOST_COPIES = 1_000_000
+_LONG_TAG = 4096
+_LONG_PAGE = 250_000
+_SAMPLED_TAGS = 64
+_MOST_SAMPLED_NAMES = 150
+_CLOSED_AT_ONCE = re.compile(rb"""<([a-z]++)(?:\s(?:[^<>"']++|"[^"<>]*+")*+)?+>[^<]*+</\1>""")
+# Each letter's place in the alphabet, and 0 for any other byte.
+_LETTERS = np.array([byte % 32 * bytes([byte]).isalpha() for byte in range(256)])
+
+
+def is_hazardous(markup: bytes) -> bool:
+    """Whether the page may keep the parser busy. A false alarm costs only time."""
+    octets = np.frombuffer(markup, np.uint8)
+    signs = (octets[:-4] == ord("<")).nonzero()[0]
+    if len(signs) > _MOST_TAGS:
+        return True
+    following = octets[signs + 1]
+    starts, ends = signs[_LETTERS.take(following) > 0], signs[following == ord("/")]
+    return (
+        len(starts) - len(ends) > _MOST_UNCLOSED
+        or _leaves_formatting_open(markup, octets, starts, ends)
+        or _has_crowded_tag(markup)
+        or (len(markup) > _LONG_PAGE and _has_many_names(markup))
+    )
+
+
+def _initials(octets: Octets, names: Places) -> Places:
+    """The first three letters of each name, as one number."""
+    first, second, third = (_LETTERS.take(octets[shift:].take(names)) for shift in range(3))
+    initials: Places = (first * 32 + second) * 32 + third * (second > 0)
+    return initials
+
+
+def _formatting_kinds() -> Octets:
+    """By initials: a number for each kind of formatting, and 0 for other tags."""
+    names = np.frombuffer(b"".join(name.ljust(8) for name in FORMATTING), np.uint8)
+    kinds = np.zeros(32**3, np.uint8)
+    kinds[_initials(names, np.arange(0, len(names), 8))] = np.arange(len(FORMATTING)) + 1
+    return kinds
+
+
+_FORMATTING_KINDS = _formatting_kinds()
+
+
+def _leaves_formatting_open(markup: bytes, octets: Octets, starts: Places, ends: Places) -> bool:
+    kinds = _FORMATTING_KINDS.take(_initials(octets, np.concatenate([starts + 1, ends + 2])))
+    started, ended = kinds[: len(starts)], kinds[len(starts) :]
+    size = len(FORMATTING) + 1
+    surplus = np.bincount(started, minlength=size) - np.bincount(ended, minlength=size)
+    if np.maximum(surplus[1:], 0).sum() > MAX_FORMATTING:
+        return True
+    # An end tag may be a sham, in a comment say, so the worst case must be bearable too.
+    doubtful, tags = starts[started > 0].tolist(), len(starts) + len(ends)
+    if len(doubtful) * tags > _MOST_COPIES:
+        doubtful = [start for start in doubtful if not _CLOSED_AT_ONCE.match(markup, start)]
+    return len(doubtful) * tags > _MOST_COPIES
+
+
+def _has_crowded_tag(markup: bytes) -> bool:
+    """Hops from one tag's end to another's, and reads the tags between only where it cannot."""
+    position = 0
+    while (reach := position + _LONG_TAG) < len(markup):
+        stop = markup.rfind(b">", position + _LONG_TAG // 2, reach)
+        if stop > 0 and not _may_be_quoted(markup, position, stop):
+            position = stop
+            continue
+        for tag in TAG.finditer(markup, position):
+            start, end = tag.span("attributes")
+            if end - start > _LONG_TAG // 2:
+                attributes = ATTRIBUTE.finditer(markup, start, end)
+                if any(islice(attributes, MAX_ATTRIBUTES, None)):
+                    return True
+            if (position := tag.end()) >= reach:
+                break
+        else:
+            break
+    return False
+
+
+def _may_be_quoted(markup: bytes, start: int, place: int) -> bool:
+    """Whether the last quote of either kind since `start` may have opened a value."""
+    for quote in b"\"'":
+        last = markup.rfind(quote, start, place)
+        if last > 0 and markup[start:last].rstrip().endswith(b"="):
+            return True
+    return False
+
+
+def _has_many_names(markup: bytes) -> bool:
+    """Whether a sample of tags has more kinds of attributes than pages have."""
+    names: set[bytes] = set()
+    step = len(markup) // _SAMPLED_TAGS
+    for start in range(0, len(markup), step):
+        if (tag := TAG.search(markup, start, start + min(step, _LONG_TAG))) and tag["attributes"]:
+            names.update(ATTRIBUTE.findall(tag["attributes"]))
+    return len(names) > _MOST_SAMPLED_NAMES
