@@ -1,1 +1,0 @@
-from engine.conftest import crawl, stored  # noqa: F401
