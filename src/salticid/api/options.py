@@ -5,7 +5,7 @@ from pathlib import Path
 from threading import Event
 from typing import TypedDict
 
-from salticid.api.base import StrPath
+from salticid.api.base import StrPath, refuse_others
 from salticid.model.blocklist import read_blocklist
 from salticid.model.progress import Progress
 from salticid.model.settings import (
@@ -13,10 +13,12 @@ from salticid.model.settings import (
     Bounds,
     Budget,
     Manners,
+    Render,
     Settings,
     parse_duration,
     parse_size,
 )
+from salticid.net.browser.program import find_chromium
 from salticid.net.cookies import Cookies
 from salticid.net.proxy import Proxies
 
@@ -27,7 +29,12 @@ class RequestOptions(TypedDict, total=False):
     cookies: StrPath | None
 
 
-class CrawlOptions(RequestOptions, total=False):
+class InspectOptions(RequestOptions, total=False):
+    render: Render
+    delay: float
+
+
+class CrawlOptions(InspectOptions, total=False):
     """Each is the command line's option of the same name."""
 
     max_pages: int | None
@@ -38,7 +45,6 @@ class CrawlOptions(RequestOptions, total=False):
     exclude: str | Iterable[str]
     same_site: bool
     allow_private: bool
-    delay: float
     retry_failed: bool
     workers: int
     ray: str | None
@@ -79,8 +85,9 @@ def _checked_blocklist(path: StrPath | None) -> str | None:
 
 
 def settings_from(options: CrawlOptions) -> Settings:
-    if unknown := options.keys() - CrawlOptions.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    refuse_others(options, CrawlOptions.__optional_keys__)
+    if options.get("render") == "always":
+        find_chromium()
     return Settings(
         bounds=Bounds(
             include=several(options.get("include", ())),
@@ -102,4 +109,5 @@ def settings_from(options: CrawlOptions) -> Settings:
         full=options.get("full", False),
         workers=options.get("workers", 1),
         ray=options.get("ray"),
+        render=options.get("render", "auto"),
     )

@@ -6,19 +6,23 @@ from functools import cached_property
 from mimetypes import guess_type
 from pathlib import Path
 from threading import Event
-from typing import Unpack
+from typing import Unpack, cast
 
-from salticid.api.base import StrPath, notify
-from salticid.api.options import RequestOptions, manners_from
+from salticid.api.base import StrPath, notify, refuse_others
+from salticid.api.options import CrawlOptions, InspectOptions, settings_from
 from salticid.model.errors import SalticidError, UsageError
 from salticid.model.fetch import Response
 from salticid.model.form import Form
 from salticid.model.limits import DOCUMENT_BYTES, MEGABYTE
+from salticid.model.settings import Render
 from salticid.model.text import checked_topic
 from salticid.model.url import typed_url, url_key
+from salticid.net.browser.program import NoBrowserError, find_chromium
 from salticid.page.page import ParsedPage
 from salticid.store.folder import reading
-from salticid.worker.parsing import content_of
+from salticid.worker.parsing import content_of, parse
+from salticid.worker.shells import has_scripts, is_shell
+from salticid.worker.walls import wall_in_page
 
 _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".pdf", ".txt")
 
@@ -75,10 +79,13 @@ def inspect(
     topic: str | None = None,
     *,
     collection: StrPath | None = None,
-    **options: Unpack[RequestOptions],
+    **options: Unpack[InspectOptions],
 ) -> Page:
     """Analyze a file, or a URL: the copy in `collection` if there is one, or else a fresh one."""
+    refuse_others(options, InspectOptions.__optional_keys__)
     if not isinstance(source, str) or _names_a_file(source):
+        if options.get("render") == "always":
+            raise UsageError("a file's scripts are never run; give the page's URL to --render it")
         return _read_file(Path(source), topic)
     url = typed_url(source)
     response = _stored(Path(collection), url) if collection else None
@@ -120,9 +127,30 @@ def _stored(collection: Path, url: str) -> Response | None:
         return store.archive.read(page.response) if page else None
 
 
-def _fetched(url: str, options: RequestOptions) -> Response:
+def _fetched(url: str, options: InspectOptions) -> Response:
     from salticid.engine.single import fetch_one
     from salticid.engine.thread import run_on_thread
 
-    manners = manners_from(options)
-    return run_on_thread(lambda: fetch_one(url, manners), Event())
+    settings, stop = settings_from(cast(CrawlOptions, options)), Event()
+    served = run_on_thread(lambda: fetch_one(url, settings.manners), stop)
+    if not _wants_browser(served, settings.render):
+        return served
+    from salticid.engine.scripts.single import render_one
+
+    return run_on_thread(lambda: render_one(url, settings, stop, notify), stop) or served
+
+
+def _wants_browser(served: Response, render: Render) -> bool:
+    page = parse(served)
+    if render == "never" or wall_in_page(page, served):
+        return False
+    if render == "always":
+        return has_scripts(page)
+    if not is_shell(page):
+        return False
+    try:
+        find_chromium()
+    except NoBrowserError as error:
+        notify(f"Scripts seem to make this page's content, but no browser can run them: {error}.")
+        return False
+    return True

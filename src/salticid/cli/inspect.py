@@ -22,6 +22,8 @@ _LINKS_SHOWN = 15
 @click.option("--topic", metavar="TEXT", help="Also judge the page against this topic.")
 @options.as_json
 @options.requests
+@options.render
+@options.delay
 @click.option("-c", "--collection", metavar="DIR", help="Read the copy stored here, if any.")
 def inspect(source: str, as_json: bool, collection: Path | None, **given: Any) -> None:
     """Show what salticid sees in one page. With --json, nothing is shortened."""

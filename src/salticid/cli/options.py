@@ -26,10 +26,18 @@ delay = click.option(
 allow_private = click.option(
     "--allow-private", is_flag=True, help="Follow links into private addresses."
 )
+render = click.option(
+    "--render",
+    type=click.Choice(["never", "auto", "always"]),
+    default="auto",
+    help="Run pages' scripts in a browser. [default: auto, where they add content]",
+)
 
 _REQUESTS = [
     click.option("--proxy", metavar="URL", help="Send every request through this HTTP proxy."),
-    click.option("--cookies", metavar="FILE", help="Your own login, as a browser's cookies.txt."),
+    click.option(
+        "--cookies", metavar="FILE", help="Your own login: a browser's cookies.txt or JSON export."
+    ),
     click.option("--user-agent", metavar="TEXT", help="The name that sites see."),
 ]
 _CRAWLING = [
@@ -48,6 +56,7 @@ _CRAWLING = [
         "--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster, or `local`."
     ),
     *_REQUESTS,
+    render,
     click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted."),
     click.option("--refresh", is_flag=True, help="Revisit a crawl for what is new or changed."),
     click.option("--full", is_flag=True, help="With --refresh, read everything again."),

@@ -6,27 +6,30 @@ from typing import NamedTuple
 
 from salticid.engine.mission import Mission
 from salticid.engine.runners.base import Runner
-from salticid.engine.scheduler import STALLED_SECONDS, Errand
+from salticid.engine.scheduler import STALLED_SECONDS, Errand, Load
 from salticid.engine.scope import BARRED, TRAP
+from salticid.engine.scripts.stage import Stage
 from salticid.model.crawl import Candidate
 from salticid.model.fetch import Job, Purpose
 from salticid.model.limits import SITEMAPS_PER_RUN
-from salticid.model.url import host_of
+from salticid.model.url import host_of, origin_of
 
 # Skipping sends nothing, so a long run of it must pause for commits and for Ctrl-C.
 _STEPS_PER_TURN = 2_000
 
 
 class Sent(NamedTuple):
-    task: Candidate | Errand
+    task: Candidate | Errand | Load
+    job: Job
     at: float
 
 
 class Dispatcher:
-    def __init__(self, mission: Mission, runner: Runner) -> None:
+    def __init__(self, mission: Mission, runner: Runner, stage: Stage) -> None:
         self._mission = mission
         self._parts = mission.parts
         self._runner = runner
+        self._stage = stage
         self._numbers = count()
         self._deferred: list[tuple[float, int, Candidate]] = []
         self._sitemaps = 0
@@ -54,7 +57,9 @@ class Dispatcher:
                 moments = [parts.scheduler.next_moment(), *(at for at, _, _ in self._deferred[:1])]
                 return min((moment for moment in moments if moment is not None), default=None)
             if errand := parts.scheduler.take_errand(host):
-                self._send(errand, "robots", now)
+                self._run_errand(errand, now)
+            elif self._stage.is_in_use and self._stage.holds(host):
+                parts.scheduler.hold(host)
             elif candidate := parts.frontier.peek(host):
                 self._consider(candidate, now)
         return now
@@ -72,6 +77,16 @@ class Dispatcher:
         )
         return awaited < width
 
+    def _run_errand(self, errand: Errand | Load, now: float) -> None:
+        if isinstance(errand, Errand):
+            self._send(errand, "robots", now)
+        elif errand.outcome.cancelled():
+            self._parts.scheduler.reconsider(host_of(errand.url))
+        else:
+            self._parts.tally.requests += 1
+            errand.job.id, errand.is_sent = next(self._numbers), True
+            self._submit(errand, errand.job, now)
+
     def _consider(self, candidate: Candidate, now: float) -> None:
         parts = self._parts
         refusal = parts.scope.refusal(candidate) or parts.strategy.regret(candidate)
@@ -80,7 +95,7 @@ class Dispatcher:
         if refusal:
             self._skip(candidate, refusal)
         elif (rules := parts.robots.rules(candidate.url)) is None:
-            parts.robots.send_for(candidate.url)
+            self._get_rules(candidate)
         elif not rules.allows(candidate.url):
             self._skip(candidate, BARRED)
         elif candidate.source != "sitemap file":
@@ -96,6 +111,17 @@ class Dispatcher:
         else:
             self._skip(candidate, TRAP)
 
+    def _get_rules(self, candidate: Candidate) -> None:
+        """Many hosts answer in one scheme only, yet link to themselves in the other."""
+        parts, url = self._parts, candidate.url
+        parent = parts.intake.parent_url(candidate) or url
+        is_detour = host_of(parent) == host_of(url) and origin_of(parent) != origin_of(url)
+        if is_detour and (failure := parts.robots.dead_ends.get(origin_of(url))):
+            parts.frontier.settle(candidate, "failed", failure.reason, failure.detail or None)
+            parts.tally.failed += 1
+        else:
+            parts.robots.send_for(url, is_detour)
+
     def _skip(self, candidate: Candidate, reason: str) -> None:
         self._parts.frontier.settle(candidate, "skipped", reason)
         self._parts.tally.skipped += 1
@@ -108,9 +134,14 @@ class Dispatcher:
         if isinstance(task, Candidate) and purpose == "page":
             job.form_data = task.form_data
             job.study, job.hint = parts.strategy.study, parts.strategy.hint(task)
+            job.with_context = parts.strategy.reads_context
         if cookie := parts.cookies.header(task.url):
             job.headers["Cookie"] = cookie
-        parts.scheduler.pace(host_of(task.url)).ask(now)
-        parts.scheduler.reconsider(host_of(task.url))
-        self.in_flight[job.id] = Sent(task, now)
+        self._submit(task, job, now)
+
+    def _submit(self, task: Candidate | Errand | Load, job: Job, now: float) -> None:
+        scheduler, host = self._parts.scheduler, host_of(task.url)
+        scheduler.pace(host).ask(now)
+        scheduler.reconsider(host)
+        self.in_flight[job.id] = Sent(task, job, now)
         self._runner.submit(job)

@@ -5,20 +5,23 @@ from collections.abc import Callable
 from dataclasses import replace
 from threading import Event
 
+from salticid.engine.cadence import Cadence
 from salticid.engine.dispatcher import Dispatcher
 from salticid.engine.mission import Mission
 from salticid.engine.receiver import ProxyError, Receiver
 from salticid.engine.runners import make_runner
 from salticid.engine.runners.base import Runner
 from salticid.engine.scope import site_name
+from salticid.engine.scripts.stage import Stage
 from salticid.engine.tally import BEST_FINDS
 from salticid.model.errors import SalticidError
 from salticid.model.progress import Find, Progress, StopReason
 from salticid.model.text import counted
+from salticid.net.browser.program import NoBrowserError
 from salticid.search.indexer import Indexer
 
-COMMIT_SECONDS = 1.0
 _REPORT_SECONDS = 0.2
+_BROWSER_SECONDS = 0.01  # how soon what the browser asks for, or has finished, is seen
 _HOSTS_NAMED = 3
 
 Report = Callable[[Progress], None]
@@ -27,33 +30,43 @@ Report = Callable[[Progress], None]
 async def run(mission: Mission, stop: Event, report: Report) -> Progress:
     """Crawl until there is a reason to stop. Setting `stop` is one."""
     runner = make_runner(mission.parts.settings)
+    stage = Stage(mission.parts)
     try:
         with Indexer(mission.parts.store) as indexer:
-            return await _Loop(mission, runner, indexer, stop, report).run()
+            return await _Loop(mission, runner, stage, indexer, stop, report).run()
     finally:
+        await stage.close()
         await runner.close()
 
 
 class _Loop:
     def __init__(
-        self, mission: Mission, runner: Runner, indexer: Indexer, stop: Event, report: Report
+        self,
+        mission: Mission,
+        runner: Runner,
+        stage: Stage,
+        indexer: Indexer,
+        stop: Event,
+        report: Report,
     ) -> None:
         self._mission = mission
         self._parts = mission.parts
         self._runner = runner
+        self._stage = stage
         self._indexer = indexer
         self._stop = stop
         self._report = report
-        self._dispatcher = Dispatcher(mission, runner)
-        self._receiver = Receiver(mission, self._dispatcher)
-        self._committed_at = self._reported_at = 0.0
+        self._dispatcher = Dispatcher(mission, runner, stage)
+        self._receiver = Receiver(mission, self._dispatcher, stage)
+        self._cadence = Cadence()
+        self._reported_at = 0.0
 
     async def run(self) -> Progress:
         self._mission.begin()
         self._commit()
         try:
             reason = await self._crawl()
-        except ProxyError:
+        except (ProxyError, NoBrowserError):
             self._commit("interrupted")
             raise
         return self._finish(reason)
@@ -69,8 +82,11 @@ class _Loop:
             if self._is_idle():
                 continue
             wait = _REPORT_SECONDS if try_again is None else try_again - time.monotonic()
-            for outcome in await self._runner.collect(min(max(wait, 0.0), _REPORT_SECONDS)):
+            longest = _BROWSER_SECONDS if self._stage.pages else _REPORT_SECONDS
+            for outcome in await self._runner.collect(min(max(wait, 0.0), longest)):
                 self._receiver.receive(outcome)
+            if self._stage.pages:
+                self._receiver.receive_rendered()
             if parts.strategy.rerank_due():
                 parts.frontier.rerank()
             parts.frontier.tidy()
@@ -79,17 +95,20 @@ class _Loop:
     async def _replenish(self) -> bool:
         """Returns whether there is nothing left to do, even so."""
         parts = self._parts
+        if self._is_idle():
+            self._receiver.wind_up()
         parts.intake.add_wanted(parts.strategy.wants())
         await self._mission.replenish(self._is_idle())
         parts.intake.add_wanted(parts.strategy.wants())
         return self._is_idle()
 
     def _is_idle(self) -> bool:
-        return not (self._dispatcher.in_flight or self._dispatcher.has_work(time.monotonic()))
+        is_waiting = self._dispatcher.in_flight or self._stage.pages
+        return not (is_waiting or self._dispatcher.has_work(time.monotonic()))
 
     def _keep_time(self) -> None:
         now = time.monotonic()
-        if now - self._committed_at >= COMMIT_SECONDS:
+        if self._cadence.is_due(now):
             self._commit()
         if now - self._reported_at >= _REPORT_SECONDS:
             self._reported_at = now
@@ -108,7 +127,7 @@ class _Loop:
             return None
         if is_drained:
             return "blocked" if self._mission.is_blocked() or self._is_blocked() else "finished"
-        if parts.tally.budget_spent:
+        if parts.tally.budget_spent and not self._stage.pages:
             return "budget"
         return "low_yield" if self._yield_ran_out() else None
 
@@ -122,15 +141,15 @@ class _Loop:
 
     def _commit(self, reason: StopReason | None = None) -> None:
         parts = self._parts
-        parts.intake.add_wanted(parts.strategy.wants())
-        self._mission.before_commit()
-        parts.save(is_last=reason is not None)
-        parts.store.runs.note(parts.run, parts.tally.requests, reason)
-        parts.store.commit()
-        self._indexer.follow()
-        if parts.settings.budget.size is not None:
-            parts.tally.size = parts.store.size()
-        self._committed_at = time.monotonic()
+        with self._cadence.timing():
+            parts.intake.add_wanted(parts.strategy.wants())
+            self._mission.before_commit()
+            parts.save(is_last=reason is not None)
+            parts.store.runs.note(parts.run, parts.tally.requests, reason)
+            parts.store.commit()
+            self._indexer.follow()
+            if parts.settings.budget.size is not None:
+                parts.tally.size = parts.store.size()
 
     def _finish(self, reason: StopReason) -> Progress:
         parts = self._parts
@@ -138,7 +157,7 @@ class _Loop:
         notes = self._mission.end(reason)
         self._commit(reason)
         if failure := self._mission.failure(reason):
-            raise SalticidError(failure)
+            raise SalticidError(". ".join([failure, *self._stage.notes()[:1]]).removesuffix("."))
         tally, pages = parts.tally, parts.store.pages
         if tally.relevant is not None:
             tally.relevant = pages.count_relevant(parts.run)
@@ -147,7 +166,7 @@ class _Loop:
             tally.snapshot(parts.frontier.size),
             seconds_left=None,
             stop_reason=reason,
-            notes=(*notes, *self._receiver.notes(), *self._trouble_notes()),
+            notes=(*notes, *self._receiver.notes(), *self._stage.notes(), *self._trouble_notes()),
         )
         self._report(progress)
         return progress

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from salticid.engine.parts import Parts
 from salticid.model.crawl import Candidate, Visit
-from salticid.model.fetch import Failure, Sitemap
+from salticid.model.fetch import Failure, Outcome, Sitemap
 from salticid.model.progress import StopReason
 from salticid.store.urls import State
 
@@ -34,6 +34,9 @@ class Mission:
 
     def after_failure(self, candidate: Candidate, failure: Failure) -> None:
         """The URL is given up."""
+
+    def after_wall(self, candidate: Candidate, outcome: Outcome) -> None:
+        """A wall was served in place of the page."""
 
     def after_sitemap(self, sitemap: Sitemap) -> None:
         """Its pages are in the queue, unless they were fetched before."""

@@ -5,18 +5,19 @@ import time
 from salticid.engine.dispatcher import Dispatcher
 from salticid.engine.keeper import Keeper
 from salticid.engine.mission import Mission
-from salticid.engine.scheduler import Errand, Trouble
+from salticid.engine.scheduler import Errand, Load, Trouble
 from salticid.engine.scope import PRIVATE
+from salticid.engine.scripts.stage import Stage
 from salticid.engine.walls import Walls
 from salticid.model.crawl import Candidate
 from salticid.model.errors import SalticidError
-from salticid.model.fetch import REDIRECT_STATUSES, Failure, Outcome, Response
+from salticid.model.fetch import PASSING_STATUSES, REDIRECT_STATUSES, Failure, Outcome, Response
 from salticid.model.limits import ATTEMPTS, REDIRECTS
 from salticid.model.url import host_of, url_key
 from salticid.net.politeness import STRIKES, retry_after
 from salticid.store.urls import State
 
-_PASSING_STATUSES = (408, 425, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+_STRIKES_TO_DOUBT = 3
 
 
 class ProxyError(SalticidError):
@@ -24,23 +25,47 @@ class ProxyError(SalticidError):
 
 
 class Receiver:
-    def __init__(self, mission: Mission, dispatcher: Dispatcher) -> None:
+    def __init__(self, mission: Mission, dispatcher: Dispatcher, stage: Stage) -> None:
         self._mission = mission
         self._parts = mission.parts
         self._dispatcher = dispatcher
+        self._stage = stage
         self._keeper = Keeper(mission)
         self._walls = Walls(mission)
 
     def notes(self) -> list[str]:
         return self._walls.notes()
 
+    def wind_up(self) -> None:
+        self._walls.wind_up()
+
     def receive(self, outcome: Outcome) -> None:
-        parts = self._parts
-        task = self._dispatcher.in_flight.pop(outcome.id).task
-        response, failure = outcome.response, outcome.failure
+        task, job, _ = self._dispatcher.in_flight.pop(outcome.id)
+        failure = outcome.failure
         if failure and failure.blame == "proxy":
             raise ProxyError(f"{failure}; check --proxy and the proxy variables")
         self._pace(task, outcome)
+        if isinstance(task, Load):
+            # Its cookies are not taken, so no script can earn the crawl a pass for a challenge.
+            task.outcome.set_result(outcome)
+            return
+        if outcome.response:
+            self._parts.cookies.take(outcome.response)
+        may_render = outcome.is_shell or self._stage.is_in_use
+        if not (
+            may_render and isinstance(task, Candidate) and self._stage.takes(task, job, outcome)
+        ):
+            self._conclude(task, outcome)
+
+    def receive_rendered(self) -> None:
+        for candidate, served, kept in self._stage.finished():
+            if served.response and kept.record is not served.record:
+                self._archive(served.response, served.record)
+            self._conclude(candidate, kept)
+
+    def _conclude(self, task: Candidate | Errand, outcome: Outcome) -> None:
+        parts = self._parts
+        response, failure = outcome.response, outcome.failure
         stored = self._archive(response, outcome.record) if response else 0
         if isinstance(task, Candidate) and task.source == "sitemap file":
             parts.scheduler.unpause(host_of(task.url))
@@ -64,11 +89,10 @@ class Receiver:
 
     def _archive(self, response: Response, record: bytes) -> int:
         parts = self._parts
-        parts.cookies.take(response)
         parts.tally.size += len(record)
         return parts.store.archive.add(response, record, url_key(response.url), parts.run)
 
-    def _pace(self, task: Candidate | Errand, outcome: Outcome) -> None:
+    def _pace(self, task: Candidate | Errand | Load, outcome: Outcome) -> None:
         scheduler = self._parts.scheduler
         host, now = host_of(task.url), time.monotonic()
         pace = scheduler.pace(host)
@@ -80,15 +104,21 @@ class Receiver:
             pace.pushed_back(now, outcome.seconds, wait, is_news or response.status == 429)
             cause = Trouble(f"it keeps answering HTTP {response.status}", response.status == 429)
         elif failure and failure.blame == "passing":
+            before = pace.strikes
             pace.dropped(now, outcome.seconds, is_news)
+            if pace.strikes > max(before, _STRIKES_TO_DOUBT - 1) and isinstance(task, Candidate):
+                # A run of bad pages, or a host that is down? Asking for robots.txt tells.
+                self._parts.robots.send_for(task.url)
             cause = Trouble(str(failure))
         else:
-            pace.answered(now, outcome.seconds)
+            pace.answered(now, outcome.seconds, response.waited if response else 0.0)
             pace.has_served |= response is not None and isinstance(task, Candidate)
             cause = None
         if cause and pace.strikes >= STRIKES:
             scheduler.set_aside(host, cause)
         scheduler.reconsider(host)
+        if self._stage.is_in_use:
+            scheduler.release(host)
 
     def _failed(self, candidate: Candidate, failure: Failure) -> None:
         if failure.blame == "passing":
@@ -112,7 +142,7 @@ class Receiver:
             self._mission.after_unchanged(candidate)
         elif response.status == 429:
             self._retry(candidate, failure, STRIKES)
-        elif response.status in _PASSING_STATUSES:
+        elif response.status in PASSING_STATUSES:
             self._retry(candidate, failure, ATTEMPTS)
         else:
             self._give_up(candidate, failure)

@@ -4,7 +4,7 @@ import time
 
 from salticid.engine.scheduler import Errand, Scheduler, Trouble
 from salticid.engine.scope import Scope
-from salticid.model.fetch import Outcome, Response
+from salticid.model.fetch import Failure, Outcome, Response
 from salticid.model.limits import ATTEMPTS
 from salticid.model.url import host_of, origin_of
 from salticid.net.robots import Robots
@@ -22,6 +22,9 @@ class RobotsKeeper:
         self._scope = scope
         self._user_agent = user_agent
         self._cache: dict[str, tuple[Robots, float]] = {}
+        self.dead_ends: dict[str, Failure] = {}
+        """The origins to which a detour led, and why they cannot be reached."""
+        self._awaited: set[str] = set()
 
     def rules(self, url: str) -> Robots | None:
         """None while they are unknown or stale."""
@@ -39,19 +42,29 @@ class RobotsKeeper:
         self._scheduler.pace(host_of(url)).obey_crawl_delay(rules.crawl_delay)
         return rules
 
-    def send_for(self, url: str) -> None:
+    def is_awaited(self, url: str) -> bool:
+        return origin_of(url) in self._awaited
+
+    def send_for(self, url: str, is_detour: bool = False) -> None:
         """Hold back the URL's host until its rules are known."""
         origin = origin_of(url)
         self._scheduler.pause(host_of(url))
-        self._scheduler.add_errand(host_of(url), Errand(f"{origin}/robots.txt", origin))
+        if origin not in self._awaited:
+            self._awaited.add(origin)
+            errand = Errand(f"{origin}/robots.txt", origin, is_detour=is_detour)
+            self._scheduler.add_errand(host_of(url), errand)
 
     def receive(self, errand: Errand, outcome: Outcome) -> None:
         response, failure = outcome.response, outcome.failure
         if failure and failure.blame == "guard":
             self._scope.note_private(host_of(errand.url))
             self._conclude(errand, "")
+        elif failure and errand.is_detour and errand.attempts + 1 >= ATTEMPTS:
+            self._awaited.discard(errand.origin)
+            self.dead_ends[errand.origin] = failure
+            self._scheduler.unpause(host_of(errand.origin))
         elif failure:
-            self._retry(errand, str(failure), hopeless=failure.blame == "host")
+            self._retry(errand, str(failure), failure.blame == "host" and not errand.is_detour)
         elif response and (response.status >= 500 or response.status == 429):
             cause = f"its robots.txt gives HTTP {response.status}"
             self._retry(errand, cause, blocked=response.status == 429)
@@ -66,6 +79,7 @@ class RobotsKeeper:
         return None if target is None or self._scope.blocklist.match(target) else target
 
     def _conclude(self, errand: Errand, text: str) -> None:
+        self._awaited.discard(errand.origin)
         self._hosts.put_robots(errand.origin, text)
         # A Crawl-delay holds from the request that brought it.
         self.rules(f"{errand.origin}/")
@@ -78,6 +92,7 @@ class RobotsKeeper:
         """Until robots.txt can be read, nothing may be fetched there."""
         attempts = errand.attempts + 1
         if hopeless or attempts >= ATTEMPTS:
+            self._awaited.discard(errand.origin)
             self._scheduler.set_aside(host_of(errand.origin), Trouble(cause, blocked))
             self._scheduler.unpause(host_of(errand.origin))
             return

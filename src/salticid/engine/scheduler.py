@@ -1,5 +1,6 @@
 """Which host is asked next: the one with the best work, among those that politeness allows."""
 
+import asyncio
 import heapq
 import time
 from collections import deque
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from salticid.engine.frontier import Frontier
 from salticid.model.crawl import FIRST
+from salticid.model.fetch import Job, Outcome
 from salticid.net.politeness import LONGEST_WAIT, Pace
 from salticid.store.hosts import Hosts
 
@@ -23,6 +25,19 @@ class Errand(NamedTuple):
     origin: str
     hops: int = 0
     attempts: int = 0
+    is_detour: bool = False
+    """Only a link that changes the scheme led here, so a failure is not the whole host's."""
+
+
+class Load:
+    """A request of a page's scripts. It is dropped unsent if its outcome is cancelled."""
+
+    def __init__(self, job: Job, attempts: int) -> None:
+        self.job = job
+        self.url = job.url
+        self.attempts = attempts
+        self.is_sent = False
+        self.outcome: asyncio.Future[Outcome] = asyncio.Future()
 
 
 class Trouble(NamedTuple):
@@ -40,8 +55,9 @@ class Scheduler:
         self._delay = delay
         self._selective = selective
         self._paces: dict[str, Pace] = {}
-        self._errands: dict[str, deque[Errand]] = {}
+        self._errands: dict[str, deque[Errand | Load]] = {}
         self._paused: set[str] = set()
+        self._held: set[str] = set()
         self._open: dict[str, float] = {}
         self._open_heap: list[tuple[float, float, str]] = []
         self._closed: set[str] = set()
@@ -80,11 +96,11 @@ class Scheduler:
         self._catch_up(now)
         return bool(self._open or self._closed)
 
-    def add_errand(self, host: str, errand: Errand) -> None:
+    def add_errand(self, host: str, errand: Errand | Load) -> None:
         self._errands.setdefault(host, deque()).append(errand)
         self.reconsider(host)
 
-    def take_errand(self, host: str) -> Errand | None:
+    def take_errand(self, host: str) -> Errand | Load | None:
         errands = self._errands.get(host)
         if not errands:
             return None
@@ -100,6 +116,17 @@ class Scheduler:
     def unpause(self, host: str) -> None:
         self._paused.discard(host)
         self.reconsider(host)
+
+    def hold(self, host: str) -> None:
+        """Like `pause`, while the browser catches up."""
+        self._held.add(host)
+        self._frontier.changed_hosts.add(host)
+
+    def release(self, host: str | None = None) -> None:
+        """Without a host, all that are held."""
+        hosts = self._held & {host} if host else self._held
+        self._frontier.changed_hosts |= hosts
+        self._held -= hosts
 
     def set_aside(self, host: str, trouble: Trouble) -> None:
         """A long crawl comes back to the host later, but no crawl waits for it."""
@@ -144,14 +171,15 @@ class Scheduler:
         if score is None or self._is_aside(host, now):
             return
         pace = self.pace(host)
+        may_go = has_errand or not (host in self._paused or host in self._held)
         if pace.ready_at > now:
             self._set_alarm(host, pace.ready_at)
-        elif pace.has_room and (has_errand or host not in self._paused):
+        elif pace.has_room and may_go:
             self._open[host] = score
             if score != listed:
                 heapq.heappush(self._open_heap, self._entry(host, score))
             return
-        if has_errand or host not in self._paused:
+        if may_go:
             self._closed.add(host)
 
     def _entry(self, host: str, score: float) -> tuple[float, float, str]:

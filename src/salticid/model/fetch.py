@@ -10,8 +10,10 @@ from salticid.model.url import web_url
 from salticid.model.wall import Wall
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+PASSING_STATUSES = (408, 425, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 
-Purpose = Literal["page", "robots", "sitemap", "file"]
+Purpose = Literal["page", "robots", "sitemap", "file", "script"]
+"""`script` is all that a page's scripts load, code or data."""
 
 Blame = Literal["page", "passing", "host", "proxy", "guard", "unwanted", "worker"]
 """Whose fault a failure is, which decides what happens next.
@@ -34,6 +36,8 @@ class Job(Struct, gc=False):
     form_data: str | None = None
     study: str | None = None
     hint: Any = None
+    with_context: bool = True
+    """Whether the words around each link are wanted."""
 
 
 class Response(Struct, gc=False):
@@ -47,6 +51,8 @@ class Response(Struct, gc=False):
     """As it was sent, so perhaps compressed."""
     fetched_at: str
     truncated: bool = False
+    waited: float = 0.0
+    """Seconds from sending the request, once connected, to the head of the answer."""
 
     def header(self, name: str) -> str | None:
         return next((value for field, value in self.headers if field == name), None)
@@ -104,5 +110,7 @@ class Outcome(Struct, gc=False):
     fingerprint: int | None = None
     findings: Any = None
     wall: Wall | None = None
+    is_shell: bool = False
+    """Whether the page seems to leave its content to scripts."""
     robots: str = ""
     sitemap: Sitemap | None = None

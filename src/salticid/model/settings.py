@@ -3,6 +3,7 @@
 import math
 import re
 from pathlib import Path
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -11,6 +12,8 @@ from salticid.model.version import __version__
 
 USER_AGENT = f"salticid/{__version__}"
 MOST_WORKERS = 256
+
+Render = Literal["never", "auto", "always"]
 
 _SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _BYTES = {"": 1, "b": 1} | {
@@ -81,12 +84,15 @@ class Settings(Struct, frozen=True):
     workers: int = 1
     ray: str | None = None
     """The address of the Ray cluster on which the workers run, or `local`."""
+    render: Render = "auto"
 
     def __post_init__(self) -> None:
         if not 1 <= self.workers <= MOST_WORKERS:
             raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}")
         if self.full and not self.refresh:
             raise UsageError("--full is a kind of refresh; add --refresh")
+        if self.render not in get_args(Render):
+            raise UsageError(f"--render must be never, auto or always, not {self.render!r}")
 
 
 def parse_duration(value: str | float | None) -> float | None:

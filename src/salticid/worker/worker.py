@@ -17,6 +17,7 @@ from salticid.net.robots import robots_text
 from salticid.net.sitemap import read_sitemap
 from salticid.page.page import read_page
 from salticid.worker.parsing import content_of, parse
+from salticid.worker.shells import is_shell
 from salticid.worker.walls import wall_in_page, wall_in_refusal
 
 _QUICK_BYTES = 100_000
@@ -42,11 +43,11 @@ class Worker:
             return Outcome(job.id, time.monotonic() - started, failure=error.failure)
         outcome = Outcome(job.id, time.monotonic() - started, response)
         if _is_quick(response):
-            _digest(job, response, outcome)
+            digest(job, response, outcome)
         else:
             # On the event loop, a heavy page would stall every connection.
             loop = asyncio.get_running_loop()
-            await loop.run_in_executor(self._reader, _digest, job, response, outcome)
+            await loop.run_in_executor(self._reader, digest, job, response, outcome)
         return outcome
 
 
@@ -58,8 +59,9 @@ def _is_quick(response: Response) -> bool:
     return len(response.body) < _QUICK_BYTES and not media.is_pdf(media_type, response.body)
 
 
-def _digest(job: Job, response: Response, outcome: Outcome) -> None:
-    outcome.record = response_record(response)
+def digest(job: Job, response: Response, outcome: Outcome) -> None:
+    """Fill in the outcome, and empty the response's body."""
+    outcome.record = response_record(response, job.form_data)
     try:
         if 200 <= response.status < 300:
             _read(job, response, outcome)
@@ -83,8 +85,9 @@ def _read(job: Job, response: Response, outcome: Outcome) -> None:
         page = parse(response)
         if job.study:
             outcome.findings = import_module(f"salticid.worker.{job.study}").study(page, job.hint)
-        reading = read_page(page)
+        reading = read_page(page, with_context=job.with_context)
         outcome.targets = [url_key(link.url) for link in reading.links]
         outcome.fingerprint = fingerprint(reading.text)
         outcome.reading = reading
+        outcome.is_shell = is_shell(page)
         outcome.wall = wall_in_page(page, response)

@@ -1,0 +1,1 @@
+"""Running pages' scripts in a browser, whose every request goes through the dispatcher."""

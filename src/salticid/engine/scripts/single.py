@@ -1,0 +1,54 @@
+"""Rendering one page for `inspect`: a crawl of that page alone, in a collection that is dropped."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+
+from salticid.engine import loop, seeds
+from salticid.engine.mission import Mission, Notify
+from salticid.engine.parts import Parts
+from salticid.model.crawl import Candidate, Verdict, Visit
+from salticid.model.fetch import Response
+from salticid.model.settings import Settings
+from salticid.store.folder import Store, writing
+from salticid.strategy.base import Strategy
+
+_COMMAND = "inspect"
+
+
+class _Looker(Strategy):
+    follows_links = False
+
+    def observe(self, visit: Visit) -> Verdict:
+        return Verdict(discard="only inspected")
+
+    def appraise(self, candidates: Sequence[Candidate]) -> None:
+        """There is but one."""
+
+
+class _Look(Mission):
+    def __init__(self, store: Store, settings: Settings, url: str) -> None:
+        scope = seeds.open_scope(store, _COMMAND, settings.bounds, [url])
+        super().__init__(Parts(store, _COMMAND, _Looker(), settings, scope))
+        self._url = url
+        self.response: Response | None = None
+
+    def begin(self) -> None:
+        seeds.plant(self.parts, [self._url], "seed")
+
+    def after_page(self, visit: Visit, response: int) -> None:
+        self.response = self.parts.store.archive.read(response)
+
+
+async def render_one(url: str, settings: Settings, stop: Event, notify: Notify) -> Response | None:
+    """None, with a notice, if a crawl would get no page there."""
+    with TemporaryDirectory() as folder, writing(Path(folder), create=True) as store:
+        mission = _Look(store, settings, url)
+        progress = await loop.run(mission, stop, lambda _: None)
+        if mission.response is None and (cause := seeds.why_not_fetched(mission.parts, url)):
+            notify(f"Shown as served, without its scripts: {cause}.")
+        elif mission.response:
+            for note in progress.notes:
+                notify(note)
+        return mission.response
