@@ -1,15 +1,15 @@
 """Keeping NumPy's matrix products on one thread, without changing the caller's setting for good."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from threading import Lock
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 _lock = Lock()
-_limit = ExitStack()
+_earlier: list[tuple[LibController, int]] = []
 _users = 0
 
 
@@ -19,7 +19,10 @@ def one_thread() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            # Each library is told directly: `ThreadpoolController.limit` is too slow for every page.
+            _earlier[:] = [(library, library.get_num_threads()) for library in _libraries()]
+            for library, _ in _earlier:
+                library.set_num_threads(1)
         _users += 1
     try:
         yield
@@ -27,10 +30,11 @@ def one_thread() -> Iterator[None]:
         with _lock:
             _users -= 1
             if not _users:
-                _limit.close()
+                for library, threads in _earlier:
+                    library.set_num_threads(threads)
 
 
 @cache
-def _controller() -> ThreadpoolController:
+def _libraries() -> list[LibController]:
     import_module("numpy")  # it finds only the libraries that are loaded
-    return ThreadpoolController()
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

@@ -25,9 +25,9 @@ class Content:
         if self.is_plain:
             return self.in_main if any(self.in_main) else [True] * len(self.in_main)
         from salticid.page.content.features import describe
-        from salticid.page.content.network import choose, shipped
+        from salticid.page.content.network import shipped
 
-        return choose(shipped(), describe(self._layout, self._title, self._description))
+        return shipped().choose(describe(self._layout, self._title, self._description))
 
     @cached_property
     def in_main(self) -> list[bool]:

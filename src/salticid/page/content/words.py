@@ -35,32 +35,41 @@ class Strings:
 
     def __init__(self, strings: list[str]) -> None:
         self.data = "\0".join([*strings, ""]).encode(errors="replace")
-        self.ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == 0)
-        self.sizes = np.diff(self.ends, prepend=-1)
+        self.ends = (np.frombuffer(self.data, np.uint8) == 0).nonzero()[0]
+        self.sizes = _steps(self.ends + 1)
         self.kinds = np.frombuffer(self.data.translate(_KIND_OF_BYTE), np.uint8)
 
     def kind_counts(self) -> Integers:
         """How many letters, digits, commas and so on each string has."""
         cells = len(self.sizes) * KIND_COUNT
-        rows = np.repeat(np.arange(0, cells, KIND_COUNT), self.sizes)
-        return np.bincount(rows + self.kinds, minlength=cells).reshape(-1, KIND_COUNT)
+        rows = np.arange(0, cells, KIND_COUNT).repeat(self.sizes)
+        rows += self.kinds
+        return np.bincount(rows, minlength=cells).reshape(-1, KIND_COUNT)
 
     def words(self) -> tuple[Keys, Integers]:
         """Each word's first eight letters as a number, and its string. camelCase is two words."""
         lower, upper = self.kinds == _LOWER, self.kinds == _UPPER
         letter = lower | upper
         goes_on = (letter[:-1] & lower[1:]) | (upper[:-1] & upper[1:])
-        starts = np.flatnonzero(letter & np.append(True, ~goes_on))
-        lasts = np.flatnonzero(letter[:-1] & ~goes_on)
+        lasts = (letter[:-1] & ~goes_on).nonzero()[0]
+        letter[1:] &= ~goes_on
+        starts = letter.nonzero()[0]
         padded = self.data.lower() + bytes(_KEY_BYTES)
         windows: Keys = np.ndarray(len(self.data), "<u8", padded, strides=(1,))
-        keys = windows[starts] & _KEY_MASKS[np.minimum(lasts + 1 - starts, _KEY_BYTES)]
-        return keys, np.searchsorted(self.ends, starts)
+        keys = windows[starts] & _KEY_MASKS.take(lasts + 1 - starts, mode="clip")
+        return keys, np.arange(len(self.ends)).repeat(_steps(starts.searchsorted(self.ends)))
+
+
+def _steps(totals: Integers) -> Integers:
+    """The amounts whose running sum is `totals`."""
+    steps = totals.copy()
+    steps[1:] -= totals[:-1]
+    return steps
 
 
 def look_up(vocabulary: Keys, words: tuple[Keys, Integers]) -> tuple[Integers, Integers]:
     """The known words' places in a sorted vocabulary, and their owners."""
     keys, owners = words
-    places = np.searchsorted(vocabulary[:-1], keys)
+    places = vocabulary[:-1].searchsorted(keys)
     known = vocabulary[places] == keys
     return places[known], owners[known]
