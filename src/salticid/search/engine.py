@@ -23,7 +23,7 @@ from salticid.search.ranking import Profile
 from salticid.search.results import Group, Hit, Results
 from salticid.search.snapshot import Snapshot
 from salticid.search.snippets import Highlighter
-from salticid.search.syntax import parse
+from salticid.search.syntax import joined_names, parse
 from salticid.store.folder import Store
 
 _SNIPPET_SOURCE = 100_000
@@ -45,13 +45,17 @@ class Engine:
     def library(self, store: Store) -> Iterator[Library]:
         """The newest state of the index. Raises DamagedIndexError if that cannot be read."""
         with self._turn, one_thread(), damage_noticed():
-            if not (self._snapshot and self._snapshot.is_current()):
+            if not (self._snapshot and self._snapshot.is_current(store)):
                 self._snapshot = Snapshot(store)
                 self._fields.clear()
             if not (self._knowledge and self._knowledge.is_current()):
                 self._knowledge = Knowledge(self._folder, self.language.table)
                 self._fields.clear()
             yield Library(Documents(store.db), self._snapshot, self._knowledge, self.language)
+
+    def unload(self) -> None:
+        with self._turn:
+            self._snapshot = self._knowledge = None
 
     def field(self, profession: str, library: Library) -> Field:
         if profession not in self._fields:
@@ -71,7 +75,8 @@ class Engine:
 def conditions(request: Request, library: Library) -> str:
     """A digest of all that an answer depends on, but for the query."""
     asked = request.depth, request.profession, request.openings, request.exact
-    state = __version__, library.snapshot.changes, library.knowledge.version
+    snapshot = library.snapshot
+    state = __version__, snapshot.changes, hash(snapshot.withheld), library.knowledge.version
     return xxh3_128_hexdigest(repr((asked, state)).encode())
 
 
@@ -111,7 +116,8 @@ def highlighter_for(text: str, library: Library) -> Highlighter:
     query = parse(text)
     words = library.matcher(query).telling_words()
     forms = library.snapshot.vocabulary.forms
-    return Highlighter({form: word for word in words for form in forms(word)})
+    names = {name: name for name in joined_names(query.text)}
+    return Highlighter({form: word for word in words for form in forms(word)} | names)
 
 
 def _hit(

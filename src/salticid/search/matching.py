@@ -11,10 +11,11 @@ from tantivy import Query as Clause
 
 from salticid.search.clauses import Clauses, any_of
 from salticid.search.snapshot import Snapshot
-from salticid.search.syntax import Query, unspaced_runs
+from salticid.search.syntax import Query, joined_names, unspaced_runs
 from salticid.search.words import is_unspaced
 
 _FIELDS = {"text": 1.0, "title": 0.6, "url": 0.1, "author": 0.3}
+_WHOLE_NAME = 3.0
 _NEIGHBOURS = 0.15
 _FAINT, _PLAIN = 0.35, 0.55
 
@@ -36,6 +37,8 @@ class Matcher:
         self.weights = weights
         self._clauses = Clauses(snapshot)
         self._conditions = self._clauses.conditions(query)
+        if snapshot.withheld:
+            self._conditions.append((Occur.MustNot, snapshot.is_withheld))
 
     def telling_words(self) -> list[str]:
         """Words that say next to nothing are left out, unless there are no others."""
@@ -59,7 +62,7 @@ class Matcher:
 
     def best(self, count: int) -> tuple[list[int], int]:
         """The numbers of the best matches, and how many match in all."""
-        if not (self.weights or self._conditions):
+        if not (self.weights or self._query.conditions):
             return [], 0
         # With no words to rank by, the newest come first.
         sought = any_of(self._finding) if self.weights else Clause.all_query()
@@ -130,6 +133,11 @@ class Matcher:
                 Clause.boost_query(self._clauses.run(run, field), boost)
                 for field, boost in _FIELDS.items()
             ]
+        clauses += [
+            Clause.boost_query(self._clauses.phrase(name, field), _WHOLE_NAME * _FIELDS[field])
+            for name in joined_names(self._query.text).values()
+            for field in ("text", "title")
+        ]
         return clauses
 
     def _values(self, field: str, found: tantivy.SearchResult) -> list[int]:

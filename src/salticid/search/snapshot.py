@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import tantivy
+
 from salticid.search.documents import Documents
 from salticid.search.index import DamagedIndexError, last_changes, open_index, words_path
 from salticid.search.vocabulary import Vocabulary
+from salticid.search.withheld import withheld
 from salticid.store.folder import Store
 
 Stamp = tuple[int, int, int] | None
@@ -14,7 +17,7 @@ class Snapshot:
     def __init__(self, store: Store) -> None:
         folder = store.folder
         self._commit_file = words_path(folder) / "meta.json"
-        self._stamp = stamp_of(self._commit_file)
+        self._state = self._state_of(store)
         index = open_index(words_path(folder))
         if index is None:
             raise DamagedIndexError("it is missing or cannot be opened")
@@ -22,10 +25,16 @@ class Snapshot:
         self.searcher = index.searcher()
         self.changes = last_changes(index)
         self.told_by_posts = Documents(store.db).told_by_posts()
+        self.withheld = withheld(store.db)
+        self.is_withheld = tantivy.Query.term_set_query(self.schema, "number", [*self.withheld])
         self.vocabulary = Vocabulary(self.searcher, self.schema)
 
-    def is_current(self) -> bool:
-        return stamp_of(self._commit_file) == self._stamp
+    def is_current(self, store: Store) -> bool:
+        return self._state_of(store) == self._state
+
+    def _state_of(self, store: Store) -> object:
+        # A run may find documents gone, and that leaves the index as it is.
+        return stamp_of(self._commit_file), store.runs.last()
 
 
 def stamp_of(path: Path) -> Stamp:

@@ -7,14 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from salticid.model.text import one_line
-from salticid.search.words import UNSPACED, is_unspaced, words_of
+from salticid.search.words import BY_CHARACTER, as_written, is_unspaced, words_of
 
 LENGTH = 220
 
 _RUN_UP = 70
 _MOST_MATCHES = 40
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？\n]")
-_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
+_LETTER = re.compile(rf"[^\W_{BY_CHARACTER}]")
 
 
 class Snippet(NamedTuple):
@@ -40,6 +40,7 @@ class Highlighter:
     """`forms` maps each spelling to be shown to the word of the query that it stands for."""
 
     def __init__(self, forms: dict[str, str]) -> None:
+        forms = forms | {as_written(form): word for form, word in forms.items()}
         # The index writes "ß" as "ss", which would shift every later offset.
         self._forms = forms | {form.replace("ss", "ß"): word for form, word in forms.items()}
 
@@ -85,7 +86,7 @@ def _starts(text: str, word: str) -> Iterator[int]:
     """Where the word stands whole."""
     start, may_be_inside = -1, is_unspaced(word)
     while (start := text.find(word, start + 1)) >= 0:
-        goes_on = _LETTER.match(text, start + len(word))
+        goes_on = word[-1].isalnum() and _LETTER.match(text, start + len(word))
         if may_be_inside or not (goes_on or (start and _LETTER.match(text, start - 1))):
             yield start
 

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from salticid.model.text import one_line
 from salticid.search.library import Library
 from salticid.search.syntax import KIND_NAMES, Query
-from salticid.search.words import title_proper, words_of, written_words
+from salticid.search.words import as_written, title_proper, words_of, written_words
 
 _SHORTEST_PREFIX = 2
 _LONGEST = 60
@@ -40,7 +40,7 @@ def completions(typed: str, past: Sequence[str], library: Library) -> list[str]:
             title for title in _titles(titled, library) if title.casefold().startswith(start)
         ]
     if is_unfinished:
-        offers += [typed[: last[0].start()] + word for word in _endings(words, library)]
+        offers += [typed[: last[0].start()] + as_written(end) for end in _endings(words, library)]
     return distinct(offers, but=typed)
 
 

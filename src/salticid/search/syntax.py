@@ -17,6 +17,7 @@ _PART = re.compile(
     r'(?:"(?P<quoted>[^"]*)"|(?P<bare>[^\s"]+))',
     re.IGNORECASE,
 )
+_NAME = re.compile(r"\w+(?:(?:\.|::)\w+)*", re.ASCII)
 _DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", re.ASCII)
 _FIRST_DAY, _LAST_DAY = 1, 9999_12_31
 
@@ -86,6 +87,12 @@ def unspaced_runs(text: str) -> list[list[str]]:
             elif runs[-1]:
                 runs.append([])
     return [run[:_MOST_WORDS] for run in runs[:-1]][:_MOST_WORDS]
+
+
+def joined_names(text: str) -> dict[str, list[str]]:
+    """Each name such as `pg_dump`, `os.path` or `std::map`, with its words. "i.e." is none."""
+    names = {name.lower(): words_of(name) for name in _NAME.findall(text)[:_MOST_WORDS]}
+    return {name: words for name, words in names.items() if 1 < len(words) < len("".join(words))}
 
 
 def day_number(date: str | None) -> int | None:

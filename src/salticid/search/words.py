@@ -11,21 +11,28 @@ from string import punctuation
 
 import tantivy
 
-# Thai, Lao, Myanmar, Khmer, kana, Chinese characters and Hangul: a word may sit inside a run.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-    "\U00020000-\U0003ffff"
-)
+from salticid.model.scripts import HANGUL, UNSPACED
+
+BY_CHARACTER = UNSPACED + HANGUL
+"""In these scripts a word may sit inside a run, so each character is indexed as a word."""
 
 _LONGEST_WORD = 64
 _LONGEST_KEY_WORD = 24
 # In UTF-8, no accent that stands apart and no character of those scripts starts with one of these.
 _PLAIN_BYTES = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF1)})
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_UNSPACED_RUN = re.compile(f"[{BY_CHARACTER}]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_WORD = re.compile(rf"[{BY_CHARACTER}]|[^\W_{BY_CHARACTER}]+")
 _MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 _KEY_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
+# Marks that are part of a name, as in C++, C# and __init__: a character that is quick to look for,
+# the pattern, and its spelling. A pattern that starts with a plain character is quick too.
+_NAMING_MARKS = (
+    ("+", re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)"), "plusplus "),
+    ("#", re.compile(r"#(?<=\b[A-Za-z]#)(?![A-Za-z])"), "sharp "),
+    ("_", re.compile(r"__(?<!\w__)(?=[a-z]\w{0,40}__)"), " dunder "),
+)
+_SPELLED_MARK = re.compile(r"(?<=^[a-z])(?:plusplus|sharp)$")
 _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|\s\(")
 
 
@@ -42,6 +49,9 @@ def analyzer() -> tantivy.TextAnalyzer:
 
 def spaced(text: str) -> str:
     """Text for the analyzer: each character of a script without spaces becomes a word."""
+    for mark, pattern, spelling in _NAMING_MARKS:
+        if mark in text:
+            text = pattern.sub(spelling, text)
     if text.isascii() or not text.encode().translate(None, _PLAIN_BYTES):
         return text
     text = unicodedata.normalize("NFKC", text)
@@ -50,6 +60,11 @@ def spaced(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     return analyzer().analyze(spaced(_SURROGATE.sub(" ", text)))
+
+
+def as_written(word: str) -> str:
+    """A word of the index as people write it: `c++` for `cplusplus`."""
+    return _SPELLED_MARK.sub(lambda mark: "#" if mark[0] == "sharp" else "++", word)
 
 
 def is_unspaced(word: str) -> bool:
