@@ -9,19 +9,24 @@ from salticid.model.version import __version__
 if TYPE_CHECKING:
     from salticid.api.collection import Collection
     from salticid.api.pages import Page, analyze, inspect
+    from salticid.mcp.server import serve_mcp
     from salticid.model.progress import Progress
-    from salticid.search.results import Hit
+    from salticid.search.results import Hit, Results
+    from salticid.web.server import serve
 
 __all__ = [
     "Collection",
     "Hit",
     "Page",
     "Progress",
+    "Results",
     "SalticidError",
     "UsageError",
     "__version__",
     "analyze",
     "inspect",
+    "serve",
+    "serve_mcp",
 ]
 
 # Imported on first use, so that `salticid --help` loads none of the heavy libraries.
@@ -30,8 +35,11 @@ _HOMES = {
     "Hit": "search.results",
     "Page": "api.pages",
     "Progress": "model.progress",
+    "Results": "search.results",
     "analyze": "api.pages",
     "inspect": "api.pages",
+    "serve": "web.server",
+    "serve_mcp": "mcp.server",
 }
 
 

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import ExitStack, contextmanager
-from threading import Thread
+from threading import Event, Thread
 
 import httpx2
 from loopback import Reply, html
@@ -47,14 +47,15 @@ class Running:
 def serving(collection, names=(), **options):
     listener, reach = listen("127.0.0.1", 0, names)
     site = Site(collection, reach, House({"delay": 0} | options))
-    server = Server(site)
+    stop = Event()
+    server = Server(site, stop)
     thread = Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
         with ExitStack() as closing:
             yield Running(site, closing)
     finally:
-        server.should_exit = True
+        stop.set()
         thread.join()
 
 

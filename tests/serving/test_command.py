@@ -1,11 +1,16 @@
+import asyncio
 import re
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import httpx2
 from serving.harness import PASSWORD
 
+import salticid
 from salticid.api.membership import Membership
 
 
@@ -21,6 +26,24 @@ def test_it_prints_the_owners_link_and_ends_at_ctrl_c(tmp_path):
             assert "Traceback" not in process.stderr.read()
         finally:
             process.kill()
+
+
+def test_python_serves_inside_a_running_loop_until_it_is_stopped(collection, caplog):
+    stop = Event()
+
+    async def notebook():
+        salticid.serve(collection, port=0, stop=stop)
+
+    with ThreadPoolExecutor() as pool:
+        serving = pool.submit(asyncio.run, notebook())
+        try:
+            while not (caplog.messages or serving.done()):
+                time.sleep(0.01)
+            url = re.search(r"http://\S+", caplog.text)[0]
+            assert httpx2.get(f"{url}api/pages", timeout=60).json() == []
+        finally:
+            stop.set()
+        serving.result(60)
 
 
 def test_a_port_in_use_is_told(cli, web):

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from databases.apps import Selects, listings
 from forum.checks import serve
 from forum.content import Content
@@ -7,6 +8,7 @@ from loopback import html
 from serving.harness import ESCAPED, serve_almanac, serve_senses, serving, watch
 
 from salticid import Progress
+from salticid.api.advice import reworded
 from salticid.api.orders import Order
 from salticid.store.listings import Holdings
 from salticid.web.job import Job, Sample
@@ -63,6 +65,27 @@ def test_a_mistake_in_the_form_is_told_beside_what_was_typed(client, web):
         assert page.status_code in (400, 422)
         assert cause in page.text and 'value="cormorants"' in page.text
     assert client.post("/api/crawl/resume", json={}).status_code == 400
+
+
+def test_advice_names_what_the_reader_has_in_place_of_a_flag(client, web, collection):
+    serve_senses(web)
+    collection.crawl(web.url(), "schools", delay=0, max_pages=1)
+    page = client.post("/crawl", data={"kind": "crawl", "topic": "tides"}).text
+    assert "add “Change the collection&#39;s topic” to rescore" in page
+    assert "--retopic" not in page and "with -c" not in page
+    assert "add `retopic`" in client.post("/api/crawl", json={"topic": "tides"}).json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("locked; pass --cookies.", "locked; pass --cookies (when you start `salticid serve`)."),
+        ("it needs --allow-post", "it needs --allow-post (on the command line)"),
+        ("http://a.test/one--two failed", "http://a.test/one--two failed"),
+    ],
+)
+def test_advice_says_where_any_other_flag_goes(message, shown):
+    assert reworded(message, {}, "serve") == shown
 
 
 def test_a_seed_that_cannot_be_fetched_is_reported(client, web):

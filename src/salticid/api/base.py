@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Mapping, Set
 from pathlib import Path
 
 from salticid.store import folder
@@ -15,6 +16,12 @@ notify = logging.getLogger("salticid").warning
 
 def default_path() -> Path:
     return Path(os.environ.get("SALTICID_COLLECTION") or "collection")
+
+
+def refuse_others(options: Mapping[str, object], known: Set[str]) -> None:
+    """Python does not check the names in `**options`."""
+    if unknown := options.keys() - known:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
 class Base:

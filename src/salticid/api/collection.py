@@ -52,6 +52,13 @@ class Collection(Crawling, Forums, Databases, Searching, Reports):
         with reading(self.path) as store:
             return history(store, typed_url(url)) if url else latest_changes(store, all_runs)
 
+    def set_password(self, account: str, password: str) -> None:
+        """Give an account of `serve` a new password, and sign it out everywhere."""
+        from salticid.api.membership import Membership
+
+        membership = Membership(self.path)
+        membership.set_password(membership.named(account), password)
+
     def records(
         self,
         what: str = "pages",

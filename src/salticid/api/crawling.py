@@ -8,8 +8,8 @@ from typing import Unpack
 from salticid.api.base import Base, StrPath, notify
 from salticid.api.options import CrawlOptions, several
 from salticid.model.errors import BusyError, SalticidError, UsageError
-from salticid.model.files import read_seeds
 from salticid.model.progress import Progress
+from salticid.model.seeds import read_seeds
 from salticid.model.text import checked_topic
 from salticid.model.url import typed_url, url_key
 from salticid.store.folder import DATABASE, reading, writing
@@ -62,7 +62,7 @@ class Crawling(Base):
         key = url_key(typed_url(url))
         with reading(self.path) as store:
             if store.topic is None:
-                raise SalticidError(f"{self.path} has no topic; give it one with `crawl --topic`")
+                raise SalticidError(f"{self.path} has no topic; crawl with a --topic first")
             entry = Urls(store.db, COMMAND).destination(key)
             page = store.pages.by_key(entry.candidate.key if entry else key)
             if page is None:

@@ -9,8 +9,8 @@ from salticid.api.base import Base, StrPath, notify
 from salticid.api.options import CrawlOptions, several
 from salticid.export.forms import form_record, result_record
 from salticid.model.errors import SalticidError, UsageError
-from salticid.model.files import read_seeds
 from salticid.model.progress import Progress
+from salticid.model.seeds import read_seeds
 from salticid.model.text import checked_topic
 from salticid.model.url import typed_url
 from salticid.store.folder import DATABASE, reading

@@ -52,6 +52,7 @@ class Desk:
         with self._repairs, suppress(BusyError), writing(self._folder) as store:
             if anew:
                 notify("The search index is missing or damaged, and is being made anew.")
+                self.engine.unload()  # Windows cannot delete the files of an index that is loaded
                 shutil.rmtree(words_path(self._folder), ignore_errors=True)
             with Indexer(store) as indexer:
                 indexer.follow()

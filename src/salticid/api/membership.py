@@ -57,11 +57,12 @@ class Membership:
             return None
         return member
 
-    def named(self, name: str) -> Member | None:
-        if not self._is_kept():
-            return None
-        with members(self._folder) as table:
-            return table.named(plain_name(name))
+    def named(self, name: str) -> Member:
+        if self._is_kept():
+            with members(self._folder) as table:
+                if member := table.named(plain_name(name)):
+                    return member
+        raise UsageError(f"{self._folder} has no account called {name!r}")
 
     def owner(self) -> Member | None:
         if not self._is_kept():

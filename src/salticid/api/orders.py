@@ -3,16 +3,26 @@
 An order names no file, proxy or private network: those are for whoever starts the server.
 """
 
-from typing import Literal, NamedTuple, Unpack
+from typing import Literal, NamedTuple, Unpack, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from salticid.api.base import StrPath, refuse_others
 from salticid.api.collection import Collection
-from salticid.api.options import CrawlOptions
+from salticid.api.options import CrawlOptions, InspectOptions, settings_from
 from salticid.model.errors import UsageError
 from salticid.model.progress import Progress
+from salticid.net.providers import choose_provider
 
 Kind = Literal["crawl", "forum", "forms"]
+
+
+class HouseOptions(InspectOptions, total=False):
+    """Each holds for every crawl that a server is asked for."""
+
+    blocklist: StrPath | None
+    allow_private: bool
+    provider: str | None
 
 
 class House(NamedTuple):
@@ -20,6 +30,16 @@ class House(NamedTuple):
 
     options: CrawlOptions
     provider: str | None = None
+
+    @staticmethod
+    def checked(given: HouseOptions) -> "House":
+        """A mistake is told now, and not at the first crawl."""
+        refuse_others(given, HouseOptions.__optional_keys__)
+        options = given.copy()
+        provider = options.pop("provider", None)
+        house = House(cast(CrawlOptions, options), provider and choose_provider(provider))
+        settings_from(house.options)
+        return house
 
     def plus(self, **options: Unpack[CrawlOptions]) -> "House":
         return House(self.options | options, self.provider)

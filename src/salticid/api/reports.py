@@ -1,19 +1,32 @@
 """The reports of `Collection`. Each returns what its command prints with `--json`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Unpack
+from threading import Event
+from typing import Any, Unpack, cast
 
-from salticid.api.base import Base, StrPath, notify
-from salticid.api.options import CrawlOptions
+from salticid.api.base import Base, StrPath, notify, refuse_others
+from salticid.api.options import CrawlOptions, RequestOptions
 from salticid.export.writer import opened
 from salticid.model.blocklist import Blocklist, read_blocklist
+from salticid.model.progress import Progress
 from salticid.store.folder import check, reading
+
+
+class AuditOptions(RequestOptions, total=False):
+    """As for a crawl."""
+
+    blocklist: StrPath | None
+    max_pages: int | None
+    delay: float
+    allow_private: bool
+    stop: Event | None
+    on_progress: Callable[[Progress], None] | None
 
 
 class Reports(Base):
     def audit(
-        self, *, outside: bool = False, html: StrPath | None = None, **options: Unpack[CrawlOptions]
+        self, *, outside: bool = False, html: StrPath | None = None, **options: Unpack[AuditOptions]
     ) -> dict[str, Any]:
         """Bad URLs, protocols, suspicious links and content. `html` names a file for a report.
 
@@ -23,6 +36,7 @@ class Reports(Base):
         from salticid.analysis.audit.display import as_html
         from salticid.analysis.audit.report import audit
 
+        refuse_others(options, AuditOptions.__optional_keys__)
         listed = options.get("blocklist")
         blocklist = read_blocklist(Path(listed)) if listed else Blocklist()
         if outside:
@@ -30,7 +44,7 @@ class Reports(Base):
             from salticid.engine.link_check import LinkCheck
 
             check(self.path, must_exist=True)
-            run_mission(self.path, LinkCheck, options)
+            run_mission(self.path, LinkCheck, cast(CrawlOptions, options))
         with reading(self.path) as store:
             report = audit(store, blocklist)
         if html:

@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from salticid.api.base import Base, StrPath, notify
+from salticid.api.base import Base, StrPath, notify, refuse_others
 from salticid.api.options import CrawlOptions
 from salticid.model.errors import BusyError, UsageError
 from salticid.model.progress import Progress
 from salticid.search.indexer import Indexer, count_pending
-from salticid.search.results import Hit
+from salticid.search.results import Hit, Results
 from salticid.store.faults import storage_faults
 from salticid.store.folder import reading, writing
 
@@ -22,41 +22,58 @@ if TYPE_CHECKING:
 _WORDS_BATCH = 5000
 
 
+class SearchOptions(CrawlOptions, total=False):
+    personal: bool
+    """False leaves out the profession, and the results that were opened before."""
+    exact: bool
+    subject: str | None
+    live: bool
+    """Crawl for the query too. A crawl's options, and the two below, go only with this."""
+    provider: str | None
+    on_update: Callable[[Results], None] | None
+    """Called with each better list."""
+
+
 class Searching(Base):
     def search(
         self,
         query: str,
         profession: str | None = None,
         limit: int = 10,
-        *,
-        personal: bool = True,
-        live: bool = False,
-        provider: str | None = None,
-        **options: Unpack[CrawlOptions],
+        **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """The best pages, posts and forms for a query. Any text is a valid one.
 
-        The profession, by default the saved one, picks the query's sense; `personal=False` turns
-        that off. With `live`, it crawls for the query too, and takes a crawl's options.
+        The profession, by default the saved one, picks the query's sense.
         """
-        reader = self._reader()
-        if live:
-            found = reader.live(
-                query,
-                limit=limit,
-                profession=profession,
-                personal=personal,
-                provider=provider,
-                **options,
-            )
-            for note in found.notes:
-                notify(note)
-        elif options or provider:
-            name = min(options, default="provider")
-            raise UsageError(f"{name} is an option of a live search; add live=True")
-        else:
-            found = reader.search(query, limit=limit, profession=profession, personal=personal)
+        found = self.results(query, profession, limit, **options)
+        for note in found.notes if options.get("live") else ():
+            notify(note)
         return list(found.hits)
+
+    def results(
+        self,
+        query: str,
+        profession: str | None = None,
+        limit: int = 10,
+        **options: Unpack[SearchOptions],
+    ) -> Results:
+        """The hits of `search`, with their total, groups, related queries and mended spelling."""
+        refuse_others(options, SearchOptions.__optional_keys__)
+        rest: dict[str, Any] = dict(options)
+        asked = {"profession": profession, "limit": limit, "personal": rest.pop("personal", True)}
+        narrowed = {"exact": rest.pop("exact", False), "subject": rest.pop("subject", None)}
+        if rest.pop("live", False):
+            if any(narrowed.values()):
+                raise UsageError("--subject and --exact do not go with --live; search again after")
+            return self._reader().live(query, **asked, **rest)
+        if rest:
+            raise UsageError(f"--{min(rest).replace('_', '-')} is for a live search; add --live")
+        return self._reader().search(query, **asked, **narrowed)
+
+    def profession(self) -> str | None:
+        """The saved one."""
+        return self._reader().profession()
 
     def set_profession(self, profession: str | None) -> None:
         """Save a profession for later searches. None removes it."""
@@ -84,6 +101,7 @@ class Searching(Base):
         with reading(self.path) as store:
             pending = count_pending(store)
         if rebuild:
+            self.close()  # Windows cannot delete the files of an index that is loaded
             self._index_words(report, rebuild)
         elif pending:
             with suppress(BusyError):  # then the writer sees to them

@@ -1,6 +1,7 @@
 """The program's entry: its commands, and how errors become one line and an exit status."""
 
 import os
+import re
 import signal
 import sys
 from typing import NoReturn
@@ -41,8 +42,16 @@ def app() -> None:
     """A focused web crawler and private search engine."""
 
 
+def _complete_file_names(command: click.Command) -> None:
+    """A shell offers file names only for the type Path, which here checks nothing."""
+    for parameter in command.params:
+        if parameter.type is click.STRING and re.search("FILE|PATH|DIR", parameter.metavar or ""):
+            parameter.type = click.Path(readable=False)
+
+
 for _module in (crawl, forum, forms, search, export, reports, inspect, analysis, serve, demo):
     for _command in _module.COMMANDS:
+        _complete_file_names(_command)
         app.add_command(_command)
 
 
@@ -52,7 +61,9 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sys.exit(app.main(prog_name="salticid", standalone_mode=False) or 0)
+        # On Windows, click would take a pattern or a query for a glob of file names.
+        status = app.main(prog_name="salticid", standalone_mode=False, windows_expand_args=False)
+        sys.exit(status or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(WRONG_USAGE)

@@ -17,7 +17,9 @@ from salticid.cli.terminal import tell
 @click.option(
     "--counterexample", "counterexamples", multiple=True, metavar="URL", help="One that you don't."
 )
-@click.option("--seeds", metavar="FILE", help="More URLs to start from, one on each line.")
+@click.option(
+    "--seeds", metavar="FILE", help="More URLs: a list, a table or bookmarks. - is standard input."
+)
 @click.option(
     "--provider", metavar="NAME", help="Search for seeds: searxng, brave, mediawiki or commoncrawl."
 )

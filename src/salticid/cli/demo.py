@@ -1,5 +1,6 @@
 """`demo`."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -34,6 +35,7 @@ def demo(collection: Path) -> None:
     from salticid.cli.hits import print_hits
     from salticid.demo import folder
 
+    os.environ.setdefault("SALTICID_MODEL", "builtin")  # the demo downloads nothing
     folder.clear(collection)
     folder.claim(collection, _RUNS)
     birds = salticid.Collection(collection)
@@ -94,7 +96,7 @@ def _harvest_database(birds: "salticid.Collection") -> None:
     with serving(database.page) as origin, watching(summary=False) as display:
         print_heading(f"salticid forms {origin}/ --harvest")
         run = birds.forms(origin, harvest=True, delay=_DELAY, on_progress=display)
-    click.echo(f"  {_found(run)}, of {database.SIGHTINGS} behind a search form")
+    click.echo(f"  {_found(run)}; its search form hides {database.SIGHTINGS}")
 
 
 def _found(run: "salticid.Progress") -> str:
@@ -104,9 +106,10 @@ def _found(run: "salticid.Progress") -> str:
 
 def _program() -> str:
     """How to run this program again. `make demo` leaves it in a folder that is not on the PATH."""
-    script = Path(sys.executable).with_name("salticid")
-    if shutil.which("salticid") or not script.exists():
+    beside = shutil.which("salticid", path=Path(sys.executable).parent)
+    if shutil.which("salticid") or not beside:
         return "salticid"
+    script = Path(beside)
     return str(script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script)
 
 

@@ -25,7 +25,9 @@ _HARVESTS = {
 @click.option("--harvest", is_flag=True, help="Query the databases for their records.")
 @click.option("--allow-post", is_flag=True, help="With --harvest, submit POST searches too.")
 @click.option("--provider", metavar="NAME", help="Where to search for seeds and for similar sites.")
-@click.option("--seeds", metavar="FILE", help="More URLs to start from, one on each line.")
+@click.option(
+    "--seeds", metavar="FILE", help="More URLs: a list, a table or bookmarks. - is standard input."
+)
 @click.option("--retopic", is_flag=True, help="Change the collection's topic, and rescore it.")
 @options.crawling
 def forms(collection: Path | None, **given: Any) -> None:

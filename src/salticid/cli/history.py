@@ -41,14 +41,12 @@ def history(forget: str | None, clear: bool, as_json: bool, collection: Path | N
 @options.collection
 def profession(words: tuple[str, ...], clear: bool, collection: Path | None) -> None:
     """Save your profession, in any words. It picks the sense of a query such as "class"."""
-    from salticid.api.reader import Reader
-
     if words and clear:
         raise UsageError("give a profession or --clear, not both")
-    reader = Reader(_existing(collection))
+    searched = _existing(collection)
     if words or clear:
-        reader.set_profession(" ".join(words))
-    if saved := reader.profession():
+        searched.set_profession(" ".join(words))
+    if saved := searched.profession():
         click.echo(saved)
     else:
         tell("No profession is saved. Save one, as in `salticid profession teacher`.")

@@ -1,9 +1,11 @@
 """`search`, and the commands around it."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -14,12 +16,8 @@ from salticid.cli.history import history, profession
 from salticid.cli.hits import print_groups, print_hits
 from salticid.cli.indexing import add, index
 from salticid.cli.terminal import print_json, tell
-from salticid.model.errors import UsageError
 from salticid.model.text import counted, one_line
 from salticid.search.results import Results
-
-if TYPE_CHECKING:
-    from salticid.api.reader import Reader
 
 _PREVIEW = 8
 
@@ -50,17 +48,13 @@ def _is_exclusion(argument: str) -> bool:
 @options.crawling
 def search(
     query: tuple[str, ...],
-    profession: str | None,
     no_profession: bool,
-    limit: int,
-    exact: bool,
     why: bool,
     groups: bool,
-    subject: str | None,
     as_json: bool,
     live: bool,
     collection: Path | None,
-    **crawling: Any,
+    **asked: Any,
 ) -> None:
     """Search the collection's pages, posts and forms.
 
@@ -69,26 +63,12 @@ def search(
       "barn owl"   -word   site:example.org/docs   kind:post   author:"Ann Lee"
       date:2021-03   date:2019..2021   after:2020   before:2020-06-30
     """
-    from salticid.api.reader import Reader
-
-    reader, text = Reader(salticid.Collection(collection)), " ".join(query)
-    asked: dict[str, Any] = {
-        "limit": limit,
-        "profession": profession,
-        "personal": not no_profession,
-    }
     source = click.get_current_context().get_parameter_source
-    given = {
-        name: each for name, each in crawling.items() if source(name) != ParameterSource.DEFAULT
-    }
-    if live and (subject or exact):
-        raise UsageError("--subject and --exact do not go with --live; search again afterwards")
-    if live:
-        results = _live(reader, text, asked | given)
-    elif given:
-        raise UsageError(f"--{min(given).replace('_', '-')} is for a live search; add --live")
-    else:
-        results = reader.search(text, exact=exact, subject=subject, **asked)
+    given = {name: each for name, each in asked.items() if source(name) != ParameterSource.DEFAULT}
+    searched = salticid.Collection(collection)
+    with _preview() if live and sys.stderr.isatty() else nullcontext() as show:
+        given |= {"on_update": show} if show else {}
+        results = searched.results(" ".join(query), live=live, personal=not no_profession, **given)
     _tell_about(results)
     if as_json:
         for hit in results.hits:
@@ -102,10 +82,9 @@ def search(
             tell(f"Related: {' · '.join(results.related)}")
 
 
-def _live(reader: "Reader", text: str, asked: dict[str, Any]) -> Results:
-    """A terminal shows the list as it changes."""
-    if not sys.stderr.isatty():
-        return reader.live(text, **asked)
+@contextmanager
+def _preview() -> Iterator[Callable[[Results], None]]:
+    """A terminal shows a live search's list as it changes."""
     from rich.console import Console
     from rich.live import Live
     from rich.text import Text
@@ -117,7 +96,7 @@ def _live(reader: "Reader", text: str, asked: dict[str, Any]) -> Results:
         screen.update(Text("\n".join(lines), no_wrap=True, overflow="ellipsis"), refresh=True)
 
     with Live(console=Console(stderr=True), auto_refresh=False, transient=True) as screen:
-        return reader.live(text, show, **asked)
+        yield show
 
 
 def _tell_about(results: Results) -> None:

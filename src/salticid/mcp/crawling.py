@@ -8,6 +8,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
+from salticid.api.advice import reworded
 from salticid.api.collection import Collection
 from salticid.api.orders import House, Kind, Order
 from salticid.mcp.untrusted import fenced
@@ -16,6 +17,7 @@ from salticid.model.progress import Progress
 from salticid.model.text import counted, one_line
 
 _REPORT_SECONDS = 1
+_ARGUMENTS = {"--max-pages": "`max_pages`", "--topic": "`topic`"}
 _ENDINGS = {
     "finished": "Finished: nothing is left to fetch.",
     "budget": "The budget is spent. The same call again goes on from here.",
@@ -75,7 +77,11 @@ class CrawlingTools:
         except UsageError:
             raise
         except SalticidError as error:  # it may quote the site
-            raise ToolError(f"The crawl failed.\n{fenced(str(error))}") from error
+            raise ToolError(f"The crawl failed.\n{fenced(for_assistant(str(error)))}") from error
+
+
+def for_assistant(message: str) -> str:
+    return reworded(message, _ARGUMENTS, "mcp")
 
 
 def _summary(progress: Progress) -> str:
@@ -86,6 +92,6 @@ def _summary(progress: Progress) -> str:
     counts += [f"{progress.failed} failed", f"{progress.queued} queued"]
     lines = [_ENDINGS[progress.stop_reason or "finished"], f"{', '.join(counts)}."]
     finds = [one_line(f"Best find: {find.title} {find.url}") for find in progress.best]
-    if details := [*progress.notes, *finds]:
+    if details := [*map(for_assistant, progress.notes), *finds]:
         lines.append(fenced("\n".join(details)))
     return "\n".join(lines)

@@ -4,15 +4,15 @@ import asyncio
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, Unpack
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from salticid.api.collection import Collection
-from salticid.api.orders import House
-from salticid.mcp.crawling import CrawlingTools
+from salticid.api.orders import House, HouseOptions
+from salticid.mcp.crawling import CrawlingTools, for_assistant
 from salticid.mcp.reading import ReadingTools
 from salticid.model.errors import SalticidError
 from salticid.model.text import one_line
@@ -25,6 +25,13 @@ _INSTRUCTIONS = (
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _CRAWLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+
+
+def serve_mcp(
+    collection: Collection, *, max_pages: int = 500, **options: Unpack[HouseOptions]
+) -> None:
+    """Speak MCP on standard input and output, until they close. `max_pages` bounds each crawl."""
+    create_server(collection, House.checked(options), max_pages).run()
 
 
 def create_server(collection: Collection, house: House, most_pages: int) -> MCPServer[Any]:
@@ -49,7 +56,7 @@ def _add(server: MCPServer[Any], tool: Callable[..., Any], hints: ToolAnnotation
             return await asyncio.to_thread(tool, **arguments)
         except SalticidError as error:
             # The SDK withholds the message of any other error.
-            raise ToolError(one_line(str(error))) from error
+            raise ToolError(one_line(for_assistant(str(error)))) from error
 
     # Text alone: a structured copy would carry the crawled words outside their fence.
     description = inspect.getdoc(tool)

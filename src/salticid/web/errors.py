@@ -10,7 +10,9 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
+from salticid.api.advice import reworded
 from salticid.api.browsing import NotFoundError
+from salticid.api.orders import Order
 from salticid.model.errors import BusyError, SalticidError, UsageError
 from salticid.web.guard import HEADERS
 from salticid.web.rendering import go_to, link, show
@@ -20,6 +22,7 @@ EXPECTED = (HTTPException, RequestValidationError, ValidationError, SalticidErro
 
 _STATUSES = ((NotFoundError, 404), (UsageError, 400), (BusyError, 409))
 _UNEXPECTED = "salticid met a fault of its own; the terminal that runs it has the details"
+_FIELDS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in Order.model_fields}
 
 
 def explain(error: Exception) -> tuple[int, str]:
@@ -31,6 +34,11 @@ def explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, SalticidError):
         return next((code for kind, code in _STATUSES if isinstance(error, kind)), 409), str(error)
     return 500, _UNEXPECTED
+
+
+def for_programs(message: str) -> str:
+    """With the API's fields in place of flags."""
+    return reworded(message, _FIELDS, "serve")
 
 
 def _faults(faults: Sequence[Mapping[str, Any]]) -> str:
@@ -50,7 +58,7 @@ def handle_errors(app: FastAPI) -> None:
 def _answer(request: Request, error: Exception) -> Response:
     status, message = explain(error)
     if request.url.path.startswith("/api/"):
-        response: Response = JSONResponse({"detail": message}, status)
+        response: Response = JSONResponse({"detail": for_programs(message)}, status)
     elif status == 401:
         wanted = link(request.url.path, dict(request.query_params))
         return go_to(link("/sign-in", next=wanted if request.method == "GET" else None))

@@ -4,10 +4,26 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from salticid.api.advice import reworded
 from salticid.model.text import counted, printable
 from salticid.search.results import Hit
 
 _STORED_AT = {"page": "/pages", "post": "/posts", "form": "/databases"}
+_CONTROLS = {
+    "--attachments": "“Fetch attached files too”",
+    "--delay": "“Seconds between requests”",
+    "--exclude": "“Follow no address like”",
+    "--harvest": "“Harvest”",
+    "--include": "“Follow only addresses like”",
+    "--max-depth": "“Most links from the start”",
+    "--max-pages": "“Page budget”",
+    "--max-time": "“Time limit”",
+    "--refresh": "“Revisit for what is new or changed”",
+    "--retopic": "“Change the collection's topic”",
+    "--retry-failed": "“Try again what failed”",
+    "--same-site": "“Stay on the starting sites”",
+    "--topic": "“Topic”",
+}
 
 
 def is_web_address(url: str | None) -> bool:
@@ -42,7 +58,8 @@ def paragraphs(text: str) -> list[str]:
 
 
 def sentence(message: str) -> str:
-    """Errors are worded for a terminal: in lower case, and without a full stop."""
+    """Errors are worded for a terminal: with flags, in lower case, and without a full stop."""
+    message = reworded(message, _CONTROLS, "serve")
     first_word = message.partition(" ")[0]
     opening = message[:1].upper() if first_word.isalpha() else message[:1]
     return f"{opening}{message[1:].rstrip('.')}."

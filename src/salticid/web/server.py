@@ -6,15 +6,45 @@ import logging
 import socket
 from collections.abc import Iterable
 from ipaddress import ip_address
+from threading import Event
+from typing import Unpack
 
 import uvicorn
 
+from salticid.api.base import notify
+from salticid.api.collection import Collection
+from salticid.api.options import several
+from salticid.api.orders import House, HouseOptions
+from salticid.engine.thread import run_on_thread
 from salticid.model.errors import SalticidError, UsageError
 from salticid.web.app import create_app
 from salticid.web.reach import Reach, checked_name
 from salticid.web.site import Site
 
 _GRACE_SECONDS = 2
+
+
+def serve(
+    collection: Collection,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    names: str | Iterable[str] = (),
+    stop: Event | None = None,
+    **options: Unpack[HouseOptions],
+) -> None:
+    """Serve the web pages and the JSON API, until Ctrl-C or until `stop` is set."""
+    house, stop = House.checked(options), stop or Event()
+    listener, reach = listen(host, port, several(names))
+    with listener:
+        site = Site(collection, reach, house)
+        server = Server(site, stop)
+        notify(f"Serving {collection.path} at {reach.url} (Ctrl-C stops it).")
+        if reach.is_shared:
+            notify("Everyone must sign in, and only the owner may crawl. It has no TLS of its own.")
+        if site.needs_owner():
+            notify(f"Make the owner's account at {reach.url}register?key={site.owner_key}")
+        run_on_thread(lambda: server.serve([listener]), stop)
 
 
 def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.socket, Reach]:
@@ -35,7 +65,7 @@ def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.sock
 
 
 class Server(uvicorn.Server):
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, stop: Event) -> None:
         config = uvicorn.Config(
             create_app(site),
             log_level="warning",
@@ -46,7 +76,11 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._site = site
+        self._stop = stop
         logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self._stop.is_set()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._site.crawler.stop()

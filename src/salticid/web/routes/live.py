@@ -13,6 +13,7 @@ from pydantic import Field
 
 from salticid.model.errors import SalticidError
 from salticid.search.results import Results
+from salticid.web.errors import for_programs
 from salticid.web.rendering import render
 from salticid.web.routes.search import DEEPEST, Question, Search
 from salticid.web.visit import Manager, Visit
@@ -75,7 +76,7 @@ async def _updates(
                 **house.options,
             )
         except SalticidError as error:
-            send({"detail": str(error)})
+            send({"detail": for_programs(str(error))})
         finally:
             send(None)
 

@@ -1,0 +1,35 @@
+"""Rewording a message that names flags, for one who is not at the command line."""
+
+import re
+from collections.abc import Mapping
+
+_FLAG = re.compile(r"(?<![^\s(])--[a-z][a-z-]*")
+_ANOTHER_FOLDER = re.compile(r",? or name [^;,]* with -c\b|; name [^;]* with -c\b")
+_OF_THE_SERVER = (
+    "--allow-private",
+    "--blocklist",
+    "--cookies",
+    "--delay",
+    "--provider",
+    "--proxy",
+    "--render",
+    "--user-agent",
+)
+
+
+def reworded(message: str, controls: Mapping[str, str], command: str) -> str:
+    """`controls` says what the reader has in a flag's place. For any other, we say where it goes.
+
+    `command` is the one that started the server.
+    """
+    message = _ANOTHER_FOLDER.sub("", message)
+    others = [flag for flag in dict.fromkeys(_FLAG.findall(message)) if flag not in controls]
+    message = _FLAG.sub(lambda flag: controls.get(flag[0], flag[0]), message)
+    if not others:
+        return message
+    if all(flag in _OF_THE_SERVER for flag in others):
+        where = f"when you start `salticid {command}`"
+    else:
+        where = "on the command line"
+    stop = "." if message.endswith(".") else ""
+    return f"{message.removesuffix('.')} ({where}){stop}"
