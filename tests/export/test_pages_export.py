@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 
@@ -37,12 +36,6 @@ def test_json_lines_have_the_promised_fields(web, collection):
 def test_links(web, collection):
     link = {"source": web.url(), "target": web.url("/odd"), "text": "@odd link"}
     assert list(collection.records("links")) == [link]
-
-
-def test_no_csv_cell_is_a_formula(collection, tmp_path):
-    collection.export("pages", tmp_path / "pages.csv")
-    with (tmp_path / "pages.csv").open(encoding="utf-8-sig", newline="") as file:
-        assert [row["title"] for row in csv.DictReader(file)] == ["Home", f"'{TITLE}"]
 
 
 @pytest.mark.parametrize("what", ["pages", "links"])

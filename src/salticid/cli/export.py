@@ -9,6 +9,7 @@ import click
 import salticid
 from salticid.cli import options
 from salticid.cli.terminal import tell
+from salticid.model.text import counted
 
 
 @click.command(short_help="Write out what was collected.")
@@ -27,7 +28,7 @@ def export(what: str, output: str | None, collection: Path | None, **given: Any)
     """Write out what was collected, to standard output or to a file."""
     if output and output != "-":
         count = salticid.Collection(collection).export(what, output, **given)
-        tell(f"Wrote {count:,} to {output}.")
+        tell(f"Wrote {counted(count, 'item')} to {output}.")
         return
     if given["format"] == "parquet" and sys.stdout.isatty():
         raise salticid.UsageError("Parquet is not for a terminal; name a file with -o")

@@ -1,7 +1,5 @@
-"""Records as JSON lines, CSV, Parquet and plain text."""
+"""Records as JSON lines, Parquet and plain text."""
 
-import csv
-import io
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
@@ -10,21 +8,15 @@ from salticid.export.table import Record, Table
 from salticid.model.errors import SalticidError
 from salticid.model.text import json_line, printable
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _PARQUET_ROWS = 2_000
 
 
 def write_jsonl(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
-    file.writelines(f"{json_line(record)}\n".encode() for record in records)
+    file.writelines(f"{json_line(record)}\n".encode(errors="replace") for record in records)
 
 
 def write_text(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
     file.writelines(printable(table.as_text(record)).encode() for record in records)
-
-
-def write_csv(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
-    file.write(_csv_row(list(table.fields)))
-    file.writelines(_csv_row([_cell(record[name]) for name in table.fields]) for record in records)
 
 
 def write_parquet(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
@@ -38,26 +30,9 @@ def write_parquet(table: Table, records: Iterator[Record], file: BinaryIO) -> No
     schema = pyarrow.schema([(name, types.get(kind, pyarrow.string())) for name, kind in fields])
     with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
         while batch := list(islice(records, _PARQUET_ROWS)):
-            columns = {name: [_flat(record[name]) for record in batch] for name in table.fields}
+            columns = {name: [flat(record[name]) for record in batch] for name in table.fields}
             writer.write_table(pyarrow.table(columns, schema))
 
 
-def _csv_row(cells: list[Any]) -> bytes:
-    row = io.StringIO()
-    csv.writer(row).writerow(cells)
-    return row.getvalue().encode()
-
-
-def _flat(value: Any) -> Any:
+def flat(value: Any) -> Any:
     return json_line(value) if isinstance(value, list | dict) else value
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    value = _flat(value)
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    # A spreadsheet would run it as a formula; the apostrophe makes it text.
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

@@ -1,13 +1,15 @@
 """Markdown: keeping crawled text inert in it, and writing it to one stream or to many files."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
+from salticid.export.output import opened_folder
 from salticid.export.table import Document
-from salticid.model.text import one_line, printable
+from salticid.model.text import counted, one_line, printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)|^[#+=-]")
 _NAME_LENGTH = 60
@@ -28,11 +30,17 @@ def write_stream(documents: Iterator[Document], file: BinaryIO) -> None:
 
 
 def write_folder(documents: Iterator[Document], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, document in enumerate(documents, 1):
-        words = "-".join(re.findall(r"\w+", document.title.lower()))[:_NAME_LENGTH]
-        path = folder / f"{number:05}-{words or 'untitled'}.md"
-        path.write_bytes(printable(document.markdown).encode())
+    """What else is in the folder stays, since it may be the user's own."""
+    with opened_folder(folder) as draft:
+        earlier = {path.name for path in folder.glob("[0-9][0-9][0-9][0-9][0-9]*-*.md")}
+        for number, document in enumerate(documents, 1):
+            words = "-".join(re.findall(r"\w+", document.title.lower()))[:_NAME_LENGTH]
+            name = f"{number:05}-{words or 'untitled'}.md"
+            (draft / name).write_bytes(printable(document.markdown).encode())
+            earlier.discard(name)
+    if earlier:
+        left = counted(len(earlier), "file")
+        logging.getLogger("salticid").warning(f"{folder} still holds {left} of an earlier export.")
 
 
 def paragraphs(text: str) -> str:

@@ -1,15 +1,14 @@
 """Choosing the table, the format and the destination of an export."""
 
 import codecs
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
-from salticid.export import formats, forms, markdown, pages, posts, qa
+from salticid.export import formats, forms, markdown, pages, posts, qa, spreadsheet
+from salticid.export.output import is_empty_file, opened
 from salticid.export.table import Table
-from salticid.model.errors import SalticidError, UsageError
+from salticid.model.errors import UsageError
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
@@ -17,11 +16,12 @@ TABLES = pages.TABLES | posts.TABLES | forms.TABLES | qa.TABLES
 
 _WRITERS = {
     "jsonl": formats.write_jsonl,
-    "csv": formats.write_csv,
+    "csv": spreadsheet.write_csv,
     "parquet": formats.write_parquet,
     "text": formats.write_text,
 }
 _ENDINGS = {".csv": "csv", ".parquet": "parquet", ".txt": "text", ".md": "markdown"}
+_NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".zip")
 
 Item = TypeVar("Item")
 
@@ -36,13 +36,15 @@ def export(
     store: Store, table: Table, wanted: PageFilter, output: Path | BinaryIO, format: str | None
 ) -> int:
     """Returns how many records, or Markdown documents, were written."""
+    output = output.expanduser() if isinstance(output, Path) else output
     ending = output.suffix.lower() if isinstance(output, Path) else ""
+    if format is None and ending in _NOT_WRITTEN:
+        raise UsageError(f"no export is a {ending} file; name a .csv or a .jsonl file")
     format = format or _ENDINGS.get(ending, "jsonl")
     if format == "markdown":
         documents = _Counted(table.documents(store, wanted))
         if isinstance(output, Path) and (output.is_dir() or not (ending or output.exists())):
-            with _output_faults(output):
-                markdown.write_folder(documents, output)
+            markdown.write_folder(documents, output)
         else:
             with opened(output) as file:
                 markdown.write_stream(documents, file)
@@ -52,7 +54,7 @@ def export(
         raise UsageError(f"there is no format called {format!r}; choose from {names}")
     records = _Counted(table.records(store, wanted))
     with opened(output) as file:
-        if format == "csv" and isinstance(output, Path):
+        if format == "csv" and is_empty_file(file):
             file.write(codecs.BOM_UTF8)  # without it, Excel guesses another encoding
         _WRITERS[format](table, records, file)
     return records.count
@@ -70,35 +72,3 @@ class _Counted(Generic[Item]):
         item = next(self._items)
         self.count += 1
         return item
-
-
-@contextmanager
-def opened(output: Path | BinaryIO) -> Iterator[BinaryIO]:
-    """A file appears whole or not at all, so a failed export never spoils an earlier one."""
-    with _output_faults(output):
-        if not isinstance(output, Path):
-            yield output
-            output.flush()
-        elif output.is_symlink() or (output.exists() and not output.is_file()):
-            with output.open("wb") as file:
-                yield file
-        else:
-            draft = output.with_name(f".{output.name}.{os.getpid()}.part")
-            try:
-                with draft.open("wb") as file:
-                    yield file
-                draft.replace(output)
-            finally:
-                draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _output_faults(output: Path | BinaryIO) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        where = output if isinstance(output, Path) else "the export"
-        cause = (error.strerror or str(error)).lower()
-        raise SalticidError(f"cannot write {where}: {cause}; name another file") from error

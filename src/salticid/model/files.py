@@ -68,10 +68,11 @@ def _text(raw: bytes, name: str) -> str:
         if raw.startswith(start):
             raise UsageError(f"{name} is {what}")
     # Old Windows tools end a file with Ctrl-Z.
-    text = _decoded(raw).rstrip("\x1a\0")
+    text = _LINE_END.sub("\n", _INVISIBLE.sub("", _decoded(raw).rstrip("\x1a\0")))
     if "\0" in text:
-        raise UsageError(f"{name} is not text; save it as UTF-8 text")
-    return _LINE_END.sub("\n", _INVISIBLE.sub("", text))
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UsageError(f"{name}, line {line}: a zero byte is not text; save it as UTF-8 text")
+    return text
 
 
 def _decoded(raw: bytes) -> str:
@@ -89,9 +90,3 @@ def _decoded_line(line: bytes) -> str:
         return line.decode()
     except UnicodeDecodeError:
         return line.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-
-
-def read_seeds(path: Path) -> list[str]:
-    from salticid.model import seeds
-
-    return seeds.read_seeds(path)

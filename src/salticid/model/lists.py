@@ -8,13 +8,14 @@ from typing import NamedTuple
 from salticid.model.addresses import addresses_in, column_rank, is_web_address
 from salticid.model.errors import UsageError
 from salticid.model.tables import Row, read_rows
+from salticid.model.url import without_login
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 200
 _DECLARED = re.compile(r'\s*+"?sep=([^\w\n])"?[ ,;\t]*\n', re.IGNORECASE)
 _BLANK = re.compile(r"[-–—?]*|n/?a|none|null", re.IGNORECASE)
 _MEANT_AS_ADDRESS = re.compile(r":/|^\S*//|^www\.", re.IGNORECASE)
-_SELDOM_IN_A_URL = re.compile(r'"|[,;|](?:$|https?://)')
+_SELDOM_IN_A_URL = re.compile(r'"|[,;|](?:$|[\s,;]|https?://)')
 
 
 class Listed(NamedTuple):
@@ -33,7 +34,7 @@ class _Table(NamedTuple):
 
 class LineError(UsageError):
     def __init__(self, name: str, line: int, text: str, cause: str) -> None:
-        super().__init__(f"{name}, line {line}: {text[:80]!r} {cause}")
+        super().__init__(f"{name}, line {line}: {without_login(text)[:80]!r} {cause}")
 
 
 def read_list(text: str, name: str) -> Iterator[Listed]:
@@ -96,7 +97,7 @@ def _named_column(table: _Table) -> tuple[Row, int] | None:
 
 def _in_column(table: _Table, header: Row, at: int, name: str) -> Iterator[Listed]:
     for row in table.above + table.rows:
-        if row.line <= header.line or row.cells == header.cells:
+        if row.line <= header.line or _is_header_or_total(row, table):
             continue
         if any(row.cells[len(header.cells) :]):
             cause = f"has more cells than the header; quote what holds a {table.delimiter!r}"
@@ -118,7 +119,7 @@ def _in_any_column(table: _Table, name: str) -> Iterator[Listed]:
         filled = [found for cell in row.cells if (found := addresses_in(cell))]
         if len(filled) > 1:
             filled = _one_of_several(filled, row, len(table.rows) == 1, name)
-        if not (filled or any(row.cells == title.cells for title in table.above)):
+        if not (filled or _is_header_or_total(row, table)):
             raise _no_address(row.text, row.line, name)
         for found in filled:
             yield from (Listed(row.line, address) for address in found)
@@ -144,6 +145,12 @@ def _check_no_url_is_cut(table: _Table, name: str) -> None:
                 raise _may_be_cut(row, table.delimiter, name)
 
 
+def _is_header_or_total(row: Row, table: _Table) -> bool:
+    """Joined files repeat their header."""
+    is_total = row is table.rows[-1] and row.cells[0].lower() == "total" and not _has_address(row)
+    return is_total or any(row.cells == title.cells for title in table.above if title is not row)
+
+
 def _has_address(row: Row) -> bool:
     return any(map(addresses_in, row.cells))
 
@@ -153,7 +160,7 @@ def _all_are_parted(table: _Table) -> bool:
 
 
 def _may_be_one_url(row: Row) -> bool:
-    return is_web_address(row.text) and not _SELDOM_IN_A_URL.search(row.text)
+    return bool(addresses_in(row.text)) and not _SELDOM_IN_A_URL.search(row.text)
 
 
 def _may_be_cut(row: Row, delimiter: str, name: str) -> LineError:

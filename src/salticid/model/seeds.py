@@ -14,8 +14,8 @@ from salticid.model.text import counted
 from salticid.model.url import typed_url
 
 _MARKUP = re.compile(r"\s*+<(?:[!?]|[a-z][a-z0-9]*+[\s>])", re.IGNORECASE)
-_JSON = re.compile(r'(?:\s*+```\w*+)?\s*+(?=\{|\[\s*+["{\[\]])')
-_BETWEEN_VALUES = re.compile(r"\s*+(?:```\s*+\Z)?")
+_JSON = re.compile(r'\{|\[\s*+["{\[\]]')
+_IDLE = re.compile(r"(?:\s++|(?:#|// |```).*+)*+")
 
 
 def read_seeds(path: Path) -> list[str]:
@@ -25,8 +25,8 @@ def read_seeds(path: Path) -> list[str]:
     text = read_standard_input() if is_piped else read_user_text(path)
     if _MARKUP.match(text):
         found = list(_in_markup(text))
-    elif start := _JSON.match(text):
-        found = list(_in_json(text, start.end(), name))
+    elif _JSON.match(text, _past_comments(text, 0)):
+        found = list(_in_json(text, name))
     else:
         found = list(_in_list(text, name))
     seeds = list(dict.fromkeys(filter(None, found)))
@@ -57,10 +57,11 @@ def _in_markup(text: str) -> Iterator[str | None]:
         yield _url(address) if "://" in address else None
 
 
-def _in_json(text: str, at: int, name: str) -> Iterator[str | None]:
+def _in_json(text: str, name: str) -> Iterator[str | None]:
     """One value, or one after another, as in JSON lines."""
     decoder = json.JSONDecoder(strict=False)
-    while at < len(text):
+    at = 0
+    while (at := _past_comments(text, at)) < len(text):
         try:
             value, at = decoder.raw_decode(text, at)
             yield from map(_url, _addresses_under(value))
@@ -69,8 +70,11 @@ def _in_json(text: str, at: int, name: str) -> Iterator[str | None]:
             raise UsageError(f"{where}: the JSON is broken ({error.msg}); mend it") from None
         except (RecursionError, ValueError):
             raise UsageError(f"{name} is JSON too deep or too odd to read; simplify it") from None
-        if space := _BETWEEN_VALUES.match(text, at):
-            at = space.end()
+
+
+def _past_comments(text: str, at: int) -> int:
+    idle = _IDLE.match(text, at)
+    return idle.end() if idle else at
 
 
 def _addresses_under(value: object) -> Iterator[str]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # Blank, a comment, an empty row, a rule or the fence of a block of code.
-_IDLE_LINE = re.compile(r'[\s,;|":=-]*+|\s*+(?:"?#|```|// ).*')
-_REMARK = re.compile(r"\s#\s.*|\s#[^,;|\t]*$")
+_IDLE_LINE = re.compile(r'[\s,;|":=-]*+|\s*+(?:#|```|// ).*|"#[^"]*+"[,;\s]*+')
+_REMARK = re.compile(r"\s#")
+_SIGN_OF_AN_ADDRESS = re.compile(r"\w\.\w|://|\w:\d")
 
 
 class Row(NamedTuple):
@@ -31,16 +32,22 @@ def read_rows(text: str, delimiter: str) -> Iterator[Row]:
         end = _line_end(text, start)
         line = text[start:end]
         if _IDLE_LINE.fullmatch(line):
-            cells = []
+            cells: list[str] = []
         elif '"' in line:
             cells, end = _quoted_cells(text, start, delimiter, cell)
         else:
-            line = _REMARK.sub("", line) if "#" in line else line
+            line = _without_remark(line) if "#" in line else line
             cells = line.split(delimiter)
         if cells:
             yield Row(number, [each.strip() for each in cells], line.strip())
         number += 1 + text.count("\n", start, end)
         start = end + 1
+
+
+def _without_remark(line: str) -> str:
+    """A remark follows an address. Before one, as in "Issue #5", the sign is plain text."""
+    before = _REMARK.split(line, maxsplit=1)[0]
+    return before if _SIGN_OF_AN_ADDRESS.search(before) else line
 
 
 def _quoted_cells(

@@ -26,7 +26,7 @@ def response_record(response: Response, form_data: str | None = None) -> bytes:
     # There is no digest of the block, since gzip's checksum covers it.
     fields = (
         f"WARC-Record-ID: {record_id}\r\n{_capture(response)}"
-        f"WARC-Payload-Digest: {_digest(response.body)}\r\n"
+        f"WARC-Payload-Digest: {digest(response.body)}\r\n"
     )
     if response.truncated:
         fields += "WARC-Truncated: length\r\n"
@@ -48,7 +48,7 @@ def conversion_record(response: Response, original: bytes) -> bytes:
     headers = [f"{_HEADER}: {line}" for line in _header_lines(response)]
     fields = (
         f"WARC-Record-ID: {_new_id()}\r\n{_capture(response)}WARC-Refers-To: {original_id}\r\n"
-        f"WARC-Payload-Digest: {_digest(response.body)}\r\n"
+        f"WARC-Payload-Digest: {digest(response.body)}\r\n"
         f"Content-Type: {response.header('content-type')}\r\n{''.join(headers)}"
     )
     return _packed(_record("conversion", fields, "", response.body))
@@ -86,7 +86,7 @@ def info_record(filename: str) -> bytes:
     )
     about = f"software: {USER_AGENT}\r\nformat: WARC File Format 1.1\r\n".encode()
     return _packed(
-        _record("warcinfo", f"{fields}WARC-Block-Digest: {_digest(about)}\r\n", "", about)
+        _record("warcinfo", f"{fields}WARC-Block-Digest: {digest(about)}\r\n", "", about)
     )
 
 
@@ -95,7 +95,7 @@ def _post_record(response: Response, form_data: str, response_id: str) -> bytes:
     body = form_data.encode()
     fields = (
         f"WARC-Record-ID: {_new_id()}\r\n{_capture(response)}"
-        f"WARC-Concurrent-To: {response_id}\r\nWARC-Payload-Digest: {_digest(body)}\r\n"
+        f"WARC-Concurrent-To: {response_id}\r\nWARC-Payload-Digest: {digest(body)}\r\n"
         "Content-Type: application/http; msgtype=request\r\n"
     )
     head = (
@@ -150,5 +150,5 @@ def _new_id() -> str:
     return f"<urn:uuid:{uuid4()}>"
 
 
-def _digest(content: bytes) -> str:
+def digest(content: bytes) -> str:
     return "sha1:" + b32encode(sha1(content, usedforsecurity=False).digest()).decode()

@@ -1,6 +1,7 @@
 """Storing imported responses as a crawl would have. Importing them again changes nothing."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 from salticid.engine.crawl import COMMAND as CRAWL
 from salticid.engine.crawl import make_strategy
 from salticid.engine.importing.files import read_file
-from salticid.engine.importing.warcs import BrokenWarcError, is_warc, read_warc
+from salticid.engine.importing.records import BrokenWarcError, is_warc
+from salticid.engine.importing.warcs import Capture, Original, read_warc
 from salticid.engine.mission import Notify
 from salticid.engine.scope import NOT_TEXT
 from salticid.engine.tally import Tally
@@ -22,7 +24,7 @@ from salticid.model.progress import Progress
 from salticid.model.settings import Budget
 from salticid.model.text import counted
 from salticid.model.url import url_key
-from salticid.model.warc import response_record
+from salticid.model.warc import conversion_record, digest, response_record
 from salticid.net import media
 from salticid.page.page import read_page
 from salticid.search.indexer import Indexer
@@ -30,8 +32,11 @@ from salticid.store.folder import Store
 from salticid.store.pages import Placement
 from salticid.store.urls import NOINDEX, State, Urls
 from salticid.worker.parsing import parse
+from salticid.worker.walls import wall_in_page, wall_in_refusal
 
 COMMAND = "add"
+_FORM_RESULT = "answer to a POST"
+_LONE_REVISIT = "revisit without its original"
 _COMMIT_SECONDS = 1.0
 _FAILURES_NAMED = 5
 
@@ -47,6 +52,7 @@ class Importer:
         self._committed_at = time.monotonic()
         self._files_left = 0
         self._known = 0
+        self._skipped: Counter[str] = Counter()
         self._notes: list[str] = []
 
     def run(self, files: Sequence[Path], notify: Notify) -> Progress:
@@ -56,6 +62,9 @@ class Importer:
                 self._add_warc(path)
             else:
                 self._add_file(path)
+        if self._skipped:
+            reasons = ", ".join(f"{why} ({count:,})" for why, count in self._skipped.most_common())
+            self._notes.append(f"Skipped: {reasons}.")
         if not (self._tally.pages or self._known):
             cause = self._notes[0] if self._notes else "there is no web page in it."
             raise SalticidError(f"nothing could be imported: {cause}")
@@ -72,9 +81,9 @@ class Importer:
     def _add_warc(self, path: Path) -> None:
         count = 0
         try:
-            for response in read_warc(path):
+            for capture in read_warc(path):
                 count += 1
-                self._add(response)
+                self._add(capture)
         except BrokenWarcError as error:
             kept = f"; kept the {counted(count, 'whole response')} before that" if count else ""
             self._notes.append(f"{path} {error}{kept}.")
@@ -85,24 +94,42 @@ class Importer:
         except OSError as error:
             self._fail(path.as_uri(), "unreadable", error.strerror or "")
         else:
-            self._add(response)
+            self._add(Capture(response))
 
-    def _add(self, response: Response) -> None:
-        url = response.url
-        media_type = media.media_type(response.header("content-type"))
-        if target := response.redirect_target():
+    def _add(self, capture: Capture) -> None:
+        response, url = capture.response, capture.response.url
+        if not capture.is_get:
+            self._skip(url, _FORM_RESULT)
+        elif target := response.redirect_target():
             self._settle(url, "redirected", detail=target)
+        elif capture.repeats and response.status in (200, 304):
+            self._add_revisit(response, capture.repeats)
         elif not 200 <= response.status < 300 or response.status == 206:
-            self._skip(url, f"HTTP {response.status}")
-        elif not media.may_be_readable(media_type) or url.split("/", 3)[3] == "robots.txt":
+            wall = wall_in_refusal(response)
+            self._skip(url, wall.reason if wall else f"HTTP {response.status}")
+        elif not _may_be_a_page(response):
             self._skip(url, NOT_TEXT)
-        elif self._is_stored(response):
+        elif self._is_stored(capture.rendered or response):
             self._known += 1
-        elif reading := self._read(response):
-            self._keep(response, reading)
+        elif reading := self._read(capture.rendered or response):
+            self._keep(capture, reading)
         if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self._commit()
             self._report(self._tally.snapshot(self._files_left))
+
+    def _add_revisit(self, revisit: Response, original: Original) -> None:
+        """It has no body, so the stored page that it repeats lends one."""
+        page = self._store.pages.by_key(url_key(original.url))
+        if page and url_key(revisit.url) == url_key(page.url):
+            self._known += 1
+            return
+        if page:
+            lent = self._store.archive.read(page.response)
+            if original.fetched_at == lent.fetched_at or original.digest == digest(lent.body):
+                lent.url, lent.fetched_at = revisit.url, revisit.fetched_at
+                self._add(Capture(lent))
+                return
+        self._skip(revisit.url, _LONE_REVISIT if _may_be_a_page(revisit) else NOT_TEXT)
 
     def _is_stored(self, response: Response) -> bool:
         """Whether the collection has this very body at the URL, or a later one."""
@@ -113,32 +140,45 @@ class Importer:
         return is_later or self._store.archive.read(page.response).body == response.body
 
     def _read(self, response: Response) -> Reading | None:
+        """None once it is settled as something else than a page."""
         try:
-            return read_page(parse(response))
+            page = parse(response)
+            reading, wall = read_page(page), wall_in_page(page, response)
         except FetchError as error:
             self._fail(response.url, error.failure.reason, error.failure.detail)
         except UnreadableError as error:
             self._fail(response.url, "unreadable", str(error))
         except Exception as error:  # one bad page never stops an import
             self._fail(response.url, "unreadable", repr(error)[:200])
+        else:
+            if wall:
+                self._skip(response.url, wall.reason, wall.evidence)
+            elif not (reading.title or reading.text or reading.links):
+                self._skip(response.url, "empty")
+            elif reading.noindex and not response.url.startswith("file:"):
+                self._skip(response.url, NOINDEX)
+            else:
+                return reading
         return None
 
-    def _keep(self, response: Response, reading: Reading) -> None:
-        if not (reading.title or reading.text or reading.links):
-            self._skip(response.url, "empty")
-        elif reading.noindex and not response.url.startswith("file:"):
-            self._skip(response.url, NOINDEX)
-        else:
-            store, key, bits = self._store, url_key(response.url), fingerprint(reading.text)
-            number = store.archive.add(response, response_record(response), key, self._run)
-            original = store.pages.near_duplicate(key, bits)
-            store.pages.put(reading, Placement(key, number, 0, None, bits, original), Verdict())
-            self._settle(response.url, "fetched")
-            self._tally.pages += 1
+    def _keep(self, capture: Capture, reading: Reading) -> None:
+        store, response = self._store, capture.response
+        key, bits = url_key(response.url), fingerprint(reading.text)
+        record = response_record(response)
+        number = store.archive.add(response, record, key, self._run)
+        if rendered := capture.rendered:
+            number = store.archive.add(
+                rendered, conversion_record(rendered, record), key, self._run
+            )
+        original = store.pages.near_duplicate(key, bits)
+        store.pages.put(reading, Placement(key, number, 0, None, bits, original), Verdict())
+        self._settle(response.url, "fetched")
+        self._tally.pages += 1
 
-    def _skip(self, url: str, reason: str) -> None:
-        self._settle(url, "skipped", reason)
+    def _skip(self, url: str, reason: str, detail: str | None = None) -> None:
+        self._settle(url, "skipped", reason, detail)
         self._tally.skipped += 1
+        self._skipped[reason] += 1
 
     def _fail(self, url: str, reason: str, detail: str) -> None:
         self._settle(url, "failed", reason, detail)
@@ -159,3 +199,10 @@ class Importer:
         self._store.commit()
         self._indexer.follow()
         self._committed_at = time.monotonic()
+
+
+def _may_be_a_page(response: Response) -> bool:
+    is_robots = response.url.split("/", 3)[3] == "robots.txt"
+    return (
+        media.may_be_readable(media.media_type(response.header("content-type"))) and not is_robots
+    )

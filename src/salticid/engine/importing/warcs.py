@@ -1,113 +1,102 @@
-"""Reading the responses in a WARC file that any tool wrote, whole or cut short."""
+"""From the records of a WARC file to the responses that they captured."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from io import BufferedIOBase
 from pathlib import Path
+from typing import NamedTuple
 
+from salticid.engine.importing.records import BrokenWarcError, Record, header_pairs, read_records
 from salticid.model.fetch import Response
-from salticid.model.limits import DOCUMENT_BYTES, MEGABYTE
+from salticid.model.limits import MEGABYTE
 from salticid.model.text import timestamp
 from salticid.model.url import web_url
-from salticid.net.compression import GZIP_MAGIC
+from salticid.model.warc import as_response
 
-_LONGEST_LINE = 65_536
-_MOST_FIELDS = 1000
-_BLOCK_BYTES = DOCUMENT_BYTES + MEGABYTE
+_ABOUT_THE_BYTES = ("content-type", "content-encoding")
 _STATUS_LINE = re.compile(r"(HTTP/\S+) +(\d{3})\b ?(.*)", re.ASCII)
-_FILE_URL = re.compile("file:///[!-~]+")
+_FILE_URL = re.compile("file://[!-.0-~]*/[!-~]+")
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[^\r\n]{0,200}\r?\n")
 
 
-class BrokenWarcError(Exception):
-    """The rest of the file cannot be read. Its message says why, as in "is cut short"."""
+class Original(NamedTuple):
+    """Where the body of a `revisit` record was captured before."""
+
+    url: str
+    fetched_at: str | None
+    digest: str
 
 
-def is_warc(path: Path) -> bool:
-    """By its first bytes, or failing that by its name."""
+@dataclass
+class Capture:
+    response: Response
+    is_get: bool = True
+    """False for a form's results and the like, which are not the page at their URL."""
+    repeats: Original | None = None
+    rendered: Response | None = None
+    """What a browser made of the response."""
+
+
+def read_warc(path: Path) -> Iterator[Capture]:
+    """Each whole capture of a web page or a file, and then perhaps BrokenWarcError."""
+    # A capture is held back until the next, since its request or its rendering may follow it.
+    held: Capture | None = None
+    held_ids: set[str] = set()
+    other_method_ids: set[str] = set()
     try:
-        with _open(path) as stream:
-            starts_like_one = stream.read(5) == b"WARC/"
-    except (OSError, EOFError, zlib.error):
-        starts_like_one = False
-    return starts_like_one or has_warc_name(path)
+        for record in read_records(path):
+            ids = {record.field("record-id"), record.field("concurrent-to")} - {""}
+            if record.field("type") == "request" and not record.block.startswith(b"GET "):
+                other_method_ids = ids
+                if held and ids & held_ids:
+                    held.is_get = False
+            elif held and record.field("type") == "conversion" and _converts(record, held_ids):
+                held.rendered = _rendering(record, held.response)
+            elif capture := _capture(record):
+                if held:
+                    yield held
+                held, held_ids = capture, ids
+                held.is_get = not ids & other_method_ids
+    except BrokenWarcError:
+        if held:
+            yield held
+        raise
+    if held:
+        yield held
 
 
-def has_warc_name(path: Path) -> bool:
-    return path.name.lower().removesuffix(".open").endswith((".warc", ".warc.gz"))
-
-
-def read_warc(path: Path) -> Iterator[Response]:
-    """Each whole record that holds a web page or file, and then perhaps BrokenWarcError."""
-    try:
-        with _open(path) as stream:
-            while (fields := _read_fields(stream)) is not None:
-                length = fields.get("content-length", "")
-                if not (length.isascii() and length.isdigit() and len(length) < 20):
-                    raise BrokenWarcError("has a record of no length")
-                if response := _response(fields, _read_block(stream, int(length))):
-                    yield response
-    except EOFError:
-        raise BrokenWarcError("is cut short") from None
-    except (zlib.error, gzip.BadGzipFile) as error:
-        # gzip takes a cut between the two bytes that open a member for a bad file.
-        is_cut = repr(b"\x1f") in str(error)
-        raise BrokenWarcError("is cut short" if is_cut else f"is damaged ({error})") from None
-    except OSError as error:
-        raise BrokenWarcError(f"cannot be read ({error.strerror})") from None
-
-
-def _open(path: Path) -> BufferedIOBase:
-    with path.open("rb") as file:
-        is_packed = file.read(2) == GZIP_MAGIC
-    return gzip.open(path) if is_packed else path.open("rb")
-
-
-def _read_fields(stream: BufferedIOBase) -> dict[str, str] | None:
-    """A record's head, or None at the end of the file."""
-    while not (line := stream.readline(_LONGEST_LINE)).strip():
-        if not line:
-            return None
-    if not b"WARC/".startswith(line[:5]):
-        raise BrokenWarcError("holds something that is not a WARC record")
-    lines: list[str] = []
-    for _ in range(_MOST_FIELDS):
-        line = stream.readline(_LONGEST_LINE)
-        if not line:
-            raise EOFError
-        if not line.strip():
-            return dict(_fields(lines))
-        lines.append(line.decode(errors="replace"))
-    raise BrokenWarcError("has a record whose head never ends")
-
-
-def _read_block(stream: BufferedIOBase, length: int) -> bytes:
-    """Of an outsize block only the start is kept, which is still too large to be a page."""
-    block = stream.read(min(length, _BLOCK_BYTES))
-    left = length - len(block)
-    while left:
-        passed = len(stream.read(min(left, MEGABYTE)))
-        if not passed:
-            raise EOFError
-        left -= passed
-    return block
-
-
-def _response(fields: dict[str, str], block: bytes) -> Response | None:
-    # wget puts the address in angle brackets.
-    address = fields.get("warc-target-uri", "").strip("<>")
-    url = address if _FILE_URL.fullmatch(address) else web_url(address, address)
-    kind = fields.get("warc-type", "").lower()
-    if url is None or kind not in ("response", "resource"):
+def _capture(record: Record) -> Capture | None:
+    kind, url = record.field("type"), _url(record.field("target-uri"))
+    if url is None or kind not in ("response", "resource", "revisit"):
         return None
-    headers = [("content-type", fields.get("content-type", ""))]
-    response = Response(url, 200, "OK", "HTTP/1.1", headers, block, _time(fields.get("warc-date")))
-    response.truncated = "warc-truncated" in fields
-    return response if kind == "resource" or _take_http_head(response) else None
+    fetched_at = _time(record.field("date")) or timestamp()
+    response = as_response(url, record.fields.get("content-type", ""), record.block, fetched_at)
+    response.truncated = bool(record.field("truncated") or record.field("segment-number"))
+    if kind == "revisit":
+        if not _take_http_head(response):
+            response.headers = []
+        earlier_url = _url(record.field("refers-to-target-uri")) or url
+        earlier = _time(record.field("refers-to-date"))
+        return Capture(
+            response, repeats=Original(earlier_url, earlier, record.field("payload-digest"))
+        )
+    return Capture(response) if kind == "resource" or _take_http_head(response) else None
+
+
+def _converts(record: Record, ids: set[str]) -> bool:
+    return record.field("refers-to") in ids and "html" in record.fields.get("content-type", "")
+
+
+def _rendering(record: Record, sent: Response) -> Response:
+    page = as_response(sent.url, record.fields["content-type"], record.block, sent.fetched_at)
+    page.headers += [pair for pair in sent.headers if pair[0] not in _ABOUT_THE_BYTES]
+    return page
+
+
+def _url(address: str) -> str | None:
+    return address if _FILE_URL.fullmatch(address) else web_url(address, address)
 
 
 def _take_http_head(response: Response) -> bool:
@@ -118,17 +107,10 @@ def _take_http_head(response: Response) -> bool:
     if status is None:
         return False
     response.version, response.status, response.reason = status[1], int(status[2]), status[3]
-    response.headers, response.body = _fields(lines), b"".join(rest)
+    response.headers, response.body = header_pairs(lines), b"".join(rest)
     if "chunked" in (response.header("transfer-encoding") or "").lower():
         response.body = _unchunked(response.body)
     return True
-
-
-def _fields(lines: list[str]) -> list[tuple[str, str]]:
-    parts = (line.partition(":") for line in lines)
-    return [
-        (name.strip().lower(), " ".join(value.split())) for name, colon, value in parts if colon
-    ]
 
 
 def _unchunked(body: bytes) -> bytes:
@@ -143,9 +125,9 @@ def _unchunked(body: bytes) -> bytes:
     return b"".join(chunks) if len(chunks) > 1 else body
 
 
-def _time(written: str | None) -> str:
+def _time(written: str) -> str | None:
     try:
-        moment = datetime.fromisoformat(written or "")
+        moment = datetime.fromisoformat(written)
         return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC))
     except (ValueError, OverflowError):
-        return timestamp()
+        return None
