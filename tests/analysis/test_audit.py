@@ -53,6 +53,8 @@ def build(site, faulty):
         "/login": page("login", f'<form action="{scheme}://id.test/"><input type=password></form>'),
         "/missing": either(Reply(status=404), page("missing")),
         "/soft": either(page("soft", title="Page not found", text="Sorry."), page("soft")),
+        "/test": either(Reply(status=403, headers={"cf-mitigated": "challenge"}), page("test")),
+        "/members": either(Reply(status=401), page("members")),
         "/loop": either(redirect("/loop2"), page("loop")),
         "/old": redirect(either("/older", "/out")),
         "/thin": page("thin", text=either("Hardly a word.", None)),
@@ -91,6 +93,7 @@ def test_every_planted_fault_is_found(servers, collection, blocklist, cli):
     for check, path in {
         "broken": "/missing",
         "soft_404": "/soft",
+        "login_wall": "/members",
         "redirect_chain": "/old",
     }.items():
         assert (by_check[check]["url"], by_check[check]["pages"]) == (site.url(path), [site.url()])
@@ -107,7 +110,7 @@ def test_the_mended_site_has_none(servers, collection, blocklist, cli):
     done = cli("audit", "--json", "--blocklist", blocklist, "--fail-on", "warning")
     report = json.loads(done.stdout)
     assert (report["findings"], done.returncode) == ([], 0)
-    assert report["protocols"]["http_versions"] == {"HTTP/1.1": 15}
+    assert report["protocols"]["http_versions"] == {"HTTP/1.1": 17}
     assert report["protocols"]["link_schemes"]["mailto"] == 1
 
 

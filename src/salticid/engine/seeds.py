@@ -7,6 +7,7 @@ from salticid.engine.scope import BARRED, NOT_TEXT, PRIVATE, Scope, site_name
 from salticid.model.crawl import FIRST, Candidate, Source
 from salticid.model.settings import Bounds
 from salticid.model.url import host_of, origin_of, url_key
+from salticid.model.wall import CHALLENGE, FORBIDDEN, LOGIN
 from salticid.store.folder import Store
 from salticid.store.urls import NOINDEX, Entry
 
@@ -14,8 +15,9 @@ _REMEDIES = {
     BARRED: "start from a page that it allows, or ask the site's owner",
     PRIVATE: "pass --allow-private to go there",
     NOT_TEXT: "start from a web page, a PDF or plain text",
-    "HTTP 401": "if you have a login there, pass it with --cookies",
-    "HTTP 403": "if you have a login there, pass it with --cookies",
+    LOGIN: "if you have a login there, pass fresh cookies with --cookies",
+    FORBIDDEN: "if you have a login there, pass fresh cookies with --cookies",
+    CHALLENGE: "salticid does not solve those, so ask the site's owner to let it in",
 }
 
 
@@ -66,6 +68,8 @@ def why_not_fetched(parts: Parts, url: str) -> str | None:
     opening = "" if reached == url else f"it leads to {reached}: "
     if entry.state == "queued":
         trouble = parts.scheduler.troubles.get(host_of(reached))
+        if trouble and ";" in trouble.cause:  # it has its own remedy
+            return f"{opening}{trouble.cause}"
         return trouble and f"{opening}{trouble.cause}; {_host_remedy(reached, trouble.cause)}"
     cause = f"{entry.reason} ({entry.detail})" if entry.detail else entry.reason
     return f"{opening}{cause}; {_REMEDIES.get(entry.reason or '', 'check the address')}"

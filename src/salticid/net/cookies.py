@@ -1,15 +1,16 @@
 """Cookies, kept in memory for one run and never written anywhere."""
 
+import time
+from collections.abc import Collection
 from email.message import Message
-from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from pathlib import Path
 from typing import Any, cast
 from urllib.request import Request
 
-from salticid.model.errors import UsageError
 from salticid.model.fetch import Response
-from salticid.model.files import read_user_text
 from salticid.model.url import host_name, site_of
+from salticid.net.cookie_files import read_cookies
 
 _MOST_PER_SITE = 180
 
@@ -19,11 +20,41 @@ class Cookies:
 
     def __init__(self, file: Path | None = None) -> None:
         self._jars: dict[str, CookieJar] = {}
-        for cookie in _read_cookie_file(file) if file else ():
+        self._file = file
+        self._given: dict[str, bool] = {}
+        """The file's domains, and whether each has a cookie that has not expired."""
+        for cookie in read_cookies(file) if file else ():
+            is_alive = not cookie.is_expired(int(time.time()))
+            self._given[cookie.domain] = is_alive or self._given.get(cookie.domain, False)
             name = cookie.domain.lstrip(".")
             if "." not in name:
                 cookie.domain = f"{name}.local"  # how CookieJar spells a host with no dot
-            self._jar(name).set_cookie(cookie)
+            if is_alive:
+                self._jar(name).set_cookie(cookie)
+
+    def has_login(self, host: str) -> bool:
+        """Whether the user's file has, or once had, a cookie for the host."""
+        if not self._given:
+            return False
+        name = host_name(f"//{host}/")
+        labels = name.split(".")
+        domains = [name, *(f".{'.'.join(labels[at:])}" for at in range(len(labels)))]
+        return any(domain in self._given for domain in domains)
+
+    def flaw(self, hosts: Collection[str]) -> str | None:
+        """Why the user's file cannot log in at any of these hosts or beside them, if it cannot."""
+        sites = {site_of(host_name(f"//{host}/")) for host in hosts}
+        lives = [
+            is_alive
+            for domain, is_alive in self._given.items()
+            if not sites or site_of(domain.lstrip(".")) in sites
+        ]
+        if self._file is None or any(lives):
+            return None
+        where = f" for {', '.join(sorted(sites)[:3])}" if sites else ""
+        if lives:
+            return f"all cookies{where} in {self._file} have expired; log in, and export them again"
+        return f"there is no cookie{where} in {self._file}; export them while that site is open"
 
     def header(self, url: str) -> str | None:
         jar = self._jars.get(site_of(host_name(url))) if self._jars else None
@@ -61,46 +92,3 @@ class _SetCookies:
 
     def info(self) -> Message:
         return self._message
-
-
-def _read_cookie_file(path: Path) -> list[Cookie]:
-    """Netscape's cookies.txt. The standard reader drops session cookies and needs a title line."""
-    cookies = []
-    for number, raw in enumerate(read_user_text(path).splitlines(), 1):
-        line = raw.strip().removeprefix("#HttpOnly_")
-        if not line or line.startswith("#"):
-            continue
-        try:
-            cookies.append(_cookie(line))
-        except ValueError:
-            # The line is not repeated, since it may hold a secret.
-            raise UsageError(
-                f"{path}, line {number}: not a cookie; export the browser's cookies as cookies.txt"
-            ) from None
-    if not cookies:
-        raise UsageError(f"{path} holds no cookies; export the browser's cookies as cookies.txt")
-    return cookies
-
-
-def _cookie(line: str) -> Cookie:
-    fields = line.split("\t") if "\t" in line else line.split(maxsplit=6)
-    domain, subdomains, path, secure, expires, name, *value = (field.strip() for field in fields)
-    for_subdomains = subdomains.upper() == "TRUE"
-    return Cookie(
-        version=0,
-        name=name,
-        value=value[0] if value else "",
-        port=None,
-        port_specified=False,
-        domain=("." if for_subdomains else "") + domain.lstrip(".").lower(),
-        domain_specified=for_subdomains,
-        domain_initial_dot=for_subdomains,
-        path=path,
-        path_specified=True,
-        secure=secure.upper() == "TRUE",
-        expires=max(0, int(expires.partition(".")[0] or 0)) or None,
-        discard=False,
-        comment=None,
-        comment_url=None,
-        rest={},
-    )

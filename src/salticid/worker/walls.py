@@ -1,15 +1,48 @@
 """Telling from a response that it stands in the place of the page that was asked for."""
 
 from salticid.model.fetch import Response
-from salticid.model.wall import Wall
+from salticid.model.wall import CHALLENGE, LOGIN, Wall
 from salticid.page.page import ParsedPage
+from salticid.page.walls import wall_in
+from salticid.worker.parsing import parse
+
+_CHALLENGE_HEADERS = {
+    "cf-mitigated": "Cloudflare",
+    "x-amzn-waf-action": "AWS WAF",
+    "x-vercel-mitigated": "Vercel",
+    "sg-captcha": "SiteGround",
+}
+# Sucuri sends its test as a 307 that leads nowhere.
+_REFUSALS = (307, 401, 403, 405, 429, 503)
 
 
 def wall_in_page(page: ParsedPage, response: Response) -> Wall | None:
     """For a response that calls itself a success."""
-    return wall_in_refusal(response)
+    return _wall_in_headers(response) or wall_in(page)
 
 
 def wall_in_refusal(response: Response) -> Wall | None:
     """For any other."""
-    return "challenge" if response.header("cf-mitigated") == "challenge" else None
+    wall = _wall_in_headers(response)
+    if wall or response.status not in _REFUSALS or response.redirect_target():
+        return wall
+    wall = _wall_in_body(response)
+    if wall and (wall.reason == CHALLENGE or response.status == 403):
+        return wall
+    return Wall(LOGIN, "HTTP 401") if response.status == 401 else None
+
+
+def _wall_in_headers(response: Response) -> Wall | None:
+    for name, value in response.headers:
+        if name in _CHALLENGE_HEADERS and value.lower() in ("challenge", "captcha"):
+            return Wall(CHALLENGE, _CHALLENGE_HEADERS[name])
+    return None
+
+
+def _wall_in_body(response: Response) -> Wall | None:
+    if "html" not in (response.header("content-type") or "html"):
+        return None
+    try:
+        return wall_in(parse(response), is_refusal=True)
+    except Exception:  # a body that cannot be read leaves the status to speak
+        return None

@@ -1,27 +1,18 @@
 """URLs that are broken, pretend to be pages, or redirect too much; and who links to them."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
 from salticid.analysis.audit.findings import Findings, note_page
-from salticid.model.url import host_of
+from salticid.model.wall import CHALLENGE, CHALLENGED, LAPSED, LOGIN, LOGIN_WANTED, MISSING, TO_HOME
+from salticid.page.walls.addresses import falls_to_home
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 
 _TOO_MANY = "too many redirects"
 # Such a page may be fine in a browser.
-_NOT_BROKEN = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 999", "too large")
-_NOT_FOUND = re.compile(
-    r"^\W*(?:error\W*)?404\b|\b(?:page|file|article|product|post) (?:was |is |could )?"
-    r"(?:not (?:be )?found|does ?n.t exist|does not exist|no longer exists)|^\W*not found\b"
-    r"|\b(?:could ?n.t|can.?t|cannot|could not) find (?:that|the|this) page|nicht gefunden"
-    r"|page (?:introuvable|non trouvée)|página no encontrada|pagina non trovata"
-    r"|página não encontrada|страница не найдена|页面不存在|ページが見つかりません",
-    re.IGNORECASE | re.MULTILINE,
-)
-_SOFT_404_LENGTH = 600
-_HOME = re.compile(r"(?:index\.\w+|default\.\w+|home/?|[a-z]{2}/?)?")
+_NOT_BROKEN = ("HTTP 403", "HTTP 429", "HTTP 999", "too large")
+_CHECK_OF_WALL = {MISSING: "soft_404", CHALLENGE: "challenge", LOGIN: "login_wall"}
 
 
 class BadUrls:
@@ -31,17 +22,9 @@ class BadUrls:
         self._findings = findings
         self._by_key: dict[int, list[dict[str, Any]]] = defaultdict(list)
         self._found_by_link: set[int] = set()
-        self.soft_404s: set[int] = set()
         self._find_failures()
         self._find_dead_hosts()
         self._find_redirects()
-
-    def check_page(self, key: int, url: str, title: str, text: str) -> None:
-        """A long page that speaks of missing pages is an article about them."""
-        said = _NOT_FOUND.search(f"{title}\n{text[:200]}") if len(text) < _SOFT_404_LENGTH else None
-        if said:
-            self.soft_404s.add(key)
-            self._add("soft_404", key, url, f"it answers 200, but says “{said[0].strip()}”")
 
     def note_link(self, page: str, key: int, destination: int) -> None:
         for each in {key, destination}:
@@ -68,6 +51,8 @@ class BadUrls:
                 self._found_by_link.add(key)
             if reason == _TOO_MANY:
                 self._add("redirect_loop", key, url, "its redirects never end")
+            elif reason in _CHECK_OF_WALL:
+                self._add(_CHECK_OF_WALL[reason], key, url, detail or reason)
             elif reason not in _NOT_BROKEN:
                 self._add("broken", key, url, f"{reason} ({detail})" if detail else reason)
 
@@ -75,6 +60,11 @@ class BadUrls:
         """Their URLs are still queued. A host that only turned us away is not at fault."""
         troubles = self._store.hosts.troubles()
         faults = {host: why for host, why in troubles.items() if not why.startswith("it ")}
+        for host, why in troubles.items():
+            if why in (CHALLENGED, LAPSED, LOGIN_WANTED):
+                faults.pop(host, None)
+                check = "challenge" if why == CHALLENGED else "login_wall"
+                self._findings.add(check, host, f"the whole host is set aside: {why}")
         rows = self._store.db.execute("SELECT key, url, host FROM urls WHERE state = 'queued'")
         for key, url, host in rows if faults else ():
             if host in faults:
@@ -91,11 +81,5 @@ class BadUrls:
             if len(chain) > 1:
                 route = " → ".join(hop.target for hop in chain)
                 self._add("redirect_chain", key, first.url, f"{len(chain)} redirects: {route}")
-            if _falls_to_home(first.url, last):
-                self._add("soft_404", key, first.url, "it redirects to the home page")
-
-
-def _falls_to_home(url: str, target: str) -> bool:
-    path, target_path = (each.split("/", 3)[3] for each in (url, target))
-    is_deep = not _HOME.fullmatch(path.partition("?")[0])
-    return is_deep and not target_path and host_of(url) == host_of(target)
+            if falls_to_home(first.url, last):
+                self._add("soft_404", key, first.url, TO_HOME.evidence)

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from salticid.analysis.audit.findings import Findings
-from salticid.learn.scripts import UNSPACED
 from salticid.model.errors import SalticidError
+from salticid.model.scripts import UNSPACED
 from salticid.model.text import counted
 from salticid.model.url import host_of, url_key
 from salticid.net.sitemap import read_sitemap

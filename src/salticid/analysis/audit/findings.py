@@ -18,6 +18,8 @@ CHECKS = {
     "redirect_loop": Check("Bad URLs", "error", "Redirect loops"),
     "redirect_chain": Check("Bad URLs", "warning", "Redirect chains"),
     "malformed": Check("Bad URLs", "error", "Malformed links"),
+    "challenge": Check("Walls", "warning", "Challenges for browsers"),
+    "login_wall": Check("Walls", "warning", "Behind a login"),
     "tls": Check("Protocols", "error", "TLS faults"),
     "mixed_content": Check("Protocols", "error", "Mixed content"),
     "insecure_password": Check("Protocols", "error", "Passwords over plain HTTP"),

@@ -72,11 +72,9 @@ class _Audit:
         self._pages.append(
             {"url": page.url, "words": words, "scheme": scheme, "http_version": version}
         )
-        self._bad_urls.check_page(key, page.url, page.title, page.text)
-        if key not in self._bad_urls.soft_404s:
-            self._content.check_page(page, words, is_html=markup is not None)
-            if markup and not page.duplicate_of:
-                self._sound[key] = page.url
+        self._content.check_page(page, words, is_html=markup is not None)
+        if markup and not page.duplicate_of:
+            self._sound[key] = page.url
         if markup:
             self._check_markup(page.url, markup)
 

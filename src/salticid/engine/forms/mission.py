@@ -1,22 +1,23 @@
 """Joining the search for databases, and their harvests, to the collection."""
 
-import msgspec
 from msgspec import Struct
 
 from salticid.engine import seeds
 from salticid.engine.forms.harvester import Harvester
+from salticid.engine.forms.retopic import save_sites
 from salticid.engine.forms.revisit import Revisit
 from salticid.engine.forms.scout import Scout
 from salticid.engine.mission import Mission
 from salticid.engine.parts import Parts
 from salticid.engine.seeding import Seeder
 from salticid.model.crawl import Candidate, Visit
-from salticid.model.fetch import Failure
+from salticid.model.fetch import Failure, Outcome
 from salticid.model.form import Form
 from salticid.model.progress import StopReason
 from salticid.model.results import Ending, Results
 from salticid.model.text import counted
-from salticid.store.forms import Forms, Sighting, Sites
+from salticid.model.url import host_of
+from salticid.store.forms import Forms, Sighting
 from salticid.store.records import Records
 from salticid.strategy.databases.judge import form_key
 from salticid.strategy.databases.site import name_of
@@ -47,6 +48,7 @@ class FormsMission(Mission):
         self._revisit = Revisit(parts, strategy)
         self._harvester: Harvester | None = None
         self._has_asked = False
+        self._walled_sites: set[str] = set()
 
     def begin(self) -> None:
         parts = self.parts
@@ -68,7 +70,22 @@ class FormsMission(Mission):
         if self._harvester and self._harvester.awaits(candidate):
             self._harvester.follow(candidate, target)
         else:
-            self._forms.leave_page(candidate.key)
+            self._revisit.note_redirect(candidate.key)
+
+    def after_wall(self, candidate: Candidate, outcome: Outcome) -> None:
+        """A stranger's login wall is no page, but it may be the only sight of the login form."""
+        page, response = outcome.reading, outcome.response
+        if not (page and response and isinstance(outcome.findings, list)):
+            return
+        site = name_of(page.url)
+        is_new = site in self._strategy.locator.sites and site not in self._walled_sites
+        if is_new and not self.parts.cookies.has_login(host_of(page.url)):
+            self._walled_sites.add(site)
+            at = Sighting(site, candidate.key, page, response.fetched_at)
+            for form in outcome.findings:
+                if form.type == "login":
+                    form.relevance = 0.0 if self.parts.store.topic else None
+                    self._forms.put(form_key(form), form, False, at)
 
     def after_failure(self, candidate: Candidate, failure: Failure) -> None:
         if failure.reason in _GONE:
@@ -84,12 +101,8 @@ class FormsMission(Mission):
         await self._scout.replenish(is_idle and self.parts.frontier.size == queued)
 
     def before_commit(self) -> None:
-        store, locator = self.parts.store, self._strategy.locator
-        Sites(store.db).put(
-            (name, msgspec.json.encode(locator.sites[name]).decode())
-            for name in sorted(locator.changed)
-        )
-        locator.changed.clear()
+        store = self.parts.store
+        save_sites(store, self._strategy)
         if store.topic is None:
             store.facts.put("forms.roams", self._strategy.locator.roams)
         found = self.parts.tally.found

@@ -1,18 +1,54 @@
 """Judging the stored sites and forms for another topic, without a request."""
 
+import msgspec
 from msgspec.structs import replace
 
+from salticid.engine.mission import Notify
+from salticid.learn.encoder import Encoder, load_encoder
+from salticid.learn.words import WordTable
 from salticid.model.crawl import FIRST
 from salticid.model.page import Reading
 from salticid.model.url import url_key
 from salticid.store.folder import Store
-from salticid.store.forms import Forms
+from salticid.store.forms import Forms, Sites
 from salticid.store.urls import Urls
-from salticid.strategy.databases.site import REASONS
+from salticid.strategy.databases.site import REASONS, Site
 from salticid.strategy.databases.strategy import DatabaseStrategy
 
+COMMAND = "forms"
+_JUDGED_FOR = "forms.topic"
 
-def retopic(store: Store, urls: Urls, strategy: DatabaseStrategy) -> None:
+
+def resume_strategy(store: Store, notify: Notify) -> DatabaseStrategy:
+    """As the last run left it, but for the collection's present topic."""
+    topic = store.topic or None  # examples alone say nothing of forms
+    sites = [msgspec.json.decode(state, type=Site) for state in Sites(store.db).states()]
+    # Without a topic nothing needs the sentence model, so it is not downloaded.
+    encoder = load_encoder(notify) if topic else Encoder(WordTable())
+    strategy = DatabaseStrategy(topic, encoder, sites, Forms(store.db).relevance_by_key())
+    if sites and store.facts.get(_JUDGED_FOR) != topic:
+        _retopic(store, Urls(store.db, COMMAND), strategy)
+        save_sites(store, strategy)
+    store.facts.put(_JUDGED_FOR, topic)
+    return strategy
+
+
+def follow_topic(store: Store, notify: Notify) -> None:
+    """For another command that may have changed the topic."""
+    if store.facts.get(_JUDGED_FOR) != (store.topic or None) and Forms(store.db).count():
+        resume_strategy(store, notify)
+
+
+def save_sites(store: Store, strategy: DatabaseStrategy) -> None:
+    locator = strategy.locator
+    Sites(store.db).put(
+        (name, msgspec.json.encode(locator.sites[name]).decode())
+        for name in sorted(locator.changed)
+    )
+    locator.changed.clear()
+
+
+def _retopic(store: Store, urls: Urls, strategy: DatabaseStrategy) -> None:
     _rejudge_sites(store, strategy)
     _rejudge_forms(store, strategy)
     urls.requeue("skipped", REASONS)

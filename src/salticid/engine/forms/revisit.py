@@ -19,6 +19,7 @@ class Revisit:
         self._parts = parts
         self._strategy = strategy
         self._forms = Forms(parts.store.db)
+        self._redirected: list[int] = []
 
     def begin(self, harvests: bool) -> None:
         settings, facts = self._parts.settings, self._parts.store.facts
@@ -44,7 +45,16 @@ class Revisit:
                 if site and not site.given:
                     self._parts.frontier.add([replace(entry.candidate, source="seed", score=FIRST)])
 
+    def note_redirect(self, key: int) -> None:
+        """A page that has moved has lost its forms, but this redirect may yet end at a wall."""
+        self._redirected.append(key)
+
     def end(self, reason: StopReason) -> None:
+        urls = self._parts.urls
+        for entry in list(urls.find(self._redirected)):
+            last = urls.destination(entry.candidate.key)
+            if entry.state == "redirected" and last and last.state != "queued":
+                self._forms.leave_page(entry.candidate.key)
         if reason in ("finished", "low_yield"):
             self._parts.store.facts.put(_REFRESHING, False)
 

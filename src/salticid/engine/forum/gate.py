@@ -5,7 +5,8 @@ from salticid.engine.scheduler import Trouble
 from salticid.model.crawl import FIRST, Want
 from salticid.model.forum_crawl import Lead
 from salticid.model.url import host_of
-from salticid.strategy.forum.steering import WALLED, encode
+from salticid.model.wall import LAPSED, LOGIN, LOGIN_WANTED
+from salticid.strategy.forum.steering import encode
 
 WITNESS = 0
 """The owner of a request that only tests the login."""
@@ -26,7 +27,7 @@ class Gate:
         self._walls = 0
 
     def walled(self, lead: Lead, url: str) -> None:
-        self._desk.agenda.close(lead, url, "walled", WALLED)
+        self._desk.agenda.close(lead, url, "walled", LOGIN)
         self._walls += 1
         board = self._desk.places.board(lead.owner) if lead.role == "index" else None
         if board and board.name is None and lead.number == 1:
@@ -55,10 +56,5 @@ class Gate:
     def _lapse(self) -> None:
         self._site.has_lapsed = True
         parts = self._desk.parts
-        if parts.settings.manners.cookies:
-            cause = (
-                "the login has lapsed; log in again, and pass a fresh cookies.txt with --cookies"
-            )
-        else:
-            cause = "it now asks for a login; pass your browser's cookies.txt with --cookies"
+        cause = LAPSED if parts.settings.manners.cookies else LOGIN_WANTED
         parts.scheduler.set_aside(host_of(self._site.entry), Trouble(cause, blocked=True))

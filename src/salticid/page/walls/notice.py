@@ -1,0 +1,54 @@
+"""What a short page says of itself."""
+
+import re
+from collections.abc import Iterable
+
+from salticid.page.document import Document
+from salticid.page.page import ParsedPage
+
+LONGEST_WALL = 2000
+"""In characters of main text, which for a wall may be the site's own boilerplate."""
+LONGEST_NOTICE = 600
+"""The most that a page may say if only a sentence of its text gives it away."""
+
+_TITLE_BREAK = re.compile(r" [-\u2013—·•»«/>]+ | ?(?:[|\uff5c]|::) ?|: ")
+_SENTENCE_BREAK = re.compile(r"[.!?] |[\n\t。\uff01]")
+_ORNAMENTS = " .!?…:-\"'()[]¡"
+_LONGEST_STATEMENT = 200
+_OPENING_SENTENCES = 4
+_LONGEST_PREAMBLE = 120
+
+
+class Notice:
+    """Statements are in lower case, without the punctuation around them."""
+
+    def __init__(self, page: ParsedPage, document: Document, is_refusal: bool) -> None:
+        self.page = page
+        self.document = document
+        self.is_refusal = is_refusal
+        self.length = len(page.text)
+        headings = document.tree.tags("h1")
+        names = f"{document.title[:300]}|{headings[0].text()[:300] if headings else ''}"
+        self.names = _tidy(_TITLE_BREAK.split(" ".join(names.split())))
+        """The parts of its title and of its first heading."""
+        self.opening = _tidy(_opening(page.text)) if self.length <= LONGEST_NOTICE else []
+        """Its first sentences, if it has little more."""
+
+
+def first_match(pattern: re.Pattern[str], statements: Iterable[str]) -> str | None:
+    """The evidence, if a whole statement fits. One that only holds the words is about them."""
+    said = next(filter(pattern.fullmatch, statements), None)
+    return said and f"it says “{said[:80]}”"
+
+
+def _opening(text: str) -> Iterable[str]:
+    passed = 0
+    for sentence in _SENTENCE_BREAK.split(text, _OPENING_SENTENCES)[:_OPENING_SENTENCES]:
+        if passed <= _LONGEST_PREAMBLE:
+            yield sentence
+        passed += len(sentence)
+
+
+def _tidy(statements: Iterable[str]) -> list[str]:
+    tidied = (each.strip(_ORNAMENTS).lower().replace("\u2019", "'") for each in statements)
+    return [each for each in tidied if 0 < len(each) <= _LONGEST_STATEMENT]
