@@ -114,11 +114,14 @@ def test_a_challenge_is_never_run(web, crawl, stored):
     assert "/solve.js" not in web.paths and not stored()
 
 
-def test_a_challenge_before_the_data_blocks_the_page(web, crawl, stored):
-    serve_app(web)
-    web.routes["/api/"] = Reply("wait", 403, {"cf-mitigated": "challenge"})
-    assert crawl().stop_reason == "blocked"
-    assert not stored()
+def test_a_page_whose_data_is_refused_or_down_is_not_stored(web, crawl, stored):
+    challenged, down = serve_app(web)
+    web.routes[f"/api{challenged}"] = Reply("wait", 403, {"cf-mitigated": "challenge"})
+    web.routes[f"/api{down}"] = Reply("", 500)
+    progress = crawl()
+    assert list(stored()) == ["/"]
+    assert web.paths.count(f"/api{challenged}") == 1 and web.paths.count(f"/api{down}") == 3
+    assert "challenge" in " ".join(progress.notes)
 
 
 def test_an_unknown_challenge_earns_no_pass(web, crawl):

@@ -1,8 +1,12 @@
 """What the browser adds, where it is used, and what is stored. In a real Chromium."""
 
 import gzip
+import json
 
 import pytest
+from forum.checks import collect, collected, expected, serve
+from forum.content import Content
+from forum.server import Engine
 from loopback import Reply, html, prose, redirect
 from scripts.apps import data, script, serve_app, shell, shows
 from warcio.archiveiterator import ArchiveIterator
@@ -94,8 +98,8 @@ def test_a_site_that_gains_nothing_is_left_alone_in_later_runs_too(web, crawl, s
     assert len(stored()) == 6
 
 
-def test_where_shells_gain_full_pages_are_tried_too(web, crawl, stored):
-    web.routes["/"] = shell(shows("<a href=/story>A story</a>"))
+def test_a_shell_that_moves_on_leaves_a_link_and_full_pages_are_then_tried(web, crawl, stored):
+    web.routes["/"] = shell("location.replace('/story')")
     more = f"<script>story.append({prose('rest', 100)!r})</script>"
     web.routes["/story"] = f"<title>Story</title><p id=story>{prose('start', 200)} </p>{more}"
     crawl()
@@ -108,19 +112,23 @@ def test_always_needs_no_sign_of_a_shell(web):
     assert salticid.inspect(web.url(), delay=0, render="always").title == "Told"
 
 
-def test_a_script_that_moves_on_leaves_a_link(web, crawl, stored):
-    web.routes["/"] = shell("location.replace('/home')")
-    web.routes["/home"] = html("Home")
-    crawl()
-    assert web.paths == ["/", "/home"]
-    assert stored()["/home"]["text"] == prose("Home")
+class ScriptedThreads(Engine):
+    def thread_page(self, thread, number):
+        page = json.dumps(super().thread_page(thread, number)).replace("</", "<\\/")
+        return shell(f"document.documentElement.innerHTML = {page}")
+
+
+def test_a_forum_s_threads_may_be_shells(web, collection):
+    engine = serve(web, ScriptedThreads, Content(threads=3))
+    collect(collection, web, "/")
+    assert collected(collection, engine) == expected(engine)
 
 
 def test_a_spent_budget_leaves_the_page_for_the_next_run(web, crawl, stored, collection):
-    paths = serve_app(web, 3)
+    paths = serve_app(web, 2)
     progress = crawl(max_pages=6)
     assert len(web.paths) == 6
-    assert (progress.stop_reason, progress.pages, progress.queued) == ("budget", 2, 2)
+    assert (progress.stop_reason, progress.pages, progress.queued) == ("budget", 2, 1)
     assert "Left 1 page" in progress.notes[-1]
     assert crawl().stop_reason == "finished"
     for path in paths:

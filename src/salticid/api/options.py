@@ -21,6 +21,7 @@ from salticid.model.settings import (
 from salticid.net.browser.program import find_chromium
 from salticid.net.cookies import Cookies
 from salticid.net.proxy import Proxies
+from salticid.worker.cluster import check_cluster
 
 
 class RequestOptions(TypedDict, total=False):
@@ -46,7 +47,7 @@ class CrawlOptions(InspectOptions, total=False):
     same_site: bool
     allow_private: bool
     retry_failed: bool
-    workers: int
+    workers: int | None
     ray: str | None
     blocklist: StrPath | None
     refresh: bool
@@ -88,6 +89,8 @@ def settings_from(options: CrawlOptions) -> Settings:
     refuse_others(options, CrawlOptions.__optional_keys__)
     if options.get("render") == "always":
         find_chromium()
+    if ray := options.get("ray"):
+        check_cluster(ray)
     return Settings(
         bounds=Bounds(
             include=several(options.get("include", ())),
@@ -107,7 +110,7 @@ def settings_from(options: CrawlOptions) -> Settings:
         retry_failed=options.get("retry_failed", False),
         refresh=options.get("refresh", False),
         full=options.get("full", False),
-        workers=options.get("workers", 1),
+        workers=options.get("workers"),
         ray=options.get("ray"),
         render=options.get("render", "auto"),
     )

@@ -50,7 +50,10 @@ _CRAWLING = [
     click.option("--exclude", multiple=True, metavar="GLOB", help="Follow no URL like this."),
     delay,
     click.option(
-        "--workers", type=int, default=1, metavar="N", help="Processes that fetch and parse."
+        "--workers",
+        type=int,
+        metavar="N",
+        help="Processes that fetch and parse. [default: 1; with --ray, one a CPU]",
     ),
     click.option(
         "--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster, or `local`."

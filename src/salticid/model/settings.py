@@ -81,13 +81,13 @@ class Settings(Struct, frozen=True):
     retry_failed: bool = False
     refresh: bool = False
     full: bool = False
-    workers: int = 1
+    workers: int | None = None
     ray: str | None = None
     """The address of the Ray cluster on which the workers run, or `local`."""
     render: Render = "auto"
 
     def __post_init__(self) -> None:
-        if not 1 <= self.workers <= MOST_WORKERS:
+        if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
             raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}")
         if self.full and not self.refresh:
             raise UsageError("--full is a kind of refresh; add --refresh")

@@ -1,6 +1,7 @@
 """Telling a page that leaves its content to scripts, and whether running them added any."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -8,12 +9,14 @@ from salticid.model.page import Reading
 from salticid.page.page import ParsedPage
 
 _SHORT_TEXT = 1_000
-_BARE_TEXT = 200
+BARE_TEXT = 200
 _PLEA_TEXT = 400
 _SENTENCE = 50
 _FEW_LINKS = 3
 _FEW_WORDS = 3
 _MOST_HOLDERS = 500
+_SPINNER_NODES = 10
+_CONTENT_TAGS = frozenset({"a", "img", "input"})
 
 _SCRIPTS = "script:not([type]), script[type=''], script[type*=script i], script[type=module]"
 _HOLDERS = "main, :is(div, section, article, ul, ol, table, tbody):is([id], [class]), app-root"
@@ -33,10 +36,12 @@ def is_shell(page: ParsedPage) -> bool:
     """Whether it is worth a try in a browser. A page with much text costs one comparison."""
     if len(page.text) >= _SHORT_TEXT or page.document is None:
         return False
+    if len(page.text) >= BARE_TEXT and page.kind != "other":
+        return False  # its posts or its list are there
     tree = page.document.tree
     if not _has_scripts(tree) or any(map(_stands_in, tree.tags("noscript"))):
         return False
-    is_bare = len(page.text) < _BARE_TEXT and len(page.links) < _FEW_LINKS
+    is_bare = len(page.text) < BARE_TEXT and len(page.links) < _FEW_LINKS
     if is_bare and not tree.css_first("form, meta[http-equiv=refresh i]"):
         return True
     if _WAITING.search(page.text):
@@ -70,9 +75,11 @@ def _stands_in(noscript: LexborNode) -> bool:
 
 
 def _is_empty(holder: LexborNode) -> bool:
+    tags = [node.tag for node in islice(holder.traverse(), _SPINNER_NODES + 1)]
+    if len(tags) > _SPINNER_NODES or not _CONTENT_TAGS.isdisjoint(tags):
+        return False
     text = holder.text(strip=True)
-    is_blank = not text or (len(text) < _BARE_TEXT and _WAITING.match(text))
-    return bool(is_blank) and not holder.css_first("img, a, input")
+    return not text or (len(text) < BARE_TEXT and _WAITING.match(text) is not None)
 
 
 def _is_named_for_content(holder: LexborNode) -> bool:

@@ -58,6 +58,8 @@ class Loader:
         self.wall: Wall | None = None
         """One that the page's own site put before a request."""
         self.was_barred = False
+        self.has_failed = False
+        """Whether the page's own site kept failing a request that may work another day."""
 
     def close(self) -> None:
         """Requests that still wait their turn are not made."""
@@ -118,6 +120,8 @@ class Loader:
                 return None
             if not _may_pass(outcome):
                 break
+        else:
+            self.has_failed |= self._is_own(url)
         return None if outcome is None or outcome.failure else parse_response(outcome.record)
 
     async def _is_allowed(self, url: str) -> bool:

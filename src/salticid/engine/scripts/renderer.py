@@ -15,7 +15,7 @@ from salticid.model.warc import conversion_record, parse_response
 from salticid.net.browser.messages import CrashError, StuckError
 from salticid.net.browser.program import find_chromium
 from salticid.worker.parsing import parse
-from salticid.worker.shells import adds_content, has_scripts
+from salticid.worker.shells import BARE_TEXT, adds_content, has_scripts
 from salticid.worker.worker import digest
 
 if TYPE_CHECKING:
@@ -82,6 +82,9 @@ class Renderer:
             loader.wall.reason == CHALLENGE or (served.is_shell and not has_gained)
         ):
             return replace(served, wall=loader.wall)
+        is_bare = served.is_shell and not (after and len(after.text) >= BARE_TEXT)
+        if loader.has_failed and is_bare:
+            return replace(served, failure=Failure("page", "its scripts' requests fail"))
         self._gains.learn(url, served.is_shell, has_gained)
         is_whole = after is not None and 2 * len(after.text) >= len(before.text)
         if loader.was_barred and served.is_shell and not has_gained:

@@ -27,7 +27,8 @@ class Tab:
         self._load = load
         self._onward: str | None = None
         self._pending = 0
-        self._answered_at = time.monotonic()
+        self._answered_at = self._patient_until = 0.0
+        self._paths: set[str] = set()
 
     async def render(self, context: BrowserContext) -> str:
         await context.route("**/*", self._intercept)
@@ -71,7 +72,7 @@ class Tab:
             await asyncio.sleep(_LOOK_SECONDS)
             if self._pending and not page.is_closed():
                 continue
-            patience = self._answered_at + _TIMER_SECONDS - time.monotonic()
+            patience = self._patient_until - time.monotonic()
             try:
                 seen = await page.evaluate("span => salticid.look(span)", 1000 * patience)
             except Error:
@@ -82,8 +83,8 @@ class Tab:
             if seen != state:
                 state, changed_at = seen, now
             is_quiet = seen is not None and now - changed_at >= _QUIET_SECONDS
-            rested = 0.0 if self._pending else now - self._answered_at
-            if rested >= (_QUIET_SECONDS if is_quiet else _TIMER_SECONDS + _QUIET_SECONDS):
+            has_rested = not self._pending and now - self._answered_at >= _QUIET_SECONDS
+            if has_rested and (is_quiet or patience < -_QUIET_SECONDS):
                 return
 
     async def _intercept(self, route: Route, request: Request) -> None:
@@ -102,7 +103,7 @@ class Tab:
         html, self._html = self._html, None
         if html is not None:
             await route.fulfill(content_type=_HTML, body=html.encode(errors="replace"))
-            self._answered_at = time.monotonic()
+            self._note_answer(request.url)
             return
         await route.abort("aborted")
         # A query may be the answer to a challenge that we did not know for one.
@@ -120,8 +121,16 @@ class Tab:
         if answer is None:
             await route.abort()
         else:
-            self._answered_at = time.monotonic()
+            self._note_answer(request.url)
             await route.fulfill(status=answer.status, headers=answer.headers, body=answer.content)
+
+    def _note_answer(self, url: str) -> None:
+        """Polling one address does not renew our patience."""
+        self._answered_at = time.monotonic()
+        path = url.partition("?")[0]
+        if path not in self._paths:
+            self._paths.add(path)
+            self._patient_until = self._answered_at + _TIMER_SECONDS
 
 
 async def _is_alive(page: Page) -> bool:
