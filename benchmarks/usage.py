@@ -13,7 +13,7 @@ SALTICID = [sys.executable, "-m", "salticid"]
 _SAMPLE_SECONDS = 0.25
 
 
-def measure(command: list[object]) -> dict[str, float]:
+def measure(command: list[object], most_megabytes: float = float("inf")) -> dict[str, float]:
     """Memory is the peak of the tree's summed resident sets, so shared libraries count in each."""
     words = list(map(str, command))
     started = time.monotonic()
@@ -23,6 +23,10 @@ def measure(command: list[object]) -> dict[str, float]:
     def sample() -> None:
         while not ended.wait(_SAMPLE_SECONDS if len(samples) > 20 else 0.02):
             samples.append(_resident_bytes(process.pid))
+            if samples[-1] > most_megabytes * 1e6:
+                print(f"killed at {samples[-1] / 1e6:.0f} MB", file=sys.stderr)
+                process.kill()
+                return
 
     Thread(target=sample, daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)

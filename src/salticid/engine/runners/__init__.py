@@ -1,4 +1,4 @@
-"""Where jobs run: in the engine's process, or in worker processes."""
+"""Where jobs run: in the engine's process, in worker processes, or on a Ray cluster."""
 
 from salticid.engine.runners.base import Runner
 from salticid.model.settings import Settings
@@ -8,7 +8,12 @@ from salticid.net.sockets import allow_many_connections
 def make_runner(settings: Settings) -> Runner:
     """Must be called inside a running event loop."""
     allow_many_connections()  # worker processes inherit it
-    if settings.workers > 1:
+    if settings.ray:
+        from salticid.engine.runners.ray import RayRunner
+        from salticid.worker.cluster import Order
+
+        return RayRunner(Order(settings.ray, settings.workers, settings.manners))
+    if settings.workers and settings.workers > 1:
         from salticid.engine.runners.processes import ProcessRunner
 
         return ProcessRunner(settings.manners, settings.workers)

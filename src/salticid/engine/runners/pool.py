@@ -1,76 +1,90 @@
-"""What runners with several workers share: dealing out jobs, and replacing a worker that dies."""
+"""What runners with several workers share: dealing out jobs to workers that come and go."""
 
 import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Coroutine
+from typing import Any
 
 from salticid.engine.runners.base import JOBS_PER_WORKER, Runner
 from salticid.model.errors import SalticidError
 from salticid.model.fetch import Failure, Job, Outcome
-from salticid.model.settings import Manners
 from salticid.model.url import host_of
 
 _DEATHS_IN_A_ROW = 10
 
 
-class Slot:
-    """One worker's place in the pool, which outlives the worker."""
+class Member:
+    """A living worker."""
 
-    def __init__(self) -> None:
-        self.unsent: list[Job] = []
-        self.sent: set[int] = set()
-        self.deaths = 0
-        self.has_unsent = asyncio.Event()
-
-    @property
-    def load(self) -> int:
-        return len(self.unsent) + len(self.sent)
-
-    async def next_batch(self) -> list[Job]:
-        await self.has_unsent.wait()
-        self.has_unsent.clear()
-        batch, self.unsent = self.unsent, []
-        self.sent.update(job.id for job in batch)
-        return batch
+    def __init__(self, send: Callable[[list[Job]], None]) -> None:
+        self.send = send
+        self.jobs: set[int] = set()
 
 
 class Pool(Runner):
-    def __init__(self, manners: Manners, workers: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.capacity = workers * JOBS_PER_WORKER
-        self._manners = manners
-        self._slots = [Slot() for _ in range(workers)]
-        self._tasks = [asyncio.create_task(self._keep_filled(slot)) for slot in self._slots]
+        self._members: list[Member] = []
+        self._unsent: list[Job] = []
+        self._tasks: list[asyncio.Task[None]] = []
+        self._most_members = 0
+        self._deaths = 0
 
     def submit(self, job: Job) -> None:
-        # A host stays with one worker, and so on one connection, unless that one is behind.
-        usual = self._slots[hash(host_of(job.url)) % len(self._slots)]
-        idlest = min(self._slots, key=lambda slot: slot.load)
-        slot = usual if usual.load <= 1.25 * idlest.load else idlest
-        slot.unsent.append(job)
-        slot.has_unsent.set()
+        if not self._unsent:
+            asyncio.get_running_loop().call_soon(self._deal)
+        self._unsent.append(job)
 
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _work(self, slot: Slot) -> None:
-        """Start a worker and give it the slot's jobs. Returns when it dies."""
-        raise NotImplementedError
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run it until the pool closes. An error in it ends the crawl."""
+        task = asyncio.create_task(work)
+        task.add_done_callback(self._note_error)
+        self._tasks.append(task)
 
-    def _done(self, slot: Slot, outcome: Outcome) -> None:
-        slot.sent.remove(outcome.id)
-        slot.deaths = 0
+    def _note_error(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            self._fail(error)
+
+    def _join(self, send: Callable[[list[Job]], None]) -> Member:
+        self._members.append(Member(send))
+        self._most_members = max(self._most_members, len(self._members))
+        self.capacity = len(self._members) * JOBS_PER_WORKER
+        self._deal()
+        return self._members[-1]
+
+    def _done(self, member: Member, outcome: Outcome) -> None:
+        member.jobs.remove(outcome.id)
+        self._deaths = 0
         self._deliver(outcome)
 
-    async def _keep_filled(self, slot: Slot) -> None:
-        try:
-            while slot.deaths < _DEATHS_IN_A_ROW:
-                await self._work(slot)
-                slot.deaths += 1
-                # Their requests may have been made, so the engine must pace and count the repeats.
-                while slot.sent:
-                    failure = Failure("worker", "its worker died")
-                    self._deliver(Outcome(slot.sent.pop(), failure=failure))
+    def _bury(self, member: Member | None) -> None:
+        """A worker died, perhaps before it had joined."""
+        if member:
+            self._members.remove(member)
+            self.capacity = max(1, len(self._members)) * JOBS_PER_WORKER
+            # Their requests may have been made, so the engine must pace and count the repeats.
+            for job in member.jobs:
+                self._deliver(Outcome(job, failure=Failure("worker", "its worker died")))
+        self._deaths += 1
+        if self._deaths >= _DEATHS_IN_A_ROW * max(1, self._most_members):
             raise SalticidError("the workers keep dying; check the memory, or use fewer --workers")
-        except Exception as error:
-            self._fail(error)
+
+    def _deal(self) -> None:
+        if not self._members:
+            return
+        batches: dict[Member, list[Job]] = defaultdict(list)
+        for job in self._unsent:
+            # A host stays with one worker, and so on one connection, unless that one is behind.
+            usual = self._members[hash(host_of(job.url)) % len(self._members)]
+            idlest = min(self._members, key=lambda member: len(member.jobs))
+            member = usual if len(usual.jobs) <= 1.25 * len(idlest.jobs) else idlest
+            member.jobs.add(job.id)
+            batches[member].append(job)
+        self._unsent.clear()
+        for member, batch in batches.items():
+            member.send(batch)

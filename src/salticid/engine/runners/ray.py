@@ -1,0 +1,66 @@
+"""Running jobs on a Ray cluster, through `worker/driver.py`."""
+
+import asyncio
+import pickle
+import tempfile
+from asyncio.subprocess import DEVNULL
+from functools import partial
+from pathlib import Path
+
+from salticid.engine.runners.child import Child
+from salticid.engine.runners.pool import Member, Pool
+from salticid.model.errors import SalticidError
+from salticid.model.fetch import Job
+from salticid.worker.cluster import LOCAL, Order, private_cluster_variables
+
+# Long enough for an autoscaler to bring up a node.
+_WORKERLESS_SECONDS = 300
+_SHUTDOWN_SECONDS = 20.0
+
+
+class RayRunner(Pool):
+    def __init__(self, order: Order) -> None:
+        super().__init__()
+        self._order = order
+        self._start(self._drive())
+        self._start(self._insist_on_a_worker())
+
+    async def _drive(self) -> None:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+            is_local = self._order.address == LOCAL
+            variables = private_cluster_variables(Path(home)) if is_local else {}
+            driver = await Child.start("salticid.worker.driver", variables, stderr=DEVNULL)
+            try:
+                driver.send(self._order)
+                await self._relay(driver)
+            finally:
+                await driver.stop(_SHUTDOWN_SECONDS)
+
+    async def _relay(self, driver: Child) -> None:
+        def send(number: int, batch: list[Job]) -> None:
+            driver.send((number, pickle.dumps(batch)))
+
+        members: dict[int, Member] = {}
+        async for event, number, content in driver.messages():
+            if event == "outcomes":
+                for outcome in content:
+                    self._done(members[number], pickle.loads(outcome))
+            elif event == "joined":
+                members[number] = self._join(partial(send, number))
+            elif event == "left":
+                self._bury(members.pop(number, None))
+            else:
+                raise SalticidError(content)
+        raise SalticidError(
+            f"lost the Ray cluster at {self._order.address}; the same command resumes the crawl"
+        )
+
+    async def _insist_on_a_worker(self) -> None:
+        seconds = 0
+        while seconds < _WORKERLESS_SECONDS:
+            await asyncio.sleep(1)
+            seconds = 0 if self._members else seconds + 1
+        raise SalticidError(
+            f"the Ray cluster at {self._order.address} has had no free CPU for "
+            f"{_WORKERLESS_SECONDS // 60} minutes; free one or add a node, and run the command again"
+        )
