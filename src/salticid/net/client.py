@@ -3,9 +3,12 @@
 import asyncio
 import socket
 import ssl
+import time
+from typing import cast
 
 import aiohttp
 from aiohttp.abc import ResolveResult
+from aiohttp.connector import Connection
 from yarl import URL
 
 from salticid.model import limits
@@ -21,6 +24,7 @@ from salticid.net.room import Room
 
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.9,*/*;q=0.5"
 _FORM_HEADERS = {"Content-Type": "application/x-www-form-urlencoded"}
+_IDLE_SECONDS = 5.0  # so that a broad crawl holds few idle sockets
 
 
 class GuardedResolver(aiohttp.ThreadedResolver):
@@ -34,6 +38,20 @@ class GuardedResolver(aiohttp.ThreadedResolver):
         if found and not public:
             raise PrivateAddressError(f"{host} is {found[0]['host']}")
         return public
+
+
+class _Answer(aiohttp.ClientResponse):
+    waited = 0.0
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        sent_at = time.monotonic()
+        try:
+            await super().start(connection)
+        except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+            # If aiohttp saw these, it would repeat the request outside the budget and the delay.
+            raise explain(error) from error
+        self.waited = time.monotonic() - sent_at
+        return self
 
 
 class Client:
@@ -72,7 +90,7 @@ class Client:
             ):
                 if proxy and answer.status == 407:
                     raise proxy_wants_login()
-                response = _head(answer, job.url)
+                response = _head(cast(_Answer, answer), job.url)
                 await read_body(answer, response, job.purpose, self._room, deadline)
                 return response
         except FAULTS as error:
@@ -86,7 +104,9 @@ class Client:
 
     def _session(self, resolver: aiohttp.ThreadedResolver) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=resolver, limit=0, ttl_dns_cache=300),
+            connector=aiohttp.TCPConnector(
+                resolver=resolver, limit=0, ttl_dns_cache=300, keepalive_timeout=_IDLE_SECONDS
+            ),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             headers={
@@ -99,21 +119,11 @@ class Client:
             ),
             max_field_size=limits.HEADER_BYTES,
             max_headers=limits.HEADERS,
-            middlewares=(_only_once,),
+            response_class=_Answer,
         )
 
 
-async def _only_once(
-    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-) -> aiohttp.ClientResponse:
-    """If aiohttp saw these errors, it would repeat the request outside the budget and the delay."""
-    try:
-        return await send(request)
-    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
-        raise explain(error) from error
-
-
-def _head(answer: aiohttp.ClientResponse, url: str) -> Response:
+def _head(answer: _Answer, url: str) -> Response:
     version = answer.version or aiohttp.HttpVersion11
     return Response(
         url=url,
@@ -123,6 +133,7 @@ def _head(answer: aiohttp.ClientResponse, url: str) -> Response:
         headers=[(_text(name).lower(), _text(value)) for name, value in answer.raw_headers],
         body=b"",
         fetched_at=timestamp(),
+        waited=answer.waited,
     )
 
 
