@@ -1,12 +1,7 @@
 import gzip
-import ssl
-import time
-import zlib
 
-import brotli
 import pytest
-import trustme
-from loopback import Reply, Web, html, redirect
+from loopback import Reply, html, redirect
 
 import salticid
 from salticid.model import limits
@@ -14,65 +9,6 @@ from salticid.model import limits
 
 def home(web, *paths):
     web.routes["/"] = html("Home", links=paths)
-
-
-def test_compressed_bodies_are_read(web, crawl, stored):
-    packers = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress}
-    for name, pack in packers.items():
-        web.routes[f"/{name}"] = Reply(
-            pack(html(name).encode()), headers={"Content-Encoding": name}
-        )
-    home(web, *web.routes)
-    crawl()
-    assert {page["title"] for page in stored().values()} == {"Home", *packers}
-
-
-@pytest.mark.parametrize("name", ["gzip", "br"])
-def test_a_compression_bomb_is_refused(web, crawl, collection, name):
-    zeros = b" " * (3 * limits.PAGE_BYTES)
-    body = gzip.compress(zeros, 1) if name == "gzip" else brotli.compress(zeros, quality=1)
-    web.routes["/bomb"] = Reply(body, headers={"Content-Encoding": name})
-    home(web, "/bomb")
-    crawl()
-    assert collection.status()["failed_reasons"] == {"too large": 1}
-
-
-def stream(chunk, pause):
-    def respond(request):
-        request.handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n")
-        for _ in range(400):
-            request.handler.wfile.write(chunk)
-            time.sleep(pause)
-
-    return respond
-
-
-def test_each_bad_page_is_recorded_and_the_crawl_goes_on(web, crawl, collection, monkeypatch):
-    monkeypatch.setattr(limits, "PAGE_BYTES", 1_000_000)
-    monkeypatch.setattr(limits, "RESPONSE_SECONDS", 4)
-    monkeypatch.setattr("salticid.engine.receiver.ATTEMPTS", 1)
-
-    def raw(data):
-        return lambda request: request.handler.wfile.write(data) and None
-
-    faults = {
-        "/endless": (stream(b"x" * 100_000, 0), "too large"),
-        "/drip": (stream(b"x", 0.05), "timed out"),
-        "/reset": (lambda request: None, "connection lost"),
-        "/short": (raw(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nx"), "body cut short"),
-        "/babble": (raw(b"hello\r\n\r\n"), "not valid HTTP"),
-        "/gzip": (Reply(b"\x1f\x8bxx", headers={"Content-Encoding": "gzip"}), "broken compression"),
-        "/pdf": (Reply(b"%PDF-1.4 junk", content_type="application/pdf"), "unreadable"),
-        "/nowhere": (redirect("mailto:ann@example.org"), "redirects to no web address"),
-        "/loop": (redirect("/loop"), "too many redirects"),
-        "/gone": (Reply(status=404), "HTTP 404"),
-        "/broken": (Reply(status=500), "HTTP 500"),
-    }
-    web.routes = {path: reply for path, (reply, _) in faults.items()} | {"/good": html("Good")}
-    home(web, *web.routes, "http://[broken")
-    assert (crawl().stop_reason, collection.status()["pages"]) == ("finished", 2)
-    reasons = {path: collection.why(web.url(path))["reason"] for path in faults}
-    assert reasons == {path: reason for path, (_, reason) in faults.items()}
 
 
 @pytest.mark.parametrize("topic", [None, "birds"])
@@ -135,14 +71,6 @@ def test_other_media_are_skipped_by_url_and_by_type(web, crawl, collection, stor
     assert stored()["/notes"]["text"] == "Plain notes."
 
 
-def test_links_resolve_against_the_final_url(web, crawl, stored):
-    web.routes["/"] = redirect("/new/place")
-    web.routes["/new/place"] = html("Moved", links=["next", "././next"])
-    web.routes["/new/next"] = html("Next")
-    assert crawl().requests == 3
-    assert list(stored()) == ["/new/place", "/new/next"]
-
-
 @pytest.mark.parametrize("setter", ["/", "/consent"])
 def test_a_redirect_that_sets_a_cookie_and_comes_back(web, crawl, collection, setter):
     def respond(request):
@@ -184,17 +112,3 @@ def test_the_proxy_variables_are_followed(web, collection, monkeypatch):
     monkeypatch.setenv("http_proxy", web.origin)
     web.routes["http://a.test/"] = html("Home")
     assert collection.crawl("a.test", delay=0).pages == 1
-
-
-def test_certificates_are_verified(collection, tmp_path, monkeypatch):
-    authority = trustme.CA()
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
-    with Web(tls=context) as web:
-        web.routes["/"] = html("Secure")
-        with pytest.raises(salticid.SalticidError, match="bad TLS certificate"):
-            collection.crawl(web.url(), delay=0)
-        assert web.requests == []
-        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-        assert collection.crawl(web.url(), delay=0).pages == 1

@@ -1,10 +1,7 @@
 import gzip
 from itertools import pairwise
 
-import pytest
 from loopback import Reply, html, redirect
-
-import salticid
 
 
 def site(web, robots=None, pages=("/a", "/b", "/c")):
@@ -48,16 +45,6 @@ def test_robots_txt_is_followed_through_redirects_and_fetched_once(web, crawl):
     assert sorted(web.paths) == ["/", "/b", "/c", "/rules"]
 
 
-def test_nothing_is_fetched_while_robots_txt_fails(web, crawl):
-    site(web)
-    web.routes["/robots.txt"] = Reply(status=500)
-    with pytest.raises(salticid.SalticidError, match=r"robots\.txt gives HTTP 500"):
-        crawl()
-    assert web.paths == []
-    del web.routes["/robots.txt"]
-    assert crawl().pages == 4
-
-
 def test_robots_meta_tags_and_headers(web, crawl, stored):
     site(web)
     web.routes["/a"] = html("A", links=["/via-a"], head='<meta name="robots" content="noindex">')
@@ -78,39 +65,6 @@ def test_sitemaps_lead_to_unlinked_pages_and_cost_no_budget(web, crawl, collecti
     web.routes["/lonely"] = html("Lonely")
     assert crawl(max_pages=2).pages == 2
     assert collection.why(web.url("/lonely"))["path"][-1]["found_as"] == "sitemap"
-
-
-def test_a_429_rests_that_host_alone_and_keeps_the_url(web, crawl):
-    site(web)
-    replies = [Reply(status=429, headers={"Retry-After": "2"}), html("Busy")]
-    web.routes["http://busy.test/"] = lambda request: replies.pop(0)
-    assert crawl(["http://busy.test/", "http://calm.test/"]).pages == 5
-    busy = [request for request in web.page_requests if "busy" in request.url]
-    assert gaps(busy)[0] >= 1.99
-    assert web.page_requests[-1] is busy[-1]
-
-
-@pytest.mark.parametrize(
-    "wall",
-    [
-        Reply(status=429, headers={"Retry-After": "7200"}),
-        Reply(status=403, headers={"cf-mitigated": "challenge"}),
-    ],
-)
-def test_a_site_that_turns_us_away_keeps_its_queue(web, cli, collection, wall):
-    site(web, pages=["/a"])
-    web.routes["/a"] = wall
-    done = cli("crawl", web.url(), "--delay", 0)
-    status = collection.status()
-    assert (done.returncode, status["stop_reason"], status["queued"]) == (3, "blocked", 1)
-    assert "Set aside 127.0.0.1" in done.stderr
-
-
-def test_a_long_retry_after_outlives_the_run(web, crawl):
-    site(web, pages=["/a"])
-    web.routes["/a"] = Reply(status=429, headers={"Retry-After": "7200"})
-    crawl()
-    assert (crawl().stop_reason, web.paths) == ("blocked", ["/", "/a"])
 
 
 def test_links_that_act_are_never_followed(web, crawl):

@@ -14,6 +14,7 @@ _NOT_TEXT = frozenset(
     " ".join([_IMAGES, _SOUND, _VIDEO, _ARCHIVES, _PROGRAMS, _OFFICE, _ASSETS]).split()
 )
 
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _PDF = "application/pdf"
 _READABLE = frozenset(
     {"text/html", "application/xhtml+xml", "text/plain", "text/markdown", _PDF, "application/x-pdf"}
@@ -50,5 +51,10 @@ def body_cap(purpose: Purpose, media: str, start: bytes) -> int:
 
 def is_binary(media: str, start: bytes) -> bool:
     """Whether a body of no declared type shows by its first bytes that it cannot be read."""
-    is_utf16 = start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    is_utf16 = start.startswith(_UTF16_MARKS)
     return media in _UNDECLARED and b"\0" in start[:512] and not (is_utf16 or is_pdf(media, start))
+
+
+def text_of(body: bytes) -> str:
+    """For robots.txt and sitemaps, which should be UTF-8 but may come from a Windows editor."""
+    return body.decode("utf-16" if body.startswith(_UTF16_MARKS) else "utf-8-sig", errors="replace")

@@ -3,14 +3,14 @@
 from protego import Protego
 
 from salticid.model.limits import ROBOTS_BYTES
+from salticid.net.media import text_of
 
 
 def robots_text(body: bytes) -> str:
     if len(body) >= ROBOTS_BYTES:
         # A rule that the cap cut in two would say something else.
         body = body[:ROBOTS_BYTES].rpartition(b"\n")[0]
-    is_utf16 = body.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return body.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    return text_of(body)
 
 
 class Robots:

@@ -1,15 +1,26 @@
-"""Sitemaps: XML lists, XML indexes and plain lists, packed or not."""
+"""Sitemaps: XML lists, XML indexes, feeds and plain lists, packed or not."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from xml.parsers import expat
 
-from salticid.model.fetch import FetchError, Sitemap
+from salticid.model.fetch import Sitemap
 from salticid.model.limits import DOCUMENT_BYTES, SITEMAP_URLS
 from salticid.model.text import timestamp
 from salticid.model.url import web_url
 from salticid.net.compression import GZIP_MAGIC, too_large, unpack
+from salticid.net.media import text_of
+
+_ROOT = re.compile(r"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
+# Outside CDATA, an ampersand that opens no reference is a sitemap's commonest fault.
+_BARE_AMPERSAND = re.compile(
+    r"(<!\[CDATA\[[^\]]*+)|&(?!(?:amp|lt|gt|quot|apos|#x?[\da-fA-F]{1,6});)"
+)
+_LISTED = re.compile(r"(?<!\S)https?://\S+")
+_ENTRIES = ("url", "sitemap", "item", "entry")
+_DEEPEST = 32
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap:
@@ -18,14 +29,17 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         body = unpack(body, "gzip", DOCUMENT_BYTES)
         if len(body) > DOCUMENT_BYTES:
             raise too_large(DOCUMENT_BYTES)
-    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if body.startswith(b"http"):
-        listed = Sitemap(body.decode(errors="replace").split(), [])
+    text = text_of(body)
+    # Starting at the root leaves out a script's warnings, and any entities that are declared.
+    if root := _ROOT.search(text):
+        listed = _Locations().read(text[root.start() :])
+    elif text.lstrip().startswith("http"):
+        listed = Sitemap([found[0] for found in islice(_LISTED.finditer(text), SITEMAP_URLS)], [])
     else:
-        listed = _Locations().read(body)
+        listed = Sitemap([], [])
     modified = {
         page: moment
-        for location, lastmod in islice(listed.modified.items(), SITEMAP_URLS)
+        for location, lastmod in listed.modified.items()
         if (page := web_url(url, location)) and (moment := _latest_moment(lastmod.strip()))
     }
     return Sitemap(_resolved(listed.pages, url), _resolved(listed.sitemaps, url), modified)
@@ -43,11 +57,15 @@ def _latest_moment(lastmod: str) -> str | None:
 
 
 def _resolved(locations: list[str], base: str) -> list[str]:
-    return [url for location in locations[:SITEMAP_URLS] if (url := web_url(base, location))]
+    return [url for location in locations if (url := web_url(base, location))]
+
+
+class _EnoughError(Exception):
+    """Stops the parser."""
 
 
 class _Locations:
-    """Gathers `<loc>` by its parent, which leaves out those of images and videos."""
+    """Gathers addresses by their parent, which leaves out those of images and videos."""
 
     def __init__(self) -> None:
         self._found = Sitemap([], [])
@@ -55,31 +73,41 @@ class _Locations:
         self._text: list[str] = []
         self._entry: dict[str, str] = {}
 
-    def read(self, body: bytes) -> Sitemap:
+    def read(self, xml: str) -> Sitemap:
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text.append
-        parser.EntityDeclHandler = self._refuse_entity
+        parser.buffer_text = True
         # What came before a fault is still good.
-        with suppress(expat.ExpatError, ValueError, LookupError):
-            parser.Parse(body, True)
+        with suppress(expat.ExpatError, _EnoughError):
+            parser.Parse(_BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", xml), True)
         return self._found
 
-    def _start(self, name: str, _attributes: object) -> None:
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if len(self._path) >= _DEEPEST:
+            raise _EnoughError
         self._path.append(name.rpartition(":")[2])
         self._text.clear()
+        if (
+            self._path[-2:] == ["entry", "link"]
+            and attributes.get("rel", "alternate") == "alternate"
+        ):
+            self._entry["loc"] = attributes.get("href", "")
 
     def _end(self, _name: str) -> None:
-        if self._path[-2:-1] == ["url"]:
-            self._entry[self._path[-1]] = "".join(self._text)
-        elif self._path[-1] == "url" and "loc" in self._entry:
-            self._found.pages.append(self._entry["loc"])
-            self._found.modified[self._entry["loc"]] = self._entry.get("lastmod", "")
+        name = self._path.pop()
+        if self._path and self._path[-1] in _ENTRIES:
+            self._entry.setdefault(name, "".join(self._text))
+        elif name in _ENTRIES:
+            self._keep(name, self._entry)
             self._entry = {}
-        elif self._path[-2:] == ["sitemap", "loc"]:
-            self._found.sitemaps.append("".join(self._text))
-        self._path.pop()
 
-    def _refuse_entity(self, *_: object) -> None:
-        raise FetchError("page", "not a sitemap", "it declares XML entities")
+    def _keep(self, kind: str, entry: dict[str, str]) -> None:
+        found = self._found
+        if location := entry.get("loc") or entry.get("link"):
+            (found.sitemaps if kind == "sitemap" else found.pages).append(location)
+            if kind == "url" and "lastmod" in entry:
+                found.modified[location] = entry["lastmod"]
+        if len(found.pages) + len(found.sitemaps) >= SITEMAP_URLS:
+            raise _EnoughError
