@@ -33,7 +33,7 @@ THEIRS = {
     },
     "heavy": {
         "Scrapy with trafilatura": ["scrapy_spider.py", "trafilatura"],
-        "The same, skipping seen links": ["scrapy_spider.py", "trafilatura", "skipping"],
+        "Scrapy with trafilatura, skipping": ["scrapy_spider.py", "trafilatura", "skipping"],
         "The floor": ["floor.py"],
     },
 }

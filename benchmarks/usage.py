@@ -29,13 +29,16 @@ def measure(command: list[object], most_megabytes: float = float("inf")) -> dict
                 return
 
     Thread(target=sample, daemon=True).start()
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+    seconds, own = time.monotonic() - started, psutil.Process(process.pid).cpu_times()
     _, status, usage = os.wait4(process.pid, 0)
     ended.set()
     if status:
         sys.exit(f"failed: {' '.join(words)}")
     return {
-        "seconds": round(time.monotonic() - started, 2),
+        "seconds": round(seconds, 2),
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
+        "own_cpu_seconds": round(own.user + own.system, 2),
         "megabytes": round(max(samples) / 1e6),
     }
 
@@ -45,6 +48,7 @@ def rates(pages: int, usage: dict[str, float]) -> dict[str, float]:
         "pages": pages,
         "per_cpu_second": round(pages / usage["cpu_seconds"], 1),
         "per_second": round(pages / usage["seconds"], 1),
+        "first_process_ms": round(1000 * usage["own_cpu_seconds"] / pages, 2),
         "megabytes": usage["megabytes"],
     }
 

@@ -1,0 +1,61 @@
+"""All the figures of docs/performance.md, and its plot: python performance.py SHARED [PART...]
+
+The peers are installed into `peers/.venv`. It takes about 20 minutes, on a machine that does
+nothing else. Each part prints a line of JSON.
+"""
+
+import compileall
+import json
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import analyze_speed
+import crawl_speed
+from large_crawl import crawl_long
+from many_hosts import crawl_many
+from ray_nodes import crawl_on_ray
+
+import salticid
+
+PEERS = Path(__file__).parent / "peers"
+PLOT = Path(__file__).parents[1] / "docs" / "performance.png"
+
+
+def peers_python() -> str:
+    python = PEERS / ".venv/bin/python"
+    if not python.exists():
+        venv.create(PEERS / ".venv", with_pip=True)
+    install = [python, "-m", "pip", "install", "--quiet", "-r", PEERS / "requirements.txt"]
+    subprocess.run(install, check=True)
+    return str(python)
+
+
+def race(shared: Path) -> dict[str, dict]:
+    python = peers_python()
+    figures = crawl_speed.compare(shared, python)
+    subprocess.run([python, PEERS / "plot.py", json.dumps(figures), PLOT], check=True)
+    return figures
+
+
+PARTS = {
+    "peers": race,
+    "analyze": lambda shared: analyze_speed.compare(shared, peers_python()),
+    "hosts": lambda _: crawl_many(),
+    "large": lambda _: crawl_long(),
+    "ray": crawl_on_ray,
+}
+
+
+def main() -> None:
+    shared, *names = sys.argv[1:] or [""]
+    if not Path(shared, "webs/wiki").is_dir() or not set(names) <= PARTS.keys():
+        sys.exit(f"give the folder that holds webs/wiki, and any of: {', '.join(PARTS)}")
+    compileall.compile_dir(Path(salticid.__file__).parent, quiet=1)  # as pip does for the peers
+    for name in names or PARTS:
+        print(json.dumps({name: PARTS[name](Path(shared))}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
