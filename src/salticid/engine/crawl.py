@@ -45,7 +45,10 @@ def prepare(store: Store, order: CrawlOrder, settings: Settings, notify: Notify)
     strategy = make_strategy(store.topic, notify)
     tutor = None if store.topic is None else Tutor(store, strategy)
     if tutor:
+        from salticid.engine.forms.retopic import follow_topic
+
         tutor.resume(Urls(store.db, COMMAND))
+        follow_topic(store, notify)
     if settings.refresh:
         revisits.begin_round(store, COMMAND, settings.full)
     bounds = _bounds(store, settings.bounds, is_resumed)

@@ -61,6 +61,8 @@ class Scheduler:
         self._open: dict[str, float] = {}
         self._open_heap: list[tuple[float, float, str]] = []
         self._closed: set[str] = set()
+        self._awaited: dict[str, float] = {}
+        """The best scores of the hosts that are closed or paused."""
         self._alarms: dict[str, float] = {}
         self._alarm_heap: list[tuple[float, str]] = []
         self._unsaved: set[str] = set()
@@ -166,6 +168,7 @@ class Scheduler:
         """File a host as open (it may be asked now), closed (it will be), or neither."""
         listed = self._open.pop(host, None)
         self._closed.discard(host)
+        self._awaited.pop(host, None)
         has_errand = host in self._errands
         score = FIRST if has_errand else self._frontier.best_score(host)
         if score is None or self._is_aside(host, now):
@@ -181,6 +184,8 @@ class Scheduler:
             return
         if may_go:
             self._closed.add(host)
+        if self._selective and (may_go or host in self._paused):
+            self._awaited[host] = self._frontier.best_score(host) or 0.0
 
     def _entry(self, host: str, score: float) -> tuple[float, float, str]:
         # Among equals, the host that was asked longest ago.
@@ -206,13 +211,13 @@ class Scheduler:
         if not self._selective or score >= FIRST:
             return False
         patience = max(_WORTH_WAITING_SECONDS, 2 * self._delay)
-        for host in self._closed | self._paused:
+        far_better = max(score, 0.0) / _WORTH_A_REQUEST
+        for host in [host for host, best in self._awaited.items() if best > far_better]:
             pace = self.pace(host)
             is_stalled = pace.in_flight and now - pace.asked_at > STALLED_SECONDS
             if pace.strikes or is_stalled or pace.ready_at - now > patience:
                 continue
             if host in self._paused and now - pace.asked_at > patience and pace.asked_at:
                 continue
-            if (self._frontier.best_score(host) or 0.0) * _WORTH_A_REQUEST > max(score, 0.0):
-                return True
+            return True
         return False

@@ -6,8 +6,9 @@ import re
 import numpy as np
 
 from salticid.learn.encoder import Encoder
-from salticid.learn.scripts import SPACED, UNSPACED, is_foreign
+from salticid.learn.scripts import SPACED, is_foreign
 from salticid.learn.vectors import Floats, unit
+from salticid.model.scripts import UNSPACED
 
 LEAD_TOKENS = 56
 LEAD_CHARACTERS = 400

@@ -107,7 +107,7 @@ def check(folder: Path, must_exist: bool) -> None:
         )
     if must_exist:
         raise SalticidError(
-            f"there is no collection at {folder}; "
+            f"there is no collection at {folder.absolute()}; "
             "name one with -c, or start one with `salticid crawl URL`"
         )
 

@@ -102,10 +102,9 @@ def main() -> None:
         asyncio.run(_Driver(engine, order.manners).run(workers))
     except Exception as error:
         cause = next(iter(str(error).splitlines()), repr(error))
-        is_ours = isinstance(error, SalticidError)
-        engine.send(
-            ("failed", 0, cause if is_ours else f"cannot use Ray at {order.address}: {cause}")
-        )
+        if not isinstance(error, SalticidError):
+            cause = f"cannot use Ray at {order.address}: {cause}"
+        engine.send(("failed", 0, cause))
     finally:
         with suppress(Exception):
             _leave()

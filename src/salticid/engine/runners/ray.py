@@ -62,5 +62,5 @@ class RayRunner(Pool):
             seconds = 0 if self._members else seconds + 1
         raise SalticidError(
             f"the Ray cluster at {self._order.address} has had no free CPU for "
-            f"{_WORKERLESS_SECONDS // 60} minutes; free one or add a node, and run the command again"
+            f"{_WORKERLESS_SECONDS // 60} minutes; free one or add a node, and resume"
         )
