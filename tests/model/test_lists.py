@@ -72,6 +72,8 @@ def test_seeds_are_read_however_they_were_saved(saved, content):
     [
         ("a.org\n\nnot a url\n", "line 3: 'not a url' is not a web address"),
         ("htp://a.org\nb.org", "line 1"),
+        ("a.org the first\nb.org", "line 1.*remark"),
+        (f"A,{A}\nB,{B}", "line 2.*may be one address"),
         ("sep=,\nname,url\nA,a org\nB,b.org", "line 3: 'a org'"),
         ('name,url\n"two\nlines",a.org\nB,b', "line 4"),
         ("a.org\nhttps://b.org/my file.pdf", "line 2.*%20"),
@@ -131,7 +133,13 @@ def test_seeds_may_be_piped_in(web, cli):
         "[Adblock Plus 2.0]\n! filters\n||bad.test^\n.worse.test ! why\n",
         'Blocked\nreason;Domain\n"ads\nand more";bad.test\nseen at good.test;*.worse.test\n',
         "bad.test, worse.test",
+        "link,host\nhttps://good.test/1,bad.test\nhttps://good.test/2,worse.test",
     ],
 )
 def test_a_blocklist_may_be_a_table_or_a_filter_list(saved, content):
     assert read_blocklist(saved(content)).hosts == {"bad.test", "worse.test"}
+
+
+def test_a_blocklist_does_not_guess_between_a_host_and_a_url(saved):
+    with pytest.raises(UsageError, match=r"line 1.*several columns"):
+        read_blocklist(saved("bad.test,https://good.test/1\nworse.test,https://good.test/2"))

@@ -3,10 +3,11 @@
 import re
 
 # Best first. The names in our own exports are among them.
-_COLUMN_NAMES = (
+_URL_NAMES = (
     *("url", "uri", "pageurl", "target", "questionurl", "seed", "link", "href", "website"),
-    *("homepage", "webaddress", "site", "address", "host", "hostname", "domain", "domainname"),
+    *("homepage", "webaddress", "site", "address"),
 )
+_HOST_NAMES = ("host", "hostname", "domain", "domainname")
 _LONGEST_TITLE = 30
 _ANY_HOST = r"[\w-]++(?:\.[\w-]++)*+\.?|\[[\da-f:]+\]"
 _LIKELY_HOST = (
@@ -36,7 +37,7 @@ def has_other_scheme(text: str) -> bool:
 
 
 def addresses_in(cell: str) -> list[str]:
-    """None unless the cell holds nothing else, but for a bullet, brackets or a Markdown link."""
+    """Empty unless the cell holds nothing else, but for a bullet, brackets or a Markdown link."""
     if is_web_address(cell) or has_other_scheme(cell):
         return [cell]
     if bullet := _BULLET.match(cell):
@@ -49,12 +50,13 @@ def addresses_in(cell: str) -> list[str]:
     return words if all(map(is_web_address, words)) and not is_one_path else []
 
 
-def column_rank(title: str) -> int | None:
+def column_rank(title: str, of_hosts: bool = False) -> int | None:
     """The lower, the surer that a column or a key of this name holds the addresses."""
     if len(title) > _LONGEST_TITLE:
         return None
+    names = (*_HOST_NAMES, *_URL_NAMES) if of_hosts else (*_URL_NAMES, *_HOST_NAMES)
     plain = re.sub(r"[\W_]", "", title.lower())
     for name in (plain, plain.removesuffix("s"), plain.removesuffix("es")):
-        if name in _COLUMN_NAMES:
-            return _COLUMN_NAMES.index(name)
-    return len(_COLUMN_NAMES) if re.search(r"(?:\b|_)urls?\b", title.lower()) else None
+        if name in names:
+            return names.index(name)
+    return len(names) if re.search(r"(?:\b|_)urls?\b", title.lower()) else None

@@ -41,7 +41,7 @@ def read_blocklist(path: Path) -> Blocklist:
     """The hosts format, an ad blocker's `||host^`, or a list or table of hosts or URLs."""
     text = _FILTER_MARKS.sub("", _HOSTS_LINE.sub(_blocked_names, read_user_text(path)))
     hosts = set()
-    for line, address in read_list(text, str(path)):
+    for line, address in read_list(text, str(path), of_hosts=True):
         if not (host := _host(address)):
             raise LineError(str(path), line, address, "names no host; mend or remove it")
         hosts.add(host)

@@ -29,13 +29,13 @@ _NOT_TEXT = {
     b"SQLite format 3\0": "a database; export from the program that keeps it",
 }
 _SNIFFED_BYTES = 4096
-_LINE_END = re.compile(r"\r+\n|\r")
+_LINE_END = re.compile(r"\r\r?\n|\r")
 # Joined files have marks in their middle, and text copied from a page has invisible spaces.
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060]")
 
 
 def read_user_text(path: Path) -> str:
-    """Every line of the result ends in a plain newline. Raises UsageError if it is no text."""
+    """Line ends become plain newlines. Raises UsageError if it is no text."""
     try:
         with path.expanduser().open("rb") as file:
             return _text(file.read(USER_FILE_BYTES + 1), str(path))

@@ -66,8 +66,8 @@ class Importer:
             reasons = ", ".join(f"{why} ({count:,})" for why, count in self._skipped.most_common())
             self._notes.append(f"Skipped: {reasons}.")
         if not (self._tally.pages or self._known):
-            cause = self._notes[0] if self._notes else "there is no web page in it."
-            raise SalticidError(f"nothing could be imported: {cause}")
+            cause = self._notes[0] if self._notes else "There is no web page in it."
+            raise SalticidError(f"nothing could be imported. {cause}")
         self._commit()
         if self._store.topic is not None:
             tutor = Tutor(self._store, make_strategy(self._store.topic, notify))
