@@ -71,7 +71,7 @@ def test_advice_names_what_the_reader_has_in_place_of_a_flag(client, web, collec
     serve_senses(web)
     collection.crawl(web.url(), "schools", delay=0, max_pages=1)
     page = client.post("/crawl", data={"kind": "crawl", "topic": "tides"}).text
-    assert "add “Change the collection&#39;s topic” to rescore" in page
+    assert "choose “Change the collection&#39;s topic” to rescore" in page
     assert "--retopic" not in page and "with -c" not in page
     assert "add `retopic`" in client.post("/api/crawl", json={"topic": "tides"}).json()["detail"]
 

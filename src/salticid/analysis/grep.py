@@ -22,6 +22,8 @@ def grep(
     """A record for each page that matches."""
     if context < 0:
         raise UsageError(f"--context must be 0 or more, not {context}")
+    if shown < 0:
+        raise UsageError(f"--matches must be 0 or more, not {shown}")
     expression = _compile(pattern, ignore_case)
     for page in store.pages.rows(PageFilter()):
         if found := _search(expression, page, context, shown):

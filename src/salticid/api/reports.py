@@ -7,7 +7,7 @@ from typing import Any, Unpack, cast
 
 from salticid.api.base import Base, StrPath, notify, refuse_others
 from salticid.api.options import CrawlOptions, RequestOptions
-from salticid.export.writer import opened
+from salticid.export.output import opened
 from salticid.model.blocklist import Blocklist, read_blocklist
 from salticid.model.progress import Progress
 from salticid.store.folder import check, reading

@@ -68,14 +68,22 @@ def main() -> NoReturn:
         error.show()
         sys.exit(WRONG_USAGE)
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "salticid"
-        _fail(f"{error.format_message().rstrip('.')}; see `{command} --help`", WRONG_USAGE)
+        _fail(_with_advice(error), WRONG_USAGE)
     except SalticidError as error:
         _fail(str(error), WRONG_USAGE if isinstance(error, UsageError) else FAILED)
     except (click.Abort, KeyboardInterrupt):
         # A second Ctrl-C leaves the crawl's thread running. Stopping dead is as safe as a kill.
         sys.stderr.flush()
         os._exit(INTERRUPTED)
+
+
+def _with_advice(error: click.UsageError) -> str:
+    command = error.ctx.command_path if error.ctx else "salticid"
+    message = error.format_message().rstrip(".")
+    if isinstance(error, click.NoSuchOption) and command == "salticid":
+        return f"{message}; options follow the command, as in `salticid status -c birds`"
+    joint = " See" if message.endswith("?") else "; see"
+    return f"{message}{joint} `{command} --help`"
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -9,6 +9,13 @@ import salticid
 from salticid.cli import options
 from salticid.cli.terminal import tell
 
+seeds_option = click.option(
+    "--seeds", metavar="FILE", help="More URLs: a list, a table or bookmarks. - is standard input."
+)
+retopic_option = click.option(
+    "--retopic", is_flag=True, help="Change the collection's topic, and rescore it."
+)
+
 
 @click.command(short_help="Crawl toward a topic, or whole sites.")
 @click.argument("urls", nargs=-1, metavar="[URL]...")
@@ -17,13 +24,11 @@ from salticid.cli.terminal import tell
 @click.option(
     "--counterexample", "counterexamples", multiple=True, metavar="URL", help="One that you don't."
 )
-@click.option(
-    "--seeds", metavar="FILE", help="More URLs: a list, a table or bookmarks. - is standard input."
-)
+@seeds_option
 @click.option(
     "--provider", metavar="NAME", help="Search for seeds: searxng, brave, mediawiki or commoncrawl."
 )
-@click.option("--retopic", is_flag=True, help="Change the collection's topic, and rescore it.")
+@retopic_option
 @options.crawling
 def crawl(collection: Path | None, **given: Any) -> None:
     """Crawl from the URLs toward a topic. Without one, crawl their sites breadth first.

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import click
 
+from salticid.cli.terminal import cut
 from salticid.model.form import Field, Form
-from salticid.model.text import counted, one_line
+from salticid.model.text import counted
 
 _FORMS_SHOWN = 10
 _FIELDS_SHOWN = 15
@@ -27,17 +28,17 @@ def print_forms(forms: Sequence[Form]) -> None:
 def _print_form(form: Form) -> None:
     title = click.style(f"{form.index + 1}. {form.type}", bold=True)
     click.echo(f"  {title} ({form.probability:.2f}), {_verdict(form)}")
-    click.echo(f"     {form.method} {_cut(form.action, 90)}")
+    click.echo(f"     {form.method} {cut(form.action, 90)}")
     fields = form.inputs[:_FIELDS_SHOWN]
-    labels = [_cut(field.label, 24) + "*" * field.required for field in fields]
-    names = [_cut(field.name, 20) for field in fields]
+    labels = [cut(field.label, 24) + "*" * field.required for field in fields]
+    names = [cut(field.name, 20) for field in fields]
     label_width, name_width = (max(map(len, column), default=0) for column in (labels, names))
     for field, label, name in zip(fields, labels, names, strict=True):
         row = f"{label:<{label_width}}  {name:<{name_width}}  {field.kind:<8}  {_values(field)}"
         click.echo(f"     {row.rstrip()}")
     _print_rest(len(form.inputs) - len(fields), "more field", "     ")
     if form.buttons:
-        click.echo("     " + " ".join(f"[{_cut(text, 24)}]" for text in form.buttons[:3]))
+        click.echo("     " + " ".join(f"[{cut(text, 24)}]" for text in form.buttons[:3]))
 
 
 def _verdict(form: Form) -> str:
@@ -53,8 +54,8 @@ def _verdict(form: Form) -> str:
 
 def _values(field: Field) -> str:
     if not field.options:
-        return _cut(field.value or "", 40)
-    texts = [_cut(option.text or option.value, 14) for option in field.options[:_OPTIONS_SHOWN]]
+        return cut(field.value or "", 40)
+    texts = [cut(option.text or option.value, 14) for option in field.options[:_OPTIONS_SHOWN]]
     rest = len(field.options) - len(texts)
     return ", ".join(filter(None, texts)) + (f" and {rest:,} more" if rest else "")
 
@@ -62,8 +63,3 @@ def _values(field: Field) -> str:
 def _print_rest(count: int, noun: str, indent: str) -> None:
     if count:
         click.echo(f"{indent}and {counted(count, noun)}")
-
-
-def _cut(text: str, width: int) -> str:
-    text = one_line(text)
-    return text if len(text) <= width else f"{text[: width - 1]}…"

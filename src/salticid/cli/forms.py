@@ -7,7 +7,8 @@ import click
 
 import salticid
 from salticid.cli import options
-from salticid.cli.terminal import tell
+from salticid.cli.crawl import retopic_option, seeds_option
+from salticid.cli.terminal import cut, tell
 from salticid.model.text import counted, one_line
 
 _SHOWN = 25
@@ -25,10 +26,8 @@ _HARVESTS = {
 @click.option("--harvest", is_flag=True, help="Query the databases for their records.")
 @click.option("--allow-post", is_flag=True, help="With --harvest, submit POST searches too.")
 @click.option("--provider", metavar="NAME", help="Where to search for seeds and for similar sites.")
-@click.option(
-    "--seeds", metavar="FILE", help="More URLs: a list, a table or bookmarks. - is standard input."
-)
-@click.option("--retopic", is_flag=True, help="Change the collection's topic, and rescore it.")
+@seeds_option
+@retopic_option
 @options.crawling
 def forms(collection: Path | None, **given: Any) -> None:
     """Find the sites that have a searchable database on the topic, and the forms that open them.
@@ -92,8 +91,7 @@ def _number(value: float | None, style: str) -> str:
 
 def _labels(database: dict[str, Any]) -> str:
     names = (field["label"] or field["name"] for field in database["fields"])
-    text = one_line(", ".join(dict.fromkeys(filter(None, names))))
-    return text if len(text) <= _FIELDS_WIDTH else f"{text[: _FIELDS_WIDTH - 1]}…"
+    return cut(", ".join(dict.fromkeys(filter(None, names))), _FIELDS_WIDTH)
 
 
 def _harvest(database: dict[str, Any]) -> str:

@@ -8,6 +8,8 @@ import click
 
 import salticid
 from salticid.cli import options
+from salticid.cli.crawl import retopic_option
+from salticid.cli.terminal import cut
 from salticid.model.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ _LINE_LENGTH = 90
 @click.argument("url")
 @click.option("--topic", metavar="TEXT", help="Collect the boards and threads about this first.")
 @click.option("--attachments", is_flag=True, help="Also store the posts' images and files.")
-@click.option("--retopic", is_flag=True, help="Change the collection's topic, and rescore it.")
+@retopic_option
 @options.crawling
 def forum(collection: Path | None, **given: Any) -> None:
     """Collect every post of a forum, given any page of it.
@@ -63,9 +65,8 @@ def print_posts(posts: Sequence["Post"], pagination: Sequence[str]) -> None:
         byline = [post.author or "no author", post.date or "no date"]
         byline += [counted(len(post.quotes), "quote")] if post.quotes else []
         byline += ["accepted answer"] if post.accepted else []
-        text = one_line(post.text)
         click.echo(f"  {one_line(', '.join(byline))}")
-        click.echo(f"    {text[:_LINE_LENGTH]}{'…' if text[_LINE_LENGTH:] else ''}")
+        click.echo(f"    {cut(post.text, _LINE_LENGTH)}")
     if pagination:
         click.secho(f"\nOther pages ({len(pagination):,})", bold=True)
     for url in pagination[:_PAGES_SHOWN]:

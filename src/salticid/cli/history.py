@@ -18,6 +18,8 @@ from salticid.model.text import counted, one_line
 @options.collection
 def history(forget: str | None, clear: bool, as_json: bool, collection: Path | None) -> None:
     """Show your past searches, the newest first. They never leave the collection's folder."""
+    if clear and forget is not None:
+        raise UsageError("give --forget or --clear, not both")
     searched = _existing(collection)
     if clear:
         tell(f"Cleared the history: {counted(searched.forget(), 'line')}.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from salticid.cli.terminal import print_heading
+from salticid.cli.terminal import cut, print_heading
 from salticid.model.text import counted, one_line, printable
 
 Report = dict[str, Any]
@@ -124,5 +124,4 @@ def _depth_name(depth: int | None) -> str:
 
 
 def _fit(text: str, width: int) -> str:
-    line = one_line(text)
-    return line.ljust(width) if len(line) <= width else f"{line[: width - 1]}…"
+    return cut(text, width).ljust(width)

@@ -63,6 +63,8 @@ def search(
       "barn owl"   -word   site:example.org/docs   kind:post   author:"Ann Lee"
       date:2021-03   date:2019..2021   after:2020   before:2020-06-30
     """
+    if no_profession and asked["profession"]:
+        raise salticid.UsageError("give --profession or --no-profession, not both")
     source = click.get_current_context().get_parameter_source
     given = {name: each for name, each in asked.items() if source(name) != ParameterSource.DEFAULT}
     searched = salticid.Collection(collection)
@@ -106,7 +108,9 @@ def _tell_about(results: Results) -> None:
         tell(f"Showing hits for: {results.correction} (--exact searches for what you typed)")
     elif results.correction:
         tell(f"Did you mean: {results.correction}")
-    if not results.hits:
+    if results.subjects and not results.hits:
+        tell(f"The subjects are: {'; '.join(group.label for group in results.subjects)}")
+    elif not results.hits:
         tell("Nothing matches. Try other words, or crawl further.")
 
 

@@ -42,6 +42,12 @@ def print_facts(facts: Iterable[tuple[str, object]]) -> None:
         click.echo(f"{click.style(label.ljust(width), bold=True)}  {value}")
 
 
+def cut(text: str, width: int) -> str:
+    """One line of at most that width."""
+    line = one_line(text)
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
 def duration(seconds: float) -> str:
     if seconds < 10:
         return f"{seconds:.1f} s"

@@ -14,7 +14,7 @@ def clear(folder: Path) -> None:
     if (folder / DATABASE).exists():
         with writing(folder) as store:
             run = store.runs.last()
-            if store.pages.count() and store.facts.get(_MARK, -1) < (run.id if run else 0):
+            if run and run.id > store.facts.get(_MARK, 0):
                 raise UsageError(f"{folder} holds a collection; name a new folder with -c")
         shutil.rmtree(folder)
 

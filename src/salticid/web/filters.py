@@ -1,5 +1,6 @@
 """How templates show values."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import unquote
@@ -59,7 +60,8 @@ def paragraphs(text: str) -> list[str]:
 
 def sentence(message: str) -> str:
     """Errors are worded for a terminal: with flags, in lower case, and without a full stop."""
-    message = reworded(message, _CONTROLS, "serve")
+    message = reworded(message, _CONTROLS, "serve").replace("add “", "choose “")
+    message = re.sub("`([^`]+)`", r"“\1”", message)
     first_word = message.partition(" ")[0]
     opening = message[:1].upper() if first_word.isalpha() else message[:1]
     return f"{opening}{message[1:].rstrip('.')}."
