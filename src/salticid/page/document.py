@@ -55,6 +55,8 @@ class Document:
 
     @cached_property
     def _origin(self) -> str:
+        if (tidy := _TIDY_LINK.fullmatch(self.base_url)) and tidy[1]:
+            return tidy[1]
         return (web_url(self.base_url, "/") or "").removesuffix("/")
 
     @cached_property
@@ -69,4 +71,5 @@ class Document:
     def layout(self) -> Layout:
         root = self.tree.body or self.tree.root
         assert root is not None  # the parser supplies <html>
-        return Layout(root)
+        layout = Layout(root)
+        return layout if layout.blocks else Layout(root, whole=True)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from salticid.page.nesting import (
     ATTRIBUTE,
+    FEW_TAGS,
     FORMATTING,
     MAX_ATTRIBUTES,
     MAX_FORMATTING,
@@ -36,14 +37,15 @@ def is_hazardous(markup: bytes) -> bool:
     signs = (octets[:-4] == ord("<")).nonzero()[0]
     if len(signs) > _MOST_TAGS:
         return True
+    if _has_crowded_tag(markup) or (len(markup) > _LONG_PAGE and _has_many_names(markup)):
+        return True
+    if len(signs) < FEW_TAGS:
+        return False
     following = octets[signs + 1]
     starts, ends = signs[_LETTERS.take(following) > 0], signs[following == ord("/")]
-    return (
-        len(starts) - len(ends) > _MOST_UNCLOSED
-        or _leaves_formatting_open(markup, octets, starts, ends)
-        or _has_crowded_tag(markup)
-        or (len(markup) > _LONG_PAGE and _has_many_names(markup))
-    )
+    if len(starts) - len(ends) > _MOST_UNCLOSED:
+        return True
+    return _leaves_formatting_open(markup, octets, starts, ends)
 
 
 def _initials(octets: Octets, names: Places) -> Places:

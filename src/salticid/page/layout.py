@@ -10,6 +10,9 @@ LINE_BREAK = "\0"
 """Stands for <br> among the pieces. The parser never leaves a NUL in text."""
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
+MARGINS = frozenset({"nav", "footer"})
+_CORE = "h1,main,article"
+
 _BOX, _MARKED, _INLINE, _UNSEEN, _BREAK = range(5)
 _TAGS = {
     _BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
@@ -67,7 +70,7 @@ class Block(Struct, gc=False):
 
 
 class Mark(Struct, gc=False):
-    """A link, emphasis or code: the pieces from `start` up to `end`."""
+    """A link, emphasis or code: the pieces from `start` up to `end`. Or a margin, with none."""
 
     node: LexborNode
     tag: str
@@ -76,21 +79,25 @@ class Mark(Struct, gc=False):
 
 
 class Layout:
-    """All lists are in document order. Box 0 is the root, and is its own parent."""
+    """All lists are in document order. Box 0 is the root, and is its own parent.
 
-    def __init__(self, root: LexborNode) -> None:
+    Margins hold a third of a common page's boxes, and none of its main text. Unless the layout
+    is to be `whole`, each is left as a mark, to be laid out by whoever wants its links.
+    """
+
+    def __init__(self, root: LexborNode, *, whole: bool = False) -> None:
         self.pieces: list[str] = []
         self.blocks: list[Block] = []
         self.marks: list[Mark] = []
         self.boxes = [Box(root, "body", root.attributes, 0, False, 0)]
-        self._walk(root)
+        self._walk(root, frozenset() if whole else MARGINS)
 
     @cached_property
     def offsets(self) -> list[int]:
         """Where each piece begins in the text of all pieces, and where that text ends."""
         return [0, *accumulate(map(len, self.pieces))]
 
-    def _walk(self, root: LexborNode) -> None:
+    def _walk(self, root: LexborNode, margins: frozenset[str]) -> None:
         """One loop without calls for the common cases, since it runs for every node."""
         pieces, blocks, boxes, marks = self.pieces, self.blocks, self.boxes, self.marks
         opened: list[tuple[LexborNode, Box | Mark | None]] = [(root, boxes[0])]
@@ -127,6 +134,12 @@ class Layout:
                     if role == _BOX:
                         if has_text:
                             has_text = self._end_block(box, preformatted)
+                        if tag in margins and boxes[box].tag != "blockquote":
+                            if node.css_first(_CORE) is None:
+                                marks.append(Mark(node, tag, len(pieces), len(pieces)))
+                                node = node.next
+                                continue
+                            margins = frozenset()  # on this page they are misused, or never closed
                         preformatted = preformatted or tag in _PREFORMATTED
                         record = Box(node, tag, node.attributes, box, preformatted, len(blocks))
                         box = len(boxes)

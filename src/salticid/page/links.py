@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from salticid.model.page import Link
 from salticid.page.document import Document
-from salticid.page.layout import HEADINGS, LINE_BREAK, Layout, squeeze
+from salticid.page.layout import HEADINGS, LINE_BREAK, MARGINS, Layout, squeeze
 
 MAX_LINKS = 10_000
 MAX_TEXT = 200
@@ -24,7 +24,9 @@ _SEQUENCE = frozenset({"next", "prev", "previous"})
 
 def read_links(document: Document, in_main: Sequence[bool], with_context: bool) -> list[Link]:
     """Each target once. `in_main` tells, for each block, whether it is in the main content."""
-    return distinct(chain(_anchors(document, in_main, with_context), _other_links(document)))
+    heading = "" if with_context else None
+    anchors = _anchors(document, document.layout, in_main, heading)
+    return distinct(chain(anchors, _other_links(document)))
 
 
 def distinct(found: Iterable[Link]) -> list[Link]:
@@ -50,16 +52,22 @@ def _telling(link: Link) -> tuple[bool, bool, int]:
     return bool(link.text), link.in_main, len(link.text)
 
 
-def _anchors(document: Document, in_main: Sequence[bool], with_context: bool) -> Iterator[Link]:
-    layout = document.layout
+def _anchors(
+    document: Document, layout: Layout, in_main: Sequence[bool], heading: str | None
+) -> Iterator[Link]:
+    """`heading` is the one above the layout, or None if headings and context are not wanted."""
     blocks, offsets = layout.blocks, layout.offsets
     shown = "".join(layout.pieces).replace(LINE_BREAK, " ")
     ends = [block.end for block in blocks]
     # A link after the last block is where that block is.
-    in_main = [*in_main, in_main[-1] if blocks else True]
-    headings = _headings_above(layout) if with_context else []
+    in_main = [*in_main, in_main[-1] if blocks else layout is document.layout]
+    headings = None if heading is None else _headings_above(layout, heading)
     for mark in layout.marks:
         if mark.tag != "a":
+            if mark.tag in MARGINS:
+                margin = Layout(mark.node, whole=True)
+                above = headings[bisect_right(ends, mark.start)] if headings else None
+                yield from _anchors(document, margin, [False] * len(margin.blocks), above)
             continue
         attributes = mark.node.attributes
         url = document.target(attributes.get("href"))
@@ -71,7 +79,7 @@ def _anchors(document: Document, in_main: Sequence[bool], with_context: bool) ->
         text = squeeze(shown[start:stop])[:MAX_TEXT] or _label(mark.node)
         nofollow = "rel" in attributes and _is_nofollow(attributes)
         link = Link(url, text, "", "", in_main[index], nofollow)
-        if with_context:
+        if headings:
             link.heading = headings[index]
             if index < len(blocks):
                 block = blocks[index]
@@ -81,9 +89,9 @@ def _anchors(document: Document, in_main: Sequence[bool], with_context: bool) ->
         yield link
 
 
-def _headings_above(layout: Layout) -> list[str]:
+def _headings_above(layout: Layout, heading: str) -> list[str]:
     """For each block, and for what follows the last."""
-    headings, heading = [""], ""
+    headings = [heading]
     for block in layout.blocks:
         if layout.boxes[block.box].tag in HEADINGS:
             heading = squeeze(block.text[:MAX_TEXT])

@@ -29,6 +29,7 @@ _BYLINES = (
     ".author-name,.byline-name,.author a,.byline a",
     ".author,.byline",
 )
+_MAY_BE_BYLINE = "[class],[itemprop],[rel]"
 _BY = re.compile(r"^(?:(?:written|posted) )?(?:by|author)\b:? *", re.IGNORECASE)
 # Each of these has a date and an author that are not the page's.
 _SIDE_TYPES = ("Comment", "Review", "ImageObject", "WebSite", "Organization")
@@ -105,7 +106,7 @@ class Metadata:
             yield ", ".join(dict.fromkeys(filter(None, names)))
         for name in _AUTHORS:
             yield ", ".join(dict.fromkeys(self._meta.get(name, ())))
-        for selector in _BYLINES:
+        for selector in _BYLINES if self._tree.css_first(_MAY_BE_BYLINE) else ():
             for node in self._tree.css(selector)[:_MAX_CANDIDATES]:
                 yield node.text(separator=" ")
 
@@ -114,7 +115,7 @@ class Metadata:
         """The page's JSON-LD objects."""
         found: list[Any] = []
         for script in self._tree.tags("script"):
-            if "ld+json" in script.attrs.sget("type"):
+            if "ld+json" in (script.attributes.get("type") or ""):
                 try:
                     found += _as_list(json.loads(script.text(), strict=False))
                 except (ValueError, RecursionError):

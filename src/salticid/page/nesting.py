@@ -4,11 +4,15 @@ import re
 from collections import defaultdict
 from itertools import islice
 
+from salticid.model.errors import UnreadableError
+
+MAX_TAGS = 500_000
 MAX_DEPTH = 512
 MAX_ATTRIBUTES = 256
 MAX_NAMES = 10_000
 # The parser copies unclosed formatting into each later paragraph.
 MAX_FORMATTING = 16
+_MAX_COPIES = 500_000
 _FORMATTING_NAMES = b"b big code em font i nobr s small strike strong tt u"
 FORMATTING = frozenset(_FORMATTING_NAMES.split())
 # Outside SVG and MathML, these have no content or end where the next of their kind begins.
@@ -20,7 +24,7 @@ _NEVER_NESTED = frozenset(_NEVER_NESTED_NAMES.split())
 _FOREIGN = (b"svg", b"math")
 _ITEMS = {b"li": (b"li",), b"dd": (b"dd", b"dt"), b"dt": (b"dd", b"dt")}
 # A page below both of these numbers cannot keep the parser busy for long.
-_FEW_TAGS = 1000
+FEW_TAGS = 1000
 _FEW_BYTES = 30_000
 
 ATTRIBUTE = re.compile(rb"""([^\s>/][^\s>/=]*+)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+""")
@@ -35,11 +39,15 @@ TAG = re.compile(
 
 def flatten(markup: bytes) -> bytes:
     """The page without surplus attributes and tags that nest too deep. Text and links stay."""
-    if len(markup) < _FEW_BYTES and markup.count(b"<") < _FEW_TAGS:
+    if len(markup) < _FEW_BYTES and markup.count(b"<") < FEW_TAGS:
         return markup
     from salticid.page.hazards import is_hazardous
 
-    return TAG.sub(_Guard().keep, markup) if is_hazardous(markup) else markup
+    if not is_hazardous(markup):
+        return markup
+    if markup.count(b"<") > MAX_TAGS:
+        raise UnreadableError(f"the page has more than {MAX_TAGS:,} tags, which is the limit")
+    return TAG.sub(_Guard().keep, markup)
 
 
 class _Guard:
@@ -48,6 +56,7 @@ class _Guard:
         self._counts: dict[bytes, int] = defaultdict(int)
         self._dropped: dict[bytes, int] = defaultdict(int)
         self._formatting = 0
+        self._copies = 0
         self._names = {b"class", b"content", b"href", b"id", b"rel", b"src", *_NEVER_NESTED}
 
     def keep(self, tag: re.Match[bytes]) -> bytes:
@@ -55,7 +64,15 @@ class _Guard:
         name = (tag["name"] or b"").lower()
         if name and not (self._admits(name) and self._fits(name, tag)):
             return b"" if name in FORMATTING else b" "
-        return self._trimmed(tag) if tag["attributes"] else tag[0]
+        kept = self._trimmed(tag) if tag["attributes"] else tag[0]
+        self._copies += self._formatting
+        if self._formatting and self._copies > _MAX_COPIES:
+            return self._end_formatting() + kept
+        return kept
+
+    def _end_formatting(self) -> bytes:
+        self._formatting = 0
+        return b"".join(b"</%b>" % name * self._counts.pop(name, 0) for name in sorted(FORMATTING))
 
     def _admits(self, name: bytes) -> bool:
         if len(self._names) < MAX_NAMES:
@@ -85,7 +102,9 @@ class _Guard:
         if self._open and self._open[-1] in _ITEMS.get(name, ()):
             self._counts[self._open.pop()] -= 1
         is_formatting = name in FORMATTING
-        room = MAX_FORMATTING - self._formatting if is_formatting else MAX_DEPTH - len(self._open)
+        room = MAX_DEPTH - len(self._open)
+        if is_formatting:
+            room = MAX_FORMATTING - self._formatting if self._copies <= _MAX_COPIES else 0
         # A second <body> would pile its attributes on the first.
         if not room or (name in (b"html", b"body") and self._counts[name]):
             self._dropped[name] += 1

@@ -1,7 +1,6 @@
 """Telling a page's main content from what surrounds it."""
 
 from functools import cached_property
-from operator import or_
 
 from salticid.page.content.landmarks import is_styled, outside_landmarks
 from salticid.page.layout import Layout
@@ -32,7 +31,4 @@ class Content:
     @cached_property
     def in_main(self) -> list[bool]:
         """It lies in the main content, though it may be a list of links that the text omits."""
-        if self.is_plain:
-            return outside_landmarks(self._layout, 0, len(self._layout.blocks))
-        start, end = self.kept.index(True), len(self.kept) - self.kept[::-1].index(True)
-        return list(map(or_, self.kept, outside_landmarks(self._layout, start, end)))
+        return outside_landmarks(self._layout, None if self.is_plain else self.kept)

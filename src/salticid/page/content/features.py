@@ -2,19 +2,21 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from itertools import compress, count, pairwise
+from itertools import compress, count, pairwise, repeat
 from operator import attrgetter
 
 import numpy as np
 
 from salticid.page.content.landmarks import is_undisplayed
 from salticid.page.content.words import KIND_COUNT, Floats, Integers, Keys, Strings, look_up
-from salticid.page.layout import HEADINGS, Layout
+from salticid.page.layout import HEADINGS, Box, Layout
 
 _OPENING = 64
 _MAX_NAME = 160
 _LOOK = 12
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 _LONG_BLOCK = 80
+_TELLING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "hidden", "aria-hidden", "style"})
 _LINK, _BOLD = 1, 2
 _MARK_KINDS = {"a": _LINK, "b": _BOLD, "strong": _BOLD}
 _TAG_GROUPS = (
@@ -60,8 +62,10 @@ def describe(layout: Layout, title: str, description: str) -> Features:
     starts, ends = starts[is_new], ends[is_new]
     place_of = is_filled.cumsum() - 1
     own_boxes = place_of[_column(layout.blocks, "box")]
-    homes, parents = regions[own_boxes], regions[place_of[_column(boxes, "parent")]][is_new]
-    groups = _integers([_TAG_GROUP.get(box.tag, 0) for box in boxes])
+    parent_boxes = _column(boxes, "parent")
+    homes, parents = regions[own_boxes], regions[place_of[parent_boxes]][is_new]
+    box_tags = [box.tag for box in boxes]
+    groups = _integers(map(_TAG_GROUP.get, box_tags, repeat(0)))
     tags = np.zeros((len(starts), len(_TAG_GROUPS) + 1), np.float32)
     tags[regions, groups] = 1
 
@@ -75,11 +79,11 @@ def describe(layout: Layout, title: str, description: str) -> Features:
     columns += _places(sizes, prose, is_h1)
     amounts = np.array([sizes, prose, sizes * links, is_h1, is_heading])
     words, overlaps = _openings(texts, [title, description])
-    names = [_names(box.attributes) if box.attributes else "" for box in boxes]
-    name_keys, name_boxes = Strings(names).words()
-    looks = [(box.parent, box.tag, name[:_LOOK]) for box, name in zip(boxes, names, strict=True)]
+    names = Strings(_names(boxes))
+    name_keys, name_boxes = names.words()
+    likes = _likes(parent_boxes, _first_equals(box_tags), names)
     block_columns = [np.array([*columns, *overlaps], np.float32).T, *_spelling(strings)]
-    region_columns = [_regions(amounts, starts, ends, parents), tags, _likes(looks)[is_new]]
+    region_columns = [_regions(amounts, starts, ends, parents), tags, likes[is_new]]
     return Features(
         blocks=np.concatenate(block_columns, axis=1, dtype=np.float32),
         regions=np.concatenate(region_columns, axis=1, dtype=np.float32),
@@ -107,11 +111,18 @@ def _first_equals(values: Iterable[Hashable]) -> Integers:
     return _integers(map(places.setdefault, values, count()))
 
 
-def _names(attributes: dict[str, str | None]) -> str:
+def _names(boxes: list[Box]) -> list[str]:
+    return [
+        _all_names(attributes)
+        if not _TELLING_ATTRIBUTES.isdisjoint(attributes := box.attributes)
+        else (attributes.get("class") or "")[:_MAX_NAME]
+        for box in boxes
+    ]
+
+
+def _all_names(attributes: dict[str, str | None]) -> str:
     get = attributes.get
     names = (get("class") or "")[:_MAX_NAME]
-    if len(attributes) == 1 and "class" in attributes:
-        return names
     if "hidden" in attributes or ("style" in attributes and is_undisplayed(get("style"))):
         names += " unshown"
     if get("aria-hidden") == "true":
@@ -119,13 +130,17 @@ def _names(attributes: dict[str, str | None]) -> str:
     return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"
 
 
-def _likes(looks: Iterable[Hashable]) -> Floats:
+def _likes(parents: Integers, tags: Integers, names: Strings) -> Floats:
     """How many of its siblings look like each box, as cards and posts do, and its turn."""
-    firsts = _first_equals(looks)
-    counts = np.bincount(firsts)
-    ranks = np.empty_like(firsts)
-    ranks[firsts.argsort(kind="stable")] = np.arange(len(firsts))
-    return np.log([counts[firsts], ranks - ranks[firsts] + 1], dtype=np.float32).T / 2
+    places = (parents * len(tags) + tags).astype(np.uint64)
+    looks = (places * _SCRAMBLE + names.part(0, 8)) * _SCRAMBLE + names.part(8, _LOOK)
+    order = looks.argsort(kind="stable")
+    in_order = looks[order]
+    firsts = in_order.searchsorted(in_order)
+    likes = np.empty((len(looks), 2), np.float32)
+    likes[order, 0] = np.bincount(firsts)[firsts]
+    likes[order, 1] = np.arange(1, len(looks) + 1) - firsts
+    return np.log(likes) / 2
 
 
 def _openings(texts: list[str], summaries: list[str]) -> tuple[tuple[Keys, Integers], list[Floats]]:

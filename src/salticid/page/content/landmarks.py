@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left
+from itertools import accumulate
+from operator import not_, or_
 
 from salticid.page.layout import HEADINGS, Box, Layout
 
@@ -33,11 +35,19 @@ def is_styled(layout: Layout) -> bool:
     return False
 
 
-def outside_landmarks(layout: Layout, start: int, end: int) -> list[bool]:
-    """Whether each block is in the range, and in no navigation, banner, footer or hidden box."""
-    outside = [False] * start + [True] * (end - start) + [False] * (len(layout.blocks) - end)
+def outside_landmarks(layout: Layout, kept: list[bool] | None = None) -> list[bool]:
+    """Whether each block is in no navigation, banner, footer or hidden box.
+
+    With `kept`, those blocks are taken as outside, and only the ones between them are judged.
+    """
+    count = len(layout.blocks)
+    start, end = (kept.index(True), count - kept[::-1].index(True)) if kept else (0, count)
+    outside = [False] * start + [True] * (end - start) + [False] * (count - end)
     boxes = [box for box in layout.boxes[1:] if start <= box.start < box.end <= end]
     cores = [box.start for box in boxes if box.tag in _CORE_TAGS]
+    if kept:
+        doubts = [0, *accumulate(map(not_, kept))]
+        boxes = [box for box in boxes if doubts[box.start] < doubts[box.end]]
     content_end = landmark_end = 0
     for box in boxes:
         if box.end <= landmark_end:
@@ -56,7 +66,7 @@ def outside_landmarks(layout: Layout, start: int, end: int) -> list[bool]:
             landmark_end = box.end
             for index in range(box.start, box.end):
                 outside[index] = is_banner and layout.boxes[layout.blocks[index].box].tag == "h1"
-    return outside
+    return list(map(or_, kept, outside)) if kept else outside
 
 
 def _is_named_landmark(box: Box) -> bool:

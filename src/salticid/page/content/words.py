@@ -16,6 +16,8 @@ _OTHER = len(_KINDS) + len(_KINDS_OF_SIGNS)
 _NOT_ASCII = _OTHER + 1
 KIND_COUNT = _NOT_ASCII + 1
 _KEY_BYTES = 8
+# Setting this bit of each byte makes capitals small.
+_SMALL_LETTERS = 0x2020202020202020
 _KEY_MASKS = np.array([(1 << 8 * size) - 1 for size in range(_KEY_BYTES + 1)], np.uint64)
 
 
@@ -54,10 +56,20 @@ class Strings:
         lasts = (letter[:-1] & ~goes_on).nonzero()[0]
         letter[1:] &= ~goes_on
         starts = letter.nonzero()[0]
-        padded = self.data.lower() + bytes(_KEY_BYTES)
-        windows: Keys = np.ndarray(len(self.data), "<u8", padded, strides=(1,))
-        keys = windows[starts] & _KEY_MASKS.take(lasts + 1 - starts, mode="clip")
+        keys = self._keys(starts, lasts + 1, _SMALL_LETTERS)
         return keys, np.arange(len(self.ends)).repeat(_steps(starts.searchsorted(self.ends)))
+
+    def part(self, start: int, end: int) -> Keys:
+        """Each string's bytes from `start` up to `end`, eight at most, as a number."""
+        starts = self.ends + 1 - self.sizes
+        return self._keys(
+            np.minimum(starts + start, self.ends), np.minimum(starts + end, self.ends)
+        )
+
+    def _keys(self, starts: Integers, ends: Integers, set_bits: int = 0) -> Keys:
+        padded = self.data + bytes(_KEY_BYTES)
+        windows: Keys = np.ndarray(len(self.data), "<u8", padded, strides=(1,))
+        return (windows[starts] | np.uint64(set_bits)) & _KEY_MASKS.take(ends - starts, mode="clip")
 
 
 def _steps(totals: Integers) -> Integers:

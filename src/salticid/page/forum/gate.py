@@ -1,7 +1,9 @@
 """A quick look that spares most pages of the web a full reading."""
 
 import re
+from bisect import bisect_right
 
+from salticid.page.content.landmarks import outside_landmarks
 from salticid.page.document import Document
 
 FORUM_WORD = re.compile(
@@ -22,15 +24,56 @@ _LINK_WORDS = (
 )
 _MOST_LINKS = 400
 _LEAST_WORDS = 4
-_CLOCK = re.compile(r":[0-5]\d(?:[<Z+]| ?[AaPp][Mm]| Uhr)")
+_LEAST_WORDS_WITHOUT_TIMES = 12
+_LEAST_TIMES = 2
+_LONGEST_BYLINE = 200
+_TIME = re.compile(r"\d:[0-5]\d(?!\d)|\bago\b")
+_CLOCK = re.compile(rb":[0-5]\d(?:[<Z+]| ?[AaPp][Mm]| Uhr)")
 _SMALL_PAGE = 40_000
+_THREAD_TYPE = re.compile(r'"@type"\s*+:\s*+"(?:DiscussionForumPosting|QAPage)"')
+_THREAD_ITEM = "[itemtype$='/DiscussionForumPosting'],[itemtype$='/QAPage']"
 
 
 def may_be_forum(document: Document) -> bool:
-    """Whether the page says it is a forum, links as one does, or is small and shows times."""
+    """Whether the page says it is a forum, is small and shows times, or links as a forum does."""
     if FORUM_WORD.search(f"{document.url} {document.title[:300]}".lower()):
         return True
-    hrefs = " ".join([link.attrs.sget("href") for link in document.tree.tags("a")[:_MOST_LINKS]])
-    if sum(map(hrefs.count, _LINK_WORDS)) >= _LEAST_WORDS:
+    if len(document.markup) < _SMALL_PAGE and _CLOCK.search(document.markup):
         return True
-    return len(document.html) < _SMALL_PAGE and _CLOCK.search(document.html) is not None
+    links = document.tree.tags("a")[:_MOST_LINKS]
+    if _forum_words([link.attributes.get("href") or "" for link in links]) < _LEAST_WORDS:
+        return False
+    words = _forum_words(_inner_links(document))
+    return words >= _LEAST_WORDS_WITHOUT_TIMES or (words >= _LEAST_WORDS and _shows_times(document))
+
+
+def declares_thread(document: Document) -> bool:
+    """Whether the page's schema.org markup has one discussion or question. A list has several."""
+    scripts = document.tree.css("script[type*='ld+json']")
+    in_json = sum(len(_THREAD_TYPE.findall(script.text())) for script in scripts)
+    in_markup = len(document.tree.css(_THREAD_ITEM))
+    return max(in_json, in_markup) == 1
+
+
+def _forum_words(references: list[str]) -> int:
+    return sum(map(" ".join(references).count, _LINK_WORDS))
+
+
+def _inner_links(document: Document) -> list[str]:
+    """Those within the site and outside its menus: any page may link to a profile elsewhere."""
+    layout = document.layout
+    is_content = [*outside_landmarks(layout), True]
+    ends = [block.end for block in layout.blocks]
+    host = document.url.partition("//")[2].partition("/")[0].removeprefix("www.")
+    references = [
+        mark.node.attributes.get("href") or ""
+        for mark in layout.marks
+        if mark.tag == "a" and is_content[bisect_right(ends, mark.start)]
+    ]
+    return [each for each in references[:_MOST_LINKS] if "//" not in each[:8] or host in each]
+
+
+def _shows_times(document: Document) -> bool:
+    bylines = (block.text for block in document.layout.blocks if len(block.text) < _LONGEST_BYLINE)
+    times = len(document.tree.tags("time")) + sum(map(bool, map(_TIME.search, bylines)))
+    return times >= _LEAST_TIMES

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from salticid.model.forum import Crumb, Pager, Post, Row, Template, Totals
 from salticid.model.page import Kind
 from salticid.page.document import Document
-from salticid.page.forum.gate import may_be_forum
+from salticid.page.forum.gate import declares_thread, may_be_forum
 
 if TYPE_CHECKING:
     from salticid.page.forum.reader import Reader
@@ -36,8 +36,11 @@ class ForumView:
     @cached_property
     def kind_scores(self) -> dict[Kind, float]:
         """The probability of each kind."""
-        if self._template is None and not may_be_forum(self._document):
-            return {"entry": 0.0, "index": 0.0, "thread": 0.0, "other": 1.0}
+        if self._template is None:
+            if not may_be_forum(self._document):
+                return {"entry": 0.0, "index": 0.0, "thread": 0.0, "other": 1.0}
+            if declares_thread(self._document):
+                return {"entry": 0.0, "index": 0.0, "thread": 1.0, "other": 0.0}
         return self._reader.kind_scores()
 
     @cached_property
