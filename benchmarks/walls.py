@@ -45,7 +45,7 @@ def main() -> None:
             except UnreadableError:
                 continue
             if size == "short":
-                counts["links on short pages"] += len(page.links)  # a crawl has read them by then
+                _ = page.links  # a crawl has read them by then
             started = time.perf_counter()
             wall = wall_in(page)
             seconds[size].append(time.perf_counter() - started)

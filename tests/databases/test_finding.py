@@ -137,6 +137,16 @@ def test_another_topic_needs_retopic(collection, market):
     assert found(collection) == ["inn.test"]
 
 
+def test_a_crawls_new_topic_reaches_the_forms(collection, market):
+    find(collection, market)
+    assert found(collection) == ["one.test", "two.test"]
+    options = {"proxy": market.origin, "delay": 0, "max_pages": 1}
+    collection.crawl("http://inn.test/", "hotels", retopic=True, **options)
+    assert not {"one.test", "two.test"} & set(found(collection))
+    find(collection, market, topic="hotels")
+    assert found(collection) == ["inn.test"]
+
+
 def test_refresh_notices_a_database_that_is_gone(collection, market):
     find(collection, market)
     market.routes["http://two.test/shop/stock"] = Reply("gone", 404)

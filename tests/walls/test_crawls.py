@@ -92,6 +92,25 @@ def test_pages_for_the_staff_do_not_pause_a_member(web, collection, crawl):
     assert set(paths(collection)) == CLUB - {"/doc/3", "/doc/3-more"}
 
 
+def test_a_long_run_of_closed_pages_is_got_past_by_running_again(web, collection, crawl):
+    site = web.fallback = members_only(club)
+    site.open_for("good")
+    closed = {f"/doc/{n}{more}" for n in range(5, 35) for more in ("", "-more")}
+    web.routes = dict.fromkeys(closed, LOGIN_PAGE)
+    assert "finished" in (crawl("good").stop_reason for _ in range(6))
+    assert set(paths(collection)) == CLUB - closed
+
+
+def test_a_run_that_ends_in_doubt_keeps_those_urls_queued(web, collection, crawl):
+    site = web.fallback = members_only(club, "form")
+    site.open_for("old", 10)
+    assert crawl("old", max_pages=13).stop_reason == "budget"
+    assert collection.status()["queued"] >= 37
+    site.open_for("new")
+    crawl("new")
+    assert paths(collection) == sorted(CLUB)
+
+
 def test_a_redirect_through_the_login_page_that_comes_back_is_followed(web, collection, crawl):
     def home(request):
         is_in = "fresh=1" in request.headers.get("cookie", "")

@@ -37,6 +37,7 @@ def reason(page, url="http://club.test/doc/7"):
         (LOGIN, f"<title>Club</title>{MENU}<p>You must be logged in to view this page.</p>"),
         (LOGIN, f"<title>Club</title><p>Your session has expired. Please log in again.</p>{FORM}"),
         (LOGIN, "<meta http-equiv='refresh' content='0; url=/login?next=/doc/7'>"),
+        (LOGIN, html("Club", f"You are not logged in or lack permission. {prose(7, 100)}") + FORM),
         (MISSING, NOT_FOUND),
         (MISSING, html("Club", "Sorry, the page you are looking for could not be found.")),
         (MISSING, html("Club", "Oops! We can’t find that page. Try a search.")),
@@ -68,6 +69,7 @@ def test_walls(expected, page):
         "<title>Join</title><form><input type=password><input type=password></form>",
         html("Terns", "Seen at dawn. You must be logged in to post a comment."),
         html("Profile of Ann", "You are not logged in. Ann has 12 posts."),
+        html("Help", "Welcome, Guest. Please login or register.") + FORM + prose(6, 30),
         html("Search", "No results found."),
         "<title>App</title><noscript>Please enable JavaScript.</noscript><div id=app></div>"
         + SCRIPT,

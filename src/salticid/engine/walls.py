@@ -10,7 +10,7 @@ from salticid.engine.scheduler import Trouble
 from salticid.model.crawl import GIVEN, Candidate
 from salticid.model.fetch import Outcome
 from salticid.model.text import counted
-from salticid.model.url import host_name, host_of, site_of
+from salticid.model.url import host_name, host_of, origin_of, site_of
 from salticid.model.wall import CHALLENGE, CHALLENGED, LOGIN, MISSING, Wall
 from salticid.page.walls.addresses import may_be_sitemap, names_login
 from salticid.page.walls.notice import LONGEST_WALL
@@ -129,6 +129,8 @@ class Walls:
         is_challenge = doubts.open[-1].wall.reason == CHALLENGE
         cause = CHALLENGED if is_challenge else self._logins.cause(host)
         self._parts.scheduler.set_aside(host, Trouble(cause, blocked=True))
+        # The wall may have stood in the place of robots.txt too.
+        self._parts.store.hosts.forget_robots(origin_of(doubts.open[-1].candidate.url))
         for doubt in doubts.lifted_too_soon():
             self._take_back(doubt)
         while doubts.open:

@@ -57,7 +57,7 @@ def _from_lines(text: str, path: Path) -> Iterator[Cookie]:
     """Netscape's cookies.txt. The standard reader drops session cookies and needs a title line."""
     is_head = True
     for number, raw in enumerate(text.split("\n"), 1):
-        line = _HTTP_ONLY.sub(r"\1", raw.strip())
+        line = _HTTP_ONLY.sub(r"\1", raw.lstrip().rstrip(" "))
         start = _ROW_START.match(line)
         if _IDLE_LINE.fullmatch(line) or (is_head and not start and _HEADING.fullmatch(line)):
             continue
@@ -124,7 +124,7 @@ def _entries(document: Any) -> list[Any]:
 def _from_entry(entry: Any) -> Cookie:
     pairs = entry.items() if isinstance(entry, dict) else ()
     given = {_SYNONYMS.get(key.lower(), key.lower()): value for key, value in pairs}
-    texts = {key: str(value) for key, value in given.items() if value is not None}
+    texts = {key: str(value).strip(" ") for key, value in given.items() if value is not None}
     domain = texts.get("domain") or texts.get("url")
     if not domain or "name" not in texts:
         raise _BadCookieError("it needs a name and a domain")

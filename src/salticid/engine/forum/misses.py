@@ -4,14 +4,13 @@ from msgspec.structs import replace
 
 from salticid.engine.forum.desk import WIDENED, Desk
 from salticid.engine.forum.gate import WITNESS, Gate
-from salticid.engine.forum.shelf import Fate
+from salticid.engine.forum.shelf import REFUSALS, Fate
 from salticid.engine.scope import ACTS, NOT_TEXT, OTHER_SITE
 from salticid.model.forum_crawl import Lead
-from salticid.model.wall import FORBIDDEN, LOGIN, MISSING
+from salticid.model.wall import MISSING
 from salticid.strategy.forum.site import GUESSED
 from salticid.strategy.forum.steering import AVOIDED, REPEATS
 
-_REFUSALS = (LOGIN, FORBIDDEN)
 _VANISHED = ("HTTP 404", "HTTP 410", MISSING)
 _LASTING = ("HTTP 4", MISSING, ACTS, NOT_TEXT)
 
@@ -25,13 +24,13 @@ class Misses:
     def sort_out(self, lead: Lead, fate: Fate) -> None:
         site, url, reason = self._desk.site, fate.url, fate.reason
         if lead.owner == WITNESS:
-            self._gate.tested(reason in _REFUSALS)
+            self._gate.tested(reason in REFUSALS)
         elif lead.clue == WIDENED and (board := self._desk.places.board(lead.owner)):
             site.record(WIDENED, False)
             self._agenda.insist(board.url, replace(lead, clue=""))
         elif reason in (AVOIDED, REPEATS, OTHER_SITE):
             self._agenda.close(lead, url, "useless", reason)
-        elif reason in _REFUSALS:
+        elif reason in REFUSALS:
             self.walled(lead, url)
         elif reason in _VANISHED and self.was_read_before(lead):
             self.vanished(lead, url, reason)

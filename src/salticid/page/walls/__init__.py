@@ -27,4 +27,5 @@ def _is_discussion(page: ParsedPage) -> bool:
         return False
     if page.kind in ("entry", "index") and page.forum.read_listing():
         return True
-    return any(post.author and (post.date or post.id) for post in page.posts)
+    is_thread = page.kind == "thread"
+    return any(post.author and (is_thread or post.date or post.id) for post in page.posts)

@@ -2,7 +2,7 @@
 
 import re
 
-from salticid.page.walls.notice import LONGEST_NOTICE, Notice, first_match
+from salticid.page.walls.notice import Notice, first_match
 
 # Only what stands on the test itself. These vendors put other scripts into ordinary pages.
 _VENDORS = {
@@ -62,8 +62,7 @@ def challenge_in(notice: Notice) -> str | None:
         return None
     if vendor := _vendor(notice):
         return vendor
-    names = notice.names if notice.length <= 2 * LONGEST_NOTICE else []
-    if said := first_match(_SAYS_SO, [*names, *notice.opening]):
+    if said := first_match(_SAYS_SO, notice.claims()):
         return said
     is_bare = notice.length <= _LONGEST_CAPTCHA_TEXT
     if is_bare and tree.css_first(_CAPTCHA) and not tree.css_first(_FIELDS):

@@ -1,6 +1,7 @@
 """Pages that ask for a login and offer nothing else."""
 
 import re
+from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
@@ -30,6 +31,8 @@ _TO_DO_MORE = re.compile(
     r"|forgot\w*"
     r"|antworten|erstellen|kommentar\w*|répondre|créer|commentaire|responder|comentar\w*)\b"
 )
+_GREETING = re.compile(r"\b(?:guest|gast|invité|invitado|гость)$")
+_REGISTERS = re.compile(r"regist|sign.?up", re.IGNORECASE)
 _PASSWORD = "input[type=password i]"
 _TYPED = "input:not([type]),input[type=text i],input[type=email i],input[type=tel i],textarea"
 _MARGIN_TAGS = ("aside", "nav", "header", "footer", "dialog")
@@ -52,11 +55,11 @@ def login_in(notice: Notice) -> str | None:
     forms = [form for field in passwords if (form := _login_form(field))]
     if forms and (names_login(document.url) or first_match(_NAME, notice.names)):
         return "it shows a login form"
-    if forms or (not passwords and notice.length <= _LONGEST_BARE_DEMAND):
-        for sentence in notice.opening:
-            if _is_demand(sentence):
-                return f"it says “{sentence[:80]}”"
-    if any(_stands_alone(form, notice) for form in forms):
+    central = [form for form in forms if not _is_in_margin(form)]
+    is_bare = notice.length <= _LONGEST_BARE_DEMAND and len(forms) == len(passwords)
+    if (central or is_bare) and (demand := _demand(notice.opening)):
+        return f"it says “{demand[:80]}”"
+    if any(_stands_alone(form, notice) for form in central):
         return "it shows a login form and nothing else"
     return "it forwards to a login page" if _forwards_to_login(notice) else None
 
@@ -79,9 +82,12 @@ def _passwords(document: Document) -> list[LexborNode]:
     return [each for each in fields if each.attrs.sget("type").lower() == "password"][:_MOST_FORMS]
 
 
-def _is_demand(sentence: str) -> bool:
-    asks = _MENTION.search(sentence) and _DEMAND.search(sentence)
-    return bool(asks) and not _TO_DO_MORE.search(sentence)
+def _demand(sentences: list[str]) -> str | None:
+    for before, sentence in pairwise(["", *sentences]):
+        asks = _MENTION.search(sentence) and _DEMAND.search(sentence)
+        if asks and not (_TO_DO_MORE.search(sentence) or _GREETING.search(before)):
+            return sentence
+    return None
 
 
 def _login_form(password: LexborNode) -> LexborNode | None:
@@ -95,7 +101,7 @@ def _login_form(password: LexborNode) -> LexborNode | None:
 def _stands_alone(form: LexborNode, notice: Notice) -> bool:
     """By its structure, and so in any language."""
     shown = sum(len(block.text) for block in notice.document.layout.blocks)
-    if shown > _LONGEST_WITH_MARGINS or _is_in_margin(form):
+    if shown > _LONGEST_WITH_MARGINS or _REGISTERS.search(notice.document.title):
         return False
     own = form.text()
     beside = " ".join(line for line in notice.page.text.splitlines() if line not in own)

@@ -2,7 +2,7 @@
 
 import re
 
-from salticid.page.walls.notice import Notice, first_match
+from salticid.page.walls.notice import LONGEST_NOTICE, Notice, first_match
 
 _PREFACE = (
     r"(?:(?:w?h?oo+ps|ups|uh.oh|(?:we(?:'re| are) )?sorry|unfortunately|it (?:looks like|seems)"
@@ -33,7 +33,6 @@ _SAYS_SO = re.compile(
 )
 _NUMBER = re.compile(r"(?:http )?(?:error )?404(?: error)?")
 _ABOUT_IT = re.compile(r"404|not.?found", re.IGNORECASE)
-_LONGEST_NAMED = 1200
 _LONGEST_BARE = 300
 
 
@@ -42,10 +41,9 @@ def missing_in(notice: Notice) -> str | None:
         return None
     # At such an address, a page that has more to say is the entry of a manual.
     is_topic = _ABOUT_IT.search(notice.document.url) is not None
-    if notice.length > (_LONGEST_BARE if is_topic else _LONGEST_NAMED):
+    if notice.length > (_LONGEST_BARE if is_topic else LONGEST_NOTICE):
         return None
-    statements = [*notice.names, *notice.opening]
-    if said := first_match(_SAYS_SO, statements):
+    if said := first_match(_SAYS_SO, notice.claims()):
         return said
     if is_topic:
         return None

@@ -8,8 +8,9 @@ from salticid.page.page import ParsedPage
 
 LONGEST_WALL = 2000
 """In characters of main text, which for a wall may be the site's own boilerplate."""
-LONGEST_NOTICE = 600
-"""The most that a page may say if only a sentence of its text gives it away."""
+LONGEST_NOTICE = 1200
+"""The most that it may say if only its words give it away."""
+_LONGEST_REMARK = 600
 
 _TITLE_BREAK = re.compile(r" [-\u2013—·•»«/>]+ | ?(?:[|\uff5c]|::) ?|: ")
 _SENTENCE_BREAK = re.compile(r"[.!?] |[\n\t。\uff01]")
@@ -32,7 +33,13 @@ class Notice:
         self.names = _tidy(_TITLE_BREAK.split(" ".join(names.split())))
         """The parts of its title and of its first heading."""
         self.opening = _tidy(_opening(page.text)) if self.length <= LONGEST_NOTICE else []
-        """Its first sentences, if it has little more."""
+        """Its first sentences."""
+
+    def claims(self) -> list[str]:
+        """Its names, and its first sentences if it has little more."""
+        if self.length <= _LONGEST_REMARK:
+            return [*self.names, *self.opening]
+        return self.names if self.length <= LONGEST_NOTICE else []
 
 
 def first_match(pattern: re.Pattern[str], statements: Iterable[str]) -> str | None:
