@@ -23,7 +23,8 @@ async def read_body(
 ) -> None:
     """Fill in `response.body`. A large one waits for room, and moves the deadline."""
     if not 200 <= response.status < 300:
-        return await _read_refusal(answer.content, response)
+        await _read_refusal(answer.content, response)
+        return
     media_type = media.media_type(response.header("content-type"))
     if purpose == "page" and not media.may_be_readable(media_type):
         raise FetchError("unwanted", "not text", media_type[:100])
@@ -36,16 +37,22 @@ async def read_body(
     if (answer.content_length or 0) > cap and not may_be_cut:
         raise compression.too_large(cap)
     chunks = [start]
-    size = await _gather(answer.content, chunks, min(cap, limits.LARGE_BYTES))
-    if limits.LARGE_BYTES < size <= cap:
-        deadline.reschedule(None)  # the wait is not the site's fault
-        await room.take(answer.content_length or cap)
-        deadline.reschedule(asyncio.get_running_loop().time() + limits.LARGE_RESPONSE_SECONDS)
-        size = await _gather(answer.content, chunks, cap)
-    if size > cap and not may_be_cut:
-        raise compression.too_large(cap)
-    response.body, response.truncated = b"".join(chunks)[:cap], size > cap
-    return None
+    try:
+        size = await _gather(answer.content, chunks, min(cap, limits.LARGE_BYTES))
+        if limits.LARGE_BYTES < size <= cap:
+            await _wait_for_room(room, answer.content_length or cap, deadline)
+            size = await _gather(answer.content, chunks, cap)
+        if size > cap and not may_be_cut:
+            raise compression.too_large(cap)
+        response.body, response.truncated = b"".join(chunks)[:cap], size > cap
+    finally:
+        chunks.clear()  # an error's traceback would keep them until the next garbage collection
+
+
+async def _wait_for_room(room: Room, share: int, deadline: asyncio.Timeout) -> None:
+    deadline.reschedule(None)  # the wait is not the site's fault
+    await room.take(share)
+    deadline.reschedule(asyncio.get_running_loop().time() + limits.LARGE_RESPONSE_SECONDS)
 
 
 async def _read_refusal(content: aiohttp.StreamReader, response: Response) -> None:

@@ -13,14 +13,18 @@ from salticid.model.url import web_url
 from salticid.net.compression import GZIP_MAGIC, too_large, unpack
 from salticid.net.media import text_of
 
-_ROOT = re.compile(r"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
+_ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
 # Outside CDATA, an ampersand that opens no reference is a sitemap's commonest fault.
 _BARE_AMPERSAND = re.compile(
-    r"(<!\[CDATA\[[^\]]*+)|&(?!(?:amp|lt|gt|quot|apos|#x?[\da-fA-F]{1,6});)"
+    rb"(<!\[CDATA\[[^\]]*+)|&(?!(?:amp|lt|gt|quot|apos|#x?[\da-fA-F]{1,6});)"
 )
-_LISTED = re.compile(r"(?<!\S)https?://\S+")
+_LISTED = re.compile(rb"(?<!\S)https?://\S+")
+# No real tag or text is so long, and a tag with a million attributes would fill the memory.
+_OUTSIZE = re.compile(rb"<[^<]{100000}")
 _ENTRIES = ("url", "sitemap", "item", "entry")
+_FACTS = ("loc", "link", "lastmod")
 _DEEPEST = 32
+_MOST_MENDED = 10 * SITEMAP_URLS
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap:
@@ -29,12 +33,14 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         body = unpack(body, "gzip", DOCUMENT_BYTES)
         if len(body) > DOCUMENT_BYTES:
             raise too_large(DOCUMENT_BYTES)
-    text = text_of(body)
+    text = text_of(body).encode()
     # Starting at the root leaves out a script's warnings, and any entities that are declared.
     if root := _ROOT.search(text):
         listed = _Locations().read(text[root.start() :])
-    elif text.lstrip().startswith("http"):
-        listed = Sitemap([found[0] for found in islice(_LISTED.finditer(text), SITEMAP_URLS)], [])
+    elif text.lstrip().startswith(b"http"):
+        listed = Sitemap(
+            [found[0].decode() for found in islice(_LISTED.finditer(text), SITEMAP_URLS)], []
+        )
     else:
         listed = Sitemap([], [])
     modified = {
@@ -73,15 +79,18 @@ class _Locations:
         self._text: list[str] = []
         self._entry: dict[str, str] = {}
 
-    def read(self, xml: str) -> Sitemap:
-        parser = expat.ParserCreate()
+    def read(self, xml: bytes) -> Sitemap:
+        if outsize := _OUTSIZE.search(xml):
+            xml = xml[: outsize.start()]
+        xml = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", xml, _MOST_MENDED)
+        parser = expat.ParserCreate(intern=None)
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text.append
         parser.buffer_text = True
         # What came before a fault is still good.
         with suppress(expat.ExpatError, _EnoughError):
-            parser.Parse(_BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", xml), True)
+            parser.Parse(xml, True)
         return self._found
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
@@ -89,15 +98,13 @@ class _Locations:
             raise _EnoughError
         self._path.append(name.rpartition(":")[2])
         self._text.clear()
-        if (
-            self._path[-2:] == ["entry", "link"]
-            and attributes.get("rel", "alternate") == "alternate"
-        ):
+        is_atom_link = self._path[-2:] == ["entry", "link"]
+        if is_atom_link and attributes.get("rel", "alternate") == "alternate":
             self._entry["loc"] = attributes.get("href", "")
 
     def _end(self, _name: str) -> None:
         name = self._path.pop()
-        if self._path and self._path[-1] in _ENTRIES:
+        if name in _FACTS and self._path and self._path[-1] in _ENTRIES:
             self._entry.setdefault(name, "".join(self._text))
         elif name in _ENTRIES:
             self._keep(name, self._entry)
