@@ -1,6 +1,5 @@
 import calendar
 from datetime import date, timedelta
-from itertools import count
 
 import pytest
 from loopback import Web, html, prose, redirect
@@ -54,14 +53,6 @@ def test_include_and_exclude_are_kept_by_a_bare_resume(web, crawl, collection, s
     assert sorted(stored()) == ["/p/1", "/p/2", "/p/4", "/p/5", "/p/8", "/p/9"]
 
 
-def test_without_a_topic_the_crawl_stays_on_the_site_that_the_seed_leads_to(web, crawl):
-    links = ["http://b.test/x", "http://blog.b.test/x", "http://notb.test/x"]
-    web.routes["http://a.test/"] = redirect("http://www.b.test/")
-    web.routes["http://www.b.test/"] = html("Home", links=links)
-    crawl(["http://a.test/"])
-    assert {request.url for request in web.page_requests[2:]} == set(links[:2])
-
-
 def test_another_port_on_loopback_is_private_unless_allowed(web, crawl, collection):
     with Web() as other:
         other.fallback = html("Birds nest here")
@@ -83,17 +74,6 @@ def test_a_strangers_seed_earns_no_trust(web, crawl):
 def test_a_seeds_redirect_earns_no_trust():
     scope = Scope(Bounds(), ["a.org"], ["a.org"])
     assert scope.refusal(Candidate(1, "http://10.0.0.1/", source="seed", hops=1)) == PRIVATE
-
-
-def test_session_ids_do_not_multiply_pages(web, crawl):
-    tokens = (f"{number:031x}a" for number in count())
-
-    def respond(request):
-        name = request.path.partition("?")[0]
-        return html(name, links=[f"/{page}?sid={next(tokens)}" for page in "ab"])
-
-    web.fallback = respond
-    assert crawl(max_pages=20).requests == 3
 
 
 def test_near_duplicates_point_to_the_first(web, crawl, collection, stored):

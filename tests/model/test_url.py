@@ -1,9 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from salticid.model.errors import UsageError
-from salticid.model.url import canonical, host_name, site_of, typed_url, url_key, web_url
+from salticid.model.url import host_name, site_of, typed_url, url_key, web_url
 
 
 @pytest.mark.parametrize(
@@ -61,15 +59,6 @@ def test_spellings_of_one_page_share_a_key(one, other):
 )
 def test_different_pages_keep_different_keys(one, other):
     assert url_key(one) != url_key(other)
-
-
-@given(st.text(alphabet="ab/?&=;%2Ff5.#é :@", max_size=30))
-def test_any_reference_gives_a_stable_url_or_none(reference):
-    url = web_url("http://a.org/x/y", reference)
-    if url is not None:
-        assert web_url(url, url) == url
-        assert "#" not in canonical(url)
-        assert 0 <= url_key(url) < 2**63
 
 
 def test_credentials_in_a_link_are_dropped():

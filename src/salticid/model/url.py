@@ -20,11 +20,14 @@ _ADDRESS = re.compile(r"[\d.]+|\[.*\]")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 # An escape of one of these means something else than the character itself.
 _DELIMITERS = frozenset("%/?#&=+;")
-_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/?]*", re.IGNORECASE)
+# The second kind is ASP.NET's: /(S(...))/page.aspx
+_PATH_SESSION = re.compile(r"(?i:;(?:jsessionid|phpsessid|sid)=)[^/?]*|/\((?:[A-Z]\([\w-]+\))+\)")
 # Short names such as `s` and `sid` also number stories, so those need a token for a value.
 _IDLE_PARAMETER = re.compile(
     r"(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|aspsessionid\w*)(?:=.*)?"
-    r"|(?:s|sid|sess|sessid|session|session_?id)=(?=.*[a-z])(?=.*\d)[0-9a-z]{16,}",
+    r"|(?:oscsid|zenid|cfid|cftoken)=.*"
+    r"|(?:s|sid|sess|sessid|session|session_?id)=(?=.*[a-z])(?=.*\d)[0-9a-z]{16,}"
+    r"|(?:sid|sess|sessid|session_?id)=[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
     re.IGNORECASE,
 )
 
@@ -120,7 +123,7 @@ def canonical(url: str) -> str:
     if "%" in url:
         address = _ESCAPE.sub(_plain_escape, address)
         query = _ESCAPE.sub(_plain_escape, query)
-    if ";" in address:
+    if ";" in address or "/(" in address:
         address = _PATH_SESSION.sub("", address)
     if not query:
         return address
