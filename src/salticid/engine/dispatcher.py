@@ -4,9 +4,10 @@ import heapq
 from itertools import count
 from typing import NamedTuple
 
+from salticid.engine.errands import Errand, Load
 from salticid.engine.mission import Mission
 from salticid.engine.runners.base import Runner
-from salticid.engine.scheduler import STALLED_SECONDS, Errand, Load
+from salticid.engine.scheduler import STALLED_SECONDS
 from salticid.engine.scope import BARRED, TRAP
 from salticid.engine.scripts.stage import Stage
 from salticid.model.crawl import Candidate

@@ -100,6 +100,9 @@ class Intake:
                 sitemap = Candidate(url_key(url), url, depth=1, source="sitemap file", score=FIRST)
                 self._frontier.add([sitemap])
 
+    def heed_strategy(self) -> None:
+        self.add_wanted(self._strategy.wants())
+
     def add_wanted(self, wants: Iterable[Want]) -> None:
         """The scope is checked when their turn comes."""
         for want in wants:

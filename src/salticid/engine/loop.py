@@ -97,9 +97,9 @@ class _Loop:
         parts = self._parts
         if self._is_idle():
             self._receiver.wind_up()
-        parts.intake.add_wanted(parts.strategy.wants())
+        parts.intake.heed_strategy()
         await self._mission.replenish(self._is_idle())
-        parts.intake.add_wanted(parts.strategy.wants())
+        parts.intake.heed_strategy()
         return self._is_idle()
 
     def _is_idle(self) -> bool:
@@ -142,7 +142,7 @@ class _Loop:
     def _commit(self, reason: StopReason | None = None) -> None:
         parts = self._parts
         with self._cadence.timing():
-            parts.intake.add_wanted(parts.strategy.wants())
+            parts.intake.heed_strategy()
             self._mission.before_commit()
             parts.save(is_last=reason is not None)
             parts.store.runs.note(parts.run, parts.tally.requests, reason)

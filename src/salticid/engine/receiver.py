@@ -3,9 +3,10 @@
 import time
 
 from salticid.engine.dispatcher import Dispatcher
+from salticid.engine.errands import Errand, Load
 from salticid.engine.keeper import Keeper
 from salticid.engine.mission import Mission
-from salticid.engine.scheduler import Errand, Load, Trouble
+from salticid.engine.scheduler import Trouble
 from salticid.engine.scope import PRIVATE
 from salticid.engine.scripts.stage import Stage
 from salticid.engine.walls import Walls
@@ -75,7 +76,7 @@ class Receiver:
             self._failed(task, failure)
         elif not self._walls.intercept(task, outcome):
             self._answered(task, outcome, stored)
-        parts.intake.add_wanted(parts.strategy.wants())
+        parts.intake.heed_strategy()
 
     def _answered(self, candidate: Candidate, outcome: Outcome, stored: int) -> None:
         if outcome.response and not 200 <= outcome.response.status < 300:

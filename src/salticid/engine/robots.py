@@ -2,7 +2,8 @@
 
 import time
 
-from salticid.engine.scheduler import Errand, Scheduler, Trouble
+from salticid.engine.errands import Errand
+from salticid.engine.scheduler import Scheduler, Trouble
 from salticid.engine.scope import Scope
 from salticid.model.fetch import Failure, Outcome, Response
 from salticid.model.limits import ATTEMPTS

@@ -1,14 +1,13 @@
 """Which host is asked next: the one with the best work, among those that politeness allows."""
 
-import asyncio
 import heapq
 import time
 from collections import deque
 from typing import NamedTuple
 
+from salticid.engine.errands import Errand, Load
 from salticid.engine.frontier import Frontier
 from salticid.model.crawl import FIRST
-from salticid.model.fetch import Job, Outcome
 from salticid.net.politeness import LONGEST_WAIT, Pace
 from salticid.store.hosts import Hosts
 
@@ -16,28 +15,6 @@ SET_ASIDE_SECONDS = 900.0
 STALLED_SECONDS = 2.0
 _WORTH_A_REQUEST = 0.5
 _WORTH_WAITING_SECONDS = 5.0
-
-
-class Errand(NamedTuple):
-    """A request for the robots.txt of `origin`, which a redirect may have led elsewhere."""
-
-    url: str
-    origin: str
-    hops: int = 0
-    attempts: int = 0
-    is_detour: bool = False
-    """Only a link that changes the scheme led here, so a failure is not the whole host's."""
-
-
-class Load:
-    """A request of a page's scripts. It is dropped unsent if its outcome is cancelled."""
-
-    def __init__(self, job: Job, attempts: int) -> None:
-        self.job = job
-        self.url = job.url
-        self.attempts = attempts
-        self.is_sent = False
-        self.outcome: asyncio.Future[Outcome] = asyncio.Future()
 
 
 class Trouble(NamedTuple):

@@ -25,8 +25,11 @@ class Attachments:
         ending = mimetypes.guess_extension(media_type) or ".bin"
         digest = xxh3_64_hexdigest(content)
         path = f"{FOLDER}/{digest[:2]}/{digest[2:]}-{stem[:_NAME_LENGTH] or 'file'}{ending}"
-        (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (self._folder / path).write_bytes(content)
+        file = self._folder / path
+        # Another URL may have brought the same bytes, and a kill must not leave that file cut.
+        if not (file.exists() and file.stat().st_size == len(content)):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
         self._db.execute("REPLACE INTO attachments VALUES (?, ?)", (url, path))
 
     def path_of(self, url: str) -> str | None:

@@ -4,8 +4,8 @@ import asyncio
 from collections import OrderedDict
 from weakref import WeakValueDictionary
 
+from salticid.engine.errands import Load
 from salticid.engine.parts import Parts
-from salticid.engine.scheduler import Load
 from salticid.engine.scripts import rules
 from salticid.model.crawl import Candidate
 from salticid.model.fetch import PASSING_STATUSES, FetchError, Job, Outcome, Response
