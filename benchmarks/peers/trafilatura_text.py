@@ -1,4 +1,4 @@
-"""trafilatura with its defaults, for analyze_speed.py: a JSON line of pages in, one of texts out."""
+"""trafilatura with its defaults, for analyze_speed.py: JSON lines of pages in, of texts out."""
 
 import json
 import sys

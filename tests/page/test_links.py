@@ -1,11 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from salticid.model.url import web_url
 from salticid.page.document import Document
 from salticid.page.links import MAX_LINKS
-from salticid.page.page import ParsedPage
+from salticid.page.page import ParsedPage, read_page
 
 URL = "https://birds.test/sea/index.html"
 
@@ -26,6 +27,32 @@ def test_a_link_has_its_context_heading_and_place():
     assert link.heading == "Seabirds"
     assert [link.in_main for link in found.values()] == [False, True, False]
     assert [link.nofollow for link in found.values()] == [False, False, True]
+
+
+def test_links_in_menus_keep_their_order_and_their_headings_to_themselves():
+    found = links(
+        "<h1>Terns</h1><a href=/a>a</a><nav><a href=/b>b</a><h2>Menu</h2>Go <a href=/c>c</a></nav>"
+        "<a href=/d>d</a><footer><a href=/e><img></a></footer>"
+    )
+    assert list(found) == ["/a", "/b", "/c", "/d", "/e"]
+    assert [link.heading for link in found.values()] == ["Terns", "Terns", "Menu", "Terns", "Terns"]
+    assert [link.in_main for link in found.values()] == [True, False, False, True, False]
+    assert found["/c"].context == "Go"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"<h1>Terns</h1><nav>Go <a href=/a>a</a></nav><p>See <a href=/b>b</a>",
+        b"See " + URL.encode(),
+    ],
+)
+def test_context_can_be_skipped(body):
+    full = read_page(ParsedPage(body, URL)).links
+    assert all(link.context for link in full)
+    assert read_page(ParsedPage(body, URL), with_context=False).links == [
+        replace(link, context="", heading="") for link in full
+    ]
 
 
 def test_context_is_short_and_made_of_whole_words():
@@ -79,7 +106,21 @@ def test_links_are_capped():
     assert len(links("".join(f"<a href=/{n}>x</a>" for n in range(MAX_LINKS + 5)))) == MAX_LINKS
 
 
-@given(st.lists(st.sampled_from([*"/./aB%(),:+=-~_\\?", "%2e", "%2E", ".."]), max_size=8))
-def test_the_short_cut_for_paths_agrees_with_the_url_parser(parts):
-    path, base = "/" + "".join(parts), "HTTP://user@Birds.test:80/a/b?c"
-    assert Document("", base).target(path) == web_url(base, path)
+HOSTS = [
+    "",
+    "http://a.test",
+    "https://a-1.b.test",
+    "http://xn--a.test",
+    "http://a.0x1",
+    "http://A.b",
+]
+
+
+@given(
+    st.sampled_from(["HTTP://user@Birds.test:80/a/b?c", "https://birds.test/a"]),
+    st.sampled_from([*HOSTS, "http://a.test:80", "http://a.test@b.test", "http://1.2"]),
+    st.lists(st.sampled_from([*"/./aB%(),:+=-~_\\?&;@'#", "%2e", "%2E", ".."]), max_size=8),
+)
+def test_the_short_cut_for_links_agrees_with_the_url_parser(base, host, parts):
+    reference = f"{host}/{''.join(parts)}"
+    assert Document("", base).target(reference) == web_url(base, reference)

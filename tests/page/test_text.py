@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from salticid.model.errors import UnreadableError
 from salticid.page.document import Document
-from salticid.page.nesting import MAX_DEPTH
+from salticid.page.nesting import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAMES, MAX_TAGS, flatten
 from salticid.page.page import ParsedPage, read_page
 
 URL = "https://birds.test/"
@@ -44,6 +45,7 @@ def test_a_styled_page_loses_its_template():
         ("<div id=menu>Home</div><p hidden>No</p><p>Hi<script>no()</script><!--no-->", "Hi"),
         ("<div class=sidebar><h1>Tern</h1>Hi</div><p>Bye", "Tern\nHi\nBye"),
         ("<nav>All there is</nav>", "All there is"),
+        ("<h2>Terns<a href=#terns>¶</a></h2><p>See <a href=/law>§</a> 3", "Terns\nSee § 3"),
         ("<p>a \n <b>t</b>ern<br><br>flies", "a tern\nflies"),
         ("<span>Price</span><span>12</span> <i>al</i><b>batross</b>", "Price 12 albatross"),
         ("<pre>if a:\n    b</pre>", "if a:\n    b"),
@@ -84,6 +86,43 @@ def test_only_nesting_that_is_too_deep_is_flattened():
     assert len(Document("<div>" * 20_000, URL).tree.tags("div")) == MAX_DEPTH
     wide = "<div><span><p><b>x</b></div>" * 5000
     assert len(Document(wide, URL).tree.css("body > div > span b")) == 5000
+
+
+@pytest.mark.parametrize("attribute", [" a{}", " a{}='>'", ' a{} = "<b>"', "/a<{}"])
+def test_surplus_attributes_are_dropped_however_they_are_written(attribute):
+    crowded = "".join(map(attribute.format, range(8000)))
+    link = Document(f"{menu('Story', 200)}<a id=x href=/x{' ' + crowded}>x</a>", URL).tree.css("#x")
+    assert len(link[0].attributes) == MAX_ATTRIBUTES
+    assert (link[0].attributes["href"], link[0].text()) == ("/x", "x")
+
+
+def test_new_names_are_dropped_past_the_limit():
+    paragraphs = (f"<p class=c {' '.join(f'a{n}-{k}' for k in range(30))}>x" for n in range(1500))
+    found = Document("".join(paragraphs), URL).tree.tags("p")
+    assert [node.attributes["class"] for node in found] == ["c"] * 1500
+    assert len({name for node in found for name in node.attributes}) <= MAX_NAMES
+
+
+@pytest.mark.parametrize("ending", ["", "<!--</b>-->"])
+def test_unclosed_formatting_is_not_copied_without_end(ending):
+    html = "".join(f"<p><b id={n}>x{ending}" for n in range(2000))
+    assert len(Document(html, URL).tree.tags("b")) < 20 * 2000
+
+
+def test_a_large_ordinary_page_reaches_the_parser_untouched():
+    script = f"<script>if (a<b) f({'x, ' * 3000})</script>"
+    markup = f"{menu('Story', 2000)}{script}<img alt='{'a > b ' * 2000}'>".encode()
+    assert flatten(markup) == markup
+
+
+def test_a_page_of_too_many_tags_is_refused():
+    with pytest.raises(UnreadableError, match="more than 500,000 tags"):
+        text("<p>" * (MAX_TAGS + 5))
+
+
+def test_a_menu_that_is_never_closed_does_not_hide_the_story():
+    story = f"<div class=story><h1>Arctic tern</h1><p>{'<p>'.join(STORY)}</div>"
+    assert "\n".join(STORY) in text(f"<p>Welcome</p><nav>{menu('Section', 25)}{story}")
 
 
 @pytest.mark.parametrize("body", ["", b"", " \n", "<html></html>"])

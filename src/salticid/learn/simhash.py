@@ -24,7 +24,7 @@ def shingles(text: str) -> NDArray[np.uint64]:
     windows = np.ndarray(len(data), np.complex128, padded, offset=1, strides=(1,))
     halves = windows[starts].view("<u8")
     halves |= _SMALL_LETTERS
-    hashes = halves[::2] * _FACTORS[0]
+    hashes: NDArray[np.uint64] = halves[::2] * _FACTORS[0]
     hashes += halves[1::2]
     hashes *= _FACTORS[1]
     hashes.sort()

@@ -19,7 +19,7 @@ def one_thread() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            # Each library is told directly: `ThreadpoolController.limit` is too slow for every page.
+            # Told directly, since `ThreadpoolController.limit` is too slow for every page.
             _earlier[:] = [(library, library.get_num_threads()) for library in _libraries()]
             for library, _ in _earlier:
                 library.set_num_threads(1)

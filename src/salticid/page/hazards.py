@@ -6,14 +6,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.page.nesting import (
-    ATTRIBUTE,
-    FEW_TAGS,
-    FORMATTING,
-    MAX_ATTRIBUTES,
-    MAX_FORMATTING,
-    TAG,
-)
+from salticid.page.nesting import ATTRIBUTE, FEW_TAGS, FORMATTING, MAX_ATTRIBUTES, TAG
 
 Octets = NDArray[np.uint8]
 Places = NDArray[np.intp]
@@ -21,6 +14,7 @@ Places = NDArray[np.intp]
 # Below these numbers the parser is not busy for long, whatever the quick look has missed.
 _MOST_TAGS = 24_000
 _MOST_UNCLOSED = 3000
+_MOST_UNCLOSED_FORMATTING = 100
 _MOST_COPIES = 1_000_000
 _LONG_TAG = 4096
 _LONG_PAGE = 250_000
@@ -71,7 +65,7 @@ def _leaves_formatting_open(markup: bytes, octets: Octets, starts: Places, ends:
     started, ended = kinds[: len(starts)], kinds[len(starts) :]
     size = len(FORMATTING) + 1
     surplus = np.bincount(started, minlength=size) - np.bincount(ended, minlength=size)
-    if np.maximum(surplus[1:], 0).sum() > MAX_FORMATTING:
+    if np.maximum(surplus[1:], 0).sum() > _MOST_UNCLOSED_FORMATTING:
         return True
     # An end tag may be a sham, in a comment say, so the worst case must be bearable too.
     doubtful, tags = starts[started > 0].tolist(), len(starts) + len(ends)
@@ -89,16 +83,21 @@ def _has_crowded_tag(markup: bytes) -> bool:
             position = stop
             continue
         for tag in TAG.finditer(markup, position):
-            start, end = tag.span("attributes")
-            if end - start > _LONG_TAG // 2:
-                attributes = ATTRIBUTE.finditer(markup, start, end)
-                if any(islice(attributes, MAX_ATTRIBUTES, None)):
-                    return True
+            if _is_crowded(tag):
+                # A hop may have landed in a script, which only a reading from the top can tell.
+                return any(map(_is_crowded, TAG.finditer(markup)))
             if (position := tag.end()) >= reach:
                 break
         else:
             break
     return False
+
+
+def _is_crowded(tag: re.Match[bytes]) -> bool:
+    start, end = tag.span("attributes")
+    if end - start < _LONG_TAG // 2:
+        return False
+    return any(islice(ATTRIBUTE.finditer(tag.string, start, end), MAX_ATTRIBUTES, None))
 
 
 def _may_be_quoted(markup: bytes, start: int, place: int) -> bool:

@@ -4,48 +4,26 @@ from functools import cached_property
 from itertools import accumulate
 
 from msgspec import Struct
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
+
+from salticid.page.roles import BOX, BREAK, MARKED, ROLES_BY_ID, UNSEEN, role_by_name
 
 LINE_BREAK = "\0"
 """Stands for <br> among the pieces. The parser never leaves a NUL in text."""
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 MARGINS = frozenset({"nav", "footer"})
+_PERMALINK_SIGNS = frozenset("¶§#🔗\uf0c1")
 _CORE = "h1,main,article"
-
-_BOX, _MARKED, _INLINE, _UNSEEN, _BREAK = range(5)
-_TAGS = {
-    _BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
-    " fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr label legend li"
-    " listing main marquee menu nav noscript ol p plaintext pre search section summary table"
-    " tbody td tfoot th thead tr ul xmp",
-    _MARKED: "a b code del em i kbd s samp strike strong tt",
-    _INLINE: "abbr cite font mark picture small source span sub sup time u",
-    _UNSEEN: "-comment annotation annotation-xml audio canvas datalist iframe img input link"
-    " meta noembed noframes rp rt script select style svg template textarea title video",
-    _BREAK: "br",
-}
-_ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
 _PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
 
 
-def _roles_by_id() -> dict[int, tuple[str, int]]:
-    """The parser numbers the standard tags, and a number is quicker to ask for than a name."""
-    one, other = LexborHTMLParser(""), LexborHTMLParser("")
-    return {
-        number: (tag, role)
-        for tag, role in _ROLES.items()
-        if (number := one.create_node(tag).tag_id) == other.create_node(tag).tag_id
-    }
-
-
-_ROLES_BY_ID = _roles_by_id()
-
-
-def _role_by_name(node: LexborNode) -> tuple[str, int]:
-    tag = node.tag or "-comment"
-    # A hyphen marks a custom element, and most of those are styled as boxes.
-    return tag, _ROLES.get(tag, _BOX if "-" in tag else _INLINE)
+def _is_permalink(link: LexborNode) -> bool:
+    """Whether it is the bare sign with which a heading links to itself."""
+    sign = link.first_child
+    if sign is None or sign.text_content not in _PERMALINK_SIGNS or sign.next is not None:
+        return False
+    return link.attrs.sget("href").startswith("#")
 
 
 class Box(Struct, gc=False):
@@ -97,8 +75,8 @@ class Layout:
         """Where each piece begins in the text of all pieces, and where that text ends."""
         return [0, *accumulate(map(len, self.pieces))]
 
-    def _walk(self, root: LexborNode, margins: frozenset[str]) -> None:
-        """One loop without calls for the common cases, since it runs for every node."""
+    def _walk(self, root: LexborNode, margins: frozenset[str]) -> None:  # noqa: C901
+        """One long loop: it runs for every node, where a call costs as much as the work."""
         pieces, blocks, boxes, marks = self.pieces, self.blocks, self.boxes, self.marks
         opened: list[tuple[LexborNode, Box | Mark | None]] = [(root, boxes[0])]
         node, box, preformatted = root.first_child, 0, False
@@ -128,10 +106,10 @@ class Layout:
                     pieces.append(text)
                 just_closed = False
             else:
-                tag, role = _ROLES_BY_ID.get(node.tag_id) or _role_by_name(node)
-                if role < _UNSEEN:
+                tag, role = ROLES_BY_ID.get(node.tag_id) or role_by_name(node)
+                if role < UNSEEN:
                     record = None
-                    if role == _BOX:
+                    if role == BOX:
                         if has_text:
                             has_text = self._end_block(box, preformatted)
                         if tag in margins and boxes[box].tag != "blockquote":
@@ -144,13 +122,16 @@ class Layout:
                         record = Box(node, tag, node.attributes, box, preformatted, len(blocks))
                         box = len(boxes)
                         boxes.append(record)
-                    elif role == _MARKED:
+                    elif role == MARKED:
+                        if tag == "a" and _is_permalink(node):
+                            node = node.next
+                            continue
                         record = Mark(node, tag, len(pieces))
                         marks.append(record)
                     opened.append((node, record))
                     node = node.first_child
                     continue
-                if role == _BREAK:
+                if role == BREAK:
                     pieces.append(LINE_BREAK)
                     just_closed = False
             node = node.next

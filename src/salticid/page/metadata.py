@@ -15,6 +15,7 @@ from salticid.page.published import iso_date
 _MAX_FIELD = 1000
 _MAX_NAME = 100
 _MAX_CANDIDATES = 10
+_MAX_ITEMS = 100
 _ROBOT_NAMES = ("robots", "salticid")
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
 _AUTHORS = ("author", "citation_author", "dc.creator", "dcterms.creator", "article:author")
@@ -102,7 +103,8 @@ class Metadata:
     def _authors(self) -> Iterator[str]:
         named = {str(item["@id"]): item for item in self._items if {"@id", "name"} <= item.keys()}
         for item in self._items:
-            names = [_name(person, named) for person in _as_list(item.get("author"))]
+            people = _as_list(item.get("author"))[:_MAX_ITEMS]
+            names = [_name(person, named) for person in people]
             yield ", ".join(dict.fromkeys(filter(None, names)))
         for name in _AUTHORS:
             yield ", ".join(dict.fromkeys(self._meta.get(name, ())))
@@ -126,7 +128,7 @@ class Metadata:
                 found += _as_list(item.get("@graph")) + _as_list(item.get("mainEntity"))
                 if item.get("@type") not in _SIDE_TYPES:
                     items.append(item)
-        return items
+        return items[:_MAX_ITEMS]
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -136,5 +138,6 @@ def _as_list(value: Any) -> list[Any]:
 def _name(person: Any, named: dict[str, dict[str, Any]]) -> str:
     if isinstance(person, dict):
         person = person.get("name") or named.get(str(person.get("@id")), {}).get("name")
+    name = person[: 2 * _MAX_NAME] if isinstance(person, str) else ""
     # JSON can spell half of a surrogate pair, which could not be stored.
-    return unescape(person).encode(errors="replace").decode() if isinstance(person, str) else ""
+    return unescape(name).encode(errors="replace").decode()

@@ -18,6 +18,8 @@ from salticid.page.published import iso_date
 
 MAX_PAGES = 1000
 MAX_CHARACTERS = 5_000_000
+# Finding a link's text is a pass over its page. Past this many steps, links go without.
+_MAX_LINK_STEPS = 20_000_000
 _LOCK = threading.Lock()  # PDFium must not be entered by two threads, even for two files
 
 
@@ -34,14 +36,15 @@ def read_pdf(body: bytes, url: str) -> PlainSource:
 def _read(pdf: pdfium.PdfDocument, url: str) -> PlainSource:
     texts: list[str] = []
     links: list[Link] = []
-    room = MAX_CHARACTERS
+    room, steps = MAX_CHARACTERS, 0
     for index in range(min(len(pdf), MAX_PAGES)):
         with closing(pdf[index]) as page, closing(page.get_textpage()) as characters:
             texts.append(tidy(characters.get_text_range())[:room])
             for reference, area in _annotations(pdf, page):
                 if len(links) < MAX_LINKS and (address := web_url(url, reference)):
-                    text = characters.get_text_bounded(area.left, area.bottom, area.right, area.top)
-                    links.append(Link(address, squeeze(tidy(text))[:MAX_TEXT]))
+                    steps += characters.count_chars()
+                    text = _text_in(characters, area) if steps <= _MAX_LINK_STEPS else ""
+                    links.append(Link(address, text))
         room -= len(texts[-1])
         if not room:
             break
@@ -52,6 +55,11 @@ def _read(pdf: pdfium.PdfDocument, url: str) -> PlainSource:
         published=iso_date(_field(pdf, "CreationDate").removeprefix("D:")[: len("20210304")]),
     )
     return PlainSource("\n\n".join(filter(None, texts)), metadata, links)
+
+
+def _text_in(characters: pdfium.PdfTextPage, area: raw.FS_RECTF) -> str:
+    text = characters.get_text_bounded(area.left, area.bottom, area.right, area.top)
+    return squeeze(tidy(text[: 10 * MAX_TEXT]))[:MAX_TEXT]
 
 
 def _field(pdf: pdfium.PdfDocument, name: str) -> str:

@@ -7,16 +7,12 @@ from operator import attrgetter
 
 import numpy as np
 
-from salticid.page.content.landmarks import is_undisplayed
+from salticid.page.content.names import likes, names_of
 from salticid.page.content.words import KIND_COUNT, Floats, Integers, Keys, Strings, look_up
-from salticid.page.layout import HEADINGS, Box, Layout
+from salticid.page.layout import HEADINGS, Layout
 
 _OPENING = 64
-_MAX_NAME = 160
-_LOOK = 12
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 _LONG_BLOCK = 80
-_TELLING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "hidden", "aria-hidden", "style"})
 _LINK, _BOLD = 1, 2
 _MARK_KINDS = {"a": _LINK, "b": _BOLD, "strong": _BOLD}
 _TAG_GROUPS = (
@@ -79,11 +75,11 @@ def describe(layout: Layout, title: str, description: str) -> Features:
     columns += _places(sizes, prose, is_h1)
     amounts = np.array([sizes, prose, sizes * links, is_h1, is_heading])
     words, overlaps = _openings(texts, [title, description])
-    names = Strings(_names(boxes))
+    names = Strings(names_of(boxes))
     name_keys, name_boxes = names.words()
-    likes = _likes(parent_boxes, _first_equals(box_tags), names)
+    alike = likes(parent_boxes, _first_equals(box_tags), names)
     block_columns = [np.array([*columns, *overlaps], np.float32).T, *_spelling(strings)]
-    region_columns = [_regions(amounts, starts, ends, parents), tags, likes[is_new]]
+    region_columns = [_regions(amounts, starts, ends, parents), tags, alike[is_new]]
     return Features(
         blocks=np.concatenate(block_columns, axis=1, dtype=np.float32),
         regions=np.concatenate(region_columns, axis=1, dtype=np.float32),
@@ -109,38 +105,6 @@ def _first_equals(values: Iterable[Hashable]) -> Integers:
     """For each value, the place of the first that equals it."""
     places: dict[Hashable, int] = {}
     return _integers(map(places.setdefault, values, count()))
-
-
-def _names(boxes: list[Box]) -> list[str]:
-    return [
-        _all_names(attributes)
-        if not _TELLING_ATTRIBUTES.isdisjoint(attributes := box.attributes)
-        else (attributes.get("class") or "")[:_MAX_NAME]
-        for box in boxes
-    ]
-
-
-def _all_names(attributes: dict[str, str | None]) -> str:
-    get = attributes.get
-    names = (get("class") or "")[:_MAX_NAME]
-    if "hidden" in attributes or ("style" in attributes and is_undisplayed(get("style"))):
-        names += " unshown"
-    if get("aria-hidden") == "true":
-        names += " unspoken"
-    return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"
-
-
-def _likes(parents: Integers, tags: Integers, names: Strings) -> Floats:
-    """How many of its siblings look like each box, as cards and posts do, and its turn."""
-    places = (parents * len(tags) + tags).astype(np.uint64)
-    looks = (places * _SCRAMBLE + names.part(0, 8)) * _SCRAMBLE + names.part(8, _LOOK)
-    order = looks.argsort(kind="stable")
-    in_order = looks[order]
-    firsts = in_order.searchsorted(in_order)
-    likes = np.empty((len(looks), 2), np.float32)
-    likes[order, 0] = np.bincount(firsts)[firsts]
-    likes[order, 1] = np.arange(1, len(looks) + 1) - firsts
-    return np.log(likes) / 2
 
 
 def _openings(texts: list[str], summaries: list[str]) -> tuple[tuple[Keys, Integers], list[Floats]]:

@@ -22,6 +22,7 @@ _LINK_WORDS = (
     "/d/",
     "/t/",
 )
+MAX_TAGS = 100_000
 _MOST_LINKS = 400
 _LEAST_WORDS = 4
 _LEAST_WORDS_WITHOUT_TIMES = 12
@@ -36,6 +37,8 @@ _THREAD_ITEM = "[itemtype$='/DiscussionForumPosting'],[itemtype$='/QAPage']"
 
 def may_be_forum(document: Document) -> bool:
     """Whether the page says it is a forum, is small and shows times, or links as a forum does."""
+    if len(document.markup) > 3 * MAX_TAGS and document.markup.count(b"<") > MAX_TAGS:
+        return False
     if FORUM_WORD.search(f"{document.url} {document.title[:300]}".lower()):
         return True
     if len(document.markup) < _SMALL_PAGE and _CLOCK.search(document.markup):
