@@ -1,12 +1,13 @@
 """A quick look at a page's bytes, for signs of what `nesting.flatten` is there to mend."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.page.nesting import ATTRIBUTE, FEW_TAGS, FORMATTING, MAX_ATTRIBUTES, TAG
+from salticid.page.nesting import ATTRIBUTE, FEW_TAGS, FORMATTING, MAX_ATTRIBUTES, MAX_NAMES, TAG
 
 Octets = NDArray[np.uint8]
 Places = NDArray[np.intp]
@@ -110,10 +111,20 @@ def _may_be_quoted(markup: bytes, start: int, place: int) -> bool:
 
 
 def _has_many_names(markup: bytes) -> bool:
-    """Whether a sample of tags has more kinds of attributes than pages have."""
-    names: set[bytes] = set()
+    """All tags are read only if a sample has more kinds of attributes than pages have."""
     step = len(markup) // _SAMPLED_TAGS
-    for start in range(0, len(markup), step):
-        if (tag := TAG.search(markup, start, start + min(step, _LONG_TAG))) and tag["attributes"]:
-            names.update(ATTRIBUTE.findall(tag["attributes"]))
-    return len(names) > _MOST_SAMPLED_NAMES
+    starts = range(0, len(markup), step)
+    sample = [TAG.search(markup, start, start + min(step, _LONG_TAG)) for start in starts]
+    if _count_names(filter(None, sample)) <= _MOST_SAMPLED_NAMES:
+        return False
+    return _count_names(TAG.finditer(markup)) > MAX_NAMES
+
+
+def _count_names(tags: Iterable[re.Match[bytes]]) -> int:
+    """The distinct names of attributes, counted until they are too many."""
+    names: set[bytes] = set()
+    for attributes in filter(None, (tag["attributes"] for tag in tags)):
+        names.update(ATTRIBUTE.findall(attributes))
+        if len(names) > MAX_NAMES:
+            break
+    return len(names)
