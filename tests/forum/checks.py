@@ -15,6 +15,14 @@ def collect(collection, web, path, **options):
     return collection.forum(web.url(path), delay=0, **options)
 
 
+def collect_whole(collection, web, engine, start=None, **options):
+    """Collects a forum, and checks that it came out as it was written."""
+    progress = collect(collection, web, start or engine.entry, max_pages=150, **options)
+    assert collected(collection, engine) == expected(engine)
+    assert progress.stop_reason == "finished"
+    return progress
+
+
 def posts_of(collection):
     return list(collection.records("posts"))
 

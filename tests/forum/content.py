@@ -13,6 +13,8 @@ _HOW = ["rusty", "second-hand", "narrow", "heavy", "spare", "wooden", "folding",
 _WHAT = ["ladder", "kettle", "bicycle", "lantern", "gate", "trailer", "compass", "pump", "radio"]
 _WHEN = ["last week", "before the rain came", "without any help", "in half a day", "for a bet"]
 _ASKS = ["How to mend a", "Looking for a", "Trouble with my", "Is it worth keeping a", "Selling a"]
+_CURT = ["Thanks!", "+1", "Same here.", "Any news?", "Thanks!", "PM sent"]
+_ODD_TITLES = ["Help", "2024", "Next steps?", "Forum rules", "Login trouble", "Meeting on 3 May"]
 
 
 @dataclass
@@ -102,3 +104,16 @@ class Content:
     def _sentence(self):
         who, did, how, what, when = map(self._chance.choice, (_WHO, _DID, _HOW, _WHAT, _WHEN))
         return f"{who} {did} a {how} {what} {when}."
+
+
+class Untidy(Content):
+    """As people write: curt replies that repeat, and titles that look like something else."""
+
+    def __init__(self, threads=30, seed=1):
+        super().__init__(threads, seed)
+        for thread in self.threads:
+            for post in thread.posts[1:]:
+                if self._chance.random() < 0.3:
+                    post.text = self._chance.choice(_CURT)
+        for thread, title in zip(self.threads[2::3], _ODD_TITLES, strict=False):
+            thread.title = title

@@ -136,11 +136,61 @@ class Portal(Engine):
         return self.frame("Forums", f"<div>{boards}</div><h2>Recent</h2><section>{recent}{pager}")
 
     def thread_row(self, thread):
-        last = self.thread_url(thread, len(pages_of(thread.posts, self.posts_a_page)))
+        last = self.thread_url(thread, self.last_page(thread))
         return (
             super()
             .thread_row(thread)
             .replace(a(self.thread_url(thread), thread.title), a(last, thread.title))
+        )
+
+
+class Icons(Engine):
+    """Pagers of nothing but two arrows, which an icon font draws."""
+
+    def thread_url(self, thread, page=1):
+        return f"/read?id={thread.id}" + f"&from={(page - 1) * self.posts_a_page}" * (page > 1)
+
+    def pager(self, url, number, last):
+        earlier = a(url(number - 1), '<i class="icon icon-chevron-left"></i>') * (number > 1)
+        later = a(url(number + 1), '<i class="icon icon-chevron-right"></i>') * (number < last)
+        return f'<ul class="paginator"><li>Page {number} of {last}<li>{earlier}<li>{later}</ul>'
+
+
+class Bare(Engine):
+    """No boards, no breadcrumbs, no dates and no ids: a list of titles, and names over words."""
+
+    shows_boards = shows_dates = False
+
+    def board_url(self, board, page=1):
+        return "/" + f"?page={page}" * (page > 1) if board is None else f"/unlinked/{board.id}"
+
+    def thread_url(self, thread, page=1):
+        return f"/d/{thread.id}-{thread.slug}" + f"?page={page}" * (page > 1)
+
+    def routes(self):
+        pages = range(1, len(pages_of(self.content.threads, self.threads_a_page)) + 1)
+        lists = {self.board_url(None, n): partial(self.entry_page, n) for n in pages}
+        return super().routes() | lists
+
+    def entry_page(self, number=1):
+        pages = pages_of(self.listed(None), self.threads_a_page)
+        pager = self.pager(partial(self.board_url, None), number, len(pages))
+        return self.frame("All Discussions", self.thread_table(pages[number - 1]) + pager)
+
+    def thread_table(self, threads):
+        return f"<ul>{''.join(f'<li>{a(self.thread_url(t), t.title)}</li>' for t in threads)}</ul>"
+
+    def pager(self, url, number, last):
+        earlier = a(url(number - 1), "« Previous Page") if number > 1 else ""
+        return earlier + (a(url(number + 1), "Next Page »") if number < last else "")
+
+    def frame(self, title, body, trail=()):
+        return f"<!doctype html><title>{title} - {self.name}</title><h1>{title}</h1>{body}"
+
+    def post(self, thread, post):
+        return (
+            f'<article><div class="PostUser"><h3>{post.author}</h3></div>'
+            f'<div class="Post-body">{self.words(post)}</div></article><hr>'
         )
 
 

@@ -1,4 +1,4 @@
-"""A small forum engine for tests. Its subclasses in `styles` change its URLs and its markup."""
+"""A small forum engine for tests. Its subclasses change its URLs and its markup."""
 
 import re
 from functools import partial
@@ -8,7 +8,11 @@ from forum.content import MEMBERS
 from loopback import Reply, redirect
 
 COOKIE = "member=yes"
-_SESSION = re.compile(r"[?&](?:s|ticket)=\w+")
+_SESSION = re.compile(r"(?<=[?&])(?:s|sid|ticket)=[\w:]+&?")
+
+
+def without_session(path):
+    return _SESSION.sub("", path).rstrip("?&")
 
 
 def pages_of(items, size):
@@ -29,6 +33,7 @@ class Engine:
     posts_a_page = 5
     shows_boards = True
     shows_dates = True
+    robots = None
 
     def __init__(self, content):
         self.content = content
@@ -39,8 +44,10 @@ class Engine:
         """The requests for anything but the entry, a board or a thread."""
 
     def __call__(self, request):
-        path = _SESSION.sub("", request.path)
+        path = without_session(request.path)
         self.is_member = self.accepts_cookie and COOKIE in request.headers.get("cookie", "")
+        if path == "/robots.txt" and self.robots:
+            return Reply(self.robots, content_type="text/plain")
         if path.startswith("/login"):
             return self.login_page()
         if self.is_private and not self.is_member and path != "/robots.txt":
@@ -49,7 +56,8 @@ class Engine:
             return page()
         if path != "/robots.txt":
             self.wasted.append(path)
-        return self.other_routes().get(path) or Reply("Not found", 404)
+        page = self.other_routes().get(path)
+        return page() if page else Reply("Not found", 404)
 
     def routes(self):
         routes = {self.entry: self.entry_page}
@@ -64,11 +72,11 @@ class Engine:
         return routes
 
     def other_routes(self):
-        routes = {self.user_url(name): self.profile(name) for name in MEMBERS}
+        routes = {self.user_url(name): partial(self.profile, name) for name in MEMBERS}
         for thread in self.content.threads:
             for at, post in enumerate(thread.posts):
                 page = self.thread_url(thread, at // self.posts_a_page + 1)
-                routes[self.post_url(thread, post)] = redirect(f"{page}#post-{post.id}")
+                routes[self.post_url(thread, post)] = partial(redirect, f"{page}#post-{post.id}")
         return routes
 
     def _guarded(self, board, page):
@@ -77,6 +85,9 @@ class Engine:
     def listed(self, board):
         threads = [thread for thread in self.content.threads if board in (None, thread.board)]
         return sorted(threads, key=lambda t: (t.is_sticky, t.latest.time), reverse=True)
+
+    def last_page(self, thread):
+        return len(pages_of(thread.posts, self.posts_a_page))
 
     def boards_in(self, parent):
         return [board for board in self.content.boards if board.parent is parent]
@@ -174,8 +185,7 @@ class Engine:
         return pages_of(thread.posts, self.posts_a_page)[number - 1]
 
     def thread_page(self, thread, number):
-        last = len(pages_of(thread.posts, self.posts_a_page))
-        pager = self.pager(partial(self.thread_url, thread), number, last)
+        pager = self.pager(partial(self.thread_url, thread), number, self.last_page(thread))
         posts = "".join(self.post(thread, post) for post in self.shown_posts(thread, number))
         trail = [thread.board.parent, thread.board]
         return self.frame(thread.title, f"<div>{posts}</div>{pager}", trail)
@@ -189,12 +199,12 @@ class Engine:
         )
 
     def words(self, post):
-        quoted = post.quoted
-        quote = quoted and (
-            f"<blockquote><cite>{quoted.author} wrote:</cite><p>{quoted.text}</p></blockquote>"
-        )
+        quote = self.quote(post.quoted) if post.quoted else ""
         picture = f'<img src="{post.picture}" alt="A photo">' if post.picture else ""
-        return f"{quote or ''}<p>{post.text}</p>{picture}"
+        return f"{quote}<p>{post.text}</p>{picture}"
+
+    def quote(self, post):
+        return f"<blockquote><cite>{post.author} wrote:</cite><p>{post.text}</p></blockquote>"
 
     def profile(self, name):
         return self.frame(f"Profile of {name}", "<dl><dt>Joined</dt><dd>Jan 3, 2020</dd></dl>")

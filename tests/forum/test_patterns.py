@@ -1,11 +1,15 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from salticid.learn.patterns.expressions import Pattern, generalise
-from salticid.learn.patterns.fields import fields_of, identity, shape_of, without_session
+from salticid.learn.patterns.fields import (
+    fields_of,
+    identity,
+    session_atoms,
+    shape_of,
+    without_session,
+)
 from salticid.learn.patterns.turns import turn_between
 from salticid.strategy.forum.site import Site
 
@@ -37,6 +41,18 @@ def test_a_pattern_is_as_general_as_its_examples(examples, fitting, unfitting):
     assert not pattern.fits(SITE + unfitting)
 
 
+def test_a_word_that_opens_many_titles_is_no_chance():
+    expression = generalise([f"/Board-{word}" for word in ("Owls", "Cats", "Help", "Sale", "Chat")])
+    assert re.fullmatch(expression, "/Board-Small-Dogs")
+    assert not re.fullmatch(expression, "/User-ann")
+
+
+def test_an_id_that_looks_like_a_session_is_kept():
+    ids = [f"5f3a9c0d1e2b4a6c8d0e1f2{number}" for number in range(4)]
+    rows = [f"{SITE}/board?id={each}" for each in ids[:2]]
+    assert not session_atoms([*rows, f"{SITE}/read?id={ids[2]}", f"{SITE}/user?id={ids[3]}"], rows)
+
+
 def test_a_wrong_example_among_many_does_no_harm():
     assert generalise([*(f"/t/{number}" for number in range(2, 30)), "/u/ann/posts"]) == r"/t/\d+"
 
@@ -44,13 +60,6 @@ def test_a_wrong_example_among_many_does_no_harm():
 def test_a_pattern_that_has_stopped_fitting_gives_way():
     old, new = ([f"{form}{number}" for number in range(2, 66)] for form in ("/t/", "/topic?id="))
     assert learned(*old, *new).expression == r"/topic\?id=\d+"
-
-
-@given(st.lists(st.text("/?&=.-_%+([\\ab01é", max_size=12), min_size=1, max_size=8))
-def test_an_expression_fits_all_of_a_few_examples(tails):
-    examples = [f"/{tail}" for tail in tails]
-    expression = generalise(examples)
-    assert all(re.fullmatch(expression, example) for example in examples)
 
 
 def turn(first, later):

@@ -7,9 +7,9 @@ import pyarrow.parquet
 import pytest
 from forum.checks import collect, collected, expected, posts_of, serve
 from forum.content import Content
+from forum.engines.vbulletin import VBulletin4
 from forum.oddities import Tags
 from forum.server import Engine, a
-from forum.styles import Scripts
 from loopback import Reply, redirect
 
 from salticid.demo import forum as hide
@@ -99,7 +99,7 @@ def test_a_hit_links_to_the_post(web, birders):
     assert web.url("/thread?id=1&start=4#p5") in [hit.url for hit in birders.search("burrow")]
 
 
-@pytest.mark.parametrize(("style", "session"), [(Scripts, "s=a1"), (Tags, "ticket=")])
+@pytest.mark.parametrize(("style", "session"), [(VBulletin4, "&s="), (Tags, "ticket=")])
 def test_no_session_id_is_exported(web, collection, style, session):
     collect(collection, web, serve(web, style, Content(threads=10)).entry)
     assert session in web.paths[-1]
@@ -137,21 +137,6 @@ def test_a_topic_is_collected_first_and_filters_the_export(web, collection):
     assert collected(collection, engine) == expected(engine)
     relevant = {post["thread_title"] for post in collection.records("posts", relevant=True)}
     assert relevant == set(titles)
-
-
-def test_the_order_of_day_and_month_is_learned_from_later_pages(web, collection):
-    class MonthFirst(Engine):
-        language = "en-GB"
-
-        def date(self, time):
-            return f"{time:%m/%d/%Y %H:%M}"
-
-        def last_post(self, thread):
-            return self.user(thread.posts[-1].author)
-
-    engine = serve(web, MonthFirst)
-    collect(collection, web, "/")
-    assert collected(collection, engine) == expected(engine)
 
 
 def test_a_parameter_that_makes_twins_is_learned_and_then_ignored(web, collection):

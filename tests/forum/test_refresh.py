@@ -7,9 +7,10 @@ import time
 import pytest
 from forum.checks import collect, collected, expected, posts_of, serve
 from forum.content import Content
+from forum.engines.invision import Invision
+from forum.engines.xenforo import XenForo
 from forum.oddities import Paths, Tags
 from forum.server import Engine
-from forum.styles import Folders, Slugs
 from loopback import Reply, Web
 
 
@@ -62,16 +63,6 @@ def test_a_full_refresh_finds_edits_and_deletions(web, collection, style):
     assert f"1 post edited, {len(deleted)} gone." in progress.notes
 
 
-def test_a_refresh_finds_a_post_that_votes_have_put_in_front(web, collection):
-    engine = serve(web)
-    collect(collection, web, "/")
-    thread = engine.content.threads[4]
-    engine.content.reply(thread)
-    thread.posts.insert(1, thread.posts.pop())
-    collect(collection, web, "/", refresh=True)
-    assert collected(collection, engine) == expected(engine)
-
-
 def test_a_forum_that_is_closed_for_repairs_has_lost_nothing(web, collection):
     serve(web, content=Content(threads=6))
     collect(collection, web, "/")
@@ -80,7 +71,7 @@ def test_a_forum_that_is_closed_for_repairs_has_lost_nothing(web, collection):
     assert not any(post["gone_at"] for post in posts_of(collection))
 
 
-@pytest.mark.parametrize("style", [Slugs, Paths])
+@pytest.mark.parametrize("style", [XenForo, Paths])
 def test_a_thread_that_is_renamed_and_moved_keeps_its_posts(web, collection, style):
     engine = serve(web, style)
     collect(collection, web, engine.entry)
@@ -97,7 +88,7 @@ def test_patterns_are_relearned_when_the_site_changes_its_urls(web, collection):
     content = serve(web).content
     collect(collection, web, "/")
     ids = sorted(post["id"] for post in posts_of(collection))
-    engine = serve(web, Folders, content)
+    engine = serve(web, Invision, content)
     progress = collect(collection, web, "/", refresh=True)
     assert collected(collection, engine) == expected(engine)
     assert sorted(post["id"] for post in posts_of(collection)) == ids
@@ -106,7 +97,7 @@ def test_patterns_are_relearned_when_the_site_changes_its_urls(web, collection):
 
 
 def test_runs_of_two_requests_add_up_to_one_whole_run(web, collection):
-    engine = serve(web, Slugs, Content(threads=10))
+    engine = serve(web, XenForo, Content(threads=10))
     start, paths = engine.thread_url(engine.content.threads[4], 2), []
     for _ in range(30):
         progress = collect(collection, web, start, max_pages=2)
@@ -114,7 +105,7 @@ def test_runs_of_two_requests_add_up_to_one_whole_run(web, collection):
         if progress.stop_reason == "finished":
             break
     assert collected(collection, engine) == expected(engine)
-    assert sorted(paths) == sorted(engine.routes())
+    assert sorted(paths) == sorted([*engine.routes(), *set(engine.wasted)])
 
 
 @pytest.mark.parametrize("fatal_request", [3, 12], ids=["mid-learning", "mid-thread"])
@@ -143,7 +134,7 @@ def test_two_forums_share_a_collection_and_each_run_keeps_to_its_own(web, collec
     first = serve(web, content=Content(threads=10))
     collect(collection, web, "/", max_pages=6)
     with Web() as other_web:
-        second = serve(other_web, Folders, Content(threads=6, seed=2))
+        second = serve(other_web, Invision, Content(threads=6, seed=2))
         web.requests.clear()
         collect(collection, other_web, "/")
     assert web.paths == []

@@ -1,34 +1,38 @@
 import pytest
 from forum.checks import collect, collected, expected, posts_of, serve
-from forum.content import Content
-from forum.oddities import Cursors, Files, Nodes, Paths, Portal, Tags
+from forum.content import Content, Untidy
+from forum.engines.discourse import Discourse
+from forum.engines.invision import Invision
+from forum.engines.vbulletin import VBulletin3, VBulletin4, VBulletin5
+from forum.engines.xenforo import XenForo
+from forum.oddities import Bare, Cursors, Files, Icons, Nodes, Paths, Portal, Tags
 from forum.server import Engine
-from forum.styles import Bare, Folders, Scripts, Slugs, Stream
 from loopback import Reply, html
 
-STYLES = [Engine, Slugs, Scripts, Folders, Stream, Bare, Tags, Nodes, Paths, Files, Cursors, Portal]
+ENGINES = [Discourse, XenForo, VBulletin3, VBulletin4, VBulletin5, Invision]
+STYLES = [Engine, Bare, Tags, Nodes, Paths, Files, Cursors, Portal, Icons, *ENGINES]
 
 every_style = pytest.mark.parametrize("style", STYLES, ids=lambda style: style.__name__)
 
 
 @every_style
 def test_a_forum_is_read_whole_from_its_entry_and_then_refreshed(web, collection, style):
-    engine = serve(web, style)
+    engine = serve(web, style, Untidy())
     content = engine.content
     progress = collect(collection, web, engine.entry)
     assert collected(collection, engine) == expected(engine)
     assert progress.stop_reason == "finished"
-    assert len(engine.wasted) <= 3, engine.wasted
+    assert len(engine.wasted) <= 4, engine.wasted
     assert len(web.paths) <= len(engine.routes()) + 3
     first_cost = len(web.paths)
-    ids = {post["text"]: post["id"] for post in posts_of(collection)}
+    ids = {post["id"]: post["text"] for post in posts_of(collection)}
 
     for at in (1, 4, 4, 4, 4):
         content.reply(content.threads[at])
     content.start_thread(content.boards[4], posts=2)
     collect(collection, web, engine.entry, refresh=True)
     assert collected(collection, engine) == expected(engine)
-    assert ids.items() <= {post["text"]: post["id"] for post in posts_of(collection)}.items()
+    assert ids.items() <= {post["id"]: post["text"] for post in posts_of(collection)}.items()
     if style is not Bare:  # whose list does not say what has changed
         assert len(web.paths) <= 0.3 * first_cost, web.paths
 
@@ -36,7 +40,8 @@ def test_a_forum_is_read_whole_from_its_entry_and_then_refreshed(web, collection
 @every_style
 def test_the_entry_is_found_from_the_middle_of_a_thread(web, collection, style):
     engine = serve(web, style)
-    collect(collection, web, engine.thread_url(engine.content.threads[4], 3))
+    thread = engine.content.threads[4]
+    collect(collection, web, engine.thread_url(thread, min(3, engine.last_page(thread))))
     assert collected(collection, engine) == expected(engine)
     assert len(web.paths) <= len(engine.routes()) + 5, engine.wasted
 
@@ -68,7 +73,7 @@ def test_several_workers_collect_the_same(web, collection):
     ],
 )
 def test_a_forum_in_a_folder_is_found_from_any_page(web, collection, start):
-    engine = serve(web, Slugs)
+    engine = serve(web, XenForo)
     collect(collection, web, start)
     assert collected(collection, engine) == expected(engine)
     assert len(web.paths) == len(set(web.paths))

@@ -61,8 +61,6 @@ class Sight(Struct):
     rows: list[Row] = []
     posts: list[Post] = []
     totals: Totals = field(default_factory=Totals)
-    is_wall: bool = False
-    """It asks for a login, and shows nothing else."""
     wider: str | None = None
     """The same list without its limit to recent threads."""
     lesson: Template = field(default_factory=Template)

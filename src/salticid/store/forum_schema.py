@@ -85,6 +85,7 @@ CREATE INDEX posts_by_position ON posts (thread, position);
 CREATE INDEX posts_by_page ON posts (thread, page);
 CREATE INDEX posts_by_site_id ON posts (thread, site_id);
 CREATE INDEX posts_by_digest ON posts (digest, thread);
+CREATE INDEX posts_gone ON posts (id) WHERE gone_at IS NOT NULL;
 
 -- The path is relative to the collection's folder.
 CREATE TABLE attachments (url TEXT PRIMARY KEY, path TEXT NOT NULL) WITHOUT ROWID;

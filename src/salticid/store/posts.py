@@ -10,6 +10,7 @@ import msgspec
 
 from salticid.model.forum import Post
 from salticid.store.post_matching import Known, Showing, digest_of, known_where, match
+from salticid.store.queries import number
 from salticid.store.runs import Facts
 
 _LAST_CHANGE = "posts.last_change"
@@ -26,7 +27,7 @@ class Posts:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._facts = Facts(db)
-        highest = self._number("SELECT coalesce(max(change), 0) FROM posts")
+        highest = number(self._db, "SELECT max(change) FROM posts")
         self._changes = count(1 + max(highest, self._facts.get(_LAST_CHANGE, 0)))
         self.added = 0
         self.edited = 0
@@ -49,7 +50,7 @@ class Posts:
             values["change"] = next(self._changes)
             if known:
                 self._update(known, values)
-                position = self._number("SELECT position FROM posts WHERE id = ?", known.id)
+                position = number(self._db, "SELECT position FROM posts WHERE id = ?", known.id)
                 continue
             if place == last_known + 1:
                 position = self._end_of_pages(at, at.page)
@@ -58,8 +59,8 @@ class Posts:
         return len(own)
 
     def count_in(self, thread: int) -> int:
-        return self._number(
-            "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL", thread
+        return number(
+            self._db, "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL", thread
         )
 
     def touch(self, thread: int) -> None:
@@ -143,12 +144,13 @@ class Posts:
     def _quoted_post(self, thread: int, position: int, post: Post) -> int | None:
         """The earlier post that its first quote links to, or else repeats."""
         for quote in post.quotes[:3]:
-            for number in re.findall(r"\d+", (quote.url or "").split("/", 3)[-1])[-1:]:
-                for known in known_where(self._db, "thread = ? AND site_id = ?", thread, number):
+            for site_id in re.findall(r"\d+", (quote.url or "").split("/", 3)[-1])[-1:]:
+                for known in known_where(self._db, "thread = ? AND site_id = ?", thread, site_id):
                     if quote.author in (None, known.author) and known.position < position:
                         return known.id
             start = quote.text.partition("\n")[0][:_QUOTED_START].rstrip("….")
-            source = start and self._number(
+            source = start and number(
+                self._db,
                 "SELECT id FROM posts WHERE thread = ?1 AND position BETWEEN ?2 - ?3 AND ?2 - 1"
                 " AND (?4 IS NULL OR author = ?4) AND instr(text, ?5) ORDER BY position DESC",
                 *(thread, position, _POSTS_LOOKED_BACK, quote.author, start),
@@ -156,10 +158,6 @@ class Posts:
             if source:
                 return source
         return None
-
-    def _number(self, query: str, *values: object) -> int:
-        row = self._db.execute(query, values).fetchone()
-        return int(row[0]) if row else 0
 
 
 def _is_repeat(known: Known, at: Showing) -> bool:

@@ -9,22 +9,8 @@ from salticid.page.document import Document
 from salticid.page.forum.template import edition_of
 from salticid.page.page import ParsedPage
 
-_LOGIN = re.compile(
-    r"\b(?:log|sign)(?:ged|ed)?[-_ ]?(?:in|on)\b|anmeld|einlogg|connexion|connect(?:er|é)"
-    r"|iniciar sesión|войти|авториз|登录|ログイン",
-    re.IGNORECASE,
-)
-_DEMAND = re.compile(
-    r"\b(?:must|need to|have to|required?s?|please|members only|only members|permission|müssen"
-    r"|bitte|devez|debes?)\b|необходимо|请先|必要",
-    re.IGNORECASE,
-)
-_TO_WRITE = re.compile(
-    r"\b(?:reply|comment|create|start|to post|antworten|erstellen|répondre|créer|responder)\b",
-    re.IGNORECASE,
-)
-_NOTICE_LENGTH = 1500
 _PERIOD = re.compile(r"\b(?:days?|weeks?|months?|years?|tagen?|wochen?|monate?n?|jours?|mois)\b")
+_OLDER = re.compile(r"(?:show|view) older (?:items|threads|topics)|ältere \w+ anzeigen", re.I)
 _ALL_TIME = re.compile(r"\b(?:all|any|beginning|alle|anfang|tou[st]|début)\b")
 
 
@@ -39,27 +25,11 @@ def study(page: ParsedPage, hint: Hint) -> Sight:
         sight.posts = view.read_posts()
     if hint.role != "thread" or sight.is_list:
         sight.rows, sight.totals = view.read_listing(), view.totals
-        sight.wider = _wider_view(document)
-    sight.is_wall = _is_wall(page, document, sight)
+        sight.wider = _wider_view(document) or _older_items(page)
+        if sight.wider and sight.kind == "other" and sight.crumbs:
+            sight.kind = "index"  # with nothing recent in it
     sight.lesson, sight.edition = view.learn_template(Template()), edition_of(hint.template)
     return sight
-
-
-def _is_wall(page: ParsedPage, document: Document, sight: Sight) -> bool:
-    """Many forums have a login form on every page, so it must be all that the page is for."""
-    is_signed = any(post.author and (post.date or post.id) for post in sight.posts)
-    if (sight.is_list and sight.rows) or is_signed or len(page.text) > _NOTICE_LENGTH:
-        return False
-    has_form = document.tree.css_first("input[type=password]") is not None
-    is_named = _LOGIN.search(f"{page.title} {page.url.partition('?')[0]}") is not None
-    if sight.kind == "thread":
-        return is_named and has_form
-    demands = (
-        line for line in page.text.splitlines() if _LOGIN.search(line) and _DEMAND.search(line)
-    )
-    return (is_named and (has_form or not sight.is_list)) or any(
-        not _TO_WRITE.search(line) for line in demands
-    )
 
 
 def _wider_view(document: Document) -> str | None:
@@ -73,3 +43,9 @@ def _wider_view(document: Document) -> str | None:
             choice = urlencode({menu.attrs.sget("name"): whole[-1].attrs.sget("value")})
             return f"{document.url}{'&' if '?' in document.url else '?'}{choice}"
     return None
+
+
+def _older_items(page: ParsedPage) -> str | None:
+    """A link below the last recent thread that adds a parameter to this very page."""
+    links = (link.url for link in page.links if _OLDER.fullmatch(link.text))
+    return next((url for url in links if url.startswith(page.url) and url != page.url), None)

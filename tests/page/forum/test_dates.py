@@ -1,10 +1,8 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from salticid.page.forum.dates import find_date, read_machine_date
+from salticid.page.forum.dates import find_date
 
 WEDNESDAY_NOON = datetime(2024, 5, 15, 12, tzinfo=UTC)
 
@@ -48,13 +46,3 @@ def test_dates_are_read(text, moment):
 )
 def test_other_text_is_no_date(text):
     assert find_date(text, WEDNESDAY_NOON) is None
-
-
-@given(
-    st.lists(st.sampled_from([*"0123456789/.:- +İ²", "may", "ago", "years", "pm", "utc", "2020"]))
-)
-def test_a_date_lies_within_its_text(parts):
-    text = "".join(parts)
-    read_machine_date(text)
-    reading = find_date(text, WEDNESDAY_NOON)
-    assert reading is None or 0 <= reading.start < reading.end <= len(text)

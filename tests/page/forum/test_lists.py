@@ -165,3 +165,37 @@ def test_a_rows_main_link_is_not_its_label_or_its_board(view, holder, row, title
 def test_the_sites_name_is_not_the_title_even_where_it_comes_first(view):
     html = '<div class="site-name"><h1>Garden Talk</h1></div><h2>Fruit</h2>'
     assert view(html, head="<title>Garden Talk - Fruit</title>").title == "Fruit"
+
+
+def test_totals_whose_labels_stand_before_them(view):
+    totals = "<dl><dt>Threads<dd>273<dt>Posts<dd>3,603<dt>Members<dd>40</dl>"
+    assert view(f"{boards(BOARDS)}{totals}", f"{SITE}/").totals == Totals(threads=273, posts=3603)
+
+
+def test_a_title_may_be_a_number_or_a_date(view):
+    titles = [*THREADS, *(f"Re: {title}" for title in THREADS[:2]), "2024", "3 May 2024"]
+    assert [row.title for row in board_page(view, threads(titles)).read_listing()] == titles
+
+
+def test_a_feed_is_no_board(view):
+    table = boards(BOARDS).replace("<br>All", '<a href="/forum/feed?type=RSS2">Its feed</a><br>All')
+    rows = view(table, f"{SITE}/").read_listing()
+    assert [[link.role for link in row.links] for row in rows] == [["last_post", "user"]] * 3
+
+
+STEPS = '<li><a href="/forum/">Garden Talk</a><li><a href="/forum/board/5">Vegetables</a>'
+MENU = "".join(f'<li><a href="/{word}">{word}</a>' for word in ("New", "Unread", "Help"))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f'<nav class="breadcrumb"><ul><li><a href="/new">Activity</a></ul><ul>{STEPS}</ul></nav>',
+        f'<div class="breadcrumb"><ol class="crumbs">{STEPS}</ol><ul>{MENU}</ul></div>',
+        f'<ul class="breadcrumb">{STEPS}</ul><p>Text</p><ul class="breadcrumb">{STEPS}</ul>',
+        f'<ul class="crumbs">{MENU}</ul><ol itemtype="https://schema.org/BreadcrumbList">{STEPS}',
+    ],
+    ids=["a link beside it", "a menu beside it", "shown twice", "marked"],
+)
+def test_a_trail_is_told_from_what_stands_around_it(view, html):
+    assert [crumb.text for crumb in view(html).breadcrumbs] == ["Garden Talk", "Vegetables"]

@@ -36,9 +36,7 @@ class Collector:
     def take(self, arrival: Arrival) -> None:
         lead, sight = arrival.lead, arrival.sight
         if lead.owner == WITNESS:
-            self._gate.tested(sight.is_wall)
-        elif sight.is_wall:
-            self._misses.walled(lead, sight.url)
+            self._gate.tested(False)
         elif self._agenda.pages.was_read_earlier(lead, url_key(sight.url), self._site.round):
             self.desk.reject(lead, sight.url, REPEATED)
         else:

@@ -27,7 +27,7 @@ class ListReader:
 
     def read(self, arrival: Arrival, board: Board) -> None:
         lead, sight = arrival.lead, arrival.sight
-        if lead.number == 1 and self._widen(arrival):
+        if self._widen(arrival):
             return
         if board.name is None and lead.number == 1:
             self._study_entry(arrival)
@@ -77,7 +77,9 @@ class ListReader:
 
     def _study_entry(self, arrival: Arrival) -> None:
         site, sight = self._site, arrival.sight
-        sessions = session_atoms(link.url for link in sight.links)
+        sessions = session_atoms(
+            (link.url for link in sight.links), [row.url for row in sight.rows]
+        )
         for role, idle in site.idle.items():
             if not sessions <= idle:
                 idle |= sessions
@@ -87,9 +89,11 @@ class ListReader:
 
     def _widen(self, arrival: Arrival) -> bool:
         lead, wider = arrival.lead, arrival.sight.wider
-        if wider is None or lead.clue == WIDENED or self._site.avoids(WIDENED):
+        if wider is None:
             return False
-        if fate_of(self._desk.parts, wider, self._site.round).state == "failed":
+        has_failed = fate_of(self._desk.parts, wider, self._site.round).state == "failed"
+        if has_failed or lead.clue == WIDENED or self._site.avoids(WIDENED):
+            self._site.hides_old_threads = True
             return False
         self._desk.confirm(arrival)
         self._agenda.insist(wider, replace(lead, clue=WIDENED), arrival.candidate)

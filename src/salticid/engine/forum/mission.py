@@ -87,6 +87,10 @@ class ForumMission(Mission):
         if reason == "budget":
             collector.read_again()
         notes = list(summary(collector.desk, collector.gone))
+        if collector.desk.site.hides_old_threads:
+            notes.append(
+                "Some boards list only their recent threads, so older ones may be missing."
+            )
         if reason != "finished":
             return notes
         if missing := self._order.attachments and self._files.count_missing(collector.desk.forum):

@@ -56,6 +56,7 @@ def _resume(desk: Desk) -> Desk:
         site.round, site.mode, site.is_complete = desk.parts.run, mode, False
         if settings.full:
             site.trials.clear()
+            site.hides_old_threads = False
         for page in agenda.pages.starting_points():
             agenda.insist(page.url, page.lead)
     if settings.retry_failed or is_new_pass:

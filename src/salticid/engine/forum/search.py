@@ -8,6 +8,7 @@ from salticid.model.forum import Template
 from salticid.model.forum_crawl import Hint
 from salticid.model.text import counted
 from salticid.model.url import host_of, url_key
+from salticid.store.forum_pages import response_at
 from salticid.store.forums import entry_urls
 from salticid.strategy.forum.lookout import Answer, Lookout
 from salticid.strategy.forum.scout import Discovery, Scout
@@ -35,8 +36,10 @@ class Search:
                 self._ask(fate.url)
             if fate.state in ("wanted", "queued") and not self._is_out_of_reach(fate.url):
                 return
-            sight = fate.response and look_again(self._parts, fate.response, Hint(Template()))
-            is_walled = fate.reason in REFUSALS or bool(sight and sight.is_wall)
+            is_walled, response = fate.reason in REFUSALS, fate.response
+            if is_walled:  # a login page may link to the parts that are open to all
+                response = response_at(self._parts.store.db, url_key(fate.url)) or 0
+            sight = response and look_again(self._parts, response, Hint(Template()))
             try:
                 self._needed = self._steps.send(Answer(sight or None, fate.requests, is_walled))
             except StopIteration as end:

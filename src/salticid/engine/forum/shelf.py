@@ -6,13 +6,14 @@ from salticid.engine.parts import Parts
 from salticid.model.forum_crawl import Hint, Sight
 from salticid.model.limits import REDIRECTS
 from salticid.model.url import url_key
+from salticid.model.wall import FORBIDDEN, LOGIN
 from salticid.store.forum_pages import response_at
 from salticid.store.urls import NOINDEX
-from salticid.strategy.forum.steering import POSTPONED, WALLED
+from salticid.strategy.forum.steering import POSTPONED
 from salticid.worker.forum import study
 from salticid.worker.parsing import parse
 
-REFUSALS = ("HTTP 401", "HTTP 403")
+REFUSALS = (LOGIN, FORBIDDEN)
 
 
 class Fate(NamedTuple):
@@ -37,7 +38,7 @@ def fate_of(parts: Parts, url: str, round: int) -> Fate:
         if entry.state == "redirected":
             url = entry.detail or url
             continue
-        is_page = entry.state == "fetched" or entry.reason in (NOINDEX, WALLED)
+        is_page = entry.state == "fetched" or entry.reason == NOINDEX
         if is_page and (response := response_at(parts.store.db, key)):
             return Fate("fetched", url, hops + 1, response)
         tries = max(entry.candidate.attempts, entry.state == "failed")

@@ -108,7 +108,8 @@ class ThreadReader:
         if twin is None:
             return False
         old_url = twin.url
-        if twin.listed < self._site.round and thread.mark:
+        has_better_row = _has_counts(thread) and not _has_counts(twin)
+        if thread.mark and (twin.listed < self._site.round or has_better_row):
             self._places.drop_thread(thread.id)
             twin.key, twin.url, twin.mark = thread.key, thread.url, thread.mark
             twin.listed = thread.listed
@@ -119,6 +120,9 @@ class ThreadReader:
             self.read(arrival._replace(lead=moved), twin)
             if twin.title != old_title:
                 desk.posts.touch(twin.id)
+        elif _has_counts(thread):
+            # A full row has led to a thread, so nothing speaks against links of its sort.
+            self._agenda.close(lead, sight.url, "useless", REPEATED)
         else:
             desk.reject(lead, sight.url, REPEATED)
         desk.learn_twins("thread", old_url, thread.url)
@@ -156,6 +160,10 @@ class ThreadReader:
         lead = Lead(self._desk.forum, "index", board.id, clue=clue, spare=self._site.is_flat)
         self._agenda.ask(crumb.url, lead, arrival.candidate, crumb.text)
         return board
+
+
+def _has_counts(thread: Thread) -> bool:
+    return bool(thread.mark and thread.mark.numbers)
 
 
 def _is_titled(sight: Sight, title: str) -> bool:

@@ -14,6 +14,7 @@ _RUN = re.compile(r"\d+|[^\W\d]+|.")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 _TITLE = re.compile(r"[^\W\d]-[^\W\d]++-[^\W\d]")
 _EDGE = 3
+_MANY = 5
 _ANYTHING = "[^/?&]"
 _FAIR_SHARE = 0.08
 _MOST_EXAMPLES = 48
@@ -69,7 +70,7 @@ def _slot(values: Sequence[str]) -> str:
     head = _shared(runs)
     if all(len(each) == len(head) for each in runs) and not _TITLE.search(values[0]):
         return "".join(head)
-    head = _through_number(head)
+    head = _through_number(head) or (_label(head) if len(set(values)) >= _MANY else [])
     tail = _shared([each[len(head) :][::-1] for each in runs])
     ending = tail[:2] if tail[1:2] == [r"\."] and tail[0].isalpha() else []
     tail = (_through_number(tail) or ending)[::-1]
@@ -85,6 +86,11 @@ def _through_number(parts: list[str]) -> list[str]:
     end = numbers[0] + 1
     marks = [at for at, part in enumerate(parts[end : end + 2], end + 1) if not part.isalpha()]
     return parts[: marks[0] if marks else end]
+
+
+def _label(parts: list[str]) -> list[str]:
+    """A word and a mark, such as `Thread-`, that open many titles."""
+    return parts[:2] if parts[1:2] in (["-"], ["_"]) and parts[0].isalpha() else []
 
 
 def _shared(runs: list[list[str]]) -> list[str]:

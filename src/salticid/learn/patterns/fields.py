@@ -1,14 +1,15 @@
 """A URL taken apart: its rough shape, and the parts that say which page it is."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from salticid.model.url import canonical
 
 _NAMED = re.compile(r"([A-Za-z_][\w%.-]*+)=(.*)")
-_TOKEN = re.compile(r"(?=\w*?[A-Za-z])(?=\w*?\d)[0-9A-Za-z]{12,128}")
+_TOKEN = re.compile(r"(?:\w:)?(?=\w*?[A-Za-z])(?=\w*?\d)[0-9A-Za-z]{12,128}")
+_TICKET = re.compile(r"(?=\D*+\d)[\w:,-]{8,128}")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm)$")
 _ENDING = re.compile(r"\.s?html?$")
 _FRONT_PAGE = re.compile(r"(?:index|default)\.\w{2,4}")
@@ -39,6 +40,11 @@ def fields_of(url: str) -> Fields:
 def is_token(value: str) -> bool:
     """Whether a value looks made by a hash function."""
     return _TOKEN.fullmatch(value) is not None
+
+
+def may_be_session(value: str) -> bool:
+    """Looser than `is_token`, for a value that other signs speak against."""
+    return _TICKET.fullmatch(value) is not None
 
 
 def shape_of(url: str) -> str:
@@ -90,19 +96,29 @@ def differences(one: str, other: str) -> set[str]:
     return {name for name, _ in atoms_of(one).items() ^ atoms_of(other).items()}
 
 
-def session_atoms(urls: Iterable[str]) -> set[str]:
-    """The parameters that carry one and the same token on links of many sorts."""
-    uses = {
-        (name, value, shape_of(url))
-        for url in urls
-        if "=" in url
-        for name, value in fields_of(url).parameters.items()
-        if is_token(value)
-    }
-    shapes = Counter((name, value) for name, value, _ in uses)
+def session_atoms(links: Iterable[str], rows: Sequence[str]) -> set[str]:
+    """The parameters that carry a ticket on links of many sorts, and tell no two rows apart.
+
+    Where there are too few rows to show that, the ticket must be the same on all those links.
+    """
+    shapes: dict[tuple[str, str | None], set[str]] = defaultdict(set)
+    for url in links:
+        for name, value in fields_of(url).parameters.items() if "=" in url else ():
+            if may_be_session(value):
+                shape = shape_of(without_session(url, [f"{name}="]))
+                shapes[f"{name}=", None].add(shape)
+                shapes[f"{name}=", value].add(shape)
     return {
-        f"{name}=" for (name, _), count in shapes.items() if count >= _LEAST_SHAPES_WITH_SESSION
+        name
+        for (name, value), seen in shapes.items()
+        if len(seen) >= _LEAST_SHAPES_WITH_SESSION
+        if (is_token(value) if value else _stay_apart(rows, name))
     }
+
+
+def _stay_apart(urls: Sequence[str], idle: str) -> bool:
+    carriers = {url for url in urls if idle in atoms_of(url)}
+    return 1 < len(carriers) == len({identity(url, [idle]) for url in carriers})
 
 
 def without_session(url: str, idle: Collection[str] = ()) -> str:
@@ -121,4 +137,5 @@ def without_session(url: str, idle: Collection[str] = ()) -> str:
 
 def _is_session(pair: str, idle: Collection[str]) -> bool:
     name, _, value = pair.partition("=")
-    return "?" not in canonical(f"http://host/?{pair}") or (f"{name}=" in idle and is_token(value))
+    is_known = "?" not in canonical(f"http://host/?{pair}")
+    return is_known or (f"{name}=" in idle and may_be_session(value))

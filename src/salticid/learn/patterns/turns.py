@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from salticid.learn.patterns.fields import Fields, is_token
+from salticid.learn.patterns.fields import Fields, is_token, may_be_session
 
 _RUN = re.compile(r"\d+|[^\W\d]+|.")
 _NUMBER = re.compile(r"\d{1,18}")
@@ -24,7 +24,7 @@ def turn_between(first: Fields, later: Fields) -> Turn | None:
     changes = [path] if path else []
     for name, value in later.parameters.items():
         before = first.parameters.get(name, "")
-        if value == before or is_token(value):
+        if value == before or is_token(value) or all(map(may_be_session, (before, value))):
             continue
         added = _added(before, value)
         if added is None:

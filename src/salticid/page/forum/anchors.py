@@ -38,7 +38,7 @@ def read_references(
     for boxes, own, stamp in zip(surroundings, names, stamps, strict=True):
         unique = [name for name in own if uses[name] == 1]
         label = next((box for box in boxes if _shown_number(box)), None)
-        link = _permalink(survey, boxes, unique, [label, stamp.box if stamp else None])
+        link = _permalink(survey, boxes, set(unique), [label, stamp.box if stamp else None])
         permalink = survey.layout.exact_url(link.get("href")) if link else None
         fragment = (permalink or "").partition("#")[2]
         anchor = fragment if fragment in unique else next(iter(unique), None)
@@ -94,7 +94,7 @@ def _shown_number(box: Box) -> int | None:
 
 
 def _permalink(
-    survey: Survey, boxes: list[Box], names: list[str], labels: list[Box | None]
+    survey: Survey, boxes: list[Box], names: set[str], labels: list[Box | None]
 ) -> Box | None:
     links = [box for box in boxes if box.link is box and box.index not in survey.user_links]
     candidates = [

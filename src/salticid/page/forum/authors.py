@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from salticid.page.forum import marks
 from salticid.page.forum.box import INLINE, Box
+from salticid.page.forum.breadcrumbs import is_named_trail
 from salticid.page.forum.frames import Frame
 from salticid.page.forum.survey import LONGEST_NAME, POST_NUMBER, Survey
 
@@ -22,11 +23,13 @@ _AFTER_NAME = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(
-    r"[\W\d]*$|.*(?::$|: )|(?:re|aw):|(?:posted|post|by|wrote|on|at|reply|quote|profile?|report|"
+    r"[\W\d]*$|\d[\d:,.]* (?:[ap]m|uhr|likes?|posts?)$|"
+    r".*(?::$|: )|(?:re|aw):|(?:posted|post|by|wrote|on|at|reply|quote|profile?|report|"
     r"share|top|online|offline|member|author|op|permalink|posts|messages|beiträge|find|pm|"
     r"wrote on|says|said|view profile|moderator|administrator|(?:new|senior|junior) member)$",
     re.IGNORECASE,
 )
+_FIELD = re.compile(r"joined|join date|registered|location|points|reaction score", re.IGNORECASE)
 _TRIM = " ,;|»«•·–—-\n"
 _EMPHASIS = ("b", "strong", "cite")
 _HEAD_BOXES = 14
@@ -57,13 +60,33 @@ def choose_authors(
         constant = variety == 1 and len(column) > 2
         bonus[slot] = len(column) / len(frames) + (variety > 1) - 2 * constant
         bonus[slot] += 4 * known.get(slot, 0)
-    chosen = [_best(names, bonus) for names in candidates]
+    chosen = _without_stand_ins(survey, [_best(names, bonus) for names in candidates], candidates)
     # A guest's name has no link, and so another slot; but it leads the block where the others do.
     blocks = {_block(name.box) for name in chosen if name and len(columns[name.slot]) > 1}
     for at, names in enumerate(candidates):
         if chosen[at] is None and names and _block(names[0].box) in blocks:
             chosen[at] = names[0]
     return chosen
+
+
+def _without_stand_ins(
+    survey: Survey, chosen: list[Name | None], candidates: list[list[Name]]
+) -> list[Name | None]:
+    """Where a post has no name, a rank or a place wins. Other posts show those beside a name."""
+
+    def is_linked(name: Name) -> bool:
+        return bool(name.box.link and name.box.link.index in survey.user_links)
+
+    beside = {
+        name.slot
+        for best, names in zip(chosen, candidates, strict=True)
+        if best and is_linked(best)
+        for name in names
+        if name.text != best.text and _block(name.box) != _block(best.box)
+    }
+    return [
+        None if name and name.slot in beside and not is_linked(name) else name for name in chosen
+    ]
 
 
 def _best(names: list[Name], bonus: Mapping[str, float]) -> Name | None:
@@ -89,7 +112,7 @@ def _names(survey: Survey, frame: Frame) -> list[Name]:
         if not box.text or box.within & barred:
             continue
         text, introduced = _name_in(survey, box)
-        if 1 < len(text) <= LONGEST_NAME and not _NOT_A_NAME.match(text):
+        if 1 < len(text) <= LONGEST_NAME and not _is_label(survey, box, text):
             score = _name_score(survey, box, text)
             score += 2 * (introduced or bool(_ENDS_IN_BY.search(previous[-12:])))
             score += text in portraits or bool(box.link and box.link.get("href") in portraits)
@@ -99,6 +122,16 @@ def _names(survey: Survey, frame: Frame) -> list[Name]:
             names.append(Name(box, text, box.parent.slot, score))
         previous = box.text
     return names
+
+
+def _is_label(survey: Survey, box: Box, text: str) -> bool:
+    """Whether a text is one of the site's own words, or the thread's title."""
+    if _NOT_A_NAME.match(text):
+        return True
+    if box.link:
+        return any(map(is_named_trail, box.link.lineage(3)))
+    is_title = " " in text and survey.layout.document.title.startswith(text)
+    return is_title or _FIELD.fullmatch(text) is not None
 
 
 def _name_in(survey: Survey, box: Box) -> tuple[str, bool]:

@@ -68,7 +68,7 @@ def find_date(text: str, now: datetime) -> FoundDate | None:
     text = text.replace("İ", "i").lower()
     if (iso := _ISO.search(text)) and (moment := read_machine_date(iso[0])):
         return FoundDate(moment, *iso.span())
-    day = next(_calendar_days(text, now), None)
+    day = _fullest(_calendar_days(text, now))
     if day is None and (elapsed := _elapsed(text, now)):
         return elapsed
     day = day or _named_day(text, now)
@@ -77,6 +77,14 @@ def find_date(text: str, now: datetime) -> FoundDate | None:
 
 def sort_key(moment: date) -> str:
     return moment.isoformat()[:19]
+
+
+def _fullest(readings: Iterator[FoundDate]) -> FoundDate | None:
+    """In "#12 May 3, 2020", the 12 is no day."""
+    first = next(readings, None)
+    if first is None or not first.rough:
+        return first
+    return next((each for each in readings if not each.rough and each.start < first.end), first)
 
 
 def _day(year: int, month: int, day: int) -> date | None:

@@ -8,7 +8,8 @@ from salticid.model.forum import Row, RowLink
 from salticid.page.forum import marks
 from salticid.page.forum.box import Box, line_of
 from salticid.page.forum.dates import sort_key
-from salticid.page.forum.page_links import page_number, url_tokens
+from salticid.page.forum.link_columns import FEED
+from salticid.page.forum.page_links import PAGE_WORD, page_number, url_tokens
 from salticid.page.forum.stamps import Calendar
 from salticid.page.forum.survey import COUNT, Survey
 from salticid.page.forum.tables import Table
@@ -31,6 +32,7 @@ _REPLIES = re.compile(rf"\b(?:{REPLIES})\b", re.IGNORECASE)
 _STICKY = re.compile(r"(?:sticky|pinned|announcement|wichtig|angepinnt|épinglé)\b", re.IGNORECASE)
 _BOARD_URL = re.compile(r"forum|board|categor|/[cf]/|[?&;](?:f|fid|cat)=", re.IGNORECASE)
 _THREAD_URL = re.compile(r"thread|topic|discussion|thema|sujet|/[td]/|[?&;]t(?:id)?=", re.I)
+_LAST_PAGE = re.compile(rf"\w{{4,9}} (?:{PAGE_WORD})", re.IGNORECASE)
 _MULTIPLES = {"k": 1000, "K": 1000, "M": 1000000}
 
 
@@ -93,13 +95,13 @@ def _other_links(survey: Survey, main: Box, boxes: list[Box], row: Row) -> list[
     links: dict[str, RowLink] = {}
     for box in boxes:
         url = layout.url(box) if box.link is box and not box.get("href").startswith("#") else None
-        if url is None or url == row.url:
+        if url is None or url == row.url or FEED.search(url):
             continue
         link = RowLink(url, layout.text(box), "other")
         is_dated = box.end - 1 in survey.stamp_at
         if box.index in survey.user_links:
             link.role = "user"
-        elif page_number(link.text) and own_tokens - {"0"} <= url_tokens(url):
+        elif _is_page_label(link.text) and not is_dated and own_tokens - {"0"} <= url_tokens(url):
             link.role = "page"
         elif is_dated or "#" in box.get("href") or box.marks_above(4) & marks.LAST:
             link.role = "last_post"
@@ -112,9 +114,15 @@ def _other_links(survey: Survey, main: Box, boxes: list[Box], row: Row) -> list[
     return list(links.values())
 
 
+def _is_page_label(text: str) -> bool:
+    return bool(page_number(text) or _LAST_PAGE.fullmatch(text))
+
+
 def _is_alike(href: str, other: str) -> bool:
     """Whether two links lead to the same sort of page, going by how they start."""
     stem = re.split(r"\d|[^/=?]*/?$", href.split("//")[-1].partition("/")[2] or href, maxsplit=1)[0]
+    if not stem and ("?" in href) != ("?" in other):
+        return False
     return stem in other and not (_THREAD_URL.search(other) and not _THREAD_URL.search(href))
 
 

@@ -38,6 +38,7 @@ _ROLES = [
     for role, words in _ROLE_WORDS.items()
 ]
 _ARROWS: dict[PagerRole, str] = {"next": ">›»→▶►❯⟩〉", "previous": "<‹«←◀◄❮⟨〈"}
+_ICON = re.compile(r"(?:chevron|arrow|angle|caret)(?P<double>s|[-_]double)?[-_](?P<way>right|left)")
 _DAY_OR_SIZE = re.compile(
     r"[/=]20\d\d[-/]?[01]\d[-/]?([0-3]\d)/?$|(?:size|limit|per_?page)=(\d{2,3})\b", re.IGNORECASE
 )
@@ -139,7 +140,17 @@ def _role(layout: Layout, box: Box, label: str) -> PagerRole | None:
     for role, arrows in _ARROWS.items():
         if label and (label[0] in arrows or label[-1] in arrows):
             return role
-    return None
+    return None if wordy and "_" not in label else _icon_role(" ".join(hints))
+
+
+def _icon_role(names: str) -> PagerRole | None:
+    """Icon fonts name their arrows by a class, or by a word such as `chevron_right`."""
+    icon = _ICON.search(names)
+    if icon is None:
+        return None
+    if icon["way"] == "right":
+        return "last" if icon["double"] else "next"
+    return "first" if icon["double"] else "previous"
 
 
 @lru_cache(maxsize=4096)

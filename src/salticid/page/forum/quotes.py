@@ -1,6 +1,7 @@
 """The quotes in a post, each parted from its caption."""
 
 import re
+from itertools import dropwhile
 
 from salticid.model.forum import Quote
 from salticid.page.forum import marks
@@ -85,10 +86,10 @@ def _caption_before(survey: Survey, quote: Box) -> Box | None:
 def _read_quote(survey: Survey, quote: Box, omitted: set[int]) -> Quote:
     layout = survey.layout
     caption = _caption_box(survey, quote)
-    lines = lines_of(layout, quote, omitted | {caption.index} if caption else omitted)
+    left_out = omitted.intersection(range(quote.index, quote.end))
+    lines = lines_of(layout, quote, left_out | {caption.index} if caption else left_out)
     lines = [line for line in lines if not _EXPANDER.fullmatch(line.text)]
-    while lines and _LABEL.fullmatch(lines[0].text):
-        del lines[0]
+    lines = list(dropwhile(lambda line: _LABEL.fullmatch(line.text), lines))
     author = None
     head: list[Box] = []
     if caption:

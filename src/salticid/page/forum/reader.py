@@ -9,7 +9,8 @@ from salticid.model.forum import Crumb, Pager, Row, Template, Totals
 from salticid.model.page import Kind
 from salticid.page.document import Document
 from salticid.page.forum.bodies import Column, rank_columns
-from salticid.page.forum.heading import read_breadcrumbs, read_title, read_totals
+from salticid.page.forum.breadcrumbs import read_breadcrumbs
+from salticid.page.forum.heading import read_title, read_totals
 from salticid.page.forum.kinds import KINDS, describe_page
 from salticid.page.forum.layout import Layout
 from salticid.page.forum.listing import read_rows

@@ -1,26 +1,22 @@
 """The aligned records of a page, found from their columns of links."""
 
-import re
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from math import log, log1p
+from operator import attrgetter
 
 from salticid.page.forum import marks
 from salticid.page.forum.box import INLINE, Box
-from salticid.page.forum.survey import COUNT, POST_NUMBER, Survey
+from salticid.page.forum.link_columns import link_columns
+from salticid.page.forum.survey import COUNT, Survey
 
 _MOST_LEVELS = 9
 _MOST_RIVALS = 8
 _LONGEST_ROW = 6000
 _LONGEST_LONE_ROW = 600
 _MOST_BOXES_ALONE = 250
-_NOT_A_RECORD = re.compile(r"^(?:#|javascript:|mailto:)|=stats$|(?:stats|online)\.php")
-_SORTING = re.compile(r"[?&;](?:sort|order)\w*=")
-_FILTER = re.compile(r"[?&;/](?:prefix|label|tag|filter)s?(?:_?id)?[=/\[]")
-_REPLY_PREFIX = re.compile(r"^(?:re|aw): ", re.IGNORECASE)
-_NEVER_MAIN = marks.CONTROL | marks.QUOTE | marks.SIGNATURE | marks.HIDDEN
 
 
 @dataclass(slots=True)
@@ -36,7 +32,7 @@ class Table:
 
 def find_tables(survey: Survey) -> list[Table]:
     """The page's tables in page order. No two share a row."""
-    candidates = [_table(survey, links) for links in _link_columns(survey)]
+    candidates = [_table(survey, links) for links in link_columns(survey)]
     for table in candidates:
         table.score = _score(survey, table)
     candidates.sort(key=lambda table: table.score, reverse=True)
@@ -48,58 +44,6 @@ def find_tables(survey: Survey) -> list[Table]:
         bare = [table for table in candidates if _is_bare_list(table)]
         tables = sorted(bare, key=lambda table: -sum(link.size for link in table.links))[:1]
     return sorted(tables, key=lambda table: table.rows[0].index)
-
-
-def _may_be_title(survey: Survey, link: Box) -> bool:
-    if link.size < 2 or link.within & _NEVER_MAIN or link.index in survey.user_links:
-        return False
-    if _NOT_A_RECORD.search(href := link.get("href")) or (link.size < 12 and _SORTING.search(href)):
-        return False
-    if link.size < 12 and link.marks_above(3) & (marks.PAGER | marks.CRUMBS):
-        return False
-    text = survey.layout.text(link)
-    stamp = survey.stamp_at.get(link.end - 1)
-    if text.isdecimal() or POST_NUMBER.fullmatch(text) or (stamp and len(stamp.rest) < 5):
-        return False
-    # Posts repeat their thread's title.
-    is_own = len(text) > 15 and survey.layout.document.title.startswith(_REPLY_PREFIX.sub("", text))
-    return not is_own and any(map(str.isalnum, text))
-
-
-def _link_columns(survey: Survey) -> list[list[Box]]:
-    columns: dict[tuple[int, str, int], dict[int, Box]] = defaultdict(dict)
-    for link in survey.layout.links:
-        if not _may_be_title(survey, link):
-            continue
-        # Bold titles and plain ones are one column; of one block's links, a title leads.
-        block = next((box for box in link.lineage(5) if box.tag not in INLINE), link)
-        column = columns[block.path, block.name, _place(block)]
-        rival = column.get(block.index)
-        if rival is None or _displaces(link, rival):
-            column[block.index] = link
-    return [list(column.values()) for column in columns.values()]
-
-
-def _displaces(link: Box, rival: Box) -> bool:
-    """Whether a later link of a block is its title, and the earlier only a label or a tag."""
-    if (link.marks ^ rival.marks) & marks.TITLE:
-        return bool(link.marks & marks.TITLE)
-    if link.index - rival.end > 3 or rival.size >= 24:
-        return False
-    return link.size > 1.5 * rival.size or bool(_FILTER.search(rival.get("href")))
-
-
-def _place(block: Box) -> int:
-    """Tells apart the cells of one row that have the same path."""
-    place = 0
-    for box in block.lineage(4):
-        if box.marks & marks.LAST and box.tag not in ("tr", "li"):
-            return -1
-        if box.tag in ("td", "dd"):
-            while box.before and place < 12:
-                box, place = box.before, place + 1
-            return place
-    return place
 
 
 def _table(survey: Survey, links: list[Box]) -> Table:
@@ -192,10 +136,15 @@ def _is_grouping(survey: Survey, table: Table, rivals: list[Table]) -> bool:
 
     for rival in rivals:
         if rival.score > table.score - 2.5:
-            places = [bisect_right(starts, row.index) - 1 for row in rival.rows]
+            first, last = (
+                bisect_left(rival.rows, index, key=attrgetter("index"))
+                for index in (starts[0], table.rows[-1].end)
+            )
+            rows = rival.rows[first:last]
+            places = [bisect_right(starts, row.index) - 1 for row in rows]
             held = [
                 row
-                for row, at in zip(rival.rows, places, strict=True)
+                for row, at in zip(rows, places, strict=True)
                 if table.rows[at].holds(row) and not row.holds(table.links[at])
                 if survey.counts.of(row) and survey.dates.of(row)
             ]

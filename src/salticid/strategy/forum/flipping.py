@@ -13,6 +13,7 @@ _ONWARD = re.compile(
     r"(?: (?:page|posts|topics|threads|seite))?\W{0,3}|[»›>→]",
     re.IGNORECASE,
 )
+_PAGE_IN_URL = re.compile(r"\W?(?:page|pg|paged|seite|pagina)\W?#", re.IGNORECASE)
 _MOST_STYLES = 40
 
 
@@ -31,8 +32,7 @@ def next_page(site: Site, lead: Lead, sight: Sight) -> Flip | None:
         *(
             Flip(link.url, GUESSED + _style(lead, turns[link.url]), None)
             for link in sight.links
-            if link.url in turns
-            and (link.text == str(lead.number + 1) or _ONWARD.fullmatch(link.text))
+            if link.url in turns and _leads_on(link.text, turns[link.url], lead.number + 1)
         ),
     )
     return next((flip for flip in flips if flip and not site.avoids(flip.clue)), None)
@@ -61,6 +61,12 @@ def first_page(site: Site, sight: Sight) -> str | None:
     if link and (len(earlier) > 1 or turn_between(fields_of(link.url), fields_of(sight.url))):
         return link.url
     return None
+
+
+def _leads_on(label: str, turn: Turn, number: int) -> bool:
+    """By its label, or by a URL that names that very page, whatever picture stands for it."""
+    is_named = turn.numbers == [number] and _PAGE_IN_URL.fullmatch(turn.style)
+    return bool(is_named or label == str(number) or _ONWARD.fullmatch(label))
 
 
 def _style(lead: Lead, turn: Turn) -> str:

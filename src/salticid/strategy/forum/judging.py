@@ -24,7 +24,9 @@ def role_of_page(site: Site, lead: Lead, sight: Sight, listed_title: str) -> Rol
     if lead.role == "thread":
         is_signed = _has_bylines(sight)
         if is_certain:
-            is_thread = is_signed or (is_named and not sight.rows)
+            # A short thread may be outweighed by a list of related ones.
+            is_dated = all(post.date for post in sight.posts)
+            is_thread = is_signed or (is_named and (is_dated or not sight.rows))
         else:
             is_thread = is_signed and is_likely and not sight.is_list
         if sight.posts and (sight.kind == "thread" or is_thread):

@@ -47,8 +47,13 @@ def shown_totals(sight: Sight) -> Totals:
 
 
 def _from_rows(site: Site, sight: Sight) -> Iterator[Item]:
+    counted = {row.table for row in sight.rows if row.numbers}
+    has_counts = sum(row.table in counted for row in sight.rows) > 1
     for row in sight.rows:
         item = _from_row(site, row)
+        if has_counts and row.table not in counted and item.role == "thread" and item.clue:
+            # A box of latest posts. Their threads are most likely listed under other URLs.
+            item = item._replace(clue=GUESSED + item.clue, mark=None)
         boards = [
             link
             for link in row.links

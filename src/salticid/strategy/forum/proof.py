@@ -40,6 +40,8 @@ class Prover:
         if key in self._tried or level > _MOST_LEVELS:
             return False
         self._tried.add(key)
+        if page.wider and len(page.rows) < MANY_ROWS:
+            page = (yield from self._lookout.look(page.wider, False)) or page
         columns = _columns(page)
         for at, column in enumerate(columns, 1):
             if (yield from self._vote(page, column, level)):
@@ -99,18 +101,24 @@ class Prover:
 
 
 def _columns(page: Sight) -> list[Column]:
-    """The rows that were seen, the longest table first, and then other links that are alike."""
+    """The rows that were seen, the fullest table first, and then other links that are alike."""
     is_list = page.is_list or signposts.claims_forum(page) or len(page.rows) >= MANY_ROWS
     tables: dict[str, list[Row]] = defaultdict(list)
     for row in sorted(page.rows if is_list else [], key=_promise, reverse=True):
         tables["" if row.kind == "board" else shape_of(row.url)].append(row)
+    ranked = sorted(tables.items(), key=lambda table: _weight(table[1]), reverse=True)
     columns = [
         Column([row.url for row in rows], not shape, any(row.numbers for row in rows))
-        for shape, rows in sorted(tables.items(), key=lambda table: -len(table[1]))[:3]
+        for shape, rows in ranked[:3]
     ]
     listed = {url for column in columns for url in column.urls}
     others = [Column(urls) for urls in signposts.alike_links(page) if listed.isdisjoint(urls)]
     return columns + others[: 1 if columns else 2]
+
+
+def _weight(rows: list[Row]) -> tuple[bool, int]:
+    """A box of latest posts shows no counts, and its links are seldom those of threads."""
+    return len(rows) > 1 and any(row.numbers for row in rows), len(rows)
 
 
 def _promise(row: Row) -> int:

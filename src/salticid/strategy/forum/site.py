@@ -17,6 +17,7 @@ GUESSED = "unmarked "
 """Opens the clue of a link that page analysis did not point out."""
 
 _MISSES_ALLOWED = 2
+_MISSES_OF_LAYOUT = 4
 _MOST_TRIALS = 300
 _LEAST_TO_COMPARE = 3
 
@@ -47,6 +48,8 @@ class Site(Struct):
     """Votes on which of a row's numbers counts its thread's posts."""
     names_threads: bool = False
     """A thread's own page has shown the title that its list did, so such pages can be trusted."""
+    hides_old_threads: bool = False
+    """A list shows only recent threads, and could not be made to show all."""
     template: Template = field(default_factory=Template)
     totals: Totals = field(default_factory=Totals)
     witness: str | None = None
@@ -94,11 +97,11 @@ class Site(Struct):
     def avoids(self, clue: str) -> bool:
         """A guess must go on paying. What the layout points out need only have worked once."""
         trial = self.trials.get(clue)
-        if trial is None or trial.misses < _MISSES_ALLOWED:
+        if trial is None:
             return False
         if clue.startswith(GUESSED):
             return trial.misses >= _MISSES_ALLOWED + 2 * trial.hits
-        return not trial.hits
+        return not trial.hits and trial.misses >= _MISSES_OF_LAYOUT
 
     def learn_twins(self, role: Role, one: str, other: str, distinct: Sequence[str]) -> bool:
         """Learn from two URLs of one page, if the URLs of distinct pages stay apart by it."""

@@ -14,7 +14,6 @@ from salticid.strategy.forum.site import GUESSED, Site
 if TYPE_CHECKING:
     from salticid.strategy.forum.interest import Interest
 
-WALLED = "behind a login"
 AVOIDED = "of a sort that has led to nothing new"
 POSTPONED = "left for a run on its own forum"
 REPEATS = "lists threads that are listed elsewhere"
@@ -78,8 +77,6 @@ class ForumStrategy(Strategy):
     def observe(self, visit: Visit) -> Verdict:
         sight: Sight = visit.findings
         self.observed = decode(visit.candidate.evidence)
-        if sight.is_wall:
-            return Verdict(discard=WALLED)
         return Verdict(self._interest.in_page(visit.reading, sight) if self._interest else None)
 
     def appraise(self, candidates: Sequence[Candidate]) -> None:
