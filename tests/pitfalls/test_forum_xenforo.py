@@ -17,6 +17,16 @@ def test_page_2_post_links_that_redirect_and_prefix_id_cost_no_page_twice(web, c
     assert not [post for post in posts_of(collection) if "post-" in post["thread_url"]]
 
 
+def test_threads_that_a_box_of_latest_posts_names_first_are_read_and_refreshed(web, collection):
+    engine = serve(web, XenForo, Content(threads=9))
+    collect_whole(collection, web, engine)
+    for thread in engine.content.threads:
+        engine.content.reply(thread)
+    for board in engine.content.boards:
+        engine.content.start_thread(board, posts=2)
+    collect_whole(collection, web, engine, refresh=True)
+
+
 def test_a_start_at_a_prefix_id_filter_reads_the_whole_board(web, collection):
     engine = serve(web, XenForo, Content(threads=10))
     start = f"{engine.board_url(engine.content.boards[0])}?prefix_id=2"

@@ -9,6 +9,7 @@ import msgspec
 from salticid.model.forum_crawl import Mark, Role
 
 _TABLES = {"index": "boards", "thread": "threads"}
+_NO_KEY = ""
 _MARK = msgspec.json.Decoder(Mark | None)
 
 
@@ -49,7 +50,7 @@ def saved_sites(db: sqlite3.Connection) -> dict[int, str]:
 
 
 class Places:
-    """The boards and threads of one forum. Where several have one key, the oldest stands for it."""
+    """The boards and threads of one forum."""
 
     def __init__(self, db: sqlite3.Connection, forum: int) -> None:
         self._db = db
@@ -131,15 +132,21 @@ class Places:
         return [url for (url,) in self._db.execute(query, (role, self._forum, most))]
 
     def rekey(self, role: Role, key_of: Callable[[Role, str], str]) -> list[int]:
-        """Returns those that now have the key of an older one."""
+        """Of those that now share a key, one that was read or listed keeps it. Returns the rest."""
         table = _TABLES[role]
-        query = f"SELECT id, url FROM {table} WHERE forum = ? ORDER BY id"
-        keys = [
-            (key_of(role, url), place) for place, url in self._db.execute(query, (self._forum,))
-        ]
+        query = (
+            f"SELECT place.url, id FROM {table} AS place LEFT JOIN forum_pages"
+            " ON role = ? AND owner = id AND number = 1 WHERE place.forum = ?"
+            " ORDER BY state IS NOT 'read', coalesce(mark, 'null') = 'null', id"
+        )
+        keepers: dict[str, int] = {}
+        twins = []
+        for url, place in self._db.execute(query, (role, self._forum)).fetchall():
+            if keepers.setdefault(key_of(role, url), place) != place:
+                twins.append(place)
+        keys = [*keepers.items(), *((_NO_KEY, twin) for twin in twins)]
         self._db.executemany(f"UPDATE {table} SET key = ? WHERE id = ?", keys)
-        oldest = dict(reversed(keys))
-        return [place for key, place in keys if oldest[key] != place]
+        return twins
 
     def _board(self, clause: str, *values: object) -> Board | None:
         query = f"SELECT id, key, url, name, path, parent, mark FROM boards WHERE {clause}"

@@ -8,9 +8,9 @@ from salticid.engine.parts import Parts
 from salticid.model.crawl import Candidate, Want
 from salticid.model.forum_crawl import Lead, Sight
 from salticid.model.url import url_key
-from salticid.store.forum_pages import ForumPages, PageState
-from salticid.strategy.forum.site import Site
-from salticid.strategy.forum.steering import ForumStrategy, encode
+from salticid.store.forum_pages import ForumPage, ForumPages, PageState
+from salticid.strategy.forum.site import GUESSED, Site
+from salticid.strategy.forum.steering import AVOIDED, ForumStrategy, encode
 
 
 class Arrival(NamedTuple):
@@ -20,6 +20,13 @@ class Arrival(NamedTuple):
     sight: Sight
     response: int
     candidate: Candidate | None
+
+
+def outdoes_guess(page: ForumPage, clue: str) -> bool:
+    """Whether a list now points out a first page that was only guessed at, and never read."""
+    was_guess = page.lead.number == 1 and page.lead.clue.startswith(GUESSED)
+    is_unread = page.state == "queued" or page.reason == AVOIDED
+    return was_guess and is_unread and not clue.startswith(GUESSED)
 
 
 class Agenda:
@@ -35,10 +42,13 @@ class Agenda:
         page = self.pages.get(lead.role, lead.owner, lead.number)
         if page is None or (page.round < self._site.round and page.state != "queued"):
             self.insist(url, lead, source, title)
-        elif page.lead.clue and not lead.clue and self._is_waiting(page.url, url):
-            # What was only a guess has now been seen in a list.
+        elif outdoes_guess(page, lead.clue) or self._is_now_sure(page, url, lead):
             self.pages.put(lead, url, self._site.round, "queued")
-            self._want(url, lead, source, title)
+            fate = fate_of(self._parts, url, self._site.round)
+            if fate.state == "fetched":
+                self.settled.append((lead, fate))
+            else:
+                self._want(url, lead, source, title)
 
     def insist(
         self, url: str, lead: Lead, source: Candidate | None = None, title: str = ""
@@ -72,8 +82,11 @@ class Agenda:
         page = self.pages.get(lead.role, lead.owner, lead.number)
         self.pages.put(lead, page.url if page else url, self._site.round, state, reason)
 
-    def _is_waiting(self, asked: str, url: str) -> bool:
-        return url_key(asked) == url_key(url) and fate_of(self._parts, url, 0).state == "queued"
+    def _is_now_sure(self, page: ForumPage, url: str, lead: Lead) -> bool:
+        """Whether a URL that waits as a trial has turned out to fit a pattern."""
+        if lead.clue or not page.lead.clue or url_key(page.url) != url_key(url):
+            return False
+        return fate_of(self._parts, url, 0).state == "queued"
 
     def _want(self, url: str, lead: Lead, source: Candidate | None = None, title: str = "") -> None:
         want = Want(

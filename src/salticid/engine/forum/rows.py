@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
+from salticid.engine.forum.agenda import outdoes_guess
 from salticid.engine.forum.desk import Desk
 from salticid.model.crawl import Candidate
 from salticid.model.forum_crawl import Lead, Mark
-from salticid.store.forum_pages import fetched_at
+from salticid.store.forum_pages import ForumPage, fetched_at
 from salticid.store.forums import Board, Thread
 from salticid.strategy.forum import changes
 from salticid.strategy.forum.listing import Item
@@ -28,7 +29,7 @@ class Rows:
         site = self._site
         board = self._desk.board_at(item.url, item.title, self._board_around(item))
         page = self._pages.get("index", board.id)
-        if page and page.state == "useless" and site.mode != "full":
+        if self._is_ruled_out(page, item):
             return
         is_changed = changes.board_changed(board.mark, item.mark)
         if item.mark and board.parent == self._lister.id and board.mark != item.mark:
@@ -46,8 +47,10 @@ class Rows:
         thread = self._desk.thread_at(item.url, item.title)
         first, last = self._pages.get("thread", thread.id), self._pages.last_of_thread(thread.id)
         old_mark = thread.mark
+        if first and outdoes_guess(first, item.clue):
+            thread.url = site.shown(item.url)
         is_comparable = self._file(thread, item)
-        if first and first.state == "useless" and site.mode != "full":
+        if self._is_ruled_out(first, item):
             return False
         if site.mode != "refresh" or last is None or last.response is None:
             lead = Lead(self._desk.forum, "thread", thread.id, clue=item.clue, interest=interest)
@@ -63,6 +66,11 @@ class Rows:
         lead = replace(last.lead, interest=interest, beyond=None)
         self._desk.agenda.ask(last.url, lead, self._source, item.title)
         return True
+
+    def _is_ruled_out(self, page: ForumPage | None, item: Item) -> bool:
+        if page is None or self._site.mode == "full":
+            return False
+        return page.state == "useless" and not outdoes_guess(page, item.clue)
 
     def _file(self, thread: Thread, item: Item) -> bool:
         """Returns False if the thread's marks are taken from lists of another sort."""

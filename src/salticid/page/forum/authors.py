@@ -34,6 +34,7 @@ _TRIM = " ,;|»«•·–—-\n"
 _EMPHASIS = ("b", "strong", "cite")
 _HEAD_BOXES = 14
 _LEAST_NAME_SCORE = 1.0
+_SURE_NAME_SCORE = 2.5
 
 
 class Name(NamedTuple):
@@ -84,9 +85,11 @@ def _without_stand_ins(
         for name in names
         if name.text != best.text and _block(name.box) != _block(best.box)
     }
-    return [
-        None if name and name.slot in beside and not is_linked(name) else name for name in chosen
-    ]
+
+    def stands_in(name: Name) -> bool:
+        return name.slot in beside and name.score < _SURE_NAME_SCORE and not is_linked(name)
+
+    return [None if name and stands_in(name) else name for name in chosen]
 
 
 def _best(names: list[Name], bonus: Mapping[str, float]) -> Name | None:

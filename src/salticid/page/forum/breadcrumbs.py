@@ -57,11 +57,14 @@ def _is_trail(layout: Layout, box: Box) -> bool:
 
 def _trail_in(layout: Layout, bar: Box) -> Box:
     """The bar that holds a trail often has other links at its ends."""
-    if bar.tag in ("ul", "ol") or _is_marked(bar) or bar.end - bar.index > _MOST_BOXES:
+    inside = layout.inside(bar)
+    if marked := next(filter(_is_marked, inside), None):
+        return marked
+    if bar.tag in ("ul", "ol") or len(inside) > _MOST_BOXES:
         return bar
-    inside = layout.inside(bar)[1:]
+    del inside[0]
     for box in inside:
-        if (_is_marked(box) or is_named_trail(box)) and _count_links(layout, box) > 1:
+        if is_named_trail(box) and _count_links(layout, box) > 1:
             return _trail_in(layout, box)
     lists = [
         box
