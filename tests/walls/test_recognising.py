@@ -38,6 +38,7 @@ def reason(page, url="http://club.test/doc/7"):
         (LOGIN, f"<title>Club</title><p>Your session has expired. Please log in again.</p>{FORM}"),
         (LOGIN, "<meta http-equiv='refresh' content='0; url=/login?next=/doc/7'>"),
         (LOGIN, html("Club", f"You are not logged in or lack permission. {prose(7, 100)}") + FORM),
+        (LOGIN, html("Club", f"Log in to view this page. {prose(8, 80)}")),
         (MISSING, NOT_FOUND),
         (MISSING, html("Club", "Sorry, the page you are looking for could not be found.")),
         (MISSING, html("Club", "Oops! We can’t find that page. Try a search.")),

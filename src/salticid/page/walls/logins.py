@@ -31,6 +31,7 @@ _TO_DO_MORE = re.compile(
     r"|forgot\w*"
     r"|antworten|erstellen|kommentar\w*|répondre|créer|commentaire|responder|comentar\w*)\b"
 )
+_OF_THIS_PAGE = re.compile(r"to (?:view|see|access) this (?:page|forum|board)")
 _GREETING = re.compile(r"\b(?:guest|gast|invité|invitado|гость)$")
 _REGISTERS = re.compile(r"regist|sign.?up", re.IGNORECASE)
 _PASSWORD = "input[type=password i]"
@@ -57,7 +58,8 @@ def login_in(notice: Notice) -> str | None:
         return "it shows a login form"
     central = [form for form in forms if not _is_in_margin(form)]
     is_bare = notice.length <= _LONGEST_BARE_DEMAND and len(forms) == len(passwords)
-    if (central or is_bare) and (demand := _demand(notice.opening)):
+    is_plain = any(map(_OF_THIS_PAGE.search, notice.opening[:1]))
+    if (central or is_bare or is_plain) and (demand := _demand(notice.opening)):
         return f"it says “{demand[:80]}”"
     if any(_stands_alone(form, notice) for form in central):
         return "it shows a login form and nothing else"
