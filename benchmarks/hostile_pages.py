@@ -17,6 +17,7 @@ from salticid.learn.simhash import fingerprint
 from salticid.model.errors import UnreadableError
 from salticid.page.page import ParsedPage, read_page
 
+MOST_MEMORY = 1_500_000_000
 URL = "https://birds.test/page"
 STYLED = "<div class=box>Terns</div>" * 30
 FORUM = "<title>Forum</title>"
@@ -76,7 +77,10 @@ SHAPES: dict[str, Shape] = {
     "open-signs": repeated("<a" + "=" * 30, "<p>"),
     "open-comments": repeated("<!-- <a b='" + "-" * 30, "<p>"),
     "entities": repeated("&amp&notanentity;&not", "<p>"),
-    "table": repeated("<tr>" + "<td class=number>#</td>" * 10 + "some more words" * 20, "<table>"),
+    "table": repeated("<tr>" + "<td class=number>the number #</td>" * 10, "<table>"),
+    "text-in-table": repeated("<tr><td class=cell>#</td>" + "stray words " * 30, "<table>"),
+    "stray-ends": repeated("</z a='#'>" + "some words " * 30, "<p>"),
+    "stray-cells": repeated("<td class='#'>" + "some words " * 30, "<p>"),
     "links": repeated("<a href='../#?q=é'>Link #</a> and some words ", "<p>"),
     "options": repeated("<option value=#>Choice #", "<form><select>"),
     "metas": repeated("<meta name=author content='Writer #'>"),
@@ -106,6 +110,7 @@ SHAPES: dict[str, Shape] = {
 
 def read(shape: str, size: int) -> tuple[float, int, bool]:
     """CPU seconds, peak megabytes, and whether the page was refused."""
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
     read_page(ParsedPage(FORUM + STYLED, URL))
     page = ParsedPage(SHAPES[shape](size), URL)
     started, is_refused = time.process_time(), False

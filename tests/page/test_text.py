@@ -109,6 +109,12 @@ def test_unclosed_formatting_is_not_copied_without_end(ending):
     assert len(Document(html, URL).tree.tags("b")) < 20 * 2000
 
 
+def test_text_astray_in_a_table_is_kept_but_not_piled_into_one_node():
+    page = ParsedPage("<table>" + f"<tr><td class=cell>x</td>{STORY[0]} " * 2000, URL)
+    assert page.text.count(STORY[0]) == 2000
+    assert max(map(len, page.document.layout.pieces)) < 200
+
+
 def test_a_large_ordinary_page_reaches_the_parser_untouched():
     script = f"<script>if (a<b) f({'x, ' * 3000})</script>"
     markup = f"{menu('Story', 2000)}{script}<img alt='{'a > b ' * 2000}'>".encode()

@@ -7,7 +7,15 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.page.nesting import ATTRIBUTE, FEW_TAGS, FORMATTING, MAX_ATTRIBUTES, MAX_NAMES, TAG
+from salticid.page.nesting import (
+    ATTRIBUTE,
+    FEW_TAGS,
+    FORMATTING,
+    MAX_ATTRIBUTES,
+    MAX_NAMES,
+    SPLITTERS,
+    TAG,
+)
 
 Octets = NDArray[np.uint8]
 Places = NDArray[np.intp]
@@ -15,6 +23,7 @@ Places = NDArray[np.intp]
 # Below these numbers the parser is not busy for long, whatever the quick look has missed.
 _MOST_TAGS = 24_000
 _MOST_UNCLOSED = 3000
+_MOST_COPIED_BYTES = 200_000_000
 _MOST_UNCLOSED_FORMATTING = 100
 _MOST_COPIES = 1_000_000
 _LONG_TAG = 4096
@@ -22,6 +31,8 @@ _LONG_PAGE = 250_000
 _SAMPLED_TAGS = 64
 _MOST_SAMPLED_NAMES = 150
 _CLOSED_AT_ONCE = re.compile(rb"""<([a-z]++)(?:\s(?:[^<>"']++|"[^"<>]*+")*+)?+>[^<]*+</\1>""")
+_TABLE = re.compile(rb"<table", re.IGNORECASE)
+_STRAY_TEXT = re.compile(rb"<(?:/t[dhr]|tr|tbody)[^<>]*+>\s*+[^<]", re.IGNORECASE)
 # Each letter's place in the alphabet, and 0 for any other byte.
 _LETTERS = np.array([byte % 32 * bytes([byte]).isalpha() for byte in range(256)])
 
@@ -34,13 +45,16 @@ def is_hazardous(markup: bytes) -> bool:
         return True
     if _has_crowded_tag(markup) or (len(markup) > _LONG_PAGE and _has_many_names(markup)):
         return True
-    if len(signs) < FEW_TAGS:
+    if len(signs) < FEW_TAGS and len(markup) < _LONG_PAGE:
         return False
     following = octets[signs + 1]
     starts, ends = signs[_LETTERS.take(following) > 0], signs[following == ord("/")]
     if len(starts) - len(ends) > _MOST_UNCLOSED:
         return True
-    return _leaves_formatting_open(markup, octets, starts, ends)
+    initials = _initials(octets, np.concatenate([starts + 1, ends + 2]))
+    return _leaves_formatting_open(markup, starts, initials) or _has_stray_text(
+        markup, starts, initials
+    )
 
 
 def _initials(octets: Octets, names: Places) -> Places:
@@ -50,26 +64,37 @@ def _initials(octets: Octets, names: Places) -> Places:
     return initials
 
 
-def _formatting_kinds() -> Octets:
-    """By initials: a number for each kind of formatting, and 0 for other tags."""
-    names = np.frombuffer(b"".join(name.ljust(8) for name in FORMATTING), np.uint8)
+def _kinds(names: frozenset[bytes]) -> Octets:
+    """By initials: a number for each of the names, and 0 for other tags."""
+    octets = np.frombuffer(b"".join(name.ljust(16) for name in names), np.uint8)
     kinds = np.zeros(32**3, np.uint8)
-    kinds[_initials(names, np.arange(0, len(names), 8))] = np.arange(len(FORMATTING)) + 1
+    kinds[_initials(octets, np.arange(0, len(octets), 16))] = np.arange(len(names)) + 1
     return kinds
 
 
-_FORMATTING_KINDS = _formatting_kinds()
+_FORMATTING_KINDS, _SPLITTER_KINDS = _kinds(FORMATTING), _kinds(SPLITTERS)
 
 
-def _leaves_formatting_open(markup: bytes, octets: Octets, starts: Places, ends: Places) -> bool:
-    kinds = _FORMATTING_KINDS.take(_initials(octets, np.concatenate([starts + 1, ends + 2])))
+def _has_stray_text(markup: bytes, starts: Places, initials: Places) -> bool:
+    """Whether text often follows a tag that ends nothing, or that is out of its table."""
+    most = _MOST_COPIED_BYTES // len(markup)
+    if len(initials) - 2 * len(starts) > most:
+        return True
+    if np.count_nonzero(_SPLITTER_KINDS.take(initials)) <= most:
+        return False
+    return _TABLE.search(markup) is None or len(_STRAY_TEXT.findall(markup)) > most
+
+
+def _leaves_formatting_open(markup: bytes, starts: Places, initials: Places) -> bool:
+    """`initials` are those of the start tags, and then of the end tags."""
+    kinds = _FORMATTING_KINDS.take(initials)
     started, ended = kinds[: len(starts)], kinds[len(starts) :]
     size = len(FORMATTING) + 1
     surplus = np.bincount(started, minlength=size) - np.bincount(ended, minlength=size)
     if np.maximum(surplus[1:], 0).sum() > _MOST_UNCLOSED_FORMATTING:
         return True
     # An end tag may be a sham, in a comment say, so the worst case must be bearable too.
-    doubtful, tags = starts[started > 0].tolist(), len(starts) + len(ends)
+    doubtful, tags = starts[started > 0].tolist(), len(initials)
     if len(doubtful) * tags > _MOST_COPIES:
         doubtful = [start for start in doubtful if not _CLOSED_AT_ONCE.match(markup, start)]
     return len(doubtful) * tags > _MOST_COPIES

@@ -23,6 +23,12 @@ _NEVER_NESTED_NAMES = (
 _NEVER_NESTED = frozenset(_NEVER_NESTED_NAMES.split())
 _FOREIGN = (b"svg", b"math")
 _ITEMS = {b"li": (b"li",), b"dd": (b"dd", b"dt"), b"dt": (b"dd", b"dt")}
+# Text after one of these may be out of place. The parser then adds it to an earlier text, which it
+# copies each time.
+_SPLITTER_NAMES = b"body caption col colgroup form frame head html table tbody td tfoot th thead tr"
+SPLITTERS = frozenset(_SPLITTER_NAMES.split())
+_CELLS = (b"caption", b"td", b"th")
+_TEXT = re.compile(rb"\s*+[^<]")
 # A page below both of these numbers cannot keep the parser busy for long.
 FEW_TAGS = 1000
 _FEW_BYTES = 30_000
@@ -62,13 +68,23 @@ class _Guard:
     def keep(self, tag: re.Match[bytes]) -> bytes:
         """The tag, or what takes its place."""
         name = (tag["name"] or b"").lower()
+        splits_text = self._splits_text(name, tag)
         if name and not (self._admits(name) and self._fits(name, tag)):
             return b"" if name in FORMATTING else b" "
         kept = self._trimmed(tag) if tag["attributes"] else tag[0]
+        if splits_text:
+            kept += b"<wbr/>"
         self._copies += self._formatting
         if self._formatting and self._copies > _MAX_COPIES:
             return self._end_formatting() + kept
         return kept
+
+    def _splits_text(self, name: bytes, tag: re.Match[bytes]) -> bool:
+        if tag["slash"]:
+            is_suspect = name in SPLITTERS or not (self._counts.get(name) or name in (b"a", b"p"))
+        else:
+            is_suspect = name in SPLITTERS and not (name in _CELLS and self._counts[b"table"])
+        return is_suspect and _TEXT.match(tag.string, tag.end()) is not None
 
     def _end_formatting(self) -> bytes:
         self._formatting = 0

@@ -12,6 +12,7 @@ _LEAST_NAMED_BOXES = 20
 _TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 _CONTENT_TAGS = frozenset({"main", "article", "section"})
 _CORE_TAGS = frozenset({"main", "h1"})
+_TELLING_TAGS = _TAGS | _CONTENT_TAGS | _CORE_TAGS | {"header"}
 _ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog"})
 _PLACES = "site main top page left right primary global"
 _PURPOSES = (
@@ -43,7 +44,8 @@ def outside_landmarks(layout: Layout, kept: list[bool] | None = None) -> list[bo
     count = len(layout.blocks)
     start, end = (kept.index(True), count - kept[::-1].index(True)) if kept else (0, count)
     outside = [False] * start + [True] * (end - start) + [False] * (count - end)
-    boxes = [box for box in layout.boxes[1:] if start <= box.start < box.end <= end]
+    telling = [box for box in layout.boxes[1:] if box.attributes or box.tag in _TELLING_TAGS]
+    boxes = [box for box in telling if start <= box.start < box.end <= end]
     cores = [box.start for box in boxes if box.tag in _CORE_TAGS]
     if kept:
         doubts = [0, *accumulate(map(not_, kept))]

@@ -7,6 +7,7 @@ from salticid.page.content.words import Floats, Integers, Strings
 from salticid.page.layout import Box
 
 _MAX_NAME = 160
+_MAX_NAMES = 1000
 _LOOK = 12
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 _TELLING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "hidden", "aria-hidden", "style"})
@@ -28,7 +29,7 @@ def _all_names(attributes: dict[str, str | None]) -> str:
         names += " unshown"
     if get("aria-hidden") == "true":
         names += " unspoken"
-    return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"
+    return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"[:_MAX_NAMES]
 
 
 def likes(parents: Integers, tags: Integers, names: Strings) -> Floats:
