@@ -106,7 +106,7 @@ def serving(folder):
 
 def found_by_wget(site):
     with serving(site) as (url, served), tempfile.TemporaryDirectory() as scratch:
-        # It exits with 8 for a broken link, which both sites have.
+        # Its exit status is not checked, since one broken link makes that 8.
         command = ["wget", "--quiet", "--no-proxy", "--recursive", "--level=inf", url]
         subprocess.run(command, cwd=scratch, timeout=600)
     return served

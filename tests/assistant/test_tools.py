@@ -141,3 +141,10 @@ def test_what_is_missing_is_an_error_that_says_so(collection):
     assert re.match("!.*crawl something first", call(server, "search", query="owl"))
     assert re.match("!.*not a stored page", call(server, "read_page", url="http://a.test/"))
     assert re.match("!.*no thread 7", call(server, "read_thread", thread=7))
+
+
+def test_advice_says_that_a_flag_is_for_the_command_line(web, collection):
+    serve_senses(web)
+    collection.crawl(web.url(), "schools", delay=0, max_pages=1)
+    answer = call(server_for(collection), "crawl", max_pages=1, topic="tides")
+    assert re.match(r"!.*--retopic .*\(on the command line\)$", answer)

@@ -34,6 +34,7 @@ def assert_one_line(done, status, words):
         ("-c birds status", 2, "options follow the command"),
         ("history --clear --forget owl", 2, "not both"),
         ("search owl --profession cook --no-profession", 2, "not both"),
+        ("forum a.test --provider nope", 2, "no provider"),
         ("status", 1, "no collection"),
         ("export pages", 1, "no collection"),
     ],

@@ -49,7 +49,9 @@ def _commands():
         is_crawling = set(shared) <= set(rows)
         also = " It takes the [crawling options](#crawling-options) too." if is_crawling else ""
         yield f"`{f'salticid {name} {usage}'.strip()}`. {_prose(command.help)}{also}"
-        yield _table(("Option", "Meaning"), [r for r in rows if not (is_crawling and r in shared)])
+        told_once = shared if is_crawling else _options(app.commands["mark"])
+        if own := [row for row in rows if row not in told_once]:
+            yield _table(("Option", "Meaning"), own)
     yield "### Crawling options"
     yield _table(("Option", "Meaning"), shared)
 

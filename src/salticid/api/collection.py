@@ -23,7 +23,7 @@ from salticid.store.pages import PageFilter
 
 
 class Collection(Crawling, Forums, Databases, Searching, Reports):
-    """The folder is made by the first crawl. Calls may come from any thread.
+    """A collection's folder, which the first crawl makes. Calls may come from any thread.
 
     Without a path, it is `$SALTICID_COLLECTION`, or else `./collection`.
     """

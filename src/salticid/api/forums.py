@@ -16,6 +16,7 @@ class Forums(Base):
         topic: str | None = None,
         *,
         attachments: bool = False,
+        provider: str | None = None,
         retopic: bool = False,
         **options: Unpack[CrawlOptions],
     ) -> Progress:
@@ -26,7 +27,10 @@ class Forums(Base):
         """
         from salticid.api.running import run_mission
         from salticid.engine.forum.mission import ForumOrder, prepare
+        from salticid.net.providers import choose_provider
 
+        if provider:
+            notify(f"A forum needs no seeds, so {choose_provider(provider)} is not asked.")
         order = ForumOrder(typed_url(url), checked_topic(topic), attachments, retopic)
         return run_mission(
             self.path, lambda store, settings: prepare(store, order, settings, notify), options

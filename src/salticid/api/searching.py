@@ -72,7 +72,7 @@ class Searching(Base):
         return self._reader().search(query, **asked, **narrowed)
 
     def profession(self) -> str | None:
-        """The saved one."""
+        """The saved profession, if there is one."""
         return self._reader().profession()
 
     def set_profession(self, profession: str | None) -> None:

@@ -24,6 +24,7 @@ _LINE_LENGTH = 90
 @click.argument("url")
 @click.option("--topic", metavar="TEXT", help="Collect the boards and threads about this first.")
 @click.option("--attachments", is_flag=True, help="Also store the posts' images and files.")
+@click.option("--provider", metavar="NAME", help="Taken as by `crawl`, but a forum needs no seeds.")
 @retopic_option
 @options.crawling
 def forum(collection: Path | None, **given: Any) -> None:

@@ -54,6 +54,8 @@ def print_graph(report: Report) -> None:
         f"{counted(len(pages), 'page')}, with {counted(links['inside'], 'link')} among them, "
         f"{links['unfetched']:,} to pages not stored, and {links['outside']:,} to other sites."
     )
+    if not pages:
+        return
     for score, heading in (("pagerank", "PageRank"), ("authority", "Authorities"), ("hub", "Hubs")):
         print_heading(heading)
         for page in heapq.nlargest(_TOP_PAGES, pages, key=itemgetter(score)):

@@ -23,6 +23,7 @@ _STOPS = {
     None: "is running",
 }
 _REMEDIES = {
+    "behind a login": "pass your browser's cookies with --cookies",
     "another site": "give that site as a seed",
     "excluded": "leave out the --exclude that matches",
     "not included": "add an --include that matches",
@@ -120,8 +121,8 @@ def _why_facts(found: dict[str, Any]) -> Facts:
     yield "State", found["state"] + (f" in run {found['run']}" if found["run"] else "")
     yield "Reason", found["reason"]
     yield "Target" if found["state"] == "redirected" else "Detail", found["detail"]
-    remedy = "pass --retry-failed" if found["state"] == "failed" else _REMEDIES.get(found["reason"])
-    yield "To fetch it", remedy
+    retry = "pass --retry-failed" if found["state"] == "failed" else None
+    yield "To fetch it", _REMEDIES.get(found["reason"], retry)
     if found["score"] is not None:
         yield "Link score", f"{found['score']:.2f} (the best link in the queue goes first)"
     yield "Fetched at", found["fetched_at"]
