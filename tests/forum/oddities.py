@@ -156,6 +156,34 @@ class Icons(Engine):
         return f'<ul class="paginator"><li>Page {number} of {last}<li>{earlier}<li>{later}</ul>'
 
 
+class Menus(Engine):
+    """URLs that only their first word tells apart, and a menu for a pager."""
+
+    def board_url(self, board, page=1):
+        return f"/Forum-{board.slug.title()}" + f"?page={page}" * (page > 1)
+
+    def thread_url(self, thread, page=1):
+        return f"/Thread-{thread.slug.title()}" + f"?page={page}" * (page > 1)
+
+    def user_url(self, name):
+        return f"/Person-{name}"
+
+    def pager(self, url, number, last):
+        options = (
+            f'<option value="{url(n)}"{" selected" * (n == number)}>{n}' for n in range(1, last + 1)
+        )
+        return f"<select>{''.join(options)}</select>" * (last > 1)
+
+
+class Neighbours(Engine):
+    """The "Next" below a thread's last page leads to another thread."""
+
+    def thread_page(self, thread, number):
+        other = self.content.threads[self.content.threads.index(thread) - 1]
+        onward = f'<div class="pagination">{a(self.thread_url(other), "Next »", " rel=next")}</div>'
+        return super().thread_page(thread, number).replace("</main>", f"{onward}</main>")
+
+
 class Bare(Engine):
     """No boards, no breadcrumbs, no dates and no ids: a list of titles, and names over words."""
 

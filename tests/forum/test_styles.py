@@ -5,12 +5,36 @@ from forum.engines.discourse import Discourse
 from forum.engines.invision import Invision
 from forum.engines.vbulletin import VBulletin3, VBulletin4, VBulletin5
 from forum.engines.xenforo import XenForo
-from forum.oddities import Bare, Cursors, Files, Icons, Nodes, Paths, Portal, Tags
+from forum.oddities import (
+    Bare,
+    Cursors,
+    Files,
+    Icons,
+    Menus,
+    Neighbours,
+    Nodes,
+    Paths,
+    Portal,
+    Tags,
+)
 from forum.server import Engine
 from loopback import Reply, html
 
 ENGINES = [Discourse, XenForo, VBulletin3, VBulletin4, VBulletin5, Invision]
-STYLES = [Engine, Bare, Tags, Nodes, Paths, Files, Cursors, Portal, Icons, *ENGINES]
+STYLES = [
+    Engine,
+    Bare,
+    Tags,
+    Nodes,
+    Paths,
+    Files,
+    Cursors,
+    Portal,
+    Icons,
+    Menus,
+    Neighbours,
+    *ENGINES,
+]
 
 every_style = pytest.mark.parametrize("style", STYLES, ids=lambda style: style.__name__)
 
@@ -44,6 +68,12 @@ def test_the_entry_is_found_from_the_middle_of_a_thread(web, collection, style):
     collect(collection, web, engine.thread_url(thread, min(3, engine.last_page(thread))))
     assert collected(collection, engine) == expected(engine)
     assert len(web.paths) <= len(engine.routes()) + 5, engine.wasted
+
+
+def test_a_lone_inner_board_is_found_by_the_pattern_of_the_entry_s_boards(web, collection):
+    engine = serve(web, VBulletin4, Untidy(threads=6, seed=5))
+    collect(collection, web, engine.entry)
+    assert collected(collection, engine) == expected(engine)
 
 
 def test_a_forum_on_a_host_of_its_own_is_found_past_one_that_is_down(web, collection):

@@ -61,7 +61,10 @@ class Agenda:
         self, url: str, lead: Lead, source: Candidate | None = None, title: str = ""
     ) -> None:
         fate = fate_of(self._parts, url, self._site.round)
-        if fate.state == "wanted":
+        # The same URL may have been passed over as a link of another sort.
+        if fate.state == "wanted" or (
+            fate.reason == AVOIDED and not self._strategy.objection(lead)
+        ):
             self._want(fate.url, lead, source, title)
         elif fate.state != "queued":
             self.settled.append((lead, fate))

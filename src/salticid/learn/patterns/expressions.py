@@ -6,15 +6,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from salticid.learn.patterns.fields import is_token
+from salticid.learn.patterns.fields import RUN, is_token
 from salticid.model.url import canonical
 
 _JOINT = re.compile(r"([/?&](?:[A-Za-z_][\w%.-]*+=)?)")
-_RUN = re.compile(r"\d+|[^\W\d]+|.")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 _TITLE = re.compile(r"[^\W\d]-[^\W\d]++-[^\W\d]")
 _EDGE = 3
-_MANY = 5
 _ANYTHING = "[^/?&]"
 _FAIR_SHARE = 0.08
 _MOST_EXAMPLES = 48
@@ -66,14 +64,16 @@ def _slot(values: Sequence[str]) -> str:
     """The numbers and the ending that the values share, around a wildcard for their words."""
     if all(map(is_token, values)):
         return f"{_ANYTHING}+"
-    runs = [_RUN.findall(value) for value in values]
+    runs = [RUN.findall(value) for value in values]
     head = _shared(runs)
     if all(len(each) == len(head) for each in runs) and not _TITLE.search(values[0]):
         return "".join(head)
-    head = _through_number(head) or (_label(head) if len(set(values)) >= _MANY else [])
+    label, head = _label(head), _through_number(head)
     tail = _shared([each[len(head) :][::-1] for each in runs])
     ending = tail[:2] if tail[1:2] == [r"\."] and tail[0].isalpha() else []
     tail = (_through_number(tail) or ending)[::-1]
+    if not head and r"\d+" not in tail and all(len(each) > len(label + tail) for each in runs):
+        head = label
     is_optional = any(len(each) == len(head) + len(tail) for each in runs)
     return "".join([*head, _ANYTHING, "*" if is_optional else "+", *tail])
 
@@ -89,7 +89,7 @@ def _through_number(parts: list[str]) -> list[str]:
 
 
 def _label(parts: list[str]) -> list[str]:
-    """A word and a mark, such as `Thread-`, that open many titles."""
+    """A word and a mark, such as `Thread-`, which is all that tells URLs without ids apart."""
     return parts[:2] if parts[1:2] in (["-"], ["_"]) and parts[0].isalpha() else []
 
 

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from salticid.model.url import canonical
 
+RUN = re.compile(r"\d+|[^\W\d]+|.")
+"""A number, a word or a mark."""
+
 _NAMED = re.compile(r"([A-Za-z_][\w%.-]*+)=(.*)")
 _TOKEN = re.compile(r"(?:\w:)?(?=\w*?[A-Za-z])(?=\w*?\d)[0-9A-Za-z]{12,128}")
 _TICKET = re.compile(r"(?=\D*+\d)[\w:,-]{8,128}")

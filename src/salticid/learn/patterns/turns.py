@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from salticid.learn.patterns.fields import Fields, is_token, may_be_session
+from salticid.learn.patterns.fields import RUN, Fields, is_token, may_be_session
 
-_RUN = re.compile(r"\d+|[^\W\d]+|.")
 _NUMBER = re.compile(r"\d{1,18}")
 
 
@@ -46,7 +45,7 @@ def _count_shared(one: list[str], other: list[str]) -> int:
 
 
 def _added(before: str, after: str) -> str | None:
-    old, new = _RUN.findall(before), _RUN.findall(after)
+    old, new = RUN.findall(before), RUN.findall(after)
     head = _count_shared(old, new)
     tail = _count_shared(old[head:][::-1], new[head:][::-1])
     removed, added = ("".join(runs[head : len(runs) - tail]) for runs in (old, new))

@@ -16,7 +16,7 @@ from salticid.page.forum.frames import Frame
 from salticid.page.forum.survey import LONGEST_NAME, POST_NUMBER, Survey
 
 _BY = r"by|von|par|por|di|door|przez|av|af|от|автор|author|autor|auteur|from|de"
-_ENDS_IN_BY = re.compile(rf"(?:^|\s)(?:{_BY}):?$", re.IGNORECASE)
+ENDS_IN_BY = re.compile(rf"(?:^|\s)(?:{_BY}):?$", re.IGNORECASE)
 _BY_NAME = re.compile(rf"^(?:\w+ )?(?:{_BY}):? (.+)", re.IGNORECASE)
 _AFTER_NAME = re.compile(
     r"(?:[ ,]+(?:on|at|am|le|el|wrote|said|says|schrieb|a écrit|mon|tue|wed|thu|fri|sat|sun))+$",
@@ -117,10 +117,10 @@ def _names(survey: Survey, frame: Frame) -> list[Name]:
         text, introduced = _name_in(survey, box)
         if 1 < len(text) <= LONGEST_NAME and not _is_label(survey, box, text):
             score = _name_score(survey, box, text)
-            score += 2 * (introduced or bool(_ENDS_IN_BY.search(previous[-12:])))
+            score += 2 * (introduced or bool(ENDS_IN_BY.search(previous[-12:])))
             score += text in portraits or bool(box.link and box.link.get("href") in portraits)
             score -= 0.4 * min(len(names), 5) + (box.index >= body.end)
-            score -= 2 * (previous.endswith(":") and not _ENDS_IN_BY.search(previous[-12:]))
+            score -= 2 * (previous.endswith(":") and not ENDS_IN_BY.search(previous[-12:]))
             score -= 3 * bool(re.search("edit|repl(?:y|ied) to", previous[:30], re.IGNORECASE))
             names.append(Name(box, text, box.parent.slot, score))
         previous = box.text

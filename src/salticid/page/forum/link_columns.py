@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from salticid.page.forum import marks
+from salticid.page.forum.authors import ENDS_IN_BY
 from salticid.page.forum.box import INLINE, Box
 from salticid.page.forum.survey import POST_NUMBER, Survey
 
@@ -28,6 +29,11 @@ def _may_be_title(survey: Survey, link: Box) -> bool:
     # Posts repeat their thread's title.
     is_own = len(text) > 15 and survey.layout.document.title.startswith(_REPLY_PREFIX.sub("", text))
     return not is_own and any(map(str.isalnum, text))
+
+
+def follows_by(link: Box) -> bool:
+    """As a member's name does, whatever its URL."""
+    return link.before is not None and ENDS_IN_BY.search(link.before.text[-12:]) is not None
 
 
 def _is_figure(survey: Survey, link: Box) -> bool:
@@ -59,6 +65,8 @@ def _titles(survey: Survey, links: list[Box]) -> list[Box]:
 
 def _displaces(survey: Survey, link: Box, rival: Box) -> bool:
     """Whether a later link of a block is its title, and the earlier only a label or a tag."""
+    if follows_by(link):
+        return False
     if _is_figure(survey, link):
         return bool(_FILTER.search(rival.get("href")))
     if _is_figure(survey, rival):

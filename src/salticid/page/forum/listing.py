@@ -1,16 +1,15 @@
 """The rows of a list of boards or threads."""
 
 import re
-from bisect import bisect_left
 from typing import Literal
 
 from salticid.model.forum import Row, RowLink
 from salticid.page.forum import marks
 from salticid.page.forum.box import Box, line_of
 from salticid.page.forum.dates import sort_key
-from salticid.page.forum.link_columns import FEED
+from salticid.page.forum.link_columns import FEED, follows_by
 from salticid.page.forum.page_links import PAGE_WORD, page_number, url_tokens
-from salticid.page.forum.stamps import Calendar
+from salticid.page.forum.stamps import Calendar, stamps_between
 from salticid.page.forum.survey import COUNT, Survey
 from salticid.page.forum.tables import Table
 
@@ -99,7 +98,7 @@ def _other_links(survey: Survey, main: Box, boxes: list[Box], row: Row) -> list[
             continue
         link = RowLink(url, layout.text(box), "other")
         is_dated = box.end - 1 in survey.stamp_at
-        if box.index in survey.user_links:
+        if box.index in survey.user_links or (not is_dated and follows_by(box)):
             link.role = "user"
         elif _is_page_label(link.text) and not is_dated and own_tokens - {"0"} <= url_tokens(url):
             link.role = "page"
@@ -148,13 +147,9 @@ def _numbers(survey: Survey, boxes: list[Box], row: Row) -> list[int]:
 
 
 def _latest_date(survey: Survey, row: Box, link: Box, calendar: Calendar) -> str | None:
-    first, last = (
-        bisect_left(survey.stamps, index, key=lambda stamp: stamp.box.index)
-        for index in (row.index, row.end)
-    )
     moments = [
         calendar.moment(stamp)
-        for stamp in survey.stamps[first:last]
+        for stamp in stamps_between(survey.stamps, row.index, row.end)
         if stamp.exact or not link.holds(stamp.box)
     ]
     return max(moments, key=sort_key).isoformat() if moments else None

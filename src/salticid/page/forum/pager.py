@@ -13,6 +13,7 @@ from salticid.page.forum.page_links import (
     PageLink,
     find_runs,
     own_urls,
+    page_number,
     plain_numbers,
     url_tokens,
 )
@@ -23,6 +24,7 @@ _PAGE_OF = re.compile(
     re.IGNORECASE,
 )
 _LEAST_SCORE_IN_COMPANY = -2.5
+_URL = re.compile(r"[/?]")
 _DIGITS = re.compile(r"\d{1,18}")
 
 
@@ -30,6 +32,8 @@ def read_pager(layout: Layout) -> Pager:
     runs = _accepted_runs(layout)
     own = canonical(layout.document.url)
     found = [link for run in runs for link in run]
+    if not runs and (menu := _menu_pager(layout)):
+        return menu
     stated = _stated_position(layout, runs)
     current = stated[0] if stated else _current_page(layout, runs, own)
     links: dict[str, PagerLink] = {}
@@ -63,6 +67,22 @@ def _accepted(run: list[PageLink], scores: list[float]) -> list[PageLink]:
     return [
         link for link, score in zip(run, scores, strict=True) if score > (least if link.role else 0)
     ]
+
+
+def _menu_pager(layout: Layout) -> Pager | None:
+    """A menu of the pages 1, 2, 3 and so on, whose values are their URLs."""
+    document = layout.document
+    for menu in document.tree.tags("select"):
+        options = [each for each in menu.css("option") if _URL.search(each.attrs.sget("value"))]
+        numbers = [page_number(option.text(strip=True)) for option in options]
+        if len(numbers) < 2 or numbers != list(range(1, len(numbers) + 1)):
+            continue
+        chosen = (at for at, option in enumerate(options, 1) if "selected" in option.attributes)
+        current = next(chosen, 1)
+        urls = (web_url(document.base_url, option.attrs.sget("value")) for option in options)
+        links = [PagerLink(url, "page", at) for at, url in enumerate(urls, 1) if url]
+        return Pager([link for link in links if link.number != current], current, len(options))
+    return None
 
 
 def _head_links(layout: Layout) -> list[PagerLink]:

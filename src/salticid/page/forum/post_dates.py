@@ -1,6 +1,5 @@
 """Which of the dates around a post is its own, and not that of an edit or of joining."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
@@ -9,7 +8,7 @@ from itertools import pairwise
 from salticid.page.forum import marks
 from salticid.page.forum.dates import sort_key
 from salticid.page.forum.frames import Frame
-from salticid.page.forum.stamps import Calendar, Stamp
+from salticid.page.forum.stamps import Calendar, Stamp, stamps_between
 from salticid.page.forum.survey import Survey
 
 _EDGE_BOXES = 14
@@ -45,13 +44,9 @@ def choose_dates(
 
 
 def _stamps(survey: Survey, frame: Frame) -> list[Stamp]:
-    first, last = (
-        bisect_left(survey.stamps, index, key=lambda stamp: stamp.box.index)
-        for index in (frame.start, frame.end)
-    )
     stamps = [
         stamp
-        for stamp in survey.stamps[first:last]
+        for stamp in stamps_between(survey.stamps, frame.start, frame.end)
         if not (stamp.aside or stamp.box.within & marks.QUOTE)
     ]
     around = [stamp for stamp in stamps if frame.surrounds(stamp.box)]

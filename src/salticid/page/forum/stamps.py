@@ -1,6 +1,7 @@
 """The dates that stand on a page."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache
@@ -73,6 +74,14 @@ def find_stamps(layout: Layout, now: datetime) -> list[Stamp]:
         elif box.text:
             label = box.text if box.size < 32 and not box.link else ""
     return stamps
+
+
+def stamps_between(stamps: list[Stamp], start: int, end: int) -> list[Stamp]:
+    """Those from the box `start` up to `end`."""
+    first, last = (
+        bisect_left(stamps, at, key=lambda stamp: stamp.box.index) for at in (start, end)
+    )
+    return stamps[first:last]
 
 
 def _is_aside(stamp: Stamp, label: str) -> bool:

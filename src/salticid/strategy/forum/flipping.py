@@ -113,7 +113,12 @@ def _named_by_pager(site: Site, lead: Lead, sight: Sight, turns: dict[str, Turn]
     # A cursor, such as the time of the last row, may fall from page to page, or be no number.
     read = fields_of(lead.first or sight.url), fields_of(sight.url)
     for url in following[::-1]:
-        if fields_of(url) not in read and _may_be_own(site, lead.role, url, sight):
+        is_next_thread = lead.role == "thread" and site.role_of(url) == "thread"
+        if (
+            not is_next_thread
+            and fields_of(url) not in read
+            and _may_be_own(site, lead.role, url, sight)
+        ):
             return Flip(url, f"{lead.role} flipping by a cursor", None)
     return None
 

@@ -89,15 +89,22 @@ class Prover:
                 continue
             board = target if target and (target.is_list or may_be_boards) else None
             if board and (yield from self.prove(board, level + 1)):
-                # Without rows to follow, the pattern must reach this board's fellows too.
-                boards = [url] if page.rows else column.urls[:_MOST_TARGETS]
-                self.examples += [("index", each) for each in boards]
+                self.examples += [("index", each) for each in _fellows(page, column, url)]
                 return True
             # An empty or a private board says nothing against the others.
             misses += not (column.are_boards and (target is None or target.is_list))
             if misses >= (1 if level and not page.is_list else _PATIENCE) + len(threads):
                 break
         return False
+
+
+def _fellows(page: Sight, column: Column, board: str) -> list[str]:
+    """The boards that one vouches for. The pattern must reach those that are not seen as rows."""
+    if not page.rows:
+        return column.urls[:_MOST_TARGETS]
+    # On other lists, threads that share a table with boards may have been taken for boards.
+    alike = [url for url in column.urls if shape_of(url) == shape_of(board)]
+    return [board, *alike[:_MOST_TARGETS]] if page.kind == "entry" else [board]
 
 
 def _columns(page: Sight) -> list[Column]:

@@ -89,8 +89,9 @@ class ForumStrategy(Strategy):
 
     def regret(self, candidate: Candidate) -> str | None:
         lead = decode(candidate.evidence)
-        if lead is None:
-            return None
+        return self.objection(lead) if lead else None
+
+    def objection(self, lead: Lead) -> str | None:
         if self.site is None or lead.forum != self.forum:
             return POSTPONED
         if lead.spare and lead.number == 1 and self.site.avoids(SPARE_LISTS):
