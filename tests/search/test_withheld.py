@@ -38,10 +38,13 @@ def test_a_deleted_post_is_not_found(web, collection):
     assert collection.search("xylophone") == []
 
 
-def test_a_harvest_leaves_its_form_findable_and_not_its_result_pages(web, collection):
+def test_a_harvest_leaves_its_form_and_records_findable_and_not_its_result_pages(web, collection):
     web.fallback = lambda request: database.page(request.path) or Reply("not found", 404)
     collection.forms(web.url(), harvest=True, delay=0)
     assert any("/results" in path for path in web.paths)
     hits = collection.search("bird sightings", limit=100)
     assert "form" in {hit.kind for hit in hits}
-    assert not [hit.url for hit in hits if "/results" in hit.url]
+    assert not [hit for hit in collection.search("kind:page", limit=100) if "/results" in hit.url]
+    record = list(collection.records("records"))[-1]
+    hit = collection.search(record["text"], limit=1)[0]
+    assert (hit.kind, hit.url, hit.parent) == ("record", record["url"], record["form_id"])

@@ -42,7 +42,7 @@ class Searching(Base):
         limit: int = 10,
         **options: Unpack[SearchOptions],
     ) -> list[Hit]:
-        """The best pages, posts and forms for a query. Any text is a valid one.
+        """The best pages, posts, forms and records for a query. Any text is a valid one.
 
         The profession, by default the saved one, picks the query's sense.
         """

@@ -11,6 +11,7 @@ from salticid.search.results import Group, Hit, Results
 
 # One character each, so that wrapping counts nearly right. No snippet holds a control character.
 _OPEN, _CLOSE = "\x01", "\x02"
+_KIND_NAMES = {"post": "post", "form": "search form", "record": "record", "link": "not opened"}
 _INDENT = "    "
 _BAR = 20
 _GROUPS_SHOWN = 8
@@ -39,7 +40,7 @@ def print_groups(results: Results) -> None:
 
 def _facts(hit: Hit) -> list[str]:
     facts = [
-        {"post": "post", "form": "search form", "link": "not opened"}.get(hit.kind),
+        _KIND_NAMES.get(hit.kind),
         hit.author and f"by {one_line(hit.author)}",
         hit.date and one_line(hit.date[:10]),
         f"and {counted(len(hit.duplicates), 'near-duplicate')}" if hit.duplicates else None,

@@ -56,7 +56,7 @@ def search(
     collection: Path | None,
     **asked: Any,
 ) -> None:
-    """Search the collection's pages, posts and forms.
+    """Search the collection's pages, posts, forms and records.
 
     \b
     In a query:

@@ -34,7 +34,7 @@ class ReadingTools:
             Field(description="Picks a word's sense. By default the user's; empty for none."),
         ] = None,
     ) -> str:
-        """Search the stored pages, forum posts and search forms, by words and by meaning.
+        """Search the stored pages, forum posts, search forms and records, by words and by meaning.
 
         A query may hold "a phrase", -word, site:example.org, kind:post, author:name, after:2020
         and before:2021-06.

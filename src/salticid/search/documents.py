@@ -1,4 +1,4 @@
-"""Pages, posts and forms as one kind of thing: a document."""
+"""Pages, posts, forms and records as one kind of thing: a document."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from salticid.model.url import host_name
 from salticid.store import queries
 
-KINDS = ("page", "post", "form")
+KINDS = ("page", "post", "form", "record")
 FILES = "files"
 
 _STRIDE = 8
@@ -36,7 +36,7 @@ class Document(NamedTuple):
     date: str | None
     language: str | None
     parent: int | str | None
-    """A post's thread, a form's page, or the page of which a page is a near-duplicate."""
+    """A post's thread, a form's page, a record's form, or the original of a near-duplicate."""
     layout: str | None
     """A page's own kind, such as `thread`."""
 

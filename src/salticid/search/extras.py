@@ -91,7 +91,7 @@ def writing_extras(folder: Path) -> Iterator[Extras]:
 
 
 def count_unembedded(store: Store) -> int:
-    """The pages, posts and forms that wait for `index`."""
+    """The documents that wait for `index`."""
     embedded: dict[str, int] = {}
     with suppress(sqlite3.Error), reading_extras(store.folder) as extras:
         embedded = extras.embedded()

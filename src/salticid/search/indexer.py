@@ -98,7 +98,7 @@ class Indexer:
 
 
 def count_pending(store: Store) -> int:
-    """The pages, posts and forms that cannot be found by their words yet."""
+    """The documents that cannot be found by their words yet."""
     return Documents(store.db).count_changed_since(_open(store.folder)[1])
 
 

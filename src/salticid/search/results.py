@@ -12,11 +12,11 @@ class Hit:
     highlights: tuple[tuple[int, int], ...] = ()
     """Where the query's words start and end in the snippet."""
     kind: str = "page"
-    """`page`, `post` or `form`; in a live search also `link`, which is not fetched yet."""
+    """`page`, `post`, `form` or `record`; in a live search also `link`, not fetched yet."""
     id: int | None = None
-    """The record's number among those of its kind. A link has none."""
+    """Its number among those of its kind. A link has none."""
     parent: int | str | None = None
-    """A post's thread id, or the URL of a form's page."""
+    """A post's thread id, the URL of a form's page, or a record's form id."""
     author: str | None = None
     date: str | None = None
     source: str = ""

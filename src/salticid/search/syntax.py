@@ -8,7 +8,7 @@ from salticid.model.text import one_line
 from salticid.model.url import web_url
 from salticid.search.words import is_unspaced, words_of
 
-KIND_NAMES = ("page", "post", "form", "thread", "index", "entry", "pdf")
+KIND_NAMES = ("page", "post", "form", "record", "thread", "index", "entry", "pdf")
 
 _MOST_WORDS = 64
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」", '"'))

@@ -2,9 +2,10 @@
 
 import sqlite3
 
-from salticid.search.documents import KINDS, number_of
+from salticid.search.documents import number_of
 
-# Each shows a few of a database's records, under a query that a harvest made up.
+_MORTAL = ("page", "post", "form")
+# Each shows a few records, which are found on their own.
 _RESULT_PAGES = (
     "SELECT pages.id FROM pages CROSS JOIN urls USING (key)"
     " WHERE command = 'forms' AND source = 'query'"
@@ -13,7 +14,7 @@ _RESULT_PAGES = (
 
 def withheld(db: sqlite3.Connection) -> frozenset[int]:
     """The numbers of the documents that are gone from their sites, and of harvested pages."""
-    queries = [(kind, f"SELECT id FROM {kind}s WHERE gone_at IS NOT NULL") for kind in KINDS]
+    queries = [(kind, f"SELECT id FROM {kind}s WHERE gone_at IS NOT NULL") for kind in _MORTAL]
     if db.execute("SELECT 1 FROM forms WHERE harvest IS NOT NULL LIMIT 1").fetchone():
         queries.append(("page", _RESULT_PAGES))
     return frozenset(

@@ -40,6 +40,7 @@ CREATE TABLE records (
     form INTEGER NOT NULL,  -- the first that showed it
     key INTEGER NOT NULL UNIQUE,  -- of its site, link and text
     link INTEGER,  -- of its site and link
+    change INTEGER NOT NULL UNIQUE,
     query TEXT NOT NULL,  -- JSON
     page_url TEXT NOT NULL,
     url TEXT,
@@ -53,4 +54,11 @@ CREATE INDEX records_by_link ON records (link) WHERE link IS NOT NULL;
 CREATE VIEW form_documents (id, change, url, title, text, author, date, language, parent) AS
 SELECT id, change, page_url, title, text, NULL, NULL, language, page_url FROM forms
 WHERE searchable;
+
+-- A record's first line stands for its title.
+CREATE VIEW record_documents (id, change, url, title, text, author, date, language, parent) AS
+SELECT id, change, coalesce(url, page_url),
+    substr(text, 1, min(instr(text || char(10), char(10)) - 1, 200)),
+    text, NULL, NULL, (SELECT language FROM forms WHERE forms.id = records.form), form
+FROM records;
 """

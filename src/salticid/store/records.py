@@ -10,6 +10,7 @@ from salticid.model.results import Answer, Query, Record
 
 _ROW = "SELECT query, fields, id, form, page_url, url, text, fetched_at FROM records"
 _ALIKE_CHECKED = 20
+_NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM records)"
 
 
 class RecordRow(NamedTuple):
@@ -39,15 +40,16 @@ class Records:
     def add(self, record: Record, key: int, link: int | None, origin: Origin) -> int:
         where = origin.form, _json(origin.query), origin.page_url, origin.fetched_at
         cursor = self._db.execute(
-            "INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields,"
+            f" change) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {_NEXT_CHANGE})",
             (*where, key, link, record.url, record.text, _json(record.fields)),
         )
         return cursor.lastrowid or 0
 
     def renew(self, number: int, record: Record, key: int, fetched_at: str) -> None:
         self._db.execute(
-            "UPDATE records SET key = ?, text = ?, fields = ?, fetched_at = ? WHERE id = ?",
+            "UPDATE records SET key = ?, text = ?, fields = ?, fetched_at = ?,"
+            f" change = {_NEXT_CHANGE} WHERE id = ?",
             (key, record.text, _json(record.fields), fetched_at, number),
         )
 

@@ -1,4 +1,4 @@
-"""The pages, posts and forms that hold all of a query's words."""
+"""The documents that hold all of a query's words."""
 
 from dataclasses import replace
 from functools import cache

@@ -39,13 +39,13 @@ class Search(Question):
 
 class Opening(BaseModel):
     query: str
-    kind: Literal["page", "post", "form"]
+    kind: Literal["page", "post", "form", "record"]
     id: int
 
 
 @api.get("/search")
 def search(visit: Visitor, asked: Annotated[Search, Query()]) -> Results:
-    """Search the pages, posts and forms. All text in the answer is plain, and most is crawled."""
+    """Search pages, posts, forms and records. The answer's text is plain, and mostly crawled."""
     if not visit.site.browser.exists():
         return Results(query=asked.q, notes=("Nothing has been crawled yet.",))
     # A link on another site must not write the reader's history.
