@@ -9,19 +9,30 @@ URL = "https://birds.test/report"
 DRAWING = "BT /F 12 Tf 20 100 Td (Terns dive for fish.) Tj 0 -40 Td (Survey) Tj ET"
 
 
-def pdf(trailer=""):
+def pdf(trailer="", drawing=DRAWING):
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         "<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 200]/Contents 4 0 R"
         "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
         "/Annots[<</Subtype/Link/Rect[15 55 90 75]/A<</S/URI/URI(/survey)>>>>]>>",
-        f"<</Length {len(DRAWING)}>>stream\n{DRAWING}\nendstream",
+        f"<</Length {len(drawing)}>>stream\n{drawing}\nendstream",
         "<</Title(Terns)/Author(The Editors)/CreationDate(D:20210304050607Z)>>",
         f"<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>",
     ]
     body = "".join(f"{n} 0 obj\n{source}\nendobj\n" for n, source in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R/Info 5 0 R{trailer}>>\n%%EOF".encode()
+
+
+def test_a_pdf_page_that_draws_too_much_is_refused(monkeypatch):
+    monkeypatch.setattr("salticid.page.pdf.MAX_PAGE_OBJECTS", 100)
+    assert ParsedPage(pdf(drawing=f"{DRAWING} " * 50), URL).title == "Terns"
+    with pytest.raises(UnreadableError, match="draws more than 100 objects"):
+        read_page(ParsedPage(pdf(drawing=f"{DRAWING} " * 51), URL))
+
+
+def test_colour_codes_leave_plain_text():
+    assert ParsedPage(b"\x1b[1;32mpassed\x1b[0m", URL).text == "passed"
 
 
 @pytest.mark.parametrize("content_type", ["application/pdf", "text/html", ""])

@@ -18,6 +18,7 @@ from salticid.page.published import iso_date
 
 MAX_PAGES = 1000
 MAX_CHARACTERS = 5_000_000
+MAX_PAGE_OBJECTS = 200_000
 # Finding a link's text is a pass over its page. Past this many steps, links go without.
 _MAX_LINK_STEPS = 20_000_000
 _LOCK = threading.Lock()  # PDFium must not be entered by two threads, even for two files
@@ -38,7 +39,7 @@ def _read(pdf: pdfium.PdfDocument, url: str) -> PlainSource:
     links: list[Link] = []
     room, steps = MAX_CHARACTERS, 0
     for index in range(min(len(pdf), MAX_PAGES)):
-        with closing(pdf[index]) as page, closing(page.get_textpage()) as characters:
+        with closing(pdf[index]) as page, closing(_characters(page)) as characters:
             texts.append(tidy(characters.get_text_range())[:room])
             for reference, area in _annotations(pdf, page):
                 if len(links) < MAX_LINKS and (address := web_url(url, reference)):
@@ -55,6 +56,12 @@ def _read(pdf: pdfium.PdfDocument, url: str) -> PlainSource:
         published=iso_date(_field(pdf, "CreationDate").removeprefix("D:")[: len("20210304")]),
     )
     return PlainSource("\n\n".join(filter(None, texts)), metadata, links)
+
+
+def _characters(page: pdfium.PdfPage) -> pdfium.PdfTextPage:
+    if raw.FPDFPage_CountObjects(page) > MAX_PAGE_OBJECTS:
+        raise UnreadableError(f"a page of the PDF draws more than {MAX_PAGE_OBJECTS:,} objects")
+    return page.get_textpage()
 
 
 def _text_in(characters: pdfium.PdfTextPage, area: raw.FS_RECTF) -> str:
