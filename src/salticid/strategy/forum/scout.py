@@ -130,8 +130,15 @@ def _is_numbered(page: Sight) -> bool:
     return "#" in shape_of(page.url)
 
 
+def _acts_as_list(page: Sight) -> bool:
+    """A page that turns through rows with counts is a list, whatever it was judged to be."""
+    counted = sum(bool(row.numbers) for row in page.rows)
+    is_paged = page.kind == "other" and bool(page.pager.links)
+    return page.is_list or (is_paged and counted >= MANY_ROWS)
+
+
 def _rank(page: Sight) -> tuple[bool, bool, int]:
-    return not _is_directory(page), not page.is_list, len(atoms_of(page.url))
+    return not _is_directory(page), not _acts_as_list(page), len(atoms_of(page.url))
 
 
 def _is_entry_of(above: Sight, page: Sight) -> bool:
@@ -147,7 +154,7 @@ def _is_entry_of(above: Sight, page: Sight) -> bool:
 
 def _may_be_list(above: Sight, page: Sight) -> bool:
     """Whether a page is worth a trial of its links, though it may have been judged no list."""
-    if above.is_list:
+    if _acts_as_list(above):
         return True
     if above.kind == "thread":
         return len(above.rows) >= MANY_ROWS and not _is_numbered(above)

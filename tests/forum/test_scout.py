@@ -1,0 +1,28 @@
+from salticid.model.forum import Crumb, Pager, PagerLink, Post, Row
+from salticid.model.forum_crawl import Sight
+from salticid.strategy.forum.lookout import Answer, Lookout
+from salticid.strategy.forum.scout import Scout
+
+HOME, BOARD = "http://example.test/", "http://example.test/board/3/"
+
+
+def sight_of(url):
+    if "/topic/" in url:
+        crumbs = [Crumb("Home", HOME), Crumb("Tools", BOARD)]
+        return Sight(
+            url, "", [], kind="thread", crumbs=crumbs, posts=[Post("ann", None, None, "Hi")]
+        )
+    rows = [Row(f"{HOME}topic/{n}/", f"Thread {n}", "thread", numbers=[n]) for n in range(2, 9)]
+    pager = Pager([PagerLink(f"{url}?page=2", "next", 2)])
+    return Sight(url, "", [], kind="index" if url == BOARD else "other", rows=rows, pager=pager)
+
+
+def test_a_home_page_of_threads_is_the_entry_though_only_its_board_was_judged_a_list():
+    steps = Scout(Lookout(), []).search(f"{HOME}topic/5/?page=2")
+    url = next(steps)
+    try:
+        while True:
+            url = steps.send(Answer(sight_of(url), 1))
+    except StopIteration as end:
+        found = end.value
+    assert found.entry.url == HOME
