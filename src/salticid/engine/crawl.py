@@ -1,6 +1,5 @@
 """The mission of `crawl`: toward a topic, or through whole sites."""
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -13,7 +12,7 @@ from salticid.model.crawl import FIRST, Candidate, Visit
 from salticid.model.errors import UsageError
 from salticid.model.fetch import Failure, Sitemap
 from salticid.model.progress import StopReason
-from salticid.model.settings import Bounds, Settings
+from salticid.model.settings import Settings
 from salticid.model.url import origin_of, url_key, web_url
 from salticid.store.folder import Store
 from salticid.store.urls import Urls
@@ -51,7 +50,9 @@ def prepare(store: Store, order: CrawlOrder, settings: Settings, notify: Notify)
         follow_topic(store, notify)
     if settings.refresh:
         revisits.begin_round(store, COMMAND, settings.full)
-    bounds = _bounds(store, settings.bounds, is_resumed)
+    bounds = seeds.remembered_bounds(store, COMMAND, settings.bounds, is_resumed)
+    if store.topic is None:
+        bounds = replace(bounds, same_site=True)
     scope = seeds.open_scope(store, COMMAND, bounds, starts, list(order.examples))
     return CrawlMission(Parts(store, COMMAND, strategy, settings, scope), order, tutor)
 
@@ -63,14 +64,6 @@ def make_strategy(topic: str | None, notify: Notify) -> Strategy:
     from salticid.strategy.topical import TopicalStrategy
 
     return TopicalStrategy(topic, load_encoder(notify))
-
-
-def _bounds(store: Store, asked: Bounds, resuming: bool) -> Bounds:
-    """A bare `salticid crawl` keeps the bounds of the last one."""
-    if resuming and asked == Bounds():
-        asked = msgspec.convert(store.facts.get("crawl.bounds"), Bounds)
-    store.facts.put("crawl.bounds", asked)
-    return asked if store.topic is not None else replace(asked, same_site=True)
 
 
 class CrawlMission(Mission):

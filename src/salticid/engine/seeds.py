@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import msgspec
+
 from salticid.engine.parts import Parts
 from salticid.engine.scope import BARRED, NOT_TEXT, PRIVATE, Scope, site_name
 from salticid.model.crawl import FIRST, Candidate, Source
@@ -19,6 +21,14 @@ _REMEDIES = {
     FORBIDDEN: "if you have a login there, pass fresh cookies with --cookies",
     CHALLENGE: "salticid does not solve those, so ask the site's owner to let it in",
 }
+
+
+def remembered_bounds(store: Store, command: str, asked: Bounds, is_resumed: bool) -> Bounds:
+    """A bare command keeps the bounds of the last one."""
+    if is_resumed and asked == Bounds():
+        asked = msgspec.convert(store.facts.get(f"{command}.bounds", {}), Bounds)
+    store.facts.put(f"{command}.bounds", asked)
+    return asked
 
 
 def open_scope(

@@ -5,7 +5,6 @@ from msgspec import Struct
 CHALLENGE = "challenge for browsers"
 LOGIN = "behind a login"
 MISSING = "soft 404"
-WALLS = (CHALLENGE, LOGIN, MISSING)
 
 FORBIDDEN = "HTTP 403"
 """No wall by itself, but it is how some sites answer once a login has lapsed."""
@@ -13,7 +12,7 @@ FORBIDDEN = "HTTP 403"
 
 class Wall(Struct, frozen=True, gc=False):
     reason: str
-    """One of `WALLS`."""
+    """One of the names above."""
     evidence: str
     """A few words on how it was told. They may quote the page."""
 

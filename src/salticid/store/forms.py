@@ -10,6 +10,7 @@ from salticid.model.form import Form
 from salticid.model.page import Reading
 from salticid.model.results import Ending, HarvestState
 from salticid.model.text import timestamp
+from salticid.store import queries
 
 _OPTIONS_INDEXED = 200
 _NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM forms)"
@@ -107,7 +108,7 @@ class Forms:
         return list(self._rows(f"is_database ORDER BY {_RANK} LIMIT ? OFFSET ?", limit, offset))
 
     def count(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM forms").fetchone()[0])
+        return queries.number(self._db, "SELECT count(*) FROM forms")
 
     def count_databases(self) -> dict[HarvestState | None, int]:
         """Those that are still there, by the state of their harvest."""

@@ -7,6 +7,7 @@ import msgspec
 
 from salticid.model.progress import StopReason
 from salticid.model.text import timestamp
+from salticid.store.queries import number
 
 
 class Run(NamedTuple):
@@ -37,7 +38,7 @@ class Runs:
         return Run(*row) if row else None
 
     def count_requests(self) -> int:
-        return self._db.execute("SELECT sum(requests) FROM runs").fetchone()[0] or 0
+        return number(self._db, "SELECT sum(requests) FROM runs")
 
 
 class Facts:

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from salticid.model.crawl import FIRST, Candidate
 from salticid.model.limits import REDIRECTS
 from salticid.model.url import host_of, url_key
+from salticid.store.queries import number
 
 State = Literal["queued", "fetched", "redirected", "skipped", "failed", "read"]
 NOINDEX = "marked noindex"
@@ -135,7 +136,7 @@ def commands_that_met(db: sqlite3.Connection, key: int) -> list[str]:
 
 
 def count_queued(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM urls WHERE state = 'queued'").fetchone()[0])
+    return number(db, "SELECT count(*) FROM urls WHERE state = 'queued'")
 
 
 def count_reasons(db: sqlite3.Connection, state: State) -> dict[str, int]:

@@ -9,6 +9,7 @@ from salticid.engine.forms.revisit import Revisit
 from salticid.engine.forms.scout import Scout
 from salticid.engine.mission import Mission
 from salticid.engine.parts import Parts
+from salticid.engine.revisits import GONE
 from salticid.engine.seeding import Seeder
 from salticid.model.crawl import Candidate, Visit
 from salticid.model.fetch import Failure, Outcome
@@ -23,8 +24,6 @@ from salticid.strategy.databases.judge import form_key
 from salticid.strategy.databases.site import name_of
 from salticid.strategy.databases.strategy import DatabaseStrategy
 from salticid.strategy.harvest.inputs import Inputs
-
-_GONE = ("HTTP 404", "HTTP 410")
 
 
 class FormsOrder(Struct, frozen=True):
@@ -88,7 +87,7 @@ class FormsMission(Mission):
                     self._forms.put(form_key(form), form, False, at)
 
     def after_failure(self, candidate: Candidate, failure: Failure) -> None:
-        if failure.reason in _GONE:
+        if failure.reason in GONE:
             self._forms.leave_page(candidate.key)
 
     async def replenish(self, is_idle: bool) -> None:

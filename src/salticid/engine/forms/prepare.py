@@ -1,7 +1,5 @@
 """Setting up a run of `forms` on a collection."""
 
-import msgspec
-
 from salticid.engine import crawl, seeds
 from salticid.engine.forms.mission import FormsMission, FormsOrder
 from salticid.engine.forms.retopic import COMMAND, resume_strategy
@@ -10,7 +8,7 @@ from salticid.engine.parts import Parts
 from salticid.engine.seeding import Seeder
 from salticid.engine.tutor import Tutor, settle_topic
 from salticid.model.errors import UsageError
-from salticid.model.settings import Bounds, Settings
+from salticid.model.settings import Settings
 from salticid.store.folder import Store
 from salticid.store.urls import Urls
 
@@ -28,15 +26,8 @@ def prepare(store: Store, order: FormsOrder, settings: Settings, notify: Notify)
         Tutor(store, crawl.make_strategy(topic, notify)).resume(Urls(store.db, crawl.COMMAND))
     strategy = resume_strategy(store, notify)
     strategy.locator.roams |= facts.get("forms.roams", False)
-    scope = seeds.open_scope(store, COMMAND, _bounds(store, order, settings.bounds), order.seeds)
+    bounds = seeds.remembered_bounds(store, COMMAND, settings.bounds, not order.seeds)
+    scope = seeds.open_scope(store, COMMAND, bounds, order.seeds)
     parts = Parts(store, COMMAND, strategy, settings, scope)
     seeder = Seeder(order.provider, settings.manners) if order.provider or not has_seeds else None
     return FormsMission(parts, strategy, order, seeder)
-
-
-def _bounds(store: Store, order: FormsOrder, asked: Bounds) -> Bounds:
-    """A bare `salticid forms` keeps the bounds of the last one."""
-    if not order.seeds and asked == Bounds():
-        asked = msgspec.convert(store.facts.get("forms.bounds", {}), Bounds)
-    store.facts.put("forms.bounds", asked)
-    return asked
