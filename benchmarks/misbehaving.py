@@ -1,7 +1,7 @@
 """Crawl a simulated site on which a third of the pages misbehave: python misbehaving.py [WORKERS]
 
 The faults are those of tests/faults/misbehaviour.py, in equal numbers, and the settings are the
-default ones but for --delay 0. It takes a quarter of an hour, nearly all of it waiting for stalls.
+default ones but for --delay 0. It takes some twenty minutes, nearly all spent waiting for stalls.
 Then `heavy` crawls many hosts that all send large bodies at once.
 """
 

@@ -43,6 +43,7 @@ def _text(data: bytes) -> str:
 
 def _file(data: bytes) -> Path:
     path = Path(_scratch.name) / "input"
+    path.unlink(missing_ok=True)  # overwriting a file makes some file systems sync it
     path.write_bytes(data)
     return path
 

@@ -32,6 +32,7 @@ def test_a_torn_record_is_cut_and_files_rotate(seed, collection, tmp_path, monke
     unbroken.crawl(seed, delay=0)
     monkeypatch.setattr(archive, "FILE_BYTES", 100_000)
     collection.crawl(seed, delay=0, max_pages=40)
+    assert flaws(collection, unbroken).keys() == {"lost pages", "lost responses"}
     with max(collection.path.glob("warc/*")).open("ab") as file:
         file.write(os.urandom(100))
     collection.crawl(seed, delay=0)

@@ -10,7 +10,7 @@ HEADERS = 256
 PACKINGS = 4  # layers of compression
 
 LARGE_BYTES = MEGABYTE  # from here on a body gets more time, but must wait for room
-HELD_BYTES = 100 * MEGABYTE  # the room for large bodies in one worker
+HELD_BYTES = 60 * MEGABYTE  # the room for large bodies in one worker
 
 CONNECT_SECONDS = 15.0
 SILENCE_SECONDS = 30.0
