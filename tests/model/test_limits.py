@@ -36,6 +36,7 @@ ROWS = {
     ],
     "Blocks": ["page.content:MAX_BLOCKS"],
     "Pages of a PDF": ["page.pdf:MAX_PAGES", "page.pdf:MAX_CHARACTERS"],
+    "Things drawn": ["page.pdf:MAX_PAGE_OBJECTS"],
     "Characters in a query": ["QUERY_LENGTH", "search.syntax:_MOST_WORDS"],
     "A seed list": ["model.files:USER_FILE_BYTES"],
     "Characters in a CSV cell": ["export.spreadsheet:CELL_CHARACTERS"],
