@@ -84,7 +84,7 @@ def _connect(order: Order) -> int:
         ray.init(LOCAL, num_cpus=workers, object_store_memory=room, include_dashboard=False)
         return workers
     ray.init(order.address, log_to_driver=False)
-    cpus = int(ray.cluster_resources().get("CPU", 1))  # type: ignore[no-untyped-call]
+    cpus = int(ray.cluster_resources().get("CPU", 1))
     return order.workers or min(cpus, _MOST_UNASKED)
 
 
