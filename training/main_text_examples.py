@@ -13,6 +13,7 @@ import numpy as np
 from salticid.page.content import Content
 from salticid.page.content.features import Features, describe
 from salticid.page.document import Document
+from salticid.page.layout import Layout
 from salticid.page.metadata import Metadata
 
 SHINGLE = 4
@@ -44,22 +45,25 @@ class Example:
         return 2 * np.minimum(found, self.wanted).sum() / total if total else 1.0
 
 
-def read_examples(folder: Path) -> Iterator[Example]:
+def read_examples(folder: Path, *, whole: bool) -> Iterator[Example]:
+    """With their menus and footers if `whole`, and otherwise as the product lays them out."""
     for path in sorted(folder.glob("*.jsonl.xz")):
         with lzma.open(path, "rt", encoding="utf-8") as lines:
-            yield from (_example(json.loads(line)) for line in lines)
+            yield from (_example(json.loads(line), whole) for line in lines)
 
 
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-def _example(record: dict[str, str]) -> Example:
+def _example(record: dict[str, str], whole: bool) -> Example:
     document = Document(record["html"], record["url"])
     metadata = Metadata(document)
-    page = (document.layout, metadata.title, metadata.description or "")
+    body = document.tree.body
+    layout = Layout(body, whole=True) if whole and body else document.layout
+    page = (layout, metadata.title, metadata.description or "")
     content, text = Content(*page), record["text"] or ""
-    blocks = [_words(block.text) for block in document.layout.blocks]
+    blocks = [_words(block.text) for block in layout.blocks]
     wanted = Counter(_words(text))
     numbers = {word: number for number, word in enumerate(wanted)}
     supplies = [

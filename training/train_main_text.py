@@ -93,13 +93,13 @@ def train(examples: list[Example]) -> dict[str, np.ndarray]:
     return {name: np.stack([arrays[name] for arrays in trained]) for name in trained[0]}
 
 
-def cross_validate(examples: list[Example]) -> dict[str, float]:
+def cross_validate(examples: list[Example], tests: list[Example]) -> dict[str, float]:
     """Mean F1 per page, as the product would score on domains that it was not trained on."""
     scores: dict[str, list[float]] = defaultdict(list)
     for fold in range(FOLDS):
         held_out = {e.domain for e in examples if zlib.crc32(e.domain.encode()) % FOLDS == fold}
         networks = Networks(train([e for e in examples if e.domain not in held_out]))
-        for example in (e for e in examples if e.domain in held_out):
+        for example in (e for e in tests if e.domain in held_out):
             kept = example.by_rules
             f1 = example.f1(networks.choose(example.features) if kept is None else kept)
             for group in ("all", example.page_type, f"fold {fold}"):
@@ -115,11 +115,13 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    examples = list(read_examples(arguments.pages))
+    # The product leaves an article's menus out, but they teach what is not content.
+    examples = list(read_examples(arguments.pages, whole=True))
     if not examples:
         parser.error(f"no labelled pages in {arguments.pages}")
     if arguments.cross_validate:
-        print(json.dumps(cross_validate(examples)))
+        tests = list(read_examples(arguments.pages, whole=False))
+        print(json.dumps(cross_validate(examples, tests)))
     else:
         np.savez_compressed(WEIGHTS, **train(examples))
 

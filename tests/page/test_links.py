@@ -31,6 +31,7 @@ def test_a_link_has_its_context_heading_and_place():
 
 def test_links_in_menus_keep_their_order_and_their_headings_to_themselves():
     found = links(
+        "<meta property=og:type content=article>"
         "<h1>Terns</h1><a href=/a>a</a><nav><a href=/b>b</a><h2>Menu</h2>Go <a href=/c>c</a></nav>"
         "<a href=/d>d</a><footer><a href=/e><img></a></footer>"
     )

@@ -8,6 +8,7 @@ from salticid.page.nesting import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAMES, MAX_TAGS
 from salticid.page.page import ParsedPage, read_page
 
 URL = "https://birds.test/"
+ARTICLE = "<meta property=og:type content=article>"
 STORY = [
     "The arctic tern breeds on northern shores, and winters at the edge of the southern ice.",
     "It follows the prevailing winds, so its route is far longer than the straight line would be.",
@@ -45,6 +46,7 @@ def test_a_styled_page_loses_its_template():
         ("<div id=menu>Home</div><p hidden>No</p><p>Hi<script>no()</script><!--no-->", "Hi"),
         ("<div class=sidebar><h1>Tern</h1>Hi</div><p>Bye", "Tern\nHi\nBye"),
         ("<nav>All there is</nav>", "All there is"),
+        (f"{ARTICLE}<nav>All there is</nav>", "All there is"),
         ("<h2>Terns<a href=#terns>¶</a></h2><p>See <a href=/law>§</a> 3", "Terns\nSee § 3"),
         ("<p>a \n <b>t</b>ern<br><br>flies", "a tern\nflies"),
         ("<span>Price</span><span>12</span> <i>al</i><b>batross</b>", "Price 12 albatross"),
@@ -128,7 +130,7 @@ def test_a_page_of_too_many_tags_is_refused():
 
 def test_a_menu_that_is_never_closed_does_not_hide_the_story():
     story = f"<div class=story><h1>Arctic tern</h1><p>{'<p>'.join(STORY)}</div>"
-    assert "\n".join(STORY) in text(f"<p>Welcome</p><nav>{menu('Section', 25)}{story}")
+    assert "\n".join(STORY) in text(f"{ARTICLE}<p>Welcome</p><nav>{menu('Section', 25)}{story}")
 
 
 @pytest.mark.parametrize("body", ["", b"", " \n", "<html></html>"])

@@ -10,6 +10,7 @@ from salticid.model.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
 from salticid.page.nesting import flatten
 
+_ARTICLE = "meta[property='og:type'][content=article i]"
 # The commonest links need no URL parser: a plain host or none, no dot segments, nothing to escape.
 _TIDY_LINK = re.compile(
     r"(https?://(?:[a-z0-9]++(?:-[a-z0-9]++)*+\.)++[a-z]++)?+"
@@ -71,5 +72,7 @@ class Document:
     def layout(self) -> Layout:
         root = self.tree.body or self.tree.root
         assert root is not None  # the parser supplies <html>
-        layout = Layout(root)
-        return layout if layout.blocks else Layout(root, whole=True)
+        # On lists and shops, the menus help to tell what is content. An article needs no help.
+        if self.tree.css_first(_ARTICLE) and (layout := Layout(root, whole=False)).blocks:
+            return layout
+        return Layout(root, whole=True)

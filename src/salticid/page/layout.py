@@ -63,7 +63,7 @@ class Layout:
     is to be `whole`, each is left as a mark, to be laid out by whoever wants its links.
     """
 
-    def __init__(self, root: LexborNode, *, whole: bool = False) -> None:
+    def __init__(self, root: LexborNode, *, whole: bool) -> None:
         self.pieces: list[str] = []
         self.blocks: list[Block] = []
         self.marks: list[Mark] = []
