@@ -57,7 +57,7 @@ def _race(site: str, seed: str, web, peers_python: str | None) -> dict[str, dict
         return rates(len({each.url for each in web.requests if each.status == 200}), usage)
 
     figures = {}
-    crawl = [*SALTICID, "crawl", seed, "--proxy", web.proxy, "--delay", 0]
+    crawl = [*SALTICID, "crawl", seed, "--proxy", web.proxy, "--delay", 0, "--render", "never"]
     for name, options in OURS[site].items():
         with tempfile.TemporaryDirectory() as folder:
             figures[name] = run([*crawl, *options, "-c", folder])

@@ -12,6 +12,7 @@ from salticid.model.blas import one_thread
 from salticid.model.progress import Progress
 from salticid.model.settings import Settings
 from salticid.store.folder import Store, writing
+from salticid.worker.garbage import seldom_collected
 
 
 def run_mission(
@@ -22,7 +23,7 @@ def run_mission(
     stop = options.get("stop") or Event()
 
     async def work() -> Progress:
-        with one_thread(), writing(path, create=True) as store:
+        with one_thread(), seldom_collected(), writing(path, create=True) as store:
             return await loop.run(prepare(store, settings), stop, report)
 
     return run_on_thread(work, stop)

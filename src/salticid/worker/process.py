@@ -2,9 +2,11 @@
 
 import asyncio
 
+from salticid.model.blas import one_thread
 from salticid.model.fetch import Job
 from salticid.worker.events import new_event_loop
 from salticid.worker.frames import Engine
+from salticid.worker.garbage import seldom_collected
 from salticid.worker.worker import Worker
 
 
@@ -23,4 +25,5 @@ async def _serve(engine: Engine) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.Runner(loop_factory=new_event_loop).run(_serve(Engine()))
+    with one_thread(), seldom_collected():
+        asyncio.Runner(loop_factory=new_event_loop).run(_serve(Engine()))
