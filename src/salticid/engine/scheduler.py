@@ -17,6 +17,10 @@ _WORTH_A_REQUEST = 0.5
 _WORTH_WAITING_SECONDS = 5.0
 
 
+_Turn = tuple[float, float, str]
+"""Negated score, when it was last asked, and the host. So equals take turns."""
+
+
 class Trouble(NamedTuple):
     """Why a host is set aside. Its queue is kept."""
 
@@ -35,8 +39,8 @@ class Scheduler:
         self._errands: dict[str, deque[Errand | Load]] = {}
         self._paused: set[str] = set()
         self._held: set[str] = set()
-        self._open: dict[str, float] = {}
-        self._open_heap: list[tuple[float, float, str]] = []
+        self._open: dict[str, _Turn] = {}
+        self._open_heap: list[_Turn] = []
         self._closed: set[str] = set()
         self._awaited: dict[str, float] = {}
         """The best scores of the hosts that are closed or paused."""
@@ -60,8 +64,8 @@ class Scheduler:
     def next_host(self, now: float) -> str | None:
         self._catch_up(now)
         while self._open_heap:
-            negated, _, host = self._open_heap[0]
-            if self._open.get(host) == -negated:
+            negated, _, host = turn = self._open_heap[0]
+            if self._open.get(host) == turn:
                 return None if self._should_wait(-negated, now) else host
             heapq.heappop(self._open_heap)
         return None
@@ -138,7 +142,7 @@ class Scheduler:
         while changed:
             self._place(changed.pop(), now)
         if len(self._open_heap) > 4 * len(self._open) + 1000:
-            self._open_heap = [self._entry(host, score) for host, score in self._open.items()]
+            self._open_heap = list(self._open.values())
             heapq.heapify(self._open_heap)
 
     def _place(self, host: str, now: float) -> None:
@@ -155,18 +159,14 @@ class Scheduler:
         if pace.ready_at > now:
             self._set_alarm(host, pace.ready_at)
         elif pace.has_room and may_go:
-            self._open[host] = score
-            if score != listed:
-                heapq.heappush(self._open_heap, self._entry(host, score))
+            turn = self._open[host] = (-score, pace.asked_at, host)
+            if turn != listed:
+                heapq.heappush(self._open_heap, turn)
             return
         if may_go:
             self._closed.add(host)
         if self._selective and (may_go or host in self._paused):
             self._awaited[host] = self._frontier.best_score(host) or 0.0
-
-    def _entry(self, host: str, score: float) -> tuple[float, float, str]:
-        # Among equals, the host that was asked longest ago.
-        return -score, self.pace(host).asked_at, host
 
     def _is_aside(self, host: str, now: float) -> bool:
         if self.trouble(host, now) is None:
