@@ -48,7 +48,7 @@ def test_the_delay_counts_back_by_less_than_a_known_host_needs_to_answer():
         pace.answered(at, waited, waited)
         return round(pace.ready_at - at, 3)
 
-    assert [rest_after(at, 0.2) for at in (100, 200, 300)] == [1, 1, 0.84]
+    assert [rest_after(at, 0.2) for at in (100, 200, 300)] == [1, 1, 0.83]
     # This request may have been 0.7 s on its way, so it earns no more.
-    assert rest_after(400, 0.9) == 0.84
-    assert rest_after(500, 0.05) == 0.96
+    assert rest_after(400, 0.9) == 0.83
+    assert rest_after(500, 0.1) == 0.915

@@ -95,7 +95,7 @@ class Receiver:
 
     def _pace(self, task: Candidate | Errand | Load, outcome: Outcome) -> None:
         scheduler = self._parts.scheduler
-        host, now = host_of(task.url), time.monotonic()
+        host, now = host_of(task.url), outcome.answered_at
         pace = scheduler.pace(host)
         response, failure = outcome.response, outcome.failure
         # A page that fails again says more about itself than about its host.

@@ -112,5 +112,9 @@ class Outcome(Struct, gc=False):
     wall: Wall | None = None
     is_shell: bool = False
     """Whether the page seems to leave its content to scripts."""
+    age: float = 0.0
+    """The seconds from the answer's end until the worker had read it."""
+    answered_at: float = 0.0
+    """The latest moment at which the answer can have ended, by the engine's monotonic clock."""
     robots: str = ""
     sitemap: Sitemap | None = None

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
@@ -47,6 +48,8 @@ class Indexer:
             self._writer = index.writer(_HEAP_BYTES, 1)
         self._uncommitted = False
         self._committed_at = time.monotonic()
+        self._thread = ThreadPoolExecutor(1, "salticid-index")
+        self._committing: Future[None] | None = None
         self.added = 0
         for kind, change in self._changes.items():
             if change > stored[kind]:  # the newest post or form was withdrawn
@@ -60,7 +63,8 @@ class Indexer:
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
         try:
-            with as_disk_errors():
+            with self._thread, as_disk_errors():
+                self._await_commit()
                 self._commit()
                 self._writer.wait_merging_threads()
         except OSError:
@@ -70,11 +74,10 @@ class Indexer:
     def follow(self, most: int = -1) -> int:
         """Add what is new, up to `most` of each kind, and return how many that was.
 
-        A big batch is committed on a later call: then it will not block, and fewer commits leave
-        fewer segments to write and merge.
+        Big batches are committed on a thread, so that the crawl goes on, and only every few
+        seconds, which leaves fewer segments to write and merge.
         """
-        if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
-            self._commit()
+        self._await_commit()
         before = self.added
         with as_disk_errors():
             for kind in KINDS:
@@ -87,7 +90,14 @@ class Indexer:
                     self.added += 1
         if self.added - before < _FEW:
             self._commit()
+        elif time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
+            self._committing = self._thread.submit(self._commit)
         return self.added - before
+
+    def _await_commit(self) -> None:
+        committing, self._committing = self._committing, None
+        if committing:
+            committing.result()
 
     def _commit(self) -> None:
         self._committed_at = time.monotonic()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib import import_module
 
 from salticid.learn.simhash import fingerprint
@@ -18,6 +19,7 @@ from salticid.net.sitemap import read_sitemap
 from salticid.page.page import read_page
 from salticid.worker.parsing import content_of, parse
 from salticid.worker.shells import is_shell
+from salticid.worker.slices import Slices
 from salticid.worker.walls import wall_in_page, wall_in_refusal
 
 _QUICK_BYTES = 1_000_000
@@ -28,6 +30,7 @@ class Worker:
 
     def __init__(self, manners: Manners) -> None:
         self._client = Client(manners)
+        self._slices = Slices()
         # One thread, since PDFium is not safe in several.
         self._reader = ThreadPoolExecutor(1, "salticid-reader")
 
@@ -43,11 +46,12 @@ class Worker:
             return Outcome(job.id, time.monotonic() - started, failure=error.failure)
         outcome = Outcome(job.id, time.monotonic() - started, response)
         if _is_quick(response):
-            digest(job, response, outcome)
+            await self._slices.run(partial(digest, job, response, outcome))
         else:
             # On the event loop, a huge page would stall every connection.
             loop = asyncio.get_running_loop()
             await loop.run_in_executor(self._reader, digest, job, response, outcome)
+        outcome.age = time.monotonic() - started - outcome.seconds
         return outcome
 
 

@@ -1,11 +1,12 @@
 """What every runner promises."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from salticid.model.fetch import Job, Outcome
 
-JOBS_PER_WORKER = 128
+JOBS_PER_WORKER = 256
 
 
 class Runner:
@@ -37,6 +38,7 @@ class Runner:
         return outcomes
 
     def _deliver(self, outcome: Outcome) -> None:
+        outcome.answered_at = time.monotonic() - outcome.age
         self._outcomes.append(outcome)
         self._arrived.set()
 
