@@ -1,4 +1,3 @@
-import gzip
 
 import pytest
 from loopback import Reply, html, redirect
@@ -69,22 +68,6 @@ def test_other_media_are_skipped_by_url_and_by_type(web, crawl, collection, stor
     assert sorted(web.paths) == ["/", "/blob", "/notes", "/photo"]
     assert collection.status()["skipped_reasons"] == {"not text": 4}
     assert stored()["/notes"]["text"] == "Plain notes."
-
-
-@pytest.mark.parametrize("setter", ["/", "/consent"])
-def test_a_redirect_that_sets_a_cookie_and_comes_back(web, crawl, collection, setter):
-    def respond(request):
-        if request.headers.get("cookie") == "seen=s3cret":
-            return html("In")
-        if request.path != setter:
-            return redirect(setter)
-        return redirect("/", **{"Set-Cookie": "seen=s3cret; Path=/"})
-
-    web.fallback = respond
-    web.routes["/robots.txt"] = Reply(status=404)
-    assert crawl().pages == 1
-    archive = gzip.decompress(next(collection.path.glob("warc/*")).read_bytes())
-    assert b"s3cret" not in archive + (collection.path / "collection.db").read_bytes()
 
 
 def test_the_users_cookies_go_to_their_host_alone(web, crawl, tmp_path):

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 from faults.misbehaviour import OK, brotli_bomb, endless, gzip_bomb, packed
-from loopback import Reply, html
+from loopback import Reply, html, redirect
 
 from salticid.model import limits
 
@@ -54,3 +54,21 @@ def test_a_sitemap_is_judged_by_its_bytes(web, crawl, stored, name, reply):
     web.routes["/robots.txt"] = Reply(f"Sitemap: {web.url(f'/{name}')}")
     crawl()
     assert list(stored()) == ["/", "/lonely"]
+
+
+@pytest.mark.parametrize("setter", ["/", "/consent"])
+def test_a_redirect_that_sets_a_cookie_and_comes_back(web, crawl, collection, setter):
+    def respond(request):
+        if request.headers.get("cookie") == "seen=s3cret":
+            return html("In")
+        if request.path != setter:
+            return redirect(setter)
+        return redirect("/", **{"Set-Cookie": "seen=s3cret; Path=/"})
+
+    web.fallback = respond
+    web.routes["/robots.txt"] = Reply(status=404)
+    assert crawl().pages == 1
+    archive = gzip.decompress(next(collection.path.glob("warc/*")).read_bytes())
+    assert b"s3cret" not in archive + (collection.path / "collection.db").read_bytes()
+
+

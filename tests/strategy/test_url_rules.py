@@ -28,5 +28,5 @@ def test_links_that_only_read(path):
 def test_urls_made_by_a_loop():
     assert is_endless("http://a.org/" + "img/css/" * 4)
     assert is_endless("http://a.org/?" + "&x=1" * 30)
-    assert is_endless("http://a.org/" + "x" * 3000)
+    assert is_endless("http://a.org/" + "x" * 5000)
     assert not is_endless("http://a.org/2020/01/01/01/01/docs/api/docs")

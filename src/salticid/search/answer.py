@@ -15,7 +15,9 @@ from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
 from salticid.search.syntax import Query, parse
 
 _SENTENCE = 5
-_SAME_THREAD = 0.85
+_SAME_CROWD = 0.85
+# A record is so short that any word in it looks like its subject.
+_SHARES = {"post": 1.0, "record": 0.85}
 _LEAST_TO_COMPARE = 200
 _WORTH_TELLING = 0.04
 _REASONS = {
@@ -114,7 +116,7 @@ def _fold(
     """Row, document and entry of each distinct hit, and how many candidates were looked at."""
     kept: list[tuple[int, Document, Entry]] = []
     firsts: dict[object, Entry] = {}
-    in_thread: Counter[object] = Counter()
+    crowds: Counter[object] = Counter()
     signals = np.array(list(ranking.signals.values()), np.float64).T.round(4)
     seen = 0
     for seen, document in enumerate(_documents(ranking, library), 1):
@@ -126,10 +128,11 @@ def _fold(
             continue
         parts = signals[seen - 1].tolist()
         entry = Entry(document.number, round(sum(parts), 4), parts, source_of(document.url), [])
-        if document.kind == "post":
-            # All posts of a thread share its title, and would crowd out other threads.
-            entry.score *= _SAME_THREAD ** min(in_thread[document.parent], 3)
-            in_thread[document.parent] += 1
+        if document.kind in _SHARES:
+            # One thread's posts, or one database's records, would crowd out all else.
+            crowd = document.kind, document.parent
+            entry.score *= _SHARES[document.kind] * _SAME_CROWD ** min(crowds[crowd], 3)
+            crowds[crowd] += 1
         firsts |= dict.fromkeys(identities, entry)
         kept.append((seen - 1, document, entry))
         if len(kept) == depth:

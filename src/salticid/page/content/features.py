@@ -113,7 +113,7 @@ def _openings(texts: list[str], summaries: list[str]) -> tuple[tuple[Keys, Integ
     bounds = owners.searchsorted(np.arange(len(summaries) + 1) + len(texts)).tolist()
     words = keys[: bounds[0]], owners[: bounds[0]]
     scale = 2 / (np.bincount(words[1], minlength=len(texts)) + 2)
-    shares = []
+    shares: list[Floats] = []
     for start, end in pairwise(bounds):
         shared = look_up(np.sort(keys[start:end]), words)[1] if end > start else owners[:0]
         shares.append(np.bincount(shared, minlength=len(texts)) * scale)

@@ -63,7 +63,8 @@ class Networks:
             blocks += self._layer(f"down.{step}", blocks, home, path, around, above, below)
         scores: Floats = (blocks @ self._weights["verdict.weight"])[:, :, 0]
         scores += self._weights["verdict.bias"]
-        return scores.sum(axis=0) / len(scores)
+        mean: Floats = scores.sum(axis=0) / len(scores)
+        return mean
 
     def _layer(self, name: str, *inputs: Floats) -> Floats:
         sums: Floats = np.concatenate(inputs, axis=2) @ self._weights[f"{name}.weight"]
