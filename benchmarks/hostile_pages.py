@@ -15,7 +15,9 @@ from itertools import count
 
 from salticid.learn.simhash import fingerprint
 from salticid.model.errors import UnreadableError
+from salticid.page import pdf_process
 from salticid.page.page import ParsedPage, read_page
+from salticid.page.pdf import read_pdf
 
 MOST_MEMORY = 1_500_000_000
 URL = "https://birds.test/page"
@@ -111,6 +113,7 @@ SHAPES: dict[str, Shape] = {
 def read(shape: str, size: int) -> tuple[float, int, bool]:
     """CPU seconds, peak megabytes, and whether the page was refused."""
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+    pdf_process.read_pdf_apart = read_pdf  # in this process, so that it is measured
     read_page(ParsedPage(FORUM + STYLED, URL))
     page = ParsedPage(SHAPES[shape](size), URL)
     started, is_refused = time.process_time(), False

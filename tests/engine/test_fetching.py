@@ -1,4 +1,3 @@
-
 import pytest
 from loopback import Reply, html, redirect
 

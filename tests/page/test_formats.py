@@ -1,9 +1,12 @@
 import random
+import sys
+import zlib
 
 import pytest
 
 from salticid.model.errors import UnreadableError
 from salticid.page.page import ParsedPage, read_page
+from salticid.page.pdf import read_pdf
 
 URL = "https://birds.test/report"
 DRAWING = "BT /F 12 Tf 20 100 Td (Terns dive for fish.) Tj 0 -40 Td (Survey) Tj ET"
@@ -26,9 +29,36 @@ def pdf(trailer="", drawing=DRAWING):
 
 def test_a_pdf_page_that_draws_too_much_is_refused(monkeypatch):
     monkeypatch.setattr("salticid.page.pdf.MAX_PAGE_OBJECTS", 100)
-    assert ParsedPage(pdf(drawing=f"{DRAWING} " * 50), URL).title == "Terns"
+    assert read_pdf(pdf(drawing=f"{DRAWING} " * 50), URL).metadata.title == "Terns"
     with pytest.raises(UnreadableError, match="draws more than 100 objects"):
-        read_page(ParsedPage(pdf(drawing=f"{DRAWING} " * 51), URL))
+        read_pdf(pdf(drawing=f"{DRAWING} " * 51), URL)
+
+
+def packed_pdf(unit, count):
+    """Its drawing is `unit` so many times, packed twice."""
+    packer = zlib.compressobj(1)
+    once = b"".join(packer.compress(unit) for _ in range(count)) + packer.flush()
+    stream = zlib.compress(once)
+    head = b"<</Filter[/FlateDecode/FlateDecode]/Length %d>>stream\n" % len(stream)
+    return pdf(drawing="").replace(b"<</Length 0>>stream\n", head + stream)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps the limit on memory")
+def test_a_small_pdf_that_unpacks_past_the_limit_fails_alone():
+    assert "Terns dive" in ParsedPage(packed_pdf(DRAWING.encode(), 1), URL).text
+    bomb = packed_pdf(b" " * 1_000_000, 700)
+    assert len(bomb) < 100_000
+    with pytest.raises(UnreadableError, match="takes over 600 MB"):
+        read_page(ParsedPage(bomb, URL))
+    assert ParsedPage(pdf(), URL).title == "Terns"
+
+
+def test_a_pdf_that_takes_too_long_fails_alone(monkeypatch):
+    slow = packed_pdf(b"q Q " * 250_000, 20)
+    with monkeypatch.context() as patch, pytest.raises(UnreadableError, match=r"0\.01 s"):
+        patch.setattr("salticid.page.pdf_process.PDF_SECONDS", 0.01)
+        read_page(ParsedPage(slow, URL))
+    assert ParsedPage(pdf(), URL).title == "Terns"
 
 
 def test_colour_codes_leave_plain_text():

@@ -70,5 +70,3 @@ def test_a_redirect_that_sets_a_cookie_and_comes_back(web, crawl, collection, se
     assert crawl().pages == 1
     archive = gzip.decompress(next(collection.path.glob("warc/*")).read_bytes())
     assert b"s3cret" not in archive + (collection.path / "collection.db").read_bytes()
-
-

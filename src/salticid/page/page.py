@@ -123,9 +123,9 @@ class ParsedPage:
         if isinstance(body, str):
             body = body.removeprefix("\ufeff")
         elif body_format == "pdf":
-            from salticid.page.pdf import read_pdf
+            from salticid.page.pdf_process import read_pdf_apart
 
-            return read_pdf(body, self.url)
+            return read_pdf_apart(body, self.url)
         else:
             body = to_utf8(body, content_type, is_markup=body_format == "html")
         if body_format == "html":

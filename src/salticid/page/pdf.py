@@ -1,7 +1,6 @@
-"""The text, links and metadata of a PDF."""
+"""The text, links and metadata of a PDF. This runs in the process of `pdf_process.py`."""
 
 import ctypes
-import threading
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -21,12 +20,11 @@ MAX_CHARACTERS = 5_000_000
 MAX_PAGE_OBJECTS = 200_000
 # Finding a link's text is a pass over its page. Past this many steps, links go without.
 _MAX_LINK_STEPS = 20_000_000
-_LOCK = threading.Lock()  # PDFium must not be entered by two threads, even for two files
 
 
 def read_pdf(body: bytes, url: str) -> PlainSource:
     try:
-        with _LOCK, closing(pdfium.PdfDocument(body)) as pdf:
+        with closing(pdfium.PdfDocument(body)) as pdf:
             return _read(pdf, url)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):

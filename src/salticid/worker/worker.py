@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, manners: Manners) -> None:
         self._client = Client(manners)
         self._slices = Slices()
-        # One thread, since PDFium is not safe in several.
+        # One thread, so that only one huge page is in memory as a tree.
         self._reader = ThreadPoolExecutor(1, "salticid-reader")
 
     async def close(self) -> None:

@@ -1,4 +1,4 @@
-"""The caps on what one page can make the browser do. docs/scripts.md lists them for users."""
+"""The caps on what one page can make the browser do. docs/limits.md lists them for users."""
 
 REQUESTS = 60
 BYTES = 50_000_000

@@ -1,0 +1,91 @@
+"""Reading PDFs in a process of their own.
+
+PDFium unpacks and draws whatever it is given, so a small file could take all the memory, hang, or
+crash the crawl, and would do so again on every resume.
+"""
+
+import atexit
+import faulthandler
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from threading import Lock
+
+from salticid.model.errors import UnreadableError
+from salticid.model.limits import MEGABYTE, PDF_MEMORY_BYTES, PDF_SECONDS
+from salticid.page.plain import PlainSource
+
+_lock = Lock()
+# By the id of the process that started it, since a fork must not share its parent's.
+_readers: dict[int, "subprocess.Popen[bytes]"] = {}
+
+
+def read_pdf_apart(body: bytes, url: str) -> PlainSource:
+    with _lock:
+        reader = _reader()
+        assert reader.stdin and reader.stdout
+        answer: PlainSource | str | None = None
+        try:
+            with suppress(OSError, EOFError, pickle.UnpicklingError):
+                pickle.dump((body, url, PDF_SECONDS), reader.stdin)
+                reader.stdin.flush()
+                answer = pickle.load(reader.stdout)
+        finally:
+            if answer is None:
+                _stop()
+    if isinstance(answer, PlainSource):
+        return answer
+    limits = f"{PDF_MEMORY_BYTES // MEGABYTE} MB or {PDF_SECONDS:g} s"
+    raise UnreadableError(answer or f"the PDF crashes its reader, or takes over {limits} to read")
+
+
+def _reader() -> "subprocess.Popen[bytes]":
+    if (earlier := _readers.get(os.getpid())) and earlier.poll() is None:
+        return earlier
+    _stop()
+    reader = _readers[os.getpid()] = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+    )
+    return reader
+
+
+@atexit.register
+def _stop() -> None:
+    if reader := _readers.pop(os.getpid(), None):
+        with suppress(OSError), reader:
+            reader.kill()
+
+
+def _serve() -> None:
+    """Ends with an error when its input does, so it never outlives its parent."""
+    from salticid.page.pdf import read_pdf
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":  # other systems do not keep this limit
+        import resource
+
+        with suppress(ValueError):  # it is lower already
+            resource.setrlimit(resource.RLIMIT_DATA, (PDF_MEMORY_BYTES, PDF_MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    while True:
+        body, url, seconds = pickle.load(sys.stdin.buffer)
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        answer: PlainSource | str
+        try:
+            answer = read_pdf(body, url)
+        except UnreadableError as error:
+            answer = str(error)
+        faulthandler.cancel_dump_traceback_later()
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()
