@@ -7,7 +7,9 @@ process, is not counted, and counts the pages. The last line printed is JSON.
 import json
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
+from statistics import median
 
 from made_webs import HEAVY_SEED, heavy_site, serve
 from usage import SALTICID, measure, rates
@@ -15,6 +17,8 @@ from usage import SALTICID, measure, rates
 WIKI_SEED = "http://wiki.test/wiki/Denmark"
 PEERS = Path(__file__).parent / "peers"
 
+# The wiki takes seconds, in which a virtual machine's speed may drift by a tenth.
+ROUNDS = {"wiki": 3, "heavy": 1}
 OURS = {
     "wiki": {
         "salticid": [],
@@ -56,15 +60,20 @@ def _race(site: str, seed: str, web, peers_python: str | None) -> dict[str, dict
         usage = measure(command)
         return rates(len({each.url for each in web.requests if each.status == 200}), usage)
 
-    figures = {}
+    runs = defaultdict(list)
     crawl = [*SALTICID, "crawl", seed, "--proxy", web.proxy, "--delay", 0, "--render", "never"]
-    for name, options in OURS[site].items():
-        with tempfile.TemporaryDirectory() as folder:
-            figures[name] = run([*crawl, *options, "-c", folder])
-    for name, (script, *traits) in THEIRS[site].items() if peers_python else ():
-        with tempfile.TemporaryDirectory() as folder:
-            figures[name] = run([peers_python, PEERS / script, seed, web.proxy, folder, *traits])
-    return figures
+    for _ in range(ROUNDS[site]):
+        for name, options in OURS[site].items():
+            with tempfile.TemporaryDirectory() as folder:
+                runs[name].append(run([*crawl, *options, "-c", folder]))
+        for name, (script, *traits) in THEIRS[site].items() if peers_python else ():
+            with tempfile.TemporaryDirectory() as folder:
+                command = [peers_python, PEERS / script, seed, web.proxy, folder, *traits]
+                runs[name].append(run(command))
+    return {
+        name: {figure: median(each[figure] for each in own) for figure in own[0]}
+        for name, own in runs.items()
+    }
 
 
 if __name__ == "__main__":

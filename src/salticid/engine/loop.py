@@ -141,15 +141,15 @@ class _Loop:
 
     def _commit(self, reason: StopReason | None = None) -> None:
         parts = self._parts
+        parts.intake.heed_strategy()
+        self._mission.before_commit()
+        parts.save(is_last=reason is not None)
+        parts.store.runs.note(parts.run, parts.tally.requests, reason)
         with self._cadence.timing():
-            parts.intake.heed_strategy()
-            self._mission.before_commit()
-            parts.save(is_last=reason is not None)
-            parts.store.runs.note(parts.run, parts.tally.requests, reason)
             parts.store.commit()
-            self._indexer.follow()
-            if parts.settings.budget.size is not None:
-                parts.tally.size = parts.store.size()
+        self._indexer.follow()
+        if parts.settings.budget.size is not None:
+            parts.tally.size = parts.store.size()
 
     def _finish(self, reason: StopReason) -> Progress:
         parts = self._parts

@@ -52,10 +52,19 @@ def spaced(text: str) -> str:
     for mark, pattern, spelling in _NAMING_MARKS:
         if mark in text:
             text = pattern.sub(spelling, text)
-    if text.isascii() or not text.encode().translate(None, _PLAIN_BYTES):
-        return text
-    text = unicodedata.normalize("NFKC", text)
-    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
+    # Line by line, since one foreign name would otherwise make a long text ten times as dear.
+    return text if _is_plain(text) else "\n".join(map(_spaced_line, text.split("\n")))
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() or not text.encode().translate(None, _PLAIN_BYTES)
+
+
+def _spaced_line(line: str) -> str:
+    if _is_plain(line):
+        return line
+    line = unicodedata.normalize("NFKC", line)
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", line)
 
 
 def words_of(text: str) -> list[str]:

@@ -147,7 +147,7 @@ def _prepare(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     # The WARC is cut and the index follows on the word of a commit, so it must be durable.
     db.execute("PRAGMA synchronous = FULL")
-    db.execute("PRAGMA cache_size = -64000")
+    db.execute("PRAGMA cache_size = -96000")
     db.execute("PRAGMA journal_size_limit = 64000000")
     if is_new:
         schema.create(db)
