@@ -10,7 +10,6 @@ from salticid.model.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
 from salticid.page.nesting import flatten
 
-_ARTICLE = "meta[property='og:type'][content=article i]"
 # The commonest links need no URL parser: a plain host or none, no dot segments, nothing to escape.
 _TIDY_LINK = re.compile(
     r"(https?://(?:[a-z0-9]++(?:-[a-z0-9]++)*+\.)++[a-z]++)?+"
@@ -69,10 +68,19 @@ class Document:
         return ""
 
     @cached_property
+    def metas(self) -> list[dict[str, str | None]]:
+        """The attributes of each <meta>."""
+        return [meta.attributes for meta in self.tree.tags("meta")]
+
+    def _is_article(self) -> bool:
+        types = (meta.get("content") for meta in self.metas if meta.get("property") == "og:type")
+        return any(kind and kind.lower() == "article" for kind in types)
+
+    @cached_property
     def layout(self) -> Layout:
         root = self.tree.body or self.tree.root
         assert root is not None  # the parser supplies <html>
         # On lists and shops, the menus help to tell what is content. An article needs no help.
-        if self.tree.css_first(_ARTICLE) and (layout := Layout(root, whole=False)).blocks:
+        if self._is_article() and (layout := Layout(root, whole=False)).blocks:
             return layout
         return Layout(root, whole=True)

@@ -18,14 +18,6 @@ _CORE = "h1,main,article"
 _PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
 
 
-def _is_permalink(link: LexborNode) -> bool:
-    """Whether it is the bare sign with which a heading links to itself."""
-    sign = link.first_child
-    if sign is None or sign.text_content not in _PERMALINK_SIGNS or sign.next is not None:
-        return False
-    return link.attrs.sget("href").startswith("#")
-
-
 class Box(Struct, gc=False):
     """An element that starts a new line. It holds the blocks from `start` up to `end`."""
 
@@ -94,6 +86,8 @@ class Layout:
                     preformatted = boxes[box].preformatted
                 elif record is not None:
                     record.end = len(pieces)
+                    if has_text and pieces[-1] in _PERMALINK_SIGNS:
+                        has_text = self._drop_permalink(record)
             elif (text := node.text_content) is not None:
                 if has_text:
                     if just_closed and node.prev is None and not preformatted:
@@ -123,9 +117,6 @@ class Layout:
                         box = len(boxes)
                         boxes.append(record)
                     elif role == MARKED:
-                        if tag == "a" and _is_permalink(node):
-                            node = node.next
-                            continue
                         record = Mark(node, tag, len(pieces))
                         marks.append(record)
                     opened.append((node, record))
@@ -135,6 +126,17 @@ class Layout:
                     pieces.append(LINE_BREAK)
                     just_closed = False
             node = node.next
+
+    def _drop_permalink(self, mark: Mark) -> bool:
+        """Drops the bare sign with which a heading links to itself. Returns if text is left."""
+        is_bare = mark is self.marks[-1] and mark.end - mark.start == 1
+        if not (is_bare and mark.tag == "a" and mark.node.attrs.sget("href").startswith("#")):
+            return True
+        self.marks.pop()
+        self.pieces.pop()
+        start = self.blocks[-1].end + 1 if self.blocks else 0
+        earlier = (self.pieces[at] for at in range(start, len(self.pieces)))
+        return any(piece.replace(LINE_BREAK, "").strip() for piece in earlier)
 
     def _part_neighbours(self, text: str) -> None:
         """Elements that touch are mostly set apart by a style sheet, unless they share a word."""

@@ -41,8 +41,8 @@ class Metadata:
         self._document = document
         self._tree = document.tree
         self._meta: dict[str, list[str]] = {}
-        for meta in self._tree.tags("meta"):
-            get = meta.attributes.get
+        for meta in document.metas:
+            get = meta.get
             if content := squeeze((get("content") or "")[:_MAX_FIELD]):
                 name = get("name") or get("property") or get("itemprop") or get("http-equiv")
                 self._meta.setdefault((name or "").strip().lower(), []).append(content)
