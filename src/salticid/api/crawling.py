@@ -53,7 +53,7 @@ class Crawling(Base):
         )
 
     def mark(self, url: str, relevant: bool = True) -> None:
-        """Correct the topic model. A crawl that is running takes the mark up within a second."""
+        """Correct the topic model. A crawl that is running takes the mark up within seconds."""
         from salticid.engine.crawl import COMMAND, make_strategy
         from salticid.engine.tutor import Tutor
 
