@@ -1,6 +1,6 @@
 """All the figures of docs/performance.md, and its plot: python performance.py SHARED [PART...]
 
-The peers are installed into `peers/.venv`. It takes about 20 minutes, on a machine that does
+The peers are installed into `peers/.venv`. It takes about 15 minutes, on a machine that does
 nothing else. Each part prints a line of JSON.
 """
 

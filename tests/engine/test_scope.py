@@ -46,6 +46,19 @@ def test_depth_is_bounded_and_can_be_raised_later(web, crawl, stored):
     assert stored()["/p/7"]["parent"] == web.url("/p/3")
 
 
+def test_a_nearer_link_lessens_a_queued_pages_depth(web, crawl, stored):
+    web.routes = {
+        "/": html("Home", links=["/1"]),
+        "/1": html("One", links=["/far"]),
+        "/far": html("Far"),
+        "/near": html("Near", links=["/far"]),
+    }
+    crawl(max_pages=2)
+    crawl("/near", max_pages=1)
+    crawl()
+    assert (stored()["/far"]["depth"], stored()["/far"]["parent"]) == (1, web.url("/near"))
+
+
 def test_include_and_exclude_are_kept_by_a_bare_resume(web, crawl, collection, stored):
     tree(web)
     crawl("/p/1", include="*/p/?", exclude=["/p/3"], max_pages=1)

@@ -84,7 +84,7 @@ class Layout:
                     if not opened:
                         return
                     preformatted = boxes[box].preformatted
-                elif record is not None:
+                elif type(record) is Mark:
                     record.end = len(pieces)
                     if has_text and pieces[-1] in _PERMALINK_SIGNS:
                         has_text = self._drop_permalink(record)
