@@ -1,34 +1,22 @@
 """The mission of `audit --outside`: ask once for each linked URL that no crawl has asked for."""
 
-from collections.abc import Sequence
-
 from salticid.engine.mission import Mission
 from salticid.engine.parts import Parts
 from salticid.engine.scope import Scope
-from salticid.model.crawl import Candidate, Verdict, Visit, Want
+from salticid.model.crawl import Want
 from salticid.model.settings import Settings
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 from salticid.strategy.actions import acts
-from salticid.strategy.base import Strategy
+from salticid.strategy.discarding import Discarding
 
 COMMAND = "audit"
-
-
-class _Checker(Strategy):
-    follows_links = False
-
-    def observe(self, visit: Visit) -> Verdict:
-        return Verdict(discard="only checked")
-
-    def appraise(self, candidates: Sequence[Candidate]) -> None:
-        """All are equal."""
 
 
 class LinkCheck(Mission):
     def __init__(self, store: Store, settings: Settings) -> None:
         scope = Scope(settings.bounds, (), store.facts.get("crawl.hosts", []))
-        super().__init__(Parts(store, COMMAND, _Checker(), settings, scope))
+        super().__init__(Parts(store, COMMAND, Discarding("only checked"), settings, scope))
 
     def begin(self) -> None:
         db = self.parts.store.db

@@ -14,6 +14,7 @@ import sys
 from contextlib import suppress
 from threading import Lock
 
+from salticid.model.children import child_environment, module_command
 from salticid.model.errors import UnreadableError
 from salticid.model.limits import MEGABYTE, PDF_MEMORY_BYTES, PDF_SECONDS
 from salticid.page.plain import PlainSource
@@ -47,11 +48,11 @@ def _reader() -> "subprocess.Popen[bytes]":
         return earlier
     _stop()
     reader = _readers[os.getpid()] = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        module_command(__name__),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env=child_environment(),
     )
     return reader
 

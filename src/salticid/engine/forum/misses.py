@@ -5,13 +5,14 @@ from msgspec.structs import replace
 from salticid.engine.forum.desk import WIDENED, Desk
 from salticid.engine.forum.gate import WITNESS, Gate
 from salticid.engine.forum.shelf import REFUSALS, Fate
+from salticid.engine.revisits import GONE
 from salticid.engine.scope import ACTS, NOT_TEXT, OTHER_SITE
 from salticid.model.forum_crawl import Lead
 from salticid.model.wall import MISSING
 from salticid.strategy.forum.site import GUESSED
 from salticid.strategy.forum.steering import AVOIDED, REPEATS
 
-_VANISHED = ("HTTP 404", "HTTP 410", MISSING)
+_VANISHED = (*GONE, MISSING)
 _LASTING = ("HTTP 4", MISSING, ACTS, NOT_TEXT)
 
 

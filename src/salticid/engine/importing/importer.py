@@ -143,7 +143,8 @@ class Importer:
         """None once it is settled as something else than a page."""
         try:
             page = parse(response)
-            reading, wall = read_page(page), wall_in_page(page, response)
+            reading = read_page(page, with_context=False)
+            wall = wall_in_page(page, response)
         except FetchError as error:
             self._fail(response.url, error.failure.reason, error.failure.detail)
         except UnreadableError as error:

@@ -12,12 +12,15 @@ JOBS_PER_WORKER = 256
 class Runner:
     """Gives exactly one outcome for each job, in any order. Lives inside an event loop."""
 
-    capacity = JOBS_PER_WORKER
-
     def __init__(self) -> None:
         self._outcomes: list[Outcome] = []
         self._error: BaseException | None = None
         self._arrived = asyncio.Event()
+
+    @property
+    def capacity(self) -> int:
+        """How many jobs may be out at once."""
+        return JOBS_PER_WORKER
 
     def submit(self, job: Job) -> None:
         raise NotImplementedError

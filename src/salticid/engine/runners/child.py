@@ -1,14 +1,13 @@
 """Starting one of our modules as a process, and exchanging messages with it."""
 
 import asyncio
-import os
 import pickle
-import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any, Self
 
+from salticid.model.children import child_environment, module_command
 from salticid.worker.frames import HEAD_BYTES, frame
 
 _BUFFER_BYTES = 4_000_000
@@ -23,14 +22,13 @@ class Child:
 
     @classmethod
     async def start(cls, module: str, variables: dict[str, str], stderr: int | None = None) -> Self:
-        path = os.pathsep.join(filter(None, sys.path))
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", module),
+            *module_command(module),
             stdin=PIPE,
             stdout=PIPE,
             stderr=stderr,
             limit=_BUFFER_BYTES,
-            env=os.environ | variables | {"PYTHONPATH": path},
+            env=child_environment() | variables,
         )
         return cls(process)
 

@@ -30,6 +30,10 @@ class Pool(Runner):
         self._most_members = 0
         self._deaths = 0
 
+    @property
+    def capacity(self) -> int:
+        return max(1, len(self._members)) * JOBS_PER_WORKER
+
     def submit(self, job: Job) -> None:
         if not self._unsent:
             asyncio.get_running_loop().call_soon(self._deal)
@@ -53,7 +57,6 @@ class Pool(Runner):
     def _join(self, send: Callable[[list[Job]], None]) -> Member:
         self._members.append(Member(send))
         self._most_members = max(self._most_members, len(self._members))
-        self.capacity = len(self._members) * JOBS_PER_WORKER
         self._deal()
         return self._members[-1]
 
@@ -66,7 +69,6 @@ class Pool(Runner):
         """A worker died, perhaps before it had joined."""
         if member:
             self._members.remove(member)
-            self.capacity = max(1, len(self._members)) * JOBS_PER_WORKER
             # Their requests may have been made, so the engine must pace and count the repeats.
             for job in member.jobs:
                 self._deliver(Outcome(job, failure=Failure("worker", "its worker died")))

@@ -1,6 +1,5 @@
 """Rendering one page for `inspect`: a crawl of that page alone, in a collection that is dropped."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -8,29 +7,19 @@ from threading import Event
 from salticid.engine import loop, seeds
 from salticid.engine.mission import Mission, Notify
 from salticid.engine.parts import Parts
-from salticid.model.crawl import Candidate, Verdict, Visit
+from salticid.model.crawl import Visit
 from salticid.model.fetch import Response
 from salticid.model.settings import Settings
 from salticid.store.folder import Store, writing
-from salticid.strategy.base import Strategy
+from salticid.strategy.discarding import Discarding
 
 _COMMAND = "inspect"
-
-
-class _Looker(Strategy):
-    follows_links = False
-
-    def observe(self, visit: Visit) -> Verdict:
-        return Verdict(discard="only inspected")
-
-    def appraise(self, candidates: Sequence[Candidate]) -> None:
-        """There is but one."""
 
 
 class _Look(Mission):
     def __init__(self, store: Store, settings: Settings, url: str) -> None:
         scope = seeds.open_scope(store, _COMMAND, settings.bounds, [url])
-        super().__init__(Parts(store, _COMMAND, _Looker(), settings, scope))
+        super().__init__(Parts(store, _COMMAND, Discarding("only inspected"), settings, scope))
         self._url = url
         self.response: Response | None = None
 
