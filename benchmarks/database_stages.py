@@ -18,13 +18,13 @@ from typing import Any
 from unittest.mock import patch
 
 import salticid
-from salticid.strategy.databases.classifier import SiteClassifier
-from salticid.strategy.databases.explorer import Explorer
-from salticid.strategy.databases.learner import Learner
-from salticid.strategy.databases.link_ranker import LinkRanker
-from salticid.strategy.databases.locator import Locator
-from salticid.strategy.databases.site import LinkTree, Site
-from salticid.strategy.databases.site_ranker import SiteRanker
+from salticid.crawlers.databases.discovery.classifier import SiteClassifier
+from salticid.crawlers.databases.discovery.explorer import Explorer
+from salticid.crawlers.databases.discovery.learner import Learner
+from salticid.crawlers.databases.discovery.link_ranker import LinkRanker
+from salticid.crawlers.databases.discovery.locator import Locator
+from salticid.crawlers.databases.discovery.site import LinkTree, Site
+from salticid.crawlers.databases.discovery.site_ranker import SiteRanker
 
 _make_link_ranker = LinkRanker.__init__
 

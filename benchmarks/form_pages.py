@@ -14,10 +14,10 @@ import numpy as np
 from form_topics import f1
 from msgspec.structs import replace
 
-from salticid.learn.encoder import load_encoder
-from salticid.learn.form_topic import form_relevance
+from salticid.crawlers.databases.forms import read_forms
+from salticid.crawlers.databases.forms.relevance import form_relevance
+from salticid.ml.encoder import load_encoder
 from salticid.page.document import Document
-from salticid.page.forms import read_forms
 from salticid.page.page import ParsedPage
 
 

@@ -13,10 +13,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from salticid.learn.encoder import load_encoder
-from salticid.learn.form_topic import THRESHOLD, form_margin, form_relevance
+from salticid.crawlers.databases.forms import read_forms
+from salticid.crawlers.databases.forms.relevance import THRESHOLD, form_margin, form_relevance
+from salticid.ml.encoder import load_encoder
 from salticid.page.document import Document
-from salticid.page.forms import read_forms
 from salticid.page.page import ParsedPage
 
 # Each topic in two wordings, since a user may say it either way.

@@ -20,10 +20,10 @@ sys.path.append(str(Path(__file__).parents[1] / "training"))
 
 from train_form_types import Example, database_forms, labelled_forms, records, train
 
+from salticid.crawlers.databases.forms.classifier import Classifier
+from salticid.crawlers.databases.forms.markup import read_drafts
+from salticid.crawlers.databases.forms.reader import judge
 from salticid.page.document import Document
-from salticid.page.forms.classifier import Classifier
-from salticid.page.forms.markup import read_drafts
-from salticid.page.forms.reader import judge
 
 FOLDS = 10
 

@@ -20,11 +20,11 @@ from typing import Any
 
 import msgspec
 
-from salticid.model.forum import Template
-from salticid.model.url import host_name, site_of
+from salticid.core.url import host_name, site_of
+from salticid.crawlers.forum.extraction import ForumView
+from salticid.crawlers.forum.extraction.model import Template
+from salticid.crawlers.forum.extraction.network import load_networks, networks
 from salticid.page.document import Document
-from salticid.page.forum import ForumView
-from salticid.page.forum.network import load_networks, networks
 
 sys.path.append(str(Path(__file__).parents[1] / "training"))
 from forum_corpus import RECORDED, fold_of, records

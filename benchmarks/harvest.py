@@ -24,7 +24,7 @@ from typing import Any
 import salticid
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from databases.apps import Selects, TextBox, car_ids, listings
+from crawlers.databases.apps import Selects, TextBox, car_ids, listings
 from loopback import Web
 
 RECORDS = 5_000

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 
-from salticid.learn.simhash import fingerprint
-from salticid.model.errors import UnreadableError
+from salticid.core.errors import UnreadableError
+from salticid.ml.simhash import fingerprint
 from salticid.page import pdf_process
 from salticid.page.page import ParsedPage, read_page
 from salticid.page.pdf import read_pdf

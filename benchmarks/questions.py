@@ -15,10 +15,10 @@ from hashlib import sha256
 from pathlib import Path
 
 import salticid
-from salticid.analysis.qa.answers import rank_answers
-from salticid.analysis.qa.questions import ASKS, question_score
-from salticid.analysis.qa.threads import Thread, thread_on
-from salticid.learn.words import WordTable
+from salticid.crawlers.forum.qa.answers import rank_answers
+from salticid.crawlers.forum.qa.questions import ASKS, question_score
+from salticid.crawlers.forum.qa.threads import Thread, thread_on
+from salticid.ml.words import WordTable
 
 LABELS = json.loads(Path(__file__).with_name("question_labels.json").read_text())["asks"]
 

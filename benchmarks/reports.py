@@ -13,9 +13,9 @@ from pathlib import Path
 
 from usage import SALTICID, measure
 
-from salticid.model.fetch import Response
-from salticid.model.text import timestamp
-from salticid.model.warc import response_record
+from salticid.core.fetch import Response
+from salticid.core.text import timestamp
+from salticid.core.warc import response_record
 
 
 def records(shared: Path, copies: int) -> Iterator[bytes]:

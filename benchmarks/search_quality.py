@@ -18,7 +18,7 @@ from statistics import fmean
 
 import salticid
 from salticid.api.reader import Reader
-from salticid.model.url import canonical
+from salticid.core.url import canonical
 
 KNOWN_ITEMS = 200
 

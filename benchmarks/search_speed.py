@@ -16,10 +16,10 @@ from statistics import quantiles
 
 import salticid
 from salticid.api.reader import Reader
-from salticid.model.crawl import Verdict
-from salticid.model.fetch import Response
-from salticid.model.page import Link, Reading
-from salticid.model.url import url_key
+from salticid.core.crawl import Rating
+from salticid.core.fetch import Response
+from salticid.core.page import Link, PageContent
+from salticid.core.url import url_key
 from salticid.store.folder import writing
 from salticid.store.pages import Placement
 
@@ -41,10 +41,12 @@ def fill(folder, articles, numbers, chance):
             start = chance.randrange(max(1, len(text) - TEXT_LENGTH))
             links = [Link(address(chance.randrange(numbers.stop)), title) for _ in range(LINKS)]
             url = address(number)
-            reading = Reading(url, title, text[start : start + TEXT_LENGTH], links, language="en")
+            reading = PageContent(
+                url, title, text[start : start + TEXT_LENGTH], links, language="en"
+            )
             response = Response(url, 200, "OK", "HTTP/1.1", [], b"", "2020-01-01T00:00:00Z")
             change = store.archive.add(response, b"", url_key(url), 0)
-            store.pages.put(reading, Placement(url_key(url), change), Verdict())
+            store.pages.put(reading, Placement(url_key(url), change), Rating())
 
 
 def build(collection, articles, pages, chance):

@@ -20,7 +20,7 @@ from salticid.demo import forum
 from salticid.export.writer import TABLES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from databases.apps import Selects, listings
+from crawlers.databases.apps import Selects, listings
 from loopback import Reply, Web, html
 
 AWKWARD = [

@@ -10,9 +10,9 @@ from collections import Counter
 from pathlib import Path
 
 import salticid
-from salticid.analysis.audit.suspicious import Suspicions
-from salticid.model.url import host_name, site_of, web_url
+from salticid.core.url import host_name, site_of, web_url
 from salticid.page.scrutiny import scrutinize
+from salticid.reports.audit.suspicious import Suspicions
 
 
 def main() -> None:

@@ -15,12 +15,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from salticid.model.errors import UnreadableError
-from salticid.model.wall import LOGIN
+from salticid.core.blocking import LOGIN
+from salticid.core.errors import UnreadableError
+from salticid.page.blocking import wall_in
+from salticid.page.blocking.addresses import names_login
+from salticid.page.blocking.notice import LONGEST_WALL
 from salticid.page.page import ParsedPage
-from salticid.page.walls import wall_in
-from salticid.page.walls.addresses import names_login
-from salticid.page.walls.notice import LONGEST_WALL
 
 
 def pages_in(source: Path) -> Iterator[ParsedPage]:

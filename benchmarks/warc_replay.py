@@ -21,10 +21,10 @@ from pathlib import Path
 import brotli
 
 import salticid
-from salticid.model.warc import as_response, conversion_record, response_record
+from salticid.core.warc import as_response, conversion_record, response_record
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from databases.apps import Selects, listings
+from crawlers.databases.apps import Selects, listings
 from loopback import Reply, Request, Web, html, redirect
 
 PAGES = {name: html(name).encode() for name in ("plain", "gzip", "br", "chunks", "caf%C3%A9?a=1")}

@@ -6,9 +6,9 @@ import zlib
 
 import brotli
 
+from salticid.core.fetch import Response
+from salticid.core.warc import info_record, response_record
 from salticid.demo import forum
-from salticid.model.fetch import Response
-from salticid.model.warc import info_record, response_record
 
 _HEAD = """<html lang=en><title>Terns</title><base href=/a/><meta charset=koi8-r>
 <meta name=robots content=noindex><link rel=next href=?page=2><link rel=canonical href=/t>

@@ -8,14 +8,16 @@ from pathlib import Path
 import msgspec
 
 from salticid.api.pages import Page, analyze
-from salticid.engine.importing.records import BrokenWarcError
-from salticid.engine.importing.warcs import read_warc
-from salticid.model.blocklist import read_blocklist
-from salticid.model.errors import UnreadableError, UsageError
-from salticid.model.fetch import FetchError
-from salticid.model.seeds import read_seeds
-from salticid.model.url import host_name, origin_of, site_of, typed_url, url_key, web_url
-from salticid.model.warc import parse_response, response_record
+from salticid.core.blocklist import read_blocklist
+from salticid.core.errors import UnreadableError, UsageError
+from salticid.core.fetch import FetchError
+from salticid.core.seeds import read_seeds
+from salticid.core.url import host_name, origin_of, site_of, typed_url, url_key, web_url
+from salticid.core.warc import parse_response, response_record
+from salticid.engine.actions import acts
+from salticid.engine.traps import family, is_endless
+from salticid.importing.records import BrokenWarcError
+from salticid.importing.warcs import read_warc
 from salticid.net.compression import unpack
 from salticid.net.cookies import Cookies
 from salticid.net.guard import is_private
@@ -23,12 +25,10 @@ from salticid.net.media import names_other_media
 from salticid.net.politeness import retry_after
 from salticid.net.robots import Robots, robots_text
 from salticid.net.sitemap import read_sitemap
+from salticid.page.dates.parser import find_date, read_machine_date, sort_key
+from salticid.page.dates.published import iso_date
 from salticid.page.encoding import to_utf8
-from salticid.page.forum.dates import find_date, read_machine_date, sort_key
-from salticid.page.published import iso_date
 from salticid.search.syntax import parse, unspaced_runs
-from salticid.strategy.actions import acts
-from salticid.strategy.traps import family, is_endless
 
 URL = "http://a.test/forum/thread?t=1"
 NOW = datetime(2024, 2, 29, 0, 30, tzinfo=UTC)

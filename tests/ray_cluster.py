@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from salticid.worker.cluster import private_cluster_variables
+from salticid.engine.workers.cluster import private_cluster_variables
 
 _HEAD = (
     "-m ray.scripts.scripts start --block --head --include-dashboard=false --num-cpus=1"

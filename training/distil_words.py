@@ -17,10 +17,10 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from scipy import sparse
 
-from salticid.learn.hub import MODEL_FILE, REPOSITORY
-from salticid.learn.sentences import SentenceModel
-from salticid.learn.vectors import unit
-from salticid.learn.words import TABLE_FILE, make_tokenizer
+from salticid.ml.hub import MODEL_FILE, REPOSITORY
+from salticid.ml.sentences import SentenceModel
+from salticid.ml.vectors import unit
+from salticid.ml.words import TABLE_FILE, make_tokenizer
 
 DIMENSIONS = 160
 SPANS = 30_000

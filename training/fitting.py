@@ -1,10 +1,10 @@
-"""Fitting the small networks of `salticid.learn.network`."""
+"""Fitting the small networks of `salticid.crawlers.topic.network`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from salticid.learn.network import Features, as_matrix
+from salticid.crawlers.topic.network import Features, as_matrix
 
 
 class Batch(NamedTuple):

@@ -1,10 +1,10 @@
-"""Fitting the small networks of `salticid.page.forum`."""
+"""Fitting the small networks of `salticid.crawlers.forum.extraction`."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from salticid.page.forum.network import Array, Network
+from salticid.crawlers.forum.extraction.network import Array, Network
 
 Gradient = Callable[[Array], Array]
 """From the logits of all rows, the gradient of the loss on them."""

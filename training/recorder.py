@@ -8,8 +8,8 @@ import numpy as np
 from fitting import Batch
 from simulation import Crawl
 
-from salticid.learn.evidence import load_evidence
-from salticid.model.crawl import FIRST
+from salticid.core.crawl import FIRST
+from salticid.crawlers.topic.evidence import load_evidence
 
 # A link's worth is partly its page, and partly the relevant pages that it would bring to light.
 # Home pages hang from lists, and seldom link to their like.

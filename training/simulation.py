@@ -11,11 +11,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from salticid.model.crawl import FIRST, Candidate, StoredPage, Visit
-from salticid.model.page import Link, Reading
-from salticid.model.url import url_key
+from salticid.core.crawl import FIRST, Candidate, FetchedPage, StoredPage
+from salticid.core.page import Link, PageContent
+from salticid.core.url import url_key
+from salticid.engine.scorer import Scorer
 from salticid.page.page import ParsedPage, read_page
-from salticid.strategy.base import Strategy
 
 TOPICS_FILE = Path(__file__).with_name("topics.json")
 
@@ -37,7 +37,7 @@ class Task:
     menu: list[int] = field(default_factory=list)
     """Pages that every page links to from its navigation."""
 
-    def read(self, key: int) -> tuple[Reading, list[int]]:
+    def read(self, key: int) -> tuple[PageContent, list[int]]:
         """A page and the keys of its links."""
         pages, targets = self.web.pages, self.web.targets[key]
         menu = [each for each in self.menu if each not in targets]
@@ -88,7 +88,7 @@ class Web:
 class Crawl:
     """Drives a strategy as the engine does."""
 
-    def __init__(self, task: Task, strategy: Strategy) -> None:
+    def __init__(self, task: Task, strategy: Scorer) -> None:
         self.task = task
         self.strategy = strategy
         self.queue: dict[int, Candidate] = {}
@@ -123,7 +123,7 @@ class Crawl:
                 found = Candidate(target, link.url, candidate.depth + 1, key, anchor=link.text)
                 if self.queue.setdefault(target, found).score < FIRST:
                     leads.append((link, self.queue[target]))
-        verdict = self.strategy.observe(Visit(candidate, reading, leads, targets))
+        verdict = self.strategy.observe(FetchedPage(candidate, reading, leads, targets))
         self.stored.append(
             StoredPage(key, reading.url, reading.title, reading.text, verdict.lesson)
         )

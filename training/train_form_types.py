@@ -17,10 +17,10 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from salticid.crawlers.databases.forms.classifier import TYPES, WEIGHTS_FILE, Classifier
+from salticid.crawlers.databases.forms.features import features_of
+from salticid.crawlers.databases.forms.markup import Draft, read_drafts
 from salticid.page.document import Document
-from salticid.page.forms.classifier import TYPES, WEIGHTS_FILE, Classifier
-from salticid.page.forms.features import features_of
-from salticid.page.forms.markup import Draft, read_drafts
 
 LEAST_DOMAINS = 3
 """A feature that fewer domains show is a memory of those sites, and is dropped."""

@@ -23,18 +23,18 @@ from forum_corpus import FOLDS, RECORDED, Example, fold_of, real_pages, recorded
 from forum_network import choice_gradient, class_gradient, fit
 from forum_simulator import simulated_pages
 
-import salticid.page.forum
-from salticid.model.forum import Template
-from salticid.model.url import canonical
+import salticid.crawlers.forum.extraction
+from salticid.core.url import canonical
+from salticid.crawlers.forum.extraction.bodies import Column, find_columns
+from salticid.crawlers.forum.extraction.gate import may_be_forum
+from salticid.crawlers.forum.extraction.kinds import KINDS, describe_page
+from salticid.crawlers.forum.extraction.model import Template
+from salticid.crawlers.forum.extraction.network import Network
+from salticid.crawlers.forum.extraction.reader import Reader
+from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
-from salticid.page.forum.bodies import Column, find_columns
-from salticid.page.forum.gate import may_be_forum
-from salticid.page.forum.kinds import KINDS, describe_page
-from salticid.page.forum.layout import Layout
-from salticid.page.forum.network import Network
-from salticid.page.forum.page_links import find_runs
-from salticid.page.forum.pager_features import describe_runs
-from salticid.page.forum.reader import Reader
+from salticid.page.pagination.features import describe_runs
+from salticid.page.pagination.page_links import find_runs
 
 NOW = datetime(2026, 12, 25, tzinfo=UTC)
 SIMULATED_SITES = 120
@@ -60,7 +60,7 @@ def overlap(found: Counter[str], wanted: Counter[str]) -> float:
     return 2 * (found & wanted).total() / max(found.total() + wanted.total(), 1)
 
 
-def quality(layout: Layout, column: Column, posts: list[Counter[str]]) -> float:
+def quality(layout: BoxTree, column: Column, posts: list[Counter[str]]) -> float:
     """An F1 over posts, in which a match counts by its overlap."""
     bodies = [words(layout.text(frame.body)) for frame in column.frames[:100]]
     best = [max(overlap(body, post) for body in bodies) for post in posts]
@@ -200,7 +200,7 @@ def main() -> None:
     arguments = parser.parse_args()
     real = list(examples(arguments.shared))
     trained = train([*real, *simulated_pages(SIMULATED_SITES, real)])
-    save(trained, FOLDS, Path(salticid.page.forum.__file__).with_name("weights.npz"))
+    save(trained, FOLDS, Path(salticid.crawlers.forum.extraction.__file__).with_name("weights.npz"))
     if arguments.folds:
         arguments.folds.mkdir(parents=True, exist_ok=True)
         for fold in range(FOLDS):

@@ -20,12 +20,12 @@ from fitting import fit, linear
 from recorder import Recorder
 from simulation import Crawl, Task, Web
 
-from salticid.learn import network
-from salticid.learn.encoder import Encoder
-from salticid.learn.hub import cached_model, download_model
-from salticid.learn.sentences import SentenceModel
-from salticid.learn.words import WordTable
-from salticid.strategy.topical import TopicalStrategy
+from salticid.crawlers.topic import network
+from salticid.crawlers.topic.scorer import TopicScorer
+from salticid.ml.encoder import Encoder
+from salticid.ml.hub import cached_model, download_model
+from salticid.ml.sentences import SentenceModel
+from salticid.ml.words import WordTable
 
 # Hidden units and weight decay.
 SHAPES = {
@@ -125,7 +125,7 @@ def simulate(topics: list[tuple], encoders: list[Encoder], chance: random.Random
     records = []
     for web, words, relevant in topics:
         task = vary(web.task(words, relevant, chance), chance)
-        crawl = Crawl(task, TopicalStrategy(task.words, chance.choice(encoders)))
+        crawl = Crawl(task, TopicScorer(task.words, chance.choice(encoders)))
         records.append(Recorder(words, chance))
         crawl.run(records[-1].note)
         records[-1].note_pages(crawl, weight=1)
@@ -169,7 +169,7 @@ def main() -> None:
         for words, relevant in universities.given_topics().items():
             others = [record for record in records if record.words != words]
             train(others, tuple(SHAPES), {}, Path(scratch) / "networks.npz")
-            crawl = Crawl(universities.task(words, relevant, chance), TopicalStrategy(words, full))
+            crawl = Crawl(universities.task(words, relevant, chance), TopicScorer(words, full))
             crawl.run()
             print(f"{words}, left out of the last fit:", crawl.figures(), flush=True)
 

@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from salticid.model.errors import SalticidError, UsageError
-from salticid.model.version import __version__
+from salticid.core.errors import SalticidError, UsageError
+from salticid.core.version import __version__
 
 if TYPE_CHECKING:
     from salticid.api.collection import Collection
     from salticid.api.pages import Page, analyze, inspect
+    from salticid.core.progress import Progress
     from salticid.mcp.server import serve_mcp
-    from salticid.model.progress import Progress
     from salticid.search.results import Hit, Results
     from salticid.web.server import serve
 
@@ -34,7 +34,7 @@ _HOMES = {
     "Collection": "api.collection",
     "Hit": "search.results",
     "Page": "api.pages",
-    "Progress": "model.progress",
+    "Progress": "core.progress",
     "Results": "search.results",
     "analyze": "api.pages",
     "inspect": "api.pages",

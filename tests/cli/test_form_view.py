@@ -1,6 +1,6 @@
 from salticid.cli.form_view import print_forms
+from salticid.crawlers.databases.forms import read_forms
 from salticid.page.document import Document
-from salticid.page.forms import read_forms
 
 CART = "<form method=post action=/cart><input name=qty><button>Add to cart</button></form>"
 OPTIONS = "".join(f"<option>{year}" for year in range(2000, 2010))

@@ -1,8 +1,8 @@
 import pytest
 from loopback import html, redirect
 
-from salticid.model.blocklist import read_blocklist
-from salticid.model.errors import UsageError
+from salticid.core.blocklist import read_blocklist
+from salticid.core.errors import UsageError
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from loopback import Reply, html, redirect
 
 import salticid
-from salticid.model import limits
+from salticid.core import limits
 
 
 def home(web, *paths):

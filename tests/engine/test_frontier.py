@@ -7,18 +7,18 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from salticid.core.crawl import Candidate
+from salticid.core.url import host_of, url_key
 from salticid.engine.frontier import Frontier
-from salticid.model.crawl import Candidate
-from salticid.model.url import host_of, url_key
+from salticid.engine.scorer import Scorer
 from salticid.store import schema
 from salticid.store.urls import Urls
-from salticid.strategy.base import Strategy
 
 HOSTS = ["a.org", "b.org", "c.org"]
 ANY_HOST, SCORES = st.sampled_from(HOSTS), st.integers(-5, 30)
 
 
-class FixedScores(Strategy):
+class FixedScores(Scorer):
     def appraise(self, candidates):
         pass
 

@@ -78,7 +78,7 @@ def test_workers_follow_the_users_proxy_variables(web, collection, runner, monke
 def test_a_killed_workers_jobs_are_done_again(web, crawl, stored):
     def kill_workers():
         for process in psutil.Process().children():
-            if "salticid.worker.process" in process.cmdline():
+            if "salticid.engine.workers.process" in process.cmdline():
                 process.kill()
 
     _instead_of(web, "/7", kill_workers)
@@ -177,7 +177,7 @@ def _is_from(processes, request):
 
 def _descendants_of_driver():
     children = psutil.Process().children()
-    (driver,) = [each for each in children if "salticid.worker.driver" in each.cmdline()]
+    (driver,) = [each for each in children if "salticid.engine.workers.driver" in each.cmdline()]
     return [driver, *driver.children(recursive=True)]
 
 

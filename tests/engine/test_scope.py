@@ -5,9 +5,9 @@ import pytest
 from loopback import Web, html, prose, redirect
 
 from salticid import SalticidError
+from salticid.core.crawl import Candidate
+from salticid.core.settings import Bounds
 from salticid.engine.scope import PRIVATE, Scope
-from salticid.model.crawl import Candidate
-from salticid.model.settings import Bounds
 
 
 def tree(web, size=200):

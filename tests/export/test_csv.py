@@ -10,12 +10,12 @@ import pytest
 from loopback import html
 
 from salticid.export.spreadsheet import CELL_CHARACTERS, write_csv
-from salticid.export.table import Table
+from salticid.export.table import Export
 
 
 def written(value):
     file = io.BytesIO()
-    write_csv(Table({"a": "text", "b": "text"}, None, None, None), [{"a": 1, "b": value}], file)
+    write_csv(Export({"a": "text", "b": "text"}, None, None, None), [{"a": 1, "b": value}], file)
     return io.StringIO(file.getvalue().decode(), newline="")
 
 

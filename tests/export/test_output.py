@@ -11,7 +11,7 @@ from loopback import html
 import salticid
 from salticid.export.markdown import write_folder
 from salticid.export.output import opened
-from salticid.export.table import Document
+from salticid.export.table import MarkdownDocument
 
 
 @pytest.mark.parametrize("name", ["out.csv", "link.csv"])
@@ -42,14 +42,14 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path):
 
 def test_a_folder_changes_only_when_all_is_written(tmp_path, caplog):
     def interrupted():
-        yield Document("Tern", "half")
+        yield MarkdownDocument("Tern", "half")
         raise KeyboardInterrupt
 
-    write_folder(iter([Document("Tern", "earlier")]), tmp_path)
+    write_folder(iter([MarkdownDocument("Tern", "earlier")]), tmp_path)
     with pytest.raises(KeyboardInterrupt):
         write_folder(interrupted(), tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
-    write_folder(iter([Document("Gull", "later")]), tmp_path)
+    write_folder(iter([MarkdownDocument("Gull", "later")]), tmp_path)
     assert "still holds 1 file of an earlier export" in caplog.text
 
 

@@ -6,9 +6,9 @@ import time
 from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE
 
-from databases.apps import Selects, listings
-from forum.content import Content
-from forum.server import Engine
+from crawlers.databases.apps import Selects, listings
+from crawlers.forum.content import Content
+from crawlers.forum.server import Engine
 from loopback import html, prose, redirect
 
 SALTICID = [sys.executable, "-m", "salticid"]

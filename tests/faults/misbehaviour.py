@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import brotli
 from loopback import Reply, html, redirect
 
-from salticid.model import limits
+from salticid.core import limits
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"

@@ -18,12 +18,12 @@ from faults.misbehaviour import (
 )
 from loopback import Reply, html
 
-from salticid.model import limits
+from salticid.core import limits
 
 
 @pytest.fixture
 def one_try(monkeypatch):
-    monkeypatch.setattr("salticid.engine.receiver.ATTEMPTS", 1)
+    monkeypatch.setattr("salticid.engine.responses.ATTEMPTS", 1)
 
 
 def assert_explained(web, crawl, collection, faults):

@@ -9,8 +9,8 @@ from page.test_formats import pdf
 from search.shelf import names
 
 import salticid
-from salticid.model.errors import UsageError
-from salticid.model.limits import PAGE_BYTES
+from salticid.core.errors import UsageError
+from salticid.core.limits import PAGE_BYTES
 
 
 @pytest.fixture

@@ -13,12 +13,12 @@ from search.shelf import write_warc
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from salticid.engine.importing import importer
-from salticid.engine.importing.records import BrokenWarcError
-from salticid.engine.importing.warcs import read_warc
-from salticid.model.errors import SalticidError
-from salticid.model.wall import CHALLENGE, LOGIN, MISSING
-from salticid.model.warc import as_response, conversion_record, parse_response, response_record
+from salticid.core.blocking import CHALLENGE, LOGIN, MISSING
+from salticid.core.errors import SalticidError
+from salticid.core.warc import as_response, conversion_record, parse_response, response_record
+from salticid.importing import importer
+from salticid.importing.records import BrokenWarcError
+from salticid.importing.warcs import read_warc
 
 HTML = {"Content-Type": "text/html"}
 PAGES = [(f"http://a.test/{n}", html(f"Page {n}")) for n in range(3)]

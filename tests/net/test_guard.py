@@ -3,7 +3,7 @@ import asyncio
 import aiohttp
 import pytest
 
-from salticid.model.url import host_name, web_url
+from salticid.core.url import host_name, web_url
 from salticid.net.client import GuardedResolver
 from salticid.net.failures import PrivateAddressError
 from salticid.net.guard import is_private

@@ -15,8 +15,8 @@ from provider_servers import (
     serve_searxng,
 )
 
-from salticid.model.errors import UsageError
-from salticid.model.settings import Manners
+from salticid.core.errors import UsageError
+from salticid.core.settings import HttpSettings
 from salticid.net.providers import ProviderError, Result, choose_provider, open_provider
 
 URLS = [f"http://site{number}.test/" for number in range(45)]
@@ -30,7 +30,7 @@ SERVERS = {
 
 def ask(name, words="birds", about=None, delay=0, **manners):
     async def gather():
-        provider = open_provider(name, Manners(delay=delay, **manners))
+        provider = open_provider(name, HttpSettings(delay=delay, **manners))
         pages = provider.about(about) if about else provider.search(words)
         return [result async for page in pages for result in page]
 

@@ -1,6 +1,6 @@
 import json
 
-from salticid.model.limits import ROBOTS_BYTES
+from salticid.core.limits import ROBOTS_BYTES
 from salticid.net.robots import Robots, robots_text
 
 

@@ -2,9 +2,9 @@ import asyncio
 
 from loopback import Reply
 
-from salticid.model import limits
-from salticid.model.fetch import Job
-from salticid.model.settings import Manners
+from salticid.core import limits
+from salticid.core.fetch import Job
+from salticid.core.settings import HttpSettings
 from salticid.net.client import Client
 
 
@@ -14,7 +14,7 @@ def test_large_bodies_take_turns_and_small_ones_pass_them(web, monkeypatch):
     web.routes = {"/large": Reply(b"x" * size), "/small": Reply("x")}
 
     async def run():
-        client, held, may_finish = Client(Manners()), asyncio.Queue(), asyncio.Event()
+        client, held, may_finish = Client(HttpSettings()), asyncio.Queue(), asyncio.Event()
 
         async def job(path):
             response = await client.fetch(Job(0, web.url(path), trusted=True))

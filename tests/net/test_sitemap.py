@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from salticid.model.limits import SITEMAP_URLS
+from salticid.core.limits import SITEMAP_URLS
 from salticid.net.sitemap import read_sitemap
 
 URL = "http://a.org/sitemap.xml.gz"

@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 
-from salticid.model.errors import UnreadableError
+from salticid.core.errors import UnreadableError
 from salticid.page.page import ParsedPage, read_page
 from salticid.page.pdf import read_pdf
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from salticid.model.url import web_url
+from salticid.core.url import web_url
 from salticid.page.document import Document
 from salticid.page.links import MAX_LINKS
 from salticid.page.page import ParsedPage, read_page

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.model.errors import UnreadableError
+from salticid.core.errors import UnreadableError
 from salticid.page.document import Document
 from salticid.page.nesting import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAMES, MAX_TAGS, flatten
 from salticid.page.page import ParsedPage, read_page

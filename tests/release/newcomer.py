@@ -8,7 +8,7 @@ from threading import Event
 
 import click
 from release.sample import ORIGIN
-from serving.harness import serving
+from web.harness import serving
 
 import salticid
 from salticid.api import running

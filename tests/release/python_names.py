@@ -5,10 +5,10 @@ import inspect
 import typing
 
 import salticid
-from salticid.model.form import Field, Form, Option
-from salticid.model.forum import Post, Quote
-from salticid.model.page import Link
-from salticid.model.progress import Find
+from salticid.core.page import Link
+from salticid.core.progress import Find
+from salticid.crawlers.databases.forms.model import Field, Form, Option
+from salticid.crawlers.forum.extraction.model import Post, Quote
 from salticid.search.results import Group
 
 RESULTS = {

@@ -9,7 +9,7 @@ from release import python_names
 from release.sample import ORIGIN
 
 import salticid
-from salticid.api.orders import House
+from salticid.api.crawl_spec import ServerSettings
 from salticid.cli.app import app
 from salticid.export.writer import TABLES
 from salticid.mcp.server import create_server
@@ -111,7 +111,7 @@ def _with_default(name, schema):
 
 
 def _api(collection):
-    document = create_app(Site(collection, Reach("127.0.0.1", 0), House({}))).openapi()
+    document = create_app(Site(collection, Reach("127.0.0.1", 0), ServerSettings({}))).openapi()
     for path, methods in sorted(document["paths"].items()):
         for method, operation in methods.items():
             status, answer = min(operation["responses"].items())
@@ -133,6 +133,6 @@ def _pages():
 
 
 def _tools(collection):
-    for tool in asyncio.run(create_server(collection, House({}), 1).list_tools()):
+    for tool in asyncio.run(create_server(collection, ServerSettings({}), 1).list_tools()):
         yield _listed(tool.name, _fields(tool.input_schema, {}))
         yield _listed("    required", tool.input_schema["required"])

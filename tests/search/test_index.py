@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from loopback import prose
 
-from salticid.model.errors import BusyError
+from salticid.core.errors import BusyError
 from salticid.store.folder import writing
 
 

@@ -5,8 +5,8 @@ from loopback import Reply, html, prose
 from search.shelf import names
 
 from salticid.api.reader import Reader
+from salticid.core.errors import UsageError
 from salticid.demo import forum
-from salticid.model.errors import UsageError
 
 
 @pytest.mark.parametrize("is_indexed", [False, True])

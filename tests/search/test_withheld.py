@@ -1,7 +1,7 @@
 """What is gone from its site, and a harvest's result pages, stay out of the hits."""
 
-from forum.checks import serve
-from forum.content import Content
+from crawlers.forum.checks import serve
+from crawlers.forum.content import Content
 from loopback import Reply, html
 from search.shelf import names
 

@@ -3,13 +3,19 @@
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from salticid.export.forms import form_record
-from salticid.model.errors import SalticidError
-from salticid.model.url import typed_url, url_key
+from salticid.core.errors import SalticidError
+from salticid.core.url import typed_url, url_key
+from salticid.crawlers.databases.export import form_record
+from salticid.crawlers.databases.store import Forms
+from salticid.crawlers.forum.store.reading import (
+    BoardRow,
+    ForumReader,
+    ForumRow,
+    PostRow,
+    ThreadRow,
+)
 from salticid.store import listings
 from salticid.store.folder import check, reading
-from salticid.store.forms import Forms
-from salticid.store.forum_reading import BoardRow, ForumReader, ForumRow, PostRow, ThreadRow
 from salticid.store.listings import Holdings, ListedPage
 from salticid.store.marks import Marks
 from salticid.store.pages import PageRow

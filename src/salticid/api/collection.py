@@ -5,19 +5,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from salticid.analysis.changes import history, latest_changes
-from salticid.analysis.status import status
-from salticid.analysis.why import why
 from salticid.api.base import StrPath
 from salticid.api.crawling import Crawling
 from salticid.api.databases import Databases
 from salticid.api.forums import Forums
 from salticid.api.reports import Reports
 from salticid.api.searching import Searching
+from salticid.core.crawl import RELEVANT
+from salticid.core.errors import UsageError
+from salticid.core.url import typed_url
 from salticid.export.writer import export, table_named
-from salticid.model.crawl import RELEVANT
-from salticid.model.errors import UsageError
-from salticid.model.url import typed_url
+from salticid.reports.changes import history, latest_changes
+from salticid.reports.status import status
+from salticid.reports.why import why
 from salticid.store.folder import Store, reading
 from salticid.store.pages import PageFilter
 

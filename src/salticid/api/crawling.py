@@ -7,11 +7,11 @@ from typing import Unpack
 
 from salticid.api.base import Base, StrPath, notify
 from salticid.api.options import CrawlOptions, several
-from salticid.model.errors import BusyError, SalticidError, UsageError
-from salticid.model.progress import Progress
-from salticid.model.seeds import read_seeds
-from salticid.model.text import checked_topic
-from salticid.model.url import typed_url, url_key
+from salticid.core.errors import BusyError, SalticidError, UsageError
+from salticid.core.progress import Progress
+from salticid.core.seeds import read_seeds
+from salticid.core.text import checked_topic
+from salticid.core.url import typed_url, url_key
 from salticid.store.folder import DATABASE, reading, writing
 from salticid.store.marks import Marks
 from salticid.store.urls import Urls
@@ -35,7 +35,7 @@ class Crawling(Base):
         Calling it again resumes. On Ctrl-C it commits, then raises KeyboardInterrupt.
         """
         from salticid.api.running import run_mission
-        from salticid.engine.crawl import NO_SEEDS, CrawlOrder, prepare
+        from salticid.crawlers.site.crawler import NO_SEEDS, CrawlOrder, prepare
         from salticid.net.providers import choose_provider
 
         order = CrawlOrder(
@@ -54,8 +54,8 @@ class Crawling(Base):
 
     def mark(self, url: str, relevant: bool = True) -> None:
         """Correct the topic model. A crawl that is running takes the mark up within seconds."""
-        from salticid.engine.crawl import COMMAND, make_strategy
-        from salticid.engine.tutor import Tutor
+        from salticid.crawlers.site.crawler import COMMAND, make_strategy
+        from salticid.crawlers.topic.trainer import TopicTrainer
 
         if not isinstance(relevant, bool):
             raise UsageError(f"relevant must be True or False, not {relevant!r}")
@@ -72,6 +72,6 @@ class Crawling(Base):
                 )
             Marks(self.path, store.topic).put(page.url, relevant)
         with suppress(BusyError), writing(self.path) as store:
-            tutor = Tutor(store, make_strategy(store.topic, notify))
+            tutor = TopicTrainer(store, make_strategy(store.topic, notify))
             tutor.resume(Urls(store.db, COMMAND))
             tutor.judge()

@@ -7,14 +7,14 @@ from typing import Any, Unpack
 
 from salticid.api.base import Base, StrPath, notify
 from salticid.api.options import CrawlOptions, several
-from salticid.export.forms import form_record, result_record
-from salticid.model.errors import SalticidError, UsageError
-from salticid.model.progress import Progress
-from salticid.model.seeds import read_seeds
-from salticid.model.text import checked_topic
-from salticid.model.url import typed_url
+from salticid.core.errors import SalticidError, UsageError
+from salticid.core.progress import Progress
+from salticid.core.seeds import read_seeds
+from salticid.core.text import checked_topic
+from salticid.core.url import typed_url
+from salticid.crawlers.databases.export import form_record, result_record
+from salticid.crawlers.databases.store import Forms
 from salticid.store.folder import DATABASE, reading
-from salticid.store.forms import Forms
 from salticid.store.records import Records
 
 
@@ -36,8 +36,7 @@ class Databases(Base):
         Calling it again resumes. On Ctrl-C it commits, then raises KeyboardInterrupt.
         """
         from salticid.api.running import run_mission
-        from salticid.engine.forms.mission import FormsOrder
-        from salticid.engine.forms.prepare import NO_SEEDS, prepare
+        from salticid.crawlers.databases.crawler import NO_SEEDS, FormsOrder, prepare
         from salticid.net.providers import choose_provider
 
         if allow_post and not harvest:

@@ -8,8 +8,8 @@ from threading import Lock
 from typing import TypeVar
 
 from salticid.api.base import notify
-from salticid.model.errors import BusyError, SalticidError
-from salticid.search.engine import Engine
+from salticid.core.errors import BusyError, SalticidError
+from salticid.search.engine import SearchEngine
 from salticid.search.index import DamagedIndexError, words_path
 from salticid.search.indexer import Indexer
 from salticid.search.library import Library
@@ -24,7 +24,7 @@ _desks_lock = Lock()
 
 class Desk:
     def __init__(self, folder: Path) -> None:
-        self.engine = Engine(folder, notify)
+        self.engine = SearchEngine(folder, notify)
         self._folder = folder
         self._repairs = Lock()
 

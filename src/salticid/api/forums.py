@@ -4,9 +4,9 @@ from typing import Unpack
 
 from salticid.api.base import Base, notify
 from salticid.api.options import CrawlOptions
-from salticid.model.progress import Progress
-from salticid.model.text import checked_topic
-from salticid.model.url import typed_url
+from salticid.core.progress import Progress
+from salticid.core.text import checked_topic
+from salticid.core.url import typed_url
 
 
 class Forums(Base):
@@ -26,7 +26,7 @@ class Forums(Base):
         behind a login.
         """
         from salticid.api.running import run_mission
-        from salticid.engine.forum.mission import ForumOrder, prepare
+        from salticid.crawlers.forum.crawler import ForumOrder, prepare
         from salticid.net.providers import choose_provider
 
         if provider:

@@ -9,17 +9,17 @@ from threading import Event
 from salticid.api.desk import desk_at
 from salticid.api.options import CrawlOptions, settings_from
 from salticid.api.running import run_mission
-from salticid.engine.live import LiveMission, LiveOrder
-from salticid.model.errors import BusyError
-from salticid.model.progress import Progress
-from salticid.model.text import one_line
-from salticid.model.url import url_key
+from salticid.core.errors import BusyError
+from salticid.core.progress import Progress
+from salticid.core.text import one_line
+from salticid.core.url import url_key
 from salticid.net.providers import choose_provider
 from salticid.search.documents import source_of
 from salticid.search.engine import highlighter_for, present
 from salticid.search.leads import Fitter, Lead, SettledKeys
 from salticid.search.library import Library
-from salticid.search.query import Request
+from salticid.search.live import LiveMission, LiveOrder
+from salticid.search.query import SearchRequest
 from salticid.search.results import Hit, Results
 from salticid.search.syntax import parse
 from salticid.store.folder import DATABASE, reading
@@ -32,7 +32,7 @@ _BUSY = "Another salticid is writing to the collection, so this answer is from w
 
 class LiveSearch:
     def __init__(
-        self, folder: Path, request: Request, on_update: Callable[[Results], None] | None
+        self, folder: Path, request: SearchRequest, on_update: Callable[[Results], None] | None
     ) -> None:
         self._folder = folder
         self._desk = desk_at(folder.absolute())

@@ -10,7 +10,7 @@ from threading import Semaphore
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from salticid.model.errors import UsageError
+from salticid.core.errors import UsageError
 from salticid.store.accounts import DATABASE
 from salticid.store.members import Member, members
 

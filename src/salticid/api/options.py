@@ -6,22 +6,22 @@ from threading import Event
 from typing import TypedDict
 
 from salticid.api.base import StrPath, refuse_others
-from salticid.model.blocklist import read_blocklist
-from salticid.model.progress import Progress
-from salticid.model.settings import (
+from salticid.core.blocklist import read_blocklist
+from salticid.core.progress import Progress
+from salticid.core.settings import (
     USER_AGENT,
     Bounds,
     Budget,
-    Manners,
+    HttpSettings,
     Render,
     Settings,
     parse_duration,
     parse_size,
 )
+from salticid.engine.workers.cluster import check_cluster
 from salticid.net.browser.program import find_chromium
 from salticid.net.cookies import Cookies
 from salticid.net.proxy import Proxies
-from salticid.worker.cluster import check_cluster
 
 
 class RequestOptions(TypedDict, total=False):
@@ -64,9 +64,9 @@ def several(value: str | Iterable[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
-def manners_from(options: RequestOptions, delay: float = 1.0) -> Manners:
+def manners_from(options: RequestOptions, delay: float = 1.0) -> HttpSettings:
     cookies = options.get("cookies")
-    manners = Manners(
+    manners = HttpSettings(
         delay=delay,
         proxy=options.get("proxy"),
         user_agent=options.get("user_agent") or USER_AGENT,

@@ -10,19 +10,19 @@ from typing import Unpack, cast
 
 from salticid.api.base import StrPath, notify, refuse_others
 from salticid.api.options import CrawlOptions, InspectOptions, settings_from
-from salticid.model.errors import SalticidError, UsageError
-from salticid.model.fetch import Response
-from salticid.model.form import Form
-from salticid.model.limits import DOCUMENT_BYTES, MEGABYTE
-from salticid.model.settings import Render
-from salticid.model.text import checked_topic
-from salticid.model.url import typed_url, url_key
+from salticid.core.errors import SalticidError, UsageError
+from salticid.core.fetch import Response
+from salticid.core.limits import DOCUMENT_BYTES, MEGABYTE
+from salticid.core.settings import Render
+from salticid.core.text import checked_topic
+from salticid.core.url import typed_url, url_key
+from salticid.crawlers.databases.forms.model import Form
 from salticid.net.browser.program import NoBrowserError, find_chromium
+from salticid.page.blocking.responses import wall_in_page
 from salticid.page.page import ParsedPage
+from salticid.page.responses import content_of, parse
+from salticid.page.shells import has_scripts, is_shell
 from salticid.store.folder import reading
-from salticid.worker.parsing import content_of, parse
-from salticid.worker.shells import has_scripts, is_shell
-from salticid.worker.walls import wall_in_page
 
 _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".pdf", ".txt")
 
@@ -37,20 +37,20 @@ class Page(ParsedPage):
         """From 0 to 1 against the topic; 0.5 or more is relevant. None without a topic."""
         if self._topic is None:
             return None
-        from salticid.learn.encoder import load_encoder
-        from salticid.learn.topic import page_relevance
+        from salticid.crawlers.topic.topic import page_relevance
+        from salticid.ml.encoder import load_encoder
 
         return page_relevance(self._topic, load_encoder(notify), self.url, self.title, self.text)
 
     @cached_property
     def forms(self) -> list[Form]:
         """In document order. With a topic, each has a relevance."""
-        from salticid.page.forms import read_forms
+        from salticid.crawlers.databases.forms import read_forms
 
         forms = read_forms(self.document) if self.document else []
         if self._topic and forms:
-            from salticid.learn.encoder import load_encoder
-            from salticid.learn.form_topic import form_relevance
+            from salticid.crawlers.databases.forms.relevance import form_relevance
+            from salticid.ml.encoder import load_encoder
 
             encoder = load_encoder(notify)
             for form in forms:
@@ -135,7 +135,7 @@ def _fetched(url: str, options: InspectOptions) -> Response:
     served = run_on_thread(lambda: fetch_one(url, settings.manners), stop)
     if not _wants_browser(served, settings.render):
         return served
-    from salticid.engine.scripts.single import render_one
+    from salticid.engine.rendering.single import render_one
 
     return run_on_thread(lambda: render_one(url, settings, stop, notify), stop) or served
 

@@ -9,13 +9,13 @@ import msgspec
 
 from salticid.api.base import Base, notify
 from salticid.api.desk import desk_at
-from salticid.model.errors import SalticidError, UsageError
+from salticid.core.errors import SalticidError, UsageError
 from salticid.search import suggestions
 from salticid.search.answer import Answer
 from salticid.search.documents import KINDS, number_of
 from salticid.search.engine import conditions, present
 from salticid.search.library import Library
-from salticid.search.query import Request
+from salticid.search.query import SearchRequest
 from salticid.search.results import Results
 from salticid.search.syntax import tidy
 from salticid.store.accounts import DATABASE, LOCAL, Log, PastSearch, accounts
@@ -65,7 +65,7 @@ class Reader:
         only its hits; the groups stay those of the whole answer. `exact` turns spelling
         correction off. With `remember=False`, nothing is written to the log.
         """
-        request = Request(
+        request = SearchRequest(
             text=tidy(query),
             limit=limit,
             offset=offset,
@@ -100,7 +100,7 @@ class Reader:
         """
         from salticid.api.live import LiveSearch
 
-        request = Request(text=tidy(query), limit=limit)
+        request = SearchRequest(text=tidy(query), limit=limit)
         if personal:
             request = self._personalised(request, profession)
         results = LiveSearch(self._folder, request, on_update).run(provider, options)
@@ -164,7 +164,7 @@ class Reader:
         with self._log() as log:
             return log.forget(query and tidy(query))
 
-    def _personalised(self, request: Request, profession: str | None) -> Request:
+    def _personalised(self, request: SearchRequest, profession: str | None) -> SearchRequest:
         if profession is None:
             profession = self._recall(Log.profession)
         return replace(
@@ -173,7 +173,7 @@ class Reader:
             openings=tuple(self._recall(lambda log: log.openings(_OPENINGS_WEIGHED)) or ()),
         )
 
-    def _answer(self, request: Request, library: Library, remember: bool) -> Results:
+    def _answer(self, request: SearchRequest, library: Library, remember: bool) -> Results:
         text, state = request.text, conditions(request, library)
         recalled = self._recall(lambda log: (log.answer(text, state), _fruitful(log)))
         kept, fruitful = recalled or (None, [])

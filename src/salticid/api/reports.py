@@ -7,9 +7,9 @@ from typing import Any, Unpack, cast
 
 from salticid.api.base import Base, StrPath, notify, refuse_others
 from salticid.api.options import CrawlOptions, RequestOptions
+from salticid.core.blocklist import Blocklist, read_blocklist
+from salticid.core.progress import Progress
 from salticid.export.output import opened
-from salticid.model.blocklist import Blocklist, read_blocklist
-from salticid.model.progress import Progress
 from salticid.store.folder import check, reading
 
 
@@ -33,15 +33,15 @@ class Reports(Base):
         Only `outside` makes requests: one for each linked URL that no crawl asked for, under the
         crawling options. `blocklist` also reports the links to its hosts.
         """
-        from salticid.analysis.audit.display import as_html
-        from salticid.analysis.audit.report import audit
+        from salticid.reports.audit.display import as_html
+        from salticid.reports.audit.report import audit
 
         refuse_others(options, AuditOptions.__optional_keys__)
         listed = options.get("blocklist")
         blocklist = read_blocklist(Path(listed)) if listed else Blocklist()
         if outside:
             from salticid.api.running import run_mission
-            from salticid.engine.link_check import LinkCheck
+            from salticid.reports.audit.link_check import LinkCheck
 
             check(self.path, must_exist=True)
             run_mission(self.path, LinkCheck, cast(CrawlOptions, options))
@@ -55,7 +55,7 @@ class Reports(Base):
         self, pattern: str, *, ignore_case: bool = False, context: int = 60, matches: int = 5
     ) -> Iterator[dict[str, Any]]:
         """Each page whose text matches, with its count and its first few matches in context."""
-        from salticid.analysis.grep import grep
+        from salticid.reports.grep import grep
 
         with reading(self.path) as store:
             yield from grep(store, pattern, ignore_case, context, matches)
@@ -64,8 +64,8 @@ class Reports(Base):
         self, *, graphml: StrPath | None = None, svg: StrPath | None = None
     ) -> dict[str, Any]:
         """PageRank, hubs, authorities, depth and where links go; also as GraphML or a map."""
-        from salticid.analysis.graph import drawing, groups, report
-        from salticid.analysis.graph.network import Network
+        from salticid.reports.graph import drawing, groups, report
+        from salticid.reports.graph.network import Network
 
         with reading(self.path) as store:
             network = Network(store)
@@ -84,9 +84,9 @@ class Reports(Base):
 
         `feed` names an Atom file to write. With `peek`, this does not count as a look.
         """
-        from salticid.analysis.watch.mentions import find_mentions
-        from salticid.analysis.watch.report import as_atom, report
         from salticid.api.desk import desk_at
+        from salticid.reports.watch.mentions import find_mentions
+        from salticid.reports.watch.report import as_atom, report
         from salticid.search.syntax import tidy
         from salticid.store.looks import last_look, note_look
 

@@ -5,14 +5,14 @@ from pathlib import Path
 from threading import Event
 
 from salticid.api.options import CrawlOptions, settings_from
+from salticid.core.blas import one_thread
+from salticid.core.progress import Progress
+from salticid.core.settings import Settings
 from salticid.engine import loop
-from salticid.engine.mission import Mission
+from salticid.engine.crawler import Mission
 from salticid.engine.thread import run_on_thread
-from salticid.model.blas import one_thread
-from salticid.model.progress import Progress
-from salticid.model.settings import Settings
+from salticid.engine.workers.runtime import seldom_collected
 from salticid.store.folder import Store, writing
-from salticid.worker.garbage import seldom_collected
 
 
 def run_mission(

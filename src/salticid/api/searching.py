@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from salticid.api.base import Base, StrPath, notify, refuse_others
 from salticid.api.options import CrawlOptions
-from salticid.model.errors import BusyError, UsageError
-from salticid.model.progress import Progress
+from salticid.core.errors import BusyError, UsageError
+from salticid.core.progress import Progress
 from salticid.search.indexer import Indexer, count_pending
 from salticid.search.results import Hit, Results
 from salticid.store.faults import storage_faults
@@ -119,8 +119,8 @@ class Searching(Base):
         What is stored already is left as it is, so calling it again resumes. The result's `notes`
         name what could not be read.
         """
-        from salticid.engine.importing.files import find_files
-        from salticid.engine.importing.importer import Importer
+        from salticid.importing.files import find_files
+        from salticid.importing.importer import Importer
 
         named = [paths] if isinstance(paths, str | PathLike) else paths
         with storage_faults(self.path):

@@ -21,8 +21,8 @@ from salticid.cli import (
     serve,
 )
 from salticid.cli.terminal import set_up_streams, tell
-from salticid.model.errors import SalticidError, UsageError
-from salticid.model.version import __version__
+from salticid.core.errors import SalticidError, UsageError
+from salticid.core.version import __version__
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 

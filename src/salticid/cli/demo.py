@@ -12,7 +12,7 @@ import click
 
 import salticid
 from salticid.cli.terminal import print_heading
-from salticid.model.text import counted
+from salticid.core.text import counted
 
 TOPIC = "birds"
 BUDGET = 36

@@ -9,7 +9,7 @@ import click
 import salticid
 from salticid.cli import options
 from salticid.cli.terminal import tell
-from salticid.model.text import counted
+from salticid.core.text import counted
 
 
 @click.command(short_help="Write out what was collected.")

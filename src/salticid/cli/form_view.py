@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import click
 
 from salticid.cli.terminal import cut
-from salticid.model.form import Field, Form
-from salticid.model.text import counted
+from salticid.core.text import counted
+from salticid.crawlers.databases.forms.model import Field, Form
 
 _FORMS_SHOWN = 10
 _FIELDS_SHOWN = 15

@@ -9,7 +9,7 @@ import salticid
 from salticid.cli import options
 from salticid.cli.crawl import retopic_option, seeds_option
 from salticid.cli.terminal import cut, tell
-from salticid.model.text import counted, one_line
+from salticid.core.text import counted, one_line
 
 _SHOWN = 25
 _FIELDS_WIDTH = 32

@@ -10,10 +10,10 @@ import salticid
 from salticid.cli import options
 from salticid.cli.crawl import retopic_option
 from salticid.cli.terminal import cut
-from salticid.model.text import counted, one_line
+from salticid.core.text import counted, one_line
 
 if TYPE_CHECKING:
-    from salticid.model.forum import Post
+    from salticid.crawlers.forum.extraction.model import Post
 
 _POSTS_SHOWN = 10
 _PAGES_SHOWN = 8

@@ -7,8 +7,8 @@ import click
 import salticid
 from salticid.cli import options
 from salticid.cli.terminal import print_json, tell
-from salticid.model.errors import SalticidError, UsageError
-from salticid.model.text import counted, one_line
+from salticid.core.errors import SalticidError, UsageError
+from salticid.core.text import counted, one_line
 
 
 @click.command(short_help="Show or delete your past searches.")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from salticid.model.text import counted, one_line
+from salticid.core.text import counted, one_line
 from salticid.search.results import Group, Hit, Results
 
 # One character each, so that wrapping counts nearly right. No snippet holds a control character.

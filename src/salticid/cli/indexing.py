@@ -11,8 +11,8 @@ import click
 import salticid
 from salticid.cli import options
 from salticid.cli.terminal import duration, tell
-from salticid.model.progress import Progress
-from salticid.model.text import counted, one_line
+from salticid.core.progress import Progress
+from salticid.core.text import counted, one_line
 
 _LINE_SECONDS = 5.0
 _STEPS = {"words": "Indexing words", "links": "Weighing links", "meaning": "Embedding"}

@@ -9,7 +9,7 @@ import salticid
 from salticid.cli import options
 from salticid.cli.forum import print_posts
 from salticid.cli.terminal import print_facts, print_json
-from salticid.model.text import one_line, printable
+from salticid.core.text import one_line, printable
 
 _FACTS = ("url", "title", "kind", "language", "author", "published", "description", "relevance")
 _PARTS = ("text", "markdown", "links", "posts", "pagination", "forms")

@@ -12,8 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from salticid.cli.terminal import duration, tell
-from salticid.model.progress import Progress
-from salticid.model.text import counted, one_line
+from salticid.core.progress import Progress
+from salticid.core.text import counted, one_line
 
 BLOCKED = 3
 _LINE_SECONDS = 5.0

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from salticid.cli.terminal import cut, print_heading
-from salticid.model.text import counted, one_line, printable
+from salticid.core.text import counted, one_line, printable
 
 Report = dict[str, Any]
 
@@ -20,7 +20,7 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def print_audit(report: Report) -> None:
-    from salticid.analysis.audit.display import tallies
+    from salticid.reports.audit.display import tallies
 
     by_check = defaultdict(list)
     for finding in report["findings"]:

@@ -9,7 +9,7 @@ import click
 import salticid
 from salticid.cli import forms, forum, options
 from salticid.cli.terminal import print_facts, print_heading, print_json, size, tell
-from salticid.model.text import counted, one_line
+from salticid.core.text import counted, one_line
 
 Facts = Iterator[tuple[str, object]]
 

@@ -16,7 +16,7 @@ from salticid.cli.history import history, profession
 from salticid.cli.hits import print_groups, print_hits
 from salticid.cli.indexing import add, index
 from salticid.cli.terminal import print_json, tell
-from salticid.model.text import counted, one_line
+from salticid.core.text import counted, one_line
 from salticid.search.results import Results
 
 _PREVIEW = 8

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import click
 
-from salticid.model.text import json_line, one_line
+from salticid.core.text import json_line, one_line
 
 
 class _Notices(logging.Handler):

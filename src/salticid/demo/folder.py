@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from salticid.model.errors import UsageError
+from salticid.core.errors import UsageError
 from salticid.store.folder import DATABASE, writing
 
 _MARK = "made_by_demo_through_run"

@@ -4,29 +4,28 @@ import heapq
 from itertools import count
 from typing import NamedTuple
 
-from salticid.engine.errands import Errand, Load
-from salticid.engine.mission import Mission
+from salticid.core.crawl import Candidate
+from salticid.core.fetch import Job, Purpose
+from salticid.core.limits import SITEMAPS_PER_RUN
+from salticid.core.url import host_of, origin_of
+from salticid.engine.crawler import Mission
+from salticid.engine.rendering.queue import RenderQueue
 from salticid.engine.runners.base import Runner
-from salticid.engine.scheduler import STALLED_SECONDS
+from salticid.engine.scheduler import STALLED_SECONDS, RobotsRequest, ScriptRequest
 from salticid.engine.scope import BARRED, TRAP
-from salticid.engine.scripts.stage import Stage
-from salticid.model.crawl import Candidate
-from salticid.model.fetch import Job, Purpose
-from salticid.model.limits import SITEMAPS_PER_RUN
-from salticid.model.url import host_of, origin_of
 
 # Skipping sends nothing, so a long run of it must pause for commits and for Ctrl-C.
 _STEPS_PER_TURN = 2_000
 
 
 class Sent(NamedTuple):
-    task: Candidate | Errand | Load
+    task: Candidate | RobotsRequest | ScriptRequest
     job: Job
     at: float
 
 
 class Dispatcher:
-    def __init__(self, mission: Mission, runner: Runner, stage: Stage) -> None:
+    def __init__(self, mission: Mission, runner: Runner, stage: RenderQueue) -> None:
         self._mission = mission
         self._parts = mission.parts
         self._runner = runner
@@ -78,8 +77,8 @@ class Dispatcher:
         )
         return awaited < width
 
-    def _run_errand(self, errand: Errand | Load, now: float) -> None:
-        if isinstance(errand, Errand):
+    def _run_errand(self, errand: RobotsRequest | ScriptRequest, now: float) -> None:
+        if isinstance(errand, RobotsRequest):
             self._send(errand, "robots", now)
         elif errand.outcome.cancelled():
             self._parts.scheduler.reconsider(host_of(errand.url))
@@ -127,7 +126,7 @@ class Dispatcher:
         self._parts.frontier.settle(candidate, "skipped", reason)
         self._parts.tally.skipped += 1
 
-    def _send(self, task: Candidate | Errand, purpose: Purpose, now: float) -> None:
+    def _send(self, task: Candidate | RobotsRequest, purpose: Purpose, now: float) -> None:
         parts = self._parts
         job = Job(next(self._numbers), task.url, purpose, parts.scope.trusts(task.url))
         if isinstance(task, Candidate):
@@ -140,7 +139,9 @@ class Dispatcher:
             job.headers["Cookie"] = cookie
         self._submit(task, job, now)
 
-    def _submit(self, task: Candidate | Errand | Load, job: Job, now: float) -> None:
+    def _submit(
+        self, task: Candidate | RobotsRequest | ScriptRequest, job: Job, now: float
+    ) -> None:
         scheduler, host = self._parts.scheduler, host_of(task.url)
         scheduler.pace(host).ask(now)
         scheduler.reconsider(host)

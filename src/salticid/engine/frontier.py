@@ -4,17 +4,17 @@ import heapq
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from salticid.model.crawl import FIRST, Candidate
-from salticid.model.url import host_of
+from salticid.core.crawl import FIRST, Candidate
+from salticid.core.url import host_of
+from salticid.engine.scorer import Scorer
 from salticid.store.urls import State, Urls
-from salticid.strategy.base import Strategy
 
 SHORTLIST = 10_000
 _FEWEST_LOADED = 6
 _NOTHING = float("-inf")
 
 
-class Lane:
+class HostQueue:
     """One host's queue."""
 
     __slots__ = ("best_on_disk", "heap")
@@ -29,7 +29,7 @@ class Lane:
 class Frontier:
     """A candidate stays queued on disk until it is settled, so a kill loses none."""
 
-    def __init__(self, urls: Urls, strategy: Strategy, run: int, room: int = SHORTLIST) -> None:
+    def __init__(self, urls: Urls, strategy: Scorer, run: int, room: int = SHORTLIST) -> None:
         self._urls = urls
         self._strategy = strategy
         self._run = run
@@ -41,7 +41,7 @@ class Frontier:
         self._arrivals = count()
         self._pushes = 0
         lanes = urls.lanes()
-        self._lanes = {host: Lane(best) for host, best, _ in lanes}
+        self._lanes = {host: HostQueue(best) for host, best, _ in lanes}
         self.size = sum(waiting for _, _, waiting in lanes)
         self.changed_hosts = set(self._lanes)
         """Those whose best score may have changed. The scheduler empties it."""
@@ -148,12 +148,12 @@ class Frontier:
         for candidate in candidates:
             self._loaded[candidate.key] = candidate
             host = host_of(candidate.url)
-            lane = self._lanes.get(host) or self._lanes.setdefault(host, Lane())
+            lane = self._lanes.get(host) or self._lanes.setdefault(host, HostQueue())
             heapq.heappush(lane.heap, (-candidate.score, next(self._arrivals), candidate.key))
             self.changed_hosts.add(host)
             self._pushes += 1
 
-    def _top(self, lane: Lane) -> Candidate | None:
+    def _top(self, lane: HostQueue) -> Candidate | None:
         while lane.heap:
             negated, arrival, key = lane.heap[0]
             candidate = self._loaded.get(key)
@@ -165,7 +165,7 @@ class Frontier:
                 return candidate
         return None
 
-    def _load(self, host: str, lane: Lane, most: int | None = None) -> None:
+    def _load(self, host: str, lane: HostQueue, most: int | None = None) -> None:
         most = most or max(_FEWEST_LOADED, self._room // 8 // len(self._lanes))
         found = self._urls.best(host, most + 1, but=self._loaded)
         lane.best_on_disk = found.pop().score if len(found) > most else _NOTHING

@@ -1,28 +1,54 @@
 """The one loop that every crawling command runs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from threading import Event
 
-from salticid.engine.cadence import Cadence
+from salticid.core.errors import SalticidError
+from salticid.core.progress import Find, Progress, StopReason
+from salticid.core.text import counted
+from salticid.engine.crawler import Mission
 from salticid.engine.dispatcher import Dispatcher
-from salticid.engine.mission import Mission
-from salticid.engine.receiver import ProxyError, Receiver
+from salticid.engine.rendering.queue import RenderQueue
+from salticid.engine.responses import ProxyError, ResponseHandler
 from salticid.engine.runners import make_runner
 from salticid.engine.runners.base import Runner
 from salticid.engine.scope import site_name
-from salticid.engine.scripts.stage import Stage
-from salticid.engine.tally import BEST_FINDS
-from salticid.model.errors import SalticidError
-from salticid.model.progress import Find, Progress, StopReason
-from salticid.model.text import counted
+from salticid.engine.stats import BEST_FINDS
 from salticid.net.browser.program import NoBrowserError
 from salticid.search.indexer import Indexer
 
+SHORTEST_SECONDS = 1.0
+LONGEST_SECONDS = 10.0
+_SHARE_OF_TIME = 0.05
 _REPORT_SECONDS = 0.2
 _BROWSER_SECONDS = 0.01  # how soon what the browser asks for, or has finished, is seen
 _HOSTS_NAMED = 3
+
+
+class CommitTimer:
+    """Every second, unless committing would then take more than a twentieth of the time.
+
+    In a large collection, a commit rewrites index pages all over the file, and ten seconds' work
+    touches few more of them than one second's.
+    """
+
+    def __init__(self) -> None:
+        self._due_at = 0.0
+
+    def is_due(self, now: float) -> bool:
+        return now >= self._due_at
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        now = time.monotonic()
+        pause = (now - started) / _SHARE_OF_TIME
+        self._due_at = now + min(max(pause, SHORTEST_SECONDS), LONGEST_SECONDS)
+
 
 Report = Callable[[Progress], None]
 
@@ -30,7 +56,7 @@ Report = Callable[[Progress], None]
 async def run(mission: Mission, stop: Event, report: Report) -> Progress:
     """Crawl until there is a reason to stop. Setting `stop` is one."""
     runner = make_runner(mission.parts.settings)
-    stage = Stage(mission.parts)
+    stage = RenderQueue(mission.parts)
     try:
         with Indexer(mission.parts.store) as indexer:
             return await _Loop(mission, runner, stage, indexer, stop, report).run()
@@ -44,7 +70,7 @@ class _Loop:
         self,
         mission: Mission,
         runner: Runner,
-        stage: Stage,
+        stage: RenderQueue,
         indexer: Indexer,
         stop: Event,
         report: Report,
@@ -57,8 +83,8 @@ class _Loop:
         self._stop = stop
         self._report = report
         self._dispatcher = Dispatcher(mission, runner, stage)
-        self._receiver = Receiver(mission, self._dispatcher, stage)
-        self._cadence = Cadence()
+        self._receiver = ResponseHandler(mission, self._dispatcher, stage)
+        self._cadence = CommitTimer()
         self._reported_at = 0.0
 
     async def run(self) -> Progress:

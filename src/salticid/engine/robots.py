@@ -2,12 +2,11 @@
 
 import time
 
-from salticid.engine.errands import Errand
-from salticid.engine.scheduler import Scheduler, Trouble
+from salticid.core.fetch import Failure, Outcome, Response
+from salticid.core.limits import ATTEMPTS
+from salticid.core.url import host_of, origin_of
+from salticid.engine.scheduler import RobotsRequest, Scheduler, Suspension
 from salticid.engine.scope import Scope
-from salticid.model.fetch import Failure, Outcome, Response
-from salticid.model.limits import ATTEMPTS
-from salticid.model.url import host_of, origin_of
 from salticid.net.robots import Robots
 from salticid.store.hosts import Hosts
 
@@ -16,7 +15,7 @@ _CACHED = 2_000
 _RETRY_SECONDS = 0.5
 
 
-class RobotsKeeper:
+class RobotsCache:
     def __init__(self, hosts: Hosts, scheduler: Scheduler, scope: Scope, user_agent: str) -> None:
         self._hosts = hosts
         self._scheduler = scheduler
@@ -52,10 +51,10 @@ class RobotsKeeper:
         self._scheduler.pause(host_of(url))
         if origin not in self._awaited:
             self._awaited.add(origin)
-            errand = Errand(f"{origin}/robots.txt", origin, is_detour=is_detour)
+            errand = RobotsRequest(f"{origin}/robots.txt", origin, is_detour=is_detour)
             self._scheduler.add_errand(host_of(url), errand)
 
-    def receive(self, errand: Errand, outcome: Outcome) -> None:
+    def receive(self, errand: RobotsRequest, outcome: Outcome) -> None:
         response, failure = outcome.response, outcome.failure
         if failure and failure.blame == "guard":
             self._scope.note_private(host_of(errand.url))
@@ -75,11 +74,11 @@ class RobotsKeeper:
         else:
             self._conclude(errand, outcome.robots)
 
-    def _onward(self, errand: Errand, response: Response) -> str | None:
+    def _onward(self, errand: RobotsRequest, response: Response) -> str | None:
         target = response.redirect_target() if errand.hops < _REDIRECTS else None
         return None if target is None or self._scope.blocklist.match(target) else target
 
-    def _conclude(self, errand: Errand, text: str) -> None:
+    def _conclude(self, errand: RobotsRequest, text: str) -> None:
         self._awaited.discard(errand.origin)
         self._hosts.put_robots(errand.origin, text)
         # A Crawl-delay holds from the request that brought it.
@@ -88,13 +87,13 @@ class RobotsKeeper:
         self._scheduler.unpause(host_of(errand.origin))
 
     def _retry(
-        self, errand: Errand, cause: str, hopeless: bool = False, blocked: bool = False
+        self, errand: RobotsRequest, cause: str, hopeless: bool = False, blocked: bool = False
     ) -> None:
         """Until robots.txt can be read, nothing may be fetched there."""
         attempts = errand.attempts + 1
         if hopeless or attempts >= ATTEMPTS:
             self._awaited.discard(errand.origin)
-            self._scheduler.set_aside(host_of(errand.origin), Trouble(cause, blocked))
+            self._scheduler.set_aside(host_of(errand.origin), Suspension(cause, blocked))
             self._scheduler.unpause(host_of(errand.origin))
             return
         host = host_of(errand.url)

@@ -1,13 +1,14 @@
 """Which host is asked next: the one with the best work, among those that politeness allows."""
 
+import asyncio
 import heapq
 import time
 from collections import deque
 from typing import NamedTuple
 
-from salticid.engine.errands import Errand, Load
+from salticid.core.crawl import FIRST
+from salticid.core.fetch import Job, Outcome
 from salticid.engine.frontier import Frontier
-from salticid.model.crawl import FIRST
 from salticid.net.politeness import LONGEST_WAIT, Pace
 from salticid.store.hosts import Hosts
 
@@ -17,11 +18,33 @@ _WORTH_A_REQUEST = 0.5
 _WORTH_WAITING_SECONDS = 5.0
 
 
+class RobotsRequest(NamedTuple):
+    """A request for the robots.txt of `origin`, which a redirect may have led elsewhere."""
+
+    url: str
+    origin: str
+    hops: int = 0
+    attempts: int = 0
+    is_detour: bool = False
+    """Only a link that changes the scheme led here, so a failure is not the whole host's."""
+
+
+class ScriptRequest:
+    """A request of a page's scripts. It is dropped unsent if its outcome is cancelled."""
+
+    def __init__(self, job: Job, attempts: int) -> None:
+        self.job = job
+        self.url = job.url
+        self.attempts = attempts
+        self.is_sent = False
+        self.outcome: asyncio.Future[Outcome] = asyncio.Future()
+
+
 _Turn = tuple[float, float, str]
 """Negated score, when it was last asked, and the host. So equals take turns."""
 
 
-class Trouble(NamedTuple):
+class Suspension(NamedTuple):
     """Why a host is set aside. Its queue is kept."""
 
     cause: str
@@ -36,7 +59,7 @@ class Scheduler:
         self._delay = delay
         self._selective = selective
         self._paces: dict[str, Pace] = {}
-        self._errands: dict[str, deque[Errand | Load]] = {}
+        self._errands: dict[str, deque[RobotsRequest | ScriptRequest]] = {}
         self._paused: set[str] = set()
         self._held: set[str] = set()
         self._open: dict[str, _Turn] = {}
@@ -48,7 +71,7 @@ class Scheduler:
         self._alarm_heap: list[tuple[float, str]] = []
         self._unsaved: set[str] = set()
         self._retry_at: dict[str, float] = {}
-        self.troubles: dict[str, Trouble] = {}
+        self.troubles: dict[str, Suspension] = {}
 
     def pace(self, host: str) -> Pace:
         if host not in self._paces:
@@ -79,11 +102,11 @@ class Scheduler:
         self._catch_up(now)
         return bool(self._open or self._closed)
 
-    def add_errand(self, host: str, errand: Errand | Load) -> None:
+    def add_errand(self, host: str, errand: RobotsRequest | ScriptRequest) -> None:
         self._errands.setdefault(host, deque()).append(errand)
         self.reconsider(host)
 
-    def take_errand(self, host: str) -> Errand | Load | None:
+    def take_errand(self, host: str) -> RobotsRequest | ScriptRequest | None:
         errands = self._errands.get(host)
         if not errands:
             return None
@@ -111,17 +134,17 @@ class Scheduler:
         self._frontier.changed_hosts |= hosts
         self._held -= hosts
 
-    def set_aside(self, host: str, trouble: Trouble) -> None:
+    def set_aside(self, host: str, trouble: Suspension) -> None:
         """A long crawl comes back to the host later, but no crawl waits for it."""
         self.troubles[host] = trouble
         self._retry_at[host] = time.monotonic() + SET_ASIDE_SECONDS
         self.reconsider(host)
 
-    def trouble(self, host: str, now: float) -> Trouble | None:
+    def trouble(self, host: str, now: float) -> Suspension | None:
         """Why the host is set aside. Asking for too long a wait is one reason."""
         wait = self.pace(host).ready_at - now
         if wait > LONGEST_WAIT and host not in self.troubles:
-            self.troubles[host] = Trouble(f"it asks us to wait {wait / 60:.0f} minutes", True)
+            self.troubles[host] = Suspension(f"it asks us to wait {wait / 60:.0f} minutes", True)
             self._unsaved.add(host)
         return self.troubles.get(host)
 

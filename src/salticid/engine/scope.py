@@ -8,14 +8,14 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_64_hexdigest
 
-from salticid.model.blocklist import Blocklist, read_blocklist
-from salticid.model.crawl import GIVEN, Candidate
-from salticid.model.settings import Bounds
-from salticid.model.url import host_name, host_of
+from salticid.core.blocklist import Blocklist, read_blocklist
+from salticid.core.crawl import GIVEN, Candidate
+from salticid.core.settings import Bounds
+from salticid.core.url import host_name, host_of
+from salticid.engine.actions import acts
+from salticid.engine.traps import is_endless
 from salticid.net.guard import is_private
 from salticid.net.media import names_other_media
-from salticid.strategy.actions import acts
-from salticid.strategy.traps import is_endless
 
 PRIVATE = "private address"
 OTHER_SITE = "another site"

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from salticid.engine.parts import Parts
+from salticid.core.blocking import CHALLENGE, FORBIDDEN, LOGIN
+from salticid.core.crawl import FIRST, Candidate, Source
+from salticid.core.settings import Bounds
+from salticid.core.url import host_of, origin_of, url_key
+from salticid.engine.run import Run
 from salticid.engine.scope import BARRED, NOT_TEXT, PRIVATE, Scope, site_name
-from salticid.model.crawl import FIRST, Candidate, Source
-from salticid.model.settings import Bounds
-from salticid.model.url import host_of, origin_of, url_key
-from salticid.model.wall import CHALLENGE, FORBIDDEN, LOGIN
 from salticid.store.folder import Store
-from salticid.store.urls import NOINDEX, Entry
+from salticid.store.urls import NOINDEX, UrlEntry
 
 _REMEDIES = {
     BARRED: "start from a page that it allows, or ask the site's owner",
@@ -42,7 +42,7 @@ def open_scope(
     return Scope(bounds, [*sites, *(site_name(host_of(seed)) for seed in seeds)], hosts)
 
 
-def plant(parts: Parts, urls: Iterable[str], source: Source, score: float = FIRST) -> None:
+def queue_seeds(parts: Run, urls: Iterable[str], source: Source, score: float = FIRST) -> None:
     """Put URLs at the head of the queue, unless they were fetched before."""
     given = {url_key(url): url for url in urls}
     # If all failed before, giving them again can only mean: try again.
@@ -58,7 +58,7 @@ def plant(parts: Parts, urls: Iterable[str], source: Source, score: float = FIRS
             parts.frontier.add([seed])
 
 
-def why_none_was_fetched(parts: Parts, seeds: Sequence[str]) -> str | None:
+def why_none_was_fetched(parts: Run, seeds: Sequence[str]) -> str | None:
     """None if a seed was fetched, or if the first still waits its turn."""
     if not seeds or any(_was_read(parts.urls.destination(url_key(seed))) for seed in seeds):
         return None
@@ -69,7 +69,7 @@ def why_none_was_fetched(parts: Parts, seeds: Sequence[str]) -> str | None:
     return f"{opening} {seeds[0]}: {cause}"
 
 
-def why_not_fetched(parts: Parts, url: str) -> str | None:
+def why_not_fetched(parts: Run, url: str) -> str | None:
     """The cause and the remedy. None if the URL was fetched, or still waits its turn."""
     entry = parts.urls.destination(url_key(url))
     if entry is None or entry.state == "fetched":
@@ -95,5 +95,5 @@ def _host_remedy(url: str, cause: str) -> str:
     return "check the address and your connection"
 
 
-def _was_read(entry: Entry | None) -> bool:
+def _was_read(entry: UrlEntry | None) -> bool:
     return entry is not None and (entry.state == "fetched" or entry.reason == NOINDEX)

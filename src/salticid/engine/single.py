@@ -1,15 +1,15 @@
 """Fetching one page outside any crawl, as `inspect` does."""
 
-from salticid.model.errors import SalticidError
-from salticid.model.fetch import FetchError, Job, Response
-from salticid.model.limits import REDIRECTS
-from salticid.model.settings import Manners
-from salticid.model.url import host_of
+from salticid.core.errors import SalticidError
+from salticid.core.fetch import FetchError, Job, Response
+from salticid.core.limits import REDIRECTS
+from salticid.core.settings import HttpSettings
+from salticid.core.url import host_of
 from salticid.net.client import Client
 from salticid.net.cookies import Cookies
 
 
-async def fetch_one(url: str, manners: Manners) -> Response:
+async def fetch_one(url: str, manners: HttpSettings) -> Response:
     cookies = Cookies(manners.cookies)
     client = Client(manners)
     target = url

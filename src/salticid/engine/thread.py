@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from threading import Event, Thread
 from typing import Any, TypeVar
 
-from salticid.worker.events import new_event_loop
+from salticid.engine.workers.runtime import new_event_loop
 
 Result = TypeVar("Result")
 

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
-from salticid.export.table import Record, Table
-from salticid.model.errors import SalticidError
-from salticid.model.text import json_line, printable
+from salticid.core.errors import SalticidError
+from salticid.core.text import json_line, printable
+from salticid.export.table import Export, Record
 
 _PARQUET_ROWS = 2_000
 
 
-def write_jsonl(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
+def write_jsonl(table: Export, records: Iterator[Record], file: BinaryIO) -> None:
     file.writelines(f"{json_line(record)}\n".encode(errors="replace") for record in records)
 
 
-def write_text(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
+def write_text(table: Export, records: Iterator[Record], file: BinaryIO) -> None:
     file.writelines(printable(table.as_text(record)).encode() for record in records)
 
 
-def write_parquet(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
+def write_parquet(table: Export, records: Iterator[Record], file: BinaryIO) -> None:
     try:
         import pyarrow
         import pyarrow.parquet

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
+from salticid.core.text import counted, one_line, printable
 from salticid.export.output import opened_folder
-from salticid.export.table import Document
-from salticid.model.text import counted, one_line, printable
+from salticid.export.table import MarkdownDocument
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)|^[#+=-]")
 _NAME_LENGTH = 60
@@ -23,13 +23,13 @@ def link(text: str, url: str) -> str:
     return f"[{escaped(text)}]({quote(url, safe='%/:?#@!$&*+,;=~')})"
 
 
-def write_stream(documents: Iterator[Document], file: BinaryIO) -> None:
+def write_stream(documents: Iterator[MarkdownDocument], file: BinaryIO) -> None:
     for number, document in enumerate(documents):
         file.write(b"\n---\n\n" if number else b"")
         file.write(printable(document.markdown).encode())
 
 
-def write_folder(documents: Iterator[Document], folder: Path) -> None:
+def write_folder(documents: Iterator[MarkdownDocument], folder: Path) -> None:
     """What else is in the folder stays, since it may be the user's own."""
     with opened_folder(folder) as draft:
         earlier = {path.name for path in folder.glob("[0-9][0-9][0-9][0-9][0-9]*-*.md")}

@@ -11,7 +11,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
 
-from salticid.model.errors import SalticidError
+from salticid.core.errors import SalticidError
 
 # These may lead to a plain file, but one that the shell has opened for us.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")

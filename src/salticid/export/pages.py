@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from salticid.core.crawl import RELEVANT
+from salticid.core.errors import SalticidError
+from salticid.core.text import one_line
 from salticid.export.markdown import escaped, link
-from salticid.export.table import Document, FieldType, Record, Table
-from salticid.model.crawl import RELEVANT
-from salticid.model.errors import SalticidError
-from salticid.model.text import one_line
+from salticid.export.table import Export, FieldType, MarkdownDocument, Record
+from salticid.page.responses import parse
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
-from salticid.worker.parsing import parse
 
 _PAGE_FIELDS: dict[str, FieldType] = {
     "url": "text",
@@ -44,12 +44,12 @@ def _page_text(record: Record) -> str:
     return f"{record['title']}\n{record['url']}\n\n{record['text']}\n\n"
 
 
-def _page_documents(store: Store, wanted: PageFilter) -> Iterator[Document]:
+def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
     for page in store.pages.rows(wanted):
         title = page.title or page.url
         heading = f"# {escaped(title)}"
         body = _markdown(store, page).removeprefix(f"{heading}\n").strip()
-        yield Document(title, f"{heading}\n\n{link(page.url, page.url)}\n\n{body}\n")
+        yield MarkdownDocument(title, f"{heading}\n\n{link(page.url, page.url)}\n\n{body}\n")
 
 
 def _markdown(store: Store, page: PageRow) -> str:
@@ -69,13 +69,13 @@ def _link_text(record: Record) -> str:
     return f"{record['source']}\t{record['target']}\t{one_line(record['text'])}\n"
 
 
-def _link_documents(store: Store, wanted: PageFilter) -> Iterator[Document]:
+def _link_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
     for source, links in groupby(store.pages.links(wanted), key=lambda each: each[0]):
         items = "".join(f"- {link(text or target, target)}\n" for _, target, text in links)
-        yield Document(source, f"# {link(source, source)}\n\n{items}")
+        yield MarkdownDocument(source, f"# {link(source, source)}\n\n{items}")
 
 
 TABLES = {
-    "pages": Table(_PAGE_FIELDS, _page_records, _page_text, _page_documents),
-    "links": Table(_LINK_FIELDS, _link_records, _link_text, _link_documents),
+    "pages": Export(_PAGE_FIELDS, _page_records, _page_text, _page_documents),
+    "links": Export(_LINK_FIELDS, _link_records, _link_text, _link_documents),
 }

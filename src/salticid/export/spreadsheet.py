@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from salticid.core.text import counted, printable
 from salticid.export.formats import flat
-from salticid.export.table import Record, Table
-from salticid.model.text import counted, printable
+from salticid.export.table import Export, Record
 
 CELL_CHARACTERS = 32_767  # Excel's most, in UTF-16 units. It spills the rest into new rows.
 SHEET_ROWS = 1_048_576
@@ -26,7 +26,7 @@ _INNER_FORMULA = re.compile(
 )
 
 
-def write_csv(table: Table, records: Iterator[Record], file: BinaryIO) -> None:
+def write_csv(table: Export, records: Iterator[Record], file: BinaryIO) -> None:
     file.write(f"{','.join(table.fields)}\r\n".encode())
     rows, cut = 1, 0
     for record in records:

@@ -10,15 +10,15 @@ Record = dict[str, Any]
 FieldType = Literal["text", "integer", "number", "flag", "nested"]
 
 
-class Document(NamedTuple):
+class MarkdownDocument(NamedTuple):
     """Markdown that reads well as a file of its own."""
 
     title: str
     markdown: str
 
 
-class Table(NamedTuple):
+class Export(NamedTuple):
     fields: dict[str, FieldType]
     records: Callable[[Store, PageFilter], Iterator[Record]]
     as_text: Callable[[Record], str]
-    documents: Callable[[Store, PageFilter], Iterator[Document]]
+    documents: Callable[[Store, PageFilter], Iterator[MarkdownDocument]]

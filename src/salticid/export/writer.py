@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
-from salticid.export import formats, forms, markdown, pages, posts, qa, spreadsheet
+from salticid.core.errors import UsageError
+from salticid.crawlers.databases import export as forms
+from salticid.crawlers.forum import export as posts
+from salticid.crawlers.forum.qa import export as qa
+from salticid.export import formats, markdown, pages, spreadsheet
 from salticid.export.output import is_empty_file, opened
-from salticid.export.table import Table
-from salticid.model.errors import UsageError
+from salticid.export.table import Export
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
@@ -26,14 +29,14 @@ _NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".zip")
 Item = TypeVar("Item")
 
 
-def table_named(name: str) -> Table:
+def table_named(name: str) -> Export:
     if name not in TABLES:
         raise UsageError(f"there is no export called {name!r}; choose from {', '.join(TABLES)}")
     return TABLES[name]
 
 
 def export(
-    store: Store, table: Table, wanted: PageFilter, output: Path | BinaryIO, format: str | None
+    store: Store, table: Export, wanted: PageFilter, output: Path | BinaryIO, format: str | None
 ) -> int:
     """Returns how many records, or Markdown documents, were written."""
     output = output.expanduser() if isinstance(output, Path) else output

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from salticid.api.advice import reworded
 from salticid.api.collection import Collection
-from salticid.api.orders import House, Kind, Order
+from salticid.api.crawl_spec import CrawlSpec, Kind, ServerSettings
+from salticid.core.errors import SalticidError, UsageError
+from salticid.core.progress import Progress
+from salticid.core.text import counted, one_line
 from salticid.mcp.untrusted import fenced
-from salticid.model.errors import SalticidError, UsageError
-from salticid.model.progress import Progress
-from salticid.model.text import counted, one_line
 
 _REPORT_SECONDS = 1
 _ARGUMENTS = {"--max-pages": "`max_pages`", "--topic": "`topic`"}
@@ -28,7 +28,7 @@ _ENDINGS = {
 
 
 class CrawlingTools:
-    def __init__(self, collection: Collection, house: House, most_pages: int) -> None:
+    def __init__(self, collection: Collection, house: ServerSettings, most_pages: int) -> None:
         self._collection = collection
         self._house = house
         self._most_pages = most_pages
@@ -52,7 +52,7 @@ class CrawlingTools:
         """
         if max_pages > self._most_pages:
             raise UsageError(f"the user allows at most {self._most_pages} pages a crawl")
-        order = Order(
+        order = CrawlSpec(
             kind=kind, urls=list(urls), topic=topic, max_pages=max_pages, max_time=f"{max_seconds}s"
         )
         stop, requests = Event(), 0

@@ -7,10 +7,10 @@ from pydantic import Field
 from salticid.api.browsing import Browser, NotFoundError
 from salticid.api.collection import Collection
 from salticid.api.reader import Reader
+from salticid.core.text import counted, one_line
+from salticid.crawlers.forum.store.reading import PostRow
 from salticid.mcp.untrusted import fenced
-from salticid.model.text import counted, one_line
 from salticid.search.results import Hit
-from salticid.store.forum_reading import PostRow
 
 _LARGEST_ID = 2**53
 _PAGE_CHARACTERS = 20_000

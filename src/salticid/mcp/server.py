@@ -11,12 +11,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from salticid.api.collection import Collection
-from salticid.api.orders import House, HouseOptions
+from salticid.api.crawl_spec import ServerOptions, ServerSettings
+from salticid.core.errors import SalticidError
+from salticid.core.text import one_line
+from salticid.core.version import __version__
 from salticid.mcp.crawling import CrawlingTools, for_assistant
 from salticid.mcp.reading import ReadingTools
-from salticid.model.errors import SalticidError
-from salticid.model.text import one_line
-from salticid.model.version import __version__
 
 _INSTRUCTIONS = (
     "A private search engine over the pages and forum posts that the user has crawled. "
@@ -28,13 +28,13 @@ _CRAWLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 
 
 def serve_mcp(
-    collection: Collection, *, max_pages: int = 500, **options: Unpack[HouseOptions]
+    collection: Collection, *, max_pages: int = 500, **options: Unpack[ServerOptions]
 ) -> None:
     """Speak MCP on standard input and output, until they close. `max_pages` bounds each crawl."""
-    create_server(collection, House.checked(options), max_pages).run()
+    create_server(collection, ServerSettings.checked(options), max_pages).run()
 
 
-def create_server(collection: Collection, house: House, most_pages: int) -> MCPServer[Any]:
+def create_server(collection: Collection, house: ServerSettings, most_pages: int) -> MCPServer[Any]:
     """With `most_pages` 0, there is no tool that crawls."""
     server: MCPServer[Any] = MCPServer(
         "salticid", instructions=_INSTRUCTIONS, version=__version__, log_level=None

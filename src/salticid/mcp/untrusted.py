@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from salticid.model.text import printable
+from salticid.core.text import printable
 
 # Tag characters and zero-width spaces can carry words that no person reading along would see.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\U000e0000-\U000e007f]")

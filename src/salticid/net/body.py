@@ -4,8 +4,8 @@ import asyncio
 
 import aiohttp
 
-from salticid.model import limits
-from salticid.model.fetch import FetchError, Purpose, Response
+from salticid.core import limits
+from salticid.core.fetch import FetchError, Purpose, Response
 from salticid.net import compression, media
 from salticid.net.failures import FAULTS
 from salticid.net.room import Room

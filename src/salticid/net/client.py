@@ -11,11 +11,11 @@ from aiohttp.abc import ResolveResult
 from aiohttp.connector import Connection
 from yarl import URL
 
-from salticid.model import limits
-from salticid.model.fetch import FetchError, Job, Response
-from salticid.model.settings import Manners
-from salticid.model.text import timestamp
-from salticid.model.url import host_name
+from salticid.core import limits
+from salticid.core.fetch import FetchError, Job, Response
+from salticid.core.settings import HttpSettings
+from salticid.core.text import timestamp
+from salticid.core.url import host_name
 from salticid.net import compression, guard
 from salticid.net.body import read_body
 from salticid.net.failures import FAULTS, PrivateAddressError, explain, proxy_wants_login
@@ -57,7 +57,7 @@ class _Answer(aiohttp.ClientResponse):
 class Client:
     """Must be made and closed inside a running event loop."""
 
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, manners: HttpSettings) -> None:
         self._proxies = Proxies(manners.proxy)
         self._user_agent = manners.user_agent
         self._tls: ssl.SSLContext | None = None

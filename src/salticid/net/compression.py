@@ -4,8 +4,8 @@ import zlib
 
 import brotli
 
-from salticid.model.fetch import FetchError
-from salticid.model.limits import MEGABYTE, PACKINGS
+from salticid.core.fetch import FetchError
+from salticid.core.limits import MEGABYTE, PACKINGS
 
 ACCEPTED = "gzip, deflate, br"
 GZIP_MAGIC = b"\x1f\x8b"

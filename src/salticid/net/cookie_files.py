@@ -12,9 +12,9 @@ from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
 
-from salticid.model.errors import UsageError
-from salticid.model.files import read_user_text
-from salticid.model.url import host_name, web_url
+from salticid.core.errors import UsageError
+from salticid.core.files import read_user_text
+from salticid.core.url import host_name, web_url
 
 _REMEDY = "export the browser's cookies again, as cookies.txt or JSON"
 _JSON_START = re.compile(r'(?:\s|//.*|```\w*)*+(?=\{|\[\s*[{\]"]|\[\s*$)')

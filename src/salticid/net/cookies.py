@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, cast
 from urllib.request import Request
 
-from salticid.model.fetch import Response
-from salticid.model.url import host_name, site_of
+from salticid.core.fetch import Response
+from salticid.core.url import host_name, site_of
 from salticid.net.cookie_files import read_cookies
 
 _MOST_PER_SITE = 180

@@ -7,8 +7,8 @@ import ssl
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
-from salticid.model.fetch import FetchError
-from salticid.model.text import one_line
+from salticid.core.fetch import FetchError
+from salticid.core.text import one_line
 
 FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 """All that a request can raise."""

@@ -1,7 +1,7 @@
 """Telling text from other media, by URL before a request and by content type after it."""
 
-from salticid.model import limits
-from salticid.model.fetch import Purpose
+from salticid.core import limits
+from salticid.core.fetch import Purpose
 
 _IMAGES = "apng avif bmp eps gif heic ico jpe jpeg jpg png psd svg tif tiff webp xbm xpm"
 _SOUND = "aac aif aiff au flac m4a mid midi mp3 oga ogg opus wav wma"

@@ -3,8 +3,8 @@
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from salticid.model.errors import UsageError
-from salticid.model.url import host_name, host_of
+from salticid.core.errors import UsageError
+from salticid.core.url import host_name, host_of
 
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 

@@ -2,7 +2,7 @@
 
 from protego import Protego
 
-from salticid.model.limits import ROBOTS_BYTES
+from salticid.core.limits import ROBOTS_BYTES
 from salticid.net.media import text_of
 
 

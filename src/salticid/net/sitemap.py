@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from xml.parsers import expat
 
-from salticid.model.fetch import Sitemap
-from salticid.model.limits import DOCUMENT_BYTES, SITEMAP_URLS
-from salticid.model.text import timestamp
-from salticid.model.url import web_url
+from salticid.core.fetch import Sitemap
+from salticid.core.limits import DOCUMENT_BYTES, SITEMAP_URLS
+from salticid.core.text import timestamp
+from salticid.core.url import web_url
 from salticid.net.compression import GZIP_MAGIC, too_large, unpack
 from salticid.net.media import text_of
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from salticid.model.limits import URL_LENGTH
-from salticid.model.url import resolve, web_url
+from salticid.core.limits import URL_LENGTH
+from salticid.core.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
 from salticid.page.nesting import flatten
 

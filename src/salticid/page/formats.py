@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from salticid.model.errors import UnreadableError
+from salticid.core.errors import UnreadableError
 from salticid.page.encoding import BYTE_ORDER_MARKS
 
 Format = Literal["html", "pdf", "text"]

@@ -3,7 +3,7 @@
 from functools import cached_property
 from itertools import compress
 
-from salticid.model.page import Link
+from salticid.core.page import Link
 from salticid.page.content import Content
 from salticid.page.document import Document
 from salticid.page.links import read_links

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
-from salticid.model.page import Link
+from salticid.core.page import Link
 from salticid.page.document import Document
 from salticid.page.layout import HEADINGS, LINE_BREAK, MARGINS, Layout, squeeze
 

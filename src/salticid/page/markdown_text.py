@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from urllib.parse import quote
 
-from salticid.model.url import resolve
+from salticid.core.url import resolve
 from salticid.page.document import Document
 from salticid.page.layout import LINE_BREAK, Block, Mark, join_lines
 

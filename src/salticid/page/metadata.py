@@ -7,10 +7,10 @@ from functools import cached_property
 from html import unescape
 from typing import Any
 
-from salticid.model.url import web_url
+from salticid.core.url import web_url
+from salticid.page.dates.published import iso_date
 from salticid.page.document import Document
 from salticid.page.layout import squeeze
-from salticid.page.published import iso_date
 
 _MAX_FIELD = 1000
 _MAX_NAME = 100

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import islice
 
-from salticid.model.errors import UnreadableError
+from salticid.core.errors import UnreadableError
 
 MAX_TAGS = 500_000
 MAX_DEPTH = 512

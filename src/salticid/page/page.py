@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 
-from salticid.model.forum import Post, Template
-from salticid.model.page import Kind, Link, Reading
+from salticid.core.page import Kind, Link, PageContent
+from salticid.crawlers.forum.extraction import ForumView
+from salticid.crawlers.forum.extraction.model import Post, Template
 from salticid.page.directives import robot_directives
 from salticid.page.document import Document
 from salticid.page.encoding import to_utf8
 from salticid.page.formats import format_of
-from salticid.page.forum import ForumView
 from salticid.page.html_source import HtmlSource
 from salticid.page.language import language_of
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
@@ -134,9 +134,9 @@ class ParsedPage:
         return PlainSource(tidy(text), PlainMetadata())
 
 
-def read_page(page: ParsedPage, *, with_context: bool = True) -> Reading:
+def read_page(page: ParsedPage, *, with_context: bool = True) -> PageContent:
     """What a crawl keeps of a page. Only a topic needs each link's context and heading."""
-    return Reading(
+    return PageContent(
         page.url,
         page.title,
         page.text,

@@ -7,13 +7,13 @@ from contextlib import closing
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from salticid.model.errors import UnreadableError
-from salticid.model.page import Link
-from salticid.model.url import web_url
+from salticid.core.errors import UnreadableError
+from salticid.core.page import Link
+from salticid.core.url import web_url
+from salticid.page.dates.published import iso_date
 from salticid.page.layout import squeeze
 from salticid.page.links import MAX_LINKS, MAX_TEXT
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
-from salticid.page.published import iso_date
 
 MAX_PAGES = 1000
 MAX_CHARACTERS = 5_000_000

@@ -14,9 +14,9 @@ import sys
 from contextlib import suppress
 from threading import Lock
 
-from salticid.model.children import child_environment, module_command
-from salticid.model.errors import UnreadableError
-from salticid.model.limits import MEGABYTE, PDF_MEMORY_BYTES, PDF_SECONDS
+from salticid.core.children import child_environment, module_command
+from salticid.core.errors import UnreadableError
+from salticid.core.limits import MEGABYTE, PDF_MEMORY_BYTES, PDF_SECONDS
 from salticid.page.plain import PlainSource
 
 _lock = Lock()

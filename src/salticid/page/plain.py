@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from salticid.model.limits import URL_LENGTH
-from salticid.model.page import Link
-from salticid.model.url import web_url
+from salticid.core.limits import URL_LENGTH
+from salticid.core.page import Link
+from salticid.core.url import web_url
 from salticid.page.layout import squeeze
 from salticid.page.links import context_of, distinct
 from salticid.page.markdown_text import escape, paragraph

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from salticid.model.url import host_of, resolve
+from salticid.core.url import host_of, resolve
 from salticid.page.document import Document
 
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]{0,30}):", re.IGNORECASE)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
-from salticid.search.documents import Document, source_of
+from salticid.search.documents import IndexDocument, source_of
 from salticid.search.library import Library
-from salticid.search.query import GROUPED, Request
+from salticid.search.query import GROUPED, SearchRequest
 from salticid.search.ranking import Profile, Ranking, rank
 from salticid.search.spelling import correct
 from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
@@ -63,7 +63,7 @@ class Answer(Struct):
         return reasons or ("meets the query's conditions",)
 
 
-def answer(request: Request, profile: Profile, library: Library) -> Answer:
+def answer(request: SearchRequest, profile: Profile, library: Library) -> Answer:
     query = parse(request.text)
     mended = None
     if not request.exact:
@@ -112,9 +112,9 @@ def _answer(query: Query, ranking: Ranking, library: Library, depth: int) -> Ans
 
 def _fold(
     ranking: Ranking, library: Library, depth: int, hidden: set[int]
-) -> tuple[list[tuple[int, Document, Entry]], int]:
+) -> tuple[list[tuple[int, IndexDocument, Entry]], int]:
     """Row, document and entry of each distinct hit, and how many candidates were looked at."""
-    kept: list[tuple[int, Document, Entry]] = []
+    kept: list[tuple[int, IndexDocument, Entry]] = []
     firsts: dict[object, Entry] = {}
     crowds: Counter[object] = Counter()
     signals = np.array(list(ranking.signals.values()), np.float64).T.round(4)
@@ -140,13 +140,13 @@ def _fold(
     return sorted(kept, key=lambda hit: -hit[2].score), seen
 
 
-def _documents(ranking: Ranking, library: Library) -> Iterator[Document | None]:
+def _documents(ranking: Ranking, library: Library) -> Iterator[IndexDocument | None]:
     for start in range(0, len(ranking.matches), GROUPED):
         numbers = [match.number for match in ranking.matches[start : start + GROUPED]]
         yield from map(library.documents.get(numbers, TEXT_LENGTH).get, numbers)
 
 
-def _identities(document: Document) -> list[object]:
+def _identities(document: IndexDocument) -> list[object]:
     """Two documents that share one of these are shown as one."""
     if document.kind == "page":
         return [("page", document.parent or document.id)]

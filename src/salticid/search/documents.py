@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from salticid.model.url import host_name
+from salticid.core.url import host_name
 from salticid.store import queries
 
 KINDS = ("page", "post", "form", "record")
@@ -25,7 +25,7 @@ _CHANGES = {"page": ("response", "pages")} | {
 }
 
 
-class Document(NamedTuple):
+class IndexDocument(NamedTuple):
     kind: str
     id: int
     change: int
@@ -58,7 +58,7 @@ class Documents:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def get(self, numbers: Iterable[int], length: int) -> dict[int, Document]:
+    def get(self, numbers: Iterable[int], length: int) -> dict[int, IndexDocument]:
         """Those that still exist, each with the start of its text."""
         ids: dict[str, list[int]] = {}
         for number in numbers:
@@ -72,7 +72,7 @@ class Documents:
 
     def changed_since(
         self, kind: str, change: int, length: int | None = None, limit: int = -1
-    ) -> Iterator[Document]:
+    ) -> Iterator[IndexDocument]:
         column, _ = _CHANGES[kind]
         return self._rows(kind, length, f"{column} > {change} ORDER BY {column} LIMIT {limit}")
 
@@ -100,6 +100,6 @@ class Documents:
         )
         return {number_of("page", page) for (page,) in self._db.execute(query)}
 
-    def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[Document]:
+    def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[IndexDocument]:
         select = _SELECT[kind].format(text=f"substr(text, 1, {length})" if length else "text")
-        return (Document(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))
+        return (IndexDocument(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))

@@ -8,17 +8,17 @@ from threading import RLock
 
 from xxhash import xxh3_128_hexdigest
 
-from salticid.model.blas import one_thread
-from salticid.model.text import one_line
-from salticid.model.version import __version__
+from salticid.core.blas import one_thread
+from salticid.core.text import one_line
+from salticid.core.version import __version__
 from salticid.search.answer import Answer, Entry, answer
-from salticid.search.documents import Document, Documents
+from salticid.search.documents import Documents, IndexDocument
 from salticid.search.index import damage_noticed
 from salticid.search.knowledge import Knowledge
 from salticid.search.library import Library
 from salticid.search.meaning import Language
 from salticid.search.profession import Field, field_of
-from salticid.search.query import GROUPED, Request
+from salticid.search.query import GROUPED, SearchRequest
 from salticid.search.ranking import Profile
 from salticid.search.results import Group, Hit, Results
 from salticid.search.snapshot import Snapshot
@@ -30,7 +30,7 @@ _SNIPPET_SOURCE = 100_000
 _FIELDS_KEPT = 100
 
 
-class Engine:
+class SearchEngine:
     """Any thread may call it; searches take turns."""
 
     def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
@@ -64,7 +64,7 @@ class Engine:
             self._fields[profession] = field_of(profession, library)
         return self._fields[profession]
 
-    def answer(self, request: Request, library: Library) -> Answer:
+    def answer(self, request: SearchRequest, library: Library) -> Answer:
         profile = Profile(self.field(request.profession, library) if request.profession else None)
         if request.openings:
             profile.interests = library.vectors_by_number([n for _, n in request.openings])
@@ -72,7 +72,7 @@ class Engine:
         return answer(request, profile, library)
 
 
-def conditions(request: Request, library: Library) -> str:
+def conditions(request: SearchRequest, library: Library) -> str:
     """A digest of all that an answer depends on, but for the query."""
     asked = request.depth, request.profession, request.openings, request.exact
     snapshot = library.snapshot
@@ -80,7 +80,7 @@ def conditions(request: Request, library: Library) -> str:
     return xxh3_128_hexdigest(repr((asked, state)).encode())
 
 
-def present(request: Request, found: Answer, library: Library) -> Results:
+def present(request: SearchRequest, found: Answer, library: Library) -> Results:
     """The page of the answer that was asked for, with its snippets."""
     entries, total, grouped = found.entries, found.total, found.entries[:GROUPED]
     if request.source or request.subject:
@@ -121,7 +121,7 @@ def highlighter_for(text: str, library: Library) -> Highlighter:
 
 
 def _hit(
-    entry: Entry, document: Document, highlighter: Highlighter, reasons: tuple[str, ...]
+    entry: Entry, document: IndexDocument, highlighter: Highlighter, reasons: tuple[str, ...]
 ) -> Hit:
     # A text that opens with its title would show it twice.
     body = document.text.removeprefix(f"{document.title}\n")

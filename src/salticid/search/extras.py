@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from salticid.search.documents import KINDS, Document, Documents
+from salticid.search.documents import KINDS, Documents, IndexDocument
 from salticid.search.index import FOLDER
 from salticid.store.folder import Store
 from salticid.store.runs import Facts
@@ -46,7 +46,9 @@ class Extras:
         wanted = [changes for name, changes in self.models.items() if model in (None, name)]
         return {kind: max((each.get(kind, 0) for each in wanted), default=0) for kind in KINDS}
 
-    def add_vectors(self, model: str, documents: list[Document], vectors: Iterable[bytes]) -> None:
+    def add_vectors(
+        self, model: str, documents: list[IndexDocument], vectors: Iterable[bytes]
+    ) -> None:
         """The documents are of one kind, in the order of their changes."""
         rows = zip(documents, vectors, strict=True)
         reached = self.embedded(model) | {documents[-1].kind: documents[-1].change}

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from salticid.learn.encoder import Encoder, load_encoder
-from salticid.learn.vectors import to_bytes
-from salticid.model.errors import BusyError
+from salticid.core.errors import BusyError
+from salticid.ml.encoder import Encoder, load_encoder
+from salticid.ml.vectors import to_bytes
 from salticid.search.documents import KINDS, Documents
 from salticid.search.extras import Extras, writing_extras
 from salticid.search.index import FOLDER, open_index

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import tantivy
 
-from salticid.search.documents import FILES, KINDS, Document
+from salticid.search.documents import FILES, KINDS, IndexDocument
 from salticid.search.syntax import day_number
 from salticid.search.words import analyzer, spaced
 
@@ -65,7 +65,7 @@ def words_schema() -> tantivy.Schema:
     return schema.build()
 
 
-def entry_for(document: Document) -> tantivy.Document:
+def entry_for(document: IndexDocument) -> tantivy.Document:
     entry = tantivy.Document()
     entry.add_integer("number", document.number)
     entry.add_integer("change", document.change)

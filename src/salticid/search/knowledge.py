@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from salticid.learn.encoder import Encoder
-from salticid.learn.words import WordTable
+from salticid.ml.encoder import Encoder
+from salticid.ml.words import WordTable
 from salticid.search.extras import extras_path, reading_extras
 from salticid.search.index import DamagedIndexError, damage_noticed, open_index
 from salticid.search.links import anchors_path

@@ -10,9 +10,9 @@ import msgspec
 import numpy as np
 import Stemmer
 
-from salticid.learn.vectors import Floats
-from salticid.model.page import Link
-from salticid.model.url import url_key
+from salticid.core.page import Link
+from salticid.core.url import url_key
+from salticid.ml.vectors import Floats
 from salticid.search.documents import source_of
 from salticid.search.index import url_words
 from salticid.search.meaning import Language

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from salticid.learn.vectors import Floats
+from salticid.ml.vectors import Floats
 from salticid.search.documents import Documents
 from salticid.search.knowledge import Knowledge
 from salticid.search.matching import Match, Matcher

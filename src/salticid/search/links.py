@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import tantivy
 
-from salticid.learn.centrality import page_rank
+from salticid.ml.centrality import page_rank
 from salticid.search.documents import number_of, source_of
 from salticid.search.index import ANALYZER, FOLDER, as_disk_errors, create_index
 from salticid.search.words import spaced

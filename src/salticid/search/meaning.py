@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from salticid.learn.encoder import Encoder, load_encoder
-from salticid.learn.sentences import PIECES
-from salticid.learn.vectors import Floats, unit
-from salticid.learn.words import DIMENSIONS, WordTable
-from salticid.search.documents import Document
+from salticid.ml.encoder import Encoder, load_encoder
+from salticid.ml.sentences import PIECES
+from salticid.ml.vectors import Floats, unit
+from salticid.ml.words import DIMENSIONS, WordTable
+from salticid.search.documents import IndexDocument
 from salticid.search.words import is_unspaced
 
 TEXT_LENGTH = 3000
@@ -36,7 +36,7 @@ def embed(encoder: Encoder, texts: Sequence[str]) -> Floats:
     return unit(exact + np.float32(_TABLE_SHARE) * rough)
 
 
-def gist(document: Document) -> str:
+def gist(document: IndexDocument) -> str:
     return f"{document.title}. {document.text.removeprefix(document.title)}"
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from salticid.learn.vectors import Floats, unit
+from salticid.ml.vectors import Floats, unit
 from salticid.search.library import Library
 from salticid.search.syntax import Query
 from salticid.search.words import words_of

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from salticid.model.errors import UsageError
+from salticid.core.errors import UsageError
 
 GROUPED = 100
 """So many of the best hits are grouped."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class SearchRequest:
     text: str
     limit: int = 10
     offset: int = 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from salticid.learn.vectors import Floats, unit
+from salticid.ml.vectors import Floats, unit
 from salticid.search.library import Library
 from salticid.search.matching import Match, Matcher
 from salticid.search.profession import Field

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from salticid.model.text import one_line
+from salticid.core.text import one_line
 from salticid.search.words import BY_CHARACTER, as_written, is_unspaced, words_of
 
 LENGTH = 220

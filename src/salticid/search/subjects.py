@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.learn.vectors import Floats, unit
-from salticid.search.documents import Document
+from salticid.ml.vectors import Floats, unit
+from salticid.search.documents import IndexDocument
 from salticid.search.meaning import Language
 from salticid.search.words import is_key_word, rough_words
 
@@ -37,7 +37,7 @@ class Subject(NamedTuple):
 
 
 def find_subjects(
-    documents: Sequence[Document], vectors: Floats, sought: Collection[str], language: Language
+    documents: Sequence[IndexDocument], vectors: Floats, sought: Collection[str], language: Language
 ) -> list[Subject]:
     """The largest first. A hit that is like no other belongs to none."""
     clusters = _clusters(vectors)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
-from salticid.model.text import one_line
+from salticid.core.text import one_line
 from salticid.search.library import Library
 from salticid.search.syntax import KIND_NAMES, Query
 from salticid.search.words import as_written, title_proper, words_of, written_words

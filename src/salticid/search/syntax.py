@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from salticid.model.limits import QUERY_LENGTH
-from salticid.model.text import one_line
-from salticid.model.url import web_url
+from salticid.core.limits import QUERY_LENGTH
+from salticid.core.text import one_line
+from salticid.core.url import web_url
 from salticid.search.words import is_unspaced, words_of
 
 KIND_NAMES = ("page", "post", "form", "record", "thread", "index", "entry", "pdf")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from salticid.learn.vectors import Floats, from_bytes
-from salticid.learn.words import DIMENSIONS, WordTable
+from salticid.ml.vectors import Floats, from_bytes
+from salticid.ml.words import DIMENSIONS, WordTable
 from salticid.search.documents import Documents
 from salticid.search.matching import Match
 from salticid.search.meaning import gist

@@ -11,8 +11,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from salticid.model.errors import SalticidError
-from salticid.model.text import timestamp
+from salticid.core.errors import SalticidError
+from salticid.core.text import timestamp
 
 DATABASE = "accounts.db"
 LOCAL = 0

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from salticid.model.errors import SalticidError
-from salticid.model.fetch import Response
-from salticid.model.warc import info_record, parse_response
+from salticid.core.errors import SalticidError
+from salticid.core.fetch import Response
+from salticid.core.warc import info_record, parse_response
 
 FILE_BYTES = 1_000_000_000
 

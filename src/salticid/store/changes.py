@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from salticid.model.text import timestamp
+from salticid.core.text import timestamp
 from salticid.store.urls import NOINDEX
 
 Kind = Literal["new", "changed", "gone"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from salticid.model.errors import BusyError, SalticidError
+from salticid.core.errors import BusyError, SalticidError
 from salticid.store import schema
 from salticid.store.archive import Archive
 from salticid.store.faults import storage_faults

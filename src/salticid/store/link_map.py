@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from salticid.model.limits import REDIRECTS
-from salticid.model.url import url_key
+from salticid.core.limits import REDIRECTS
+from salticid.core.url import url_key
 
 _KEYS_CACHED = 200_000
 

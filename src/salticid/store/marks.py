@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from salticid.model.url import url_key
+from salticid.core.url import url_key
 
 _TABLE = """
 CREATE TABLE IF NOT EXISTS marks (

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from salticid.model.crawl import RELEVANT, StoredPage, Verdict
-from salticid.model.page import Reading
+from salticid.core.crawl import RELEVANT, Rating, StoredPage
+from salticid.core.page import PageContent
 from salticid.store.queries import number
 
 NEAR_BITS = 3
@@ -80,7 +80,7 @@ class Pages:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def put(self, reading: Reading, place: Placement, verdict: Verdict) -> None:
+    def put(self, reading: PageContent, place: Placement, verdict: Rating) -> None:
         """Store a page. One that is there already is replaced, and keeps its id."""
         (page,) = self._db.execute(
             "REPLACE INTO pages (id, key, response, url, title, description, kind, language,"
@@ -140,7 +140,7 @@ class Pages:
             near -= {page for (page,) in self._db.execute(_ID_OF_KEY, (key,))}
         return min(near, default=None)
 
-    def revise(self, verdicts: Iterable[tuple[int, Verdict]]) -> None:
+    def revise(self, verdicts: Iterable[tuple[int, Rating]]) -> None:
         """Set the relevance of the pages at some keys, and their lessons where there are any."""
         for key, verdict in verdicts:
             self._db.execute(

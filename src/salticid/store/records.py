@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from salticid.model.results import Answer, Query, Record
+from salticid.crawlers.databases.results.model import Query, Record
 
 _ROW = "SELECT query, fields, id, form, page_url, url, text, fetched_at FROM records"
 _ALIKE_CHECKED = 20
@@ -72,23 +72,6 @@ class Records:
     def _rows(self, clause: str, *values: Any) -> Iterator[RecordRow]:
         for query, fields, *rest in self._db.execute(f"{_ROW} WHERE {clause}", values):
             yield RecordRow(msgspec.json.decode(query), msgspec.json.decode(fields), *rest)
-
-
-class Answers:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def add(self, form: int, answer: Answer) -> None:
-        self._db.execute("INSERT INTO answers (form, answer) VALUES (?, ?)", (form, _json(answer)))
-
-    def of_form(self, form: int) -> list[tuple[int, Answer]]:
-        rows = self._db.execute(
-            "SELECT id, answer FROM answers WHERE form = ? ORDER BY id", (form,)
-        )
-        return [(number, msgspec.json.decode(text, type=Answer)) for number, text in rows]
-
-    def forget(self, form: int, since: int = 0) -> None:
-        self._db.execute("DELETE FROM answers WHERE form = ? AND id >= ?", (form, since))
 
 
 def _json(value: object) -> str:

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from salticid.model.progress import StopReason
-from salticid.model.text import timestamp
+from salticid.core.progress import StopReason
+from salticid.core.text import timestamp
 from salticid.store.queries import number
 
 
-class Run(NamedTuple):
+class RunRow(NamedTuple):
     id: int
     command: str
     started_at: str
@@ -33,9 +33,9 @@ class Runs:
             (requests, stop_reason, timestamp() if stop_reason else None, run),
         )
 
-    def last(self) -> Run | None:
+    def last(self) -> RunRow | None:
         row = self._db.execute("SELECT * FROM runs ORDER BY id DESC").fetchone()
-        return Run(*row) if row else None
+        return RunRow(*row) if row else None
 
     def count_requests(self) -> int:
         return number(self._db, "SELECT sum(requests) FROM runs")

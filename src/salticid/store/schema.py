@@ -2,7 +2,8 @@
 
 import sqlite3
 
-from salticid.store import form_schema, forum_schema
+from salticid.crawlers.databases import schema as form_schema
+from salticid.crawlers.forum.store import schema as forum_schema
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"salt")

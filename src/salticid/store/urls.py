@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from salticid.model.crawl import FIRST, Candidate
-from salticid.model.limits import REDIRECTS
-from salticid.model.url import host_of, url_key
+from salticid.core.crawl import FIRST, Candidate
+from salticid.core.limits import REDIRECTS
+from salticid.core.url import host_of, url_key
 from salticid.store.queries import number
 
 State = Literal["queued", "fetched", "redirected", "skipped", "failed", "read"]
@@ -28,7 +28,7 @@ _ENTRY = f"SELECT state, reason, detail, run, {_CANDIDATE} FROM urls"
 _BATCH = 500
 
 
-class Entry(NamedTuple):
+class UrlEntry(NamedTuple):
     """A URL and what became of it. The detail of a redirect is its target."""
 
     state: State
@@ -43,7 +43,7 @@ class Urls:
         self._db = db
         self.command = command
 
-    def get(self, key: int) -> Entry | None:
+    def get(self, key: int) -> UrlEntry | None:
         return next(self.find([key]), None)
 
     def url_of(self, key: int) -> str | None:
@@ -55,13 +55,13 @@ class Urls:
         query = "SELECT 1 FROM urls WHERE command = ?"
         return self._db.execute(query, (self.command,)).fetchone() is not None
 
-    def find(self, keys: Sequence[int]) -> Iterator[Entry]:
+    def find(self, keys: Sequence[int]) -> Iterator[UrlEntry]:
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
             query = f"{_ENTRY} WHERE key IN ({','.join('?' * len(batch))}) AND +command = ?"
             yield from map(_entry, self._db.execute(query, (*batch, self.command)).fetchall())
 
-    def destination(self, key: int) -> Entry | None:
+    def destination(self, key: int) -> UrlEntry | None:
         """The entry at the end of the redirects that start at `key`."""
         entry = self.get(key)
         for _ in range(REDIRECTS):
@@ -147,9 +147,9 @@ def count_reasons(db: sqlite3.Connection, state: State) -> dict[str, int]:
     return dict(db.execute(query, (state,)))
 
 
-def _entry(row: tuple[Any, ...]) -> Entry:
+def _entry(row: tuple[Any, ...]) -> UrlEntry:
     state, reason, detail, run, *candidate = row
-    return Entry(state, reason, detail, run, Candidate(*candidate))
+    return UrlEntry(state, reason, detail, run, Candidate(*candidate))
 
 
 def _columns(candidate: Candidate) -> tuple[Any, ...]:

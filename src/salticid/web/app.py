@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from salticid.model.version import __version__
+from salticid.core.version import __version__
 from salticid.web.errors import handle_errors
 from salticid.web.guard import Guard
 from salticid.web.routes import FOR_ANYONE, FOR_VISITORS

@@ -7,9 +7,9 @@ from threading import Lock, Thread
 from salticid.api.base import notify
 from salticid.api.browsing import Browser
 from salticid.api.collection import Collection
-from salticid.api.orders import House, Kind, Order
-from salticid.model.errors import BusyError, SalticidError, UsageError
-from salticid.model.progress import Progress
+from salticid.api.crawl_spec import CrawlSpec, Kind, ServerSettings
+from salticid.core.errors import BusyError, SalticidError, UsageError
+from salticid.core.progress import Progress
 from salticid.store.members import members
 from salticid.web.job import Job
 
@@ -25,7 +25,7 @@ class _SupersededError(Exception):
 
 
 class Crawler:
-    def __init__(self, collection: Collection, house: House) -> None:
+    def __init__(self, collection: Collection, house: ServerSettings) -> None:
         self._collection = collection
         self._browser = Browser(collection.path)
         self._house = house
@@ -34,7 +34,7 @@ class Crawler:
         self.job: Job | None = None
         """The latest."""
 
-    def start(self, order: Order) -> Job:
+    def start(self, order: CrawlSpec) -> Job:
         with self._lock:
             if self.job and not self.job.ended.is_set():
                 raise BusyError("a crawl is running; stop it first, or wait for it")
@@ -49,7 +49,7 @@ class Crawler:
                 raise job.error
             return job
 
-    def resumable(self) -> dict[Kind, Order]:
+    def resumable(self) -> dict[Kind, CrawlSpec]:
         """The order that carries on each kind of crawl that the collection has seen."""
         commands = self._browser.commands_run()
         orders = {kind: self._last_order(kind) for kind in _KINDS if kind in commands}
@@ -103,18 +103,18 @@ class Crawler:
         except SalticidError as error:
             notify(f"Indexing was not finished: {error}")
 
-    def _remember(self, order: Order) -> None:
+    def _remember(self, order: CrawlSpec) -> None:
         # The topic is the collection's by now, and a refresh that has begun goes on by itself.
         again = order.model_copy(update={"topic": None, "retopic": False, "refresh": False})
         with suppress(SalticidError), members(self._collection.path) as table:
             table.set_setting(f"order.{order.kind}", again.model_dump_json())
 
-    def _last_order(self, kind: Kind) -> Order | None:
+    def _last_order(self, kind: Kind) -> CrawlSpec | None:
         """One that was given elsewhere is known only by what the collection kept of it."""
         with suppress(SalticidError), members(self._collection.path) as table:
             if saved := table.setting(f"order.{kind}"):
-                return Order.model_validate_json(saved)
+                return CrawlSpec.model_validate_json(saved)
         if kind != "forum":
-            return Order(kind=kind)
+            return CrawlSpec(kind=kind)
         forums = self._browser.forums()
-        return Order(kind=kind, urls=[forums[-1].url]) if forums else None
+        return CrawlSpec(kind=kind, urls=[forums[-1].url]) if forums else None

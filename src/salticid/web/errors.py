@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 
 from salticid.api.advice import reworded
 from salticid.api.browsing import NotFoundError
-from salticid.api.orders import Order
-from salticid.model.errors import BusyError, SalticidError, UsageError
+from salticid.api.crawl_spec import CrawlSpec
+from salticid.core.errors import BusyError, SalticidError, UsageError
 from salticid.web.guard import HEADERS
 from salticid.web.rendering import go_to, link, show
 from salticid.web.visit import Visit, identify
@@ -22,7 +22,7 @@ EXPECTED = (HTTPException, RequestValidationError, ValidationError, SalticidErro
 
 _STATUSES = ((NotFoundError, 404), (UsageError, 400), (BusyError, 409))
 _UNEXPECTED = "salticid met a fault of its own; the terminal that runs it has the details"
-_FIELDS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in Order.model_fields}
+_FIELDS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in CrawlSpec.model_fields}
 
 
 def explain(error: Exception) -> tuple[int, str]:

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from salticid.api.advice import reworded
-from salticid.model.text import counted, printable
+from salticid.core.text import counted, printable
 from salticid.search.results import Hit
 
 _STORED_AT = {"page": "/pages", "post": "/posts", "form": "/databases"}

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from salticid.api.orders import Order
-from salticid.model.progress import Progress
+from salticid.api.crawl_spec import CrawlSpec
+from salticid.core.progress import Progress
 from salticid.store.listings import Holdings
 
 State = Literal["running", "stopping", "ended", "failed"]
@@ -20,7 +20,7 @@ class Sample(BaseModel):
 
 
 class Snapshot(BaseModel):
-    order: Order
+    order: CrawlSpec
     state: State
     error: str | None
     progress: Progress | None = Field(description="Its last one has a `stop_reason`.")
@@ -35,7 +35,7 @@ class Snapshot(BaseModel):
 class Job:
     """The crawl's thread writes it, and any may read it."""
 
-    def __init__(self, order: Order, before: Holdings) -> None:
+    def __init__(self, order: CrawlSpec, before: Holdings) -> None:
         self.order = order
         self.stop = Event()
         self.begun = Event()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from salticid.model.errors import UsageError
+from salticid.core.errors import UsageError
 
 
 @dataclass(frozen=True)

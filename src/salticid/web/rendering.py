@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from salticid.model.text import printable
-from salticid.model.version import __version__
+from salticid.core.text import printable
+from salticid.core.version import __version__
 from salticid.web.filters import FILTERS, is_web_address
 from salticid.web.navigation import MENU
 from salticid.web.visit import Visit

@@ -13,10 +13,10 @@ import uvicorn
 
 from salticid.api.base import notify
 from salticid.api.collection import Collection
+from salticid.api.crawl_spec import ServerOptions, ServerSettings
 from salticid.api.options import several
-from salticid.api.orders import House, HouseOptions
+from salticid.core.errors import SalticidError, UsageError
 from salticid.engine.thread import run_on_thread
-from salticid.model.errors import SalticidError, UsageError
 from salticid.web.app import create_app
 from salticid.web.reach import Reach, checked_name
 from salticid.web.site import Site
@@ -31,10 +31,10 @@ def serve(
     port: int = 8000,
     names: str | Iterable[str] = (),
     stop: Event | None = None,
-    **options: Unpack[HouseOptions],
+    **options: Unpack[ServerOptions],
 ) -> None:
     """Serve the web pages and the JSON API, until Ctrl-C or until `stop` is set."""
-    house, stop = House.checked(options), stop or Event()
+    house, stop = ServerSettings.checked(options), stop or Event()
     listener, reach = listen(host, port, several(names))
     with listener:
         site = Site(collection, reach, house)

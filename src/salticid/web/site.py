@@ -5,8 +5,8 @@ from threading import Event
 
 from salticid.api.browsing import Browser
 from salticid.api.collection import Collection
+from salticid.api.crawl_spec import ServerSettings
 from salticid.api.membership import Membership
-from salticid.api.orders import House
 from salticid.web.crawler import Crawler
 from salticid.web.reach import Reach
 from salticid.web.slow_reports import SlowReports
@@ -14,7 +14,7 @@ from salticid.web.throttle import Throttle
 
 
 class Site:
-    def __init__(self, collection: Collection, reach: Reach, house: House) -> None:
+    def __init__(self, collection: Collection, reach: Reach, house: ServerSettings) -> None:
         self.collection = collection
         self.reach = reach
         self.house = house

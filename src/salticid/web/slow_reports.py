@@ -6,13 +6,13 @@ from typing import Any
 
 from salticid.api.browsing import Browser
 from salticid.api.collection import Collection
-from salticid.api.orders import House
+from salticid.api.crawl_spec import ServerSettings
 
 Report = dict[str, Any]
 
 
 class SlowReports:
-    def __init__(self, collection: Collection, house: House) -> None:
+    def __init__(self, collection: Collection, house: ServerSettings) -> None:
         self._collection = collection
         self._blocklist = house.options.get("blocklist")
         self._kept: dict[str, tuple[object, Report]] = {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fastapi import HTTPException
 
-from salticid.model.text import counted
+from salticid.core.text import counted
 
 WINDOW_SECONDS = 15 * 60
 # The limit for a name is the widest, so that one stranger cannot lock its owner out.

@@ -1,7 +1,7 @@
 """Where jobs run: in the engine's process, in worker processes, or on a Ray cluster."""
 
+from salticid.core.settings import Settings
 from salticid.engine.runners.base import Runner
-from salticid.model.settings import Settings
 from salticid.net.sockets import allow_many_connections
 
 
@@ -10,9 +10,9 @@ def make_runner(settings: Settings) -> Runner:
     allow_many_connections()  # worker processes inherit it
     if settings.ray:
         from salticid.engine.runners.ray import RayRunner
-        from salticid.worker.cluster import Order
+        from salticid.engine.workers.cluster import ClusterSpec
 
-        return RayRunner(Order(settings.ray, settings.workers, settings.manners))
+        return RayRunner(ClusterSpec(settings.ray, settings.workers, settings.manners))
     if settings.workers and settings.workers > 1:
         from salticid.engine.runners.processes import ProcessRunner
 

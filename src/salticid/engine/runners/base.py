@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from salticid.model.fetch import Job, Outcome
+from salticid.core.fetch import Job, Outcome
 
 JOBS_PER_WORKER = 256
 

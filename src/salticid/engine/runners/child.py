@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any, Self
 
-from salticid.model.children import child_environment, module_command
-from salticid.worker.frames import HEAD_BYTES, frame
+from salticid.core.children import child_environment, module_command
+from salticid.engine.workers.messages import HEAD_BYTES, frame
 
 _BUFFER_BYTES = 4_000_000
 

@@ -2,14 +2,14 @@
 
 import asyncio
 
+from salticid.core.fetch import Job, Outcome
+from salticid.core.settings import HttpSettings
 from salticid.engine.runners.base import Runner
-from salticid.model.fetch import Job, Outcome
-from salticid.model.settings import Manners
-from salticid.worker.worker import Worker
+from salticid.engine.workers.worker import Worker
 
 
 class InlineRunner(Runner):
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, manners: HttpSettings) -> None:
         super().__init__()
         self._worker = Worker(manners)
         self._tasks: set[asyncio.Task[Outcome]] = set()

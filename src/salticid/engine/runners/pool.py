@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from salticid.core.errors import SalticidError
+from salticid.core.fetch import Failure, Job, Outcome
+from salticid.core.url import host_of
 from salticid.engine.runners.base import JOBS_PER_WORKER, Runner
-from salticid.model.errors import SalticidError
-from salticid.model.fetch import Failure, Job, Outcome
-from salticid.model.url import host_of
 
 _DEATHS_IN_A_ROW = 10
 
 
-class Member:
+class PoolWorker:
     """A living worker."""
 
     def __init__(self, send: Callable[[list[Job]], None]) -> None:
@@ -24,7 +24,7 @@ class Member:
 class Pool(Runner):
     def __init__(self) -> None:
         super().__init__()
-        self._members: list[Member] = []
+        self._members: list[PoolWorker] = []
         self._unsent: list[Job] = []
         self._tasks: list[asyncio.Task[None]] = []
         self._most_members = 0
@@ -54,18 +54,18 @@ class Pool(Runner):
         if not task.cancelled() and (error := task.exception()):
             self._fail(error)
 
-    def _join(self, send: Callable[[list[Job]], None]) -> Member:
-        self._members.append(Member(send))
+    def _join(self, send: Callable[[list[Job]], None]) -> PoolWorker:
+        self._members.append(PoolWorker(send))
         self._most_members = max(self._most_members, len(self._members))
         self._deal()
         return self._members[-1]
 
-    def _done(self, member: Member, outcome: Outcome) -> None:
+    def _done(self, member: PoolWorker, outcome: Outcome) -> None:
         member.jobs.remove(outcome.id)
         self._deaths = 0
         self._deliver(outcome)
 
-    def _bury(self, member: Member | None) -> None:
+    def _bury(self, member: PoolWorker | None) -> None:
         """A worker died, perhaps before it had joined."""
         if member:
             self._members.remove(member)
@@ -79,7 +79,7 @@ class Pool(Runner):
     def _deal(self) -> None:
         if not self._members:
             return
-        batches: dict[Member, list[Job]] = defaultdict(list)
+        batches: dict[PoolWorker, list[Job]] = defaultdict(list)
         for job in self._unsent:
             # A host stays with one worker, and so on one connection, unless that one is behind.
             usual = self._members[hash(host_of(job.url)) % len(self._members)]

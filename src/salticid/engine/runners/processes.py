@@ -1,19 +1,19 @@
 """Running jobs in worker processes on this machine."""
 
+from salticid.core.settings import HttpSettings
 from salticid.engine.runners.child import Child
 from salticid.engine.runners.pool import Pool
-from salticid.model.settings import Manners
 
 
 class ProcessRunner(Pool):
-    def __init__(self, manners: Manners, workers: int) -> None:
+    def __init__(self, manners: HttpSettings, workers: int) -> None:
         super().__init__()
         for _ in range(workers):
             self._start(self._keep_one(manners))
 
-    async def _keep_one(self, manners: Manners) -> None:
+    async def _keep_one(self, manners: HttpSettings) -> None:
         while True:
-            child = await Child.start("salticid.worker.process", {})
+            child = await Child.start("salticid.engine.workers.process", {})
             try:
                 child.send(manners)
                 member = self._join(child.send)

@@ -7,11 +7,11 @@ from asyncio.subprocess import DEVNULL
 from functools import partial
 from pathlib import Path
 
+from salticid.core.errors import SalticidError
+from salticid.core.fetch import Job
 from salticid.engine.runners.child import Child
-from salticid.engine.runners.pool import Member, Pool
-from salticid.model.errors import SalticidError
-from salticid.model.fetch import Job
-from salticid.worker.cluster import LOCAL, Order, private_cluster_variables
+from salticid.engine.runners.pool import Pool, PoolWorker
+from salticid.engine.workers.cluster import LOCAL, ClusterSpec, private_cluster_variables
 
 # Long enough for an autoscaler to bring up a node.
 _WORKERLESS_SECONDS = 300
@@ -19,7 +19,7 @@ _SHUTDOWN_SECONDS = 20.0
 
 
 class RayRunner(Pool):
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: ClusterSpec) -> None:
         super().__init__()
         self._order = order
         self._start(self._drive())
@@ -29,7 +29,7 @@ class RayRunner(Pool):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
             is_local = self._order.address == LOCAL
             variables = private_cluster_variables(Path(home)) if is_local else {}
-            driver = await Child.start("salticid.worker.driver", variables, stderr=DEVNULL)
+            driver = await Child.start("salticid.engine.workers.driver", variables, stderr=DEVNULL)
             try:
                 driver.send(self._order)
                 await self._relay(driver)
@@ -40,7 +40,7 @@ class RayRunner(Pool):
         def send(number: int, batch: list[Job]) -> None:
             driver.send((number, pickle.dumps(batch)))
 
-        members: dict[int, Member] = {}
+        members: dict[int, PoolWorker] = {}
         async for event, number, content in driver.messages():
             if event == "outcomes":
                 for outcome in content:

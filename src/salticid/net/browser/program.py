@@ -4,7 +4,7 @@ import os
 import shutil
 from importlib.util import find_spec
 
-from salticid.model.errors import SalticidError
+from salticid.core.errors import SalticidError
 
 VARIABLE = "SALTICID_CHROMIUM"
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")

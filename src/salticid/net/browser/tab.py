@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from playwright.async_api import BrowserContext, Error, Page, Request, Route
 
-from salticid.model.limits import PAGE_BYTES
+from salticid.core.limits import PAGE_BYTES
 from salticid.net.browser import limits
 from salticid.net.browser.messages import Ask, Load, StuckError
 

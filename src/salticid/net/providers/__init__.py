@@ -3,15 +3,15 @@
 import os
 from collections.abc import Callable
 
-from salticid.model.errors import UsageError
-from salticid.model.settings import Manners
+from salticid.core.errors import UsageError
+from salticid.core.settings import HttpSettings
 from salticid.net.providers import brave, commoncrawl, mediawiki, searxng
 from salticid.net.providers.base import Pages, Provider, Result
 from salticid.net.providers.endpoint import ProviderError
 
 __all__ = ["Pages", "Provider", "ProviderError", "Result", "choose_provider", "open_provider"]
 
-_PROVIDERS: dict[str, Callable[[Manners], Provider]] = {
+_PROVIDERS: dict[str, Callable[[HttpSettings], Provider]] = {
     "searxng": searxng.SearXNG,
     "brave": brave.Brave,
     "mediawiki": mediawiki.MediaWiki,
@@ -29,6 +29,6 @@ def choose_provider(name: str | None) -> str:
     return name.lower()
 
 
-def open_provider(name: str | None, manners: Manners) -> Provider:
+def open_provider(name: str | None, manners: HttpSettings) -> Provider:
     """Nothing is requested yet, and nothing needs closing."""
     return _PROVIDERS[choose_provider(name)](manners)

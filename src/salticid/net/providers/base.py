@@ -7,9 +7,9 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from salticid.model.limits import URL_LENGTH
-from salticid.model.text import one_line
-from salticid.model.url import web_url
+from salticid.core.limits import URL_LENGTH
+from salticid.core.text import one_line
+from salticid.core.url import web_url
 
 MOST_PAGES = 10
 _LONGEST_TEXT = 500

@@ -5,9 +5,9 @@ import os
 
 from msgspec import Struct
 
-from salticid.model.fetch import Response
-from salticid.model.settings import Manners
-from salticid.model.text import counted
+from salticid.core.fetch import Response
+from salticid.core.settings import HttpSettings
+from salticid.core.text import counted
 from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
 from salticid.net.providers.endpoint import OTHERWISE, Endpoint, usual_wait
 
@@ -39,7 +39,7 @@ class _Answer(Struct):
 
 
 class Brave(Provider):
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, manners: HttpSettings) -> None:
         self._endpoint = Endpoint("Brave", "SALTICID_BRAVE_URL", _PUBLIC, manners)
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key and key.isascii() and key.isprintable()):

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from salticid.model.settings import Manners
+from salticid.core.settings import HttpSettings
 from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
 from salticid.net.providers.endpoint import OTHERWISE, Endpoint
 
@@ -26,7 +26,7 @@ class _Capture(Struct):
 class CommonCrawl(Provider):
     searches_words = False
 
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, manners: HttpSettings) -> None:
         self._endpoint = Endpoint("Common Crawl", "SALTICID_COMMONCRAWL_URL", _PUBLIC, manners)
         self._index: str | None = None
 

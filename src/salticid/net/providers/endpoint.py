@@ -10,11 +10,11 @@ from urllib.parse import unquote, urlencode, urlsplit
 
 import msgspec
 
-from salticid.model import limits
-from salticid.model.errors import SalticidError
-from salticid.model.fetch import FetchError, Job, Response
-from salticid.model.settings import Manners
-from salticid.model.url import host_of, origin_of, typed_url
+from salticid.core import limits
+from salticid.core.errors import SalticidError
+from salticid.core.fetch import FetchError, Job, Response
+from salticid.core.settings import HttpSettings
+from salticid.core.url import host_of, origin_of, typed_url
 from salticid.net import compression
 from salticid.net.client import Client
 from salticid.net.politeness import retry_after
@@ -48,7 +48,9 @@ class Endpoint:
     The variable may hold a password or a token, so errors name nothing of it but the host.
     """
 
-    def __init__(self, provider: str, variable: str, public: str | None, manners: Manners) -> None:
+    def __init__(
+        self, provider: str, variable: str, public: str | None, manners: HttpSettings
+    ) -> None:
         self._provider = provider
         self._manners = manners
         self._ready_at = 0.0

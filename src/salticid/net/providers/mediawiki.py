@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator
 
 from msgspec import Struct, field
 
-from salticid.model.fetch import Response
-from salticid.model.settings import Manners
-from salticid.model.text import one_line
-from salticid.model.url import host_name, site_of, web_url
+from salticid.core.fetch import Response
+from salticid.core.settings import HttpSettings
+from salticid.core.text import one_line
+from salticid.core.url import host_name, site_of, web_url
 from salticid.net import media
 from salticid.net.politeness import retry_after
 from salticid.net.providers.base import MOST_PAGES, Pages, Provider, Result, results_of
@@ -68,7 +68,7 @@ class _Answer(Struct):
 
 
 class MediaWiki(Provider):
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, manners: HttpSettings) -> None:
         self._endpoint = Endpoint("MediaWiki", "SALTICID_MEDIAWIKI_URL", _PUBLIC, manners)
         self._endpoint.check_address += ", which names a wiki's api.php"
 

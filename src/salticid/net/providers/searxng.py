@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from salticid.model.settings import Manners
-from salticid.model.text import one_line
+from salticid.core.settings import HttpSettings
+from salticid.core.text import one_line
 from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
 from salticid.net.providers.endpoint import OTHERWISE, Endpoint
 
@@ -23,7 +23,7 @@ class _Answer(Struct):
 
 
 class SearXNG(Provider):
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, manners: HttpSettings) -> None:
         self._endpoint = Endpoint("SearXNG", URL_VARIABLE, None, manners)
         self._url = self._endpoint.url.rstrip("/").removesuffix("/search") + "/search"
 

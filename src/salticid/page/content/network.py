@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from salticid.model.blas import one_thread
+from salticid.core.blas import one_thread
 from salticid.page.content.features import Features
 from salticid.page.content.words import Floats, Integers, Keys, look_up
 

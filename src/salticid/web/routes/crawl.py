@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel, Field
 
-from salticid.api.orders import Kind, Order
+from salticid.api.crawl_spec import CrawlSpec, Kind
 from salticid.web.errors import EXPECTED, explain
 from salticid.web.job import Snapshot
 from salticid.web.plots import harvest_rates, plot
@@ -38,7 +38,7 @@ def watch_crawl(visit: Visitor) -> Snapshot | None:
 
 
 @api.post("/crawl", status_code=202)
-def start_crawl(visit: Manager, order: Order) -> Snapshot:
+def start_crawl(visit: Manager, order: CrawlSpec) -> Snapshot:
     """Start a crawl. One runs at a time; while it does, the answer is 409."""
     return visit.site.crawler.start(order).snapshot()
 
@@ -77,7 +77,7 @@ def start_from_form(
 ) -> Response:
     lists = {name: typed.get(name, "").split() for name in _LISTS}
     try:
-        start_crawl(visit, Order.model_validate(typed | lists))
+        start_crawl(visit, CrawlSpec.model_validate(typed | lists))
     except EXPECTED as error:
         return _crawl_page(visit, typed, *explain(error))
     return go_to("/crawl")

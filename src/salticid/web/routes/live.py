@@ -11,7 +11,7 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from salticid.model.errors import SalticidError
+from salticid.core.errors import SalticidError
 from salticid.search.results import Results
 from salticid.web.errors import for_programs
 from salticid.web.rendering import render

@@ -27,7 +27,7 @@ def audit(visit: Visitor) -> dict[str, Any]:
 @api.get("/audit/html", response_class=Download, status_code=200)
 def audit_file(visit: Visitor) -> Download:
     """The audit as one HTML file."""
-    from salticid.analysis.audit.display import as_html
+    from salticid.reports.audit.display import as_html
 
     return download("audit.html", lambda path: path.write_text(as_html(audit(visit)), "utf-8"))
 
@@ -58,7 +58,7 @@ def changes(
 
 @pages.get("/audit")
 def audit_page(visit: Visitor, check: str | None = None, offset: Offset = 0) -> Response:
-    from salticid.analysis.audit.display import tallies
+    from salticid.reports.audit.display import tallies
 
     if not visit.site.browser.holdings().pages:
         return show(visit, "no_report.html", heading="Audit")
@@ -81,7 +81,7 @@ def audit_page(visit: Visitor, check: str | None = None, offset: Offset = 0) -> 
 
 @pages.get("/graph")
 def graph_page(visit: Visitor) -> Response:
-    from salticid.analysis.graph.drawing import site_map
+    from salticid.reports.graph.drawing import site_map
 
     if not visit.site.browser.holdings().pages:
         return show(visit, "no_report.html", heading="Graph")

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, Field
 
 from salticid.api.browsing import PageOrder
-from salticid.model.errors import SalticidError
+from salticid.core.errors import SalticidError
 from salticid.web.parameters import ROWS, Id, Limit, Offset
 from salticid.web.rendering import go_to, show
 from salticid.web.visit import Manager, Visitor

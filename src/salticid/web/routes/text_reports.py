@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, HTTPException, Response
 from pydantic import BaseModel
 
-from salticid.model.errors import UsageError
+from salticid.core.errors import UsageError
 from salticid.web.parameters import ROWS, Limit, Offset
 from salticid.web.rendering import go_to, link, show
 from salticid.web.visit import Visit, Visitor

@@ -1,0 +1,120 @@
+"""One request and what came of it: the records that pass between the engine and a worker."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from salticid.core.blocking import BlockPage
+from salticid.core.errors import SalticidError
+from salticid.core.page import PageContent
+from salticid.core.url import web_url
+
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+PASSING_STATUSES = (408, 425, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+
+Purpose = Literal["page", "robots", "sitemap", "file", "script"]
+"""`script` is all that a page's scripts load, code or data."""
+
+Blame = Literal["page", "passing", "host", "proxy", "guard", "unwanted", "worker"]
+"""Whose fault a failure is, which decides what happens next.
+
+page: this URL will never work. passing: another try may work. host: nothing there will work.
+proxy: nothing at all will work. guard: the address is private. unwanted: it is not text.
+worker: ours, for the worker died.
+"""
+
+
+class Job(Struct, gc=False):
+    """A request, complete, so that any worker can make it."""
+
+    id: int
+    url: str
+    purpose: Purpose = "page"
+    trusted: bool = False
+    """Whether the host may have a private address."""
+    headers: dict[str, str] = {}
+    form_data: str | None = None
+    study: str | None = None
+    hint: Any = None
+    with_context: bool = True
+    """Whether the words around each link are wanted."""
+
+
+class Response(Struct, gc=False):
+    url: str
+    status: int
+    reason: str
+    version: str
+    headers: list[tuple[str, str]]
+    """In order, with their names in lower case."""
+    body: bytes
+    """As it was sent, so perhaps compressed."""
+    fetched_at: str
+    truncated: bool = False
+    waited: float = 0.0
+    """Seconds from sending the request, once connected, to the head of the answer."""
+
+    def header(self, name: str) -> str | None:
+        return next((value for field, value in self.headers if field == name), None)
+
+    def redirect_target(self) -> str | None:
+        """None if this is no redirect, or one that leads to no web address."""
+        location = self.header("location") if self.status in REDIRECT_STATUSES else None
+        return web_url(self.url, location) if location else None
+
+    def header_map(self) -> dict[str, str]:
+        """The headers by name, with repeated ones joined by commas."""
+        joined: dict[str, str] = {}
+        for name, value in self.headers:
+            repeats = name in joined and name != "content-type"
+            joined[name] = f"{joined[name]}, {value}" if repeats else value
+        return joined
+
+
+class Failure(Struct, gc=False):
+    blame: Blame
+    reason: str
+    """A few words, the same for all failures of the kind."""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.reason} ({self.detail})" if self.detail else self.reason
+
+
+class FetchError(SalticidError):
+    def __init__(self, blame: Blame, reason: str, detail: str = "") -> None:
+        self.failure = Failure(blame, reason, detail)
+        super().__init__(str(self.failure))
+
+
+class Sitemap(Struct, gc=False):
+    pages: list[str]
+    sitemaps: list[str]
+    modified: dict[str, str] = {}
+    """The latest moment, in UTC, at which a page may have changed, where the sitemap says."""
+
+
+class Outcome(Struct, gc=False):
+    """What a worker hands back. A response may come with a failure to read it."""
+
+    id: int
+    seconds: float = 0.0
+    response: Response | None = None
+    """Without its body, which is in `record`."""
+    record: bytes = b""
+    """The response as a compressed WARC record."""
+    failure: Failure | None = None
+    reading: PageContent | None = None
+    targets: list[int] = []
+    """The key of each of the reading's links."""
+    fingerprint: int | None = None
+    findings: Any = None
+    wall: BlockPage | None = None
+    is_shell: bool = False
+    """Whether the page seems to leave its content to scripts."""
+    age: float = 0.0
+    """The seconds from the answer's end until the worker had read it."""
+    answered_at: float = 0.0
+    """The latest moment at which the answer can have ended, by the engine's monotonic clock."""
+    robots: str = ""
+    sitemap: Sitemap | None = None

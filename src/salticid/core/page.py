@@ -1,0 +1,37 @@
+"""What is read from one page."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["entry", "index", "thread", "other"]
+
+
+class Link(Struct, gc=False):
+    """A link to a web page. A page lists each target once."""
+
+    url: str
+    text: str
+    context: str = ""
+    """The words on either side of the link."""
+    heading: str = ""
+    """The nearest heading above it."""
+    in_main: bool = True
+    """False in navigation, footers and the like."""
+    nofollow: bool = False
+
+
+class PageContent(Struct, gc=False):
+    """The part of a page that a crawl stores and steers by."""
+
+    url: str
+    title: str
+    text: str
+    links: list[Link]
+    kind: Kind = "other"
+    description: str | None = None
+    language: str | None = None
+    published: str | None = None
+    author: str | None = None
+    noindex: bool = False
+    nofollow: bool = False

@@ -1,0 +1,122 @@
+"""What the user asked of one run."""
+
+import math
+import re
+from pathlib import Path
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from salticid.core.errors import UsageError
+from salticid.core.version import __version__
+
+USER_AGENT = f"salticid/{__version__}"
+MOST_WORKERS = 256
+
+Render = Literal["never", "auto", "always"]
+
+_SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_BYTES = {"": 1, "b": 1} | {
+    prefix + suffix: base**power
+    for power, prefix in enumerate("kmgt", 1)
+    for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
+}
+_AMOUNT = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([a-z]*)\s*")
+
+
+class Bounds(Struct, frozen=True):
+    """Which links may be followed."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    same_site: bool = False
+    max_depth: int | None = None
+    allow_private: bool = False
+    trust_seeds: bool = True
+    blocklist: str | None = None
+    """The path of a file of hosts that are never contacted."""
+
+    def __post_init__(self) -> None:
+        if self.max_depth is not None and self.max_depth < 0:
+            raise UsageError(f"--max-depth must be 0 or more, not {self.max_depth}")
+
+
+class Budget(Struct, frozen=True):
+    """When a run must stop."""
+
+    requests: int | None = None
+    seconds: float | None = None
+    size: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.requests is not None and self.requests < 1:
+            raise UsageError(f"--max-pages must be 1 or more, not {self.requests}")
+
+    @property
+    def unlimited(self) -> bool:
+        return self.requests is None and self.seconds is None and self.size is None
+
+
+class HttpSettings(Struct, frozen=True):
+    """How requests are made."""
+
+    delay: float = 1.0
+    proxy: str | None = None
+    user_agent: str = USER_AGENT
+    cookies: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.delay) and self.delay >= 0):
+            raise UsageError(f"--delay must be 0 or more seconds, not {self.delay}")
+        if not (self.user_agent.strip() and self.user_agent.isprintable()):
+            raise UsageError("--user-agent must be one line of text, such as 'mybot/1.0'")
+
+
+class Settings(Struct, frozen=True):
+    """The options that all crawling commands share."""
+
+    bounds: Bounds = Bounds()
+    budget: Budget = Budget()
+    manners: HttpSettings = HttpSettings()
+    retry_failed: bool = False
+    refresh: bool = False
+    full: bool = False
+    workers: int | None = None
+    ray: str | None = None
+    """The address of the Ray cluster on which the workers run, or `local`."""
+    render: Render = "auto"
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
+            raise UsageError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers}")
+        if self.full and not self.refresh:
+            raise UsageError("--full is a kind of refresh; add --refresh")
+        if self.render not in get_args(Render):
+            raise UsageError(f"--render must be never, auto or always, not {self.render!r}")
+
+
+def parse_duration(value: str | float | None) -> float | None:
+    """Seconds, from a number or from text such as `2h` or `1h30m`."""
+    return _parse_amount(value, _SECONDS, "--max-time", "90s, 30m or 2h")
+
+
+def parse_size(value: str | float | None) -> float | None:
+    """Bytes, from a number or from text such as `5GB`."""
+    return _parse_amount(value, _BYTES, "--max-size", "500MB or 5GB")
+
+
+def _parse_amount(
+    value: str | float | None, units: dict[str, int], option: str, examples: str
+) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, str):
+        text = value.lower()
+        parts = _AMOUNT.findall(text)
+        understood = not _AMOUNT.sub("", text) and all(unit in units for _, unit in parts)
+        amount = sum(float(number) * units[unit] for number, unit in parts) if understood else 0.0
+    else:
+        amount = value
+    if not amount > 0:
+        raise UsageError(f"{option} cannot be {value!r}; write it like {examples}")
+    return amount

@@ -1,0 +1,1 @@
+"""The built-in crawlers, one folder for each kind of crawl."""

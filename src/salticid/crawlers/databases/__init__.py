@@ -1,0 +1,1 @@
+"""`forms`: searchable databases, and the records behind their forms."""

@@ -1,0 +1,150 @@
+"""The exports of forms and of records."""
+
+from collections.abc import Iterator
+
+from salticid.core.crawl import RELEVANT
+from salticid.core.text import one_line
+from salticid.crawlers.databases.forms.model import Field
+from salticid.crawlers.databases.store import FormRow, Forms
+from salticid.export.markdown import escaped, link
+from salticid.export.table import Export, FieldType, MarkdownDocument, Record
+from salticid.store.folder import Store
+from salticid.store.pages import PageFilter
+from salticid.store.records import RecordRow, Records
+
+_FORM_FIELDS: dict[str, FieldType] = {
+    "id": "integer",
+    "page_url": "text",
+    "title": "text",
+    "action": "text",
+    "method": "text",
+    "type": "text",
+    "searchable": "flag",
+    "relevance": "number",
+    "relevant": "flag",
+    "fields": "nested",
+    "pages": "integer",
+    "records": "integer",
+    "harvest": "text",
+    "harvest_detail": "text",
+    "fetched_at": "text",
+    "gone_at": "text",
+}
+_RECORD_FIELDS: dict[str, FieldType] = {
+    "form": "text",
+    "form_id": "integer",
+    "query": "nested",
+    "url": "text",
+    "page_url": "text",
+    "text": "text",
+    "fields": "nested",
+    "fetched_at": "text",
+}
+_OPTIONS_SHOWN = 12
+
+
+def form_record(row: FormRow) -> Record:
+    form = row.form
+    return {
+        "id": row.id,
+        "page_url": row.page_url,
+        "title": row.title,
+        "action": form.action,
+        "method": form.method,
+        "type": form.type,
+        "searchable": form.searchable,
+        "relevance": row.relevance,
+        "relevant": None if row.relevance is None else row.relevance >= RELEVANT,
+        "fields": [_field(field) for field in form.inputs],
+        "pages": row.pages,
+        "records": row.records,
+        "harvest": row.harvest,
+        "harvest_detail": row.harvest_detail,
+        "fetched_at": row.fetched_at,
+        "gone_at": row.gone_at,
+    }
+
+
+def _field(field: Field) -> Record:
+    """Values and hidden fields are left out, since they may hold a login's tokens or details."""
+    return {
+        "name": field.name,
+        "label": field.label,
+        "kind": field.kind,
+        "required": field.required,
+        "options": [{"value": each.value, "text": each.text} for each in field.options],
+    }
+
+
+def result_record(form: FormRow, row: RecordRow) -> Record:
+    return {
+        "form": form.form.action,
+        "form_id": form.id,
+        "query": row.query,
+        "url": row.url or row.page_url,
+        "page_url": row.page_url,
+        "text": row.text,
+        "fields": row.fields,
+        "fetched_at": row.fetched_at,
+    }
+
+
+def _forms(store: Store, wanted: PageFilter) -> Iterator[Record]:
+    return map(form_record, Forms(store.db).rows(wanted.min_relevance))
+
+
+def _field_lines(form: Record) -> Iterator[str]:
+    for field in form["fields"]:
+        options = [option["text"] for option in field["options"]]
+        shown = ", ".join(options[:_OPTIONS_SHOWN]) + (", …" if options[_OPTIONS_SHOWN:] else "")
+        line = f"{field['label'] or field['name']} ({field['kind']})"
+        yield one_line(f"{line}: {shown}" if shown else line)
+
+
+def _form_summary(form: Record) -> str:
+    return f"{form['type']} form: {form['method']} {form['action']}"
+
+
+def _form_text(form: Record) -> str:
+    fields = "".join(f"  {line}\n" for line in _field_lines(form))
+    return f"{form['title']}\n{form['page_url']}\n{_form_summary(form)}\n{fields}\n"
+
+
+def _form_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+    for form in _forms(store, wanted):
+        title = form["title"] or form["page_url"]
+        fields = "".join(f"- {escaped(line)}\n" for line in _field_lines(form))
+        heading = f"# {link(title, form['page_url'])}"
+        yield MarkdownDocument(title, f"{heading}\n\n{escaped(_form_summary(form))}\n\n{fields}")
+
+
+def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+    for form in Forms(store.db).rows(wanted.min_relevance):
+        for row in Records(store.db).of_form(form.id):
+            yield result_record(form, row)
+
+
+def _record_text(record: Record) -> str:
+    fields = "".join(f"{name}: {one_line(value)}\n" for name, value in record["fields"].items())
+    return f"{record['url']}\n{fields}\n"
+
+
+def _record_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+    """One for each database."""
+    for form in Forms(store.db).rows(wanted.min_relevance):
+        if form.records:
+            title = form.title or form.page_url
+            records = "\n".join(map(_record_markdown, Records(store.db).of_form(form.id)))
+            yield MarkdownDocument(title, f"# {link(title, form.page_url)}\n\n{records}")
+
+
+def _record_markdown(row: RecordRow) -> str:
+    heading = link(row.text.partition("\n")[0][:100], row.url or row.page_url)
+    fields = "".join(f"- {escaped(name)}: {escaped(value)}\n" for name, value in row.fields.items())
+    return f"## {heading}\n\n{fields}"
+
+
+TABLES = {
+    "forms": Export(_FORM_FIELDS, _forms, _form_text, _form_documents),
+    "records": Export(_RECORD_FIELDS, _records, _record_text, _record_documents),
+}

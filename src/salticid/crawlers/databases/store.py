@@ -1,0 +1,181 @@
+"""The stored forms, and the sites that they were sought on."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from salticid.core.page import PageContent
+from salticid.core.text import timestamp
+from salticid.crawlers.databases.forms.model import Form
+from salticid.crawlers.databases.results.model import Answer, Ending, HarvestState
+from salticid.store import queries
+from salticid.store.records import _json
+
+_OPTIONS_INDEXED = 200
+_NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM forms)"
+_ROW = """
+SELECT form, id, site, page, page_url, title, relevance, is_database, fetched_at, gone_at,
+    harvest, harvest_detail,
+    (SELECT count(*) FROM form_pages WHERE form = forms.id) AS pages,
+    (SELECT count(*) FROM records WHERE form = forms.id) AS records
+FROM forms
+"""
+_RANK = """
+gone_at IS NOT NULL, round(relevance, 1) DESC, records DESC, relevance DESC,
+json_extract(form, '$.site_search'), id
+"""
+
+
+class FormRow(NamedTuple):
+    form: Form
+    id: int
+    site: str
+    page: int
+    page_url: str
+    title: str
+    relevance: float | None
+    is_database: bool
+    fetched_at: str
+    gone_at: str | None
+    harvest: HarvestState | None
+    harvest_detail: str | None
+    pages: int
+    records: int
+
+
+class Sighting(NamedTuple):
+    """A page that shows forms."""
+
+    site: str
+    key: int
+    page: PageContent
+    fetched_at: str
+
+
+class Forms:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def put(self, key: int, form: Form, is_database: bool, at: Sighting) -> tuple[int, bool]:
+        """Returns its id, and whether this is the page that is shown for it."""
+        query = "SELECT id, page = ? OR gone_at IS NOT NULL FROM forms WHERE key = ?"
+        number, is_shown = self._db.execute(query, (at.key, key)).fetchone() or (0, True)
+        if is_shown:
+            where = at.site, at.key, at.page.url, at.page.title, at.page.language, at.fetched_at
+            what = _words(form), msgspec.json.encode(form).decode(), form.searchable
+            columns = (
+                "site, page, page_url, title, language, fetched_at, text, form, searchable,"
+                " relevance, is_database, gone_at, change"
+            )
+            (number,) = self._db.execute(
+                f"INSERT INTO forms (key, {columns}) VALUES ({'?, ' * 12}NULL, {_NEXT_CHANGE})"
+                f" ON CONFLICT (key) DO UPDATE SET ({columns})"
+                f" = (excluded.{columns.replace(', ', ', excluded.')}) RETURNING id",
+                (key, *where, *what, form.relevance, is_database),
+            ).fetchone()
+        self._db.execute("INSERT OR IGNORE INTO form_pages VALUES (?, ?)", (at.key, number))
+        return number, bool(is_shown)
+
+    def leave_page(self, page: int, but: Iterable[int] = ()) -> None:
+        """The page no longer shows its other forms. One for which it was shown is gone."""
+        rows = self._db.execute("SELECT form FROM form_pages WHERE page = ?", (page,))
+        for form in {form for (form,) in rows}.difference(but):
+            self._db.execute("DELETE FROM form_pages WHERE page = ? AND form = ?", (page, form))
+            self._db.execute(
+                "UPDATE forms SET gone_at = ? WHERE id = ? AND page = ?", (timestamp(), form, page)
+            )
+
+    def rejudge(self, form: int, relevance: float | None, is_database: bool) -> None:
+        query = "UPDATE forms SET relevance = ?, is_database = ? WHERE id = ?"
+        self._db.execute(query, (relevance, is_database, form))
+
+    def note_harvest(self, form: int, ending: Ending | None) -> None:
+        query = "UPDATE forms SET harvest = ?, harvest_detail = ? WHERE id = ?"
+        self._db.execute(query, (*(ending or (None, None)), form))
+
+    def relevance_by_key(self) -> dict[int, float | None]:
+        return dict(self._db.execute("SELECT key, relevance FROM forms"))
+
+    def get(self, form: int) -> FormRow | None:
+        return next(self._rows("id = ?", form), None)
+
+    def rows(self, min_relevance: float | None = None) -> Iterator[FormRow]:
+        return self._rows("? IS NULL OR relevance >= ? ORDER BY id", min_relevance, min_relevance)
+
+    def databases(self, limit: int = -1, offset: int = 0) -> list[FormRow]:
+        """Best first: by relevance, then by size."""
+        return list(self._rows(f"is_database ORDER BY {_RANK} LIMIT ? OFFSET ?", limit, offset))
+
+    def count(self) -> int:
+        return queries.number(self._db, "SELECT count(*) FROM forms")
+
+    def count_databases(self) -> dict[HarvestState | None, int]:
+        """Those that are still there, by the state of their harvest."""
+        query = "SELECT harvest, count(*) FROM forms WHERE is_database AND gone_at IS NULL"
+        return dict(self._db.execute(f"{query} GROUP BY harvest ORDER BY 2 DESC"))
+
+    def _rows(self, clause: str, *values: Any) -> Iterator[FormRow]:
+        for text, *rest in self._db.execute(f"{_ROW} WHERE {clause}", values):
+            yield FormRow(msgspec.json.decode(text, type=Form), *rest)
+
+
+class Sites:
+    """The state of each site, as JSON that only the strategy reads."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def put(self, states: Iterable[tuple[str, str]]) -> None:
+        self._db.executemany(
+            "INSERT INTO sites VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state",
+            states,
+        )
+
+    def states(self) -> Iterator[str]:
+        return (state for (state,) in self._db.execute("SELECT state FROM sites ORDER BY rowid"))
+
+    def count(self) -> tuple[int, int]:
+        """How many were met, and how many of those were entered."""
+        met, entered = self._db.execute(
+            "SELECT count(*), count(json_extract(state, '$.chance')) FROM sites"
+        ).fetchone()
+        return met, entered
+
+    def pages_linking_to(self, site: str, command: str, limit: int) -> list[str]:
+        """The URLs of stored pages that link to the site, and that the command has not met."""
+        rows = self._db.execute(
+            "SELECT url FROM pages CROSS JOIN links ON page = id WHERE url LIKE 'http%'"
+            " AND NOT EXISTS (SELECT 1 FROM urls WHERE key = pages.key AND command = ?1)"
+            " AND NOT instr(url, ?2) AND (instr(links, '//' || ?2) OR instr(links, '//www.' || ?2))"
+            " LIMIT ?3",
+            (command, f"{site}/", limit),
+        )
+        return [url for (url,) in rows]
+
+
+def _words(form: Form) -> str:
+    """What a search for the form may match."""
+    lines = [form.heading]
+    for field in form.inputs:
+        options = ", ".join(option.text for option in field.options[:_OPTIONS_INDEXED])
+        lines.append(": ".join(filter(None, (field.label or field.placeholder, options))))
+    return "\n".join(filter(None, [*lines, *form.buttons]))
+
+
+class Answers:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, form: int, answer: Answer) -> None:
+        self._db.execute("INSERT INTO answers (form, answer) VALUES (?, ?)", (form, _json(answer)))
+
+    def of_form(self, form: int) -> list[tuple[int, Answer]]:
+        rows = self._db.execute(
+            "SELECT id, answer FROM answers WHERE form = ? ORDER BY id", (form,)
+        )
+        return [(number, msgspec.json.decode(text, type=Answer)) for number, text in rows]
+
+    def forget(self, form: int, since: int = 0) -> None:
+        self._db.execute("DELETE FROM answers WHERE form = ? AND id >= ?", (form, since))

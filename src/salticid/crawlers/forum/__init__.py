@@ -1,0 +1,1 @@
+"""`forum`: every post of a forum, on any forum software."""

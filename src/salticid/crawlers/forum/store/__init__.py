@@ -1,0 +1,1 @@
+"""The forum crawler's tables."""

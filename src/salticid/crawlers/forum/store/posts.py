@@ -1,0 +1,188 @@
+"""Storing posts. A post keeps its id and its position for good, even when it is gone."""
+
+import re
+import sqlite3
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+import msgspec
+
+from salticid.crawlers.forum.extraction.model import Post
+from salticid.crawlers.forum.store.post_matching import (
+    Known,
+    Showing,
+    digest_of,
+    known_where,
+    match,
+)
+from salticid.store.queries import number
+from salticid.store.runs import Facts
+
+_LAST_CHANGE = "posts.last_change"
+_CONTENT = (
+    "site_id, digest, url, author, date, date_text, language, accepted, quotes, links,"
+    " attachments, text, html"
+)
+_VALUES = ", ".join(f":{name}" for name in _CONTENT.split(", "))
+_QUOTED_START = 40
+_POSTS_LOOKED_BACK = 300
+
+
+class Posts:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._facts = Facts(db)
+        highest = number(self._db, "SELECT max(change) FROM posts")
+        self._changes = count(1 + max(highest, self._facts.get(_LAST_CHANGE, 0)))
+        self.added = 0
+        self.edited = 0
+
+    def put_page(
+        self, at: Showing, posts: Sequence[Post], language: str | None, fetched_at: str
+    ) -> int:
+        """Returns how many of the posts belong to this page, rather than to an earlier one."""
+        matches = match(self._db, at, posts)
+        self._drop_misread(at, {known.id for known in matches if known})
+        own = [
+            (post, known)
+            for post, known in zip(posts, matches, strict=True)
+            if not (known and _is_repeat(known, at))
+        ]
+        last_known = max((place for place, (_, known) in enumerate(own) if known), default=-1)
+        position = self._end_of_pages(at, at.page - 1) if own else 0
+        for place, (post, known) in enumerate(own):
+            values = _content(post) | at._asdict() | {"language": language, "at": fetched_at}
+            values["change"] = next(self._changes)
+            if known:
+                self._update(known, values)
+                position = number(self._db, "SELECT position FROM posts WHERE id = ?", known.id)
+                continue
+            if place == last_known + 1:
+                position = self._end_of_pages(at, at.page)
+            position += 1
+            self._insert(values | {"position": position}, post)
+        return len(own)
+
+    def count_in(self, thread: int) -> int:
+        return number(
+            self._db, "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL", thread
+        )
+
+    def touch(self, thread: int) -> None:
+        """Have the search index take up a thread's posts again."""
+        for known in known_where(self._db, "thread = ?", thread):
+            query = "UPDATE posts SET change = ? WHERE id = ?"
+            self._db.execute(query, (next(self._changes), known.id))
+
+    def mark_gone(self, forum: int, round: int, moment: str) -> int:
+        """Those not seen in this round, in the threads that were read to the end or are gone."""
+        return self._db.execute(
+            "UPDATE posts SET gone_at = ?3 WHERE gone_at IS NULL AND round < ?2 AND thread IN ("
+            " SELECT owner FROM forum_pages WHERE forum = ?1 AND role = 'thread' AND round = ?2"
+            " GROUP BY owner HAVING min(number) = 1 AND max(state IN ('read', 'gone'))"
+            " AND min(state IN ('read', 'gone', 'useless')))",
+            (forum, round, moment),
+        ).rowcount
+
+    def _update(self, known: Known, values: dict[str, Any]) -> None:
+        is_reread = known.round == values["round"]
+        text = values["date_text"]
+        if known.date and not is_reread and (text == known.date_text or ":" not in (text or "")):
+            # "2 hours ago" was more exact than the "3 years ago" that it has become.
+            values |= {"date": known.date, "date_text": known.date_text}
+        self.edited += known.digest != values["digest"] and not is_reread
+        values["id"] = known.id
+        self._db.execute(
+            f"UPDATE posts SET ({_CONTENT}) = ({_VALUES}), change = :change"
+            f" WHERE id = :id AND ({_CONTENT}) IS NOT ({_VALUES})",
+            values,
+        )
+        self._db.execute(
+            "UPDATE posts SET page = :page, round = :round, fetched_at = :at, gone_at = NULL"
+            " WHERE id = :id",
+            values,
+        )
+
+    def _insert(self, values: dict[str, Any], post: Post) -> None:
+        thread, position = values["thread"], values["position"]
+        if known_where(self._db, "thread = ? AND position = ?", thread, position):
+            self._shift(thread, position, 1)
+        self._db.execute(
+            f"INSERT INTO posts (change, thread, position, page, round, response, reply_to,"
+            f" fetched_at, {_CONTENT}) VALUES (:change, :thread, :position, :page, :round,"
+            f" :response, :reply_to, :at, {_VALUES})",
+            values | {"reply_to": self._quoted_post(thread, position, post)},
+        )
+        self.added += 1
+
+    def _end_of_pages(self, at: Showing, last: int) -> int:
+        """The last position up to that page, with room left for pages that could not be read."""
+        row = self._db.execute(
+            "SELECT page, position FROM posts WHERE thread = ? AND page <= ?"
+            " ORDER BY page DESC, position DESC LIMIT 1",
+            (at.thread, last),
+        ).fetchone()
+        page, position = row or (0, 0)
+        missing = max(at.page - 1 - page, 0)
+        size = missing and len(known_where(self._db, "thread = ? AND page = ?", at.thread, page))
+        return int(position + missing * size)
+
+    def _drop_misread(self, at: Showing, matched: set[int]) -> None:
+        """What an earlier reading of this response took for a post, and this one does not."""
+        clause = "thread = ? AND page = ? AND response = ? ORDER BY +position DESC"
+        for known in known_where(self._db, clause, at.thread, at.page, at.response):
+            if known.id not in matched:
+                # The search index must never meet this post's change number again.
+                self._facts.put(_LAST_CHANGE, next(self._changes))
+                self._db.execute("DELETE FROM posts WHERE id = ?", (known.id,))
+                self._db.execute(
+                    "UPDATE posts SET reply_to = NULL WHERE thread = ? AND reply_to = ?",
+                    (at.thread, known.id),
+                )
+                self._shift(at.thread, known.position, -1)
+                self.added = max(0, self.added - 1)
+
+    def _shift(self, thread: int, start: int, step: int) -> None:
+        query = "UPDATE posts SET position = position + ? WHERE thread = ? AND position >= ?"
+        self._db.execute(query, (step, thread, start))
+
+    def _quoted_post(self, thread: int, position: int, post: Post) -> int | None:
+        """The earlier post that its first quote links to, or else repeats."""
+        for quote in post.quotes[:3]:
+            for site_id in re.findall(r"\d+", (quote.url or "").split("/", 3)[-1])[-1:]:
+                for known in known_where(self._db, "thread = ? AND site_id = ?", thread, site_id):
+                    if quote.author in (None, known.author) and known.position < position:
+                        return known.id
+            start = quote.text.partition("\n")[0][:_QUOTED_START].rstrip("….")
+            source = start and number(
+                self._db,
+                "SELECT id FROM posts WHERE thread = ?1 AND position BETWEEN ?2 - ?3 AND ?2 - 1"
+                " AND (?4 IS NULL OR author = ?4) AND instr(text, ?5) ORDER BY position DESC",
+                *(thread, position, _POSTS_LOOKED_BACK, quote.author, start),
+            )
+            if source:
+                return source
+        return None
+
+
+def _is_repeat(known: Known, at: Showing) -> bool:
+    """Some threads show their first post, or their best, on every page."""
+    return known.page < at.page and (known.round == at.round or known.position == 1)
+
+
+def _content(post: Post) -> dict[str, Any]:
+    quotes = [{"author": quote.author, "text": quote.text} for quote in post.quotes]
+    lists = {"quotes": quotes, "links": post.links, "attachments": post.attachments}
+    return {
+        "site_id": post.id,
+        "digest": digest_of(post),
+        "url": post.permalink,
+        "author": post.author,
+        "date": post.date,
+        "date_text": post.date_text,
+        "accepted": post.accepted,
+        "text": post.text,
+        "html": post.html,
+        **{name: msgspec.json.encode(value).decode() for name, value in lists.items()},
+    }

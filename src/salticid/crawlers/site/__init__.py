@@ -1,0 +1,1 @@
+"""`crawl`: whole sites, breadth first."""

@@ -1,0 +1,1 @@
+"""`crawl --topic`: a best-first crawl toward a topic."""

@@ -1,0 +1,85 @@
+"""The user's logins in one run: where they apply, what they may open, and what to say of them."""
+
+import logging
+from collections import Counter
+
+from salticid.core.blocking import (
+    FORBIDDEN,
+    LAPSED,
+    LOGIN,
+    LOGIN_WANTED,
+    MISSING,
+    TO_HOME,
+    BlockPage,
+)
+from salticid.core.crawl import Candidate
+from salticid.core.fetch import Response
+from salticid.core.text import counted
+from salticid.core.url import host_of, url_key
+from salticid.engine.blocking.queries import refused_urls
+from salticid.engine.run import Run
+from salticid.page.blocking.addresses import falls_to_home
+
+_REFUSAL = BlockPage(FORBIDDEN, "")
+
+
+class Logins:
+    def __init__(self, parts: Run) -> None:
+        self._parts = parts
+        self.is_open_ended = parts.urls.command in ("crawl", "forms")
+        """Not so a forum's crawl, whose gate knows a private board from a lapsed login."""
+        troubles = parts.store.hosts.troubles()
+        self._paused = {host for host, why in troubles.items() if why in (LAPSED, LOGIN_WANTED)}
+        self._retried: set[int] = set()
+        self._closed: Counter[bool] = Counter()
+        """The URLs behind a login, by whether the user has one there."""
+        if flaw := parts.cookies.flaw(parts.scope.sites):
+            logging.getLogger("salticid").warning(f"{flaw[0].upper()}{flaw[1:]}.")
+        if parts.settings.manners.cookies and self.is_open_ended:
+            self._retry_refused()
+
+    def covers(self, host: str) -> bool:
+        """Whether a wall there may mean that a login has lapsed."""
+        return self.is_open_ended and (host in self._paused or self._parts.cookies.has_login(host))
+
+    def hint_of_lapse(self, candidate: Candidate, response: Response) -> BlockPage | None:
+        """Some sites send a stranger away, or to the home page, without a word of logging in."""
+        if not self.covers(host_of(candidate.url)):
+            return None
+        if response.status == 403:
+            return _REFUSAL
+        target = response.redirect_target()
+        if target and candidate.source != "query" and falls_to_home(candidate.url, target):
+            home = self._parts.urls.get(url_key(target))
+            return TO_HOME if home and home.state == "fetched" else None
+        return None
+
+    def may_have_lapsed(self, candidate: Candidate, wall: BlockPage) -> bool:
+        is_telling = wall.reason != MISSING or wall == TO_HOME
+        is_news = candidate.key not in self._retried
+        return is_telling and is_news and self.covers(host_of(candidate.url))
+
+    def cause(self, host: str) -> str:
+        return LAPSED if self._parts.cookies.has_login(host) else LOGIN_WANTED
+
+    def count(self, candidate: Candidate, wall: BlockPage, number: int) -> None:
+        if self.is_open_ended and wall.reason in (LOGIN, FORBIDDEN):
+            self._closed[self._parts.cookies.has_login(host_of(candidate.url))] += number
+
+    def notes(self) -> list[str]:
+        notes = []
+        if closed := self._closed[True]:
+            notes.append(
+                f"Your login did not open {counted(closed, 'URL')}; "
+                "if it has lapsed, run the same command with fresh --cookies."
+            )
+        if closed := self._closed[False]:
+            notes.append(f"Behind a login: {counted(closed, 'URL')}. Members can pass --cookies.")
+        return notes
+
+    def _retry_refused(self) -> None:
+        parts = self._parts
+        refused = refused_urls(parts.store.db, parts.urls.command)
+        keys = [key for key, url in refused if parts.cookies.has_login(host_of(url))]
+        self._retried.update(keys)
+        parts.frontier.add([entry.candidate for entry in parts.urls.find(keys)])

@@ -1,0 +1,119 @@
+"""Redirects that end at a wall, traced back to the URLs that were asked for."""
+
+from collections import deque
+
+from msgspec.structs import replace
+
+from salticid.core.blocking import LOGIN, BlockPage
+from salticid.core.crawl import Candidate
+from salticid.core.limits import REDIRECTS
+from salticid.core.url import url_key
+from salticid.engine.blocking.queries import unmark_gone
+from salticid.engine.run import Run
+from salticid.page.blocking.addresses import entrance_of, names_login
+from salticid.page.blocking.logins import says_login
+from salticid.store.urls import UrlEntry
+
+TO_LOGIN = BlockPage(LOGIN, "it redirects to a login page")
+ON_THE_WAY = "reached only by a redirect to a wall"
+_REDIRECTS_REMEMBERED = 500
+_ENTRANCES_REMEMBERED = 50_000
+
+
+class RedirectTracer:
+    """A redirect to a login page is followed at first, since it may come back with a session."""
+
+    def __init__(self, parts: Run) -> None:
+        self._parts = parts
+        self._entrances: dict[str, BlockPage] = {}
+        # Several requests are out at once, so others have gone the same way before we know.
+        self._latest: deque[tuple[str, int]] = deque(maxlen=_REDIRECTS_REMEMBERED)
+
+    def note_entrance(self, url: str, wall: BlockPage) -> None:
+        """Later redirects to this URL need not be followed."""
+        if len(self._entrances) >= _ENTRANCES_REMEMBERED:
+            self._entrances.clear()
+        self._entrances[entrance_of(url)] = TO_LOGIN if wall.reason == LOGIN else wall
+
+    def wall_ahead(self, candidate: Candidate, target: str) -> BlockPage | None:
+        """The wall that a redirect leads to, if that is known without following it."""
+        entrance, key = entrance_of(target), url_key(target)
+        self._latest.append((entrance, candidate.key))
+        if key == candidate.key:
+            return None
+        if entrance in self._entrances:
+            return self._entrances[entrance]
+        end = self._parts.urls.destination(key)
+        if end is None or end.state == "skipped":
+            is_unseen = names_login(target) and not self._may_follow(candidate, target)
+            return TO_LOGIN if is_unseen else None
+        if end.state == "queued" and (end.candidate.hops or end.candidate.key == candidate.key):
+            return None
+        if end.reason == LOGIN or names_login(end.candidate.url):
+            return TO_LOGIN
+        return self._entrances.get(entrance_of(end.candidate.url))
+
+    def seeks_login(self, candidate: Candidate) -> bool:
+        """Whether the link that was followed promised a login page."""
+        for _ in range(REDIRECTS):
+            entry = None if _is_first(candidate) else self._parts.urls.get(candidate.via or 0)
+            if entry is None:
+                break
+            candidate = entry.candidate
+        return names_login(candidate.url) or says_login(candidate.anchor)
+
+    def retrace(self, last: Candidate, wall: BlockPage) -> list[Candidate]:
+        """Undo the redirects to `last`. Returns the URLs that they began at, each as taken."""
+        frontier = self._parts.frontier
+        firsts: list[Candidate] = []
+        steps, seen = [last], {last.key}
+        for step in steps:
+            earlier = []
+            if step is last or not _is_first(step):
+                self.note_entrance(step.url, wall)
+                earlier = self._redirected_to(step)
+            if not _is_first(step):
+                self._forget(step, is_queued=step is last)
+            else:
+                firsts.append(step)
+                step.hops = 0
+                if step is not last:
+                    frontier.add([step])
+                    frontier.take(step)
+            for entry in earlier:
+                if entry.candidate.key not in seen:
+                    seen.add(entry.candidate.key)
+                    steps.append(entry.candidate)
+                    self._undo(entry, step)
+        return firsts
+
+    def _redirected_to(self, step: Candidate) -> list[UrlEntry]:
+        entrance = entrance_of(step.url)
+        keys = {key for each, key in self._latest if each == entrance}
+        if step.hops and step.via is not None:
+            keys.add(step.via)
+        found = self._parts.urls.find(sorted(keys))
+        return [entry for entry in found if entry.state == "redirected"]
+
+    def _undo(self, redirect: UrlEntry, step: Candidate) -> None:
+        frontier = self._parts.frontier
+        unmark_gone(self._parts.store.db, redirect.candidate.key, redirect.run)
+        target = frontier.loaded(url_key(redirect.detail or step.url))
+        if target and not (_is_first(target) or frontier.is_taken(target.key)):
+            self._forget(target, is_queued=True)
+
+    def _forget(self, step: Candidate, is_queued: bool) -> None:
+        """A skipped URL is fetched again when a redirect leads to it."""
+        if is_queued:
+            self._parts.frontier.settle(step, "skipped", ON_THE_WAY)
+        else:
+            self._parts.urls.put([step], "skipped", ON_THE_WAY, run=self._parts.run)
+
+    def _may_follow(self, candidate: Candidate, target: str) -> bool:
+        rules = self._parts.robots.rules(target)
+        onward = replace(candidate, url=target, hops=candidate.hops + 1)
+        return not self._parts.scope.refusal(onward) and (rules is None or rules.allows(target))
+
+
+def _is_first(step: Candidate) -> bool:
+    return not step.hops or step.via is None

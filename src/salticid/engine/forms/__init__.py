@@ -1,1 +1,0 @@
-"""The mission of `forms`."""

@@ -1,0 +1,184 @@
+"""Fetching what one page's scripts ask for, under the crawl's own rules."""
+
+import asyncio
+from collections import OrderedDict
+from weakref import WeakValueDictionary
+
+from salticid.core.blocking import CHALLENGE, BlockPage
+from salticid.core.crawl import Candidate
+from salticid.core.fetch import PASSING_STATUSES, FetchError, Job, Outcome, Response
+from salticid.core.limits import ATTEMPTS, MEGABYTE, REDIRECTS, URL_LENGTH
+from salticid.core.url import host_name, host_of, origin_of, site_of, web_url
+from salticid.core.warc import parse_response
+from salticid.engine.actions import acts
+from salticid.engine.rendering import rules
+from salticid.engine.run import Run
+from salticid.engine.scheduler import ScriptRequest
+from salticid.net.browser import limits
+from salticid.net.browser.messages import Answer, Ask
+from salticid.page.responses import content_of
+
+_CACHE_BYTES = 50 * MEGABYTE
+_ENTRY_BYTES = 2_000
+_LOOK_SECONDS = 0.05
+
+Key = tuple[str, str, bytes | None]
+"""The page's origin, and the request's URL and body."""
+
+
+class Cache:
+    """The latest answers of a run. A request that is out is waited for, not repeated."""
+
+    def __init__(self) -> None:
+        self.answers: OrderedDict[Key, Answer] = OrderedDict()
+        self._bytes = 0
+        self._locks: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
+
+    def lock(self, key: Key) -> asyncio.Lock:
+        return self._locks.setdefault(key, asyncio.Lock())
+
+    def put(self, key: Key, answer: Answer) -> None:
+        self.answers[key] = answer
+        self._bytes += len(answer.content) + _ENTRY_BYTES
+        while self._bytes > _CACHE_BYTES:
+            self._bytes -= len(self.answers.popitem(last=False)[1].content) + _ENTRY_BYTES
+
+
+class Loader:
+    def __init__(self, parts: Run, cache: Cache, page_url: str) -> None:
+        self._parts = parts
+        self._cache = cache
+        self._page_url = page_url
+        self._answers: dict[Key, Answer | None] = {}
+        self._requests = 0
+        self._bytes = 0
+        self._is_closed = False
+        self.is_cut_short = False
+        """Whether the budget ran out, or the page's own host was set aside."""
+        self.wall: BlockPage | None = None
+        """One that the page's own site put before a request."""
+        self.was_barred = False
+        self.has_failed = False
+        """Whether the page's own site kept failing a request that may work another day."""
+
+    def close(self) -> None:
+        """Requests that still wait their turn are not made."""
+        self._is_closed = True
+
+    async def load(self, ask: Ask) -> Answer | None:
+        url = web_url(self._page_url, ask.url)
+        if url is None or not rules.only_reads(ask):
+            return None
+        key = origin_of(self._page_url), url, ask.body
+        async with self._cache.lock(key):
+            if key in self._answers:
+                return self._answers[key]
+            if key in self._cache.answers:
+                self._cache.answers.move_to_end(key)
+                return self._cache.answers[key]
+            answer = self._answers[key] = await self._follow(ask._replace(url=url))
+            is_lasting = answer and (ask.is_script or rules.may_be_reused(answer.headers))
+            if answer and is_lasting and answer.status in (200, 404):
+                self._cache.put(key, answer)
+            return answer
+
+    async def _follow(self, ask: Ask) -> Answer | None:
+        """Redirects are followed here, since the browser would not ask us again."""
+        url, body = ask.url, ask.body
+        for _ in range(REDIRECTS + 1):
+            response = await self._fetch(ask, url, body)
+            if response is None:
+                return None
+            target = response.redirect_target()
+            if target is None:
+                return self._answer(ask, response)
+            url, body = target, body if response.status in (307, 308) else None
+        return None
+
+    def _answer(self, ask: Ask, response: Response) -> Answer | None:
+        if not (ask.is_script or rules.may_read(self._page_url, response)):
+            return None
+        try:
+            content = content_of(response)
+        except FetchError:
+            return None
+        self._bytes += len(content)
+        if self._bytes > limits.BYTES:
+            return None
+        return Answer(response.status, rules.headers_to_show(response), content)
+
+    async def _fetch(self, ask: Ask, url: str, body: bytes | None) -> Response | None:
+        if not await self._is_allowed(url):
+            return None
+        for attempts in range(ATTEMPTS):
+            outcome = await self._send(ScriptRequest(self._job(ask, url, body), attempts))
+            if outcome is None:
+                return None
+            if outcome.wall and self._is_own(url):
+                self.wall = outcome.wall
+            if outcome.wall and outcome.wall.reason == CHALLENGE:
+                return None
+            if not _may_pass(outcome):
+                break
+        else:
+            self.has_failed |= self._is_own(url)
+        return None if outcome is None or outcome.failure else parse_response(outcome.record)
+
+    async def _is_allowed(self, url: str) -> bool:
+        parts = self._parts
+        if len(url) > URL_LENGTH or acts(url):
+            return False
+        if parts.scope.refusal(Candidate(0, url, source="check")):
+            return False
+        while (robots := parts.robots.rules(url)) is None:
+            if self._must_give_up(url) or origin_of(url) in parts.robots.dead_ends:
+                return False
+            if not parts.robots.is_awaited(url):
+                if not self._may_ask():
+                    return False
+                parts.robots.send_for(url, is_detour=host_of(url) == host_of(self._page_url))
+            await asyncio.sleep(_LOOK_SECONDS)
+        is_allowed = robots.allows(url)
+        self.was_barred |= not is_allowed and self._is_own(url)
+        return is_allowed
+
+    def _job(self, ask: Ask, url: str, body: bytes | None) -> Job:
+        """The user's login, and trust in a private host, serve that site's own pages alone."""
+        scope, is_own = self._parts.scope, self._is_own(url)
+        job = Job(0, url, "script", scope.bounds.allow_private or (is_own and scope.trusts(url)))
+        job.headers = rules.headers_to_send(ask, url)
+        job.form_data = body.decode() if body else None
+        if is_own and (cookie := self._parts.cookies.header(url)):
+            job.headers["Cookie"] = cookie
+        return job
+
+    async def _send(self, load: ScriptRequest) -> Outcome | None:
+        if self._must_give_up(load.url) or not self._may_ask():
+            return None
+        self._parts.scheduler.add_errand(host_of(load.url), load)
+        while not (await asyncio.wait([load.outcome], timeout=_LOOK_SECONDS))[0]:
+            if not load.is_sent and self._must_give_up(load.url):
+                load.outcome.cancel()
+                return None
+        return load.outcome.result()
+
+    def _may_ask(self) -> bool:
+        """Counts a request against the page's limits."""
+        self._requests += 1
+        return self._requests <= limits.REQUESTS and self._bytes <= limits.BYTES
+
+    def _must_give_up(self, url: str) -> bool:
+        parts, host = self._parts, host_of(url)
+        is_aside = host in parts.scheduler.troubles
+        if parts.tally.budget_spent or (is_aside and host == host_of(self._page_url)):
+            self.is_cut_short = True
+        return self._is_closed or self.is_cut_short or is_aside
+
+    def _is_own(self, url: str) -> bool:
+        return site_of(host_name(url)) == site_of(host_name(self._page_url))
+
+
+def _may_pass(outcome: Outcome) -> bool:
+    if outcome.failure:
+        return outcome.failure.blame in ("passing", "worker")
+    return outcome.response is not None and outcome.response.status in (429, *PASSING_STATUSES)

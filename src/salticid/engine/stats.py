@@ -1,0 +1,83 @@
+"""Counting what a run has done."""
+
+import time
+from collections import deque
+
+from salticid.core.crawl import RELEVANT
+from salticid.core.page import PageContent
+from salticid.core.progress import Find, Progress
+from salticid.core.settings import Budget
+
+BEST_FINDS = 5
+_RATE_WINDOW = 20.0
+
+
+class RunStats:
+    def __init__(self, budget: Budget, has_topic: bool) -> None:
+        self._budget = budget
+        self._started = time.monotonic()
+        self._marks: deque[tuple[float, int]] = deque()
+        self.requests = 0
+        self.pages = 0
+        self.relevant = 0 if has_topic else None
+        self.failed = 0
+        self.skipped = 0
+        self.size = 0
+        """The collection's bytes at the last commit, plus a guess for what came since."""
+        self.best: list[Find] = []
+        self.found: dict[str, int] = {}
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def out_of_time(self) -> bool:
+        return self._budget.seconds is not None and self.seconds >= self._budget.seconds
+
+    @property
+    def budget_spent(self) -> bool:
+        budget = self._budget
+        if budget.requests is not None and self.requests >= budget.requests:
+            return True
+        return self.out_of_time or (budget.size is not None and self.size >= budget.size)
+
+    def count_page(self, reading: PageContent, relevance: float | None, duplicate: bool) -> None:
+        self.pages += 1
+        self.size += 2 * len(reading.text)
+        if self.relevant is None or relevance is None or relevance < RELEVANT:
+            return
+        self.relevant += 1
+        if not duplicate:
+            finds = [*self.best, Find(relevance, reading.title, reading.url)]
+            self.best = sorted(finds, reverse=True)[:BEST_FINDS]
+
+    def snapshot(self, queued: int) -> Progress:
+        return Progress(
+            requests=self.requests,
+            pages=self.pages,
+            relevant=self.relevant,
+            failed=self.failed,
+            skipped=self.skipped,
+            queued=queued,
+            seconds=self.seconds,
+            seconds_left=self._seconds_left(queued),
+            best=tuple(self.best),
+            found=dict(self.found),
+        )
+
+    def _seconds_left(self, queued: int) -> float | None:
+        """At the recent rate, until the budget or the queue ends. A topic's queue need not end."""
+        now = self.seconds
+        if self.requests:
+            self._marks.append((now, self.requests))
+        while len(self._marks) > 2 and now - self._marks[1][0] > _RATE_WINDOW:
+            self._marks.popleft()
+        requests_left = [queued] if self.relevant is None else []
+        if self._budget.requests is not None:
+            requests_left.append(self._budget.requests - self.requests)
+        estimates = [] if self._budget.seconds is None else [self._budget.seconds - now]
+        then, requests_then = self._marks[0] if self._marks else (now, 0)
+        if requests_left and self.requests > requests_then:
+            estimates.append(min(requests_left) * (now - then) / (self.requests - requests_then))
+        return max(0.0, min(estimates)) if estimates else None

@@ -1,0 +1,121 @@
+"""Finding the files to import, and dressing each as a response."""
+
+import os
+import re
+import stat
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from salticid.core.errors import UsageError
+from salticid.core.fetch import Response
+from salticid.core.files import wide_encoding
+from salticid.core.limits import DOCUMENT_BYTES, PAGE_BYTES
+from salticid.core.text import counted, timestamp
+from salticid.core.warc import as_response
+from salticid.importing.records import has_warc_name
+from salticid.net.media import is_pdf, names_other_media
+from salticid.page.encoding import to_utf8
+from salticid.store.folder import DATABASE
+
+_TYPES = {
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "text/html"),
+    **dict.fromkeys((".txt", ".text", ".md", ".markdown", ".rst"), "text/plain"),
+    ".pdf": "application/pdf",
+}
+_UNKNOWN_TYPE = "application/octet-stream"
+_SNIFFED_BYTES = 512
+_STARTS_LIKE_A_PAGE = re.compile(
+    rb"%PDF-|(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html", re.IGNORECASE
+)
+_ENDINGS_NAMED = 4
+
+
+def find_files(paths: Sequence[Path], note: Callable[[str], None]) -> list[Path]:
+    """A file that is named is taken whatever it is. Raises UsageError if there is none."""
+    files: list[Path] = []
+    others: Counter[str] = Counter()
+    for path in paths:
+        if path.is_dir():
+            for found in _walk(path.resolve(), note):
+                if _is_wanted(found):
+                    files.append(found)
+                else:
+                    others[found.suffix.lower() or "no ending"] += 1
+        elif path.is_file():
+            files.append(path.resolve())
+        else:
+            raise UsageError(f"there is no file or folder at {path}; check the path")
+    if not files:
+        where = paths[0] if len(paths) == 1 else "what was named"
+        raise UsageError(f"there is no HTML, PDF, text or WARC file in {where}; check the path")
+    if others:
+        endings = ", ".join(ending for ending, _ in others.most_common(_ENDINGS_NAMED))
+        note(f"Passed over {counted(others.total(), 'file')} of other kinds, such as {endings}.")
+    return list(dict.fromkeys(files))
+
+
+def read_file(path: Path) -> Response:
+    with path.open("rb") as file:
+        body = file.read(DOCUMENT_BYTES + 1)
+    content_type = _TYPES.get(path.suffix.lower(), _UNKNOWN_TYPE)
+    if len(body) <= PAGE_BYTES and not is_pdf(content_type, body):
+        body, charset = _with_charset(body)
+        content_type += f"; charset={charset}" if charset else ""
+    return as_response(path.as_uri(), content_type, body, timestamp())
+
+
+def _with_charset(body: bytes) -> tuple[bytes, str | None]:
+    """A page that was saved again often declares the encoding that it had before.
+
+    The bytes are changed only where no label would make a browser read them rightly.
+    """
+    if wide := wide_encoding(body):
+        if wide == "utf-32":
+            return body.decode(wide, "replace").encode(), "utf-8"
+        return body, "utf-16be" if wide == "utf-16-be" else "utf-16"
+    if body.isascii():
+        return body, None
+    if _is_utf8(body):
+        return body, "utf-8"
+    if b"\0" not in body and not _is_utf8(to_utf8(body)):
+        return to_utf8(body, is_markup=False), "utf-8"
+    return body, None
+
+
+def _is_utf8(body: bytes) -> bool:
+    try:
+        body.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _walk(top: Path, note: Callable[[str], None]) -> Iterator[Path]:
+    """Hidden files, links to folders and collections inside it are passed over."""
+
+    def unreadable(error: OSError) -> None:
+        note(f"Could not look into {error.filename}: {error.strerror}.")
+
+    for name, inner, names in os.walk(top, onerror=unreadable):
+        folder = Path(name)
+        # os.walk leaves symbolic links alone, but follows Windows' junctions.
+        if folder != top and (DATABASE in names or folder.resolve() != folder):
+            inner.clear()
+            continue
+        inner[:] = sorted(each for each in inner if not each.startswith("."))
+        yield from (folder / each for each in sorted(names) if not each.startswith("."))
+
+
+def _is_wanted(path: Path) -> bool:
+    """By its ending, or by its start, since a mirror has pages named like `show.php?id=2`."""
+    has_known_ending = path.suffix.lower() in _TYPES or has_warc_name(path)
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            return False
+        if has_known_ending or names_other_media(path.as_uri()):
+            return has_known_ending
+        with path.open("rb") as file:
+            return _STARTS_LIKE_A_PAGE.match(file.read(_SNIFFED_BYTES)) is not None
+    except OSError:
+        return has_known_ending  # so that the import names the cause

@@ -1,0 +1,209 @@
+"""Storing imported responses as a crawl would have. Importing them again changes nothing."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from salticid.core.crawl import FIRST, Candidate, Rating
+from salticid.core.errors import SalticidError, UnreadableError
+from salticid.core.fetch import FetchError, Response
+from salticid.core.page import PageContent
+from salticid.core.progress import Progress
+from salticid.core.settings import Budget
+from salticid.core.text import counted
+from salticid.core.url import url_key
+from salticid.core.warc import conversion_record, digest, response_record
+from salticid.crawlers.site.crawler import COMMAND as CRAWL
+from salticid.crawlers.site.crawler import make_strategy
+from salticid.crawlers.topic.trainer import TopicTrainer
+from salticid.engine.crawler import Notify
+from salticid.engine.scope import NOT_TEXT
+from salticid.engine.stats import RunStats
+from salticid.importing.files import read_file
+from salticid.importing.records import BrokenWarcError, is_warc
+from salticid.importing.warcs import Capture, Original, read_warc
+from salticid.ml.simhash import fingerprint
+from salticid.net import media
+from salticid.page.blocking.responses import wall_in_page, wall_in_refusal
+from salticid.page.page import read_page
+from salticid.page.responses import parse
+from salticid.search.indexer import Indexer
+from salticid.store.folder import Store
+from salticid.store.pages import Placement
+from salticid.store.urls import NOINDEX, State, Urls
+
+COMMAND = "add"
+_FORM_RESULT = "answer to a POST"
+_LONE_REVISIT = "revisit without its original"
+_COMMIT_SECONDS = 1.0
+_FAILURES_NAMED = 5
+
+
+class Importer:
+    def __init__(self, store: Store, indexer: Indexer, report: Callable[[Progress], None]) -> None:
+        self._store = store
+        self._indexer = indexer
+        self._report = report
+        self._run = store.runs.begin(COMMAND)
+        self._urls = Urls(store.db, COMMAND)
+        self._tally = RunStats(Budget(), has_topic=False)
+        self._committed_at = time.monotonic()
+        self._files_left = 0
+        self._known = 0
+        self._skipped: Counter[str] = Counter()
+        self._notes: list[str] = []
+
+    def run(self, files: Sequence[Path], notify: Notify) -> Progress:
+        for done, path in enumerate(files, 1):
+            self._files_left = len(files) - done
+            if is_warc(path):
+                self._add_warc(path)
+            else:
+                self._add_file(path)
+        if self._skipped:
+            reasons = ", ".join(f"{why} ({count:,})" for why, count in self._skipped.most_common())
+            self._notes.append(f"Skipped: {reasons}.")
+        if not (self._tally.pages or self._known):
+            cause = self._notes[0] if self._notes else "There is no web page in it."
+            raise SalticidError(f"nothing could be imported. {cause}")
+        self._commit()
+        if self._store.topic is not None:
+            tutor = TopicTrainer(self._store, make_strategy(self._store.topic, notify))
+            tutor.resume(Urls(self._store.db, CRAWL))
+            tutor.judge()
+        self._store.runs.note(self._run, 0, "finished")
+        if self._known:
+            self._notes.append(f"Left as they were: {counted(self._known, 'page')} stored already.")
+        return replace(self._tally.snapshot(0), stop_reason="finished", notes=tuple(self._notes))
+
+    def _add_warc(self, path: Path) -> None:
+        count = 0
+        try:
+            for capture in read_warc(path):
+                count += 1
+                self._add(capture)
+        except BrokenWarcError as error:
+            kept = f"; kept the {counted(count, 'whole response')} before that" if count else ""
+            self._notes.append(f"{path} {error}{kept}.")
+
+    def _add_file(self, path: Path) -> None:
+        try:
+            response = read_file(path)
+        except OSError as error:
+            self._fail(path.as_uri(), "unreadable", error.strerror or "")
+        else:
+            self._add(Capture(response))
+
+    def _add(self, capture: Capture) -> None:
+        response, url = capture.response, capture.response.url
+        if not capture.is_get:
+            self._skip(url, _FORM_RESULT)
+        elif target := response.redirect_target():
+            self._settle(url, "redirected", detail=target)
+        elif capture.repeats and response.status in (200, 304):
+            self._add_revisit(response, capture.repeats)
+        elif not 200 <= response.status < 300 or response.status == 206:
+            wall = wall_in_refusal(response)
+            self._skip(url, wall.reason if wall else f"HTTP {response.status}")
+        elif not _may_be_a_page(response):
+            self._skip(url, NOT_TEXT)
+        elif self._is_stored(capture.rendered or response):
+            self._known += 1
+        elif reading := self._read(capture.rendered or response):
+            self._keep(capture, reading)
+        if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
+            self._commit()
+            self._report(self._tally.snapshot(self._files_left))
+
+    def _add_revisit(self, revisit: Response, original: Original) -> None:
+        """It has no body, so the stored page that it repeats lends one."""
+        page = self._store.pages.by_key(url_key(original.url))
+        if page and url_key(revisit.url) == url_key(page.url):
+            self._known += 1
+            return
+        if page:
+            lent = self._store.archive.read(page.response)
+            if original.fetched_at == lent.fetched_at or original.digest == digest(lent.body):
+                lent.url, lent.fetched_at = revisit.url, revisit.fetched_at
+                self._add(Capture(lent))
+                return
+        self._skip(revisit.url, _LONE_REVISIT if _may_be_a_page(revisit) else NOT_TEXT)
+
+    def _is_stored(self, response: Response) -> bool:
+        """Whether the collection has this very body at the URL, or a later one."""
+        page = self._store.pages.by_key(url_key(response.url))
+        if page is None:
+            return False
+        is_later = page.fetched_at > response.fetched_at
+        return is_later or self._store.archive.read(page.response).body == response.body
+
+    def _read(self, response: Response) -> PageContent | None:
+        """None once it is settled as something else than a page."""
+        try:
+            page = parse(response)
+            reading = read_page(page, with_context=False)
+            wall = wall_in_page(page, response)
+        except FetchError as error:
+            self._fail(response.url, error.failure.reason, error.failure.detail)
+        except UnreadableError as error:
+            self._fail(response.url, "unreadable", str(error))
+        except Exception as error:  # one bad page never stops an import
+            self._fail(response.url, "unreadable", repr(error)[:200])
+        else:
+            if wall:
+                self._skip(response.url, wall.reason, wall.evidence)
+            elif not (reading.title or reading.text or reading.links):
+                self._skip(response.url, "empty")
+            elif reading.noindex and not response.url.startswith("file:"):
+                self._skip(response.url, NOINDEX)
+            else:
+                return reading
+        return None
+
+    def _keep(self, capture: Capture, reading: PageContent) -> None:
+        store, response = self._store, capture.response
+        key, bits = url_key(response.url), fingerprint(reading.text)
+        record = response_record(response)
+        number = store.archive.add(response, record, key, self._run)
+        if rendered := capture.rendered:
+            number = store.archive.add(
+                rendered, conversion_record(rendered, record), key, self._run
+            )
+        original = store.pages.near_duplicate(key, bits)
+        store.pages.put(reading, Placement(key, number, 0, None, bits, original), Rating())
+        self._settle(response.url, "fetched")
+        self._tally.pages += 1
+
+    def _skip(self, url: str, reason: str, detail: str | None = None) -> None:
+        self._settle(url, "skipped", reason, detail)
+        self._tally.skipped += 1
+        self._skipped[reason] += 1
+
+    def _fail(self, url: str, reason: str, detail: str) -> None:
+        self._settle(url, "failed", reason, detail)
+        self._tally.failed += 1
+        if self._tally.failed <= _FAILURES_NAMED:
+            self._notes.append(f"Could not read {url}: {detail or reason}.")
+
+    def _settle(
+        self, url: str, state: State, reason: str | None = None, detail: str | None = None
+    ) -> None:
+        """Record a URL's fate for `status` and `why`. That of a stored page stands."""
+        key = url_key(url)
+        if state == "fetched" or self._store.pages.stored(key) is None:
+            candidate = Candidate(key, url, source="seed", score=FIRST)
+            self._urls.put([candidate], state, reason, detail, self._run)
+
+    def _commit(self) -> None:
+        self._store.commit()
+        self._indexer.follow()
+        self._committed_at = time.monotonic()
+
+
+def _may_be_a_page(response: Response) -> bool:
+    is_robots = response.url.split("/", 3)[3] == "robots.txt"
+    return (
+        media.may_be_readable(media.media_type(response.header("content-type"))) and not is_robots
+    )

@@ -1,0 +1,133 @@
+"""From the records of a WARC file to the responses that they captured."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from salticid.core.fetch import Response
+from salticid.core.limits import MEGABYTE
+from salticid.core.text import timestamp
+from salticid.core.url import web_url
+from salticid.core.warc import as_response
+from salticid.importing.records import BrokenWarcError, Record, header_pairs, read_records
+
+_ABOUT_THE_BYTES = ("content-type", "content-encoding")
+_STATUS_LINE = re.compile(r"(HTTP/\S+) +(\d{3})\b ?(.*)", re.ASCII)
+_FILE_URL = re.compile("file://[!-.0-~]*/[!-~]+")
+_END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
+_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[^\r\n]{0,200}\r?\n")
+
+
+class Original(NamedTuple):
+    """Where the body of a `revisit` record was captured before."""
+
+    url: str
+    fetched_at: str | None
+    digest: str
+
+
+@dataclass
+class Capture:
+    response: Response
+    is_get: bool = True
+    """False for a form's results and the like, which are not the page at their URL."""
+    repeats: Original | None = None
+    rendered: Response | None = None
+    """What a browser made of the response."""
+
+
+def read_warc(path: Path) -> Iterator[Capture]:
+    """Each whole capture of a web page or a file, and then perhaps BrokenWarcError."""
+    # A capture is held back until the next, since its request or its rendering may follow it.
+    held: Capture | None = None
+    held_ids: set[str] = set()
+    other_method_ids: set[str] = set()
+    try:
+        for record in read_records(path):
+            ids = {record.field("record-id"), record.field("concurrent-to")} - {""}
+            if record.field("type") == "request" and not record.block.startswith(b"GET "):
+                other_method_ids = ids
+                if held and ids & held_ids:
+                    held.is_get = False
+            elif held and record.field("type") == "conversion" and _converts(record, held_ids):
+                held.rendered = _rendering(record, held.response)
+            elif capture := _capture(record):
+                if held:
+                    yield held
+                held, held_ids = capture, ids
+                held.is_get = not ids & other_method_ids
+    except BrokenWarcError:
+        if held:
+            yield held
+        raise
+    if held:
+        yield held
+
+
+def _capture(record: Record) -> Capture | None:
+    kind, url = record.field("type"), _url(record.field("target-uri"))
+    if url is None or kind not in ("response", "resource", "revisit"):
+        return None
+    fetched_at = _time(record.field("date")) or timestamp()
+    response = as_response(url, record.fields.get("content-type", ""), record.block, fetched_at)
+    response.truncated = bool(record.field("truncated") or record.field("segment-number"))
+    if kind == "revisit":
+        if not _take_http_head(response):
+            response.headers = []
+        earlier_url = _url(record.field("refers-to-target-uri")) or url
+        earlier = _time(record.field("refers-to-date"))
+        return Capture(
+            response, repeats=Original(earlier_url, earlier, record.field("payload-digest"))
+        )
+    return Capture(response) if kind == "resource" or _take_http_head(response) else None
+
+
+def _converts(record: Record, ids: set[str]) -> bool:
+    return record.field("refers-to") in ids and "html" in record.fields.get("content-type", "")
+
+
+def _rendering(record: Record, sent: Response) -> Response:
+    page = as_response(sent.url, record.fields["content-type"], record.block, sent.fetched_at)
+    page.headers += [pair for pair in sent.headers if pair[0] not in _ABOUT_THE_BYTES]
+    return page
+
+
+def _url(address: str) -> str | None:
+    return address if _FILE_URL.fullmatch(address) else web_url(address, address)
+
+
+def _take_http_head(response: Response) -> bool:
+    """Move the status and the headers out of the body. False if it has none."""
+    head, *rest = _END_OF_HEAD.split(response.body, 1)
+    first, *lines = head[:MEGABYTE].decode(errors="replace").split("\n")
+    status = _STATUS_LINE.match(first.strip())
+    if status is None:
+        return False
+    response.version, response.status, response.reason = status[1], int(status[2]), status[3]
+    response.headers, response.body = header_pairs(lines), b"".join(rest)
+    if "chunked" in (response.header("transfer-encoding") or "").lower():
+        response.body = _unchunked(response.body)
+    return True
+
+
+def _unchunked(body: bytes) -> bytes:
+    """Some tools join the chunks and keep the header, so a body without chunks is left alone."""
+    chunks: list[bytes] = []
+    at = 0
+    while size := _CHUNK_SIZE.match(body, at):
+        if not int(size[1], 16):
+            return b"".join(chunks)
+        at = size.end() + int(size[1], 16)
+        chunks.append(body[size.end() : at])
+    return b"".join(chunks) if len(chunks) > 1 else body
+
+
+def _time(written: str) -> str | None:
+    try:
+        moment = datetime.fromisoformat(written)
+        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC))
+    except (ValueError, OverflowError):
+        return None

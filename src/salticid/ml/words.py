@@ -1,0 +1,106 @@
+"""The word table that ships with the package: a vector for each word or word piece."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import CompiledTokenizer, Tokenizer, models, normalizers, pre_tokenizers
+
+from salticid.ml.scripts import FOREIGN_LETTER, FOREIGN_WORD, foreign_rows, foreign_tokens
+from salticid.ml.vectors import Floats, unit
+
+TABLE_FILE = Path(__file__).with_name("words.npz")
+DIMENSIONS = 160
+_BATCH = 32
+
+
+def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:
+    """BERT's uncased tokenizer, over the given vocabulary."""
+    tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(vocabulary)}))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return tokenizer.compile()
+
+
+def tokenize(tokenizer: CompiledTokenizer, text: str) -> list[int]:
+    try:
+        return tokenizer.encode(text).ids
+    except (TypeError, UnicodeError):  # Half of a surrogate pair.
+        return tokenizer.encode(text.encode(errors="replace").decode()).ids
+
+
+class _Contents:
+    """What the table's file holds, ready for use."""
+
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as stored:
+            self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
+            rows, scales = foreign_rows(DIMENSIONS)
+            self.table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
+            self.scales: Floats = np.concatenate([stored["scales"], scales])
+            self.centre: Floats = stored["centre"]
+            self.axes: Floats = stored["axes"]
+        self.tokenizer = make_tokenizer(self.vocabulary)
+
+
+_load = cache(_Contents)
+
+
+class WordTable:
+    """Embeds a text as the sum of its words. Made by `training/distil_words.py`.
+
+    Only the first one in a process takes time to make: they all share their contents.
+    """
+
+    def __init__(self) -> None:
+        contents = _load(TABLE_FILE)
+        self.vocabulary, self._tokenizer = contents.vocabulary, contents.tokenizer
+        self._table, self._scales = contents.table, contents.scales
+        self._centre, self._axes = contents.centre, contents.axes
+
+    def tokenize(self, text: str) -> list[int]:
+        # Looking for a letter takes a sixth of the time that splitting does.
+        if text.isascii() or not FOREIGN_LETTER.search(text):
+            return tokenize(self._tokenizer, text)
+        tokens, first_foreign = [], len(self.vocabulary)
+        for place, part in enumerate(FOREIGN_WORD.split(text)):
+            if place % 2:
+                tokens += [first_foreign + row for row in foreign_tokens(part)]
+            elif part != " ":
+                tokens += tokenize(self._tokenizer, part)
+        return tokens
+
+    def look_up(self, tokens: Sequence[int]) -> Floats:
+        """The tokens' vectors. The more that a word says, the longer its vector."""
+        rows = np.array(tokens, np.intp)
+        vectors = self._table.take(rows, axis=0).astype(np.float32)
+        vectors *= self._scales.take(rows)[:, None]
+        return vectors
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """Unit vectors; zero for a text with no known word."""
+        return self._encode(map(self.tokenize, texts), len(texts))
+
+    def encode_tokens(self, texts: Sequence[Sequence[int]]) -> Floats:
+        """The same, for texts that are tokenised already."""
+        return self._encode(iter(texts), len(texts))
+
+    def _encode(self, texts: Iterator[Sequence[int]], count: int) -> Floats:
+        sums = np.zeros((count, DIMENSIONS), np.float32)
+        for start in range(0, count, _BATCH):
+            batch = list(islice(texts, _BATCH))
+            tokens = np.fromiter(chain.from_iterable(batch), np.intp)
+            # One product of matrices is several times faster than a sum for each text.
+            weights = np.zeros((len(batch), len(tokens)), np.float32)
+            owners = np.repeat(np.arange(len(batch)), [len(text) for text in batch])
+            weights[owners, np.arange(len(tokens))] = self._scales.take(tokens)
+            vectors = self._table.take(tokens, axis=0).astype(np.float32)
+            sums[start : start + _BATCH] = weights @ vectors
+        return unit(sums)
+
+    def project(self, embeddings: Floats) -> Floats:
+        """The sentence model's vectors in the table's space, where the two can be compared."""
+        return unit((embeddings - self._centre) @ self._axes)

@@ -1,0 +1,1 @@
+"""A page's visible elements as a tree of boxes, for finding repeated blocks."""

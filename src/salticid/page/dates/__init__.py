@@ -1,0 +1,1 @@
+"""Reading the dates on a page."""

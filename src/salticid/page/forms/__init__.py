@@ -1,5 +1,0 @@
-"""Reading the forms of any page: their fields, and what each form is for."""
-
-from salticid.page.forms.reader import read_forms
-
-__all__ = ["read_forms"]

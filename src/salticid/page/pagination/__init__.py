@@ -1,0 +1,1 @@
+"""Finding the links that lead to the other pages of a list."""

@@ -1,5 +1,0 @@
-"""Splitting a page of search results into records, with no code for its site."""
-
-from salticid.page.records.reader import read_results
-
-__all__ = ["read_results"]

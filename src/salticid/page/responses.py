@@ -1,0 +1,22 @@
+"""From a response, fresh or from the archive, to a page."""
+
+from datetime import datetime
+
+from salticid.core.fetch import Purpose, Response
+from salticid.net import compression, media
+from salticid.page.page import ParsedPage
+
+
+def content_of(response: Response, purpose: Purpose = "page") -> bytes:
+    """The body unpacked, or FetchError if that takes it past its cap."""
+    media_type = media.media_type(response.header("content-type"))
+    cap = media.body_cap(purpose, media_type, response.body)
+    content = compression.unpack(response.body, response.header("content-encoding"), cap)
+    if len(content) > cap and purpose != "robots":
+        raise compression.too_large(cap)
+    return content
+
+
+def parse(response: Response) -> ParsedPage:
+    fetched_at = datetime.fromisoformat(response.fetched_at)
+    return ParsedPage(content_of(response), response.url, response.header_map(), fetched_at)

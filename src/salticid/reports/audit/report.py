@@ -1,0 +1,131 @@
+"""One pass over the pages and one over their links make the audit."""
+
+from collections import Counter
+from typing import Any
+
+from salticid.core.blocklist import Blocklist
+from salticid.core.errors import SalticidError
+from salticid.core.text import timestamp
+from salticid.core.url import host_name, site_of
+from salticid.page.responses import parse
+from salticid.page.scrutiny import Scrutiny, scrutinize
+from salticid.reports.audit.bad_urls import BadUrls
+from salticid.reports.audit.content import Content, compare_sitemap, count_words
+from salticid.reports.audit.findings import CHECKS, SEVERITIES, Findings
+from salticid.reports.audit.suspicious import Suspicions
+from salticid.store.folder import Store
+from salticid.store.link_map import LinkMap
+from salticid.store.pages import PageFilter, PageRow
+
+
+def audit(store: Store, blocklist: Blocklist) -> dict[str, Any]:
+    return _Audit(store, blocklist).run()
+
+
+class _Audit:
+    def __init__(self, store: Store, blocklist: Blocklist) -> None:
+        self._store = store
+        self._blocklist = blocklist
+        self._findings = Findings()
+        self._links = LinkMap(store.db)
+        self._bad_urls = BadUrls(store, self._links, self._findings)
+        self._content = Content(self._findings)
+        self._suspicions = Suspicions(_own_sites(store))
+        self._link_schemes: Counter[str] = Counter()
+        self._pages: list[dict[str, Any]] = []
+        self._sound: dict[int, str] = {}
+
+    def run(self) -> dict[str, Any]:
+        for page in self._store.pages.rows(PageFilter()):
+            if not page.gone_at:
+                self._check_page(page)
+        self._content.finish()
+        compare_sitemap(self._store, self._sound, self._check_links(), self._findings)
+        self._bad_urls.finish()
+        findings = self._findings.listed()
+        by_check = Counter(finding["check"] for finding in findings)
+        by_severity = Counter(finding["severity"] for finding in findings)
+        return {
+            "collection": self._store.folder.resolve().name,
+            "made_at": timestamp(),
+            "counts": {severity: by_severity[severity] for severity in SEVERITIES},
+            "checks": [
+                {"check": name, **check._asdict(), "count": by_check[name]}
+                for name, check in CHECKS.items()
+            ],
+            "findings": findings,
+            "protocols": {
+                "schemes": self._tally("scheme"),
+                "http_versions": self._tally("http_version"),
+                "link_schemes": dict(self._link_schemes.most_common()),
+            },
+            "pages": self._pages,
+        }
+
+    def _tally(self, name: str) -> dict[str, int]:
+        return dict(Counter(page[name] for page in self._pages if page[name]).most_common())
+
+    def _check_page(self, page: PageRow) -> None:
+        key, words = self._links.key(page.url), count_words(page.text)
+        version, markup = self._reread(page)
+        scheme = page.url.partition(":")[0]
+        self._pages.append(
+            {"url": page.url, "words": words, "scheme": scheme, "http_version": version}
+        )
+        self._content.check_page(page, words, is_html=markup is not None)
+        if markup and not page.duplicate_of:
+            self._sound[key] = page.url
+        if markup:
+            self._check_markup(page.url, markup)
+
+    def _reread(self, page: PageRow) -> tuple[str | None, Scrutiny | None]:
+        try:
+            response = self._store.archive.read(page.response)
+            document = parse(response).document
+        except SalticidError:  # its WARC file was moved away
+            return None, None
+        version = response.version if page.url.startswith("http") else None
+        return version, scrutinize(document) if document else None
+
+    def _check_markup(self, url: str, markup: Scrutiny) -> None:
+        add = self._findings.add
+        self._link_schemes.update(markup.schemes)
+        for written in markup.malformed:
+            add("malformed", written, "it is not a valid address", url)
+        for part in markup.insecure_parts:
+            add("mixed_content", part, "a page sent over HTTPS uses it over HTTP", url)
+        for action in markup.insecure_logins:
+            add("insecure_password", action, "a password for it can be read on the way", url)
+        for anchor in markup.outward:
+            for check, evidence in self._suspicions.of_anchor(url, anchor):
+                add(check, anchor.url, evidence, url)
+
+    def _check_links(self) -> set[int]:
+        """Returns the keys of the URLs that another page links to."""
+        linked = set()
+        faults: dict[str, list[tuple[str, str]]] = {}
+        for _, page, links in self._links.links():
+            own = self._links.key(page)
+            for url, _ in links:
+                key = self._links.key(url)
+                destination = self._links.destination(key)
+                self._bad_urls.note_link(page, key, destination)
+                if destination != own:
+                    linked.add(destination)
+                if url not in faults:
+                    faults[url] = self._faults_of(url)
+                for check, evidence in faults[url]:
+                    self._findings.add(check, url, evidence, page)
+        return linked
+
+    def _faults_of(self, url: str) -> list[tuple[str, str]]:
+        faults = list(self._suspicions.of_url(url))
+        if entry := self._blocklist.match(url):
+            faults.append(("blocklisted", f"your blocklist names {entry}"))
+        return faults
+
+
+def _own_sites(store: Store) -> set[str]:
+    """The sites that the crawls started from."""
+    rows = store.db.execute("SELECT url FROM pages WHERE depth = 0 AND url LIKE 'http%'")
+    return {site_of(host_name(url)) for (url,) in rows}

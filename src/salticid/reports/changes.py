@@ -1,0 +1,57 @@
+"""What refreshes found new, changed or gone."""
+
+import difflib
+from itertools import takewhile
+from typing import Any
+
+from salticid.core.errors import SalticidError
+from salticid.core.url import url_key
+from salticid.store.changes import Change, Changes
+from salticid.store.folder import Store
+
+# Comparing takes time that grows with the square of this.
+_LINES_COMPARED = 5_000
+
+
+def latest_changes(store: Store, all_runs: bool) -> list[dict[str, Any]]:
+    """Those of the last run that found any, or all; newest first."""
+    changes = Changes(store.db).listed()
+    first = next(changes, None)
+    if first is None:
+        return []
+    rest = takewhile(lambda change: all_runs or change.run == first.run, changes)
+    return [_record(change) for change in (first, *rest)]
+
+
+def history(store: Store, url: str) -> list[dict[str, Any]]:
+    """One page's changes, newest first, each with the text before it and the lines that differ."""
+    if store.pages.by_key(url_key(url)) is None:
+        raise SalticidError(f"{url} is not a stored page; `salticid why` tells what became of it")
+    records = []
+    for change in list(Changes(store.db).listed(url_key(url))):
+        before, after = _text(store, change.before), _text(store, change.after)
+        diff = _diff(before, after) if before is not None and after is not None else []
+        records.append(_record(change) | {"text_before": before, "diff": diff})
+    return records
+
+
+def _record(change: Change) -> dict[str, Any]:
+    return {
+        "change": change.kind,
+        "url": change.url,
+        "title": change.title,
+        "at": change.at,
+        "run": change.run,
+    }
+
+
+def _text(store: Store, response: int | None) -> str | None:
+    from salticid.page.responses import parse
+
+    return None if response is None else parse(store.archive.read(response)).text
+
+
+def _diff(before: str, after: str) -> list[str]:
+    old, new = (text.splitlines()[:_LINES_COMPARED] for text in (before, after))
+    lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+    return [line for line in lines if not line.startswith("@@")]

@@ -1,1 +1,0 @@
-"""Collecting a forum: which pages to read, decided by what was learned of its site."""

@@ -1,0 +1,157 @@
+"""What is and is not a post's own words."""
+
+import msgspec
+import pytest
+
+from salticid.crawlers.forum.extraction.model import Quote, Template
+
+FILLER = [
+    "Has anybody rebuilt the gearbox on one of these lathes?",
+    "I did mine last winter, and the bearings were the hard part.",
+    "A puller makes that job a great deal easier than a hammer.",
+]
+
+
+def post(number, author, body, date=None, extra="", classes=""):
+    date = date or f"2023-03-{number + 10} 10:00"
+    return f"""<div class="post {classes}" id="p{number}0"><div class="head">
+    <a href="/user/{author}">{author}</a> <span class="date">{date}</span>
+    <a href="/forum/post/{number}0#p{number}0">#{number}</a></div>
+    <div class="post-body">{body}</div>{extra}</div>"""
+
+
+def thread(body, **options):
+    others = map(post, (1, 2, 3), ("ann", "bob", "cy"), FILLER)
+    return f"<h1>Gearbox</h1><div>{''.join(others)}{post(4, 'dee', body, **options)}</div>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "author"),
+    [
+        ("<blockquote><p>WORDS</p></blockquote>", None),
+        ("<blockquote><cite>bob wrote:</cite>WORDS</blockquote>", "bob"),
+        ("<blockquote><p>On 3/12/2023 at 10:00 AM, bob said:</p><p>WORDS</p></blockquote>", "bob"),
+        (
+            '<aside class="quote"><div class="title">bob:</div>'
+            "<blockquote>WORDS</blockquote></aside>",
+            "bob",
+        ),
+        ('<div class="quote-head">Zitat von bob</div><blockquote>WORDS</blockquote>', "bob"),
+        ("<p><b>bob</b> a écrit :</p><blockquote>WORDS</blockquote>", "bob"),
+        ('<blockquote data-quote="bob">WORDS<div>Click to expand...</div></blockquote>', "bob"),
+        (
+            "<div><div>Quote:</div><table><tr><td><div>Originally Posted by <b>bob</b></div>"
+            "<div>WORDS</div></td></tr></table></div>",
+            "bob",
+        ),
+    ],
+)
+def test_quotes_are_parted_from_their_captions_and_from_the_reply(view, markup, author):
+    words = "The bearings were the hard part."
+    last = view(thread(markup.replace("WORDS", words) + "Mine came out with a little heat.")).posts[
+        -1
+    ]
+    assert last.quotes == [Quote(author, words)]
+    assert last.text == "Mine came out with a little heat."
+
+
+def test_a_quote_links_to_its_source(view):
+    quote = '<blockquote><cite><a href="/forum/post/20#p20">bob wrote:</a></cite>Hard.</blockquote>'
+    last = view(thread(f"{quote}True.")).posts[-1]
+    assert last.quotes == [Quote("bob", "Hard.", "https://example.org/forum/post/20#p20")]
+    assert last.links == []
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        '<div class="signature">Measure twice, and then measure once more.</div>',
+        "<br>__________________<br>Measure twice, and then measure once more.",
+        "<p><em>Last edited by dee (2023-04-01 08:00)</em></p>",
+        "<div>Zuletzt bearbeitet: 01.04.2023</div>",
+        '<ul class="actions"><li><a href="/like">Like</a></li></ul><button>Report</button>',
+    ],
+)
+def test_the_sites_additions_are_left_out(view, furniture):
+    last = view(thread(f"<p>Heat the housing first, and then press.</p>{furniture}")).posts[-1]
+    assert (last.text, last.date) == (
+        "Heat the housing first, and then press.",
+        "2023-03-14T10:00:00",
+    )
+    assert last.html.replace("<br>", "") == "<p>Heat the housing first, and then press.</p>"
+
+
+def test_paragraphs_and_code_keep_their_lines(view):
+    body = "<p>Run <b>th</b>is:</p><pre><code>if worn:\n    replace()</code></pre>One<br>Two"
+    assert view(thread(body)).posts[-1].text == "Run this:\n\nif worn:\n    replace()\n\nOne\nTwo"
+
+
+def test_html_is_harmless(view):
+    body = """<p onclick="x()" style="a">1 &lt; 2 <a href="javascript:x()">here</a></p><script>x()
+    </script><img src='/a.png"onerror="x()' alt='"><b>'><iframe src="/x"></iframe>"""
+    assert view(thread(body)).posts[-1].html == (
+        "<p>1 &lt; 2 here</p>"
+        '<img src="https://example.org/a.png%22onerror=%22x()" alt="&quot;&gt;&lt;b&gt;">'
+    )
+
+
+def test_links_attachments_and_references(view):
+    body = """See <a href="https://other.example/guide">the guide</a> for the right order.
+    <img src="/img/smilies/wink.gif">
+    <a href="/uploads/big.jpg"><img src="/uploads/small.jpg"></a>"""
+    files = '<div class="attachments"><a href="/file?id=9">drawing.pdf</a></div>'
+    *others, last = view(thread(body, extra=files, classes="accepted")).posts
+    assert last.links[0] == "https://other.example/guide"
+    assert last.attachments == [
+        "https://example.org/uploads/big.jpg",
+        "https://example.org/file?id=9",
+    ]
+    assert (last.id, last.anchor, last.number) == ("40", "p40", 4)
+    assert last.permalink == "https://example.org/forum/post/40#p40"
+    assert last.accepted
+    assert not any(each.accepted for each in others)
+
+
+def test_an_unmarked_signature_is_learned_across_pages(view):
+    signature = "<br>Myford Super 7, and far too many projects"
+    template = view(thread(f"Heat the housing first.{signature}")).learn_template()
+    template = msgspec.json.decode(msgspec.json.encode(template), type=Template)
+    later = view(thread(f"Then press it out.{signature}"), template=template)
+    assert later.posts[-1].text == "Then press it out."
+
+
+def test_reading_a_page_twice_makes_no_signature_of_its_last_line(view):
+    html = thread("Heat the housing first.<br>Then press the bearing out from behind.")
+    again = view(html, template=view(html).learn_template())
+    assert again.posts[-1].text.endswith("from behind.")
+
+
+@pytest.mark.parametrize(
+    ("telling", "day"), [("25/03/2021", "2021-04-03"), ("03/25/2021", "2021-03-04")]
+)
+def test_the_order_of_day_and_month_comes_from_the_whole_site(view, telling, day):
+    ambiguous = thread("Heat the housing first.", date="03/04/2021 10:00")
+    assert view(ambiguous).posts[-1].date_order_guessed
+    template = view(thread("Press it out.", date=f"{telling} 10:00")).learn_template()
+    last = view(ambiguous, template=template).posts[-1]
+    assert (last.date[:10], last.date_text, last.date_order_guessed) == (
+        day,
+        "03/04/2021 10:00",
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("markup", "date"),
+    [
+        (
+            '<time datetime="2024-05-01T08:00:00+02:00">2 weeks ago</time>',
+            "2024-05-01T08:00:00+02:00",
+        ),
+        ('<abbr data-time="1714550400">May 1</abbr>', "2024-05-01T08:00:00+00:00"),
+        ('<span title="May 1, 2024 at 8:00 AM">2 weeks ago</span>', "2024-05-01T08:00:00"),
+        ("<b>Yesterday</b>, <span>09:15 PM</span>", "2024-05-14T21:15:00"),
+    ],
+)
+def test_the_most_exact_form_of_a_date_is_taken(view, markup, date):
+    assert view(thread("Heat the housing first.", date=markup)).posts[-1].date == date

@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from salticid.core.crawl import Candidate
+from salticid.crawlers.topic import allowance
+from salticid.crawlers.topic.evidence import load_evidence
+from salticid.crawlers.topic.neighbours import LikePages, Ridge
+from salticid.crawlers.topic.topic import Topic, page_relevance
+from salticid.crawlers.topic.wording import Wording
+from salticid.ml.addresses import read_address
+from salticid.ml.encoder import Encoder
+from salticid.ml.words import WordTable
+
+ENCODER = Encoder(WordTable())
+URL = "http://example.test/page"
+PAGES = {
+    "birds": (
+        "Albatross",
+        "The albatross glides over the southern ocean on long, narrow wings. It nests in colonies "
+        "on remote islands, beside petrels and penguins, and lays one egg. The chick keeps its "
+        "downy plumage for months, and is fed on squid from its parents' hooked beaks.",
+    ),
+    "cooking": (
+        "Onion soup",
+        "Slice the onions and fry them in butter until golden. Add flour, stock and a glass of "
+        "wine, then simmer for an hour. Season with salt and pepper, and serve with toasted bread "
+        "and grated cheese. This recipe feeds four.",
+    ),
+    "птицы": (
+        "Перелётные птицы",
+        "Осенью птицы улетают на юг. Каждая птица находит дорогу по звёздам, и весной стаи птиц "
+        "возвращаются к своим гнёздам.",
+    ),
+    "поезда": (
+        "Скорые поезда",
+        "Поезд отходит от вокзала утром. Пассажиры поезда занимают места в вагонах, и к вечеру "
+        "поезд приходит на конечную станцию.",
+    ),
+}
+
+
+@pytest.mark.parametrize("words", PAGES)
+def test_a_lone_page_is_relevant_to_its_topic_alone(words):
+    relevant = [
+        topic for topic, page in PAGES.items() if page_relevance(words, ENCODER, URL, *page) >= 0.5
+    ]
+    assert relevant == [words]
+
+
+def test_an_empty_page_is_irrelevant():
+    assert page_relevance("birds", ENCODER, URL, "", "") < 0.2
+
+
+@given(st.text(max_size=30), st.text(max_size=30), st.text(max_size=200))
+def test_relevance_is_a_probability(words, title, text):
+    assert 0 <= page_relevance(words, ENCODER, URL, title, text) <= 1
+
+
+@pytest.mark.parametrize(
+    ("words", "subject", "wants_home_pages"),
+    [
+        ("bakery home pages", "bakery", True),
+        ("pages about owls", "owls", False),
+        ("website design", "website design", False),
+    ],
+)
+def test_words_for_the_medium_are_not_the_subject(words, subject, wants_home_pages):
+    wording = Wording(words, ENCODER)
+    assert wording.vector == pytest.approx(ENCODER.encode([subject])[0])
+    assert wording.wants_home_pages == wants_home_pages
+
+
+@pytest.mark.parametrize(
+    ("url", "words", "is_index"),
+    [
+        ("http://a.test/wiki/Arctic_Tern", "arctic tern", False),
+        ("http://a.test/birds/owls/index.html", "owls", True),
+        ("http://a.test/show.php?q=barn%20owl&id=7", "show barn owl id", False),
+        ("http://a.test/", "", True),
+    ],
+)
+def test_the_words_of_a_url(url, words, is_index):
+    address = read_address(url)
+    assert (address.words, address.is_index) == (words, is_index)
+
+
+def test_a_left_out_estimate_ignores_the_pages_own_belief():
+    chance = np.random.default_rng(0)
+    vectors = chance.normal(size=(200, 8)).astype(np.float32)
+    beliefs, weights = chance.random(200, np.float32), np.ones(200, np.float32)
+    left_out = Ridge(vectors, beliefs, weights, 1).left_out(vectors, beliefs, weights)
+    without = Ridge(vectors[1:], beliefs[1:], weights[1:], 1)
+    assert left_out[0] == pytest.approx(vectors[0] @ without.direction, abs=1e-3)
+
+
+def test_waiting_earns_more_of_the_model(monkeypatch):
+    idle = 0
+    monkeypatch.setattr(allowance, "_idle_seconds", lambda: idle)
+    ration = allowance.Allowance(10, per_idle_second=2)
+    assert [ration.take(7), ration.take(7), ration.take(7)] == [7, 3, 0]
+    idle = 2
+    assert ration.take(7) == 4
+    idle = 1000
+    assert ration.take(100) == 10
+
+
+def test_a_name_is_as_rare_as_its_rarest_word():
+    anchors = ["", "Animal", "Falcon", "Animal falcon", "Ptarmigan", "Птица"]
+    candidates = [Candidate(1, "http://example.test/", anchor=anchor) for anchor in anchors]
+    links = load_evidence(Topic("birds", ENCODER), candidates)
+    none, common, rare, both, rarest, foreign = links["rarity"]
+    assert 0 == none < common < rare == both < rarest == foreign
+
+
+def test_a_name_shares_the_fate_of_the_pages_that_it_is_like():
+    pages = ENCODER.encode([PAGES["birds"][1], PAGES["cooking"][1]])
+    names = ENCODER.encode(["Petrel", "Garlic soup", ""])
+    features = LikePages(pages, np.array([0.9, 0.1], np.float32), most=4).features(names)
+    bird, soup, blank = features["like_gain"]
+    assert bird > blank == 0 > soup
+    assert features["like_find"].argmax() == 0

@@ -1,0 +1,32 @@
+import pytest
+
+from salticid.engine.actions import acts
+from salticid.engine.traps import is_endless
+
+ACTING = """
+/logout /user/sign_out /logout.php?x=1 /ucp.php?mode=logout /index.php?action=logout;a1=b2
+/posts/12/delete /posts/delete/12 /t/12/upvote /?add-to-cart=55 /cart/add/3 /f.php?do=markread
+/vote.php?id=4 /t.php?do=addsubscribe&t=1 /x?_wpnonce=ab12 /unsubscribe/abc /p?action=do_delete
+"""
+HARMLESS = """
+/wiki/Vote /wiki/Logout /docs/sql-delete.html /library/delete /watch?v=abc /report/2020
+/vote/2024 /index.php?action=view /?q=delete /index.php?action=reports /like-a-rolling-stone
+/index.php?mode=followers /blog/how-to-log-out /index.php?action=unread
+"""
+
+
+@pytest.mark.parametrize("path", ACTING.split())
+def test_links_that_act(path):
+    assert acts(f"http://a.org{path}")
+
+
+@pytest.mark.parametrize("path", HARMLESS.split())
+def test_links_that_only_read(path):
+    assert not acts(f"http://a.org{path}")
+
+
+def test_urls_made_by_a_loop():
+    assert is_endless("http://a.org/" + "img/css/" * 4)
+    assert is_endless("http://a.org/?" + "&x=1" * 30)
+    assert is_endless("http://a.org/" + "x" * 5000)
+    assert not is_endless("http://a.org/2020/01/01/01/01/docs/api/docs")
