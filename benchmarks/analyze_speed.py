@@ -3,7 +3,7 @@
 Both are warmed, then read each labelled page once, as a string. They take turns of 20 pages, so
 that a change in the machine's load falls on both. Time is CPU time. F1 is the mean overlap of the
 words with the labelled ones; salticid's weights were trained on these pages, so see
-docs/reading.md for its cross-validated figure. The last line printed is JSON.
+docs/methods/pages.md for its cross-validated figure. The last line printed is JSON.
 """
 
 import argparse

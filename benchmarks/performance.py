@@ -1,4 +1,4 @@
-"""All the figures of docs/performance.md, and its plot: python performance.py SHARED [PART...]
+"""All the figures of docs/methods/performance.md, and its plot: python performance.py SHARED [PART...]
 
 The peers are installed into `peers/.venv`. It takes about 15 minutes, on a machine that does
 nothing else. Each part prints a line of JSON.
@@ -20,7 +20,7 @@ from ray_nodes import crawl_on_ray
 import salticid
 
 PEERS = Path(__file__).parent / "peers"
-PLOT = Path(__file__).parents[1] / "docs" / "performance.png"
+PLOT = Path(__file__).parents[1] / "docs" / "methods" / "performance.png"
 
 
 def peers_python() -> str:

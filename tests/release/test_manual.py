@@ -12,7 +12,7 @@ from release.sample import CATALOGUE, ORIGIN, demo_site
 
 from salticid.cli.app import app
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 _OWN_FILE = re.compile(r"(?:benchmarks|docs|fuzz|src|tests|training|\.ci)/[\w./-]*")
 

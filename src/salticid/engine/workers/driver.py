@@ -16,7 +16,7 @@ from salticid.core.version import __version__
 from salticid.engine.workers.cluster import LOCAL, ClusterSpec
 from salticid.engine.workers.messages import EngineChannel
 
-# More than one writer can keep busy; see docs/performance.md.
+# More than one writer can keep busy; see docs/methods/performance.md.
 _MOST_UNASKED = 16
 
 
