@@ -14,29 +14,29 @@ import sys
 import time
 from collections import Counter
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from salticid.core.url import host_name, site_of
-from salticid.crawlers.forum.extraction import ForumView
+from salticid.crawlers.forum.extraction import ForumView, bodies
 from salticid.crawlers.forum.extraction.model import Template
-from salticid.crawlers.forum.extraction.network import load_networks, networks
+from salticid.ml.network import load_networks
 from salticid.page.document import Document
+from salticid.page.pagination import pager
 
 sys.path.append(str(Path(__file__).parents[1] / "training"))
 from forum_corpus import RECORDED, fold_of, records
 
 NOW = datetime(2026, 12, 25, tzinfo=UTC)
-cached_networks = cache(load_networks)
 
 
 def hold_out(url: str) -> None:
     if folder := os.environ.get("FORUM_FOLDS"):
         fold = fold_of(site_of(host_name(f"{url}/")))
-        networks().update(cached_networks(Path(folder) / f"{fold}.npz"))
+        for shipped in (bodies.WEIGHTS_FILE, pager.WEIGHTS_FILE):
+            load_networks(shipped).update(load_networks(Path(folder) / f"{fold}.npz"))
 
 
 def analyze(html: str, url: str, topic: str | None = None) -> ForumView:

@@ -1,10 +1,10 @@
-"""Fitting the small networks of `salticid.crawlers.topic.network`."""
+"""Fitting the small networks of `salticid.crawlers.topic`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from salticid.crawlers.topic.network import Features, as_matrix
+from salticid.ml.network import FeatureColumns, as_matrix
 
 
 class Batch(NamedTuple):
@@ -16,7 +16,7 @@ class Batch(NamedTuple):
     weight: float
 
     @staticmethod
-    def of(features: Features, targets: np.ndarray, weight: float) -> "Batch":
+    def of(features: FeatureColumns, targets: np.ndarray, weight: float) -> "Batch":
         names = list(features)
         return Batch(names, as_matrix(features, names, len(targets)), targets, weight)
 

@@ -4,21 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from salticid.crawlers.forum.extraction.network import Array, Network
+from salticid.ml.network import NeuralNetwork
+from salticid.ml.vectors import Floats
 
-Gradient = Callable[[Array], Array]
+Gradient = Callable[[Floats], Floats]
 """From the logits of all rows, the gradient of the loss on them."""
 
 
 def fit(
-    rows: Array, outputs: int, gradient: Gradient, decay: float, members: int = 5, units: int = 16
-) -> Network:
+    rows: Floats, outputs: int, gradient: Gradient, decay: float, members: int = 5, units: int = 16
+) -> NeuralNetwork:
     """Several networks from different starts, joined into one that gives their mean."""
     mean, spread = rows.mean(0), np.maximum(rows.std(0), 0.25)
     scaled = (rows - mean) / spread
     fitted = [_fit_one(scaled, outputs, gradient, decay, units, seed) for seed in range(members)]
     hidden = np.hstack([each.hidden for each in fitted]) / spread[:, None]
-    return Network(
+    return NeuralNetwork(
         hidden,
         np.hstack([each.hidden_bias for each in fitted]) - mean @ hidden,
         np.vstack([each.output for each in fitted]) / members,
@@ -27,8 +28,8 @@ def fit(
 
 
 def _fit_one(
-    rows: Array, outputs: int, gradient: Gradient, decay: float, units: int, seed: int
-) -> Network:
+    rows: Floats, outputs: int, gradient: Gradient, decay: float, units: int, seed: int
+) -> NeuralNetwork:
     """Adam on the whole set, with a tenth of the inputs dropped at each step."""
     chance = np.random.default_rng(seed)
     shapes = [(rows.shape[1], units), (units,), (units, outputs), (outputs,)]
@@ -53,28 +54,28 @@ def _fit_one(
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope**2 - square)
             weight -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)
-    return Network(*weights)
+    return NeuralNetwork(*weights)
 
 
-def class_gradient(allowed: Array, weights: Array) -> Gradient:
+def class_gradient(allowed: Floats, weights: Floats) -> Gradient:
     """Softmax over a row's outputs; `allowed` is 1 for its right class."""
     shares = (weights / weights.sum())[:, None]
 
-    def gradient(logits: Array) -> Array:
+    def gradient(logits: Floats) -> Floats:
         odds = np.exp(logits - logits.max(1, keepdims=True))
         return (odds / odds.sum(1, keepdims=True) - allowed) * shares
 
     return gradient
 
 
-def choice_gradient(groups: Array, right: Array, weights: Array) -> Gradient:
+def choice_gradient(groups: Floats, right: Floats, weights: Floats) -> Gradient:
     """Softmax over the rows of a group and "none of them", whose logit is 0.
 
     Any of a group's right rows will do. A group of one row is logistic regression.
     """
     shares = (weights / weights.sum())[groups]
 
-    def gradient(logits: Array) -> Array:
+    def gradient(logits: Floats) -> Floats:
         odds = np.exp(np.clip(logits[:, 0], -30, 30).astype(np.float64))
         everything = np.bincount(groups, odds) + 1
         wanted = np.bincount(groups, odds * right) + 1e-20

@@ -23,14 +23,15 @@ from forum_corpus import FOLDS, RECORDED, Example, fold_of, real_pages, recorded
 from forum_network import choice_gradient, class_gradient, fit
 from forum_simulator import simulated_pages
 
-import salticid.crawlers.forum.extraction
+import salticid.crawlers.forum.extraction.bodies
+import salticid.page.pagination.pager
 from salticid.core.url import canonical
 from salticid.crawlers.forum.extraction.bodies import Column, find_columns
 from salticid.crawlers.forum.extraction.gate import may_be_forum
 from salticid.crawlers.forum.extraction.kinds import KINDS, describe_page
 from salticid.crawlers.forum.extraction.model import Template
-from salticid.crawlers.forum.extraction.network import Network
 from salticid.crawlers.forum.extraction.reader import Reader
+from salticid.ml.network import NeuralNetwork
 from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
 from salticid.page.pagination.features import describe_runs
@@ -101,10 +102,10 @@ def pager_lesson(example: Example, reader: Reader) -> Lesson | None:
     return lesson(example, describe_runs(reader.layout, runs), right)
 
 
-def kind_lesson(example: Example, reader: Reader, bodies: Network) -> Lesson | None:
+def kind_lesson(example: Example, reader: Reader, bodies: NeuralNetwork) -> Lesson | None:
     columns = find_columns(reader.survey, Template())
     for column in columns:
-        column.score = float(bodies([column.features])[0, 0])
+        column.score = float(bodies.logits([column.features])[0, 0])
     if example.main_text is not None:
         # Some of these pages are shells that a script fills in.
         wanted = words(example.main_text)
@@ -118,7 +119,7 @@ def kind_lesson(example: Example, reader: Reader, bodies: Network) -> Lesson | N
     return found
 
 
-def fit_bodies(lessons: list[Lesson]) -> Network:
+def fit_bodies(lessons: list[Lesson]) -> NeuralNetwork:
     rows = np.array([row for each in lessons for row in each.rows], np.float32)
     groups = np.repeat(np.arange(len(lessons)), [len(each.rows) for each in lessons])
     right = np.concatenate([each.right for each in lessons])
@@ -126,7 +127,7 @@ def fit_bodies(lessons: list[Lesson]) -> Network:
     return fit(rows, 1, choice_gradient(groups, right, weights), decay=0.004, members=3)
 
 
-def fit_pager(lessons: list[Lesson]) -> Network:
+def fit_pager(lessons: list[Lesson]) -> NeuralNetwork:
     rows = np.array([row for each in lessons for row in each.rows], np.float32)
     right = np.concatenate([each.right for each in lessons])
     weights = np.concatenate(
@@ -137,7 +138,7 @@ def fit_pager(lessons: list[Lesson]) -> Network:
     )
 
 
-def fit_kinds(lessons: list[Lesson]) -> Network:
+def fit_kinds(lessons: list[Lesson]) -> NeuralNetwork:
     rows = np.array([each.rows[0] for each in lessons], np.float32)
     allowed = np.array([each.right for each in lessons], np.float32)
     weights = np.array([each.weight for each in lessons])
@@ -145,8 +146,8 @@ def fit_kinds(lessons: list[Lesson]) -> Network:
 
 
 def fit_folds(
-    fitter: Callable[[list[Lesson]], Network], lessons: list[Lesson | None]
-) -> list[Network]:
+    fitter: Callable[[list[Lesson]], NeuralNetwork], lessons: list[Lesson | None]
+) -> list[NeuralNetwork]:
     """A network without each fold, and last one with them all."""
     return [
         fitter([each for each in lessons if each and each.fold != fold])
@@ -167,7 +168,7 @@ def examples(shared: Path) -> Iterator[Example]:
         yield from recorded_pages(shared, engine)
 
 
-def train(pages: list[Example]) -> dict[str, list[Network]]:
+def train(pages: list[Example]) -> dict[str, list[NeuralNetwork]]:
     body_lessons, pager_lessons = [], []
     for example in pages:
         if example.posts or example.pages is not None or example.kind in ("entry", "index"):
@@ -184,11 +185,11 @@ def train(pages: list[Example]) -> dict[str, list[Network]]:
     }
 
 
-def save(trained: dict[str, list[Network]], fold: int, path: Path) -> None:
+def save(trained: dict[str, list[NeuralNetwork]], fold: int, path: Path) -> None:
     arrays = {
-        f"{name}.{part}": array.astype(np.float16)
+        f"{name}.{part}": getattr(folds[fold], part).astype(np.float16)
         for name, folds in trained.items()
-        for part, array in folds[fold]._asdict().items()
+        for part in ("hidden", "hidden_bias", "output", "output_bias")
     }
     np.savez_compressed(path, **arrays)
 
@@ -200,7 +201,9 @@ def main() -> None:
     arguments = parser.parse_args()
     real = list(examples(arguments.shared))
     trained = train([*real, *simulated_pages(SIMULATED_SITES, real)])
-    save(trained, FOLDS, Path(salticid.crawlers.forum.extraction.__file__).with_name("weights.npz"))
+    forum = {name: trained[name] for name in ("bodies", "kinds")}
+    save(forum, FOLDS, salticid.crawlers.forum.extraction.bodies.WEIGHTS_FILE)
+    save({"pager": trained["pager"]}, FOLDS, salticid.page.pagination.pager.WEIGHTS_FILE)
     if arguments.folds:
         arguments.folds.mkdir(parents=True, exist_ok=True)
         for fold in range(FOLDS):

@@ -20,10 +20,11 @@ from fitting import fit, linear
 from recorder import Recorder
 from simulation import Crawl, Task, Web
 
-from salticid.crawlers.topic import network
+import salticid.crawlers.topic.topic
 from salticid.crawlers.topic.scorer import TopicScorer
 from salticid.ml.encoder import Encoder
 from salticid.ml.hub import cached_model, download_model
+from salticid.ml.network import load_networks
 from salticid.ml.sentences import SentenceModel
 from salticid.ml.words import WordTable
 
@@ -117,8 +118,8 @@ def train(records: list[Recorder], names: tuple[str, ...], networks: dict, path:
         networks[name] = fit(batches, *SHAPES[name], least)
     parts = {f"{name}.{key}": part for name, net in networks.items() for key, part in net.items()}
     np.savez(path, **parts)
-    network.NETWORKS_FILE = path
-    network.network.cache_clear()
+    salticid.crawlers.topic.topic.WEIGHTS_FILE = path
+    load_networks.cache_clear()
 
 
 def simulate(topics: list[tuple], encoders: list[Encoder], chance: random.Random) -> list[Recorder]:
@@ -135,7 +136,7 @@ def simulate(topics: list[tuple], encoders: list[Encoder], chance: random.Random
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("webs", type=Path)
-    parser.add_argument("--output", type=Path, default=network.NETWORKS_FILE)
+    parser.add_argument("--output", type=Path, default=salticid.crawlers.topic.topic.WEIGHTS_FILE)
     args = parser.parse_args()
     wiki, universities = Web(args.webs / "wiki"), Web(args.webs / "universities")
     gc.freeze()  # Or the collector would walk both webs over and over.

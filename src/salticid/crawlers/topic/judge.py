@@ -6,9 +6,9 @@ import numpy as np
 
 from salticid.crawlers.topic.memory import Indexes, Memory
 from salticid.crawlers.topic.neighbours import Parents, Ridge, UrlGroups
-from salticid.crawlers.topic.network import Features, network
 from salticid.crawlers.topic.records import Records, TrainingRecord
 from salticid.crawlers.topic.topic import Topic, page_vectors
+from salticid.ml.network import FeatureColumns
 from salticid.ml.vectors import Floats, from_bytes, unit
 
 _LABEL_WEIGHT = 4
@@ -74,7 +74,7 @@ class Judge:
     ) -> Floats:
         if len(self.keys) < _LEAST_COMPANY:
             return self._overrule(keys, self._topic.relevance(pages))
-        together = network(f"together_{self._topic.wording.kind}")
+        together = self._topic.network("together")
         chances = together.predict(self.features(keys, pages, edges), len(keys))
         return self._overrule(keys, chances)
 
@@ -92,7 +92,7 @@ class Judge:
 
     def features(
         self, keys: Sequence[int], pages: Records, edges: tuple[Indexes, Indexes]
-    ) -> Features:
+    ) -> FeatureColumns:
         rows = np.array([self._rows.get(key, -1) for key in keys], np.intp)
         member = (rows >= 0).astype(np.float32)
         own = member * self._opinions[rows]
@@ -129,7 +129,7 @@ class Judge:
             "mean_opinion": float(self._opinions[company].mean()),
         }
 
-    def _look_alikes(self, vectors: Floats, rows: Indexes) -> Features:
+    def _look_alikes(self, vectors: Floats, rows: Indexes) -> FeatureColumns:
         likeness = vectors @ self.vectors[self._peers].T
         likeness[rows[:, None] == self._peers] = 0
         pull = likeness.clip(0) ** 2

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salticid.crawlers.topic.memory import NOWHERE, Indexes
-from salticid.crawlers.topic.network import Features
 from salticid.crawlers.topic.records import URL_GROUPS
 from salticid.crawlers.topic.topic import Traits
 from salticid.ml.addresses import GROUP_SLOTS
+from salticid.ml.network import FeatureColumns
 from salticid.ml.vectors import Floats
 
 _SUMS = ("count", "belief", "warmth", "yield", "spread_belief", "doubt", "found", "billing")
@@ -66,7 +66,7 @@ class Parents:
         known = np.where(targets < len(self._fetched), targets, NOWHERE)
         return _total(rows, self._fetched[known], pages), _total(rows, self._beliefs[known], pages)
 
-    def features(self, nodes: Indexes, own: Floats | float = 0.0) -> Features:
+    def features(self, nodes: Indexes, own: Floats | float = 0.0) -> FeatureColumns:
         nodes = np.where(nodes < self._sums.shape[1], nodes, NOWHERE)
         sums = dict(zip(_SUMS, self._sums.take(nodes, axis=1), strict=True))
         bests = dict(zip(_BESTS, self._bests.take(nodes, axis=1), strict=True))
@@ -118,7 +118,7 @@ class UrlGroups:
 
     def features(
         self, groups: NDArray[np.uint16], own: Floats | float = 0.0, member: Floats | float = 0.0
-    ) -> Features:
+    ) -> FeatureColumns:
         counts = self._counts.take(groups.T) - member + 2
         gains = (self._gains.take(groups.T) - member * (own - self._mean)) / counts
         return {f"{name}_gain": gain for name, gain in zip(URL_GROUPS, gains, strict=True)}
@@ -134,7 +134,7 @@ class RecentYield:
         self._tried = _total(groups.ravel(), weights, GROUP_SLOTS)
         self._found = _total(groups.ravel(), found, GROUP_SLOTS)
 
-    def features(self, groups: NDArray[np.uint16]) -> Features:
+    def features(self, groups: NDArray[np.uint16]) -> FeatureColumns:
         tried, found = self._tried.take(groups.T), self._found.take(groups.T)
         rates = np.log((found + 0.3) / (tried + 1))
         return {f"{name}_of_late": rate for name, rate in zip(URL_GROUPS, rates, strict=True)}
@@ -151,7 +151,7 @@ class LikePages:
         self._beliefs = beliefs[:, None]
         self._votes = np.array([beliefs - _EVEN_BELIEF, np.ones_like(beliefs)])
 
-    def features(self, names: Floats) -> Features:
+    def features(self, names: Floats) -> FeatureColumns:
         likeness = self._vectors @ names.T
         np.maximum(likeness, 0, out=likeness)
         gain, support = self._votes @ np.square(np.square(likeness))

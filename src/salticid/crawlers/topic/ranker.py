@@ -5,9 +5,9 @@ import numpy as np
 from salticid.crawlers.topic.judge import Judge
 from salticid.crawlers.topic.memory import Indexes
 from salticid.crawlers.topic.neighbours import LikePages, Parents, RecentYield, Ridge, UrlGroups
-from salticid.crawlers.topic.network import Features, network
 from salticid.crawlers.topic.records import Records
 from salticid.crawlers.topic.topic import Topic
+from salticid.ml.network import FeatureColumns
 from salticid.ml.vectors import Floats, from_bytes, unit
 
 _FACTS = (
@@ -64,7 +64,7 @@ class Ranker:
             "home": topic.wording.wants_home_pages,
         }
 
-    def features(self, links: Records, nodes: Indexes) -> Features:
+    def features(self, links: Records, nodes: Indexes) -> FeatureColumns:
         names = from_bytes(links["name"])
         nearness = self._probes @ names.T
         parents = self.parents.features(nodes)
@@ -84,6 +84,4 @@ class Ranker:
         }
 
     def score(self, links: Records, nodes: Indexes) -> Floats:
-        return network(f"link_{self._topic.wording.kind}").predict(
-            self.features(links, nodes), len(links)
-        )
+        return self._topic.network("link").predict(self.features(links, nodes), len(links))

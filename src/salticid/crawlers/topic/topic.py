@@ -1,18 +1,20 @@
 """The topic, and how near a page's own words are to it."""
 
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from xxhash import xxh32_intdigest
 
-from salticid.crawlers.topic.network import Features, network
 from salticid.crawlers.topic.records import PAGE, VERSION, WORD_MATCHES, Records
 from salticid.crawlers.topic.wording import BODY_CHARACTERS, LEAD_CHARACTERS, LEAD_TOKENS, Wording
 from salticid.ml.addresses import read_address
 from salticid.ml.encoder import Encoder
+from salticid.ml.network import FeatureColumns, NeuralNetwork, load_networks
 from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
 
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 _LONGEST_TITLE = 200
 _GLANCE_CHARACTERS = 1200
 _PLACE = ("is_index", "inside", "inside_relevant")
@@ -93,7 +95,7 @@ class Topic:
                 page[name] = value
         return page
 
-    def features(self, pages: Records) -> Features:
+    def features(self, pages: Records) -> FeatureColumns:
         """What the pages' own words say."""
         return {
             **{name: pages[name] for name in (*WORD_MATCHES, "brevity", "refined")},
@@ -102,7 +104,7 @@ class Topic:
             "wordless": self.wording.is_empty,
         }
 
-    def home_page_features(self, links: Records) -> Features:
+    def home_page_features(self, links: Records) -> FeatureColumns:
         """A home page tends to head its folder, and what lies inside is part of it."""
         wanted = self.wording.wants_home_pages
         return {f"home_{name}": wanted * links[name] for name in _PLACE}
@@ -112,9 +114,13 @@ class Topic:
         name = from_bytes(pages["link"]["name"]) @ self.vector
         return Traits(vectors @ self.vector, np.maximum(title, name))
 
+    def network(self, task: str) -> NeuralNetwork:
+        """`alone` judges a page by its words, `together` by its neighbours; `link` ranks links."""
+        return load_networks(WEIGHTS_FILE, np.tanh)[f"{task}_{self.wording.kind}"]
+
     def relevance(self, pages: Records) -> Floats:
         """The chance that each page is on the topic, by its own words alone."""
-        return network(f"alone_{self.wording.kind}").predict(self.features(pages), len(pages))
+        return self.network("alone").predict(self.features(pages), len(pages))
 
 
 def page_vectors(pages: Records) -> Floats:

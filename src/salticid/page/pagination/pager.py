@@ -1,9 +1,10 @@
 """The other pages of this list or thread."""
 
 import re
+from pathlib import Path
 
 from salticid.core.url import canonical, web_url
-from salticid.crawlers.forum.extraction.network import networks
+from salticid.ml.network import load_networks
 from salticid.page.boxes import marks
 from salticid.page.boxes.box import line_of
 from salticid.page.boxes.tree import BoxTree
@@ -19,6 +20,7 @@ from salticid.page.pagination.page_links import (
     url_tokens,
 )
 
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 _PAGE_OF = re.compile(
     rf"(?:{PAGE_WORD}) (\d{{1,6}}) ?(?:of|von|sur|de|di|van|av|af|z|из|/) ?(\d{{1,6}})\b",
     re.IGNORECASE,
@@ -56,7 +58,8 @@ def _accepted_runs(layout: BoxTree) -> list[list[PageLink]]:
     runs = find_runs(layout)
     if not runs:
         return []
-    scores = iter(networks()["pager"](describe_runs(layout, runs))[:, 0].tolist())
+    network = load_networks(WEIGHTS_FILE)["pager"]
+    scores = iter(network.logits(describe_runs(layout, runs))[:, 0].tolist())
     accepted = (_accepted(run, [next(scores) for _ in run]) for run in runs)
     return list(filter(None, accepted))
 

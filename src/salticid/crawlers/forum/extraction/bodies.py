@@ -8,17 +8,20 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
+from pathlib import Path
 
 import numpy as np
 
 from salticid.crawlers.forum.extraction.column_features import describe_columns
 from salticid.crawlers.forum.extraction.frames import Frame, frame_bodies, has_byline
 from salticid.crawlers.forum.extraction.model import Template
-from salticid.crawlers.forum.extraction.network import Array, networks
 from salticid.crawlers.forum.extraction.survey import Survey
+from salticid.ml.network import load_networks
+from salticid.ml.vectors import Floats
 from salticid.page.boxes import marks
 from salticid.page.boxes.box import INLINE, Box
 
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 _NEVER_BODIES = (INLINE - {"span", "font"}) | {"br", "hr", "h1", "h2", "h3", "h4", "tbody"}
 _LOOKS = ("colspan", "width", "valign", "bgcolor", "style")
 _MOST_COLUMNS = 30
@@ -38,7 +41,7 @@ class Column:
     keys: list[str]
     """The names and places that select exactly these elements."""
     frames: list[Frame]
-    features: Array
+    features: Floats
     score: float = 0.0
     """The log odds that these are posts."""
     familiarity: float = 0.0
@@ -53,7 +56,7 @@ def rank_columns(survey: Survey, template: Template) -> list[Column]:
     """The page's columns, the likeliest first."""
     columns = find_columns(survey, template)
     if columns:
-        scores = networks()["bodies"](np.stack([column.features for column in columns]))[:, 0]
+        scores = score_features(np.stack([column.features for column in columns]))
         for column, score in zip(columns, scores.tolist(), strict=True):
             column.score = score
             votes = max(
@@ -142,3 +145,8 @@ def _members_by_key(survey: Survey) -> dict[str, list[Box]]:
 def _innermost(members: tuple[Box, ...]) -> tuple[Box, ...]:
     boxes = sorted(members, key=attrgetter("index"))
     return (*(box for box, after in pairwise(boxes) if box.end <= after.index), boxes[-1])
+
+
+def score_features(features: Floats) -> Floats:
+    """For each column's features, the logit that the column holds the bodies of posts."""
+    return load_networks(WEIGHTS_FILE)["bodies"].logits(features)[:, 0]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from salticid.crawlers.forum.extraction.frames import Frame
-from salticid.crawlers.forum.extraction.network import Array
 from salticid.crawlers.forum.extraction.survey import Survey
+from salticid.ml.vectors import Floats
 from salticid.page.boxes import marks
 from salticid.page.boxes.box import INLINE
 
@@ -13,7 +13,7 @@ _BODY_MARKS = np.array([marks.BODY, marks.CONTENT, marks.POST, _BYLINE])[:, None
 _LISTS = ("li", "ul", "ol", "dd", "dl", "tr", "table")
 
 
-def describe_columns(survey: Survey, columns: list[list[Frame]], page_end: int) -> Array:
+def describe_columns(survey: Survey, columns: list[list[Frame]], page_end: int) -> Floats:
     """A row of features for each column, as if the page ended at the box `page_end`."""
     tallies = (survey.prose, survey.repeated, survey.linked, survey.dates, survey.users)
     others = (survey.names, survey.numbers, survey.headings, survey.furniture)

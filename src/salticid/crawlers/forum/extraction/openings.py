@@ -3,10 +3,9 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from salticid.crawlers.forum.extraction.bodies import Column
+from salticid.crawlers.forum.extraction.bodies import Column, score_features
 from salticid.crawlers.forum.extraction.column_features import describe_columns
 from salticid.crawlers.forum.extraction.frames import Frame, frame_alone, has_byline
-from salticid.crawlers.forum.extraction.network import networks
 from salticid.crawlers.forum.extraction.survey import Survey
 from salticid.page.boxes import marks
 
@@ -64,7 +63,7 @@ def _opening_post(survey: Survey, columns: list[Column], first: Frame) -> Frame 
     if not frames:
         return None
     features = describe_columns(survey, [[frame] for frame in frames], first.start)
-    scores = networks()["bodies"](features)[:, 0]
+    scores = score_features(features)
     return frames[int(scores.argmax())] if scores.max() > _LEAST_OPENING_SCORE else None
 
 

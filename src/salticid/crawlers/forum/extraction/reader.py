@@ -6,19 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from salticid.core.page import Kind
-from salticid.crawlers.forum.extraction.bodies import Column, rank_columns
+from salticid.crawlers.forum.extraction.bodies import WEIGHTS_FILE, Column, rank_columns
 from salticid.crawlers.forum.extraction.breadcrumbs import read_breadcrumbs
 from salticid.crawlers.forum.extraction.heading import read_title, read_totals
 from salticid.crawlers.forum.extraction.kinds import KINDS, describe_page
 from salticid.crawlers.forum.extraction.listing import read_rows
 from salticid.crawlers.forum.extraction.model import Crumb, Row, Template, Totals
-from salticid.crawlers.forum.extraction.network import networks
 from salticid.crawlers.forum.extraction.posts import Thread
 from salticid.crawlers.forum.extraction.stamps import Calendar
 from salticid.crawlers.forum.extraction.survey import Survey
 from salticid.crawlers.forum.extraction.tables import Table, find_tables
 from salticid.crawlers.forum.extraction.template import with_date_votes, with_thread
 from salticid.crawlers.forum.extraction.wording import is_empty_board
+from salticid.ml.network import load_networks
 from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
 from salticid.page.pagination.model import Pager
@@ -81,7 +81,7 @@ class Reader:
 
     def kind_scores(self) -> dict[Kind, float]:
         features = describe_page(self.survey, self.columns, self.tables, self.breadcrumbs)
-        logits = networks()["kinds"]([features])[0]
+        logits = load_networks(WEIGHTS_FILE)["kinds"].logits([features])[0]
         if self.columns and self.columns[0].frames[0].around(self.survey.names):
             logits[KINDS.index("thread")] += _FAMILIAR_THREAD_BONUS * self.columns[0].familiarity
         logits[KINDS.index("other")] -= _ON_FORUM_BONUS * self._on_forum
