@@ -16,8 +16,7 @@ from salticid.core.url import host_name, origin_of, site_of, typed_url, url_key,
 from salticid.core.warc import parse_response, response_record
 from salticid.engine.actions import acts
 from salticid.engine.traps import family, is_endless
-from salticid.importing.records import BrokenWarcError
-from salticid.importing.warcs import read_warc
+from salticid.importing.warcs import BrokenWarcError, read_warc
 from salticid.net.compression import unpack
 from salticid.net.cookies import Cookies
 from salticid.net.guard import is_private

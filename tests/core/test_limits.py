@@ -18,7 +18,7 @@ ROWS = {
     "Connecting": ["CONNECT_SECONDS", "SILENCE_SECONDS"],
     "A whole response": ["RESPONSE_SECONDS", "LARGE_RESPONSE_SECONDS"],
     "A body": ["LARGE_BYTES", "HELD_BYTES"],
-    "Tries": ["ATTEMPTS", "net.politeness:STRIKES"],
+    "Tries": ["ATTEMPTS", "net.politeness:MAX_FAILURES"],
     "A wait": ["net.politeness:LONGEST_WAIT"],
     "Redirects": ["REDIRECTS", "engine.robots:_REDIRECTS"],
     "Characters in a URL": ["URL_LENGTH"],

@@ -19,7 +19,7 @@ def short_rests(monkeypatch):
 
 
 def test_a_long_run_of_bad_pages_does_not_cost_the_good_ones_behind_it(web, crawl, collection):
-    bad = [f"/bad/{number}" for number in range(3 * politeness.STRIKES)]
+    bad = [f"/bad/{number}" for number in range(3 * politeness.MAX_FAILURES)]
     web.routes = dict.fromkeys(bad, reset()) | {"/good": html("Good")}
     web.routes["/"] = html("Home", links=list(web.routes))
     assert crawl(delay=0.001).stop_reason == "finished"

@@ -17,8 +17,7 @@ from salticid.core.blocking import CHALLENGE, LOGIN, MISSING
 from salticid.core.errors import SalticidError
 from salticid.core.warc import as_response, conversion_record, parse_response, response_record
 from salticid.importing import importer
-from salticid.importing.records import BrokenWarcError
-from salticid.importing.warcs import read_warc
+from salticid.importing.warcs import BrokenWarcError, read_warc
 
 HTML = {"Content-Type": "text/html"}
 PAGES = [(f"http://a.test/{n}", html(f"Page {n}")) for n in range(3)]

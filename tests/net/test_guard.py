@@ -5,7 +5,7 @@ import pytest
 
 from salticid.core.url import host_name, web_url
 from salticid.net.client import GuardedResolver
-from salticid.net.failures import PrivateAddressError
+from salticid.net.errors import PrivateAddressError
 from salticid.net.guard import is_private
 
 PRIVATE = """

@@ -1,51 +1,51 @@
-from salticid.net.politeness import Pace, retry_after
+from salticid.net.politeness import Throttle, retry_after
 
 
 def answer(pace, at, seconds=0.01):
-    pace.ask(at - seconds)
-    pace.answered(at, seconds)
+    pace.on_request(at - seconds)
+    pace.on_response(at, seconds)
     return pace.ready_at - at
 
 
 def refuse(pace, at, wait=None):
-    pace.ask(at - 0.01)
-    pace.pushed_back(at, 0.01, wait, counts=True)
+    pace.on_request(at - 0.01)
+    pace.on_overload(at, 0.01, wait, counts=True)
     return pace.ready_at - at
 
 
 def test_a_backoff_doubles_and_then_fades():
-    pace = Pace(1.0)
+    pace = Throttle(1.0)
     assert [refuse(pace, at) for at in (100, 200, 300)] == [2, 4, 8]
     assert [answer(pace, at) for at in (400, 500, 600, 700)] == [4, 2, 1, 1]
 
 
 def test_requests_that_were_out_together_count_as_one_refusal():
-    pace = Pace(0.0)
+    pace = Throttle(0.0)
     for _ in range(8):
-        pace.ask(99)
+        pace.on_request(99)
     for number in range(8):
-        pace.pushed_back(100 + number / 100, 1 + number / 100, None, counts=True)
-    assert pace.strikes == 1
+        pace.on_overload(100 + number / 100, 1 + number / 100, None, counts=True)
+    assert pace.failures == 1
 
 
 def test_a_slow_answer_earns_a_rest_unless_the_delay_is_lifted():
-    assert answer(Pace(1.0), 100, seconds=5) == 5
-    assert answer(Pace(0.0), 100, seconds=5) == 0
+    assert answer(Throttle(1.0), 100, seconds=5) == 5
+    assert answer(Throttle(0.0), 100, seconds=5) == 0
 
 
 def test_retry_after_is_seconds_or_a_date():
-    assert refuse(Pace(0.0), 100, retry_after("30")) == 30
+    assert refuse(Throttle(0.0), 100, retry_after("30")) == 30
     assert retry_after("Wed, 21 Oct 2015 07:28:30 GMT", "Wed, 21 Oct 2015 07:28:00 GMT") == 30
     assert retry_after("Wed, 21 Oct 2015 07:28:30 GMT") == 0
     assert [retry_after(each) for each in (None, "soon", "-5", "²")] == [None] * 4
 
 
 def test_the_delay_counts_back_by_less_than_a_known_host_needs_to_answer():
-    pace = Pace(1.0)
+    pace = Throttle(1.0)
 
     def rest_after(at, waited):
-        pace.ask(at - waited)
-        pace.answered(at, waited, waited)
+        pace.on_request(at - waited)
+        pace.on_response(at, waited, waited)
         return round(pace.ready_at - at, 3)
 
     assert [rest_after(at, 0.2) for at in (100, 200, 300)] == [1, 1, 0.83]

@@ -17,7 +17,7 @@ from provider_servers import (
 
 from salticid.core.errors import UsageError
 from salticid.core.settings import HttpSettings
-from salticid.net.providers import ProviderError, Result, choose_provider, open_provider
+from salticid.net.providers import ProviderError, SearchResult, choose_provider, open_provider
 
 URLS = [f"http://site{number}.test/" for number in range(45)]
 SERVERS = {
@@ -126,7 +126,7 @@ def test_the_default_is_one_that_is_set_up(web, monkeypatch):
 def test_searxng_pages_at_the_given_pace(web, monkeypatch):
     serve_searxng(web, monkeypatch, ["magnet:?xt=1", *URLS[:25]])
     results = ask("searxng", "!g birds", delay=0.05)
-    assert results == [Result(url, "Title", "Text") for url in URLS[:25]]
+    assert results == [SearchResult(url, "Title", "Text") for url in URLS[:25]]
     assert query_of(web.requests[0])["q"] == "g birds"
     assert all(later.time - earlier.time >= 0.05 for earlier, later in pairwise(web.requests))
 
@@ -154,7 +154,7 @@ def test_searxng_failures(web, monkeypatch, reply, advice):
 
 def test_brave_pages_within_its_limits(web, monkeypatch):
     serve_brave(web, monkeypatch, URLS)
-    assert ask("brave", "bird " * 200) == [Result(url, "Tom & Jerry", "Text") for url in URLS]
+    assert ask("brave", "bird " * 200) == [SearchResult(url, "Tom & Jerry", "Text") for url in URLS]
     assert len(web.requests) == 3
     serve_brave(web, monkeypatch, URLS * 10)
     assert len(ask("brave", about="birds.test")) == 200
@@ -192,7 +192,7 @@ def test_mediawiki_gives_articles_then_the_sites_they_cite(web, monkeypatch):
     }
     serve_mediawiki(web, monkeypatch, articles)
     results = ask("mediawiki")
-    assert results[0] == Result("http://wiki.test/wiki/Bird", "Bird", "All about Bird.")
+    assert results[0] == SearchResult("http://wiki.test/wiki/Bird", "Bird", "All about Bird.")
     assert urls_of(results[2:]) == [
         "http://club.test/",
         "http://home.test/",

@@ -19,7 +19,7 @@ from salticid.core.settings import (
     parse_size,
 )
 from salticid.engine.workers.cluster import check_cluster
-from salticid.net.browser.program import find_chromium
+from salticid.net.browser.base import find_chromium
 from salticid.net.cookies import Cookies
 from salticid.net.proxy import Proxies
 

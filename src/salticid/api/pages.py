@@ -17,7 +17,7 @@ from salticid.core.settings import Render
 from salticid.core.text import checked_topic
 from salticid.core.url import typed_url, url_key
 from salticid.crawlers.databases.forms.model import Form
-from salticid.net.browser.program import NoBrowserError, find_chromium
+from salticid.net.browser.base import NoBrowserError, find_chromium
 from salticid.page.blocking.responses import wall_in_page
 from salticid.page.page import ParsedPage
 from salticid.page.responses import content_of, parse

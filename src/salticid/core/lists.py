@@ -5,11 +5,35 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from salticid.core.addresses import addresses_in, column_rank, is_web_address
 from salticid.core.errors import UsageError
-from salticid.core.tables import Row, read_rows
 from salticid.core.url import without_login
 
+# Best first. The names in our own exports are among them.
+_URL_NAMES = (
+    *("url", "uri", "pageurl", "target", "questionurl", "seed", "link", "href", "website"),
+    *("homepage", "webaddress", "site", "address"),
+)
+_HOST_NAMES = ("host", "hostname", "domain", "domainname")
+_LONGEST_TITLE = 30
+_ANY_HOST = r"[\w-]++(?:\.[\w-]++)*+\.?|\[[\da-f:]+\]"
+_LIKELY_HOST = (
+    r"(?:[\w-]++\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)\.?|localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\]"
+    r"|[a-z][\w-]*+(?=:\d)"
+)
+_ADDRESS = re.compile(
+    rf"(?:https?://(?:[^\s/@,;]++@)?(?:{_ANY_HOST})|(?://)?(?:{_LIKELY_HOST}))"
+    r"(?::\d+)?(?:[/?#]\S*)?",
+    re.IGNORECASE,
+)
+_OTHER_SCHEME = re.compile(
+    r"(?:file|ftps?|mailto|tel|javascript|about|chrome|edge|place):\S", re.IGNORECASE
+)
+_BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s+")
+_WRAPPED = re.compile(r"<(\S+)>|\[[^\]]*\]\((\S+)\)|['‘“](\S+)['’”]")
+# Blank, a comment, an empty row, a rule or the fence of a block of code.
+_IDLE_LINE = re.compile(r'[\s,;|":=-]*+|\s*+(?:#|```|// ).*|"#[^"]*+"[,;\s]*+')
+_REMARK = re.compile(r"\s#")
+_SIGN_OF_AN_ADDRESS = re.compile(r"\w\.\w|://|\w:\d")
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 30
@@ -17,6 +41,101 @@ _DECLARED = re.compile(r'\s*+"?sep=([^\w\n])"?[ ,;\t]*\n', re.IGNORECASE)
 _BLANK = re.compile(r"[-–—?]*|n/?a|none|null", re.IGNORECASE)
 _MEANT_AS_ADDRESS = re.compile(r":/|^\S*(?://|\w\.[a-z]{2})", re.IGNORECASE)
 _SELDOM_IN_A_URL = re.compile(r'"|[,;|](?:$|[\s,;]|https?://)')
+
+
+def is_web_address(text: str) -> bool:
+    """With its scheme or without."""
+    return _ADDRESS.fullmatch(text) is not None
+
+
+def has_other_scheme(text: str) -> bool:
+    """Whether it is a sound address that no crawl can start from, unlike a mistyped one."""
+    return _OTHER_SCHEME.match(text) is not None
+
+
+def addresses_in(cell: str) -> list[str]:
+    """Empty unless the cell holds nothing else, but for a bullet, brackets or a Markdown link."""
+    if is_web_address(cell) or has_other_scheme(cell):
+        return [cell]
+    if bullet := _BULLET.match(cell):
+        cell = cell[bullet.end() :]
+    if wrapped := _WRAPPED.fullmatch(cell):
+        cell = wrapped[wrapped.lastindex or 0]
+    words = cell.split()
+    # In "a.org/my file.pdf" the second word is no address of its own.
+    is_one_path = len({"/" in word for word in words}) > 1
+    return words if all(map(is_web_address, words)) and not is_one_path else []
+
+
+def column_rank(title: str, of_hosts: bool = False) -> int | None:
+    """The lower, the surer that a column or a key of this name holds the addresses."""
+    if len(title) > _LONGEST_TITLE:
+        return None
+    names = (*_HOST_NAMES, *_URL_NAMES) if of_hosts else (*_URL_NAMES, *_HOST_NAMES)
+    plain = re.sub(r"[\W_]", "", title.lower())
+    for name in (plain, plain.removesuffix("s"), plain.removesuffix("es")):
+        if name in names:
+            return names.index(name)
+    return len(names) if re.search(r"(?:\b|_)urls?\b", title.lower()) else None
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    text: str
+
+    def cell(self, at: int) -> str:
+        """Spreadsheets may leave out a row's last cells when they are empty."""
+        return self.cells[at] if at < len(self.cells) else ""
+
+
+def read_rows(text: str, delimiter: str) -> Iterator[Row]:
+    """As `csv` does, but with comments, spaces around quotes, and cells of any length.
+
+    A quote that is not closed at a cell's end is plain text, so it never swallows later rows.
+    """
+    cut = re.escape(delimiter)
+    cell = re.compile(rf' *+"((?:[^"]|"")*+)" *+(?={cut}|\n|\Z|#)|([^{cut}\n]*+)')
+    start, number = 0, 1
+    while start < len(text):
+        end = _line_end(text, start)
+        line = text[start:end]
+        if _IDLE_LINE.fullmatch(line):
+            cells: list[str] = []
+        elif '"' in line:
+            cells, end = _quoted_cells(text, start, delimiter, cell)
+        else:
+            line = _without_remark(line) if "#" in line else line
+            cells = line.split(delimiter)
+        if cells:
+            yield Row(number, [each.strip() for each in cells], line.strip())
+        number += 1 + text.count("\n", start, end)
+        start = end + 1
+
+
+def _without_remark(line: str) -> str:
+    """A remark follows an address. Before one, as in "Issue #5", the sign is plain text."""
+    before = _REMARK.split(line, maxsplit=1)[0]
+    return before if _SIGN_OF_AN_ADDRESS.search(before) else line
+
+
+def _quoted_cells(
+    text: str, at: int, delimiter: str, cell: re.Pattern[str]
+) -> tuple[list[str], int]:
+    """The row that starts there, and where it ends."""
+    cells = []
+    while found := cell.match(text, at):
+        cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
+        at = found.end()
+        if not text.startswith(delimiter, at):
+            break
+        at += 1
+    return cells, _line_end(text, at)
+
+
+def _line_end(text: str, start: int) -> int:
+    end = text.find("\n", start)
+    return len(text) if end < 0 else end
 
 
 class Listed(NamedTuple):

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from salticid.core.addresses import column_rank, has_other_scheme, is_web_address
 from salticid.core.errors import UsageError
 from salticid.core.files import read_standard_input, read_user_text
-from salticid.core.lists import LineError, read_list
+from salticid.core.lists import LineError, column_rank, has_other_scheme, is_web_address, read_list
 from salticid.core.text import counted
 from salticid.core.url import typed_url
 

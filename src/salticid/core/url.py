@@ -79,7 +79,7 @@ def _speaks_plain_http(url: str) -> bool:
     """Whether the host is one that seldom has a certificate: local, numeric, or on its own port."""
     name = host_name(url)
     is_local = "." not in name or name.endswith((".test", ".local", ".localhost"))
-    return is_local or is_address(name) or name != host_of(url)
+    return is_local or is_ip_address(name) or name != host_of(url)
 
 
 def origin_of(url: str) -> str:
@@ -98,14 +98,14 @@ def host_name(url: str) -> str:
     return host if host.endswith("]") else host.rsplit(":", 1)[0]
 
 
-def is_address(name: str) -> bool:
+def is_ip_address(name: str) -> bool:
     return _ADDRESS.fullmatch(name) is not None
 
 
 @lru_cache(maxsize=65536)
 def site_of(name: str) -> str:
     """The registered domain of a host name: `example.co.uk` for `www.example.co.uk`."""
-    if is_address(name):
+    if is_ip_address(name):
         return name
     return _suffixes().privatesuffix(name) or name
 

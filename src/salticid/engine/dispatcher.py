@@ -143,7 +143,7 @@ class Dispatcher:
         self, task: Candidate | RobotsRequest | ScriptRequest, job: Job, now: float
     ) -> None:
         scheduler, host = self._parts.scheduler, host_of(task.url)
-        scheduler.pace(host).ask(now)
+        scheduler.pace(host).on_request(now)
         scheduler.reconsider(host)
         self.in_flight[job.id] = Sent(task, job, now)
         self._runner.submit(job)

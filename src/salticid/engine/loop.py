@@ -17,7 +17,7 @@ from salticid.engine.runners import make_runner
 from salticid.engine.runners.base import Runner
 from salticid.engine.scope import site_name
 from salticid.engine.stats import BEST_FINDS
-from salticid.net.browser.program import NoBrowserError
+from salticid.net.browser.base import NoBrowserError
 from salticid.search.indexer import Indexer
 
 SHORTEST_SECONDS = 1.0

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from salticid.core.settings import HttpSettings
 from salticid.core.url import host_name, site_of, url_key
 from salticid.net.providers import (
-    Pages,
     Provider,
     ProviderError,
-    Result,
+    ResultPages,
+    SearchResult,
     choose_provider,
     open_provider,
 )
@@ -21,7 +21,7 @@ _SITES_ASKED = 3
 
 
 class ProviderResults(NamedTuple):
-    results: list[Result]
+    results: list[SearchResult]
     """Best first, each page once. They come from a stranger, so the address guard applies."""
     notes: list[str]
     """Lines for the user."""
@@ -43,7 +43,7 @@ class ProviderSearch:
         """Pages on the topic. Without one, or a provider of words, pages about the URLs' sites."""
         sites = list(dict.fromkeys(site_of(host_name(url)) for url in urls))[:_SITES_ASKED]
 
-        def questions(provider: Provider) -> list[Pages]:
+        def questions(provider: Provider) -> list[ResultPages]:
             if topic and (provider.searches_words or not sites):
                 return [provider.search(topic)]
             return [provider.about(site) for site in sites]
@@ -59,11 +59,11 @@ class ProviderSearch:
         return await self._ask(lambda provider: [provider.about(domain)], limit)
 
     async def _ask(
-        self, questions: Callable[[Provider], list[Pages]], limit: int
+        self, questions: Callable[[Provider], list[ResultPages]], limit: int
     ) -> ProviderResults:
         if self.has_failed:
             return ProviderResults([], [])
-        results: dict[int, Result] = {}
+        results: dict[int, SearchResult] = {}
         notes = []
         try:
             self._provider = self._provider or open_provider(self.name, self._manners)
@@ -81,7 +81,7 @@ class ProviderSearch:
         return ProviderResults(list(results.values()), notes)
 
 
-async def _gather(pages: Pages, results: dict[int, Result], limit: int) -> None:
+async def _gather(pages: ResultPages, results: dict[int, SearchResult], limit: int) -> None:
     while len(results) < limit and (page := await anext(pages, None)) is not None:
         for result in page:
             if len(results) < limit:

@@ -21,7 +21,7 @@ from salticid.engine.enqueuer import OutLinks
 from salticid.engine.rendering.queue import RenderQueue
 from salticid.engine.scheduler import RobotsRequest, ScriptRequest, Suspension
 from salticid.engine.scope import PRIVATE
-from salticid.net.politeness import STRIKES, retry_after
+from salticid.net.politeness import MAX_FAILURES, retry_after
 from salticid.store.pages import Placement
 from salticid.store.urls import NOINDEX, State
 
@@ -111,7 +111,7 @@ class ResponseHandler:
             task.outcome.set_result(outcome)
             return
         if outcome.response:
-            self._parts.cookies.take(outcome.response)
+            self._parts.cookies.extract(outcome.response)
         may_render = outcome.is_shell or self._stage.is_in_use
         if not (
             may_render and isinstance(task, Candidate) and self._stage.takes(task, job, outcome)
@@ -162,20 +162,20 @@ class ResponseHandler:
         is_news = isinstance(task, RobotsRequest) or not task.attempts
         if response and response.status in (429, 503):
             wait = retry_after(response.header("retry-after"), response.header("date"))
-            pace.pushed_back(now, outcome.seconds, wait, is_news or response.status == 429)
+            pace.on_overload(now, outcome.seconds, wait, is_news or response.status == 429)
             cause = Suspension(f"it keeps answering HTTP {response.status}", response.status == 429)
         elif failure and failure.blame == "passing":
-            before = pace.strikes
-            pace.dropped(now, outcome.seconds, is_news)
-            if pace.strikes > max(before, _STRIKES_TO_DOUBT - 1) and isinstance(task, Candidate):
+            before = pace.failures
+            pace.on_no_response(now, outcome.seconds, is_news)
+            if pace.failures > max(before, _STRIKES_TO_DOUBT - 1) and isinstance(task, Candidate):
                 # A run of bad pages, or a host that is down? Asking for robots.txt tells.
                 self._parts.robots.send_for(task.url)
             cause = Suspension(str(failure))
         else:
-            pace.answered(now, outcome.seconds, response.waited if response else 0.0)
+            pace.on_response(now, outcome.seconds, response.waited if response else 0.0)
             pace.has_served |= response is not None and isinstance(task, Candidate)
             cause = None
-        if cause and pace.strikes >= STRIKES:
+        if cause and pace.failures >= MAX_FAILURES:
             scheduler.set_aside(host, cause)
         scheduler.reconsider(host)
         if self._stage.is_in_use:
@@ -202,7 +202,7 @@ class ResponseHandler:
         elif response.status == 304 and self._mission.headers_for(candidate):
             self._mission.after_unchanged(candidate)
         elif response.status == 429:
-            self._retry(candidate, failure, STRIKES)
+            self._retry(candidate, failure, MAX_FAILURES)
         elif response.status in PASSING_STATUSES:
             self._retry(candidate, failure, ATTEMPTS)
         else:

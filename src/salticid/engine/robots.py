@@ -83,7 +83,7 @@ class RobotsCache:
         self._hosts.put_robots(errand.origin, text)
         # A Crawl-delay holds from the request that brought it.
         self.rules(f"{errand.origin}/")
-        self._scheduler.pace(host_of(errand.origin)).rest(time.monotonic())
+        self._scheduler.pace(host_of(errand.origin)).pause(time.monotonic())
         self._scheduler.unpause(host_of(errand.origin))
 
     def _retry(
@@ -97,5 +97,5 @@ class RobotsCache:
             self._scheduler.unpause(host_of(errand.origin))
             return
         host = host_of(errand.url)
-        self._scheduler.pace(host).rest(time.monotonic(), _RETRY_SECONDS * attempts)
+        self._scheduler.pace(host).pause(time.monotonic(), _RETRY_SECONDS * attempts)
         self._scheduler.add_errand(host, errand._replace(attempts=attempts))

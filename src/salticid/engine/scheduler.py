@@ -9,7 +9,7 @@ from typing import NamedTuple
 from salticid.core.crawl import FIRST
 from salticid.core.fetch import Job, Outcome
 from salticid.engine.frontier import Frontier
-from salticid.net.politeness import LONGEST_WAIT, Pace
+from salticid.net.politeness import LONGEST_WAIT, Throttle
 from salticid.store.hosts import Hosts
 
 SET_ASIDE_SECONDS = 900.0
@@ -58,7 +58,7 @@ class Scheduler:
         self._hosts = hosts
         self._delay = delay
         self._selective = selective
-        self._paces: dict[str, Pace] = {}
+        self._paces: dict[str, Throttle] = {}
         self._errands: dict[str, deque[RobotsRequest | ScriptRequest]] = {}
         self._paused: set[str] = set()
         self._held: set[str] = set()
@@ -73,10 +73,10 @@ class Scheduler:
         self._retry_at: dict[str, float] = {}
         self.troubles: dict[str, Suspension] = {}
 
-    def pace(self, host: str) -> Pace:
+    def pace(self, host: str) -> Throttle:
         if host not in self._paces:
             ready_at = time.monotonic() + self._hosts.seconds_to_rest(host)
-            self._paces[host] = Pace(self._delay, ready_at)
+            self._paces[host] = Throttle(self._delay, ready_at)
         return self._paces[host]
 
     def reconsider(self, host: str) -> None:
@@ -181,8 +181,8 @@ class Scheduler:
         may_go = has_errand or not (host in self._paused or host in self._held)
         if pace.ready_at > now:
             self._set_alarm(host, pace.ready_at)
-        elif pace.has_room and may_go:
-            turn = self._open[host] = (-score, pace.asked_at, host)
+        elif pace.has_capacity and may_go:
+            turn = self._open[host] = (-score, pace.requested_at, host)
             if turn != listed:
                 heapq.heappush(self._open_heap, turn)
             return
@@ -214,10 +214,10 @@ class Scheduler:
         far_better = max(score, 0.0) / _WORTH_A_REQUEST
         for host in [host for host, best in self._awaited.items() if best > far_better]:
             pace = self.pace(host)
-            is_stalled = pace.in_flight and now - pace.asked_at > STALLED_SECONDS
-            if pace.strikes or is_stalled or pace.ready_at - now > patience:
+            is_stalled = pace.in_flight and now - pace.requested_at > STALLED_SECONDS
+            if pace.failures or is_stalled or pace.ready_at - now > patience:
                 continue
-            if host in self._paused and now - pace.asked_at > patience and pace.asked_at:
+            if host in self._paused and now - pace.requested_at > patience and pace.requested_at:
                 continue
             return True
         return False

@@ -19,7 +19,7 @@ async def fetch_one(url: str, manners: HttpSettings) -> Response:
             if cookie := cookies.header(target):
                 job.headers["Cookie"] = cookie
             response = await client.fetch(job)
-            cookies.take(response)
+            cookies.extract(response)
             if 200 <= response.status < 300:
                 return response
             onward = response.redirect_target()

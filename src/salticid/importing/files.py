@@ -13,7 +13,7 @@ from salticid.core.files import wide_encoding
 from salticid.core.limits import DOCUMENT_BYTES, PAGE_BYTES
 from salticid.core.text import counted, timestamp
 from salticid.core.warc import as_response
-from salticid.importing.records import has_warc_name
+from salticid.importing.warcs import has_warc_name
 from salticid.net.media import is_pdf, names_other_media
 from salticid.page.encoding import to_utf8
 from salticid.store.folder import DATABASE

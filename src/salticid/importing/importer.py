@@ -22,8 +22,7 @@ from salticid.engine.crawler import Notify
 from salticid.engine.scope import NOT_TEXT
 from salticid.engine.stats import RunStats
 from salticid.importing.files import read_file
-from salticid.importing.records import BrokenWarcError, is_warc
-from salticid.importing.warcs import Capture, Original, read_warc
+from salticid.importing.warcs import BrokenWarcError, Capture, Original, is_warc, read_warc
 from salticid.ml.simhash import fingerprint
 from salticid.net import media
 from salticid.page.blocking.responses import wall_in_page, wall_in_refusal

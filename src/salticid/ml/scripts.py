@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
-from salticid.core.scripts import HANGUL, UNSPACED
+from salticid.core.text import HANGUL, UNSPACED
 
 SPACED = f"\u0370-\u0dff\u0f00-\u0fff\u10a0-\u177f\u1800-\u1dff\u1f00-\u1fff{HANGUL}"
 FOREIGN_WORD = re.compile(f"([{UNSPACED}]+|[{SPACED}]+)")

@@ -1,24 +1,53 @@
 """Receiving a response's body, within its cap and the worker's room."""
 
 import asyncio
+from typing import Any
 
 import aiohttp
 
 from salticid.core import limits
 from salticid.core.fetch import FetchError, Purpose, Response
 from salticid.net import compression, media
-from salticid.net.failures import FAULTS
-from salticid.net.room import Room
+from salticid.net.errors import REQUEST_ERRORS
 
 _REFUSAL_BYTES = 256 * 1024
 _REFUSAL_SECONDS = 5.0
+
+
+class MemoryBudget:
+    """A share lasts until the task that took it ends, since a job reads the body that it fetched.
+
+    It is taken whole and in advance, so those who have one can always finish.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._shares: dict[asyncio.Task[Any], int] = {}
+        self._queue = asyncio.Lock()
+        self._freed = asyncio.Event()
+
+    async def take(self, share: int) -> None:
+        """Wait for the share, first come first served. It replaces the task's earlier one."""
+        task = asyncio.current_task()
+        assert task is not None
+        self._free(task)
+        async with self._queue:
+            while self._shares and sum(self._shares.values()) + share > self._size:
+                self._freed.clear()
+                await self._freed.wait()
+            self._shares[task] = share
+            task.add_done_callback(self._free)
+
+    def _free(self, task: asyncio.Task[Any]) -> None:
+        if self._shares.pop(task, None) is not None:
+            self._freed.set()
 
 
 async def read_body(
     answer: aiohttp.ClientResponse,
     response: Response,
     purpose: Purpose,
-    room: Room,
+    room: MemoryBudget,
     deadline: asyncio.Timeout,
 ) -> None:
     """Fill in `response.body`. A large one waits for room, and moves the deadline."""
@@ -49,7 +78,7 @@ async def read_body(
         chunks.clear()  # an error's traceback would keep them until the next garbage collection
 
 
-async def _wait_for_room(room: Room, share: int, deadline: asyncio.Timeout) -> None:
+async def _wait_for_room(room: MemoryBudget, share: int, deadline: asyncio.Timeout) -> None:
     deadline.reschedule(None)  # the wait is not the site's fault
     await room.take(share)
     deadline.reschedule(asyncio.get_running_loop().time() + limits.LARGE_RESPONSE_SECONDS)
@@ -61,7 +90,7 @@ async def _read_refusal(content: aiohttp.StreamReader, response: Response) -> No
     try:
         async with asyncio.timeout(_REFUSAL_SECONDS):
             response.truncated = await _gather(content, chunks, _REFUSAL_BYTES) > _REFUSAL_BYTES
-    except FAULTS:
+    except REQUEST_ERRORS:
         response.truncated = True
     response.body = b"".join(chunks)[:_REFUSAL_BYTES]
 

@@ -17,10 +17,14 @@ from salticid.core.settings import HttpSettings
 from salticid.core.text import timestamp
 from salticid.core.url import host_name
 from salticid.net import compression, guard
-from salticid.net.body import read_body
-from salticid.net.failures import FAULTS, PrivateAddressError, explain, proxy_wants_login
+from salticid.net.body import MemoryBudget, read_body
+from salticid.net.errors import (
+    REQUEST_ERRORS,
+    PrivateAddressError,
+    proxy_login_error,
+    to_fetch_error,
+)
 from salticid.net.proxy import Proxies
-from salticid.net.room import Room
 
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.9,*/*;q=0.5"
 _FORM_HEADERS = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -49,7 +53,7 @@ class _Answer(aiohttp.ClientResponse):
             await super().start(connection)
         except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
             # If aiohttp saw these, it would repeat the request outside the budget and the delay.
-            raise explain(error) from error
+            raise to_fetch_error(error) from error
         self.waited = time.monotonic() - sent_at
         return self
 
@@ -61,7 +65,7 @@ class Client:
         self._proxies = Proxies(manners.proxy)
         self._user_agent = manners.user_agent
         self._tls: ssl.SSLContext | None = None
-        self._room = Room(limits.HELD_BYTES)
+        self._room = MemoryBudget(limits.HELD_BYTES)
         self._open = self._session(aiohttp.ThreadedResolver())
         self._guarded = self._session(GuardedResolver())
 
@@ -89,12 +93,12 @@ class Client:
                 ) as answer,
             ):
                 if proxy and answer.status == 407:
-                    raise proxy_wants_login()
+                    raise proxy_login_error()
                 response = _head(cast(_Answer, answer), job.url)
                 await read_body(answer, response, job.purpose, self._room, deadline)
                 return response
-        except FAULTS as error:
-            raise explain(error) from error
+        except REQUEST_ERRORS as error:
+            raise to_fetch_error(error) from error
 
     def _tls_context(self) -> ssl.SSLContext:
         # Our own, so that SSL_CERT_FILE counts even if it was set after aiohttp was imported.

@@ -41,7 +41,7 @@ class Cookies:
         domains = [name, *(f".{'.'.join(labels[at:])}" for at in range(len(labels)))]
         return any(domain in self._given for domain in domains)
 
-    def flaw(self, hosts: Collection[str]) -> str | None:
+    def login_problem(self, hosts: Collection[str]) -> str | None:
         """Why the user's file cannot log in at any of these hosts or beside them, if it cannot."""
         sites = {site_of(host_name(f"//{host}/")) for host in hosts}
         lives = [
@@ -64,7 +64,7 @@ class Cookies:
         jar.add_cookie_header(request)
         return request.get_header("Cookie")
 
-    def take(self, response: Response) -> None:
+    def extract(self, response: Response) -> None:
         values = [value for name, value in response.headers if name == "set-cookie"]
         if not values:
             return

@@ -3,14 +3,14 @@
 from protego import Protego
 
 from salticid.core.limits import ROBOTS_BYTES
-from salticid.net.media import text_of
+from salticid.net.media import decode_unicode
 
 
 def robots_text(body: bytes) -> str:
     if len(body) >= ROBOTS_BYTES:
         # A rule that the cap cut in two would say something else.
         body = body[:ROBOTS_BYTES].rpartition(b"\n")[0]
-    return text_of(body)
+    return decode_unicode(body)
 
 
 class Robots:

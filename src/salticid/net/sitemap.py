@@ -11,7 +11,7 @@ from salticid.core.limits import DOCUMENT_BYTES, SITEMAP_URLS
 from salticid.core.text import timestamp
 from salticid.core.url import web_url
 from salticid.net.compression import GZIP_MAGIC, too_large, unpack
-from salticid.net.media import text_of
+from salticid.net.media import decode_unicode
 
 _ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
 # Outside CDATA, an ampersand that opens no reference is a sitemap's commonest fault.
@@ -33,7 +33,7 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         body = unpack(body, "gzip", DOCUMENT_BYTES)
         if len(body) > DOCUMENT_BYTES:
             raise too_large(DOCUMENT_BYTES)
-    text = text_of(body).encode()
+    text = decode_unicode(body).encode()
     # Starting at the root leaves out a script's warnings, and any entities that are declared.
     if root := _ROOT.search(text):
         listed = _Locations().read(text[root.start() :])

@@ -11,7 +11,7 @@ from string import punctuation
 
 import tantivy
 
-from salticid.core.scripts import HANGUL, UNSPACED
+from salticid.core.text import HANGUL, UNSPACED
 
 BY_CHARACTER = UNSPACED + HANGUL
 """In these scripts a word may sit inside a run, so each character is indexed as a word."""

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from salticid.net.browser.program import NoBrowserError, find_chromium
+from salticid.net.browser.base import NoBrowserError, find_chromium
 
 
 @pytest.fixture

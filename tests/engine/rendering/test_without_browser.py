@@ -10,7 +10,7 @@ from loopback import html, prose
 
 import salticid
 from salticid.engine.rendering.rules import headers_to_send, only_reads
-from salticid.net.browser.messages import Ask
+from salticid.net.browser.base import BrowserRequest
 from salticid.page.shells import is_shell
 
 MENU = "<nav>" + "".join(f"<a href=/{name}>{name}</a>" for name in "abcde") + "</nav>"
@@ -52,13 +52,13 @@ def test_shells_are_told_from_short_pages(page, expected):
     ],
 )
 def test_a_post_must_be_a_graphql_query(message, expected):
-    ask = Ask("http://app.test/graphql", "POST", {}, json.dumps(message).encode(), False)
+    ask = BrowserRequest("http://app.test/graphql", "POST", {}, json.dumps(message).encode(), False)
     assert only_reads(ask) is expected
 
 
 def test_a_key_does_not_follow_a_redirect_elsewhere():
     headers = {"x-api-key": "k", "cookie": "a=1", "x-http-method-override": "DELETE"}
-    ask = Ask("http://app.test/data", "GET", headers, None, False)
+    ask = BrowserRequest("http://app.test/data", "GET", headers, None, False)
     assert headers_to_send(ask, "http://app.test/moved") == {"X-Api-Key": "k"}
     assert headers_to_send(ask, "http://other.test/moved") == {}
 

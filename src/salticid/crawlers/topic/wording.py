@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from salticid.core.scripts import UNSPACED
+from salticid.core.text import UNSPACED
 from salticid.ml.encoder import Encoder
 from salticid.ml.scripts import SPACED, is_foreign
 from salticid.ml.vectors import Floats, unit

@@ -33,7 +33,7 @@ class Logins:
         self._retried: set[int] = set()
         self._closed: Counter[bool] = Counter()
         """The URLs behind a login, by whether the user has one there."""
-        if flaw := parts.cookies.flaw(parts.scope.sites):
+        if flaw := parts.cookies.login_problem(parts.scope.sites):
             logging.getLogger("salticid").warning(f"{flaw[0].upper()}{flaw[1:]}.")
         if parts.settings.manners.cookies and self.is_open_ended:
             self._retry_refused()

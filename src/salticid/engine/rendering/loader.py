@@ -15,7 +15,7 @@ from salticid.engine.rendering import rules
 from salticid.engine.run import Run
 from salticid.engine.scheduler import ScriptRequest
 from salticid.net.browser import limits
-from salticid.net.browser.messages import Answer, Ask
+from salticid.net.browser.base import BrowserRequest, BrowserResponse
 from salticid.page.responses import content_of
 
 _CACHE_BYTES = 50 * MEGABYTE
@@ -30,14 +30,14 @@ class Cache:
     """The latest answers of a run. A request that is out is waited for, not repeated."""
 
     def __init__(self) -> None:
-        self.answers: OrderedDict[Key, Answer] = OrderedDict()
+        self.answers: OrderedDict[Key, BrowserResponse] = OrderedDict()
         self._bytes = 0
         self._locks: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
 
     def lock(self, key: Key) -> asyncio.Lock:
         return self._locks.setdefault(key, asyncio.Lock())
 
-    def put(self, key: Key, answer: Answer) -> None:
+    def put(self, key: Key, answer: BrowserResponse) -> None:
         self.answers[key] = answer
         self._bytes += len(answer.content) + _ENTRY_BYTES
         while self._bytes > _CACHE_BYTES:
@@ -49,7 +49,7 @@ class Loader:
         self._parts = parts
         self._cache = cache
         self._page_url = page_url
-        self._answers: dict[Key, Answer | None] = {}
+        self._answers: dict[Key, BrowserResponse | None] = {}
         self._requests = 0
         self._bytes = 0
         self._is_closed = False
@@ -65,7 +65,7 @@ class Loader:
         """Requests that still wait their turn are not made."""
         self._is_closed = True
 
-    async def load(self, ask: Ask) -> Answer | None:
+    async def load(self, ask: BrowserRequest) -> BrowserResponse | None:
         url = web_url(self._page_url, ask.url)
         if url is None or not rules.only_reads(ask):
             return None
@@ -82,7 +82,7 @@ class Loader:
                 self._cache.put(key, answer)
             return answer
 
-    async def _follow(self, ask: Ask) -> Answer | None:
+    async def _follow(self, ask: BrowserRequest) -> BrowserResponse | None:
         """Redirects are followed here, since the browser would not ask us again."""
         url, body = ask.url, ask.body
         for _ in range(REDIRECTS + 1):
@@ -95,7 +95,7 @@ class Loader:
             url, body = target, body if response.status in (307, 308) else None
         return None
 
-    def _answer(self, ask: Ask, response: Response) -> Answer | None:
+    def _answer(self, ask: BrowserRequest, response: Response) -> BrowserResponse | None:
         if not (ask.is_script or rules.may_read(self._page_url, response)):
             return None
         try:
@@ -105,9 +105,9 @@ class Loader:
         self._bytes += len(content)
         if self._bytes > limits.BYTES:
             return None
-        return Answer(response.status, rules.headers_to_show(response), content)
+        return BrowserResponse(response.status, rules.headers_to_show(response), content)
 
-    async def _fetch(self, ask: Ask, url: str, body: bytes | None) -> Response | None:
+    async def _fetch(self, ask: BrowserRequest, url: str, body: bytes | None) -> Response | None:
         if not await self._is_allowed(url):
             return None
         for attempts in range(ATTEMPTS):
@@ -142,7 +142,7 @@ class Loader:
         self.was_barred |= not is_allowed and self._is_own(url)
         return is_allowed
 
-    def _job(self, ask: Ask, url: str, body: bytes | None) -> Job:
+    def _job(self, ask: BrowserRequest, url: str, body: bytes | None) -> Job:
         """The user's login, and trust in a private host, serve that site's own pages alone."""
         scope, is_own = self._parts.scope, self._is_own(url)
         job = Job(0, url, "script", scope.bounds.allow_private or (is_own and scope.trusts(url)))

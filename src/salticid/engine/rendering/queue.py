@@ -13,7 +13,7 @@ from salticid.engine.rendering.notes import Notes
 from salticid.engine.rendering.renderer import Renderer
 from salticid.engine.run import Run
 from salticid.engine.scope import site_name
-from salticid.net.browser.program import NoBrowserError
+from salticid.net.browser.base import NoBrowserError
 
 _TABS = 4
 _USUAL_REQUESTS = 10

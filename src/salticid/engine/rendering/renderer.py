@@ -13,8 +13,7 @@ from salticid.engine.rendering.loader import Cache, Loader
 from salticid.engine.rendering.notes import Notes
 from salticid.engine.run import Run
 from salticid.engine.workers.worker import digest
-from salticid.net.browser.messages import CrashError, StuckError
-from salticid.net.browser.program import find_chromium
+from salticid.net.browser.base import CrashError, StuckError, find_chromium
 from salticid.page.responses import parse
 from salticid.page.shells import BARE_TEXT, adds_content, has_scripts
 

@@ -5,7 +5,7 @@ import re
 
 from salticid.core.fetch import Response
 from salticid.core.url import origin_of
-from salticid.net.browser.messages import Ask
+from salticid.net.browser.base import BrowserRequest
 
 _QUERY_BYTES = 100_000
 _GRAPHQL_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)")
@@ -18,7 +18,7 @@ _ALLOW_ORIGIN = "access-control-allow-origin"
 _FRESH = re.compile(r"\bmax-age=[1-9]")
 
 
-def only_reads(ask: Ask) -> bool:
+def only_reads(ask: BrowserRequest) -> bool:
     """A GET, or a POST that is plainly a GraphQL query. Any other request may change something."""
     if ask.method == "GET":
         return True
@@ -36,7 +36,7 @@ def only_reads(ask: Ask) -> bool:
     )
 
 
-def headers_to_send(ask: Ask, url: str) -> dict[str, str]:
+def headers_to_send(ask: BrowserRequest, url: str) -> dict[str, str]:
     """What a script told one origin does not follow a redirect to another."""
     is_same = origin_of(url) == origin_of(ask.url)
     return {

@@ -6,10 +6,17 @@ from collections.abc import Callable
 from salticid.core.errors import UsageError
 from salticid.core.settings import HttpSettings
 from salticid.net.providers import brave, commoncrawl, mediawiki, searxng
-from salticid.net.providers.base import Pages, Provider, Result
+from salticid.net.providers.base import Provider, ResultPages, SearchResult
 from salticid.net.providers.endpoint import ProviderError
 
-__all__ = ["Pages", "Provider", "ProviderError", "Result", "choose_provider", "open_provider"]
+__all__ = [
+    "Provider",
+    "ProviderError",
+    "ResultPages",
+    "SearchResult",
+    "choose_provider",
+    "open_provider",
+]
 
 _PROVIDERS: dict[str, Callable[[HttpSettings], Provider]] = {
     "searxng": searxng.SearXNG,

@@ -11,17 +11,17 @@ from salticid.core.limits import URL_LENGTH
 from salticid.core.text import one_line
 from salticid.core.url import web_url
 
-MOST_PAGES = 10
+MAX_PAGES = 10
 _LONGEST_TEXT = 500
 
 
-class Result(Struct, frozen=True):
+class SearchResult(Struct, frozen=True):
     url: str
     title: str = ""
     description: str = ""
 
 
-Pages = AsyncIterator[list[Result]]
+ResultPages = AsyncIterator[list[SearchResult]]
 """Results, best first. A request is made only when the next page is asked for."""
 
 
@@ -31,18 +31,18 @@ class Provider(ABC):
     searches_words: ClassVar[bool] = True
 
     @abstractmethod
-    def search(self, words: str) -> Pages:
+    def search(self, words: str) -> ResultPages:
         """Pages on a subject."""
 
-    def about(self, domain: str) -> Pages:
+    def about(self, domain: str) -> ResultPages:
         """Pages that mention a domain or lie on it. Web search has no backlinks to offer."""
         return self.search(f'"{domain}" -site:{domain}')
 
 
-def results_of(*entries: tuple[str | None, str | None, str | None]) -> list[Result]:
+def make_results(*entries: tuple[str | None, str | None, str | None]) -> list[SearchResult]:
     """Results from URLs, titles and descriptions. An entry that is no web page is dropped."""
     return [
-        Result(address, _tidy(title), _tidy(description))
+        SearchResult(address, _tidy(title), _tidy(description))
         for url, title, description in entries
         if url and len(url) <= URL_LENGTH and (address := web_url(url, url))
     ]

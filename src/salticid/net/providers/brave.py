@@ -8,8 +8,8 @@ from msgspec import Struct
 from salticid.core.fetch import Response
 from salticid.core.settings import HttpSettings
 from salticid.core.text import counted
-from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
-from salticid.net.providers.endpoint import OTHERWISE, Endpoint, usual_wait
+from salticid.net.providers.base import MAX_PAGES, Provider, ResultPages, make_results
+from salticid.net.providers.endpoint import OR_ANOTHER_PROVIDER, Endpoint, retry_delay
 
 KEY_VARIABLE = "SALTICID_BRAVE_KEY"
 _PUBLIC = "https://api.search.brave.com/res/v1/web/search"
@@ -46,20 +46,22 @@ class Brave(Provider):
             raise self._endpoint.error("has no usable key", _KEY_REMEDY)
         self._endpoint.headers["X-Subscription-Token"] = key
 
-    async def search(self, words: str) -> Pages:
+    async def search(self, words: str) -> ResultPages:
         parameters = {
             "q": " ".join(words.split()[:_MOST_WORDS])[:_MOST_CHARACTERS],
             "count": "20",
             "result_filter": "web",
             "text_decorations": "false",
         }
-        for page in range(MOST_PAGES):
+        for page in range(MAX_PAGES):
             response = await self._endpoint.get({**parameters, "offset": page}, wait_for=_wait)
             self._check(response)
             answer = self._endpoint.read(response, _Answer)
             if answer.web is None or not answer.web.results:
                 return
-            yield results_of(*((hit.url, hit.title, hit.description) for hit in answer.web.results))
+            yield make_results(
+                *((hit.url, hit.title, hit.description) for hit in answer.web.results)
+            )
             if answer.query and answer.query.more_results_available is False:
                 return
 
@@ -74,17 +76,17 @@ class Brave(Provider):
         wait = _wait(response) or 0.0
         if status == 402 or (status == 429 and wait > _HOUR):
             span = f" for {counted(math.ceil(wait / (24 * _HOUR)), 'day')}" if wait else ""
-            raise error(f"is out of quota{span}", f"raise the plan's limit, {OTHERWISE}")
+            raise error(f"is out of quota{span}", f"raise the plan's limit, {OR_ANOTHER_PROVIDER}")
 
 
 def _wait(response: Response) -> float | None:
     """Each header has a number for each window, such as the second and the month."""
     if response.status != 429:
-        return usual_wait(response)
+        return retry_delay(response)
     columns = [_numbers(response, name) for name in ("limit", "remaining", "reset")]
     # A limit of 0 means none, though nothing of it is said to remain.
     spent = [reset for limit, left, reset in zip(*columns, strict=False) if limit and not left]
-    return max(spent, default=usual_wait(response))
+    return max(spent, default=retry_delay(response))
 
 
 def _numbers(response: Response, name: str) -> list[int]:

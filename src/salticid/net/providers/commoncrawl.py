@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from salticid.core.settings import HttpSettings
-from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
-from salticid.net.providers.endpoint import OTHERWISE, Endpoint
+from salticid.net.providers.base import MAX_PAGES, Provider, ResultPages, make_results
+from salticid.net.providers.endpoint import OR_ANOTHER_PROVIDER, Endpoint
 
 _PUBLIC = "https://index.commoncrawl.org/"
 _DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.)++[a-z]{2,63}")
@@ -30,22 +30,22 @@ class CommonCrawl(Provider):
         self._endpoint = Endpoint("Common Crawl", "SALTICID_COMMONCRAWL_URL", _PUBLIC, manners)
         self._index: str | None = None
 
-    async def search(self, words: str) -> Pages:
+    async def search(self, words: str) -> ResultPages:
         """The pages of the domains that the words name."""
         domains = [word for word in words.lower().split() if _DOMAIN.fullmatch(word)]
         if not domains:
             cause = "looks up domains, not words"
-            raise self._endpoint.error(cause, f"give a site's URL, {OTHERWISE}")
+            raise self._endpoint.error(cause, f"give a site's URL, {OR_ANOTHER_PROVIDER}")
         for domain in domains:
             async for results in self.about(domain):
                 yield results
 
-    async def about(self, domain: str) -> Pages:
+    async def about(self, domain: str) -> ResultPages:
         """The domain's pages in the newest crawl, the shallowest of each batch first."""
         endpoint = self._endpoint
         self._index = self._index or await self._newest_index()
         query = {"url": domain, "matchType": "domain", "output": "json", "filter": "=status:200"}
-        for page in range(MOST_PAGES):
+        for page in range(MAX_PAGES):
             parameters = {**query, "fl": "url", "limit": str(_CAPTURES), "page": str(page)}
             response = await endpoint.get(parameters, self._index)
             # 404 says that there are no captures, and 400 that the last page is behind us.
@@ -58,7 +58,7 @@ class CommonCrawl(Provider):
                 raise endpoint.not_understood() from None
             urls = {each.url for each in captures if not each.url.endswith("/robots.txt")}
             ordered = sorted(urls, key=lambda url: (url.rstrip("/").count("/"), len(url), url))
-            yield results_of(*((url, "", "") for url in ordered))
+            yield make_results(*((url, "", "") for url in ordered))
 
     async def _newest_index(self) -> str:
         root = self._endpoint.url.rstrip("/")

@@ -22,7 +22,7 @@ from salticid.net.politeness import retry_after
 LONGEST_WAIT = 15.0
 PUBLIC_DELAY = 1.0
 """A service that everyone shares is spared, whatever --delay says."""
-OTHERWISE = "or name another with --provider"
+OR_ANOTHER_PROVIDER = "or name another with --provider"
 
 Shape = TypeVar("Shape")
 Parameters = Mapping[str, str | int]
@@ -35,7 +35,7 @@ class ProviderError(SalticidError):
         super().__init__(f"{provider} {cause}; {remedy}")
 
 
-def usual_wait(response: Response) -> float | None:
+def retry_delay(response: Response) -> float | None:
     """The seconds that a busy server asks for, or 0 if it names none. None if it is not busy."""
     if response.status not in (429, 500, 502, 503, 504):
         return None
@@ -74,7 +74,7 @@ class Endpoint:
         self,
         parameters: Parameters,
         url: str | None = None,
-        wait_for: Callable[[Response], float | None] = usual_wait,
+        wait_for: Callable[[Response], float | None] = retry_delay,
     ) -> Response:
         """The answer, unpacked. A busy server is asked again; its last answer is returned.
 
@@ -114,9 +114,13 @@ class Endpoint:
         """Raises the error that a status means for any provider."""
         status = f"HTTP {response.status}"
         if response.status == 429:
-            raise self.error(f"is limiting our requests ({status})", f"try later, {OTHERWISE}")
+            raise self.error(
+                f"is limiting our requests ({status})", f"try later, {OR_ANOTHER_PROVIDER}"
+            )
         if response.status >= 500:
-            raise self.error(f"is down or overloaded ({status})", f"try later, {OTHERWISE}")
+            raise self.error(
+                f"is down or overloaded ({status})", f"try later, {OR_ANOTHER_PROVIDER}"
+            )
         if target := response.redirect_target():
             raise self.error(f"redirects to {origin_of(target)} ({status})", self.check_address)
         if response.status != 200:
@@ -143,4 +147,4 @@ class Endpoint:
         cause = f"at {host_of(self.url)} gave no usable answer ({error.failure.reason})"
         if error.failure.blame == "proxy":
             return self.error(cause, "check the proxy")
-        return self.error(cause, f"{self.check_address} and your connection, {OTHERWISE}")
+        return self.error(cause, f"{self.check_address} and your connection, {OR_ANOTHER_PROVIDER}")

@@ -11,8 +11,8 @@ from salticid.core.text import one_line
 from salticid.core.url import host_name, site_of, web_url
 from salticid.net import media
 from salticid.net.politeness import retry_after
-from salticid.net.providers.base import MOST_PAGES, Pages, Provider, Result, results_of
-from salticid.net.providers.endpoint import OTHERWISE, Endpoint, Parameters, usual_wait
+from salticid.net.providers.base import MAX_PAGES, Provider, ResultPages, SearchResult, make_results
+from salticid.net.providers.endpoint import OR_ANOTHER_PROVIDER, Endpoint, Parameters, retry_delay
 
 _PUBLIC = "https://en.wikipedia.org/w/api.php"
 _LONGEST_QUERY = 300
@@ -72,7 +72,7 @@ class MediaWiki(Provider):
         self._endpoint = Endpoint("MediaWiki", "SALTICID_MEDIAWIKI_URL", _PUBLIC, manners)
         self._endpoint.check_address += ", which names a wiki's api.php"
 
-    async def search(self, words: str) -> Pages:
+    async def search(self, words: str) -> ResultPages:
         """A page of articles, then one of the sites that they link to, and so on."""
         # The search wants every word, which a long description seldom finds.
         for query in dict.fromkeys([" ".join(words.split()), " OR ".join(words.split())]):
@@ -85,13 +85,13 @@ class MediaWiki(Provider):
             if found:
                 return
 
-    async def about(self, domain: str) -> Pages:
+    async def about(self, domain: str) -> ResultPages:
         """The articles that link to the domain."""
         usage = {"generator": "exturlusage", "geuquery": f"*.{domain}", "geunamespace": "0"}
         async for articles in self._query({**usage, "geulimit": 2 * _ARTICLES, **_DESCRIBED}):
             yield _described(articles)
 
-    async def _linked_from(self, best: list[_Article]) -> list[Result]:
+    async def _linked_from(self, best: list[_Article]) -> list[SearchResult]:
         """One page of each site. Sites that more articles cite go first, then home pages."""
         ids = "|".join(str(article.pageid) for article in best)
         parameters = {"pageids": ids, "prop": "extlinks", "ellimit": "max"}
@@ -107,10 +107,10 @@ class MediaWiki(Provider):
             url = min((url for url, _ in links), key=len)
             titles = list(dict.fromkeys(title for _, title in links))
             ranked.append((-len(titles), url.rstrip("/").count("/"), url, ", ".join(titles)))
-        return results_of(*((url, "", titles) for _, _, url, titles in sorted(ranked)))
+        return make_results(*((url, "", titles) for _, _, url, titles in sorted(ranked)))
 
     async def _query(
-        self, parameters: Parameters, requests: int = MOST_PAGES
+        self, parameters: Parameters, requests: int = MAX_PAGES
     ) -> AsyncIterator[list[_Article]]:
         """Follows the API's continuation, which may pass through empty batches."""
         onward: Parameters = {}
@@ -126,14 +126,14 @@ class MediaWiki(Provider):
         general = {"action": "query", "format": "json", "formatversion": "2"}
         response = await endpoint.get({**general, **parameters}, wait_for=_wait)
         if response.status in (403, 429):
-            remedy = (
-                f"say how to reach you, as in --user-agent 'mybot (me@example.org)', {OTHERWISE}"
-            )
+            remedy = f"say how to reach you, as in --user-agent 'mybot (me@example.org)', {OR_ANOTHER_PROVIDER}"
             raise endpoint.error(f"turned our requests away (HTTP {response.status})", remedy)
         answer = endpoint.read(response, _Answer)
         if answer.error:
             code = one_line(answer.error.code)[:60]
-            remedy = f"try later, {OTHERWISE}" if code in _BUSY else endpoint.check_address
+            remedy = (
+                f"try later, {OR_ANOTHER_PROVIDER}" if code in _BUSY else endpoint.check_address
+            )
             raise endpoint.error(f"refused the query ({code})", remedy)
         if not (answer.query or answer.batchcomplete or answer.onward):
             raise endpoint.not_understood()
@@ -144,11 +144,11 @@ def _wait(response: Response) -> float | None:
     """The API's own errors come with status 200, and are named in a header too."""
     if response.header("mediawiki-api-error") in _BUSY:
         return retry_after(response.header("retry-after")) or 0.0
-    return usual_wait(response)
+    return retry_delay(response)
 
 
-def _described(articles: list[_Article]) -> list[Result]:
-    return results_of(*((each.fullurl, each.title, each.extract) for each in articles))
+def _described(articles: list[_Article]) -> list[SearchResult]:
+    return make_results(*((each.fullurl, each.title, each.extract) for each in articles))
 
 
 def _is_worth_a_visit(url: str) -> bool:

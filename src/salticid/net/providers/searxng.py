@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from salticid.core.settings import HttpSettings
 from salticid.core.text import one_line
-from salticid.net.providers.base import MOST_PAGES, Pages, Provider, results_of
-from salticid.net.providers.endpoint import OTHERWISE, Endpoint
+from salticid.net.providers.base import MAX_PAGES, Provider, ResultPages, make_results
+from salticid.net.providers.endpoint import OR_ANOTHER_PROVIDER, Endpoint
 
 URL_VARIABLE = "SALTICID_SEARXNG_URL"
 
@@ -27,18 +27,20 @@ class SearXNG(Provider):
         self._endpoint = Endpoint("SearXNG", URL_VARIABLE, None, manners)
         self._url = self._endpoint.url.rstrip("/").removesuffix("/search") + "/search"
 
-    async def search(self, words: str) -> Pages:
+    async def search(self, words: str) -> ResultPages:
         # These signs at the start of a word would choose an engine, a language or a time limit.
         query = " ".join(word.lstrip("!:<") for word in words.split())
         seen: set[str] = set()
-        for page in range(1, MOST_PAGES + 1):
+        for page in range(1, MAX_PAGES + 1):
             answer = await self._ask(query, page)
             # An engine or two is nearly always out, so only an empty first page is a failure.
             if page == 1 and not answer.results and answer.unresponsive_engines:
                 engines = ", ".join(": ".join(each[:2]) for each in answer.unresponsive_engines)
                 cause = f"got no answer from its engines ({one_line(engines)[:120]})"
-                raise self._endpoint.error(cause, f"try later, enable other engines, {OTHERWISE}")
-            results = results_of(*((hit.url, hit.title, hit.content) for hit in answer.results))
+                raise self._endpoint.error(
+                    cause, f"try later, enable other engines, {OR_ANOTHER_PROVIDER}"
+                )
+            results = make_results(*((hit.url, hit.title, hit.content) for hit in answer.results))
             fresh = [result for result in results if result.url not in seen]
             if not fresh:
                 return

@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 
 from salticid.core.errors import SalticidError
-from salticid.core.scripts import UNSPACED
-from salticid.core.text import counted
+from salticid.core.text import UNSPACED, counted
 from salticid.core.url import host_of, url_key
 from salticid.net.sitemap import read_sitemap
 from salticid.page.responses import content_of

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import pairwise
 from urllib.parse import unquote
 
-from salticid.core.url import host_name, is_address, site_of
+from salticid.core.url import host_name, is_ip_address, site_of
 from salticid.page.scrutiny import Anchor
 
 # Those that phishing most often imitates. The collection's own sites are added to them.
@@ -33,7 +33,10 @@ _SHORTEST_MISSPELLED = 7
 class Suspicions:
     def __init__(self, own_sites: Iterable[str]) -> None:
         self._own = set(own_sites)
-        names = {*_IMITATED.split(), *(_name(site) for site in self._own if not is_address(site))}
+        names = {
+            *_IMITATED.split(),
+            *(_name(site) for site in self._own if not is_ip_address(site)),
+        }
         self._names = {name for name in names if len(name) >= _SHORTEST_NAME}
         self._by_look = {_look(each): name for name in self._names for each in _misspellings(name)}
 
@@ -54,7 +57,7 @@ class Suspicions:
             yield "program", f"it downloads a .{program[1].lower()} file"
         if site_of(host) in self._own:
             return
-        if is_address(host):
+        if is_ip_address(host):
             yield "bare_address", f"its host is the number {host}, not a name"
         elif imitated := self._imitated(host):
             yield "look_alike", f"{_unicode(host)} looks like {imitated}"

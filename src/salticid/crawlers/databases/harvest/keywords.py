@@ -11,7 +11,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.core.scripts import UNSPACED
+from salticid.core.text import UNSPACED
 
 _WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\W_{UNSPACED}]{{3,30}}")
 _MOST_WORDS = 300_000

@@ -10,7 +10,7 @@ from aiohttp.http import HttpProcessingError
 from salticid.core.fetch import FetchError
 from salticid.core.text import one_line
 
-FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
+REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 """All that a request can raise."""
 
 
@@ -18,12 +18,12 @@ class PrivateAddressError(OSError):
     """A name resolved to an address that the guard refuses."""
 
 
-def explain(error: Exception) -> FetchError:
+def to_fetch_error(error: Exception) -> FetchError:
     if isinstance(error, aiohttp.ClientProxyConnectionError):
         return FetchError("proxy", "the proxy cannot be reached", f"{error.host}:{error.port}")
     if isinstance(error, aiohttp.ClientHttpProxyError):
         if error.status == 407:
-            return proxy_wants_login()
+            return proxy_login_error()
         return FetchError("passing", "the proxy could not connect", f"HTTP {error.status}")
     if isinstance(error, TimeoutError):
         return FetchError("passing", "timed out", _timed_out_how(error))
@@ -39,7 +39,7 @@ def explain(error: Exception) -> FetchError:
     return FetchError("passing", "connection lost")
 
 
-def proxy_wants_login() -> FetchError:
+def proxy_login_error() -> FetchError:
     return FetchError("proxy", "the proxy wants a user name and password", "HTTP 407")
 
 

@@ -1,8 +1,10 @@
-"""Finding the browser."""
+"""What passes between a tab and whoever fetches for it."""
 
 import os
 import shutil
+from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
+from typing import NamedTuple
 
 from salticid.core.errors import SalticidError
 
@@ -24,3 +26,32 @@ def find_chromium() -> str:
     if program := next(filter(None, map(shutil.which, _NAMES)), None):
         return program
     raise NoBrowserError(f"there is no Chromium on PATH; install it, or name it in {VARIABLE}")
+
+
+class BrowserRequest(NamedTuple):
+    """A request that a page's scripts make."""
+
+    url: str
+    method: str
+    headers: dict[str, str]
+    body: bytes | None
+    is_script: bool
+    """Whether it is for code, as opposed to data."""
+
+
+class BrowserResponse(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    content: bytes
+
+
+Fetcher = Callable[[BrowserRequest], Awaitable[BrowserResponse | None]]
+"""Gives None for a request that is refused, or that failed."""
+
+
+class CrashError(Exception):
+    """The browser, or its process for one page, died."""
+
+
+class StuckError(Exception):
+    """The scripts left no page that can be read. The message says why."""
