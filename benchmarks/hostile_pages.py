@@ -113,7 +113,7 @@ SHAPES: dict[str, Shape] = {
 def read(shape: str, size: int) -> tuple[float, int, bool]:
     """CPU seconds, peak megabytes, and whether the page was refused."""
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-    pdf_process.read_pdf_apart = read_pdf  # in this process, so that it is measured
+    pdf_process.read_pdf_in_subprocess = read_pdf  # in this process, so that it is measured
     read_page(ParsedPage(FORUM + STYLED, URL))
     page = ParsedPage(SHAPES[shape](size), URL)
     started, is_refused = time.process_time(), False

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import salticid
 from salticid.core.url import host_name, site_of, web_url
-from salticid.page.scrutiny import scrutinize
+from salticid.reports.audit.markup import inspect_markup
 from salticid.reports.audit.suspicious import Suspicions
 
 
@@ -37,7 +37,7 @@ def findings(page: salticid.Page) -> dict[tuple[str, str], str]:
     found = {}
     for link in page.links:
         found |= {(check, link.url): evidence for check, evidence in suspicions.of_url(link.url)}
-    for anchor in scrutinize(page.document).outward if page.document else ():
+    for anchor in inspect_markup(page.document).outward if page.document else ():
         faults = suspicions.of_anchor(page.url, anchor)
         found |= {(check, anchor.url): evidence for check, evidence in faults}
     return found

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from salticid.page.content import Content
-from salticid.page.content.features import Features, describe
+from salticid.page.content import MainContent
+from salticid.page.content.features import BlockFeatures, block_features
 from salticid.page.document import Document
 from salticid.page.layout import Layout
 from salticid.page.metadata import Metadata
@@ -23,7 +23,7 @@ SHINGLE = 4
 class Example:
     domain: str
     page_type: str
-    features: Features | None
+    features: BlockFeatures | None
     """None for a page without text."""
     by_rules: list[bool] | None
     """What is kept of a plain page, which the product does not show to the network."""
@@ -62,7 +62,7 @@ def _example(record: dict[str, str], whole: bool) -> Example:
     body = document.tree.body
     layout = Layout(body, whole=True) if whole and body else document.layout
     page = (layout, metadata.title, metadata.description or "")
-    content, text = Content(*page), record["text"] or ""
+    content, text = MainContent(*page), record["text"] or ""
     blocks = [_words(block.text) for block in layout.blocks]
     wanted = Counter(_words(text))
     numbers = {word: number for number, word in enumerate(wanted)}
@@ -75,7 +75,7 @@ def _example(record: dict[str, str], whole: bool) -> Example:
     return Example(
         record["domain"],
         record["type"],
-        features=describe(*page) if blocks else None,
+        features=block_features(*page) if blocks else None,
         by_rules=content.kept if content.is_plain else None,
         targets=_targets(blocks, text),
         sizes=np.array([len(block) for block in blocks]),

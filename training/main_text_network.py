@@ -5,9 +5,9 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from salticid.page.content.features import Features
+from salticid.page.content.features import BlockFeatures
 from salticid.page.content.network import PATH_SCALE, ROUNDS, WINDOW
-from salticid.page.content.words import look_up
+from salticid.page.content.strings import look_up
 
 WIDTH = 32
 VECTOR = 4
@@ -18,7 +18,7 @@ PAGE_DROPOUT = 0.3
 
 
 class Trainable(nn.Module):
-    def __init__(self, sample: Features, word_keys: np.ndarray, name_keys: np.ndarray) -> None:
+    def __init__(self, sample: BlockFeatures, word_keys: np.ndarray, name_keys: np.ndarray) -> None:
         super().__init__()
         self.word_keys, self.name_keys = word_keys, name_keys
         self.words = nn.Parameter(torch.randn(len(word_keys), VECTOR) * 0.02)
@@ -33,7 +33,7 @@ class Trainable(nn.Module):
         weights = {name: value.half().numpy() for name, value in self.state_dict().items()}
         return weights | {"word_keys": self.word_keys, "name_keys": self.name_keys}
 
-    def forward(self, page: Features) -> torch.Tensor:
+    def forward(self, page: BlockFeatures) -> torch.Tensor:
         count = len(page.blocks)
         words = self._bags(self.words, *look_up(self.word_keys, page.words), count)
         names = self._bags(self.names, *look_up(self.name_keys, page.names), len(page.starts))
@@ -87,7 +87,7 @@ def _means(
     return (_rows(sums, ends) - _rows(sums, starts)) / (_rows(totals, ends) - _rows(totals, starts))
 
 
-def _path_sums(regions: torch.Tensor, page: Features) -> torch.Tensor:
+def _path_sums(regions: torch.Tensor, page: BlockFeatures) -> torch.Tensor:
     changes = torch.zeros(len(page.blocks) + 1, WIDTH)
     changes = changes.index_add(0, torch.from_numpy(page.starts), regions)
     return changes.index_add(0, torch.from_numpy(page.ends), -regions).cumsum(0)[:-1]

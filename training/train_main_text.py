@@ -20,7 +20,7 @@ from main_text_examples import Example, read_examples
 from main_text_network import Trainable
 from torch.nn import functional
 
-from salticid.page.content.network import Networks
+from salticid.page.content.network import MainTextEnsemble
 
 WEIGHTS = Path(__file__).parents[1] / "src/salticid/page/content/weights.npz"
 NETWORKS = 2
@@ -98,7 +98,7 @@ def cross_validate(examples: list[Example], tests: list[Example]) -> dict[str, f
     scores: dict[str, list[float]] = defaultdict(list)
     for fold in range(FOLDS):
         held_out = {e.domain for e in examples if zlib.crc32(e.domain.encode()) % FOLDS == fold}
-        networks = Networks(train([e for e in examples if e.domain not in held_out]))
+        networks = MainTextEnsemble(train([e for e in examples if e.domain not in held_out]))
         for example in (e for e in tests if e.domain in held_out):
             kept = example.by_rules
             f1 = example.f1(networks.choose(example.features) if kept is None else kept)

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from salticid.core.errors import UnreadableError
 from salticid.page.document import Document
-from salticid.page.nesting import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAMES, MAX_TAGS, flatten
 from salticid.page.page import ParsedPage, read_page
+from salticid.page.parser_guard import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAMES, MAX_TAGS, limit_markup
 
 URL = "https://birds.test/"
 ARTICLE = "<meta property=og:type content=article>"
@@ -120,7 +120,7 @@ def test_text_astray_in_a_table_is_kept_but_not_piled_into_one_node():
 def test_a_large_ordinary_page_reaches_the_parser_untouched():
     script = f"<script>if (a<b) f({'x, ' * 3000})</script>"
     markup = f"{menu('Story', 2000)}{script}<img alt='{'a > b ' * 2000}'>".encode()
-    assert flatten(markup) == markup
+    assert limit_markup(markup) == markup
 
 
 def test_a_page_of_too_many_tags_is_refused():

@@ -5,8 +5,8 @@ import pytest
 import trustme
 from loopback import Reply, Web, html, prose, redirect
 
-from salticid.page.scrutiny import Anchor
 from salticid.reports.audit.findings import CHECKS
+from salticid.reports.audit.markup import ExternalAnchor
 from salticid.reports.audit.suspicious import Suspicions
 
 
@@ -163,7 +163,7 @@ def test_the_html_report_keeps_crawled_text_as_text(web, collection, tmp_path):
     ],
 )
 def test_text_that_names_another_domain(written, text, is_suspicious):
-    anchor = Anchor(written.replace("paypal.com@", ""), written, text, None)
+    anchor = ExternalAnchor(written.replace("paypal.com@", ""), written, text, None)
     assert bool(list(Suspicions([]).of_anchor("https://me.test/", anchor))) == is_suspicious
 
 

@@ -9,10 +9,9 @@ from tokenizers import CompiledTokenizer
 
 from salticid.core.errors import UsageError
 from salticid.ml.hub import MODEL_FILE, REPOSITORY, HubError, cached_model, download_model
-from salticid.ml.scripts import is_foreign
 from salticid.ml.sentences import PIECES, SentenceModel
 from salticid.ml.vectors import Floats
-from salticid.ml.words import WordTable, make_tokenizer, tokenize
+from salticid.ml.words import WordTable, is_foreign, make_tokenizer, tokenize
 
 _VARIABLE = "SALTICID_MODEL"
 _BUILT_IN = "builtin"

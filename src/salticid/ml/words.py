@@ -1,20 +1,59 @@
 """The word table that ships with the package: a vector for each word or word piece."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from hashlib import shake_128
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, models, normalizers, pre_tokenizers
+from xxhash import xxh32_intdigest
 
-from salticid.ml.scripts import FOREIGN_LETTER, FOREIGN_WORD, foreign_rows, foreign_tokens
+from salticid.core.text import HANGUL, UNSPACED
 from salticid.ml.vectors import Floats, unit
 
+SPACED = f"\u0370-\u0dff\u0f00-\u0fff\u10a0-\u177f\u1800-\u1dff\u1f00-\u1fff{HANGUL}"
+_FOREIGN_WORD = re.compile(f"([{UNSPACED}]+|[{SPACED}]+)")
+_FOREIGN_LETTER = re.compile(f"[{UNSPACED}{SPACED}]")
+
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SLOTS = 8192
+_STEM = 4
+_HANGUL_STEM = 2
+_SHORT_WEIGHT = 0.3
 TABLE_FILE = Path(__file__).with_name("words.npz")
 DIMENSIONS = 160
 _BATCH = 32
+
+
+def _foreign_rows(dimensions: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Rows and scales for the word table: those of long words, then those of short ones."""
+    noise = np.frombuffer(shake_128(b"salticid").digest(2 * _SLOTS * dimensions), np.int8)
+    scales = np.repeat([1, _SHORT_WEIGHT], _SLOTS) / (noise[:10_000].std() * dimensions**0.5)
+    return noise.reshape(-1, dimensions), scales.astype(np.float32)
+
+
+def _foreign_tokens(word: str) -> Iterator[int]:
+    """The rows that stand for a match of FOREIGN_WORD. Short words are mostly grammar."""
+    if _IS_UNSPACED.match(word):
+        for start, character in enumerate(word):
+            yield _SLOTS + _slot(character)
+            if start:
+                yield _slot(word[start - 1 : start + 1])
+    else:
+        length = _HANGUL_STEM if word >= "\uac00" else _STEM
+        yield (len(word) < length) * _SLOTS + _slot(word[:length].casefold())
+
+
+def is_foreign(text: str) -> bool:
+    return not text.isascii() and 3 * sum(map(len, _FOREIGN_WORD.findall(text))) > len(text)
+
+
+def _slot(stem: str) -> int:
+    return xxh32_intdigest(stem.encode()) % _SLOTS
 
 
 def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:
@@ -38,7 +77,7 @@ class _Contents:
     def __init__(self, path: Path) -> None:
         with np.load(path) as stored:
             self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
-            rows, scales = foreign_rows(DIMENSIONS)
+            rows, scales = _foreign_rows(DIMENSIONS)
             self.table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
             self.scales: Floats = np.concatenate([stored["scales"], scales])
             self.centre: Floats = stored["centre"]
@@ -63,12 +102,12 @@ class WordTable:
 
     def tokenize(self, text: str) -> list[int]:
         # Looking for a letter takes a sixth of the time that splitting does.
-        if text.isascii() or not FOREIGN_LETTER.search(text):
+        if text.isascii() or not _FOREIGN_LETTER.search(text):
             return tokenize(self._tokenizer, text)
         tokens, first_foreign = [], len(self.vocabulary)
-        for place, part in enumerate(FOREIGN_WORD.split(text)):
+        for place, part in enumerate(_FOREIGN_WORD.split(text)):
             if place % 2:
-                tokens += [first_foreign + row for row in foreign_tokens(part)]
+                tokens += [first_foreign + row for row in _foreign_tokens(part)]
             elif part != " ":
                 tokens += tokenize(self._tokenizer, part)
         return tokens

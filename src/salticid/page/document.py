@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from salticid.core.limits import URL_LENGTH
 from salticid.core.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
-from salticid.page.nesting import flatten
+from salticid.page.parser_guard import limit_markup
 
 # The commonest links need no URL parser: a plain host or none, no dot segments, nothing to escape.
 _TIDY_LINK = re.compile(
@@ -29,7 +29,7 @@ class Document:
             html = html.encode(errors="ignore")
         self.markup = html
         # With events, the time for a <select> is quadratic in its options.
-        self.tree = LexborHTMLParser(flatten(html), options=LexborDocumentOptions.WO_EVENTS)
+        self.tree = LexborHTMLParser(limit_markup(html), options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def html(self) -> str:

@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import compress
 
 from salticid.core.page import Link
-from salticid.page.content import Content
+from salticid.page.content import MainContent
 from salticid.page.document import Document
 from salticid.page.links import read_links
 from salticid.page.markdown import write_markdown
@@ -39,6 +39,6 @@ class HtmlSource:
         return read_links(self.document, self._content.in_main, with_context)
 
     @cached_property
-    def _content(self) -> Content:
+    def _content(self) -> MainContent:
         metadata = self.metadata
-        return Content(self.document.layout, metadata.title, metadata.description or "")
+        return MainContent(self.document.layout, metadata.title, metadata.description or "")

@@ -4,21 +4,51 @@ from functools import cached_property
 from itertools import accumulate
 
 from msgspec import Struct
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from salticid.page.roles import BOX, BREAK, MARKED, ROLES_BY_ID, UNSEEN, role_by_name
-
+BOX, MARKED, INLINE, UNSEEN, BREAK = range(5)
+_TAGS = {
+    BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
+    " fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr label legend li"
+    " listing main marquee menu nav noscript ol p plaintext pre search section summary table"
+    " tbody td tfoot th thead tr ul xmp",
+    MARKED: "a b code del em i kbd s samp strike strong tt",
+    INLINE: "abbr cite font mark picture small source span sub sup time u",
+    UNSEEN: "-comment annotation annotation-xml audio canvas datalist iframe img input link"
+    " meta noembed noframes rp rt script select style svg template textarea title video",
+    BREAK: "br",
+}
+_ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
 LINE_BREAK = "\0"
 """Stands for <br> among the pieces. The parser never leaves a NUL in text."""
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-MARGINS = frozenset({"nav", "footer"})
+DEFERRED_TAGS = frozenset({"nav", "footer"})
 _PERMALINK_SIGNS = frozenset("¶§#🔗\uf0c1")
 _CORE = "h1,main,article"
 _PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
 
 
-class Box(Struct, gc=False):
+def _roles_by_id() -> dict[int, tuple[str, int]]:
+    """The parser numbers the standard tags, and a number is quicker to ask for than a name."""
+    one, other = LexborHTMLParser(""), LexborHTMLParser("")
+    return {
+        number: (tag, role)
+        for tag, role in _ROLES.items()
+        if (number := one.create_node(tag).tag_id) == other.create_node(tag).tag_id
+    }
+
+
+_ROLES_BY_ID = _roles_by_id()
+
+
+def _role_by_name(node: LexborNode) -> tuple[str, int]:
+    tag = node.tag or "-comment"
+    # A hyphen marks a custom element, and most of those are styled as boxes.
+    return tag, _ROLES.get(tag, BOX if "-" in tag else INLINE)
+
+
+class LayoutBox(Struct, gc=False):
     """An element that starts a new line. It holds the blocks from `start` up to `end`."""
 
     node: LexborNode
@@ -39,7 +69,7 @@ class Block(Struct, gc=False):
     end: int
 
 
-class Mark(Struct, gc=False):
+class InlineSpan(Struct, gc=False):
     """A link, emphasis or code: the pieces from `start` up to `end`. Or a margin, with none."""
 
     node: LexborNode
@@ -58,9 +88,9 @@ class Layout:
     def __init__(self, root: LexborNode, *, whole: bool) -> None:
         self.pieces: list[str] = []
         self.blocks: list[Block] = []
-        self.marks: list[Mark] = []
-        self.boxes = [Box(root, "body", root.attributes, 0, False, 0)]
-        self._walk(root, frozenset() if whole else MARGINS)
+        self.marks: list[InlineSpan] = []
+        self.boxes = [LayoutBox(root, "body", root.attributes, 0, False, 0)]
+        self._walk(root, frozenset() if whole else DEFERRED_TAGS)
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -70,21 +100,21 @@ class Layout:
     def _walk(self, root: LexborNode, margins: frozenset[str]) -> None:  # noqa: C901
         """One long loop: it runs for every node, where a call costs as much as the work."""
         pieces, blocks, boxes, marks = self.pieces, self.blocks, self.boxes, self.marks
-        opened: list[tuple[LexborNode, Box | Mark | None]] = [(root, boxes[0])]
+        opened: list[tuple[LexborNode, LayoutBox | InlineSpan | None]] = [(root, boxes[0])]
         node, box, preformatted = root.first_child, 0, False
         has_text = just_closed = False
         while True:
             if node is None:
                 node, record = opened.pop()
                 just_closed = True
-                if type(record) is Box:
+                if type(record) is LayoutBox:
                     if has_text:
                         has_text = self._end_block(box, preformatted)
                     record.end, box = len(blocks), record.parent
                     if not opened:
                         return
                     preformatted = boxes[box].preformatted
-                elif type(record) is Mark:
+                elif type(record) is InlineSpan:
                     record.end = len(pieces)
                     if has_text and pieces[-1] in _PERMALINK_SIGNS:
                         has_text = self._drop_permalink(record)
@@ -100,7 +130,7 @@ class Layout:
                     pieces.append(text)
                 just_closed = False
             else:
-                tag, role = ROLES_BY_ID.get(node.tag_id) or role_by_name(node)
+                tag, role = _ROLES_BY_ID.get(node.tag_id) or _role_by_name(node)
                 if role < UNSEEN:
                     record = None
                     if role == BOX:
@@ -108,16 +138,18 @@ class Layout:
                             has_text = self._end_block(box, preformatted)
                         if tag in margins and boxes[box].tag != "blockquote":
                             if node.css_first(_CORE) is None:
-                                marks.append(Mark(node, tag, len(pieces), len(pieces)))
+                                marks.append(InlineSpan(node, tag, len(pieces), len(pieces)))
                                 node = node.next
                                 continue
                             margins = frozenset()  # on this page they are misused, or never closed
                         preformatted = preformatted or tag in _PREFORMATTED
-                        record = Box(node, tag, node.attributes, box, preformatted, len(blocks))
+                        record = LayoutBox(
+                            node, tag, node.attributes, box, preformatted, len(blocks)
+                        )
                         box = len(boxes)
                         boxes.append(record)
                     elif role == MARKED:
-                        record = Mark(node, tag, len(pieces))
+                        record = InlineSpan(node, tag, len(pieces))
                         marks.append(record)
                     opened.append((node, record))
                     node = node.first_child
@@ -127,7 +159,7 @@ class Layout:
                     just_closed = False
             node = node.next
 
-    def _drop_permalink(self, mark: Mark) -> bool:
+    def _drop_permalink(self, mark: InlineSpan) -> bool:
         """Drops the bare sign with which a heading links to itself. Returns if text is left."""
         is_bare = mark is self.marks[-1] and mark.end - mark.start == 1
         if not (is_bare and mark.tag == "a" and mark.node.attrs.sget("href").startswith("#")):

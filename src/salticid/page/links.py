@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from salticid.core.page import Link
 from salticid.page.document import Document
-from salticid.page.layout import HEADINGS, LINE_BREAK, MARGINS, Layout, squeeze
+from salticid.page.layout import DEFERRED_TAGS, HEADINGS, LINE_BREAK, Layout, squeeze
 
 MAX_LINKS = 10_000
 MAX_TEXT = 200
@@ -64,7 +64,7 @@ def _anchors(
     headings = None if heading is None else _headings_above(layout, heading)
     for mark in layout.marks:
         if mark.tag != "a":
-            if mark.tag in MARGINS:
+            if mark.tag in DEFERRED_TAGS:
                 margin = Layout(mark.node, whole=True)
                 above = headings[bisect_right(ends, mark.start)] if headings else None
                 yield from _anchors(document, margin, [False] * len(margin.blocks), above)

@@ -3,28 +3,111 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, groupby
+from urllib.parse import quote
 
+from salticid.core.url import resolve
 from salticid.page.document import Document
-from salticid.page.layout import HEADINGS, Block, Box, squeeze
-from salticid.page.markdown_text import InlineWriter, longest_backticks, paragraph
+from salticid.page.layout import (
+    HEADINGS,
+    LINE_BREAK,
+    Block,
+    InlineSpan,
+    LayoutBox,
+    join_lines,
+    squeeze,
+)
 
+_SPECIAL = re.compile(r"[\\`*\[\]<>~]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
+_OPENS_BLOCK = re.compile(r"^( *+)(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[-+=#:|]))", re.MULTILINE)
+_BACKTICKS = re.compile(r"`+")
+_BLANK = " \t\n\r\f\xa0" + LINE_BREAK
+_LINK, _CODE = 0, 4
+_LEVELS = {"a": _LINK, "b": 1, "strong": 1, "em": 2, "i": 2, "del": 3, "s": 3, "strike": 3}
+_SIGNS = {1: "**", 2: "*", 3: "~~"}
 _MAX_NESTING = 10
 _MAX_CELL_BLOCKS = 3
 _MAX_COLUMNS = 64
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
 
 
+def escape(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def paragraph(inline: str) -> str:
+    """Keeps the line breaks, and stops a line from being read as a list, heading or rule."""
+    return _OPENS_BLOCK.sub(r"\2\\", inline).replace("\n", "\\\n")
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, _BACKTICKS.findall(text)), default=0)
+
+
+class _InlineWriter:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._pieces = document.layout.pieces
+        # For each level of markup, from links down to code: what each piece is wrapped in.
+        self._styles = [[""] * len(self._pieces) for _ in range(_CODE + 1)]
+        for mark in document.layout.marks:
+            level = _LEVELS.get(mark.tag, _CODE)
+            styles = self._styles[level]
+            if mark.start < mark.end and not styles[mark.start]:
+                style = self._destination(mark) if level == _LINK else _SIGNS.get(level, "`")
+                styles[mark.start : mark.end] = [style] * (mark.end - mark.start)
+
+    def write(self, block: Block) -> str:
+        return join_lines(self._write(list(range(block.start, block.end)), _LINK))
+
+    def _destination(self, mark: InlineSpan) -> str:
+        reference = mark.node.attrs.sget("href")
+        url = self._document.target(reference)
+        if url is None:
+            return ""
+        _, sign, fragment = (resolve(self._document.base_url, reference) or "").partition("#")
+        return quote(url + sign + fragment, safe="%/:?#[]@!$&'*+,;=")
+
+    def _write(self, indexes: list[int], level: int) -> str:
+        parts: list[str] = []
+        for style, group in groupby(indexes, self._styles[level].__getitem__):
+            if level == _CODE:
+                text = "".join(self._pieces[index] for index in group)
+                text = text if style else escape(text)
+            else:
+                text = self._write(list(group), level + 1)
+            if style and level == _LINK and parts and parts[-1].endswith("!"):
+                parts[-1] = parts[-1][:-1] + "\\!"  # or the link would become an image
+            parts.append(_wrap(text, style, level) if style else text)
+        return "".join(parts)
+
+
+def _wrap(text: str, style: str, level: int) -> str:
+    core = text.strip(_BLANK)
+    if not core.strip():
+        return text
+    before, _, after = text.partition(core)
+    if level == _LINK:
+        core = f"[{core}]({style})"
+    elif level == _CODE:
+        fence = "`" * (_longest_backticks(core) + 1)
+        padding = " " if "`" in core else ""
+        core = f"{fence}{padding}{core.replace(LINE_BREAK, ' ')}{padding}{fence}"
+    else:
+        core = f"{style}{core}{style}"
+    return f"{before}{core}{after}"
+
+
 def write_markdown(document: Document, kept: Sequence[bool]) -> str:
     """`kept` tells, for each block, whether to write it."""
-    return _Writer(document, kept).write()
+    return _BlockWriter(document, kept).write()
 
 
-class _Writer:
+class _BlockWriter:
     def __init__(self, document: Document, kept: Sequence[bool]) -> None:
         self._blocks, self._boxes = document.layout.blocks, document.layout.boxes
         self._kept = kept
-        self._inline = InlineWriter(document)
+        self._inline = _InlineWriter(document)
         self._children: dict[int, list[int]] = defaultdict(list)
         # For each box: the list items and quotes around it, and the heading that it is in.
         self._containers: list[tuple[int, ...]] = [()]
@@ -83,7 +166,7 @@ class _Writer:
     def _block(self, block: Block) -> str:
         box = self._boxes[block.box]
         if box.preformatted:
-            fence = "`" * max(3, longest_backticks(block.text) + 1)
+            fence = "`" * max(3, _longest_backticks(block.text) + 1)
             code = "\n".join(block.text.splitlines())
             return f"{fence}{_code_language(box)}\n{code}\n{fence}"
         text = self._inline.write(block)
@@ -92,9 +175,9 @@ class _Writer:
             return f"{'#' * level} " + (f"{text[:-1]}\\#" if text.endswith("#") else text)
         return paragraph(text)
 
-    def _tables(self) -> dict[int, tuple[int, list[list[Box]]]]:
+    def _tables(self) -> dict[int, tuple[int, list[list[LayoutBox]]]]:
         """Each table of data, by its first kept block. Tables that lay a page out are not."""
-        tables: dict[int, tuple[int, list[list[Box]]]] = {}
+        tables: dict[int, tuple[int, list[list[LayoutBox]]]] = {}
         for index, box in enumerate(self._boxes):
             if box.tag != "table":
                 continue
@@ -109,7 +192,7 @@ class _Writer:
                 tables.setdefault(next(kept, -1), (index, rows))
         return tables
 
-    def _holds_data(self, rows: list[list[Box]]) -> bool:
+    def _holds_data(self, rows: list[list[LayoutBox]]) -> bool:
         cells = [cell for row in rows for cell in row]
         return (
             len(rows) > 1
@@ -117,13 +200,13 @@ class _Writer:
             and all(cell.end - cell.start <= _MAX_CELL_BLOCKS for cell in cells)
         )
 
-    def _table(self, rows: list[list[Box]]) -> str:
+    def _table(self, rows: list[list[LayoutBox]]) -> str:
         texts = [row for row in map(self._row, rows) if any(row)]
         width = max(map(len, texts), default=0)
         texts.insert(1, ["---"] * width)
         return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in texts)
 
-    def _row(self, cells: list[Box]) -> list[str]:
+    def _row(self, cells: list[LayoutBox]) -> list[str]:
         texts = []
         for cell in cells:
             inside = slice(cell.start, cell.end)
@@ -136,7 +219,7 @@ class _Writer:
         return texts
 
 
-def _code_language(box: Box) -> str:
+def _code_language(box: LayoutBox) -> str:
     code = box.node.first_child
     for node in (box.node, code):
         if (

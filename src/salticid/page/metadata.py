@@ -2,16 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from html import unescape
 from typing import Any
 
 from salticid.core.url import web_url
-from salticid.page.dates.published import iso_date
+from salticid.page.dates.parser import iso_date
 from salticid.page.document import Document
 from salticid.page.layout import squeeze
 
+_OUR_NAME = "salticid"
+# A value is no directive: `max-image-preview: none` does not mean `none`.
+_VALUED = re.compile(r"unavailable_after\s*+:[^,]*+|max-[a-z-]{1,20}+\s*+:\s*+[\w-]*+")
+_WORD = re.compile(r"([\w*-]++)(\s*+:)?")
 _MAX_FIELD = 1000
 _MAX_NAME = 100
 _MAX_CANDIDATES = 10
@@ -34,6 +38,19 @@ _MAY_BE_BYLINE = "[class],[itemprop],[rel]"
 _BY = re.compile(r"^(?:(?:written|posted) )?(?:by|author)\b:? *", re.IGNORECASE)
 # Each of these has a date and an author that are not the page's.
 _SIDE_TYPES = ("Comment", "Review", "ImageObject", "WebSite", "Organization")
+
+
+def robot_directives(lines: Iterable[str]) -> set[str]:
+    """The directives meant for us. `otherbot: noindex, nofollow` is for another robot alone."""
+    directives = set()
+    for line in lines:
+        applies = True
+        for word, colon in _WORD.findall(_VALUED.sub("", line.lower())):
+            if colon and not word.isdigit():
+                applies = word in (_OUR_NAME, "robots", "*")
+            elif applies:
+                directives.add(word)
+    return directives | {"noindex", "nofollow"} if "none" in directives else directives
 
 
 class Metadata:

@@ -7,12 +7,12 @@ from functools import cached_property
 from salticid.core.page import Kind, Link, PageContent
 from salticid.crawlers.forum.extraction import ForumView
 from salticid.crawlers.forum.extraction.model import Post, Template
-from salticid.page.directives import robot_directives
 from salticid.page.document import Document
 from salticid.page.encoding import to_utf8
 from salticid.page.formats import format_of
 from salticid.page.html_source import HtmlSource
 from salticid.page.language import language_of
+from salticid.page.metadata import robot_directives
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
 
 
@@ -123,9 +123,9 @@ class ParsedPage:
         if isinstance(body, str):
             body = body.removeprefix("\ufeff")
         elif body_format == "pdf":
-            from salticid.page.pdf_process import read_pdf_apart
+            from salticid.page.pdf_process import read_pdf_in_subprocess
 
-            return read_pdf_apart(body, self.url)
+            return read_pdf_in_subprocess(body, self.url)
         else:
             body = to_utf8(body, content_type, is_markup=body_format == "html")
         if body_format == "html":

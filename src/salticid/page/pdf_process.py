@@ -24,7 +24,7 @@ _lock = Lock()
 _readers: dict[int, "subprocess.Popen[bytes]"] = {}
 
 
-def read_pdf_apart(body: bytes, url: str) -> PlainSource:
+def read_pdf_in_subprocess(body: bytes, url: str) -> PlainSource:
     with _lock:
         reader = _reader()
         assert reader.stdin and reader.stdout

@@ -10,7 +10,7 @@ from salticid.core.page import Link
 from salticid.core.url import web_url
 from salticid.page.layout import squeeze
 from salticid.page.links import context_of, distinct
-from salticid.page.markdown_text import escape, paragraph
+from salticid.page.markdown import escape, paragraph
 
 _URL = re.compile(r"https?://[^\s<>\"]++")
 _CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe]")

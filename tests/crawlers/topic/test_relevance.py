@@ -9,8 +9,8 @@ from salticid.crawlers.topic.evidence import load_evidence
 from salticid.crawlers.topic.neighbours import LikePages, Ridge
 from salticid.crawlers.topic.topic import Topic, page_relevance
 from salticid.crawlers.topic.wording import Wording
-from salticid.ml.addresses import read_address
 from salticid.ml.encoder import Encoder
+from salticid.ml.url_features import url_features
 from salticid.ml.words import WordTable
 
 ENCODER = Encoder(WordTable())
@@ -82,7 +82,7 @@ def test_words_for_the_medium_are_not_the_subject(words, subject, wants_home_pag
     ],
 )
 def test_the_words_of_a_url(url, words, is_index):
-    address = read_address(url)
+    address = url_features(url)
     assert (address.words, address.is_index) == (words, is_index)
 
 

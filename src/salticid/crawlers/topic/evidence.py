@@ -8,8 +8,8 @@ from salticid.core.crawl import Candidate
 from salticid.core.page import Link
 from salticid.crawlers.topic.records import LINK, VERSION, Records
 from salticid.crawlers.topic.topic import Topic
-from salticid.ml.addresses import folder_of, read_address
 from salticid.ml.sentences import PIECES
+from salticid.ml.url_features import folder_of, url_features
 from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
 
 _NAME_TOKENS = 12
@@ -39,7 +39,7 @@ def save_evidence(links: Records, candidates: Sequence[Candidate]) -> None:
 
 
 def _first_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
-    addresses = [read_address(candidate.url) for candidate in candidates]
+    addresses = [url_features(candidate.url) for candidate in candidates]
     names = [_name(c.anchor, a.words) for c, a in zip(candidates, addresses, strict=True)]
     links = np.zeros(len(candidates), LINK)
     links["version"], links["topic"] = VERSION, topic.stamp
@@ -110,7 +110,7 @@ def add_sightings(
 
 def refine_names(topic: Topic, links: Records, candidates: Sequence[Candidate]) -> None:
     """Have the sentence model read the links' names: it knows phrases, and more words."""
-    names = [_name(c.anchor, read_address(c.url).words) for c in candidates]
+    names = [_name(c.anchor, url_features(c.url).words) for c in candidates]
     refined = topic.encoder.encode(names, _NAME_TOKENS)
     links["name"] = to_bytes(unit(refined + 0.5 * from_bytes(links["name"])))
     links["refined"] = True

@@ -9,9 +9,9 @@ from xxhash import xxh32_intdigest
 
 from salticid.crawlers.topic.records import PAGE, VERSION, WORD_MATCHES, Records
 from salticid.crawlers.topic.wording import BODY_CHARACTERS, LEAD_CHARACTERS, LEAD_TOKENS, Wording
-from salticid.ml.addresses import read_address
 from salticid.ml.encoder import Encoder
 from salticid.ml.network import FeatureColumns, NeuralNetwork, load_networks
+from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
@@ -68,7 +68,7 @@ class Topic:
         far from the topic is read no further.
         """
         table = self.encoder.table
-        title = title[:_LONGEST_TITLE] or read_address(url).words
+        title = title[:_LONGEST_TITLE] or url_features(url).words
         text = text[:BODY_CHARACTERS]
         title_tokens = table.tokenize(title)
         cut = text.find(" ", _GLANCE_CHARACTERS) if skim else -1

@@ -6,7 +6,7 @@ from collections.abc import Container
 import numpy as np
 
 from salticid.crawlers.topic.records import URL_GROUPS, Records
-from salticid.ml.addresses import GROUP_SLOTS
+from salticid.ml.url_features import GROUP_SLOTS
 from salticid.ml.vectors import Floats
 
 _LOW_YIELD = 0.02

@@ -7,8 +7,8 @@ import numpy as np
 
 from salticid.core.text import UNSPACED
 from salticid.ml.encoder import Encoder
-from salticid.ml.scripts import SPACED, is_foreign
 from salticid.ml.vectors import Floats, unit
+from salticid.ml.words import SPACED, is_foreign
 
 LEAD_TOKENS = 56
 LEAD_CHARACTERS = 400

@@ -9,7 +9,7 @@ from salticid.page.layout import Layout
 MAX_BLOCKS = 20_000
 
 
-class Content:
+class MainContent:
     """Two verdicts for each block of a layout."""
 
     def __init__(self, layout: Layout, title: str, description: str) -> None:
@@ -23,10 +23,12 @@ class Content:
         """Its text is part of the main text. A page with any text keeps some."""
         if self.is_plain:
             return self.in_main if any(self.in_main) else [True] * len(self.in_main)
-        from salticid.page.content.features import describe
-        from salticid.page.content.network import shipped
+        from salticid.page.content.features import block_features
+        from salticid.page.content.network import trained_ensemble
 
-        return shipped().choose(describe(self._layout, self._title, self._description))
+        return trained_ensemble().choose(
+            block_features(self._layout, self._title, self._description)
+        )
 
     @cached_property
     def in_main(self) -> list[bool]:

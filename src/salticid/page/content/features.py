@@ -7,10 +7,15 @@ from operator import attrgetter
 
 import numpy as np
 
-from salticid.page.content.names import likes, names_of
-from salticid.page.content.words import KIND_COUNT, Floats, Integers, Keys, Strings, look_up
-from salticid.page.layout import HEADINGS, Layout
+from salticid.page.content.landmarks import is_undisplayed
+from salticid.page.content.strings import KIND_COUNT, Floats, Integers, Keys, PackedStrings, look_up
+from salticid.page.layout import HEADINGS, Layout, LayoutBox
 
+_MAX_NAME = 160
+_MAX_NAMES = 1000
+_LOOK = 12
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+_TELLING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "hidden", "aria-hidden", "style"})
 _OPENING = 64
 _LONG_BLOCK = 80
 _LINK, _BOLD = 1, 2
@@ -25,8 +30,40 @@ _IS_HEADING = np.isin(np.arange(len(_TAG_GROUPS) + 1), [_TAG_GROUP[tag] for tag 
 _ONE_HOT_KINDS = np.eye(KIND_COUNT, dtype=np.float32)
 
 
+def _names_of(boxes: list[LayoutBox]) -> list[str]:
+    return [
+        _all_names(attributes)
+        if not _TELLING_ATTRIBUTES.isdisjoint(attributes := box.attributes)
+        else (attributes.get("class") or "")[:_MAX_NAME]
+        for box in boxes
+    ]
+
+
+def _all_names(attributes: dict[str, str | None]) -> str:
+    get = attributes.get
+    names = (get("class") or "")[:_MAX_NAME]
+    if "hidden" in attributes or ("style" in attributes and is_undisplayed(get("style"))):
+        names += " unshown"
+    if get("aria-hidden") == "true":
+        names += " unspoken"
+    return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"[:_MAX_NAMES]
+
+
+def _similar_siblings(parents: Integers, tags: Integers, names: PackedStrings) -> Floats:
+    """How many of its siblings look like each box, as cards and posts do, and its turn."""
+    places = (parents * len(tags) + tags).astype(np.uint64)
+    looks = (places * _SCRAMBLE + names.part(0, 8)) * _SCRAMBLE + names.part(8, _LOOK)
+    order = looks.argsort(kind="stable")
+    in_order = looks[order]
+    firsts = in_order.searchsorted(in_order)
+    _similar_siblings = np.empty((len(looks), 2), np.float32)
+    _similar_siblings[order, 0] = np.bincount(firsts)[firsts]
+    _similar_siblings[order, 1] = np.arange(1, len(looks) + 1) - firsts
+    return np.log(_similar_siblings) / 2
+
+
 @dataclass
-class Features:
+class BlockFeatures:
     """A region is a box with text, together with the boxes that wrap nothing but it."""
 
     blocks: Floats
@@ -46,7 +83,7 @@ class Features:
     """The words in classes, ids and roles, and the region of each."""
 
 
-def describe(layout: Layout, title: str, description: str) -> Features:
+def block_features(layout: Layout, title: str, description: str) -> BlockFeatures:
     """The layout must have a block."""
     all_starts, all_ends = _column(layout.boxes, "start"), _column(layout.boxes, "end")
     is_filled = all_ends > all_starts
@@ -66,7 +103,7 @@ def describe(layout: Layout, title: str, description: str) -> Features:
     tags[regions, groups] = 1
 
     texts = [block.text for block in layout.blocks]
-    strings = Strings(texts)
+    strings = PackedStrings(texts)
     sizes = strings.sizes
     links, link_count, bold = _marked_shares(layout)
     is_h1, is_heading = tags[homes, _TAG_GROUP["h1"]], _IS_HEADING[groups[own_boxes]]
@@ -75,12 +112,12 @@ def describe(layout: Layout, title: str, description: str) -> Features:
     columns += _places(sizes, prose, is_h1)
     amounts = np.array([sizes, prose, sizes * links, is_h1, is_heading])
     words, overlaps = _openings(texts, [title, description])
-    names = Strings(names_of(boxes))
+    names = PackedStrings(_names_of(boxes))
     name_keys, name_boxes = names.words()
-    alike = likes(parent_boxes, _first_equals(box_tags), names)
+    alike = _similar_siblings(parent_boxes, _first_equals(box_tags), names)
     block_columns = [np.array([*columns, *overlaps], np.float32).T, *_spelling(strings)]
     region_columns = [_regions(amounts, starts, ends, parents), tags, alike[is_new]]
-    return Features(
+    return BlockFeatures(
         blocks=np.concatenate(block_columns, axis=1, dtype=np.float32),
         regions=np.concatenate(region_columns, axis=1, dtype=np.float32),
         weights=np.sqrt(sizes, dtype=np.float32),
@@ -109,7 +146,7 @@ def _first_equals(values: Iterable[Hashable]) -> Integers:
 
 def _openings(texts: list[str], summaries: list[str]) -> tuple[tuple[Keys, Integers], list[Floats]]:
     """The words that blocks open with, and the share of them that each summary has too."""
-    keys, owners = Strings([text[:_OPENING] for text in texts] + summaries).words()
+    keys, owners = PackedStrings([text[:_OPENING] for text in texts] + summaries).words()
     bounds = owners.searchsorted(np.arange(len(summaries) + 1) + len(texts)).tolist()
     words = keys[: bounds[0]], owners[: bounds[0]]
     scale = 2 / (np.bincount(words[1], minlength=len(texts)) + 2)
@@ -165,7 +202,7 @@ def _places(sizes: Integers, prose: Floats, is_h1: Floats) -> list[np.ndarray]:
     ]
 
 
-def _spelling(strings: Strings) -> list[np.ndarray]:
+def _spelling(strings: PackedStrings) -> list[np.ndarray]:
     """The mix of characters in each block, and the kind that it ends with."""
     shares = np.sqrt(np.divide(strings.kind_counts(), strings.sizes[:, None], dtype=np.float32))
     return [shares * 2, _ONE_HOT_KINDS.take(strings.kinds[strings.ends - 1], axis=0)]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from itertools import accumulate
 from operator import not_, or_
 
-from salticid.page.layout import HEADINGS, Box, Layout
+from salticid.page.layout import HEADINGS, Layout, LayoutBox
 
 # With fewer boxes than this that have a class or an id, a page has little of a template.
 _LEAST_NAMED_BOXES = 20
@@ -71,7 +71,7 @@ def outside_landmarks(layout: Layout, kept: list[bool] | None = None) -> list[bo
     return list(map(or_, kept, outside)) if kept else outside
 
 
-def _is_named_landmark(box: Box) -> bool:
+def _is_named_landmark(box: LayoutBox) -> bool:
     attributes = box.attributes
     if "hidden" in attributes or attributes.get("role") in _ROLES:
         return True

@@ -7,15 +7,15 @@ from importlib.resources import files
 import numpy as np
 
 from salticid.core.blas import one_thread
-from salticid.page.content.features import Features
-from salticid.page.content.words import Floats, Integers, Keys, look_up
+from salticid.page.content.features import BlockFeatures
+from salticid.page.content.strings import Floats, Integers, Keys, look_up
 
 ROUNDS = 2
 WINDOW = 8
 PATH_SCALE = 0.25
 
 
-class Networks:
+class MainTextEnsemble:
     """NumPy twins of the network in training/main_text_network.py, which run in step.
 
     The first axis of every array is the network. They share their vocabularies.
@@ -30,7 +30,7 @@ class Networks:
             if not name.endswith("_keys")
         }
 
-    def choose(self, page: Features) -> list[bool]:
+    def choose(self, page: BlockFeatures) -> list[bool]:
         """The likeliest blocks, as many as give the best expected F1. That is at least one."""
         with one_thread():
             scores = self._score(page)
@@ -41,7 +41,7 @@ class Networks:
         kept: list[bool] = (scores >= scores[order[expected.argmax()]]).tolist()
         return kept
 
-    def _score(self, page: Features) -> Floats:
+    def _score(self, page: BlockFeatures) -> Floats:
         """A number for each block, above zero if it belongs to the main content."""
         count, region_count = len(page.blocks), len(page.starts)
         words = _bags(self._weights["words"], *look_up(self._words, page.words), count)
@@ -73,9 +73,9 @@ class Networks:
 
 
 @cache
-def shipped() -> Networks:
+def trained_ensemble() -> MainTextEnsemble:
     with files(__package__).joinpath("weights.npz").open("rb") as file, np.load(file) as arrays:
-        return Networks(dict(arrays))
+        return MainTextEnsemble(dict(arrays))
 
 
 def _running(rows: Floats) -> Floats:
@@ -110,7 +110,7 @@ def _averager(weights: Floats, starts: Integers, ends: Integers) -> Callable[[Fl
     return average
 
 
-def _path_summer(page: Features) -> Callable[[Floats], Floats]:
+def _path_summer(page: BlockFeatures) -> Callable[[Floats], Floats]:
     """Gives, for each block, the sum of the regions that hold it: those begun, less those ended."""
     bounds = np.concatenate([page.starts, page.ends])
     order = bounds.argsort(kind="stable")

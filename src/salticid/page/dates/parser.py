@@ -1,26 +1,18 @@
-"""Dates as people write them. A general parser costs milliseconds a string; this, microseconds."""
+"""The date parser, for dates in text and in metadata.
+
+A general library takes milliseconds for a string, and a forum page has hundreds of them.
+"""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
 from salticid.page.dates import words
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\dt\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d)?")
-_YEAR_FIRST = re.compile(
-    r"(?<!\d)((?:19|20)\d\d) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)[日일]?"
-)
 _NUMERIC = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:19|20)\d\d|\d\d)(?!\d|\.\d)")
-_WORD = r"(?P<month>[^\W\d_]{3,12})\.?"
-_DAY = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?(?![\d:])"
-_YEAR = r"(?:(?:,? (?:de )?|[-/,])(?P<year>(?:19|20)\d\d|['’]\d\d|(?<=[-/])\d\d|\d\d(?=,? \d\d?:)))"
-_NAMED = [
-    re.compile(rf"(?P<year>(?:19|20)\d\d)[-. ] ?{_WORD}[- ]{_DAY}"),
-    re.compile(rf"(?=\d){_DAY}\.?[-/ ]?(?:de |of )?{_WORD}{_YEAR}?(?![\d:])"),
-    re.compile(rf"\b{_WORD}[- ]{_DAY}{_YEAR}?"),
-    re.compile(rf"\b{_WORD},? (?:de )?(?P<year>(?:19|20)\d\d|['’]\d\d)(?!\d)(?P<day>)"),
-]
 _CLOCK = re.compile(
     r"(?<![\d:])([012]?\d)(?:[:h]|\.(?=\d\d ?(?:uhr|[ap]m)))([0-5]\d)(?::([0-5]\d))?(?!\d)"
     r"(?: ?([ap])\.?m\b\.?)?(?: ?(utc|gmt)(?: ?([+-]\d\d?)(?::?([0-5]\d))?)?| ([+-]\d\d):?(\d\d))?"
@@ -31,6 +23,31 @@ _AGO = re.compile(rf"\b(?:{words.AGO_BEFORE}) |(?<![a-z])(?:{words.AGO_AFTER})(?
 _JUST_NOW = re.compile(words.JUST_NOW)
 _LETTERS = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)?")
 _FIRST_YEAR = 1980
+_MAX_METADATA_LENGTH = 80
+_HAS_TIME = re.compile(r"\d[T ]\d")
+# Systems write the year 1 or the Unix epoch for a date that was never set.
+_UNSET = ("0", "1970-01-01")
+
+
+def _day_formats(years: str) -> list[re.Pattern[str]]:
+    """The formats in which day and month cannot be confused. `years` matches a year in full."""
+    month = r"(?P<month>[^\W\d_]{3,12})\.?"
+    day = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?(?![\d:])"
+    year = rf"(?:(?:,? (?:de )?|[-/,])(?P<year>{years}|['’]\d\d|(?<=[-/])\d\d|\d\d(?=,? \d\d?:)))"
+    formats = (
+        rf"(?<!\d)(?P<year>{years}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)"
+        r"(?!\d)[日일]?",
+        rf"(?P<year>{years})[-. ] ?{month}[- ]{day}",
+        rf"(?=\d){day}\.?[-/ ]?(?:de |of )?{month}{year}?(?![\d:])",
+        rf"\b{month}[- ]{day}{year}?",
+        rf"\b{month},? (?:de )?(?P<year>{years}|['’]\d\d)(?!\d)(?P<day>)",
+    )
+    return [re.compile(each) for each in formats]
+
+
+_YEAR_FIRST, *_WITH_MONTH_NAME = _day_formats(r"(?:19|20)\d\d")
+# A document may be centuries old. In running text, such a number is seldom a year.
+_METADATA_FORMATS = _day_formats(r"\d{4}(?!\d)")
 
 
 class FoundDate(NamedTuple):
@@ -65,7 +82,7 @@ def read_machine_date(value: str) -> date | None:
 
 def find_date(text: str, now: datetime) -> FoundDate | None:
     """The date in a short text. Relative ones count from `now`."""
-    text = text.replace("İ", "i").lower()
+    text = _lower(text)
     if (iso := _ISO.search(text)) and (moment := read_machine_date(iso[0])):
         return FoundDate(moment, *iso.span())
     day = _fullest(_calendar_days(text, now))
@@ -75,8 +92,42 @@ def find_date(text: str, now: datetime) -> FoundDate | None:
     return _with_clock(day, text) if day else None
 
 
+def iso_date(text: str) -> str | None:
+    """A date from metadata in ISO 8601, with a time and an offset only if it came in that form.
+
+    None unless day, month and year are all certain: `03/04/2021` is ambiguous.
+    """
+    text = text.strip()[:_MAX_METADATA_LENGTH]
+    found = _normalized_iso(text) or _complete_day(_lower(text))
+    return None if found is None or found.startswith(_UNSET) else found
+
+
 def sort_key(moment: date) -> str:
+    """A key that orders dates and times together, ignoring offsets."""
     return moment.isoformat()[:19]
+
+
+def _lower(text: str) -> str:
+    """Lower case of the same length, so that positions still hold."""
+    return text.replace("İ", "i").lower()
+
+
+def _normalized_iso(text: str) -> str | None:
+    # Python would read a Unix time as a date without hyphens.
+    if text.isdigit() and len(text) != len("20210304"):
+        return None
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text)
+        return moment.isoformat("T", "seconds") if _HAS_TIME.search(text) else str(moment.date())
+    return None
+
+
+def _complete_day(text: str) -> str | None:
+    for match, month in _matches(_METADATA_FORMATS, text):
+        if match["day"] and len(match["year"] or "") == 4:
+            with suppress(ValueError):
+                return str(date(int(match["year"]), month, int(match["day"])))
+    return None
 
 
 def _fullest(readings: Iterator[FoundDate]) -> FoundDate | None:
@@ -108,11 +159,19 @@ def _calendar_days(text: str, now: datetime) -> Iterator[FoundDate]:
         yield FoundDate(day, *match.span())
     if match := _NUMERIC.search(text):
         yield from _numeric_day(match)
-    for pattern in _NAMED:
+    for match, month in _matches(_WITH_MONTH_NAME, text):
+        if found := _dated(match, month, now):
+            yield found
+
+
+def _matches(formats: list[re.Pattern[str]], text: str) -> Iterator[tuple[re.Match[str], int]]:
+    """The matches that have a month, overlapping ones too, each with the month's number."""
+    for pattern in formats:
         match = pattern.search(text)
         while match:
-            if (month := words.MONTHS.get(match["month"])) and (found := _dated(match, month, now)):
-                yield found
+            name = match["month"]
+            if month := int(name) if name.isdecimal() else words.MONTHS.get(name):
+                yield match, month
             match = pattern.search(text, match.start() + 1)
 
 

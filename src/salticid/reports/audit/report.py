@@ -8,10 +8,10 @@ from salticid.core.errors import SalticidError
 from salticid.core.text import timestamp
 from salticid.core.url import host_name, site_of
 from salticid.page.responses import parse
-from salticid.page.scrutiny import Scrutiny, scrutinize
 from salticid.reports.audit.bad_urls import BadUrls
 from salticid.reports.audit.content import Content, compare_sitemap, count_words
 from salticid.reports.audit.findings import CHECKS, SEVERITIES, Findings
+from salticid.reports.audit.markup import MarkupFindings, inspect_markup
 from salticid.reports.audit.suspicious import Suspicions
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
@@ -78,16 +78,16 @@ class _Audit:
         if markup:
             self._check_markup(page.url, markup)
 
-    def _reread(self, page: PageRow) -> tuple[str | None, Scrutiny | None]:
+    def _reread(self, page: PageRow) -> tuple[str | None, MarkupFindings | None]:
         try:
             response = self._store.archive.read(page.response)
             document = parse(response).document
         except SalticidError:  # its WARC file was moved away
             return None, None
         version = response.version if page.url.startswith("http") else None
-        return version, scrutinize(document) if document else None
+        return version, inspect_markup(document) if document else None
 
-    def _check_markup(self, url: str, markup: Scrutiny) -> None:
+    def _check_markup(self, url: str, markup: MarkupFindings) -> None:
         add = self._findings.add
         self._link_schemes.update(markup.schemes)
         for written in markup.malformed:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from salticid.core.url import host_name, is_ip_address, site_of
-from salticid.page.scrutiny import Anchor
+from salticid.reports.audit.markup import ExternalAnchor
 
 # Those that phishing most often imitates. The collection's own sites are added to them.
 _IMITATED = (
@@ -40,7 +40,7 @@ class Suspicions:
         self._names = {name for name in names if len(name) >= _SHORTEST_NAME}
         self._by_look = {_look(each): name for name in self._names for each in _misspellings(name)}
 
-    def of_anchor(self, page_url: str, anchor: Anchor) -> Iterator[tuple[str, str]]:
+    def of_anchor(self, page_url: str, anchor: ExternalAnchor) -> Iterator[tuple[str, str]]:
         """The checks that the way in which a link is written fails, with their evidence."""
         host, own = host_name(anchor.url), site_of(host_name(page_url))
         if site_of(host) == own:
@@ -77,7 +77,7 @@ class Suspicions:
         return self._by_look.get(_look(name))
 
 
-def _host_named_falsely(anchor: Anchor) -> str | None:
+def _host_named_falsely(anchor: ExternalAnchor) -> str | None:
     if disguise := _USER_NAME.match(anchor.written):
         return disguise[1]
     named = _NAMES_A_HOST.fullmatch(anchor.text)

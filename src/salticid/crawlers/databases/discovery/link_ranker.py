@@ -9,7 +9,7 @@ import numpy as np
 from salticid.crawlers.databases.discovery.learner import SLOTS, Learner, term_vector
 from salticid.crawlers.databases.discovery.site import Clue, Site, Step
 from salticid.crawlers.databases.discovery.wording import Wording
-from salticid.ml.addresses import read_address
+from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats
 from salticid.ml.words import DIMENSIONS
 
@@ -53,7 +53,7 @@ class LinkRanker:
 
     def describe(self, url: str, clue: Clue) -> Floats:
         wording = self._wording
-        words = f"{clue.anchor} {read_address(url).words}"
+        words = f"{clue.anchor} {url_features(url).words}"
         own, around = wording.encode([words, clue.context])
         # Unrelated words are a little alike too.
         says = [max(float((kind @ own).max()) - 0.3, 0.0) / 0.7 for kind in self._kinds]

@@ -8,7 +8,7 @@ import numpy as np
 from salticid.crawlers.databases.discovery.learner import SLOTS, Learner, term_vector
 from salticid.crawlers.databases.discovery.site import Site
 from salticid.crawlers.databases.discovery.wording import Wording
-from salticid.ml.addresses import read_address
+from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats
 from salticid.ml.words import DIMENSIONS
 
@@ -77,7 +77,7 @@ class SiteRanker:
         name = wording.host_words(site.name)
         # An anchor that only repeats the name adds nothing to it.
         anchor = "" if clue.anchor.lower().strip("/") in site.entry else clue.anchor
-        said = f"{anchor} {clue.context} {read_address(site.entry).words}".strip()
+        said = f"{anchor} {clue.context} {url_features(site.entry).words}".strip()
         vectors = wording.encode([f"{said} {' '.join(name)}", said, *name])
         near = wording.nearness(vectors)
         features = [0, 0, 1, near[1], near[2:].max(initial=0), bool(said), clue.in_main]

@@ -32,7 +32,7 @@ def _kind_table() -> bytes:
 _KIND_OF_BYTE = _kind_table()
 
 
-class Strings:
+class PackedStrings:
     """Strings without a NUL, each followed by one in `data`."""
 
     def __init__(self, strings: list[str]) -> None:

@@ -16,7 +16,7 @@ _LETTERS = re.compile(r"[^\W\d]+(?:[-+]+[^\W\d]+)*")
 _LONGEST = 300
 
 
-class Address(NamedTuple):
+class UrlFeatures(NamedTuple):
     words: str
     """The words of its last part."""
     path_words: str
@@ -30,7 +30,7 @@ def folder_of(url: str) -> str:
     return url.partition("?")[0].rpartition("/")[0] + "/"
 
 
-def read_address(url: str) -> Address:
+def url_features(url: str) -> UrlFeatures:
     location, _, query = url[:_LONGEST].partition("://")[2].partition("?")
     host, _, path = location.partition("/")
     *folders, file = unquote(path).lower().split("/")
@@ -50,4 +50,4 @@ def read_address(url: str) -> Address:
     slots = tuple(xxh32_intdigest(group.encode(errors="replace")) % GROUP_SLOTS for group in groups)
     words = " ".join(_WORD.findall(f"{file} {unquote(query)}")[:12])
     path_words = " ".join(_WORD.findall(" ".join(folders))[-12:])
-    return Address(words, path_words, slots, is_index)
+    return UrlFeatures(words, path_words, slots, is_index)

@@ -26,7 +26,7 @@ _PUSHED_AWAY = re.compile(r"(?:left|top|text-indent):-\d{4}|font-size:[01](?:px|
 _ANCESTORS_CHECKED = 3
 
 
-class Anchor(NamedTuple):
+class ExternalAnchor(NamedTuple):
     """A link to another host."""
 
     url: str
@@ -36,18 +36,18 @@ class Anchor(NamedTuple):
 
 
 @dataclass
-class Scrutiny:
+class MarkupFindings:
     schemes: Counter[str] = field(default_factory=Counter)
     malformed: list[str] = field(default_factory=list)
-    outward: list[Anchor] = field(default_factory=list)
+    outward: list[ExternalAnchor] = field(default_factory=list)
     insecure_parts: list[str] = field(default_factory=list)
     """What a page sent over HTTPS loads from, or submits to, plain HTTP."""
     insecure_logins: list[str] = field(default_factory=list)
     """Where forms with a password go, if they or their page are plain HTTP."""
 
 
-def scrutinize(document: Document) -> Scrutiny:
-    found = Scrutiny()
+def inspect_markup(document: Document) -> MarkupFindings:
+    found = MarkupFindings()
     for node in document.tree.css("a[href],area[href]"):
         _read_link(document, node, found)
     if document.url.startswith("https:"):
@@ -63,7 +63,7 @@ def scrutinize(document: Document) -> Scrutiny:
     return found
 
 
-def _read_link(document: Document, node: LexborNode, found: Scrutiny) -> None:
+def _read_link(document: Document, node: LexborNode, found: MarkupFindings) -> None:
     written = node.attrs.sget("href")
     url = document.target(written)
     if _SLIPS.match(written) or (url is None and resolve(document.base_url, written) is None):
@@ -72,7 +72,7 @@ def _read_link(document: Document, node: LexborNode, found: Scrutiny) -> None:
         found.schemes[url.partition(":")[0]] += 1
         if host_of(url) != host_of(document.url):
             text = " ".join(node.text()[:400].split())
-            found.outward.append(Anchor(url, written, text, _hidden_by(node)))
+            found.outward.append(ExternalAnchor(url, written, text, _hidden_by(node)))
     elif scheme := _SCHEME.match(written):
         found.schemes[scheme[1].lower()] += 1
 

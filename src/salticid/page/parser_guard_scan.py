@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.page.nesting import (
+from salticid.page.parser_guard import (
     ATTRIBUTE,
     FEW_TAGS,
     FORMATTING,
@@ -37,7 +37,7 @@ _STRAY_TEXT = re.compile(rb"<(?:/t[dhr]|tr|tbody)[^<>]*+>\s*+[^<]", re.IGNORECAS
 _LETTERS = np.array([byte % 32 * bytes([byte]).isalpha() for byte in range(256)])
 
 
-def is_hazardous(markup: bytes) -> bool:
+def may_stall_parser(markup: bytes) -> bool:
     """Whether the page may keep the parser busy. A false alarm costs only time."""
     octets = np.frombuffer(markup, np.uint8)
     signs = (octets[:-4] == ord("<")).nonzero()[0]

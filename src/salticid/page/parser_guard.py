@@ -43,13 +43,13 @@ TAG = re.compile(
 )
 
 
-def flatten(markup: bytes) -> bytes:
+def limit_markup(markup: bytes) -> bytes:
     """The page without surplus attributes and tags that nest too deep. Text and links stay."""
     if len(markup) < _FEW_BYTES and markup.count(b"<") < FEW_TAGS:
         return markup
-    from salticid.page.hazards import is_hazardous
+    from salticid.page.parser_guard_scan import may_stall_parser
 
-    if not is_hazardous(markup):
+    if not may_stall_parser(markup):
         return markup
     if markup.count(b"<") > MAX_TAGS:
         raise UnreadableError(f"the page has more than {MAX_TAGS:,} tags, which is the limit")
