@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
-from salticid.page.dates import words
+from salticid.page.dates.words import AGO_AFTER, AGO_BEFORE, JUST_NOW, ONE, date_words
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\dt\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d)?")
 _NUMERIC = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:19|20)\d\d|\d\d)(?!\d|\.\d)")
@@ -18,9 +18,9 @@ _CLOCK = re.compile(
     r"(?: ?([ap])\.?m\b\.?)?(?: ?(utc|gmt)(?: ?([+-]\d\d?)(?::?([0-5]\d))?)?| ([+-]\d\d):?(\d\d))?"
 )
 _AFTERNOON = re.compile("下午|午後|오후")
-_AMOUNT = re.compile(rf"(?:(?<!\d)(\d{{1,3}}) ?|\b(?:{words.ONE}) )([^\W\d_前전]{{1,10}})")
-_AGO = re.compile(rf"\b(?:{words.AGO_BEFORE}) |(?<![a-z])(?:{words.AGO_AFTER})(?![a-z])")
-_JUST_NOW = re.compile(words.JUST_NOW)
+_AMOUNT = re.compile(rf"(?:(?<!\d)(\d{{1,3}}) ?|\b(?:{ONE}) )([^\W\d_前전]{{1,10}})")
+_AGO = re.compile(rf"\b(?:{AGO_BEFORE}) |(?<![a-z])(?:{AGO_AFTER})(?![a-z])")
+_JUST_NOW = re.compile(JUST_NOW)
 _LETTERS = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)?")
 _FIRST_YEAR = 1980
 _MAX_METADATA_LENGTH = 80
@@ -170,7 +170,7 @@ def _matches(formats: list[re.Pattern[str]], text: str) -> Iterator[tuple[re.Mat
         match = pattern.search(text)
         while match:
             name = match["month"]
-            if month := int(name) if name.isdecimal() else words.MONTHS.get(name):
+            if month := int(name) if name.isdecimal() else date_words().months.get(name):
                 yield match, month
             match = pattern.search(text, match.start() + 1)
 
@@ -205,10 +205,11 @@ def _elapsed(text: str, now: datetime) -> FoundDate | None:
     ago = _AGO.search(text)
     if ago is None:
         return None
-    amounts = [match for match in _AMOUNT.finditer(text) if match[2] in words.UNITS]
+    units = date_words().units
+    amounts = [match for match in _AMOUNT.finditer(text) if match[2] in units]
     if not amounts:
         return None
-    elapsed = sum((int(match[1] or 1) * words.UNITS[match[2]] for match in amounts), timedelta())
+    elapsed = sum((int(match[1] or 1) * units[match[2]] for match in amounts), timedelta())
     if elapsed.days > 365 * (now.year - _FIRST_YEAR):
         return None
     moment = local - elapsed
@@ -217,10 +218,11 @@ def _elapsed(text: str, now: datetime) -> FoundDate | None:
 
 
 def _named_day(text: str, now: datetime) -> FoundDate | None:
+    known = date_words()
     for word in _LETTERS.finditer(text):
-        back = words.DAYS_BACK.get(word[0])
-        if word[0] in words.WEEKDAYS and _CLOCK.search(text):
-            back = (now.weekday() - words.WEEKDAYS[word[0]] - 1) % 7 + 1
+        back = known.days_back.get(word[0])
+        if word[0] in known.weekdays and _CLOCK.search(text):
+            back = (now.weekday() - known.weekdays[word[0]] - 1) % 7 + 1
         # "Hier" is yesterday in French, but "here" in German and Dutch.
         if back is not None and (_CLOCK.search(text) or (word[0] == text and text != "hier")):
             return FoundDate(now.date() - timedelta(days=back), *word.span(), rough=True)

@@ -9,8 +9,8 @@ from functools import lru_cache
 from salticid.page.boxes import marks
 from salticid.page.boxes.box import INLINE, Box, line_of
 from salticid.page.boxes.tree import BoxTree
-from salticid.page.dates import words as date_words
 from salticid.page.dates.parser import FoundDate, find_date, read_machine_date
+from salticid.page.dates.words import AGO_AFTER, AGO_BEFORE, JUST_NOW, date_words
 
 _LONGEST_TEXT = 110
 _MOST_OTHER_TEXT = 60
@@ -19,11 +19,10 @@ _TELLING = frozenset(("title", *_MACHINE_ATTRIBUTES))
 _DATED = marks.DATE | marks.EDIT
 _DATE_HINT = re.compile(
     rf"\d[-/.:年년] ?\d"
-    rf"|(?<![a-z])(?:{date_words.AGO_AFTER})(?![a-z])|\b(?:{date_words.AGO_BEFORE}) "
-    rf"|{date_words.JUST_NOW}"
+    rf"|(?<![a-z])(?:{AGO_AFTER})(?![a-z])|\b(?:{AGO_BEFORE}) "
+    rf"|{JUST_NOW}"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
-_DAY_NAMES = frozenset((*date_words.DAYS_BACK, *date_words.WEEKDAYS))
 _LEADING_CLOCK = re.compile(r"\W{0,3}(?:\w{1,5} )?\d\d?[:h]\d\d")
 _JOINED = re.compile(
     r"join|regist|since|seit|dabei|inscri|iscritt|desde|depuis"
@@ -133,9 +132,9 @@ def _may_be_date(text: str) -> bool:
     if _DATE_HINT.search(text := text.lower()):
         return True
     words = _WORD.findall(text)
-    if len(words) < 4 and not _DAY_NAMES.isdisjoint(words):
+    if len(words) < 4 and not date_words().day_names.isdisjoint(words):
         return True
-    return any(map(str.isdecimal, text)) and not date_words.MONTHS.keys().isdisjoint(words)
+    return any(map(str.isdecimal, text)) and not date_words().months.keys().isdisjoint(words)
 
 
 def _stamp(box: Box, text: str, now: datetime) -> Stamp | None:

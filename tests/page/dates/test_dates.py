@@ -34,6 +34,11 @@ WEDNESDAY_NOON = datetime(2024, 5, 15, 12, tzinfo=UTC)
         ("1 week, 2 days ago", "2024-05-06"),
         ("vor 2 Tagen", "2024-05-13"),
         ("il y a 5 minutes", "2024-05-15T11:55:00"),
+        ("12. marec 2021", "2021-03-12"),
+        ("3 čvc 2020", "2020-07-03"),
+        ("fredag 18:30", "2024-05-10T18:30:00"),
+        ("1 päivä sitten", "2024-05-14"),
+        ("1 година тому", "2024-05-15T11:00:00"),
         ("3天前", "2024-05-12"),
     ],
 )
@@ -42,7 +47,8 @@ def test_dates_are_read(text, moment):
 
 
 @pytest.mark.parametrize(
-    "text", ["Posts: 140", "version 3.3.15", "10.0.12.14", "hier", "31/31/2020", "it took 3 days"]
+    "text",
+    ["Posts: 140", "version 3.3.15", "10.0.12.14", "hier", "ma", "31/31/2020", "it took 3 days"],
 )
 def test_other_text_is_no_date(text):
     assert find_date(text, WEDNESDAY_NOON) is None
