@@ -46,6 +46,9 @@ def saved(tmp_path):
         f"sep=;\n{A};1\n{B};2\n",
         f'```csv\nA,{A}\nB,"{B}"\n```\n',
         f'Node.js,{A}\n"Best" birds,"{B}"',
+        f'url,note\n{A},"never closed\n"{B}",5" disk',
+        f'"{A}" # terns, gulls\n"{B}"',
+        f'url ; note\n{A} ; "two\nlines" ; \n{B} ; ""',
         f"{A}\tfirst\n{B}\tsecond\n",
         f'notes,Website,logo\n"see\n# 1\nhttps://c.org/",{A},https://a.org/i\n,"{B}",\n',
         f"Birds\n- [A]({A})\n2. <{B}>\nmailto:a@a.org",
@@ -93,6 +96,16 @@ def test_seeds_are_read_however_they_were_saved(saved, content):
 def test_a_doubtful_seed_file_is_refused_with_its_line_and_cause(saved, content, message):
     with pytest.raises(UsageError, match=message):
         read_seeds(saved(content))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_accents_in_a_url_survive_each_encoding(saved, encoding):
+    content = "https://bücher.example/möwe\r\n".encode(encoding)
+    assert read_seeds(saved(content)) == ["https://xn--bcher-kva.example/m%C3%B6we"]
+
+
+def test_a_cell_may_be_longer_than_the_csv_module_allows(saved):
+    assert read_seeds(saved(f'url,text\n{A},"{"word " * 40_000}"\n{B},')) == SEEDS
 
 
 def test_links_that_cannot_be_crawled_are_counted(saved, caplog):

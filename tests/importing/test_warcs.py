@@ -140,7 +140,7 @@ def test_warcio_reads_what_a_crawl_archives(collection, web, crawl):
     assert ("response", page) in archived(collection)
 
 
-def test_walls_become_no_pages(collection, tmp_path):
+def test_block_pages_become_no_pages(collection, tmp_path):
     login = (
         "<title>Log in</title><h1>You must log in to see this page</h1><form method=post>"
         "<input name=user><input type=password name=pass><button>Log in</button></form>"
@@ -167,6 +167,19 @@ def test_a_record_that_fails_its_checksum_is_not_kept(collection, tmp_path):
     path.write_bytes(whole)
     assert "is damaged" in collection.add(path).notes[0]
     assert titles(collection) == ["Page 0", "Page 1"]
+
+
+def test_a_warc_may_be_gzipped_in_one_piece(tmp_path):
+    path = write_warc(tmp_path / "a.warc", PAGES, gzip=False)
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    assert [(each.response.url, each.response.body.decode()) for each in read_warc(path)] == PAGES
+
+
+@pytest.mark.parametrize("filler", [b"a", b"Name: value\r\n"])
+def test_endless_headers_are_refused(tmp_path, filler):
+    (tmp_path / "a.warc.gz").write_bytes(gzip.compress(b"WARC/1.1\r\n" + filler * 2_000_000))
+    with pytest.raises(BrokenWarcError, match="head never ends"):
+        list(read_warc(tmp_path / "a.warc.gz"))
 
 
 def test_bodies_in_chunks_or_compressed_and_no_cookie_is_kept(collection, tmp_path):

@@ -1,4 +1,4 @@
-"""A user's list of hosts to keep away from."""
+"""Blocklists: the hosts that a user wants no request sent to."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _HOSTS_LINE = re.compile(
     r"[^\S\n]++([^#\n]*+).*",
     re.IGNORECASE | re.MULTILINE,
 )
-_HOUSEKEEPING = ("localhost.localdomain", "0.0.0.0")
+_LOCAL_NAMES = ("localhost.localdomain", "0.0.0.0")
 # An ad blocker's comments and its marks around a host, and wildcards before one.
 _FILTER_MARKS = re.compile(
     r'^[ \t]*+!.*|[ \t]!.*|(?<![^\s,;"])(?:\|\||\*?\.)(?=\w)|\^(?![^\s,;"])', re.MULTILINE
@@ -24,7 +24,7 @@ _PLAIN_NAME = re.compile(r"(?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]*")
 
 
 class Blocklist:
-    """A listed host also blocks the hosts under it."""
+    """A set of blocked hosts. A listed host also blocks the hosts under it."""
 
     def __init__(self, hosts: Iterable[str] = ()) -> None:
         self.hosts = frozenset(hosts)
@@ -38,7 +38,7 @@ class Blocklist:
 
 
 def read_blocklist(path: Path) -> Blocklist:
-    """The hosts format, an ad blocker's `||host^`, or a list or table of hosts or URLs."""
+    """Reads the hosts format, an ad blocker's `||host^`, or a list or table of hosts or URLs."""
     text = _FILTER_MARKS.sub("", _HOSTS_LINE.sub(_blocked_names, read_user_text(path)))
     hosts = set()
     for line, address in read_list(text, str(path), of_hosts=True):
@@ -51,8 +51,8 @@ def read_blocklist(path: Path) -> Blocklist:
 
 
 def _blocked_names(line: re.Match[str]) -> str:
-    """A hosts file also names the machine itself."""
-    return " ".join(name for name in line[1].split() if "." in name and name not in _HOUSEKEEPING)
+    """The names on a line of a hosts file, without those of the machine itself."""
+    return " ".join(name for name in line[1].split() if "." in name and name not in _LOCAL_NAMES)
 
 
 def _host(address: str) -> str | None:

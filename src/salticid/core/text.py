@@ -1,4 +1,4 @@
-"""Small functions for text that people read."""
+"""Small helpers for text: safe printing, counts, timestamps and ranges of scripts."""
 
 import json
 import re
@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 
 from salticid.core.errors import UsageError
 
-# Thai and Lao, Myanmar, Khmer, kana, and Chinese characters.
+# Scripts written without spaces, as ranges for a character class: Thai and Lao, Myanmar, Khmer,
+# kana, and Chinese characters.
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff"
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 )
 HANGUL = "\uac00-\ud7af"
 """Korean has spaces, but joins its particles to the words."""
+
 # Escape sequences drive a terminal, and direction overrides can disguise an address.
 _CONTROLS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -21,7 +23,7 @@ _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    """The text without control characters, but for newlines and tabs."""
+    """The text without control characters, except newlines and tabs."""
     return _CONTROLS.sub("", text)
 
 

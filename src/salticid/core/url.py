@@ -16,14 +16,15 @@ _NO_BASE = "about:blank"
 _MISTYPED = re.compile(r"/(?!/)|\.|https?//", re.IGNORECASE)
 _WEB_SCHEMES = ("http://", "https://")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-_ADDRESS = re.compile(r"[\d.]+|\[.*\]")
+_IP_ADDRESS = re.compile(r"[\d.]+|\[.*\]")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 # An escape of one of these means something else than the character itself.
 _DELIMITERS = frozenset("%/?#&=+;")
 # The second kind is ASP.NET's: /(S(...))/page.aspx
 _PATH_SESSION = re.compile(r"(?i:;(?:jsessionid|phpsessid|sid)=)[^/?]*|/\((?:[A-Z]\([\w-]+\))+\)")
+# Tracking parameters and session ids.
 # Short names such as `s` and `sid` also number stories, so those need a token for a value.
-_IDLE_PARAMETER = re.compile(
+_IGNORED_PARAMETER = re.compile(
     r"(?:utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|aspsessionid\w*)(?:=.*)?"
     r"|(?:oscsid|zenid|cfid|cftoken)=.*"
     r"|(?:s|sid|sess|sessid|session|session_?id)=(?=.*[a-z])(?=.*\d)[0-9a-z]{16,}"
@@ -53,7 +54,7 @@ def web_url(base: str, reference: str) -> str | None:
 
 
 def typed_url(text: str) -> str:
-    """A URL as a person typed it. A missing scheme is supplied."""
+    """Complete a URL that a person typed, supplying a missing scheme. UsageError if invalid."""
     typed = text.strip()
     if not _HAS_SCHEME.match(typed):
         typed = f"https://{typed.removeprefix('//')}"
@@ -69,7 +70,7 @@ def typed_url(text: str) -> str:
 
 
 def without_login(text: str) -> str:
-    """What was meant as a URL, fit for a message: without its `user:password@`."""
+    """A URL, valid or not, without its `user:password@`, so that a message may quote it."""
     start = text.find("//") + 2 if "//" in text.partition("@")[0] else 0
     login, at, rest = text[start:].rpartition("@")
     return text[:start] + rest if at and ":" in login else text
@@ -99,7 +100,7 @@ def host_name(url: str) -> str:
 
 
 def is_ip_address(name: str) -> bool:
-    return _ADDRESS.fullmatch(name) is not None
+    return _IP_ADDRESS.fullmatch(name) is not None
 
 
 @lru_cache(maxsize=65536)
@@ -118,24 +119,24 @@ def _suffixes() -> "PublicSuffixList":
 
 
 def canonical(url: str) -> str:
-    """One spelling for all URLs of a page. It is for comparing, and must never be fetched."""
+    """The canonical form of a URL. It is for comparing, and must never be fetched."""
     address, _, query = url.partition("://")[2].partition("#")[0].partition("?")
     if "%" in url:
-        address = _ESCAPE.sub(_plain_escape, address)
-        query = _ESCAPE.sub(_plain_escape, query)
+        address = _ESCAPE.sub(_normalize_escape, address)
+        query = _ESCAPE.sub(_normalize_escape, query)
     if ";" in address or "/(" in address:
         address = _PATH_SESSION.sub("", address)
     if not query:
         return address
     separator = ";" if ";" in query and "&" not in query else "&"
     pairs = [pair for pair in query.split(separator) if pair]
-    kept = [pair for pair in pairs if not _IDLE_PARAMETER.fullmatch(pair)]
+    kept = [pair for pair in pairs if not _IGNORED_PARAMETER.fullmatch(pair)]
     # Sorting by name alone keeps the order of a repeated parameter, which can matter.
     kept.sort(key=lambda pair: pair.partition("=")[0])
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
-def _plain_escape(escape: re.Match[str]) -> str:
+def _normalize_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     if "!" <= character <= "~" and character not in _DELIMITERS:
         return character

@@ -1,4 +1,4 @@
-"""Responses as WARC 1.1 records, each a gzip member of its own."""
+"""Writing responses as WARC 1.1 records, one gzip member each, and reading ours back."""
 
 import zlib
 from base64 import b32encode
@@ -16,16 +16,16 @@ from salticid.core.url import host_of, origin_of
 _GZIP = 31
 _BREAK = b"\r\n\r\n"
 _HEADER = "Salticid-Header"
-# Cookies are secrets. The body is stored whole, so its framing on the wire no longer holds.
-_LEFT_OUT = frozenset({"set-cookie", "set-cookie2", "transfer-encoding", "content-length"})
+# Cookies are secrets. The body is stored whole, so its framing on the wire no longer applies.
+_OMITTED_HEADERS = frozenset({"set-cookie", "set-cookie2", "transfer-encoding", "content-length"})
 
 
 def response_record(response: Response, form_data: str | None = None) -> bytes:
-    """With `form_data` the POST follows, by which a replay tells one URL's answers apart."""
+    """With `form_data` a request record follows, so that a replay can tell POSTs apart."""
     record_id = _new_id()
     # There is no digest of the block, since gzip's checksum covers it.
     fields = (
-        f"WARC-Record-ID: {record_id}\r\n{_capture(response)}"
+        f"WARC-Record-ID: {record_id}\r\n{_capture_fields(response)}"
         f"WARC-Payload-Digest: {digest(response.body)}\r\n"
     )
     if response.truncated:
@@ -33,42 +33,43 @@ def response_record(response: Response, form_data: str | None = None) -> bytes:
     if response.url.startswith("file:"):
         # The standard keeps `response` for what came with a protocol's own framing.
         fields += f"Content-Type: {response.header('content-type')}\r\n"
-        return _packed(_record("resource", fields, "", response.body))
+        return _gzip(_record("resource", fields, "", response.body))
     fields += "Content-Type: application/http; msgtype=response\r\n"
     record = _record("response", fields, _http_head(response), response.body)
-    is_packed_already = response.header("content-encoding") in ("gzip", "br")
-    member = zlib.compress(record, 0, _GZIP) if is_packed_already else _packed(record)
+    is_compressed = response.header("content-encoding") in ("gzip", "br")
+    member = zlib.compress(record, 0, _GZIP) if is_compressed else _gzip(record)
     return member if form_data is None else member + _post_record(response, form_data, record_id)
 
 
 def conversion_record(response: Response, original: bytes) -> bytes:
     """A page as a browser rendered it. `original` is the record of what the site sent."""
-    original_id = dict(_unpacked(original)[0])["WARC-Record-ID"]
+    original_id = dict(_parse_record(original)[0])["WARC-Record-ID"]
     # A replay serves this block as it is, so the headers go into fields of our own.
     headers = [f"{_HEADER}: {line}" for line in _header_lines(response)]
     fields = (
-        f"WARC-Record-ID: {_new_id()}\r\n{_capture(response)}WARC-Refers-To: {original_id}\r\n"
+        f"WARC-Record-ID: {_new_id()}\r\n{_capture_fields(response)}"
+        f"WARC-Refers-To: {original_id}\r\n"
         f"WARC-Payload-Digest: {digest(response.body)}\r\n"
         f"Content-Type: {response.header('content-type')}\r\n{''.join(headers)}"
     )
-    return _packed(_record("conversion", fields, "", response.body))
+    return _gzip(_record("conversion", fields, "", response.body))
 
 
 def parse_response(record: bytes) -> Response:
-    """The reverse of the two above. Raises ValueError for anything else."""
-    pairs, block = _unpacked(record)
+    """The response in one of our own records. Raises ValueError if it is damaged."""
+    pairs, block = _parse_record(record)
     fields = dict(pairs)
     response = as_response(
         fields["WARC-Target-URI"], fields["Content-Type"], block, fields["WARC-Date"]
     )
     response.truncated = "WARC-Truncated" in fields
     if fields["WARC-Type"] == "conversion":
-        response.headers = _fields(value for name, value in pairs if name == _HEADER)
+        response.headers = _parse_fields(value for name, value in pairs if name == _HEADER)
     elif fields["WARC-Type"] == "response":
         head, response.body = block.split(_BREAK, 1)
         first, *lines = head.decode().split("\r\n")
         response.version, status, response.reason = first.split(" ", 2)
-        response.status, response.headers = int(status), _fields(lines)
+        response.status, response.headers = int(status), _parse_fields(lines)
     return response
 
 
@@ -85,16 +86,14 @@ def info_record(filename: str) -> bytes:
         f"WARC-Filename: {filename}\r\nContent-Type: application/warc-fields\r\n"
     )
     about = f"software: {USER_AGENT}\r\nformat: WARC File Format 1.1\r\n".encode()
-    return _packed(
-        _record("warcinfo", f"{fields}WARC-Block-Digest: {digest(about)}\r\n", "", about)
-    )
+    return _gzip(_record("warcinfo", f"{fields}WARC-Block-Digest: {digest(about)}\r\n", "", about))
 
 
 def _post_record(response: Response, form_data: str, response_id: str) -> bytes:
     """Of the request's headers only those that describe the form are kept, so never a cookie."""
     body = form_data.encode()
     fields = (
-        f"WARC-Record-ID: {_new_id()}\r\n{_capture(response)}"
+        f"WARC-Record-ID: {_new_id()}\r\n{_capture_fields(response)}"
         f"WARC-Concurrent-To: {response_id}\r\nWARC-Payload-Digest: {digest(body)}\r\n"
         "Content-Type: application/http; msgtype=request\r\n"
     )
@@ -103,10 +102,10 @@ def _post_record(response: Response, form_data: str, response_id: str) -> bytes:
         f"host: {host_of(response.url)}\r\ncontent-type: application/x-www-form-urlencoded\r\n"
         f"content-length: {len(body)}\r\n\r\n"
     )
-    return _packed(_record("request", fields, head, body))
+    return _gzip(_record("request", fields, head, body))
 
 
-def _capture(response: Response) -> str:
+def _capture_fields(response: Response) -> str:
     return f"WARC-Date: {response.fetched_at}\r\nWARC-Target-URI: {response.url}\r\n"
 
 
@@ -118,7 +117,9 @@ def _http_head(response: Response) -> str:
 
 
 def _header_lines(response: Response) -> list[str]:
-    return [f"{name}: {value}\r\n" for name, value in response.headers if name not in _LEFT_OUT]
+    return [
+        f"{name}: {value}\r\n" for name, value in response.headers if name not in _OMITTED_HEADERS
+    ]
 
 
 def _record(kind: str, fields: str, http_head: str, payload: bytes) -> bytes:
@@ -128,20 +129,20 @@ def _record(kind: str, fields: str, http_head: str, payload: bytes) -> bytes:
     return b"".join((start.encode(errors="replace"), head, payload, _BREAK))
 
 
-def _packed(record: bytes) -> bytes:
+def _gzip(record: bytes) -> bytes:
     return isal_zlib.compress(record, 1, _GZIP)
 
 
-def _unpacked(record: bytes) -> tuple[list[tuple[str, str]], bytes]:
+def _parse_record(record: bytes) -> tuple[list[tuple[str, str]], bytes]:
     """The fields and the block of the first member."""
     try:
         head, block = zlib.decompress(record, _GZIP).removesuffix(_BREAK).split(_BREAK, 1)
     except zlib.error as error:
         raise ValueError(str(error)) from error
-    return _fields(head.decode().split("\r\n")[1:]), block
+    return _parse_fields(head.decode().split("\r\n")[1:]), block
 
 
-def _fields(lines: Iterable[str]) -> list[tuple[str, str]]:
+def _parse_fields(lines: Iterable[str]) -> list[tuple[str, str]]:
     parts = (line.partition(": ") for line in lines)
     return [(name, value) for name, _, value in parts]
 

@@ -1,1 +1,1 @@
-"""`add`: pages from WARC files and folders."""
+"""The `add` command: importing pages from WARC files and folders."""

@@ -1,4 +1,4 @@
-"""Finding the files to import, and dressing each as a response."""
+"""Finding the files to import, and reading each as if a server had sent it."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from salticid.core.errors import UsageError
 from salticid.core.fetch import Response
-from salticid.core.files import wide_encoding
+from salticid.core.files import detect_encoding
 from salticid.core.limits import DOCUMENT_BYTES, PAGE_BYTES
 from salticid.core.text import counted, timestamp
 from salticid.core.warc import as_response
@@ -24,6 +24,11 @@ _TYPES = {
     ".pdf": "application/pdf",
 }
 _UNKNOWN_TYPE = "application/octet-stream"
+_CHARSETS = {
+    **dict.fromkeys(("utf-8", "utf-8-sig"), "utf-8"),
+    **dict.fromkeys(("utf-16", "utf-16-le"), "utf-16"),
+    "utf-16-be": "utf-16be",
+}
 _SNIFFED_BYTES = 512
 _STARTS_LIKE_A_PAGE = re.compile(
     rb"%PDF-|(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html", re.IGNORECASE
@@ -32,13 +37,13 @@ _ENDINGS_NAMED = 4
 
 
 def find_files(paths: Sequence[Path], note: Callable[[str], None]) -> list[Path]:
-    """A file that is named is taken whatever it is. Raises UsageError if there is none."""
+    """The files named, and the importable ones in the folders named. UsageError if none."""
     files: list[Path] = []
     others: Counter[str] = Counter()
     for path in paths:
         if path.is_dir():
             for found in _walk(path.resolve(), note):
-                if _is_wanted(found):
+                if _is_importable(found):
                     files.append(found)
                 else:
                     others[found.suffix.lower() or "no ending"] += 1
@@ -66,33 +71,22 @@ def read_file(path: Path) -> Response:
 
 
 def _with_charset(body: bytes) -> tuple[bytes, str | None]:
-    """A page that was saved again often declares the encoding that it had before.
+    """The body, and a charset that overrides what the page declares.
 
-    The bytes are changed only where no label would make a browser read them rightly.
+    A page that was saved again often declares the encoding that it had before. The bytes are
+    changed only where no charset would make a browser read them rightly.
     """
-    if wide := wide_encoding(body):
-        if wide == "utf-32":
-            return body.decode(wide, "replace").encode(), "utf-8"
-        return body, "utf-16be" if wide == "utf-16-be" else "utf-16"
-    if body.isascii():
-        return body, None
-    if _is_utf8(body):
-        return body, "utf-8"
-    if b"\0" not in body and not _is_utf8(to_utf8(body)):
+    encoding = detect_encoding(body) or ""
+    if encoding == "utf-32":
+        return body.decode(encoding, "replace").encode(), "utf-8"
+    # A file in an old code page is read by the browsers' rules, unless it claims to be UTF-8.
+    if encoding == "cp1252" and to_utf8(body) == body:
         return to_utf8(body, is_markup=False), "utf-8"
-    return body, None
-
-
-def _is_utf8(body: bytes) -> bool:
-    try:
-        body.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+    return body, _CHARSETS.get(encoding)
 
 
 def _walk(top: Path, note: Callable[[str], None]) -> Iterator[Path]:
-    """Hidden files, links to folders and collections inside it are passed over."""
+    """The files under `top`, without hidden files, linked folders and collections."""
 
     def unreadable(error: OSError) -> None:
         note(f"Could not look into {error.filename}: {error.strerror}.")
@@ -107,8 +101,8 @@ def _walk(top: Path, note: Callable[[str], None]) -> Iterator[Path]:
         yield from (folder / each for each in sorted(names) if not each.startswith("."))
 
 
-def _is_wanted(path: Path) -> bool:
-    """By its ending, or by its start, since a mirror has pages named like `show.php?id=2`."""
+def _is_importable(path: Path) -> bool:
+    """Judged by ending or by content, since a mirror has pages named like `show.php?id=2`."""
     has_known_ending = path.suffix.lower() in _TYPES or has_warc_name(path)
     try:
         if not stat.S_ISREG(path.stat().st_mode):

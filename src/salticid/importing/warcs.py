@@ -1,4 +1,8 @@
-"""From the records of a WARC file to the responses that they captured."""
+"""Reading the responses in a WARC file that any tool wrote.
+
+warcio parses the WARC and HTTP headers. Its `ArchiveIterator` is not used, because it reads a
+truncated file as if it were whole, refuses one that was gzipped in one piece, and has no limits.
+"""
 
 import gzip
 import re
@@ -6,9 +10,12 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import NamedTuple
+
+from warcio.limitreader import LimitReader
+from warcio.statusandheaders import StatusAndHeadersParser
 
 from salticid.core.fetch import Response
 from salticid.core.limits import DOCUMENT_BYTES, MEGABYTE
@@ -17,23 +24,22 @@ from salticid.core.url import web_url
 from salticid.core.warc import as_response
 from salticid.net.compression import GZIP_MAGIC
 
-_LONGEST_LINE = 65_536
-_MOST_FIELDS = 1000
+_HEAD_PARSER = StatusAndHeadersParser([], verify=False)
+_HEAD_BYTES = MEGABYTE
 _BLOCK_BYTES = DOCUMENT_BYTES + MEGABYTE
-_ABOUT_THE_BYTES = ("content-type", "content-encoding")
+_BODY_HEADERS = ("content-type", "content-encoding")
 _STATUS_LINE = re.compile(r"(HTTP/\S+) +(\d{3})\b ?(.*)", re.ASCII)
 _FILE_URL = re.compile("file://[!-.0-~]*/[!-~]+")
-_END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[^\r\n]{0,200}\r?\n")
 
 
-class Record(NamedTuple):
+class _WarcRecord(NamedTuple):
     fields: dict[str, str]
-    """Their names are in lower case."""
+    """The WARC headers, with their names in lower case."""
     block: bytes
 
     def field(self, name: str) -> str:
-        """Empty if it is missing. Without the angle brackets that wget puts round addresses."""
+        """A `WARC-` header or "", without the angle brackets that wget puts round URLs."""
         return self.fields.get(f"warc-{name}", "").strip("<>")
 
 
@@ -42,7 +48,7 @@ class BrokenWarcError(Exception):
 
 
 def is_warc(path: Path) -> bool:
-    """By its first bytes, or failing that by its name."""
+    """Whether the file's first bytes or its name show a WARC file."""
     try:
         with _open(path) as stream:
             starts_like_one = stream.read(5) == b"WARC/"
@@ -55,92 +61,6 @@ def has_warc_name(path: Path) -> bool:
     return path.name.lower().removesuffix(".open").endswith((".warc", ".warc.gz"))
 
 
-def read_records(path: Path) -> Iterator[Record]:
-    """Each whole record, and then perhaps BrokenWarcError."""
-    try:
-        with _open(path) as stream:
-            yield from _records(stream)
-    except EOFError:
-        raise BrokenWarcError("is cut short") from None
-    except (zlib.error, gzip.BadGzipFile) as error:
-        # gzip takes a cut between the two bytes that open a member for a bad file.
-        is_cut = repr(b"\x1f") in str(error)
-        raise BrokenWarcError("is cut short" if is_cut else f"is damaged ({error})") from None
-    except OSError as error:
-        raise BrokenWarcError(f"cannot be read ({error.strerror})") from None
-
-
-def header_pairs(lines: list[str]) -> list[tuple[str, str]]:
-    """The fields of a WARC or HTTP head. A line that starts with a space continues the last."""
-    pairs: list[tuple[str, str]] = []
-    for line in lines:
-        name, colon, value = line.partition(":")
-        if line.startswith((" ", "\t")) and pairs:
-            name, value = pairs.pop()
-            value = f"{value} {line}"[:_LONGEST_LINE]
-        elif not colon:
-            continue
-        pairs.append((name.strip().lower(), " ".join(value.split())))
-    return pairs
-
-
-def _open(path: Path) -> BufferedIOBase:
-    with path.open("rb") as file:
-        is_packed = file.read(2) == GZIP_MAGIC
-    return gzip.open(path) if is_packed else path.open("rb")
-
-
-def _records(stream: BufferedIOBase) -> Iterator[Record]:
-    line = _next_line(stream)
-    while line:
-        if not b"WARC/".startswith(line[:5]):
-            raise BrokenWarcError("holds something that is not a WARC record")
-        fields = _read_fields(stream)
-        length = fields.get("content-length", "")
-        if not (length.isascii() and length.isdigit() and len(length) < 20):
-            raise BrokenWarcError("has a record of no length")
-        record = Record(fields, _read_block(stream, int(length)))
-        try:
-            # Only reading past a packed record's end has its checksum checked.
-            line = _next_line(stream)
-        except (OSError, EOFError, zlib.error) as error:
-            if not str(error).startswith("CRC"):
-                yield record
-            raise
-        yield record
-
-
-def _next_line(stream: BufferedIOBase) -> bytes:
-    """The next that is not blank. Empty at the end of the file."""
-    while (line := stream.readline(_LONGEST_LINE)).isspace():
-        pass
-    return line
-
-
-def _read_fields(stream: BufferedIOBase) -> dict[str, str]:
-    lines: list[str] = []
-    for _ in range(_MOST_FIELDS):
-        line = stream.readline(_LONGEST_LINE)
-        if not line:
-            raise EOFError
-        if not line.strip():
-            return dict(header_pairs(lines))
-        lines.append(line.decode(errors="replace"))
-    raise BrokenWarcError("has a record whose head never ends")
-
-
-def _read_block(stream: BufferedIOBase, length: int) -> bytes:
-    """Of an outsize block only the start is kept, which is still too large to be a page."""
-    block = stream.read(min(length, _BLOCK_BYTES))
-    left = length - len(block)
-    while left:
-        passed = len(stream.read(min(left, MEGABYTE)))
-        if not passed:
-            raise EOFError
-        left -= passed
-    return block
-
-
 class Original(NamedTuple):
     """Where the body of a `revisit` record was captured before."""
 
@@ -151,6 +71,8 @@ class Original(NamedTuple):
 
 @dataclass
 class Capture:
+    """A response to import, with what the records around it say of it."""
+
     response: Response
     is_get: bool = True
     """False for a form's results and the like, which are not the page at their URL."""
@@ -160,19 +82,21 @@ class Capture:
 
 
 def read_warc(path: Path) -> Iterator[Capture]:
-    """Each whole capture of a web page or a file, and then perhaps BrokenWarcError."""
+    """Yields the whole captures, then raises BrokenWarcError if the file is cut or damaged."""
     # A capture is held back until the next, since its request or its rendering may follow it.
     held: Capture | None = None
     held_ids: set[str] = set()
     other_method_ids: set[str] = set()
     try:
-        for record in read_records(path):
+        for record in _read_records(path):
             ids = {record.field("record-id"), record.field("concurrent-to")} - {""}
             if record.field("type") == "request" and not record.block.startswith(b"GET "):
                 other_method_ids = ids
                 if held and ids & held_ids:
                     held.is_get = False
-            elif held and record.field("type") == "conversion" and _converts(record, held_ids):
+            elif (
+                held and record.field("type") == "conversion" and _is_rendering_of(record, held_ids)
+            ):
                 held.rendered = _rendering(record, held.response)
             elif capture := _capture(record):
                 if held:
@@ -187,31 +111,31 @@ def read_warc(path: Path) -> Iterator[Capture]:
         yield held
 
 
-def _capture(record: Record) -> Capture | None:
+def _capture(record: _WarcRecord) -> Capture | None:
     kind, url = record.field("type"), _url(record.field("target-uri"))
     if url is None or kind not in ("response", "resource", "revisit"):
         return None
-    fetched_at = _time(record.field("date")) or timestamp()
+    fetched_at = _parse_time(record.field("date")) or timestamp()
     response = as_response(url, record.fields.get("content-type", ""), record.block, fetched_at)
     response.truncated = bool(record.field("truncated") or record.field("segment-number"))
     if kind == "revisit":
         if not _take_http_head(response):
             response.headers = []
         earlier_url = _url(record.field("refers-to-target-uri")) or url
-        earlier = _time(record.field("refers-to-date"))
+        earlier = _parse_time(record.field("refers-to-date"))
         return Capture(
             response, repeats=Original(earlier_url, earlier, record.field("payload-digest"))
         )
     return Capture(response) if kind == "resource" or _take_http_head(response) else None
 
 
-def _converts(record: Record, ids: set[str]) -> bool:
+def _is_rendering_of(record: _WarcRecord, ids: set[str]) -> bool:
     return record.field("refers-to") in ids and "html" in record.fields.get("content-type", "")
 
 
-def _rendering(record: Record, sent: Response) -> Response:
+def _rendering(record: _WarcRecord, sent: Response) -> Response:
     page = as_response(sent.url, record.fields["content-type"], record.block, sent.fetched_at)
-    page.headers += [pair for pair in sent.headers if pair[0] not in _ABOUT_THE_BYTES]
+    page.headers += [pair for pair in sent.headers if pair[0] not in _BODY_HEADERS]
     return page
 
 
@@ -221,13 +145,14 @@ def _url(address: str) -> str | None:
 
 def _take_http_head(response: Response) -> bool:
     """Move the status and the headers out of the body. False if it has none."""
-    head, *rest = _END_OF_HEAD.split(response.body, 1)
-    first, *lines = head[:MEGABYTE].decode(errors="replace").split("\n")
-    status = _STATUS_LINE.match(first.strip())
+    block = BytesIO(response.body)
+    first = block.readline(_HEAD_BYTES)
+    status = _STATUS_LINE.match(first.decode(errors="replace").strip())
     if status is None:
         return False
     response.version, response.status, response.reason = status[1], int(status[2]), status[3]
-    response.headers, response.body = header_pairs(lines), b"".join(rest)
+    response.headers = _read_headers(block, first)
+    response.body = block.read()
     if "chunked" in (response.header("transfer-encoding") or "").lower():
         response.body = _unchunked(response.body)
     return True
@@ -245,9 +170,78 @@ def _unchunked(body: bytes) -> bytes:
     return b"".join(chunks) if len(chunks) > 1 else body
 
 
-def _time(written: str) -> str | None:
+def _parse_time(written: str) -> str | None:
     try:
         moment = datetime.fromisoformat(written)
         return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC))
     except (ValueError, OverflowError):
         return None
+
+
+def _read_records(path: Path) -> Iterator[_WarcRecord]:
+    """Yields the whole records, then raises BrokenWarcError if the file is cut or damaged."""
+    try:
+        with _open(path) as stream:
+            yield from _parse_records(stream)
+    except EOFError:
+        raise BrokenWarcError("is cut short") from None
+    except (zlib.error, gzip.BadGzipFile) as error:
+        # gzip takes a cut between the two bytes that open a member for a bad file.
+        is_cut = repr(b"\x1f") in str(error)
+        raise BrokenWarcError("is cut short" if is_cut else f"is damaged ({error})") from None
+    except OSError as error:
+        raise BrokenWarcError(f"cannot be read ({error.strerror})") from None
+
+
+def _open(path: Path) -> BufferedIOBase:
+    with path.open("rb") as file:
+        is_packed = file.read(2) == GZIP_MAGIC
+    return gzip.open(path) if is_packed else path.open("rb")
+
+
+def _parse_records(stream: BufferedIOBase) -> Iterator[_WarcRecord]:
+    line = _next_line(stream)
+    while line:
+        if not b"WARC/".startswith(line[:5]):
+            raise BrokenWarcError("holds something that is not a WARC record")
+        start = stream.tell()
+        fields = dict(_read_headers(stream, line))
+        if stream.tell() - start >= _HEAD_BYTES:
+            raise BrokenWarcError("has a record whose head never ends")
+        length = fields.get("content-length", "")
+        if not (length.isascii() and length.isdigit() and len(length) < 20):
+            raise BrokenWarcError("has a record of no length") if stream.read(1) else EOFError
+        record = _WarcRecord(fields, _read_block(stream, int(length)))
+        try:
+            # Only reading past a packed record's end has its checksum checked.
+            line = _next_line(stream)
+        except (OSError, EOFError, zlib.error) as error:
+            if not str(error).startswith("CRC"):
+                yield record
+            raise
+        yield record
+
+
+def _next_line(stream: BufferedIOBase) -> bytes:
+    """The next line that is not blank, or nothing at the end of the file."""
+    while (line := stream.readline(_HEAD_BYTES)).isspace():
+        pass
+    return line
+
+
+def _read_block(stream: BufferedIOBase, length: int) -> bytes:
+    """Keeps only the start of an oversized block, which is still too large to be a page."""
+    block = stream.read(min(length, _BLOCK_BYTES))
+    left = length - len(block)
+    while left:
+        passed = len(stream.read(min(left, MEGABYTE)))
+        if not passed:
+            raise EOFError
+        left -= passed
+    return block
+
+
+def _read_headers(stream: BufferedIOBase, first_line: bytes) -> list[tuple[str, str]]:
+    """The WARC or HTTP headers that follow the first line, with their names in lower case."""
+    headers = _HEAD_PARSER.parse(LimitReader(stream, _HEAD_BYTES), first_line).headers
+    return [(name.strip().lower(), " ".join(value.split())) for name, value in headers]

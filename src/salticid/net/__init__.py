@@ -1,1 +1,1 @@
-"""HTTP, robots.txt, sitemaps, politeness and the address guard."""
+"""The network: HTTP, robots.txt, sitemaps, politeness, search providers and the browser."""

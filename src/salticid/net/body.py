@@ -1,4 +1,4 @@
-"""Receiving a response's body, within its cap and the worker's room."""
+"""Receiving a response's body, within its size limit and the worker's memory budget."""
 
 import asyncio
 from typing import Any
@@ -10,14 +10,15 @@ from salticid.core.fetch import FetchError, Purpose, Response
 from salticid.net import compression, media
 from salticid.net.errors import REQUEST_ERRORS
 
-_REFUSAL_BYTES = 256 * 1024
-_REFUSAL_SECONDS = 5.0
+_ERROR_BODY_BYTES = 256 * 1024
+_ERROR_BODY_SECONDS = 5.0
 
 
 class MemoryBudget:
-    """A share lasts until the task that took it ends, since a job reads the body that it fetched.
+    """Limits the bytes of large bodies that one worker holds at once.
 
-    It is taken whole and in advance, so those who have one can always finish.
+    A share lasts until the task that took it ends, since that task also parses the body. It is
+    taken whole and in advance, so a task that has one can always finish.
     """
 
     def __init__(self, size: int) -> None:
@@ -44,33 +45,33 @@ class MemoryBudget:
 
 
 async def read_body(
-    answer: aiohttp.ClientResponse,
+    incoming: aiohttp.ClientResponse,
     response: Response,
     purpose: Purpose,
-    room: MemoryBudget,
+    memory: MemoryBudget,
     deadline: asyncio.Timeout,
 ) -> None:
-    """Fill in `response.body`. A large one waits for room, and moves the deadline."""
+    """Fill in `response.body`. A large body waits for memory, and gets a later deadline."""
     if not 200 <= response.status < 300:
-        await _read_refusal(answer.content, response)
+        await _read_error_body(incoming.content, response)
         return
     media_type = media.media_type(response.header("content-type"))
     if purpose == "page" and not media.may_be_readable(media_type):
         raise FetchError("unwanted", "not text", media_type[:100])
-    start = await answer.content.readany()
+    start = await incoming.content.readany()
     is_plain_page = purpose == "page" and not response.header("content-encoding")
     if is_plain_page and media.is_binary(media_type, start):
         raise FetchError("unwanted", "not text", "binary data")
     cap = media.body_cap(purpose, media_type, start)
     may_be_cut = purpose == "robots"
-    if (answer.content_length or 0) > cap and not may_be_cut:
+    if (incoming.content_length or 0) > cap and not may_be_cut:
         raise compression.too_large(cap)
     chunks = [start]
     try:
-        size = await _gather(answer.content, chunks, min(cap, limits.LARGE_BYTES))
+        size = await _read_chunks(incoming.content, chunks, min(cap, limits.LARGE_BYTES))
         if limits.LARGE_BYTES < size <= cap:
-            await _wait_for_room(room, answer.content_length or cap, deadline)
-            size = await _gather(answer.content, chunks, cap)
+            await _wait_for_memory(memory, incoming.content_length or cap, deadline)
+            size = await _read_chunks(incoming.content, chunks, cap)
         if size > cap and not may_be_cut:
             raise compression.too_large(cap)
         response.body, response.truncated = b"".join(chunks)[:cap], size > cap
@@ -78,27 +79,29 @@ async def read_body(
         chunks.clear()  # an error's traceback would keep them until the next garbage collection
 
 
-async def _wait_for_room(room: MemoryBudget, share: int, deadline: asyncio.Timeout) -> None:
+async def _wait_for_memory(memory: MemoryBudget, share: int, deadline: asyncio.Timeout) -> None:
     deadline.reschedule(None)  # the wait is not the site's fault
-    await room.take(share)
+    await memory.take(share)
     deadline.reschedule(asyncio.get_running_loop().time() + limits.LARGE_RESPONSE_SECONDS)
 
 
-async def _read_refusal(content: aiohttp.StreamReader, response: Response) -> None:
-    """The status of an error or a redirect stands, whatever becomes of its body."""
+async def _read_error_body(content: aiohttp.StreamReader, response: Response) -> None:
+    """Read the body of an error or a redirect. Its status counts even if that fails."""
     chunks: list[bytes] = []
     try:
-        async with asyncio.timeout(_REFUSAL_SECONDS):
-            response.truncated = await _gather(content, chunks, _REFUSAL_BYTES) > _REFUSAL_BYTES
+        async with asyncio.timeout(_ERROR_BODY_SECONDS):
+            response.truncated = (
+                await _read_chunks(content, chunks, _ERROR_BODY_BYTES) > _ERROR_BODY_BYTES
+            )
     except REQUEST_ERRORS:
         response.truncated = True
-    response.body = b"".join(chunks)[:_REFUSAL_BYTES]
+    response.body = b"".join(chunks)[:_ERROR_BODY_BYTES]
 
 
-async def _gather(content: aiohttp.StreamReader, chunks: list[bytes], most: int) -> int:
-    """Add to `chunks` until the body ends or passes `most`. Returns their size."""
+async def _read_chunks(content: aiohttp.StreamReader, chunks: list[bytes], limit: int) -> int:
+    """Add to `chunks` until the body ends or passes `limit`. Returns their size."""
     size = sum(map(len, chunks))
-    while size <= most and (chunk := await content.readany()):
+    while size <= limit and (chunk := await content.readany()):
         chunks.append(chunk)
         size += len(chunk)
     return size

@@ -32,7 +32,7 @@ _IDLE_SECONDS = 5.0  # so that a broad crawl holds few idle sockets
 
 
 class GuardedResolver(aiohttp.ThreadedResolver):
-    """Checks the very addresses that will be connected to, so a second lookup cannot cheat."""
+    """A resolver that drops private addresses, so DNS rebinding cannot get past the guard."""
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -44,7 +44,9 @@ class GuardedResolver(aiohttp.ThreadedResolver):
         return public
 
 
-class _Answer(aiohttp.ClientResponse):
+class _TimedResponse(aiohttp.ClientResponse):
+    """Measures the time from sending the request to the response's headers."""
+
     waited = 0.0
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
@@ -59,26 +61,26 @@ class _Answer(aiohttp.ClientResponse):
 
 
 class Client:
-    """Must be made and closed inside a running event loop."""
+    """Fetches single URLs. Must be made and closed inside a running event loop."""
 
-    def __init__(self, manners: HttpSettings) -> None:
-        self._proxies = Proxies(manners.proxy)
-        self._user_agent = manners.user_agent
+    def __init__(self, settings: HttpSettings) -> None:
+        self._proxies = Proxies(settings.proxy)
+        self._user_agent = settings.user_agent
         self._tls: ssl.SSLContext | None = None
-        self._room = MemoryBudget(limits.HELD_BYTES)
-        self._open = self._session(aiohttp.ThreadedResolver())
+        self._memory = MemoryBudget(limits.HELD_BYTES)
+        self._unguarded = self._session(aiohttp.ThreadedResolver())
         self._guarded = self._session(GuardedResolver())
 
     async def close(self) -> None:
-        await self._open.close()
+        await self._unguarded.close()
         await self._guarded.close()
 
     async def fetch(self, job: Job) -> Response:
-        """Raises FetchError for all that can go wrong."""
+        """Raises FetchError for every failure."""
         if not job.trusted and guard.is_private(host_name(job.url)):
             raise FetchError("guard", "private address")
         proxy = self._proxies.route(job.url)
-        session = self._open if proxy or job.trusted else self._guarded
+        session = self._unguarded if proxy or job.trusted else self._guarded
         try:
             async with (
                 asyncio.timeout(limits.RESPONSE_SECONDS) as deadline,
@@ -90,12 +92,12 @@ class Client:
                     allow_redirects=False,
                     proxy=proxy,
                     ssl=self._tls_context() if job.url.startswith("https") else True,
-                ) as answer,
+                ) as incoming,
             ):
-                if proxy and answer.status == 407:
+                if proxy and incoming.status == 407:
                     raise proxy_login_error()
-                response = _head(cast(_Answer, answer), job.url)
-                await read_body(answer, response, job.purpose, self._room, deadline)
+                response = _without_body(cast(_TimedResponse, incoming), job.url)
+                await read_body(incoming, response, job.purpose, self._memory, deadline)
                 return response
         except REQUEST_ERRORS as error:
             raise to_fetch_error(error) from error
@@ -123,21 +125,21 @@ class Client:
             ),
             max_field_size=limits.HEADER_BYTES,
             max_headers=limits.HEADERS,
-            response_class=_Answer,
+            response_class=_TimedResponse,
         )
 
 
-def _head(answer: _Answer, url: str) -> Response:
-    version = answer.version or aiohttp.HttpVersion11
+def _without_body(incoming: _TimedResponse, url: str) -> Response:
+    version = incoming.version or aiohttp.HttpVersion11
     return Response(
         url=url,
-        status=answer.status,
-        reason=answer.reason or "",
+        status=incoming.status,
+        reason=incoming.reason or "",
         version=f"HTTP/{version.major}.{version.minor}",
-        headers=[(_text(name).lower(), _text(value)) for name, value in answer.raw_headers],
+        headers=[(_text(name).lower(), _text(value)) for name, value in incoming.raw_headers],
         body=b"",
         fetched_at=timestamp(),
-        waited=answer.waited,
+        waited=incoming.waited,
     )
 
 

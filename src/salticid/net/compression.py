@@ -1,4 +1,4 @@
-"""Unpacking a body without letting it grow past a cap."""
+"""Decompressing a body without letting it grow past a size limit."""
 
 import zlib
 
@@ -11,7 +11,7 @@ ACCEPTED = "gzip, deflate, br"
 GZIP_MAGIC = b"\x1f\x8b"
 
 # Servers also put charsets and "none" into Content-Encoding.
-_PACKINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
+_CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
 _GZIP_MEMBERS = 100
 _CUT_SHORT = "the stream is cut short"
 
@@ -19,12 +19,12 @@ _CUT_SHORT = "the stream is cut short"
 def unpack(body: bytes, encoding: str | None, cap: int) -> bytes:
     """Undo a Content-Encoding. The result is cut at `cap` + 1 bytes, so that excess shows."""
     names = [name.strip() for name in (encoding or "").lower().split(",")]
-    layers = [name for name in names if name in _PACKINGS]
+    layers = [name for name in names if name in _CODINGS]
     if len(layers) > PACKINGS:
         raise _broken(f"packed {len(layers)} times over")
     while layers:
         try:
-            body = _unpack_one(body, layers.pop(), cap + 1)
+            body = _decompress(body, layers.pop(), cap + 1)
         except (zlib.error, brotli.error) as error:
             raise _broken(str(error)) from error
         if layers and len(body) > cap:
@@ -40,41 +40,41 @@ def _broken(detail: str) -> FetchError:
     return FetchError("page", "broken compression", detail)
 
 
-def _unpack_one(body: bytes, name: str, most: int) -> bytes:
+def _decompress(body: bytes, name: str, limit: int) -> bytes:
     if not body:
         return body
     if name == "deflate":
         # Servers disagree on whether "deflate" has zlib's header.
         has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
-        return _inflate(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS, most)[0]
+        return _inflate(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS, limit)[0]
     if name == "br":
-        unpacker = brotli.Decompressor()
-        content = bytes(unpacker.process(body, output_buffer_limit=most))
-        if not unpacker.is_finished() and len(content) < most:
+        decompressor = brotli.Decompressor()
+        content = bytes(decompressor.process(body, output_buffer_limit=limit))
+        if not decompressor.is_finished() and len(content) < limit:
             raise _broken(_CUT_SHORT)
         return content
     if name == "zstd":
         raise _broken("zstd was sent but not asked for")
     # Servers also name gzip and send plain text.
-    return _gunzip(body, most) if body.startswith(GZIP_MAGIC) else body
+    return _gunzip(body, limit) if body.startswith(GZIP_MAGIC) else body
 
 
-def _gunzip(body: bytes, most: int) -> bytes:
-    """Caches join pages from parts that were packed one by one. Other trailing bytes are noise."""
+def _gunzip(body: bytes, limit: int) -> bytes:
+    """Caches build pages from several gzip members. Any other trailing bytes are ignored."""
     parts = []
     for _ in range(_GZIP_MEMBERS):
-        content, body = _inflate(body, zlib.MAX_WBITS | 16, most)
+        content, body = _inflate(body, zlib.MAX_WBITS | 16, limit)
         parts.append(content)
-        most -= len(content)
-        if not most or not body.startswith(GZIP_MAGIC):
+        limit -= len(content)
+        if not limit or not body.startswith(GZIP_MAGIC):
             return b"".join(parts)
     raise _broken(f"it has over {_GZIP_MEMBERS} parts")
 
 
-def _inflate(body: bytes, window: int, most: int) -> tuple[bytes, bytes]:
+def _inflate(body: bytes, window: int, limit: int) -> tuple[bytes, bytes]:
     """The content, and what follows its stream."""
     inflater = zlib.decompressobj(window)
-    content = inflater.decompress(body, most)
-    if not inflater.eof and len(content) < most:
+    content = inflater.decompress(body, limit)
+    if not inflater.eof and len(content) < limit:
         raise _broken(_CUT_SHORT)
     return content, inflater.unused_data

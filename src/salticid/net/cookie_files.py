@@ -4,7 +4,6 @@ No error repeats anything from the file, since any part of it may be a secret.
 """
 
 import csv
-import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -13,21 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from salticid.core.errors import UsageError
-from salticid.core.files import read_user_text
+from salticid.core.files import is_json, read_json_values, read_user_text
 from salticid.core.url import host_name, web_url
 
 _REMEDY = "export the browser's cookies again, as cookies.txt or JSON"
-_JSON_START = re.compile(r'(?:\s|//.*|```\w*)*+(?=\{|\[\s*[{\]"]|\[\s*$)')
-_JSON_GAP = re.compile(r"(?:[\s,]|```)*+")
 _HTTP_ONLY = re.compile(r'^("?)#HttpOnly_', re.IGNORECASE)
-_IDLE_LINE = re.compile(r'[\s,;"]*+|"?#.*|```\w*')
+_IGNORED_LINE = re.compile(r'[\s,;"]*+|"?#.*|```\w*')
 _ROW_START = re.compile(r'[^\s,;]++ *+([\t,; ]?)[ "]*+(?:true|false|[01])\b', re.IGNORECASE)
 _HEADING = re.compile(r"[^/=]*|[^\t]*\d/\d[^\t]*\t*")
 _UNSENDABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _YEAR_5000 = 1e11
-_FROM_1601 = 11_644_473_600
-# Cookie Quick Manager's names for what the extension API, Playwright and Selenium name alike.
+_FROM_1601 = 11_644_473_600  # seconds until 1970
+# Other names for the fields, mostly Cookie Quick Manager's.
 _SYNONYMS = {
     "name raw": "name",
     "content raw": "value",
@@ -41,25 +38,27 @@ _SYNONYMS = {
 
 
 class _BadCookieError(Exception):
-    """Its message says what is wrong."""
+    """One cookie is malformed. The message says how."""
 
 
 def read_cookies(path: Path) -> list[Cookie]:
     text = read_user_text(path)
-    start = _JSON_START.match(text)
-    cookies = list(_from_json(text, start.end(), path) if start else _from_lines(text, path))
+    cookies = list(_from_json(text, path) if is_json(text) else _from_lines(text, path))
     if not cookies:
         raise UsageError(f"{path} holds no cookies; {_REMEDY}")
     return cookies
 
 
 def _from_lines(text: str, path: Path) -> Iterator[Cookie]:
-    """Netscape's cookies.txt. The standard reader drops session cookies and needs a title line."""
+    """Netscape's cookies.txt.
+
+    `MozillaCookieJar` needs the title line and exact tabs, and its errors quote the secret.
+    """
     is_head = True
     for number, raw in enumerate(text.split("\n"), 1):
         line = _HTTP_ONLY.sub(r"\1", raw.lstrip().rstrip(" "))
         start = _ROW_START.match(line)
-        if _IDLE_LINE.fullmatch(line) or (is_head and not start and _HEADING.fullmatch(line)):
+        if _IGNORED_LINE.fullmatch(line) or (is_head and not start and _HEADING.fullmatch(line)):
             continue
         is_head = False
         try:
@@ -88,17 +87,11 @@ def _from_fields(fields: list[str]) -> Cookie:
     return _cookie(domain, _flag(subdomains), path, _flag(secure), expiry, name, value)
 
 
-def _from_json(text: str, at: int, path: Path) -> Iterator[Cookie]:
-    entries: list[Any] = []
+def _from_json(text: str, path: Path) -> Iterator[Cookie]:
+    documents = list(read_json_values(text, str(path), _REMEDY))
     try:
-        while at < len(text):  # exports may have been joined
-            document, at = json.JSONDecoder().raw_decode(text, at)
-            entries += _entries(document)
-            at = gap.end() if (gap := _JSON_GAP.match(text, at)) else at
-    except json.JSONDecodeError as error:
-        cause = "is cut short" if error.pos >= len(text.rstrip()) else "is broken here"
-        raise UsageError(f"{path}, line {error.lineno}: the JSON {cause}; {_REMEDY}") from None
-    except (RecursionError, ValueError, TypeError, KeyError):
+        entries = [entry for document in documents for entry in _entries(document)]
+    except (ValueError, TypeError, KeyError):
         raise UsageError(f"{path} is JSON, but no list of cookies; {_REMEDY}") from None
     for number, entry in enumerate(entries, 1):
         try:
@@ -183,6 +176,6 @@ def _expiry(text: str) -> int | None:
         seconds = int(float(text.replace(",", ".") or 0))
     except (ValueError, OverflowError):
         raise _BadCookieError("its expiry is no number of seconds") from None
-    if seconds > _YEAR_5000 * 100_000:  # as Chrome keeps it
+    if seconds > _YEAR_5000 * 100_000:  # Chrome counts microseconds since 1601
         return seconds // 1_000_000 - _FROM_1601
     return seconds // 1000 if seconds > _YEAR_5000 else max(0, seconds) or None

@@ -16,16 +16,18 @@ _MOST_PER_SITE = 180
 
 
 class Cookies:
-    """One jar for each registered domain, so no cookie can be set for a public suffix."""
+    """A run's cookies. Each registered domain has its own jar, so a public suffix has none."""
 
     def __init__(self, file: Path | None = None) -> None:
         self._jars: dict[str, CookieJar] = {}
         self._file = file
-        self._given: dict[str, bool] = {}
+        self._file_domains: dict[str, bool] = {}
         """The file's domains, and whether each has a cookie that has not expired."""
         for cookie in read_cookies(file) if file else ():
             is_alive = not cookie.is_expired(int(time.time()))
-            self._given[cookie.domain] = is_alive or self._given.get(cookie.domain, False)
+            self._file_domains[cookie.domain] = is_alive or self._file_domains.get(
+                cookie.domain, False
+            )
             name = cookie.domain.lstrip(".")
             if "." not in name:
                 cookie.domain = f"{name}.local"  # how CookieJar spells a host with no dot
@@ -34,25 +36,25 @@ class Cookies:
 
     def has_login(self, host: str) -> bool:
         """Whether the user's file has, or once had, a cookie for the host."""
-        if not self._given:
+        if not self._file_domains:
             return False
         name = host_name(f"//{host}/")
         labels = name.split(".")
         domains = [name, *(f".{'.'.join(labels[at:])}" for at in range(len(labels)))]
-        return any(domain in self._given for domain in domains)
+        return any(domain in self._file_domains for domain in domains)
 
     def login_problem(self, hosts: Collection[str]) -> str | None:
-        """Why the user's file cannot log in at any of these hosts or beside them, if it cannot."""
+        """Why the user's file cannot log in at the sites of these hosts, or None if it may."""
         sites = {site_of(host_name(f"//{host}/")) for host in hosts}
-        lives = [
+        alive = [
             is_alive
-            for domain, is_alive in self._given.items()
+            for domain, is_alive in self._file_domains.items()
             if not sites or site_of(domain.lstrip(".")) in sites
         ]
-        if self._file is None or any(lives):
+        if self._file is None or any(alive):
             return None
         where = f" for {', '.join(sorted(sites)[:3])}" if sites else ""
-        if lives:
+        if alive:
             return f"all cookies{where} in {self._file} have expired; log in, and export them again"
         return f"there is no cookie{where} in {self._file}; export them while that site is open"
 

@@ -1,4 +1,4 @@
-"""Naming what went wrong with a request, in a user's words."""
+"""Turning the exceptions of aiohttp and of sockets into FetchErrors that a user can read."""
 
 import os
 import socket
@@ -11,7 +11,7 @@ from salticid.core.fetch import FetchError
 from salticid.core.text import one_line
 
 REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
-"""All that a request can raise."""
+"""Every exception that a request can raise."""
 
 
 class PrivateAddressError(OSError):
@@ -26,13 +26,13 @@ def to_fetch_error(error: Exception) -> FetchError:
             return proxy_login_error()
         return FetchError("passing", "the proxy could not connect", f"HTTP {error.status}")
     if isinstance(error, TimeoutError):
-        return FetchError("passing", "timed out", _timed_out_how(error))
+        return FetchError("passing", "timed out", _timeout_detail(error))
     if isinstance(error, aiohttp.ClientConnectorError):
-        return _explain_connecting(error.os_error)
+        return _connection_error(error.os_error)
     if isinstance(error, aiohttp.ClientPayloadError):
         return FetchError("passing", "body cut short")
     if isinstance(error, aiohttp.ClientResponseError | HttpProcessingError):
-        # It may be the tail of the answer before it, if that was longer than it said.
+        # Worth a retry: this may be the tail of an earlier response that overran its length.
         return FetchError("passing", "not valid HTTP", one_line(error.message)[:100])
     if isinstance(error, ValueError):
         return FetchError("page", "not a valid URL", str(error)[:100])
@@ -43,13 +43,13 @@ def proxy_login_error() -> FetchError:
     return FetchError("proxy", "the proxy wants a user name and password", "HTTP 407")
 
 
-def _timed_out_how(error: TimeoutError) -> str:
+def _timeout_detail(error: TimeoutError) -> str:
     if isinstance(error, aiohttp.ConnectionTimeoutError):
         return "while connecting"
     return "it fell silent" if isinstance(error, aiohttp.SocketTimeoutError) else "it was too slow"
 
 
-def _explain_connecting(cause: Exception) -> FetchError:
+def _connection_error(cause: Exception) -> FetchError:
     if isinstance(cause, PrivateAddressError):
         return FetchError("guard", "private address", str(cause))
     if isinstance(cause, ssl.SSLCertVerificationError):
@@ -58,7 +58,7 @@ def _explain_connecting(cause: Exception) -> FetchError:
         # One handshake may break by chance. If all do, the host is set aside soon enough.
         return FetchError("passing", "TLS failed", cause.reason or "")
     if isinstance(cause, socket.gaierror):
-        is_passing = cause.errno == socket.EAI_AGAIN
-        return FetchError("passing" if is_passing else "host", "host name not found")
+        is_temporary = cause.errno == socket.EAI_AGAIN
+        return FetchError("passing" if is_temporary else "host", "host name not found")
     number = getattr(cause, "errno", None)
     return FetchError("passing", "cannot connect", os.strerror(number).lower() if number else "")

@@ -53,8 +53,3 @@ def is_binary(media: str, start: bytes) -> bool:
     """Whether a body of no declared type shows by its first bytes that it cannot be read."""
     is_utf16 = start.startswith(_UTF16_MARKS)
     return media in _UNDECLARED and b"\0" in start[:512] and not (is_utf16 or is_pdf(media, start))
-
-
-def decode_unicode(body: bytes) -> str:
-    """For robots.txt and sitemaps, which should be UTF-8 but may come from a Windows editor."""
-    return body.decode("utf-16" if body.startswith(_UTF16_MARKS) else "utf-8-sig", errors="replace")

@@ -10,24 +10,24 @@ _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 class Proxies:
-    """The user's proxy for every request, or else those of the usual variables."""
+    """The proxy that the user chose, or else those of `http_proxy` and the like."""
 
     def __init__(self, chosen: str | None) -> None:
         self._chosen = _checked(chosen, "--proxy") if chosen else None
-        usual = {} if chosen else getproxies()
-        self._usual = {
+        variables = {} if chosen else getproxies()
+        self._from_environment = {
             scheme: _checked(proxy, f"the proxy variable for {scheme}")
             for scheme in ("http", "https")
-            if (proxy := usual.get(scheme) or usual.get("all"))
+            if (proxy := variables.get(scheme) or variables.get("all"))
         }
 
     def route(self, url: str) -> str | None:
-        if not self._usual:
+        if not self._from_environment:
             return self._chosen
         # A proxy's loopback is not ours.
         if host_name(url) in _LOOPBACK or proxy_bypass(host_of(url)):
             return None
-        return self._usual.get(url.partition(":")[0])
+        return self._from_environment.get(url.partition(":")[0])
 
 
 def _checked(proxy: str, source: str) -> str:

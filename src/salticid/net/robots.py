@@ -1,20 +1,20 @@
 """robots.txt, by RFC 9309."""
 
+import webencodings
 from protego import Protego
 
 from salticid.core.limits import ROBOTS_BYTES
-from salticid.net.media import decode_unicode
 
 
 def robots_text(body: bytes) -> str:
     if len(body) >= ROBOTS_BYTES:
         # A rule that the cap cut in two would say something else.
         body = body[:ROBOTS_BYTES].rpartition(b"\n")[0]
-    return decode_unicode(body)
+    return webencodings.decode(body, "utf-8")[0]  # or UTF-16, by its byte order mark
 
 
 class Robots:
-    """The rules of one origin, as they bear on one user agent."""
+    """The rules of one origin, as they apply to one user agent."""
 
     def __init__(self, text: str, user_agent: str) -> None:
         self._rules = Protego.parse(text)

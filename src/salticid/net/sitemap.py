@@ -1,4 +1,4 @@
-"""Sitemaps: XML lists, XML indexes, feeds and plain lists, packed or not."""
+"""Reading sitemaps: XML lists, XML indexes, feeds and plain lists, gzipped or not."""
 
 import re
 from contextlib import suppress
@@ -6,12 +6,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from xml.parsers import expat
 
+import webencodings
+
 from salticid.core.fetch import Sitemap
 from salticid.core.limits import DOCUMENT_BYTES, SITEMAP_URLS
 from salticid.core.text import timestamp
 from salticid.core.url import web_url
 from salticid.net.compression import GZIP_MAGIC, too_large, unpack
-from salticid.net.media import decode_unicode
 
 _ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
 # Outside CDATA, an ampersand that opens no reference is a sitemap's commonest fault.
@@ -20,23 +21,23 @@ _BARE_AMPERSAND = re.compile(
 )
 _LISTED = re.compile(rb"(?<!\S)https?://\S+")
 # No real tag or text is so long, and a tag with a million attributes would fill the memory.
-_OUTSIZE = re.compile(rb"<[^<]{100000}")
+_OVERSIZED = re.compile(rb"<[^<]{100000}")
 _ENTRIES = ("url", "sitemap", "item", "entry")
-_FACTS = ("loc", "link", "lastmod")
-_DEEPEST = 32
-_MOST_MENDED = 10 * SITEMAP_URLS
+_FIELDS = ("loc", "link", "lastmod")
+_MAX_DEPTH = 32
+_MAX_REPAIRS = 10 * SITEMAP_URLS
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap:
-    # The name and the headers often lie about packing; the bytes do not.
+    # The name and the headers often lie about compression; the bytes do not.
     if body.startswith(GZIP_MAGIC):
         body = unpack(body, "gzip", DOCUMENT_BYTES)
         if len(body) > DOCUMENT_BYTES:
             raise too_large(DOCUMENT_BYTES)
-    text = decode_unicode(body).encode()
+    text = webencodings.decode(body, "utf-8")[0].encode()  # or UTF-16, by its byte order mark
     # Starting at the root leaves out a script's warnings, and any entities that are declared.
     if root := _ROOT.search(text):
-        listed = _Locations().read(text[root.start() :])
+        listed = _XmlReader().read(text[root.start() :])
     elif text.lstrip().startswith(b"http"):
         listed = Sitemap(
             [found[0].decode() for found in islice(_LISTED.finditer(text), SITEMAP_URLS)], []
@@ -52,7 +53,7 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
 
 
 def _latest_moment(lastmod: str) -> str | None:
-    """Without a time or a zone, it may mean any moment of that day anywhere on Earth."""
+    """The latest time that `lastmod` can mean. Without a zone, that is up to 36 hours later."""
     try:
         moment = datetime.fromisoformat(lastmod)
         if moment.tzinfo is None:
@@ -66,12 +67,12 @@ def _resolved(locations: list[str], base: str) -> list[str]:
     return [url for location in locations if (url := web_url(base, location))]
 
 
-class _EnoughError(Exception):
+class _LimitError(Exception):
     """Stops the parser."""
 
 
-class _Locations:
-    """Gathers addresses by their parent, which leaves out those of images and videos."""
+class _XmlReader:
+    """Collects URLs by their parent element, which leaves out those of images and videos."""
 
     def __init__(self) -> None:
         self._found = Sitemap([], [])
@@ -80,22 +81,22 @@ class _Locations:
         self._entry: dict[str, str] = {}
 
     def read(self, xml: bytes) -> Sitemap:
-        if outsize := _OUTSIZE.search(xml):
-            xml = xml[: outsize.start()]
-        xml = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", xml, _MOST_MENDED)
+        if oversized := _OVERSIZED.search(xml):
+            xml = xml[: oversized.start()]
+        xml = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", xml, _MAX_REPAIRS)
         parser = expat.ParserCreate(intern=None)
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text.append
         parser.buffer_text = True
         # What came before a fault is still good.
-        with suppress(expat.ExpatError, _EnoughError):
+        with suppress(expat.ExpatError, _LimitError):
             parser.Parse(xml, True)
         return self._found
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if len(self._path) >= _DEEPEST:
-            raise _EnoughError
+        if len(self._path) >= _MAX_DEPTH:
+            raise _LimitError
         self._path.append(name.rpartition(":")[2])
         self._text.clear()
         is_atom_link = self._path[-2:] == ["entry", "link"]
@@ -104,7 +105,7 @@ class _Locations:
 
     def _end(self, _name: str) -> None:
         name = self._path.pop()
-        if name in _FACTS and self._path and self._path[-1] in _ENTRIES:
+        if name in _FIELDS and self._path and self._path[-1] in _ENTRIES:
             self._entry.setdefault(name, "".join(self._text))
         elif name in _ENTRIES:
             self._keep(name, self._entry)
@@ -117,4 +118,4 @@ class _Locations:
             if kind == "url" and "lastmod" in entry:
                 found.modified[location] = entry["lastmod"]
         if len(found.pages) + len(found.sitemaps) >= SITEMAP_URLS:
-            raise _EnoughError
+            raise _LimitError

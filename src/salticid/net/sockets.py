@@ -1,4 +1,4 @@
-"""Room for the connections of a broad crawl."""
+"""Raising the limit on open files, for the many connections of a broad crawl."""
 
 import sys
 from contextlib import suppress

@@ -1,1 +1,1 @@
-"""Chromium, with no network of its own. Only `chromium` and `tab` import Playwright."""
+"""Rendering in Chromium, which has no network of its own. Only `chromium` needs Playwright."""

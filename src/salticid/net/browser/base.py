@@ -1,4 +1,4 @@
-"""What passes between a tab and whoever fetches for it."""
+"""The browser's interface, which needs no Playwright: finding it, its messages, its errors."""
 
 import os
 import shutil
@@ -10,6 +10,37 @@ from salticid.core.errors import SalticidError
 
 VARIABLE = "SALTICID_CHROMIUM"
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+
+class BrowserRequest(NamedTuple):
+    """A request that a page's scripts make."""
+
+    url: str
+    method: str
+    headers: dict[str, str]
+    body: bytes | None
+    is_script: bool
+    """Whether code is requested, as opposed to data."""
+
+
+class BrowserResponse(NamedTuple):
+    """The response that is handed back to the scripts."""
+
+    status: int
+    headers: dict[str, str]
+    content: bytes
+
+
+Fetcher = Callable[[BrowserRequest], Awaitable[BrowserResponse | None]]
+"""Makes a request for the browser. Returns None if it is refused, or fails."""
+
+
+class CrashError(Exception):
+    """The browser, or its process for one page, died."""
+
+
+class StuckError(Exception):
+    """The scripts left no page that can be read. The message says why."""
 
 
 class NoBrowserError(SalticidError):
@@ -26,32 +57,3 @@ def find_chromium() -> str:
     if program := next(filter(None, map(shutil.which, _NAMES)), None):
         return program
     raise NoBrowserError(f"there is no Chromium on PATH; install it, or name it in {VARIABLE}")
-
-
-class BrowserRequest(NamedTuple):
-    """A request that a page's scripts make."""
-
-    url: str
-    method: str
-    headers: dict[str, str]
-    body: bytes | None
-    is_script: bool
-    """Whether it is for code, as opposed to data."""
-
-
-class BrowserResponse(NamedTuple):
-    status: int
-    headers: dict[str, str]
-    content: bytes
-
-
-Fetcher = Callable[[BrowserRequest], Awaitable[BrowserResponse | None]]
-"""Gives None for a request that is refused, or that failed."""
-
-
-class CrashError(Exception):
-    """The browser, or its process for one page, died."""
-
-
-class StuckError(Exception):
-    """The scripts left no page that can be read. The message says why."""

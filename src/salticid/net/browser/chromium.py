@@ -1,4 +1,4 @@
-"""One Chromium, started when it is first needed and again after a crash."""
+"""Rendering a page in Chromium: answering its requests, waiting for it, and reading it."""
 
 import asyncio
 import os
@@ -30,14 +30,14 @@ from salticid.net.browser.base import (
 
 _WATCHER = files(__package__).joinpath("watcher.js").read_text(encoding="utf-8")
 _HTML = "text/html; charset=utf-8"
-_LOADED = ("script", "xhr", "fetch")
-_LOOK_SECONDS = 0.05
+_FETCHED_TYPES = ("script", "xhr", "fetch")
+_POLL_SECONDS = 0.05
 _QUIET_SECONDS = 0.3
 _TIMER_SECONDS = 3.0
 """How long after its last response a page's timers and changes are still waited for."""
 _CLOSING_SECONDS = 10.0
-# Playwright's own list is replaced by this one, which also spares each page the address bar's.
-_UNWANTED = (
+# This list replaces Playwright's own, and also saves each page the address bar's processes.
+_DISABLED_FEATURES = (
     "MediaRouter,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,OptimizationHints,LensOverlay,"
     "NetworkTimeServiceQuerying,PaintHolding,WebRtcHideLocalIpsWithMdns,WebUIOmniboxPopup,"
     "WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
@@ -56,139 +56,17 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-gpu",
-    f"--disable-features={_UNWANTED}",
+    f"--disable-features={_DISABLED_FEATURES}",
     "--blink-settings=imagesEnabled=false",
     "--js-flags=--max-old-space-size=512",
 ]
 
 
-class Tab:
-    def __init__(self, url: str, html: str, load: Fetcher) -> None:
-        self._url = url
-        self._html: str | None = html
-        self._load = load
-        self._onward: str | None = None
-        self._pending = 0
-        self._answered_at = self._patient_until = 0.0
-        self._paths: set[str] = set()
-
-    async def render(self, context: BrowserContext) -> str:
-        await context.route("**/*", self._intercept)
-        await context.add_init_script(_WATCHER)
-        page = await context.new_page()
-        await page.goto(self._url, wait_until="commit")
-        await self._within_limits(asyncio.create_task(self._settle(page)))
-        try:
-            html = await asyncio.wait_for(
-                page.evaluate("given => salticid.read(...given)", [self._onward, PAGE_BYTES]),
-                limits.READING_SECONDS,
-            )
-        except TimeoutError:
-            raise StuckError("a script never ends") from None
-        except Error:
-            if not await _is_alive(page):
-                raise
-            html = None
-        # The page shares its world with the watcher, so what comes back may be anything.
-        if not isinstance(html, str) or len(html) > PAGE_BYTES:
-            raise StuckError("the scripts leave nothing that can be read, or too much")
-        return html
-
-    async def _within_limits(self, settling: asyncio.Task[None]) -> None:
-        """Time spent waiting for our own requests, and so for their delays, is counted apart."""
-        started, working = time.monotonic(), 0.0
-        try:
-            while working < limits.SCRIPT_SECONDS:
-                before = time.monotonic()
-                if before - started > limits.WHOLE_SECONDS:
-                    return None
-                if (await asyncio.wait([settling], timeout=_LOOK_SECONDS))[0]:
-                    return settling.result()
-                working += 0.0 if self._pending else time.monotonic() - before
-        finally:
-            settling.cancel()
-
-    async def _settle(self, page: Page) -> None:
-        state, changed_at = None, time.monotonic()
-        while True:
-            await asyncio.sleep(_LOOK_SECONDS)
-            if self._pending and not page.is_closed():
-                continue
-            patience = self._patient_until - time.monotonic()
-            try:
-                seen = await page.evaluate("span => salticid.look(span)", 1000 * patience)
-            except Error:
-                if await _is_alive(page):
-                    return
-                raise
-            now = time.monotonic()
-            if seen != state:
-                state, changed_at = seen, now
-            is_quiet = seen is not None and now - changed_at >= _QUIET_SECONDS
-            has_rested = not self._pending and now - self._answered_at >= _QUIET_SECONDS
-            if has_rested and (is_quiet or patience < -_QUIET_SECONDS):
-                return
-
-    async def _intercept(self, route: Route, request: Request) -> None:
-        with suppress(Error):  # the page may be gone by now
-            if request.resource_type == "document":
-                await self._navigate(route, request)
-            elif request.resource_type == "stylesheet":
-                await route.fulfill(content_type="text/css", body="")  # bundlers wait for theirs
-            elif request.resource_type in _LOADED:
-                await self._fetch(route, request)
-            else:
-                await route.abort()
-
-    async def _navigate(self, route: Route, request: Request) -> None:
-        """The first is answered with what we hold. No frame, window or later page is loaded."""
-        html, self._html = self._html, None
-        if html is not None:
-            await route.fulfill(content_type=_HTML, body=html.encode(errors="replace"))
-            self._note_answer(request.url)
-            return
-        await route.abort("aborted")
-        # A query may be the answer to a challenge that we did not know for one.
-        if request.method == "GET" and "?" not in request.url and not request.frame.parent_frame:
-            self._onward = request.url
-
-    async def _fetch(self, route: Route, request: Request) -> None:
-        is_script = request.resource_type == "script"
-        ask = BrowserRequest(
-            request.url, request.method, request.headers, request.post_data_buffer, is_script
-        )
-        self._pending += 1
-        try:
-            answer = await self._load(ask)
-        finally:
-            self._pending -= 1
-        if answer is None:
-            await route.abort()
-        else:
-            self._note_answer(request.url)
-            await route.fulfill(status=answer.status, headers=answer.headers, body=answer.content)
-
-    def _note_answer(self, url: str) -> None:
-        """Polling one address does not renew our patience."""
-        self._answered_at = time.monotonic()
-        path = url.partition("?")[0]
-        if path not in self._paths:
-            self._paths.add(path)
-            self._patient_until = self._answered_at + _TIMER_SECONDS
-
-
-async def _is_alive(page: Page) -> bool:
-    try:
-        await asyncio.wait_for(page.evaluate("0"), limits.READING_SECONDS)
-    except Error:
-        return False
-    except TimeoutError:
-        pass
-    return True
-
-
 class Chromium:
-    """Must be made and closed inside a running event loop."""
+    """One browser, started when it is first needed and again after a crash.
+
+    Must be made and closed inside a running event loop.
+    """
 
     def __init__(self, program: str, user_agent: str) -> None:
         self._program = program
@@ -197,7 +75,7 @@ class Chromium:
         self._driver: Playwright | None = None
         self._browser: Browser | None = None
 
-    async def render(self, url: str, html: str, load: Fetcher) -> str:
+    async def render(self, url: str, html: str, fetcher: Fetcher) -> str:
         """The page once its scripts have run. No page sees what another left behind."""
         browser = await self._running()
         context = None
@@ -205,7 +83,7 @@ class Chromium:
             context = await browser.new_context(
                 user_agent=self._user_agent, service_workers="block", accept_downloads=False
             )
-            return await Tab(url, html, load).render(context)
+            return await _Tab(url, html, fetcher).render(context)
         except StuckError:
             raise
         except Exception as error:  # Playwright raises a bare Exception when its driver is gone
@@ -249,3 +127,132 @@ class Chromium:
             raise NoBrowserError(
                 f"{self._program} does not start ({detail}); name another Chromium in {VARIABLE}"
             ) from error
+
+
+class _Tab:
+    """One page being rendered. All its requests are intercepted and go to the fetcher."""
+
+    def __init__(self, url: str, html: str, fetcher: Fetcher) -> None:
+        self._url = url
+        self._html: str | None = html
+        self._fetcher = fetcher
+        self._redirect: str | None = None
+        self._pending = 0
+        self._responded_at = self._wait_until = 0.0
+        self._paths: set[str] = set()
+
+    async def render(self, context: BrowserContext) -> str:
+        await context.route("**/*", self._intercept)
+        await context.add_init_script(_WATCHER)
+        page = await context.new_page()
+        await page.goto(self._url, wait_until="commit")
+        await self._within_limits(asyncio.create_task(self._settle(page)))
+        try:
+            html = await asyncio.wait_for(
+                page.evaluate("given => salticid.read(...given)", [self._redirect, PAGE_BYTES]),
+                limits.READING_SECONDS,
+            )
+        except TimeoutError:
+            raise StuckError("a script never ends") from None
+        except Error:
+            if not await _is_alive(page):
+                raise
+            html = None
+        # The page shares its world with the watcher, so what comes back may be anything.
+        if not isinstance(html, str) or len(html) > PAGE_BYTES:
+            raise StuckError("the scripts leave nothing that can be read, or too much")
+        return html
+
+    async def _within_limits(self, settling: asyncio.Task[None]) -> None:
+        """Wait for `settling`. Time spent on our own requests does not count as script time."""
+        started, working = time.monotonic(), 0.0
+        try:
+            while working < limits.SCRIPT_SECONDS:
+                before = time.monotonic()
+                if before - started > limits.WHOLE_SECONDS:
+                    return None
+                if (await asyncio.wait([settling], timeout=_POLL_SECONDS))[0]:
+                    return settling.result()
+                working += 0.0 if self._pending else time.monotonic() - before
+        finally:
+            settling.cancel()
+
+    async def _settle(self, page: Page) -> None:
+        state, changed_at = None, time.monotonic()
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            if self._pending and not page.is_closed():
+                continue
+            time_left = self._wait_until - time.monotonic()
+            try:
+                seen = await page.evaluate("span => salticid.look(span)", 1000 * time_left)
+            except Error:
+                if await _is_alive(page):
+                    return
+                raise
+            now = time.monotonic()
+            if seen != state:
+                state, changed_at = seen, now
+            is_quiet = seen is not None and now - changed_at >= _QUIET_SECONDS
+            is_network_idle = not self._pending and now - self._responded_at >= _QUIET_SECONDS
+            if is_network_idle and (is_quiet or time_left < -_QUIET_SECONDS):
+                return
+
+    async def _intercept(self, route: Route, request: Request) -> None:
+        with suppress(Error):  # the page may be gone by now
+            if request.resource_type == "document":
+                await self._navigate(route, request)
+            elif request.resource_type == "stylesheet":
+                await route.fulfill(content_type="text/css", body="")  # bundlers wait for theirs
+            elif request.resource_type in _FETCHED_TYPES:
+                await self._fetch(route, request)
+            else:
+                await route.abort()
+
+    async def _navigate(self, route: Route, request: Request) -> None:
+        """Answer the first navigation with the fetched HTML. No frame or later page is loaded."""
+        html, self._html = self._html, None
+        if html is not None:
+            await route.fulfill(content_type=_HTML, body=html.encode(errors="replace"))
+            self._note_response(request.url)
+            return
+        await route.abort("aborted")
+        # A query may be the solution of a challenge that we did not recognise.
+        if request.method == "GET" and "?" not in request.url and not request.frame.parent_frame:
+            self._redirect = request.url
+
+    async def _fetch(self, route: Route, request: Request) -> None:
+        is_script = request.resource_type == "script"
+        outgoing = BrowserRequest(
+            request.url, request.method, request.headers, request.post_data_buffer, is_script
+        )
+        self._pending += 1
+        try:
+            response = await self._fetcher(outgoing)
+        finally:
+            self._pending -= 1
+        if response is None:
+            await route.abort()
+        else:
+            self._note_response(request.url)
+            await route.fulfill(
+                status=response.status, headers=response.headers, body=response.content
+            )
+
+    def _note_response(self, url: str) -> None:
+        """Only a response from a new path extends the wait, so polling cannot keep a tab open."""
+        self._responded_at = time.monotonic()
+        path = url.partition("?")[0]
+        if path not in self._paths:
+            self._paths.add(path)
+            self._wait_until = self._responded_at + _TIMER_SECONDS
+
+
+async def _is_alive(page: Page) -> bool:
+    try:
+        await asyncio.wait_for(page.evaluate("0"), limits.READING_SECONDS)
+    except Error:
+        return False
+    except TimeoutError:
+        pass
+    return True

@@ -36,6 +36,6 @@ def choose_provider(name: str | None) -> str:
     return name.lower()
 
 
-def open_provider(name: str | None, manners: HttpSettings) -> Provider:
+def open_provider(name: str | None, settings: HttpSettings) -> Provider:
     """Nothing is requested yet, and nothing needs closing."""
-    return _PROVIDERS[choose_provider(name)](manners)
+    return _PROVIDERS[choose_provider(name)](settings)

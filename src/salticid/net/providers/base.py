@@ -1,4 +1,4 @@
-"""What every search provider offers."""
+"""The interface of a search provider."""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
@@ -16,6 +16,8 @@ _LONGEST_TEXT = 500
 
 
 class SearchResult(Struct, frozen=True):
+    """One hit of a provider."""
+
     url: str
     title: str = ""
     description: str = ""
@@ -26,7 +28,7 @@ ResultPages = AsyncIterator[list[SearchResult]]
 
 
 class Provider(ABC):
-    """Its methods raise ProviderError for all that can go wrong."""
+    """A search service. Its methods raise ProviderError for every failure."""
 
     searches_words: ClassVar[bool] = True
 

@@ -32,15 +32,17 @@ class _Query(Struct):
     more_results_available: bool | None = None
 
 
-class _Answer(Struct):
+class _ApiResponse(Struct):
     type: str
     query: _Query | None = None
     web: _Web | None = None
 
 
 class Brave(Provider):
-    def __init__(self, manners: HttpSettings) -> None:
-        self._endpoint = Endpoint("Brave", "SALTICID_BRAVE_URL", _PUBLIC, manners)
+    """Searches the web through Brave."""
+
+    def __init__(self, settings: HttpSettings) -> None:
+        self._endpoint = Endpoint("Brave", "SALTICID_BRAVE_URL", _PUBLIC, settings)
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key and key.isascii() and key.isprintable()):
             raise self._endpoint.error("has no usable key", _KEY_REMEDY)
@@ -54,9 +56,11 @@ class Brave(Provider):
             "text_decorations": "false",
         }
         for page in range(MAX_PAGES):
-            response = await self._endpoint.get({**parameters, "offset": page}, wait_for=_wait)
+            response = await self._endpoint.get(
+                {**parameters, "offset": page}, wait_for=_retry_delay
+            )
             self._check(response)
-            answer = self._endpoint.read(response, _Answer)
+            answer = self._endpoint.read(response, _ApiResponse)
             if answer.web is None or not answer.web.results:
                 return
             yield make_results(
@@ -73,14 +77,14 @@ class Brave(Provider):
             raise error(f"rejected the key (HTTP {status})", _KEY_REMEDY)
         if b"OPTION_NOT_IN_PLAN" in response.body:
             raise error(f"has no web search in this key's plan (HTTP {status})", _KEY_REMEDY)
-        wait = _wait(response) or 0.0
+        wait = _retry_delay(response) or 0.0
         if status == 402 or (status == 429 and wait > _HOUR):
             span = f" for {counted(math.ceil(wait / (24 * _HOUR)), 'day')}" if wait else ""
             raise error(f"is out of quota{span}", f"raise the plan's limit, {OR_ANOTHER_PROVIDER}")
 
 
-def _wait(response: Response) -> float | None:
-    """Each header has a number for each window, such as the second and the month."""
+def _retry_delay(response: Response) -> float | None:
+    """The wait that Brave's rate-limit headers ask for. Each lists one number per window."""
     if response.status != 429:
         return retry_delay(response)
     columns = [_numbers(response, name) for name in ("limit", "remaining", "reset")]

@@ -24,10 +24,12 @@ class _Capture(Struct):
 
 
 class CommonCrawl(Provider):
+    """Lists a domain's pages from the newest crawl."""
+
     searches_words = False
 
-    def __init__(self, manners: HttpSettings) -> None:
-        self._endpoint = Endpoint("Common Crawl", "SALTICID_COMMONCRAWL_URL", _PUBLIC, manners)
+    def __init__(self, settings: HttpSettings) -> None:
+        self._endpoint = Endpoint("Common Crawl", "SALTICID_COMMONCRAWL_URL", _PUBLIC, settings)
         self._index: str | None = None
 
     async def search(self, words: str) -> ResultPages:

@@ -1,4 +1,4 @@
-"""Asking a provider: where it is, at what pace, how often to try, and what to tell the user."""
+"""Requests to a provider's API: its address, the delay, retries and error messages."""
 
 import asyncio
 import os
@@ -21,7 +21,7 @@ from salticid.net.politeness import retry_after
 
 LONGEST_WAIT = 15.0
 PUBLIC_DELAY = 1.0
-"""A service that everyone shares is spared, whatever --delay says."""
+"""The least delay at a provider's public address, whatever --delay says."""
 OR_ANOTHER_PROVIDER = "or name another with --provider"
 
 Shape = TypeVar("Shape")
@@ -43,21 +43,21 @@ def retry_delay(response: Response) -> float | None:
 
 
 class Endpoint:
-    """The address in an environment variable, or else the provider's public one.
+    """A provider's API, at the address in an environment variable or else at its public one.
 
     The variable may hold a password or a token, so errors name nothing of it but the host.
     """
 
     def __init__(
-        self, provider: str, variable: str, public: str | None, manners: HttpSettings
+        self, provider: str, variable: str, public: str | None, settings: HttpSettings
     ) -> None:
         self._provider = provider
-        self._manners = manners
+        self._settings = settings
         self._ready_at = 0.0
         self.check_address = f"check {variable}"
         self.headers = {"Accept": "application/json"}
         given = os.environ.get(variable, "").strip()
-        self._delay = manners.delay if given else max(manners.delay, PUBLIC_DELAY)
+        self._delay = settings.delay if given else max(settings.delay, PUBLIC_DELAY)
         try:
             self.url, _, self._query = typed_url(given or public or "").partition("?")
             login = urlsplit(given if "://" in given else f"//{given}").netloc.rpartition("@")[0]
@@ -76,7 +76,7 @@ class Endpoint:
         url: str | None = None,
         wait_for: Callable[[Response], float | None] = retry_delay,
     ) -> Response:
-        """The answer, unpacked. A busy server is asked again; its last answer is returned.
+        """The response, decompressed. A busy server is tried again, and its last is returned.
 
         Redirects are not followed, since the key would go along.
         """
@@ -99,7 +99,7 @@ class Endpoint:
             await asyncio.sleep(max(wait or 0.0, max(min(self._delay, 2.0), 0.05) * 2**attempt))
 
     def read(self, response: Response, shape: type[Shape]) -> Shape:
-        """A successful answer's JSON."""
+        """The JSON of a successful response."""
         self.check(response)
         try:
             return msgspec.json.decode(response.body, type=shape)
@@ -129,7 +129,7 @@ class Endpoint:
 
     async def _fetch(self, url: str) -> Response:
         await asyncio.sleep(self._ready_at - time.monotonic())
-        client = Client(self._manners)
+        client = Client(self._settings)
         try:
             job = Job(0, url, purpose="file", trusted=True, headers=self.headers)
             response = await client.fetch(job)

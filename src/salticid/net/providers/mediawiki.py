@@ -19,7 +19,7 @@ _LONGEST_QUERY = 300
 _ARTICLES = 10
 _ARTICLES_READ = 5
 _LINK_REQUESTS = 3
-_DESCRIBED: Parameters = {
+_WITH_EXTRACTS: Parameters = {
     "prop": "info|extracts",
     "inprop": "url",
     "exintro": 1,
@@ -60,16 +60,18 @@ class _Error(Struct):
     code: str
 
 
-class _Answer(Struct):
+class _ApiResponse(Struct):
     query: _Query | None = None
     error: _Error | None = None
     batchcomplete: bool = False
-    onward: dict[str, str | int] = field(name="continue", default_factory=dict)
+    continuation: dict[str, str | int] = field(name="continue", default_factory=dict)
 
 
 class MediaWiki(Provider):
-    def __init__(self, manners: HttpSettings) -> None:
-        self._endpoint = Endpoint("MediaWiki", "SALTICID_MEDIAWIKI_URL", _PUBLIC, manners)
+    """Searches a wiki's articles, and follows their external links."""
+
+    def __init__(self, settings: HttpSettings) -> None:
+        self._endpoint = Endpoint("MediaWiki", "SALTICID_MEDIAWIKI_URL", _PUBLIC, settings)
         self._endpoint.check_address += ", which names a wiki's api.php"
 
     async def search(self, words: str) -> ResultPages:
@@ -78,9 +80,9 @@ class MediaWiki(Provider):
         for query in dict.fromkeys([" ".join(words.split()), " OR ".join(words.split())]):
             found = False
             search = {"generator": "search", "gsrsearch": query[:_LONGEST_QUERY]}
-            async for articles in self._query({**search, "gsrlimit": _ARTICLES, **_DESCRIBED}):
+            async for articles in self._query({**search, "gsrlimit": _ARTICLES, **_WITH_EXTRACTS}):
                 found = True
-                yield _described(articles)
+                yield _to_results(articles)
                 yield await self._linked_from(articles[:_ARTICLES_READ])
             if found:
                 return
@@ -88,8 +90,8 @@ class MediaWiki(Provider):
     async def about(self, domain: str) -> ResultPages:
         """The articles that link to the domain."""
         usage = {"generator": "exturlusage", "geuquery": f"*.{domain}", "geunamespace": "0"}
-        async for articles in self._query({**usage, "geulimit": 2 * _ARTICLES, **_DESCRIBED}):
-            yield _described(articles)
+        async for articles in self._query({**usage, "geulimit": 2 * _ARTICLES, **_WITH_EXTRACTS}):
+            yield _to_results(articles)
 
     async def _linked_from(self, best: list[_Article]) -> list[SearchResult]:
         """One page of each site. Sites that more articles cite go first, then home pages."""
@@ -113,41 +115,42 @@ class MediaWiki(Provider):
         self, parameters: Parameters, requests: int = MAX_PAGES
     ) -> AsyncIterator[list[_Article]]:
         """Follows the API's continuation, which may pass through empty batches."""
-        onward: Parameters = {}
+        continuation: Parameters = {}
         for _ in range(requests):
-            answer = await self._ask({**parameters, **onward})
+            answer = await self._request({**parameters, **continuation})
             if answer.query and answer.query.pages:
                 yield sorted(answer.query.pages, key=lambda article: article.index)
-            if not (onward := answer.onward):
+            if not (continuation := answer.continuation):
                 return
 
-    async def _ask(self, parameters: Parameters) -> _Answer:
+    async def _request(self, parameters: Parameters) -> _ApiResponse:
         endpoint = self._endpoint
         general = {"action": "query", "format": "json", "formatversion": "2"}
-        response = await endpoint.get({**general, **parameters}, wait_for=_wait)
+        response = await endpoint.get({**general, **parameters}, wait_for=_retry_delay)
         if response.status in (403, 429):
-            remedy = f"say how to reach you, as in --user-agent 'mybot (me@example.org)', {OR_ANOTHER_PROVIDER}"
+            contact = "say how to reach you, as in --user-agent 'mybot (me@example.org)'"
+            remedy = f"{contact}, {OR_ANOTHER_PROVIDER}"
             raise endpoint.error(f"turned our requests away (HTTP {response.status})", remedy)
-        answer = endpoint.read(response, _Answer)
+        answer = endpoint.read(response, _ApiResponse)
         if answer.error:
             code = one_line(answer.error.code)[:60]
             remedy = (
                 f"try later, {OR_ANOTHER_PROVIDER}" if code in _BUSY else endpoint.check_address
             )
             raise endpoint.error(f"refused the query ({code})", remedy)
-        if not (answer.query or answer.batchcomplete or answer.onward):
+        if not (answer.query or answer.batchcomplete or answer.continuation):
             raise endpoint.not_understood()
         return answer
 
 
-def _wait(response: Response) -> float | None:
+def _retry_delay(response: Response) -> float | None:
     """The API's own errors come with status 200, and are named in a header too."""
     if response.header("mediawiki-api-error") in _BUSY:
         return retry_after(response.header("retry-after")) or 0.0
     return retry_delay(response)
 
 
-def _described(articles: list[_Article]) -> list[SearchResult]:
+def _to_results(articles: list[_Article]) -> list[SearchResult]:
     return make_results(*((each.fullurl, each.title, each.extract) for each in articles))
 
 

@@ -16,15 +16,17 @@ class _Hit(Struct):
     content: str | None = None
 
 
-class _Answer(Struct):
+class _ApiResponse(Struct):
     results: list[_Hit]
     unresponsive_engines: list[list[str]] = []
     """Each engine's name, and what went wrong."""
 
 
 class SearXNG(Provider):
-    def __init__(self, manners: HttpSettings) -> None:
-        self._endpoint = Endpoint("SearXNG", URL_VARIABLE, None, manners)
+    """Searches the web through the user's SearXNG instance."""
+
+    def __init__(self, settings: HttpSettings) -> None:
+        self._endpoint = Endpoint("SearXNG", URL_VARIABLE, None, settings)
         self._url = self._endpoint.url.rstrip("/").removesuffix("/search") + "/search"
 
     async def search(self, words: str) -> ResultPages:
@@ -32,7 +34,7 @@ class SearXNG(Provider):
         query = " ".join(word.lstrip("!:<") for word in words.split())
         seen: set[str] = set()
         for page in range(1, MAX_PAGES + 1):
-            answer = await self._ask(query, page)
+            answer = await self._request(query, page)
             # An engine or two is nearly always out, so only an empty first page is a failure.
             if page == 1 and not answer.results and answer.unresponsive_engines:
                 engines = ", ".join(": ".join(each[:2]) for each in answer.unresponsive_engines)
@@ -47,7 +49,7 @@ class SearXNG(Provider):
             seen.update(result.url for result in fresh)
             yield fresh
 
-    async def _ask(self, query: str, page: int) -> _Answer:
+    async def _request(self, query: str, page: int) -> _ApiResponse:
         endpoint = self._endpoint
         response = await endpoint.get({"q": query, "format": "json", "pageno": page}, self._url)
         if response.status == 403:
@@ -56,4 +58,4 @@ class SearXNG(Provider):
         if response.status == 429:
             remedy = "add your address to pass_ip in its limiter.toml, or use your own instance"
             raise endpoint.error("is limiting our requests (HTTP 429)", remedy)
-        return endpoint.read(response, _Answer)
+        return endpoint.read(response, _ApiResponse)
