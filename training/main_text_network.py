@@ -1,4 +1,4 @@
-"""The main-text network in PyTorch. salticid.page.content.network is its NumPy twin."""
+"""The main-text network in PyTorch. salticid.page.content.network runs it in NumPy."""
 
 import numpy as np
 import torch
@@ -49,7 +49,9 @@ class Trainable(nn.Module):
             regions = self._layer(up, regions, inside, inside - inside[0])
             around = [_rows(blocks, at) for at in (before, after, page.headings)] + [above, below]
             path = _path_sums(regions, page) * PATH_SCALE
-            blocks = blocks + self._layer(down, blocks, _rows(regions, page.homes), path, *around)
+            blocks = blocks + self._layer(
+                down, blocks, _rows(regions, page.block_regions), path, *around
+            )
         return self.verdict(blocks)[:, 0]
 
     def _layer(self, linear: nn.Module, *inputs: torch.Tensor) -> torch.Tensor:

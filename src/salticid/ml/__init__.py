@@ -1,1 +1,1 @@
-"""What is learned: the topic, the worth of links, and duplicates."""
+"""Models and numeric tools: text encoders, small networks, SimHash and graph centrality."""

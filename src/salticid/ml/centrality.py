@@ -1,4 +1,4 @@
-"""Which nodes of a graph matter. A graph is two arrays: where each edge starts and ends."""
+"""PageRank and HITS. A graph is two arrays: the start and the end of each edge."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ _MOST_ROUNDS = 200
 
 
 def page_rank(starts: Nodes, ends: Nodes, size: int, weights: Numbers | None = None) -> Numbers:
-    """Sums to 1. A node with no edges out spreads its rank over all."""
+    """Each node's PageRank, summing to 1. A node without edges out spreads its rank evenly."""
     weights = np.ones(len(starts)) if weights is None else weights
     shares = DAMPING * weights / np.bincount(starts, weights, size)[starts]
     ranks: Numbers = _shares(np.ones(size))
@@ -25,7 +25,7 @@ def page_rank(starts: Nodes, ends: Nodes, size: int, weights: Numbers | None = N
 
 
 def hubs_and_authorities(starts: Nodes, ends: Nodes, size: int) -> tuple[Numbers, Numbers]:
-    """Kleinberg's HITS. Each sums to 1, unless there is no edge."""
+    """Kleinberg's HITS scores. Each array sums to 1, unless there is no edge."""
     hubs = authorities = _shares(np.ones(size))
     for _ in range(_MOST_ROUNDS):
         authorities = _shares(_gather(ends, hubs[starts], size))

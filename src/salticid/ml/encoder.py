@@ -1,4 +1,4 @@
-"""Texts as vectors, by the best model that can be had."""
+"""Embed texts with the sentence model where it is available, and otherwise the word table."""
 
 import os
 from collections.abc import Callable, Sequence

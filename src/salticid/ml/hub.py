@@ -1,4 +1,4 @@
-"""Getting the sentence model from the Hugging Face hub, once."""
+"""Download the sentence model from the Hugging Face hub, or find it in the hub's cache."""
 
 import logging
 import threading
@@ -26,9 +26,9 @@ def cached_model() -> Path | None:
 
 
 def download_model(notify: Callable[[str], None]) -> Path:
-    """Download the model into the hub's cache, or raise `HubError` soon after it falls silent."""
-    # The client retries for long, and a name look-up has no time limit: so a thread, left behind
-    # if need be.
+    """Download the model into the hub's cache. Raises `HubError` if the download stalls."""
+    # The client retries for long, and a name look-up has no time limit: so download in a thread
+    # that can be abandoned.
     download = _Download()
     threading.Thread(target=download.run, daemon=True).start()
     notify(f"Downloading the topic model {REPOSITORY} (23 MB), once.")

@@ -9,7 +9,7 @@ import numpy as np
 from salticid.ml.vectors import Floats, unit
 
 PIECES = 30_522
-"""The size of its vocabulary, with which the word table's begins."""
+"""The size of the model's vocabulary. The word table's starts with the same pieces."""
 _DIMENSIONS = 384
 _BATCH = 64
 _START, _END = 101, 102

@@ -1,4 +1,4 @@
-"""What a URL says about its page."""
+"""Features of a URL: its words, and the groups of similar URLs that it belongs to."""
 
 import re
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from xxhash import xxh32_intdigest
 
+URL_GROUPS = ("host", "section", "parent_folder", "folder", "shape", "file")
 GROUP_SLOTS = 1 << 16
 
 _FILE_ENDING = re.compile(r"\.\w{2,5}$")
@@ -17,12 +18,14 @@ _LONGEST = 300
 
 
 class UrlFeatures(NamedTuple):
+    """What can be told about a page from its URL alone."""
+
     words: str
-    """The words of its last part."""
+    """The words of the last segment and the query."""
     path_words: str
     """The words of the folders above that."""
     groups: tuple[int, ...]
-    """Hashes of the families of URLs that it belongs to, in the order of URL_GROUPS."""
+    """Hashes of its host, folder and so on, in the order of URL_GROUPS."""
     is_index: bool
 
 

@@ -1,4 +1,8 @@
-"""The word table that ships with the package: a vector for each word or word piece."""
+"""The word table that ships with the package: a vector for each word or word piece.
+
+The English models cannot read other scripts: to them all Russian looks alike. So each stem in such
+a script gets a random vector instead, and texts are similar when they share words.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,60 +19,19 @@ from xxhash import xxh32_intdigest
 from salticid.core.text import HANGUL, UNSPACED
 from salticid.ml.vectors import Floats, unit
 
+TABLE_FILE = Path(__file__).with_name("words.npz")
+DIMENSIONS = 160
+_BATCH = 32
+
+# Scripts other than Latin that put spaces between words.
 SPACED = f"\u0370-\u0dff\u0f00-\u0fff\u10a0-\u177f\u1800-\u1dff\u1f00-\u1fff{HANGUL}"
 _FOREIGN_WORD = re.compile(f"([{UNSPACED}]+|[{SPACED}]+)")
 _FOREIGN_LETTER = re.compile(f"[{UNSPACED}{SPACED}]")
-
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _SLOTS = 8192
 _STEM = 4
 _HANGUL_STEM = 2
 _SHORT_WEIGHT = 0.3
-TABLE_FILE = Path(__file__).with_name("words.npz")
-DIMENSIONS = 160
-_BATCH = 32
-
-
-def _foreign_rows(dimensions: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Rows and scales for the word table: those of long words, then those of short ones."""
-    noise = np.frombuffer(shake_128(b"salticid").digest(2 * _SLOTS * dimensions), np.int8)
-    scales = np.repeat([1, _SHORT_WEIGHT], _SLOTS) / (noise[:10_000].std() * dimensions**0.5)
-    return noise.reshape(-1, dimensions), scales.astype(np.float32)
-
-
-def _foreign_tokens(word: str) -> Iterator[int]:
-    """The rows that stand for a match of FOREIGN_WORD. Short words are mostly grammar."""
-    if _IS_UNSPACED.match(word):
-        for start, character in enumerate(word):
-            yield _SLOTS + _slot(character)
-            if start:
-                yield _slot(word[start - 1 : start + 1])
-    else:
-        length = _HANGUL_STEM if word >= "\uac00" else _STEM
-        yield (len(word) < length) * _SLOTS + _slot(word[:length].casefold())
-
-
-def is_foreign(text: str) -> bool:
-    return not text.isascii() and 3 * sum(map(len, _FOREIGN_WORD.findall(text))) > len(text)
-
-
-def _slot(stem: str) -> int:
-    return xxh32_intdigest(stem.encode()) % _SLOTS
-
-
-def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:
-    """BERT's uncased tokenizer, over the given vocabulary."""
-    tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(vocabulary)}))
-    tokenizer.normalizer = normalizers.BertNormalizer()
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    return tokenizer.compile()
-
-
-def tokenize(tokenizer: CompiledTokenizer, text: str) -> list[int]:
-    try:
-        return tokenizer.encode(text).ids
-    except (TypeError, UnicodeError):  # Half of a surrogate pair.
-        return tokenizer.encode(text.encode(errors="replace").decode()).ids
 
 
 class _Contents:
@@ -91,7 +54,7 @@ _load = cache(_Contents)
 class WordTable:
     """Embeds a text as the sum of its words. Made by `training/distil_words.py`.
 
-    Only the first one in a process takes time to make: they all share their contents.
+    The file is loaded once in a process, and all instances share it.
     """
 
     def __init__(self) -> None:
@@ -113,7 +76,7 @@ class WordTable:
         return tokens
 
     def look_up(self, tokens: Sequence[int]) -> Floats:
-        """The tokens' vectors. The more that a word says, the longer its vector."""
+        """The tokens' vectors. A more informative word has a longer vector."""
         rows = np.array(tokens, np.intp)
         vectors = self._table.take(rows, axis=0).astype(np.float32)
         vectors *= self._scales.take(rows)[:, None]
@@ -124,7 +87,7 @@ class WordTable:
         return self._encode(map(self.tokenize, texts), len(texts))
 
     def encode_tokens(self, texts: Sequence[Sequence[int]]) -> Floats:
-        """The same, for texts that are tokenised already."""
+        """As `encode`, for texts that are tokenised already."""
         return self._encode(iter(texts), len(texts))
 
     def _encode(self, texts: Iterator[Sequence[int]], count: int) -> Floats:
@@ -143,3 +106,46 @@ class WordTable:
     def project(self, embeddings: Floats) -> Floats:
         """The sentence model's vectors in the table's space, where the two can be compared."""
         return unit((embeddings - self._centre) @ self._axes)
+
+
+def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:
+    """BERT's uncased tokenizer, over the given vocabulary."""
+    tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(vocabulary)}))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return tokenizer.compile()
+
+
+def tokenize(tokenizer: CompiledTokenizer, text: str) -> list[int]:
+    try:
+        return tokenizer.encode(text).ids
+    except (TypeError, UnicodeError):  # Half of a surrogate pair.
+        return tokenizer.encode(text.encode(errors="replace").decode()).ids
+
+
+def is_foreign(text: str) -> bool:
+    """Whether much of a text is in a script that the English models cannot read."""
+    return not text.isascii() and 3 * sum(map(len, _FOREIGN_WORD.findall(text))) > len(text)
+
+
+def _foreign_rows(dimensions: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Random rows and their scales: first those for long words, then those for short ones."""
+    noise = np.frombuffer(shake_128(b"salticid").digest(2 * _SLOTS * dimensions), np.int8)
+    scales = np.repeat([1, _SHORT_WEIGHT], _SLOTS) / (noise[:10_000].std() * dimensions**0.5)
+    return noise.reshape(-1, dimensions), scales.astype(np.float32)
+
+
+def _foreign_tokens(word: str) -> Iterator[int]:
+    """The rows that stand for a word in another script. Short words are mostly grammar."""
+    if _IS_UNSPACED.match(word):
+        for start, character in enumerate(word):
+            yield _SLOTS + _slot(character)
+            if start:
+                yield _slot(word[start - 1 : start + 1])
+    else:
+        length = _HANGUL_STEM if word >= "\uac00" else _STEM
+        yield (len(word) < length) * _SLOTS + _slot(word[:length].casefold())
+
+
+def _slot(stem: str) -> int:
+    return xxh32_intdigest(stem.encode()) % _SLOTS

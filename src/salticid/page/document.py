@@ -11,7 +11,7 @@ from salticid.page.layout import Layout, squeeze
 from salticid.page.parser_guard import limit_markup
 
 # The commonest links need no URL parser: a plain host or none, no dot segments, nothing to escape.
-_TIDY_LINK = re.compile(
+_SIMPLE_LINK = re.compile(
     r"(https?://(?:[a-z0-9]++(?:-[a-z0-9]++)*+\.)++[a-z]++)?+"
     r"(?:/(?![./]|%2[eE])[\w.~%(),:+=@-]*+)++(?:\?[\w.~%(),:+=&/;-]*+)?+",
     re.ASCII,
@@ -19,7 +19,7 @@ _TIDY_LINK = re.compile(
 
 
 class Document:
-    """The tree that all readers of a page share. None of them may change it."""
+    """A page's DOM tree and layout. All extractors share them, so none may change them."""
 
     def __init__(self, html: str | bytes, url: str) -> None:
         """Bytes must be in UTF-8, which the parser reads without a copy."""
@@ -43,11 +43,11 @@ class Document:
         return self.url
 
     def target(self, reference: str | None) -> str | None:
-        """The web page that a link names, unless the link is broken or leads within this one."""
+        """The absolute URL of a link, or None if it is broken or points within this page."""
         if not reference or reference[0] == "#" or len(reference) > URL_LENGTH:
             return None
-        if tidy := _TIDY_LINK.fullmatch(reference):
-            if tidy[1]:
+        if simple := _SIMPLE_LINK.fullmatch(reference):
+            if simple[1]:
                 return reference
             if self._origin:
                 return self._origin + reference
@@ -55,13 +55,13 @@ class Document:
 
     @cached_property
     def _origin(self) -> str:
-        if (tidy := _TIDY_LINK.fullmatch(self.base_url)) and tidy[1]:
-            return tidy[1]
+        if (simple := _SIMPLE_LINK.fullmatch(self.base_url)) and simple[1]:
+            return simple[1]
         return (web_url(self.base_url, "/") or "").removesuffix("/")
 
     @cached_property
     def title(self) -> str:
-        """The text of <title>. Pictures have titles too, and those do not count."""
+        """The text of <title>, ignoring the titles of SVG images."""
         for title in self.tree.tags("title"):
             if title.parent is None or title.parent.tag not in ("svg", "symbol", "g", "path"):
                 return squeeze(title.text())

@@ -1,4 +1,4 @@
-"""Bytes to text as browsers do it: byte order mark, header, declaration, and last a guess."""
+"""Decode a page as browsers do: by its byte order mark, header or declaration, or by a guess."""
 
 import codecs
 import re
@@ -6,12 +6,12 @@ from itertools import chain
 
 import webencodings
 
-_MARKS = {
+_CODECS_BY_BOM = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-BYTE_ORDER_MARKS = tuple(_MARKS)
+BYTE_ORDER_MARKS = tuple(_CODECS_BY_BOM)
 # Browsers look at 1,024 bytes first, but start again when they meet a later declaration.
 _DECLARATION_BYTES = 65_536
 _CHARSET = re.compile(r"charset\s*+=[\s\"']*+([\w:.-]+)", re.IGNORECASE)
@@ -27,10 +27,10 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 def to_utf8(body: bytes, content_type: str = "", *, is_markup: bool = True) -> bytes:
-    """The body in UTF-8, without a mark. If it is in UTF-8 already, its stray bytes stay."""
-    mark = next(filter(body.startswith, _MARKS), b"")
-    codec = codecs.lookup(_MARKS[mark]) if mark else _stated(body, content_type, is_markup)
-    body = body.removeprefix(mark)
+    """The body in UTF-8, without a byte order mark. Invalid bytes in a UTF-8 body are kept."""
+    bom = next(filter(body.startswith, _CODECS_BY_BOM), b"")
+    codec = codecs.lookup(_CODECS_BY_BOM[bom]) if bom else _stated(body, content_type, is_markup)
+    body = body.removeprefix(bom)
     if codec is None:
         codec = codecs.lookup(_guess(body))
     return body if codec.name == "utf-8" else codec.decode(body, "replace")[0].encode()

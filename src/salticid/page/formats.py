@@ -1,4 +1,4 @@
-"""What a response is, by its content type and its first bytes."""
+"""Tell HTML, PDF and plain text apart, by the content type and the first bytes."""
 
 import re
 from typing import Literal
@@ -18,6 +18,7 @@ _PDF = re.compile(rb"^\s{0,3}%PDF-\d", re.MULTILINE)
 
 
 def format_of(body: str | bytes, content_type: str) -> Format:
+    """The format of a body. Raises `UnreadableError` for other binary data."""
     media_type = content_type.partition(";")[0].strip().lower()
     says_markup = "html" in media_type or "xml" in media_type
     if isinstance(body, str):

@@ -1,4 +1,4 @@
-"""The text and links of an HTML page, guided by where its main content is."""
+"""The main text, Markdown and links of an HTML page."""
 
 from functools import cached_property
 from itertools import compress
@@ -15,12 +15,14 @@ _MAX_CELL = 200
 
 
 class HtmlSource:
+    """The content of an HTML page. `PlainSource` offers the same for text and PDFs."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.metadata = Metadata(document)
 
     def text(self) -> str:
-        """A block a line, but short cells of one row share theirs, with tabs between them."""
+        """One block per line, except that short cells of a row share a line, separated by tabs."""
         layout = self.document.layout
         parts: list[str] = []
         last_row = last_cell = None

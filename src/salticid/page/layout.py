@@ -1,4 +1,4 @@
-"""A page as a browser lays it out: boxes that hold blocks of text. One pass over the tree."""
+"""Lay a page out as a browser would, in boxes that hold blocks of text, in one pass."""
 
 from functools import cached_property
 from itertools import accumulate
@@ -6,26 +6,27 @@ from itertools import accumulate
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-BOX, MARKED, INLINE, UNSEEN, BREAK = range(5)
+# The role that each tag has in a layout.
+_BOX, _SPAN, _INLINE, _INVISIBLE, _BREAK = range(5)
 _TAGS = {
-    BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
+    _BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
     " fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr label legend li"
     " listing main marquee menu nav noscript ol p plaintext pre search section summary table"
     " tbody td tfoot th thead tr ul xmp",
-    MARKED: "a b code del em i kbd s samp strike strong tt",
-    INLINE: "abbr cite font mark picture small source span sub sup time u",
-    UNSEEN: "-comment annotation annotation-xml audio canvas datalist iframe img input link"
+    _SPAN: "a b code del em i kbd s samp strike strong tt",
+    _INLINE: "abbr cite font mark picture small source span sub sup time u",
+    _INVISIBLE: "-comment annotation annotation-xml audio canvas datalist iframe img input link"
     " meta noembed noframes rp rt script select style svg template textarea title video",
-    BREAK: "br",
+    _BREAK: "br",
 }
 _ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
+
 LINE_BREAK = "\0"
 """Stands for <br> among the pieces. The parser never leaves a NUL in text."""
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-
 DEFERRED_TAGS = frozenset({"nav", "footer"})
 _PERMALINK_SIGNS = frozenset("¶§#🔗\uf0c1")
-_CORE = "h1,main,article"
+_MAIN_CONTENT = "h1,main,article"
 _PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
 
 
@@ -45,7 +46,7 @@ _ROLES_BY_ID = _roles_by_id()
 def _role_by_name(node: LexborNode) -> tuple[str, int]:
     tag = node.tag or "-comment"
     # A hyphen marks a custom element, and most of those are styled as boxes.
-    return tag, _ROLES.get(tag, BOX if "-" in tag else INLINE)
+    return tag, _ROLES.get(tag, _BOX if "-" in tag else _INLINE)
 
 
 class LayoutBox(Struct, gc=False):
@@ -70,7 +71,10 @@ class Block(Struct, gc=False):
 
 
 class InlineSpan(Struct, gc=False):
-    """A link, emphasis or code: the pieces from `start` up to `end`. Or a margin, with none."""
+    """A link, emphasis or code: the pieces from `start` up to `end`.
+
+    A deferred <nav> or <footer> is an empty span.
+    """
 
     node: LexborNode
     tag: str
@@ -79,16 +83,17 @@ class InlineSpan(Struct, gc=False):
 
 
 class Layout:
-    """All lists are in document order. Box 0 is the root, and is its own parent.
+    """A page's text nodes (pieces), blocks, spans and boxes, each in document order.
 
-    Margins hold a third of a common page's boxes, and none of its main text. Unless the layout
-    is to be `whole`, each is left as a mark, to be laid out by whoever wants its links.
+    Box 0 is the root, and is its own parent. <nav> and <footer> hold a third of a typical page's
+    boxes and none of its main text. Unless `whole` is set, each is left as an empty span, and is
+    laid out only if its links are wanted.
     """
 
     def __init__(self, root: LexborNode, *, whole: bool) -> None:
         self.pieces: list[str] = []
         self.blocks: list[Block] = []
-        self.marks: list[InlineSpan] = []
+        self.spans: list[InlineSpan] = []
         self.boxes = [LayoutBox(root, "body", root.attributes, 0, False, 0)]
         self._walk(root, frozenset() if whole else DEFERRED_TAGS)
 
@@ -97,9 +102,9 @@ class Layout:
         """Where each piece begins in the text of all pieces, and where that text ends."""
         return [0, *accumulate(map(len, self.pieces))]
 
-    def _walk(self, root: LexborNode, margins: frozenset[str]) -> None:  # noqa: C901
+    def _walk(self, root: LexborNode, deferred: frozenset[str]) -> None:  # noqa: C901
         """One long loop: it runs for every node, where a call costs as much as the work."""
-        pieces, blocks, boxes, marks = self.pieces, self.blocks, self.boxes, self.marks
+        pieces, blocks, boxes, spans = self.pieces, self.blocks, self.boxes, self.spans
         opened: list[tuple[LexborNode, LayoutBox | InlineSpan | None]] = [(root, boxes[0])]
         node, box, preformatted = root.first_child, 0, False
         has_text = just_closed = False
@@ -121,7 +126,7 @@ class Layout:
             elif (text := node.text_content) is not None:
                 if has_text:
                     if just_closed and node.prev is None and not preformatted:
-                        self._part_neighbours(text)
+                        self._separate_from_previous(text)
                     pieces.append(text)
                 elif not text.isspace():
                     has_text = True
@@ -131,54 +136,54 @@ class Layout:
                 just_closed = False
             else:
                 tag, role = _ROLES_BY_ID.get(node.tag_id) or _role_by_name(node)
-                if role < UNSEEN:
+                if role < _INVISIBLE:
                     record = None
-                    if role == BOX:
+                    if role == _BOX:
                         if has_text:
                             has_text = self._end_block(box, preformatted)
-                        if tag in margins and boxes[box].tag != "blockquote":
-                            if node.css_first(_CORE) is None:
-                                marks.append(InlineSpan(node, tag, len(pieces), len(pieces)))
+                        if tag in deferred and boxes[box].tag != "blockquote":
+                            if node.css_first(_MAIN_CONTENT) is None:
+                                spans.append(InlineSpan(node, tag, len(pieces), len(pieces)))
                                 node = node.next
                                 continue
-                            margins = frozenset()  # on this page they are misused, or never closed
+                            deferred = frozenset()  # the page misuses them, or never closes one
                         preformatted = preformatted or tag in _PREFORMATTED
                         record = LayoutBox(
                             node, tag, node.attributes, box, preformatted, len(blocks)
                         )
                         box = len(boxes)
                         boxes.append(record)
-                    elif role == MARKED:
+                    elif role == _SPAN:
                         record = InlineSpan(node, tag, len(pieces))
-                        marks.append(record)
+                        spans.append(record)
                     opened.append((node, record))
                     node = node.first_child
                     continue
-                if role == BREAK:
+                if role == _BREAK:
                     pieces.append(LINE_BREAK)
                     just_closed = False
             node = node.next
 
-    def _drop_permalink(self, mark: InlineSpan) -> bool:
-        """Drops the bare sign with which a heading links to itself. Returns if text is left."""
-        is_bare = mark is self.marks[-1] and mark.end - mark.start == 1
-        if not (is_bare and mark.tag == "a" and mark.node.attrs.sget("href").startswith("#")):
+    def _drop_permalink(self, span: InlineSpan) -> bool:
+        """Drop the sign with which a heading links to itself. Returns whether text is left."""
+        is_bare = span is self.spans[-1] and span.end - span.start == 1
+        if not (is_bare and span.tag == "a" and span.node.attrs.sget("href").startswith("#")):
             return True
-        self.marks.pop()
+        self.spans.pop()
         self.pieces.pop()
         start = self.blocks[-1].end + 1 if self.blocks else 0
         earlier = (self.pieces[at] for at in range(start, len(self.pieces)))
         return any(piece.replace(LINE_BREAK, "").strip() for piece in earlier)
 
-    def _part_neighbours(self, text: str) -> None:
-        """Elements that touch are mostly set apart by a style sheet, unless they share a word."""
+    def _separate_from_previous(self, text: str) -> None:
+        """Add the space that a style sheet would put between elements, unless they share a word."""
         first, last = text[:1], self.pieces[-1][-1:]
         starts_word = first.isdigit() or first.isupper() or (first.islower() and last.isdigit())
         if starts_word and last.isalnum():
             self.pieces[-1] += " "
 
     def _end_block(self, box: int, preformatted: bool) -> bool:
-        """Makes a block of the pieces since the last one. Returns whether text is left: never."""
+        """Make a block of the pieces since the last one. Returns False: no text is pending."""
         pieces, blocks = self.pieces, self.blocks
         start = blocks[-1].end + 1 if blocks else 0
         text = "".join(pieces[start:])

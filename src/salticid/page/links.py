@@ -1,4 +1,4 @@
-"""A page's links, each with what tells a crawler where it leads."""
+"""Extract a page's links, each with its anchor text, nearby words and heading."""
 
 import re
 from bisect import bisect_right
@@ -23,18 +23,18 @@ _SEQUENCE = frozenset({"next", "prev", "previous"})
 
 
 def read_links(document: Document, in_main: Sequence[bool], with_context: bool) -> list[Link]:
-    """Each target once. `in_main` tells, for each block, whether it is in the main content."""
+    """One link for each target. `in_main` says which blocks are in the main content."""
     heading = "" if with_context else None
     anchors = _anchors(document, document.layout, in_main, heading)
     return distinct(chain(anchors, _other_links(document)))
 
 
 def distinct(found: Iterable[Link]) -> list[Link]:
-    """The first MAX_LINKS targets, each with its most telling anchor."""
+    """The first MAX_LINKS targets, each with its most informative anchor."""
     links: dict[str, Link] = {}
     for link in found:
         if known := links.get(link.url):
-            links[link.url] = _more_telling(known, link)
+            links[link.url] = _merge(known, link)
         elif len(links) == MAX_LINKS:
             break
         else:
@@ -42,41 +42,41 @@ def distinct(found: Iterable[Link]) -> list[Link]:
     return list(links.values())
 
 
-def _more_telling(first: Link, second: Link) -> Link:
-    best = second if _telling(second) > _telling(first) else first
+def _merge(first: Link, second: Link) -> Link:
+    best = second if _informativeness(second) > _informativeness(first) else first
     best.nofollow = first.nofollow and second.nofollow
     return best
 
 
-def _telling(link: Link) -> tuple[bool, bool, int]:
+def _informativeness(link: Link) -> tuple[bool, bool, int]:
     return bool(link.text), link.in_main, len(link.text)
 
 
 def _anchors(
     document: Document, layout: Layout, in_main: Sequence[bool], heading: str | None
 ) -> Iterator[Link]:
-    """`heading` is the one above the layout, or None if headings and context are not wanted."""
+    """The <a> links. `heading` is the one above the layout; None omits headings and context."""
     blocks, offsets = layout.blocks, layout.offsets
     shown = "".join(layout.pieces).replace(LINE_BREAK, " ")
     ends = [block.end for block in blocks]
     # A link after the last block is where that block is.
     in_main = [*in_main, in_main[-1] if blocks else layout is document.layout]
     headings = None if heading is None else _headings_above(layout, heading)
-    for mark in layout.marks:
-        if mark.tag != "a":
-            if mark.tag in DEFERRED_TAGS:
-                margin = Layout(mark.node, whole=True)
-                above = headings[bisect_right(ends, mark.start)] if headings else None
-                yield from _anchors(document, margin, [False] * len(margin.blocks), above)
+    for span in layout.spans:
+        if span.tag != "a":
+            if span.tag in DEFERRED_TAGS:
+                deferred = Layout(span.node, whole=True)
+                above = headings[bisect_right(ends, span.start)] if headings else None
+                yield from _anchors(document, deferred, [False] * len(deferred.blocks), above)
             continue
-        attributes = mark.node.attributes
+        attributes = span.node.attributes
         url = document.target(attributes.get("href"))
         if url is None:
             continue
-        index = bisect_right(ends, mark.start)
-        start, end = offsets[mark.start], offsets[mark.end]
+        index = bisect_right(ends, span.start)
+        start, end = offsets[span.start], offsets[span.end]
         stop = end if end - start < 10 * MAX_TEXT else start + 10 * MAX_TEXT
-        text = squeeze(shown[start:stop])[:MAX_TEXT] or _label(mark.node)
+        text = squeeze(shown[start:stop])[:MAX_TEXT] or _fallback_text(span.node)
         nofollow = "rel" in attributes and _is_nofollow(attributes)
         link = Link(url, text, "", "", in_main[index], nofollow)
         if headings:
@@ -90,7 +90,7 @@ def _anchors(
 
 
 def _headings_above(layout: Layout, heading: str) -> list[str]:
-    """For each block, and for what follows the last."""
+    """The heading above each block, and above what follows the last block."""
     headings = [heading]
     for block in layout.blocks:
         if layout.boxes[block.box].tag in HEADINGS:
@@ -110,8 +110,8 @@ def context_of(shown: str, block_start: int, start: int, end: int, block_end: in
     return squeeze(f"{before.rstrip()} {after.lstrip()}")
 
 
-def _label(node: LexborNode) -> str:
-    """What stands in for the text of a link that has none."""
+def _fallback_text(node: LexborNode) -> str:
+    """The alt text, label or title of a link that has no text."""
     own = node.attributes
     alternative = own.get("alt")
     for inner in islice(node.traverse(), _NODES_BEFORE_IMAGE):
@@ -127,6 +127,7 @@ def _is_nofollow(attributes: dict[str, str | None]) -> bool:
 
 
 def _other_links(document: Document) -> Iterator[Link]:
+    """Links from image maps, frames, meta refreshes and <link rel=next>."""
     for node in document.tree.css(_OTHER_LINKS):
         attributes, tag = node.attributes, node.tag
         reference, text = attributes.get("href") or attributes.get("src"), ""
@@ -141,4 +142,4 @@ def _other_links(document: Document) -> Iterator[Link]:
             text = min(relations)
         if url := document.target(reference):
             in_main = tag not in ("link", "iframe")
-            yield Link(url, _label(node) or text, "", "", in_main, _is_nofollow(attributes))
+            yield Link(url, _fallback_text(node) or text, "", "", in_main, _is_nofollow(attributes))

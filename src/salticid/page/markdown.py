@@ -31,79 +31,14 @@ _MAX_COLUMNS = 64
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
 
 
-def escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
-
-
-def paragraph(inline: str) -> str:
-    """Keeps the line breaks, and stops a line from being read as a list, heading or rule."""
-    return _OPENS_BLOCK.sub(r"\2\\", inline).replace("\n", "\\\n")
-
-
-def _longest_backticks(text: str) -> int:
-    return max(map(len, _BACKTICKS.findall(text)), default=0)
-
-
-class _InlineWriter:
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._pieces = document.layout.pieces
-        # For each level of markup, from links down to code: what each piece is wrapped in.
-        self._styles = [[""] * len(self._pieces) for _ in range(_CODE + 1)]
-        for mark in document.layout.marks:
-            level = _LEVELS.get(mark.tag, _CODE)
-            styles = self._styles[level]
-            if mark.start < mark.end and not styles[mark.start]:
-                style = self._destination(mark) if level == _LINK else _SIGNS.get(level, "`")
-                styles[mark.start : mark.end] = [style] * (mark.end - mark.start)
-
-    def write(self, block: Block) -> str:
-        return join_lines(self._write(list(range(block.start, block.end)), _LINK))
-
-    def _destination(self, mark: InlineSpan) -> str:
-        reference = mark.node.attrs.sget("href")
-        url = self._document.target(reference)
-        if url is None:
-            return ""
-        _, sign, fragment = (resolve(self._document.base_url, reference) or "").partition("#")
-        return quote(url + sign + fragment, safe="%/:?#[]@!$&'*+,;=")
-
-    def _write(self, indexes: list[int], level: int) -> str:
-        parts: list[str] = []
-        for style, group in groupby(indexes, self._styles[level].__getitem__):
-            if level == _CODE:
-                text = "".join(self._pieces[index] for index in group)
-                text = text if style else escape(text)
-            else:
-                text = self._write(list(group), level + 1)
-            if style and level == _LINK and parts and parts[-1].endswith("!"):
-                parts[-1] = parts[-1][:-1] + "\\!"  # or the link would become an image
-            parts.append(_wrap(text, style, level) if style else text)
-        return "".join(parts)
-
-
-def _wrap(text: str, style: str, level: int) -> str:
-    core = text.strip(_BLANK)
-    if not core.strip():
-        return text
-    before, _, after = text.partition(core)
-    if level == _LINK:
-        core = f"[{core}]({style})"
-    elif level == _CODE:
-        fence = "`" * (_longest_backticks(core) + 1)
-        padding = " " if "`" in core else ""
-        core = f"{fence}{padding}{core.replace(LINE_BREAK, ' ')}{padding}{fence}"
-    else:
-        core = f"{style}{core}{style}"
-    return f"{before}{core}{after}"
-
-
 def write_markdown(document: Document, kept: Sequence[bool]) -> str:
-    """`kept` tells, for each block, whether to write it."""
+    """The page as Markdown. `kept` says which blocks to write."""
     return _BlockWriter(document, kept).write()
 
 
 class _BlockWriter:
+    """Writes headings, paragraphs, lists, quotes, code blocks and tables."""
+
     def __init__(self, document: Document, kept: Sequence[bool]) -> None:
         self._blocks, self._boxes = document.layout.blocks, document.layout.boxes
         self._kept = kept
@@ -176,7 +111,7 @@ class _BlockWriter:
         return paragraph(text)
 
     def _tables(self) -> dict[int, tuple[int, list[list[LayoutBox]]]]:
-        """Each table of data, by its first kept block. Tables that lay a page out are not."""
+        """Each table of data, by its first kept block. Layout tables are left out."""
         tables: dict[int, tuple[int, list[list[LayoutBox]]]] = {}
         for index, box in enumerate(self._boxes):
             if box.tag != "table":
@@ -229,3 +164,73 @@ def _code_language(box: LayoutBox) -> str:
         ):
             return name[1]
     return ""
+
+
+class _InlineWriter:
+    """Writes the text of one block, with its links, emphasis and code."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._pieces = document.layout.pieces
+        # For each level of markup, from links down to code: what each piece is wrapped in.
+        self._styles = [[""] * len(self._pieces) for _ in range(_CODE + 1)]
+        for span in document.layout.spans:
+            level = _LEVELS.get(span.tag, _CODE)
+            styles = self._styles[level]
+            if span.start < span.end and not styles[span.start]:
+                style = self._destination(span) if level == _LINK else _SIGNS.get(level, "`")
+                styles[span.start : span.end] = [style] * (span.end - span.start)
+
+    def write(self, block: Block) -> str:
+        return join_lines(self._write(list(range(block.start, block.end)), _LINK))
+
+    def _destination(self, span: InlineSpan) -> str:
+        reference = span.node.attrs.sget("href")
+        url = self._document.target(reference)
+        if url is None:
+            return ""
+        _, sign, fragment = (resolve(self._document.base_url, reference) or "").partition("#")
+        return quote(url + sign + fragment, safe="%/:?#[]@!$&'*+,;=")
+
+    def _write(self, indexes: list[int], level: int) -> str:
+        parts: list[str] = []
+        for style, group in groupby(indexes, self._styles[level].__getitem__):
+            if level == _CODE:
+                text = "".join(self._pieces[index] for index in group)
+                text = text if style else escape(text)
+            else:
+                text = self._write(list(group), level + 1)
+            if style and level == _LINK and parts and parts[-1].endswith("!"):
+                parts[-1] = parts[-1][:-1] + "\\!"  # or the link would become an image
+            parts.append(_wrap(text, style, level) if style else text)
+        return "".join(parts)
+
+
+def _wrap(text: str, style: str, level: int) -> str:
+    core = text.strip(_BLANK)
+    if not core.strip():
+        return text
+    before, _, after = text.partition(core)
+    if level == _LINK:
+        core = f"[{core}]({style})"
+    elif level == _CODE:
+        fence = "`" * (_longest_backticks(core) + 1)
+        padding = " " if "`" in core else ""
+        core = f"{fence}{padding}{core.replace(LINE_BREAK, ' ')}{padding}{fence}"
+    else:
+        core = f"{style}{core}{style}"
+    return f"{before}{core}{after}"
+
+
+def escape(text: str) -> str:
+    """Escape the characters that Markdown would read as markup."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def paragraph(inline: str) -> str:
+    """Keep the line breaks, and stop a line from being read as a list, heading or rule."""
+    return _OPENS_BLOCK.sub(r"\2\\", inline).replace("\n", "\\\n")
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, _BACKTICKS.findall(text)), default=0)

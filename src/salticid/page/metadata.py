@@ -1,4 +1,4 @@
-"""What an HTML page says about itself: meta tags, JSON-LD, microdata and bylines."""
+"""A page's metadata, from meta tags, JSON-LD, microdata and bylines, and its robot directives."""
 
 import json
 import re
@@ -12,10 +12,12 @@ from salticid.page.dates.parser import iso_date
 from salticid.page.document import Document
 from salticid.page.layout import squeeze
 
-_OUR_NAME = "salticid"
-# A value is no directive: `max-image-preview: none` does not mean `none`.
-_VALUED = re.compile(r"unavailable_after\s*+:[^,]*+|max-[a-z-]{1,20}+\s*+:\s*+[\w-]*+")
-_WORD = re.compile(r"([\w*-]++)(\s*+:)?")
+# A value is not a directive: `max-image-preview: none` does not mean `none`.
+_DIRECTIVE_WITH_VALUE = re.compile(
+    r"unavailable_after\s*+:[^,]*+|max-[a-z-]{1,20}+\s*+:\s*+[\w-]*+"
+)
+_DIRECTIVE = re.compile(r"([\w*-]++)(\s*+:)?")
+
 _MAX_FIELD = 1000
 _MAX_NAME = 100
 _MAX_CANDIDATES = 10
@@ -36,24 +38,13 @@ _BYLINES = (
 )
 _MAY_BE_BYLINE = "[class],[itemprop],[rel]"
 _BY = re.compile(r"^(?:(?:written|posted) )?(?:by|author)\b:? *", re.IGNORECASE)
-# Each of these has a date and an author that are not the page's.
+# JSON-LD types whose date and author are not the page's own.
 _SIDE_TYPES = ("Comment", "Review", "ImageObject", "WebSite", "Organization")
 
 
-def robot_directives(lines: Iterable[str]) -> set[str]:
-    """The directives meant for us. `otherbot: noindex, nofollow` is for another robot alone."""
-    directives = set()
-    for line in lines:
-        applies = True
-        for word, colon in _WORD.findall(_VALUED.sub("", line.lower())):
-            if colon and not word.isdigit():
-                applies = word in (_OUR_NAME, "robots", "*")
-            elif applies:
-                directives.add(word)
-    return directives | {"noindex", "nofollow"} if "none" in directives else directives
-
-
 class Metadata:
+    """The title, author, date and other fields that an HTML page declares."""
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self._tree = document.tree
@@ -146,6 +137,22 @@ class Metadata:
                 if item.get("@type") not in _SIDE_TYPES:
                     items.append(item)
         return items[:_MAX_ITEMS]
+
+
+def robot_directives(lines: Iterable[str]) -> set[str]:
+    """The directives that apply to us, from meta tags or X-Robots-Tag headers.
+
+    `otherbot: noindex, nofollow` applies to that robot alone.
+    """
+    directives = set()
+    for line in lines:
+        applies = True
+        for word, colon in _DIRECTIVE.findall(_DIRECTIVE_WITH_VALUE.sub("", line.lower())):
+            if colon and not word.isdigit():
+                applies = word in (*_ROBOT_NAMES, "*")
+            elif applies:
+                directives.add(word)
+    return directives | {"noindex", "nofollow"} if "none" in directives else directives
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -1,4 +1,7 @@
-"""A guard for the HTML parser, whose time is quadratic in depth, attributes and distinct names."""
+"""Limit hostile markup before parsing.
+
+The HTML parser's time is quadratic in depth, in attributes and in distinct names.
+"""
 
 import re
 from collections import defaultdict
@@ -44,7 +47,7 @@ TAG = re.compile(
 
 
 def limit_markup(markup: bytes) -> bytes:
-    """The page without surplus attributes and tags that nest too deep. Text and links stay."""
+    """The markup without excess attributes and too deeply nested tags. Text and links stay."""
     if len(markup) < _FEW_BYTES and markup.count(b"<") < FEW_TAGS:
         return markup
     from salticid.page.parser_guard_scan import may_stall_parser
@@ -57,6 +60,8 @@ def limit_markup(markup: bytes) -> bytes:
 
 
 class _Guard:
+    """Follows the open tags of one page, and drops or trims those beyond the limits."""
+
     def __init__(self) -> None:
         self._open: list[bytes] = []
         self._counts: dict[bytes, int] = defaultdict(int)

@@ -1,4 +1,7 @@
-"""A quick look at a page's bytes, for signs of what `nesting.flatten` is there to mend."""
+"""A fast scan for markup that could stall the HTML parser, so most pages skip `parser_guard`.
+
+It is a module of its own because it loads NumPy, which small pages do not need.
+"""
 
 import re
 from collections.abc import Iterable
@@ -18,9 +21,9 @@ from salticid.page.parser_guard import (
 )
 
 Octets = NDArray[np.uint8]
-Places = NDArray[np.intp]
+Offsets = NDArray[np.intp]
 
-# Below these numbers the parser is not busy for long, whatever the quick look has missed.
+# Below these numbers the parser is not busy for long, whatever the scan has missed.
 _MOST_TAGS = 24_000
 _MOST_UNCLOSED = 3000
 _MOST_COPIED_BYTES = 200_000_000
@@ -57,15 +60,15 @@ def may_stall_parser(markup: bytes) -> bool:
     )
 
 
-def _initials(octets: Octets, names: Places) -> Places:
+def _initials(octets: Octets, names: Offsets) -> Offsets:
     """The first three letters of each name, as one number."""
     first, second, third = (_LETTERS.take(octets[shift:].take(names)) for shift in range(3))
-    initials: Places = (first * 32 + second) * 32 + third * (second > 0)
+    initials: Offsets = (first * 32 + second) * 32 + third * (second > 0)
     return initials
 
 
 def _kinds(names: frozenset[bytes]) -> Octets:
-    """By initials: a number for each of the names, and 0 for other tags."""
+    """A table from initials to a number for each of the names, and to 0 for other tags."""
     octets = np.frombuffer(b"".join(name.ljust(16) for name in names), np.uint8)
     kinds = np.zeros(32**3, np.uint8)
     kinds[_initials(octets, np.arange(0, len(octets), 16))] = np.arange(len(names)) + 1
@@ -75,7 +78,7 @@ def _kinds(names: frozenset[bytes]) -> Octets:
 _FORMATTING_KINDS, _SPLITTER_KINDS = _kinds(FORMATTING), _kinds(SPLITTERS)
 
 
-def _has_stray_text(markup: bytes, starts: Places, initials: Places) -> bool:
+def _has_stray_text(markup: bytes, starts: Offsets, initials: Offsets) -> bool:
     """Whether text often follows a tag that ends nothing, or that is out of its table."""
     most = _MOST_COPIED_BYTES // len(markup)
     if len(initials) - 2 * len(starts) > most:
@@ -85,15 +88,15 @@ def _has_stray_text(markup: bytes, starts: Places, initials: Places) -> bool:
     return _TABLE.search(markup) is None or len(_STRAY_TEXT.findall(markup)) > most
 
 
-def _leaves_formatting_open(markup: bytes, starts: Places, initials: Places) -> bool:
-    """`initials` are those of the start tags, and then of the end tags."""
+def _leaves_formatting_open(markup: bytes, starts: Offsets, initials: Offsets) -> bool:
+    """Whether many formatting tags are unclosed. `initials` has start tags, then end tags."""
     kinds = _FORMATTING_KINDS.take(initials)
     started, ended = kinds[: len(starts)], kinds[len(starts) :]
     size = len(FORMATTING) + 1
     surplus = np.bincount(started, minlength=size) - np.bincount(ended, minlength=size)
     if np.maximum(surplus[1:], 0).sum() > _MOST_UNCLOSED_FORMATTING:
         return True
-    # An end tag may be a sham, in a comment say, so the worst case must be bearable too.
+    # An end tag may not count, in a comment for example, so check the worst case too.
     doubtful, tags = starts[started > 0].tolist(), len(initials)
     if len(doubtful) * tags > _MOST_COPIES:
         doubtful = [start for start in doubtful if not _CLOSED_AT_ONCE.match(markup, start)]
@@ -101,7 +104,7 @@ def _leaves_formatting_open(markup: bytes, starts: Places, initials: Places) -> 
 
 
 def _has_crowded_tag(markup: bytes) -> bool:
-    """Hops from one tag's end to another's, and reads the tags between only where it cannot."""
+    """Whether a tag has too many attributes. Skips from one `>` to a later one where it can."""
     position = 0
     while (reach := position + _LONG_TAG) < len(markup):
         stop = markup.rfind(b">", position + _LONG_TAG // 2, reach)
@@ -110,7 +113,7 @@ def _has_crowded_tag(markup: bytes) -> bool:
             continue
         for tag in TAG.finditer(markup, position):
             if _is_crowded(tag):
-                # A hop may have landed in a script, which only a reading from the top can tell.
+                # A skip may have landed in a script, which only a reading from the top can tell.
                 return any(map(_is_crowded, TAG.finditer(markup)))
             if (position := tag.end()) >= reach:
                 break
@@ -136,7 +139,7 @@ def _may_be_quoted(markup: bytes, start: int, place: int) -> bool:
 
 
 def _has_many_names(markup: bytes) -> bool:
-    """All tags are read only if a sample has more kinds of attributes than pages have."""
+    """Whether attribute names are too many. All tags are read only if a sample suggests it."""
     step = len(markup) // _SAMPLED_TAGS
     starts = range(0, len(markup), step)
     sample = [TAG.search(markup, start, start + min(step, _LONG_TAG)) for start in starts]

@@ -1,4 +1,4 @@
-"""The text, links and metadata of a PDF. This runs in the process of `pdf_process.py`."""
+"""Extract the text, links and metadata of a PDF. Runs in the subprocess of `pdf_process`."""
 
 import ctypes
 from collections.abc import Iterator

@@ -65,7 +65,7 @@ def _stop() -> None:
 
 
 def _serve() -> None:
-    """Ends with an error when its input does, so it never outlives its parent."""
+    """The subprocess's loop. It fails when its input closes, so it never outlives its parent."""
     from salticid.page.pdf import read_pdf
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -19,6 +19,8 @@ _MAX_TITLE = 200
 
 @dataclass
 class PlainMetadata:
+    """The fields of `Metadata`, for a document that is not HTML."""
+
     title: str = ""
     description: str | None = None
     author: str | None = None
@@ -29,7 +31,7 @@ class PlainMetadata:
 
 
 class PlainSource:
-    """Its first line is its title, unless it states one."""
+    """The content of a text file or a PDF. Without a stated title, the first line serves."""
 
     def __init__(self, text: str, metadata: PlainMetadata, links: Iterable[Link] = ()) -> None:
         self._text = text

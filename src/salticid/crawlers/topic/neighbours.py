@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salticid.crawlers.topic.memory import NOWHERE, Indexes
-from salticid.crawlers.topic.records import URL_GROUPS
 from salticid.crawlers.topic.topic import Traits
 from salticid.ml.network import FeatureColumns
-from salticid.ml.url_features import GROUP_SLOTS
+from salticid.ml.url_features import GROUP_SLOTS, URL_GROUPS
 from salticid.ml.vectors import Floats
 
 _SUMS = ("count", "belief", "warmth", "yield", "spread_belief", "doubt", "found", "billing")

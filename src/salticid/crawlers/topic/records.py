@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from salticid.ml.url_features import URL_GROUPS
 from salticid.ml.words import DIMENSIONS
 
 VERSION = 2
@@ -14,8 +15,6 @@ Records = NDArray[Any]
 Keys = NDArray[np.uint32]
 """Pages, by the low bits of their keys."""
 KEY_BITS = 0xFFFF_FFFF
-
-URL_GROUPS = ("host", "section", "parent_folder", "folder", "shape", "file")
 
 _VECTOR = ("i1", (DIMENSIONS,))
 _STAMP = [("version", "u1"), ("topic", "<u4")]

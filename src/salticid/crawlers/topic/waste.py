@@ -5,8 +5,8 @@ from collections.abc import Container
 
 import numpy as np
 
-from salticid.crawlers.topic.records import URL_GROUPS, Records
-from salticid.ml.url_features import GROUP_SLOTS
+from salticid.crawlers.topic.records import Records
+from salticid.ml.url_features import GROUP_SLOTS, URL_GROUPS
 from salticid.ml.vectors import Floats
 
 _LOW_YIELD = 0.02

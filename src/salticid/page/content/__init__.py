@@ -1,4 +1,4 @@
-"""Telling a page's main content from what surrounds it."""
+"""Separate a page's main content from its boilerplate."""
 
 from functools import cached_property
 
@@ -10,7 +10,7 @@ MAX_BLOCKS = 20_000
 
 
 class MainContent:
-    """Two verdicts for each block of a layout."""
+    """Classifies the blocks of a layout: by rules on plain pages, and otherwise by a network."""
 
     def __init__(self, layout: Layout, title: str, description: str) -> None:
         self._layout = layout
@@ -20,7 +20,7 @@ class MainContent:
 
     @cached_property
     def kept(self) -> list[bool]:
-        """Its text is part of the main text. A page with any text keeps some."""
+        """Whether each block is part of the main text. A page with any text keeps some."""
         if self.is_plain:
             return self.in_main if any(self.in_main) else [True] * len(self.in_main)
         from salticid.page.content.features import block_features
@@ -32,5 +32,5 @@ class MainContent:
 
     @cached_property
     def in_main(self) -> list[bool]:
-        """It lies in the main content, though it may be a list of links that the text omits."""
+        """Whether each block lies in the main content, even as a list of links that is not kept."""
         return outside_landmarks(self._layout, None if self.is_plain else self.kept)

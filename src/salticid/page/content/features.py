@@ -1,4 +1,4 @@
-"""What the network is told about each block of text, and each region that holds blocks."""
+"""The main-text network's input: features of each block of text, and of each region."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -7,19 +7,19 @@ from operator import attrgetter
 
 import numpy as np
 
-from salticid.page.content.landmarks import is_undisplayed
+from salticid.page.content.landmarks import has_display_none
 from salticid.page.content.strings import KIND_COUNT, Floats, Integers, Keys, PackedStrings, look_up
 from salticid.page.layout import HEADINGS, Layout, LayoutBox
 
 _MAX_NAME = 160
 _MAX_NAMES = 1000
-_LOOK = 12
+_COMPARED_BYTES = 12
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
-_TELLING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "hidden", "aria-hidden", "style"})
+_NAMING_ATTRIBUTES = frozenset({"id", "role", "itemprop", "hidden", "aria-hidden", "style"})
 _OPENING = 64
 _LONG_BLOCK = 80
 _LINK, _BOLD = 1, 2
-_MARK_KINDS = {"a": _LINK, "b": _BOLD, "strong": _BOLD}
+_SPAN_KINDS = {"a": _LINK, "b": _BOLD, "strong": _BOLD}
 _TAG_GROUPS = (
     "p", "li", "ul ol dl", "h1", "h2", "h3", "h4 h5 h6", "td th dd dt", "table", "pre",
     "blockquote", "figure figcaption", "nav", "header", "footer", "aside", "main", "article",
@@ -30,41 +30,12 @@ _IS_HEADING = np.isin(np.arange(len(_TAG_GROUPS) + 1), [_TAG_GROUP[tag] for tag 
 _ONE_HOT_KINDS = np.eye(KIND_COUNT, dtype=np.float32)
 
 
-def _names_of(boxes: list[LayoutBox]) -> list[str]:
-    return [
-        _all_names(attributes)
-        if not _TELLING_ATTRIBUTES.isdisjoint(attributes := box.attributes)
-        else (attributes.get("class") or "")[:_MAX_NAME]
-        for box in boxes
-    ]
-
-
-def _all_names(attributes: dict[str, str | None]) -> str:
-    get = attributes.get
-    names = (get("class") or "")[:_MAX_NAME]
-    if "hidden" in attributes or ("style" in attributes and is_undisplayed(get("style"))):
-        names += " unshown"
-    if get("aria-hidden") == "true":
-        names += " unspoken"
-    return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"[:_MAX_NAMES]
-
-
-def _similar_siblings(parents: Integers, tags: Integers, names: PackedStrings) -> Floats:
-    """How many of its siblings look like each box, as cards and posts do, and its turn."""
-    places = (parents * len(tags) + tags).astype(np.uint64)
-    looks = (places * _SCRAMBLE + names.part(0, 8)) * _SCRAMBLE + names.part(8, _LOOK)
-    order = looks.argsort(kind="stable")
-    in_order = looks[order]
-    firsts = in_order.searchsorted(in_order)
-    _similar_siblings = np.empty((len(looks), 2), np.float32)
-    _similar_siblings[order, 0] = np.bincount(firsts)[firsts]
-    _similar_siblings[order, 1] = np.arange(1, len(looks) + 1) - firsts
-    return np.log(_similar_siblings) / 2
-
-
 @dataclass
 class BlockFeatures:
-    """A region is a box with text, together with the boxes that wrap nothing but it."""
+    """The features of one page.
+
+    A region is a box with text, together with the boxes that wrap nothing else.
+    """
 
     blocks: Floats
     regions: Floats
@@ -73,7 +44,7 @@ class BlockFeatures:
     starts: Integers
     ends: Integers
     """Each region's blocks."""
-    homes: Integers
+    block_regions: Integers
     """Each block's innermost region."""
     headings: Integers
     """The heading above each block."""
@@ -84,7 +55,7 @@ class BlockFeatures:
 
 
 def block_features(layout: Layout, title: str, description: str) -> BlockFeatures:
-    """The layout must have a block."""
+    """The features of a layout, which must have at least one block."""
     all_starts, all_ends = _column(layout.boxes, "start"), _column(layout.boxes, "end")
     is_filled = all_ends > all_starts
     boxes = list(compress(layout.boxes, is_filled.tolist()))
@@ -96,7 +67,7 @@ def block_features(layout: Layout, title: str, description: str) -> BlockFeature
     place_of = is_filled.cumsum() - 1
     own_boxes = place_of[_column(layout.blocks, "box")]
     parent_boxes = _column(boxes, "parent")
-    homes, parents = regions[own_boxes], regions[place_of[parent_boxes]][is_new]
+    block_regions, parents = regions[own_boxes], regions[place_of[parent_boxes]][is_new]
     box_tags = [box.tag for box in boxes]
     groups = _integers(map(_TAG_GROUP.get, box_tags, repeat(0)))
     tags = np.zeros((len(starts), len(_TAG_GROUPS) + 1), np.float32)
@@ -105,25 +76,25 @@ def block_features(layout: Layout, title: str, description: str) -> BlockFeature
     texts = [block.text for block in layout.blocks]
     strings = PackedStrings(texts)
     sizes = strings.sizes
-    links, link_count, bold = _marked_shares(layout)
-    is_h1, is_heading = tags[homes, _TAG_GROUP["h1"]], _IS_HEADING[groups[own_boxes]]
+    links, link_count, bold = _span_shares(layout)
+    is_h1, is_heading = tags[block_regions, _TAG_GROUP["h1"]], _IS_HEADING[groups[own_boxes]]
     prose = sizes * (1 - links) * (sizes > _LONG_BLOCK)
     columns = [links, np.log1p(link_count), bold, *_repeats(texts, title)]
-    columns += _places(sizes, prose, is_h1)
+    columns += _positions(sizes, prose, is_h1)
     amounts = np.array([sizes, prose, sizes * links, is_h1, is_heading])
     words, overlaps = _openings(texts, [title, description])
     names = PackedStrings(_names_of(boxes))
     name_keys, name_boxes = names.words()
     alike = _similar_siblings(parent_boxes, _first_equals(box_tags), names)
-    block_columns = [np.array([*columns, *overlaps], np.float32).T, *_spelling(strings)]
-    region_columns = [_regions(amounts, starts, ends, parents), tags, alike[is_new]]
+    block_columns = [np.array([*columns, *overlaps], np.float32).T, *_character_mix(strings)]
+    region_columns = [_region_statistics(amounts, starts, ends, parents), tags, alike[is_new]]
     return BlockFeatures(
         blocks=np.concatenate(block_columns, axis=1, dtype=np.float32),
         regions=np.concatenate(region_columns, axis=1, dtype=np.float32),
         weights=np.sqrt(sizes, dtype=np.float32),
         starts=starts,
         ends=ends,
-        homes=homes,
+        block_regions=block_regions,
         headings=np.maximum.accumulate(np.arange(len(texts)) * is_heading),
         words=words,
         names=(name_keys, regions[name_boxes]),
@@ -157,13 +128,13 @@ def _openings(texts: list[str], summaries: list[str]) -> tuple[tuple[Keys, Integ
     return words, shares
 
 
-def _marked_shares(layout: Layout) -> tuple[Floats, Floats, Floats]:
+def _span_shares(layout: Layout) -> tuple[Floats, Floats, Floats]:
     """Each block's share of link text, number of links, and share of bold text."""
     sizes = _integers(map(len, map(str.strip, layout.pieces)))
     firsts = _column(layout.blocks, "start")
     totals = np.maximum(np.add.reduceat(sizes, firsts), 1)
-    kinds = _integers([_MARK_KINDS.get(mark.tag, 0) for mark in layout.marks])
-    starts, ends = _column(layout.marks, "start"), _column(layout.marks, "end")
+    kinds = _integers([_SPAN_KINDS.get(span.tag, 0) for span in layout.spans])
+    starts, ends = _column(layout.spans, "start"), _column(layout.spans, "end")
 
     def cover(kind: int) -> tuple[Floats, Floats]:
         is_chosen = kinds == kind
@@ -184,7 +155,7 @@ def _repeats(texts: list[str], title: str) -> list[np.ndarray]:
     ]
 
 
-def _places(sizes: Integers, prose: Floats, is_h1: Floats) -> list[np.ndarray]:
+def _positions(sizes: Integers, prose: Floats, is_h1: Floats) -> list[np.ndarray]:
     order = np.arange(len(sizes))
     from_h1 = (order - is_h1.argmax()) * is_h1.any()
     sizes_so_far, prose_so_far = sizes.cumsum(), prose.cumsum()
@@ -202,13 +173,15 @@ def _places(sizes: Integers, prose: Floats, is_h1: Floats) -> list[np.ndarray]:
     ]
 
 
-def _spelling(strings: PackedStrings) -> list[np.ndarray]:
+def _character_mix(strings: PackedStrings) -> list[np.ndarray]:
     """The mix of characters in each block, and the kind that it ends with."""
     shares = np.sqrt(np.divide(strings.kind_counts(), strings.sizes[:, None], dtype=np.float32))
     return [shares * 2, _ONE_HOT_KINDS.take(strings.kinds[strings.ends - 1], axis=0)]
 
 
-def _regions(amounts: Floats, starts: Integers, ends: Integers, parents: Integers) -> Floats:
+def _region_statistics(
+    amounts: Floats, starts: Integers, ends: Integers, parents: Integers
+) -> Floats:
     running = np.zeros((len(amounts), amounts.shape[1] + 1))
     amounts.cumsum(axis=1, out=running[:, 1:])
     size, prose, linked, h1s, headings = np.maximum(
@@ -232,3 +205,38 @@ def _regions(amounts: Floats, starts: Integers, ends: Integers, parents: Integer
         np.log1p(children[parents]) / 2,
     ]
     return np.array(columns, np.float32).T
+
+
+def _names_of(boxes: list[LayoutBox]) -> list[str]:
+    """The classes, id and role of each box, as one string."""
+    return [
+        _all_names(attributes)
+        if not _NAMING_ATTRIBUTES.isdisjoint(attributes := box.attributes)
+        else (attributes.get("class") or "")[:_MAX_NAME]
+        for box in boxes
+    ]
+
+
+def _all_names(attributes: dict[str, str | None]) -> str:
+    get = attributes.get
+    names = (get("class") or "")[:_MAX_NAME]
+    if "hidden" in attributes or ("style" in attributes and has_display_none(get("style"))):
+        names += " unshown"
+    if get("aria-hidden") == "true":
+        names += " unspoken"
+    return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"[:_MAX_NAMES]
+
+
+def _similar_siblings(parents: Integers, tags: Integers, names: PackedStrings) -> Floats:
+    """For each box, how many siblings look like it, as cards do, and its rank among them."""
+    places = (parents * len(tags) + tags).astype(np.uint64)
+    signatures = (places * _SCRAMBLE + names.part(0, 8)) * _SCRAMBLE + names.part(
+        8, _COMPARED_BYTES
+    )
+    order = signatures.argsort(kind="stable")
+    in_order = signatures[order]
+    firsts = in_order.searchsorted(in_order)
+    _similar_siblings = np.empty((len(signatures), 2), np.float32)
+    _similar_siblings[order, 0] = np.bincount(firsts)[firsts]
+    _similar_siblings[order, 1] = np.arange(1, len(signatures) + 1) - firsts
+    return np.log(_similar_siblings) / 2

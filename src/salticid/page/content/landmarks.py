@@ -1,4 +1,4 @@
-"""Rules for pages too plain to need the network: all is content, unless it says otherwise."""
+"""Find boilerplate by rule: navigation, banners, footers and hidden boxes."""
 
 import re
 from bisect import bisect_left
@@ -12,7 +12,7 @@ _LEAST_NAMED_BOXES = 20
 _TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 _CONTENT_TAGS = frozenset({"main", "article", "section"})
 _CORE_TAGS = frozenset({"main", "h1"})
-_TELLING_TAGS = _TAGS | _CONTENT_TAGS | _CORE_TAGS | {"header"}
+_RELEVANT_TAGS = _TAGS | _CONTENT_TAGS | _CORE_TAGS | {"header"}
 _ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog"})
 _PLACES = "site main top page left right primary global"
 _PURPOSES = (
@@ -27,6 +27,7 @@ _OPEN_ENDED_NAME = re.compile(
 
 
 def is_styled(layout: Layout) -> bool:
+    """Whether the page has enough classes and ids for the network to be of use."""
     named = 0
     for box in layout.boxes:
         if (attributes := box.attributes) and box.start < box.end:
@@ -44,12 +45,12 @@ def outside_landmarks(layout: Layout, kept: list[bool] | None = None) -> list[bo
     count = len(layout.blocks)
     start, end = (kept.index(True), count - kept[::-1].index(True)) if kept else (0, count)
     outside = [False] * start + [True] * (end - start) + [False] * (count - end)
-    telling = [box for box in layout.boxes[1:] if box.attributes or box.tag in _TELLING_TAGS]
-    boxes = [box for box in telling if start <= box.start < box.end <= end]
+    relevant = [box for box in layout.boxes[1:] if box.attributes or box.tag in _RELEVANT_TAGS]
+    boxes = [box for box in relevant if start <= box.start < box.end <= end]
     cores = [box.start for box in boxes if box.tag in _CORE_TAGS]
     if kept:
-        doubts = [0, *accumulate(map(not_, kept))]
-        boxes = [box for box in boxes if doubts[box.start] < doubts[box.end]]
+        dropped = [0, *accumulate(map(not_, kept))]
+        boxes = [box for box in boxes if dropped[box.start] < dropped[box.end]]
     content_end = landmark_end = 0
     for box in boxes:
         if box.end <= landmark_end:
@@ -75,7 +76,7 @@ def _is_named_landmark(box: LayoutBox) -> bool:
     attributes = box.attributes
     if "hidden" in attributes or attributes.get("role") in _ROLES:
         return True
-    if "style" in attributes and is_undisplayed(attributes["style"]):
+    if "style" in attributes and has_display_none(attributes["style"]):
         return True
     if box.tag in HEADINGS:
         return False
@@ -85,5 +86,5 @@ def _is_named_landmark(box: LayoutBox) -> bool:
     return not _NAMES.isdisjoint(names.split())
 
 
-def is_undisplayed(style: str | None) -> bool:
+def has_display_none(style: str | None) -> bool:
     return style is not None and "display:none" in style.replace(" ", "")

@@ -1,4 +1,4 @@
-"""A small network in which blocks and the regions around them inform each other."""
+"""The network that picks a page's main text. Blocks and their regions exchange messages."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -16,7 +16,7 @@ PATH_SCALE = 0.25
 
 
 class MainTextEnsemble:
-    """NumPy twins of the network in training/main_text_network.py, which run in step.
+    """Several networks from `training/main_text_network.py`, run together in NumPy.
 
     The first axis of every array is the network. They share their vocabularies.
     """
@@ -31,12 +31,12 @@ class MainTextEnsemble:
         }
 
     def choose(self, page: BlockFeatures) -> list[bool]:
-        """The likeliest blocks, as many as give the best expected F1. That is at least one."""
+        """Keep the likeliest blocks: as many as give the best expected F1, and at least one."""
         with one_thread():
             scores = self._score(page)
-        chances = (1 + np.tanh(scores / 2)) / 2
+        probabilities = (1 + np.tanh(scores / 2)) / 2
         order, sizes = (-scores).argsort(), page.weights**2
-        wanted = chances * sizes
+        wanted = probabilities * sizes
         expected = wanted[order].cumsum() / (sizes[order].cumsum() + wanted.sum())
         kept: list[bool] = (scores >= scores[order[expected.argmax()]]).tolist()
         return kept
@@ -59,7 +59,7 @@ class MainTextEnsemble:
             above, below = means[:, region_count:-count], means[:, -count:]
             regions = self._layer(f"up.{step}", regions, inside, inside - inside[:, :1])
             around = blocks.take(neighbours, 1, mode="clip").reshape(len(blocks), count, -1)
-            home, path = regions.take(page.homes, 1), path_sums(regions)
+            home, path = regions.take(page.block_regions, 1), path_sums(regions)
             blocks += self._layer(f"down.{step}", blocks, home, path, around, above, below)
         scores: Floats = (blocks @ self._weights["verdict.weight"])[:, :, 0]
         scores += self._weights["verdict.bias"]
@@ -78,7 +78,7 @@ def trained_ensemble() -> MainTextEnsemble:
         return MainTextEnsemble(dict(arrays))
 
 
-def _running(rows: Floats) -> Floats:
+def _prefix_sums(rows: Floats) -> Floats:
     """Sums of the first 0, 1, 2... rows."""
     sums = np.zeros((len(rows), rows.shape[1] + 1, rows.shape[2]), np.float32)
     # NumPy adds one number at a time here, and a complex number is two.
@@ -88,7 +88,7 @@ def _running(rows: Floats) -> Floats:
 
 def _bags(vectors: Floats, places: Integers, owners: Integers, count: int) -> Floats:
     bounds = owners.searchsorted(np.arange(count + 1))
-    sums = _running(vectors.take(places, 1)).take(bounds, 1)
+    sums = _prefix_sums(vectors.take(places, 1)).take(bounds, 1)
     scale = np.sqrt(np.maximum(bounds[1:] - bounds[:-1], 1), dtype=np.float32)
     bags: Floats = (sums[:, 1:] - sums[:, :-1]) / scale[:, None]
     return bags
@@ -101,7 +101,7 @@ def _averager(weights: Floats, starts: Integers, ends: Integers) -> Callable[[Fl
     scale = (1 / (totals[ends] - totals[starts])).astype(np.float32)[:, None]
 
     def average(blocks: Floats) -> Floats:
-        sums = _running(blocks * weights[:, None])
+        sums = _prefix_sums(blocks * weights[:, None])
         means = sums.take(ends, 1)
         means -= sums.take(starts, 1)
         means *= scale
@@ -118,7 +118,7 @@ def _path_summer(page: BlockFeatures) -> Callable[[Floats], Floats]:
 
     def path_sums(regions: Floats) -> Floats:
         changes = np.concatenate([regions, -regions], axis=1).take(order, 1)
-        sums: Floats = _running(changes).take(passed, 1) * PATH_SCALE
+        sums: Floats = _prefix_sums(changes).take(passed, 1) * PATH_SCALE
         return sums
 
     return path_sums

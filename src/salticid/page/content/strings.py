@@ -80,7 +80,7 @@ def _steps(totals: Integers) -> Integers:
 
 
 def look_up(vocabulary: Keys, words: tuple[Keys, Integers]) -> tuple[Integers, Integers]:
-    """The known words' places in a sorted vocabulary, and their owners."""
+    """The indexes of the known words in a sorted vocabulary, and the string that each is from."""
     keys, owners = words
     places = vocabulary[:-1].searchsorted(keys)
     known = vocabulary[places] == keys

@@ -131,7 +131,7 @@ def _complete_day(text: str) -> str | None:
 
 
 def _fullest(readings: Iterator[FoundDate]) -> FoundDate | None:
-    """In "#12 May 3, 2020", the 12 is no day."""
+    """The most complete of overlapping readings: in "#12 May 3, 2020", 12 is not the day."""
     first = next(readings, None)
     if first is None or not first.rough:
         return first

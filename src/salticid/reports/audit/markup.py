@@ -1,4 +1,4 @@
-"""What an audit needs of a page's markup, beyond what a crawl keeps."""
+"""Inspect a page's markup for the audit: malformed, hidden and insecure links."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from salticid.page.document import Document
 
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]{0,30}):", re.IGNORECASE)
 # These parse, but never lead where their author meant.
-_SLIPS = re.compile(
+_TYPOS = re.compile(
     r"\s*(?:https?//|(?:htp|htt|ttp|hhttp|htttp|htpp)s?://|https?://https?[:/]"
     r"|www\.[\w-]+\.[a-z]{2,}(?<!\.html)(?<!\.htm)(?:/|$))",
     re.IGNORECASE,
@@ -21,8 +21,8 @@ _LOADED = (
     "img[src],script[src],iframe[src],audio[src],video[src],source[src],embed[src],"
     "link[rel~=stylesheet][href],form[action]"
 )
-_UNSEEN = re.compile(r"display:none|visibility:hidden|opacity:0(?![.\d])")
-_PUSHED_AWAY = re.compile(r"(?:left|top|text-indent):-\d{4}|font-size:[01](?:px|pt)?(?:;|$)")
+_INVISIBLE = re.compile(r"display:none|visibility:hidden|opacity:0(?![.\d])")
+_OFF_SCREEN = re.compile(r"(?:left|top|text-indent):-\d{4}|font-size:[01](?:px|pt)?(?:;|$)")
 _ANCESTORS_CHECKED = 3
 
 
@@ -37,6 +37,8 @@ class ExternalAnchor(NamedTuple):
 
 @dataclass
 class MarkupFindings:
+    """What the audit needs from one page's markup, beyond what a crawl stores."""
+
     schemes: Counter[str] = field(default_factory=Counter)
     malformed: list[str] = field(default_factory=list)
     outward: list[ExternalAnchor] = field(default_factory=list)
@@ -66,7 +68,7 @@ def inspect_markup(document: Document) -> MarkupFindings:
 def _read_link(document: Document, node: LexborNode, found: MarkupFindings) -> None:
     written = node.attrs.sget("href")
     url = document.target(written)
-    if _SLIPS.match(written) or (url is None and resolve(document.base_url, written) is None):
+    if _TYPOS.match(written) or (url is None and resolve(document.base_url, written) is None):
         found.malformed.append(written[:200])
     elif url:
         found.schemes[url.partition(":")[0]] += 1
@@ -78,7 +80,10 @@ def _read_link(document: Document, node: LexborNode, found: MarkupFindings) -> N
 
 
 def _hidden_by(link: LexborNode) -> str | None:
-    """The style that hides a link for good. What has a name, a script may show: a menu or a tab."""
+    """The style that hides a link permanently.
+
+    An element with a class or an id does not count: a script may show it, as a menu or a tab.
+    """
     node: LexborNode | None = link
     for _ in range(_ANCESTORS_CHECKED + 1):
         if node is None or node.tag in ("body", "html"):
@@ -86,7 +91,7 @@ def _hidden_by(link: LexborNode) -> str | None:
         attributes = node.attributes
         style = "".join((attributes.get("style") or "").lower().split())
         is_named = any(name != "style" for name in attributes.keys() - {"href", "rel", "target"})
-        if hiding := _PUSHED_AWAY.search(style) or _UNSEEN.search(style):
+        if hiding := _OFF_SCREEN.search(style) or _INVISIBLE.search(style):
             is_undone = hiding[0].startswith("font-size") and node != link
             return None if is_named or is_undone else style[:80]
         node = node.parent

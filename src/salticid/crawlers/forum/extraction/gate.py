@@ -70,7 +70,7 @@ def _inner_links(document: Document) -> list[str]:
     host = document.url.partition("//")[2].partition("/")[0].removeprefix("www.")
     references = [
         mark.node.attributes.get("href") or ""
-        for mark in layout.marks
+        for mark in layout.spans
         if mark.tag == "a" and is_content[bisect_right(ends, mark.start)]
     ]
     return [each for each in references[:_MOST_LINKS] if "//" not in each[:8] or host in each]
