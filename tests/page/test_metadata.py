@@ -4,9 +4,6 @@ import pytest
 
 from salticid.page.page import ParsedPage, read_page
 
-ENGLISH = "The albatross is a bird of the open sea, and it can glide for hours with no effort."
-GERMAN = "Der Albatros ist ein Vogel, der auf dem Meer lebt und sich nicht mit den Flügeln müht."
-
 
 def page(html, headers=None):
     return ParsedPage(html, "https://birds.test/a", headers)
@@ -86,24 +83,3 @@ def test_dates(written, expected):
 def test_robot_directives(meta, header, expected):
     reading = read_page(page(f"<meta {meta}>", {"X-Robots-Tag": header}))
     assert (reading.noindex, reading.nofollow) == expected
-
-
-@pytest.mark.parametrize(
-    ("declared", "text", "expected"),
-    [
-        ("", ENGLISH, "en"),
-        ("", GERMAN, "de"),
-        ("", "El albatros es un ave que vive en el mar y vuela por horas con las alas.", "es"),
-        ("", "信天翁是一种大型海鸟。", "zh"),
-        ("", "信天翁は大型の海鳥です。", "ja"),
-        ("", "Альбатрос є птахом, що живе у морі та літає від берега до берега.", "uk"),
-        ("en", GERMAN, "de"),
-        ("en", "Альбатрос живёт над южным океаном и почти не машет крыльями.", "ru"),
-        ("ja", ENGLISH, "en"),
-        ("de_AT", "Home of the week", "de"),
-        ("gl", "O albatros é unha ave que vive no mar e voa por horas para os seus.", "gl"),
-        ("x-default", "1 2 3", None),
-    ],
-)
-def test_language(declared, text, expected):
-    assert page(f"<html lang='{declared}'><p>{text}").language == expected

@@ -1,39 +1,48 @@
-"""A page's language: what it declares, unless a sample of its text plainly says otherwise."""
+"""A page's language: the declared one, unless it is missing or the text plainly contradicts it.
+
+py3langid identifies the text. Its model takes most of a second to load and holds 75 MB, so it is
+not asked about text that is plainly English, too short to tell, or in keeping with its declaration.
+"""
 
 import re
-from bisect import bisect
-from collections import Counter
-
-from salticid.page.language_clues import COMMON_WORDS, SCRIPTS
+from functools import cache
+from typing import Any
 
 _SAMPLE = 300
-_LEAST_WORDS = 3
-_LEAST_ENGLISH_WORDS = 2
-_LEAST_WORDS_TO_OVERRULE = 5
+_NOT_LATIN_SHARE = 0.25
 _LEAST_LETTERS_TO_OVERRULE = 40
+_LEAST_PROSE = 5
+_LEAST_PROSE_TO_OVERRULE = 8
 _CODE = re.compile(r"\s*([a-z]{2})(?![a-z])")
-_RENAMED = {"iw": "he", "in": "id", "nb": "no", "nn": "no", "jp": "ja"}
-_WORDS = {language: frozenset(words.split()) for language, words in COMMON_WORDS.items()}
-_SCRIPT_STARTS = [start for start, _ in SCRIPTS]
+# Obsolete or mistaken codes, and the model's codes for varieties that ISO 639-1 does not name.
+_ALIASES = {
+    "iw": "he", "in": "id", "nb": "no", "nn": "no", "jp": "ja",
+    "ary": "ar", "arz": "ar", "pcm": "en", "wuu": "zh", "yue": "zh",
+}  # fmt: skip
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7af]")
-_IN_OTHER_SCRIPTS = {language for _, languages in SCRIPTS for language in languages.split()}
+_NOT_LATIN_CODES = (
+    "am ar as be bg bn bo dz el fa gu he hi hy ja ka kk km kn ko ku ky lo mk ml mn mr my ne or pa"
+    " ps ru sa sd si sr ta te tg th ti tt ug uk ur yi zh"
+)
+_NOT_LATIN_LANGUAGES = frozenset(_NOT_LATIN_CODES.split())
+_ENGLISH_WORDS = "the of and that with are this from it you be have not or which your we"
+# These are words of other languages too.
+_SHARED_WORDS = "to in is for was on by as at an my"
+_ONLY_ENGLISH = frozenset(_ENGLISH_WORDS.split())
+_ENGLISH = _ONLY_ENGLISH.union(_SHARED_WORDS.split())
 
 
 def language_of(text: str, declared: str | None = None) -> str | None:
     """An ISO 639-1 code, or None where there is too little to go on."""
     code = _CODE.match((declared or "").lower())
-    declared = _RENAMED.get(code[1], code[1]) if code else None
-    sample = _sample(text).lower()
-    letters = [] if sample.isascii() else _NOT_LATIN.findall(sample)
-    if 3 * len(letters) <= len(sample) - sample.count(" "):
-        return _by_words(sample, declared)
-    languages = _writers(letters)
-    if not languages or declared in languages:
+    declared = _ALIASES.get(code[1], code[1]) if code else None
+    sample = _sample(text)
+    letters = 0 if sample.isascii() else len(_NOT_LATIN.findall(sample))
+    if letters <= _NOT_LATIN_SHARE * (len(sample) - sample.count(" ")):
+        return _in_latin_script(sample, declared)
+    if declared in _NOT_LATIN_LANGUAGES or (declared and letters < _LEAST_LETTERS_TO_OVERRULE):
         return declared
-    if declared and len(letters) < _LEAST_LETTERS_TO_OVERRULE:
-        return declared
-    words = set(sample.split())
-    return max(languages, key=lambda language: len(words.intersection(_WORDS.get(language, ()))))
+    return _identify(sample) or declared
 
 
 def _sample(text: str) -> str:
@@ -43,24 +52,33 @@ def _sample(text: str) -> str:
     return " ".join(text[start : start + _SAMPLE] for start in (0, third, 2 * third))
 
 
-def _writers(letters: list[str]) -> list[str]:
-    """The languages that are written in the commonest script among the letters."""
-    scripts = Counter(SCRIPTS[bisect(_SCRIPT_STARTS, letter) - 1][1] for letter in letters)
-    # Japanese is often mostly Chinese characters.
-    return ["ja"] if 10 * scripts["ja"] > len(letters) else scripts.most_common(1)[0][0].split()
-
-
-def _by_words(sample: str, declared: str | None) -> str | None:
-    words = set(sample.split())
-    support = len(words.intersection(_WORDS.get(declared or "", ())))
-    if support >= _LEAST_WORDS_TO_OVERRULE:
+def _in_latin_script(sample: str, declared: str | None) -> str | None:
+    words = sample.lower().split()
+    english = len(_ENGLISH.intersection(words))
+    # It takes more English to overrule a declaration.
+    least_words, least_share = (2, 0.04) if declared in (None, "en") else (5, 0.08)
+    may_be_english = english >= least_words
+    if may_be_english and sum(map(_ONLY_ENGLISH.__contains__, words)) >= least_share * len(words):
+        return "en"
+    if not may_be_english and declared not in (None, "en") and declared not in _NOT_LATIN_LANGUAGES:
         return declared
-    hits = {language: len(words & common) for language, common in _WORDS.items()}
-    best = max(hits, key=hits.__getitem__)
-    if declared is None:
-        least = _LEAST_ENGLISH_WORDS if best == "en" else _LEAST_WORDS
-        return best if hits[best] >= least else None
-    # A language that has no list here may share words with one that has. English is safe.
-    comparable = declared in _WORDS or declared in _IN_OTHER_SCRIPTS or best == "en"
-    is_plain = hits[best] >= max(_LEAST_WORDS_TO_OVERRULE, 3 * support)
-    return best if comparable and is_plain else declared
+    # Names, numbers and code would mislead the model, so only words in lower case count as prose.
+    prose = sum(word.isalpha() and word.islower() for word in sample.split())
+    if declared:
+        is_enough = prose >= max(_LEAST_PROSE_TO_OVERRULE, len(words) / 3)
+        return (_identify(sample, least_confidence=0.8) if is_enough else None) or declared
+    identified = _identify(sample) if prose >= _LEAST_PROSE else None
+    return identified or ("en" if may_be_english else None)
+
+
+def _identify(sample: str, least_confidence: float = 0.4) -> str | None:
+    code, confidence = _model().classify(sample)
+    code = _ALIASES.get(code, code)
+    return code if len(code) == 2 and confidence >= least_confidence else None
+
+
+@cache
+def _model() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
