@@ -105,7 +105,7 @@ def test_accents_in_a_url_survive_each_encoding(saved, encoding):
 
 
 def test_a_cell_may_be_longer_than_the_csv_module_allows(saved):
-    assert read_seeds(saved(f'url,text\n{A},"{"word " * 40_000}"\n{B},')) == SEEDS
+    assert read_seeds(saved(f'url,text\n{A},"{"word " * 40_000}"\n"{B}",')) == SEEDS
 
 
 def test_links_that_cannot_be_crawled_are_counted(saved, caplog):
