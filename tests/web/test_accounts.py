@@ -2,7 +2,7 @@ import pytest
 from fastapi import HTTPException
 from web.harness import PASSWORD
 
-from salticid.web.throttle import WINDOW_SECONDS, Throttle
+from salticid.web.throttle import WINDOW_SECONDS, LoginThrottle
 
 PUBLIC = {("post", "/api/accounts"), ("post", "/api/session"), ("delete", "/api/session")}
 
@@ -85,7 +85,7 @@ def test_guessing_is_throttled(server, client):
 
 def test_the_throttle_spares_other_addresses_and_lifts_in_time():
     now = 0
-    throttle = Throttle(lambda: now)
+    throttle = LoginThrottle(lambda: now)
     for number in range(20):
         throttle.admit("there", f"name {number}")
     with pytest.raises(HTTPException, match="15 minutes"):

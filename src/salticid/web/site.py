@@ -10,7 +10,7 @@ from salticid.api.membership import Membership
 from salticid.web.crawler import Crawler
 from salticid.web.reach import Reach
 from salticid.web.slow_reports import SlowReports
-from salticid.web.throttle import Throttle
+from salticid.web.throttle import LoginThrottle
 
 
 class Site:
@@ -24,7 +24,7 @@ class Site:
         self.live_searches: set[Event] = set()
         """What stops each one that is running."""
         self.reports = SlowReports(collection, house)
-        self.throttle = Throttle()
+        self.throttle = LoginThrottle()
         # Only the terminal shows it, so that the first stranger to come cannot become the owner.
         self.owner_key = secrets.token_urlsafe(16)
         # Cookies ignore ports, and one machine may serve several collections.

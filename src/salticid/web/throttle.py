@@ -22,7 +22,7 @@ class _Attempt(NamedTuple):
     name: str
 
 
-class Throttle:
+class LoginThrottle:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._attempts: deque[_Attempt] = deque()
