@@ -13,10 +13,11 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 
+from salticid import Page
 from salticid.core.errors import UnreadableError
 from salticid.ml.simhash import fingerprint
 from salticid.page import pdf_process
-from salticid.page.page import ParsedPage, read_page
+from salticid.page.page import read_page
 from salticid.page.pdf import read_pdf
 
 MOST_MEMORY = 1_500_000_000
@@ -114,8 +115,8 @@ def read(shape: str, size: int) -> tuple[float, int, bool]:
     """CPU seconds, peak megabytes, and whether the page was refused."""
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
     pdf_process.read_pdf_in_subprocess = read_pdf  # in this process, so that it is measured
-    read_page(ParsedPage(FORUM + STYLED, URL))
-    page = ParsedPage(SHAPES[shape](size), URL)
+    read_page(Page(FORUM + STYLED, URL))
+    page = Page(SHAPES[shape](size), URL)
     started, is_refused = time.process_time(), False
     try:
         fingerprint(read_page(page).text)

@@ -1,4 +1,4 @@
-"""All the figures of docs/methods/performance.md, and its plot: python performance.py SHARED [PART...]
+"""The figures of docs/methods/performance.md, and its plot: python performance.py SHARED [PART...]
 
 The peers are installed into `peers/.venv`. It takes about 15 minutes, on a machine that does
 nothing else. Each part prints a line of JSON.

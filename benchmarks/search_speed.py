@@ -20,6 +20,7 @@ from salticid.core.crawl import Rating
 from salticid.core.fetch import Response
 from salticid.core.page import Link, PageContent
 from salticid.core.url import url_key
+from salticid.crawlers import registry
 from salticid.store.folder import writing
 from salticid.store.pages import Placement
 
@@ -35,7 +36,7 @@ def address(number):
 
 
 def fill(folder, articles, numbers, chance):
-    with writing(folder, create=True) as store:
+    with writing(folder, create_with=registry.TABLES) as store:
         for number in numbers:
             title, text = chance.choice(articles)
             start = chance.randrange(max(1, len(text) - TEXT_LENGTH))

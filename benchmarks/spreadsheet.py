@@ -16,8 +16,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import salticid
+from salticid.crawlers.registry import EXPORTS
 from salticid.demo import forum
-from salticid.export.writer import TABLES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from crawlers.databases.apps import Selects, listings
@@ -86,7 +86,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         collection = salticid.Collection(Path(name, "collection"))
         collect(collection)
-        files = [Path(name, f"{what}.csv") for what in TABLES]
+        files = [Path(name, f"{what}.csv") for what in EXPORTS]
         for path in files:
             collection.export(path.stem, path)
         control = Path(name, "control.csv")

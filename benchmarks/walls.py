@@ -15,24 +15,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from salticid import Page
 from salticid.core.blocking import LOGIN
 from salticid.core.errors import UnreadableError
-from salticid.page.blocking import wall_in
 from salticid.page.blocking.addresses import names_login
-from salticid.page.blocking.notice import LONGEST_WALL
-from salticid.page.page import ParsedPage
+from salticid.page.blocking.detection import find_block_page
+from salticid.page.blocking.notice import LONGEST_BLOCK_PAGE
 
 
-def pages_in(source: Path) -> Iterator[ParsedPage]:
+def pages_in(source: Path) -> Iterator[Page]:
     if source.is_dir():
         for path in sorted(source.rglob("*.html")):
-            yield ParsedPage(path.read_bytes(), f"http://docs.test/{path.relative_to(source)}")
+            yield Page(path.read_bytes(), f"http://docs.test/{path.relative_to(source)}")
         return
     with lzma.open(source, "rt", encoding="utf-8") as lines:
         for record in map(json.loads, lines):
             html = record.get("html") or record.get("body")
             if html and record.get("status", 200) == 200:
-                yield ParsedPage(html, record["url"], record.get("headers"))
+                yield Page(html, record["url"], record.get("headers"))
 
 
 def main() -> None:
@@ -41,13 +41,13 @@ def main() -> None:
     for source in map(Path, sys.argv[1:]):
         for page in pages_in(source):
             try:
-                size = "long" if len(page.text) > LONGEST_WALL else "short"
+                size = "long" if len(page.text) > LONGEST_BLOCK_PAGE else "short"
             except UnreadableError:
                 continue
             if size == "short":
                 _ = page.links  # a crawl has read them by then
             started = time.perf_counter()
-            wall = wall_in(page)
+            wall = find_block_page(page)
             seconds[size].append(time.perf_counter() - started)
             if wall and wall.reason == LOGIN and names_login(page.url):
                 counts["login pages"] += 1

@@ -37,14 +37,14 @@ class Recorder:
             self.note_pages(crawl, weight=0.3)
 
     def note_pages(self, crawl: Crawl, weight: float) -> None:
-        judge = crawl.strategy._judge
+        judge = crawl.scorer._judge
         if not judge.keys:
             return
         truth = np.array([key in crawl.task.relevant for key in judge.keys], float)
         weight /= max(len(truth), 100)
-        alone = crawl.strategy._topic.features(judge.pages)
+        alone = crawl.scorer._topic.features(judge.pages)
         together = judge.features(judge.keys, judge.pages, judge.edges)
-        own_kind = crawl.strategy._topic.wording.kind
+        own_kind = crawl.scorer._topic.wording.kind
         if own_kind == "subject" and crawl.task.web.name != "wiki":
             weight *= RULE_LABELLED
         for kind, share in PAGE_WEIGHTS[own_kind].items():
@@ -58,12 +58,12 @@ class Recorder:
             return
         ranks = {int(len(queue) ** self._chance.random()) - 1 for _ in range(60)}
         chosen = [queue[rank] for rank in ranks]
-        strategy = crawl.strategy
-        links = load_evidence(strategy._topic, chosen)
-        features = strategy._ranker.features(links, strategy._memory.nodes(c.key for c in chosen))
+        scorer = crawl.scorer
+        links = load_evidence(scorer._topic, chosen)
+        features = scorer._ranker.features(links, scorer._memory.nodes(c.key for c in chosen))
         relevant = np.array([candidate.key in crawl.task.relevant for candidate in chosen])
         as_hub = np.array([_worth_as_hub(crawl, candidate.key) for candidate in chosen])
-        for kind, weight in LINK_WEIGHTS[strategy._topic.wording.kind].items():
+        for kind, weight in LINK_WEIGHTS[scorer._topic.wording.kind].items():
             worth = OWN_SHARE[kind] * relevant + (1 - OWN_SHARE[kind]) * as_hub
             self.batches[f"link_{kind}"].append(Batch.of(features, worth, weight))
 

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from salticid import Page
 from salticid.core.crawl import FIRST, Candidate, FetchedPage, StoredPage
 from salticid.core.page import Link, PageContent
 from salticid.core.url import url_key
-from salticid.engine.scorer import Scorer
-from salticid.page.page import ParsedPage, read_page
+from salticid.crawlers.topic.scorer import TopicScorer
+from salticid.page.page import read_page
 
 TOPICS_FILE = Path(__file__).with_name("topics.json")
 
@@ -53,7 +54,7 @@ class Web:
         self.name = folder.name
         with lzma.open(folder / "pages.jsonl.xz", "rt", encoding="utf-8") as lines:
             records = map(json.loads, lines)
-            readings = [read_page(ParsedPage(r["body"], r["url"], r["headers"])) for r in records]
+            readings = [read_page(Page(r["body"], r["url"], r["headers"])) for r in records]
         self.order = [url_key(reading.url) for reading in readings]
         self.pages = dict(zip(self.order, readings, strict=True))
         self.targets = {
@@ -88,9 +89,9 @@ class Web:
 class Crawl:
     """Drives a strategy as the engine does."""
 
-    def __init__(self, task: Task, strategy: Scorer) -> None:
+    def __init__(self, task: Task, scorer: TopicScorer) -> None:
         self.task = task
-        self.strategy = strategy
+        self.scorer = scorer
         self.queue: dict[int, Candidate] = {}
         self.requested: set[int] = set()
         self.stored: list[StoredPage] = []
@@ -101,20 +102,20 @@ class Crawl:
 
     def run(self, after_rerank: Callable[["Crawl"], None] = lambda _: None) -> None:
         while self.queue and len(self.requested) < self.task.budget:
-            room = min(self.strategy.width(), self.task.budget - len(self.requested))
+            room = min(self.scorer.max_concurrency(), self.task.budget - len(self.requested))
             batch = nlargest(room, self.queue.values(), key=lambda candidate: candidate.score)
             for candidate in batch:
                 self.requested.add(self.queue.pop(candidate.key).key)
             for candidate in batch:
                 self._fetch(candidate)
-            if self.strategy.rerank_due():
-                self.strategy.rerank([each for each in self.queue.values() if each.score < FIRST])
+            if self.scorer.rerank_due():
+                self.scorer.rerank([each for each in self.queue.values() if each.score < FIRST])
                 after_rerank(self)
 
     def _fetch(self, candidate: Candidate) -> None:
         key, task = candidate.key, self.task
         if key in task.missing or key not in task.web.pages:
-            self.strategy.miss(candidate)
+            self.scorer.miss(candidate)
             return
         reading, targets = task.read(key)
         leads = []
@@ -123,15 +124,15 @@ class Crawl:
                 found = Candidate(target, link.url, candidate.depth + 1, key, anchor=link.text)
                 if self.queue.setdefault(target, found).score < FIRST:
                     leads.append((link, self.queue[target]))
-        verdict = self.strategy.observe(FetchedPage(candidate, reading, leads, targets))
+        verdict = self.scorer.rate(FetchedPage(candidate, reading, leads, targets))
         self.stored.append(
-            StoredPage(key, reading.url, reading.title, reading.text, verdict.lesson)
+            StoredPage(key, reading.url, reading.title, reading.text, verdict.training_record)
         )
         if key in task.examples:
-            self.strategy.teach(self.stored[-1], task.examples[key])
+            self.scorer.teach(self.stored[-1], task.examples[key])
 
     def figures(self) -> dict[str, float]:
-        verdicts = zip(self.stored, self.strategy.judge(self.stored), strict=True)
+        verdicts = zip(self.stored, self.scorer.judge(self.stored), strict=True)
         called = {page.key for page, verdict in verdicts if verdict.relevance >= 0.5}
         found = self.task.relevant & {page.key for page in self.stored}
         return {

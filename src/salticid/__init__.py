@@ -8,17 +8,22 @@ from salticid.core.version import __version__
 
 if TYPE_CHECKING:
     from salticid.api.collection import Collection
-    from salticid.api.pages import Page, analyze, inspect
+    from salticid.api.pages import analyze, inspect
     from salticid.core.progress import Progress
+    from salticid.crawlers.page import Page
+    from salticid.engine.crawler import Crawler
+    from salticid.engine.request import Request
     from salticid.mcp.server import serve_mcp
     from salticid.search.results import Hit, Results
     from salticid.web.server import serve
 
 __all__ = [
     "Collection",
+    "Crawler",
     "Hit",
     "Page",
     "Progress",
+    "Request",
     "Results",
     "SalticidError",
     "UsageError",
@@ -32,9 +37,11 @@ __all__ = [
 # Imported on first use, so that `salticid --help` loads none of the heavy libraries.
 _HOMES = {
     "Collection": "api.collection",
+    "Crawler": "engine.crawler",
     "Hit": "search.results",
-    "Page": "api.pages",
+    "Page": "crawlers.page",
     "Progress": "core.progress",
+    "Request": "engine.request",
     "Results": "search.results",
     "analyze": "api.pages",
     "inspect": "api.pages",

@@ -8,7 +8,7 @@ from salticid.core import limits
 TABLE = Path(__file__).parents[2] / "docs" / "limits.md"
 UNITS = {"": 1, "s": 1, "KiB": 1024, "MB": limits.MEGABYTE}
 
-# By the words that open each row. A bare name is in model/limits.py.
+# By the words that open each row. A bare name is in core/limits.py.
 ROWS = {
     "A page,": ["PAGE_BYTES"],
     "A PDF,": ["DOCUMENT_BYTES"],
@@ -22,12 +22,12 @@ ROWS = {
     "A wait": ["net.politeness:LONGEST_WAIT"],
     "Redirects": ["REDIRECTS", "engine.robots:_REDIRECTS"],
     "Characters in a URL": ["URL_LENGTH"],
-    "Parameters": ["strategy.traps:_MOST_PARAMETERS", "strategy.traps:_MOST_REPEATS"],
+    "Parameters": ["engine.traps:_MOST_PARAMETERS", "engine.traps:_MOST_REPEATS"],
     "URLs in a sitemap": ["SITEMAP_URLS", "SITEMAPS_PER_RUN"],
     "Cookies": ["net.cookies:_MOST_PER_SITE"],
     "Links": ["page.links:MAX_LINKS"],
     "Tags": ["page.parser_guard:MAX_TAGS"],
-    "Tags on a page that": ["page.forum.gate:MAX_TAGS"],
+    "Tags on a page that": ["crawlers.forum.extraction.gate:MAX_TAGS"],
     "Nesting": [
         "page.parser_guard:MAX_DEPTH",
         "page.parser_guard:MAX_ATTRIBUTES",
@@ -41,9 +41,9 @@ ROWS = {
     "Requests of one": ["net.browser.limits:REQUESTS", "net.browser.limits:BYTES"],
     "A page's time": ["net.browser.limits:SCRIPT_SECONDS", "net.browser.limits:WHOLE_SECONDS"],
     "Characters in a query": ["QUERY_LENGTH", "search.syntax:_MOST_WORDS"],
-    "A seed list": ["model.files:USER_FILE_BYTES"],
+    "A seed list": ["core.files:USER_FILE_BYTES"],
     "Characters in a CSV cell": ["export.spreadsheet:CELL_CHARACTERS"],
-    "Workers": ["model.settings:MOST_WORKERS"],
+    "Workers": ["core.settings:MOST_WORKERS"],
 }
 
 

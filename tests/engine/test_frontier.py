@@ -19,7 +19,7 @@ ANY_HOST, SCORES = st.sampled_from(HOSTS), st.integers(-5, 30)
 
 
 class FixedScores(Scorer):
-    def appraise(self, candidates):
+    def score_all(self, candidates):
         pass
 
     def rerank(self, candidates):
@@ -32,7 +32,7 @@ class FrontierMachine(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.db = sqlite3.connect(":memory:", isolation_level=None)
-        schema.create(self.db)
+        schema.create(self.db, "")
         self.queued, self.settled = {}, {}
         self.committed = {}, {}
         self.met = []

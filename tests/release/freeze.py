@@ -12,7 +12,7 @@ from pathlib import Path
 
 from release.sample import FORUM, MARKS, make_sample
 
-from salticid.export.writer import TABLES
+from salticid.crawlers.registry import EXPORTS
 from salticid.store.schema import FORMAT
 
 ARCHIVES = Path(__file__).with_name("formats")
@@ -21,7 +21,7 @@ _NOT_STORED = ("collection", "bytes", "index_pending", "embedding_pending")
 
 def contents(collection):
     """What is stored, as the public calls give it. A better version may change no part of it."""
-    exports = {name: list(collection.records(name)) for name in TABLES}
+    exports = {name: list(collection.records(name)) for name in EXPORTS}
     # The choice of an answer is worked out anew each time.
     exports["qa"] = [{"question_url": row["question_url"]} for row in exports["qa"]]
     status = collection.status()

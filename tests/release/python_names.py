@@ -27,7 +27,7 @@ RESULTS = {
 }
 # The crawls work on these same objects. What only they need is no part of the promise.
 _INTERNAL = {
-    salticid.Page: {"document", "forum", "forum_view"},
+    salticid.Page: {"document", "forum", "forum_view", "is_discussion"},
     Post: {"anchor", "date_order_guessed"},
     Form: {"context", "signature", "text"},
 }

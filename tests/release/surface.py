@@ -11,7 +11,7 @@ from release.sample import ORIGIN
 import salticid
 from salticid.api.crawl_spec import ServerSettings
 from salticid.cli.app import app
-from salticid.export.writer import TABLES
+from salticid.crawlers.registry import EXPORTS
 from salticid.mcp.server import create_server
 from salticid.web.app import create_app
 from salticid.web.reach import Reach
@@ -26,7 +26,7 @@ def describe(sample):
     sections = {
         "Python": _python(),
         "Reports, as dictionaries and as --json": _reports(collection),
-        "Exports": (_listed(name, table.fields) for name, table in TABLES.items()),
+        "Exports": (_listed(name, table.fields) for name, table in EXPORTS.items()),
         "Commands": _commands(),
         "JSON API": _api(collection),
         "Web pages": _pages(),

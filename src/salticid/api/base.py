@@ -1,6 +1,5 @@
 """What every part of `Collection` stands on."""
 
-import logging
 import os
 from collections.abc import Mapping, Set
 from pathlib import Path
@@ -9,9 +8,6 @@ from salticid.store import folder
 from salticid.store.faults import storage_faults
 
 StrPath = str | os.PathLike[str]
-
-# Without a handler, Python prints warnings to standard error, so a download is never silent.
-notify = logging.getLogger("salticid").warning
 
 
 def default_path() -> Path:

@@ -7,14 +7,13 @@ from typing import Any, BinaryIO, Self
 
 from salticid.api.base import StrPath
 from salticid.api.crawling import Crawling
-from salticid.api.databases import Databases
-from salticid.api.forums import Forums
 from salticid.api.reports import Reports
 from salticid.api.searching import Searching
 from salticid.core.crawl import RELEVANT
 from salticid.core.errors import UsageError
 from salticid.core.url import typed_url
-from salticid.export.writer import export, table_named
+from salticid.crawlers.registry import export_named
+from salticid.export.writer import export
 from salticid.reports.changes import history, latest_changes
 from salticid.reports.status import status
 from salticid.reports.why import why
@@ -22,7 +21,7 @@ from salticid.store.folder import Store, reading
 from salticid.store.pages import PageFilter
 
 
-class Collection(Crawling, Forums, Databases, Searching, Reports):
+class Collection(Crawling, Searching, Reports):
     """A collection's folder, which the first crawl makes. Calls may come from any thread.
 
     Without a path, it is `$SALTICID_COLLECTION`, or else `./collection`.
@@ -68,7 +67,7 @@ class Collection(Crawling, Forums, Databases, Searching, Reports):
         unique: bool = False,
     ) -> Iterator[dict[str, Any]]:
         """The records of an export, one at a time."""
-        table = table_named(what)
+        table = export_named(what)
         with reading(self.path) as store:
             yield from table.records(store, _filter(store, relevant, min_relevance, unique))
 
@@ -83,7 +82,7 @@ class Collection(Crawling, Forums, Databases, Searching, Reports):
         unique: bool = False,
     ) -> int:
         """Write an export, and return its count. The default format follows the file's ending."""
-        table = table_named(what)
+        table = export_named(what)
         destination = Path(output) if isinstance(output, str | PathLike) else output
         with reading(self.path) as store:
             wanted = _filter(store, relevant, min_relevance, unique)
@@ -95,9 +94,9 @@ def _filter(store: Store, relevant: bool, least: float | None, unique: bool) -> 
         raise UsageError(f"--min-relevance must be from 0 to 1, not {least}")
     if relevant:
         least = max(least or 0.0, RELEVANT)
-    if least is not None and store.topic is None:
+    if least is not None and not store.has_relevance:
         raise UsageError(
             f"{store.folder} has no topic, so nothing has a relevance; "
-            "leave the filter out, or give it a topic with `crawl --topic`"
+            "leave the filter out, or crawl with a --topic"
         )
     return PageFilter(least, unique)

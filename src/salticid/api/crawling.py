@@ -1,23 +1,55 @@
-"""`Collection.crawl` and `Collection.mark`."""
+"""The calls of `Collection` that crawl: `crawl`, `stream`, `run`, `forum` and `forms`."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from salticid.api.base import Base, StrPath, notify
+from salticid.api.base import Base, StrPath, refuse_others
 from salticid.api.options import CrawlOptions, several
 from salticid.core.errors import BusyError, SalticidError, UsageError
+from salticid.core.log import notify
+from salticid.core.page import Link
 from salticid.core.progress import Progress
 from salticid.core.seeds import read_seeds
 from salticid.core.text import checked_topic
 from salticid.core.url import typed_url, url_key
-from salticid.store.folder import DATABASE, reading, writing
+from salticid.crawlers import registry
+from salticid.crawlers.databases.export import form_record, result_record
+from salticid.crawlers.databases.store import Forms
+from salticid.crawlers.page import Page
+from salticid.engine.crawler import Crawler, name_of
+from salticid.engine.scorer import Scorer
+from salticid.export.pages import PageRecord
+from salticid.store.folder import DATABASE, reading, stored_topic, writing
 from salticid.store.marks import Marks
+from salticid.store.records import Records
 from salticid.store.urls import Urls
+
+if TYPE_CHECKING:
+    from salticid.api.streaming import AsyncPageStream, PageStream
+
+# Besides the registry's kinds, these have a queue or stored facts under their names.
+_OTHER_NAMES = ("add", "audit", "live", "table", "topic")
+
+
+class StreamOptions(CrawlOptions, total=False):
+    """Each is the keyword of `crawl` of the same name."""
+
+    examples: str | Iterable[str]
+    counterexamples: str | Iterable[str]
+    seeds: StrPath | None
+    provider: str | None
+    retopic: bool
+    link_filter: Callable[[Link], object] | None
+    scorer: Callable[[Page], float] | None
 
 
 class Crawling(Base):
+    """Each crawl resumes when called again. On Ctrl-C it commits and raises KeyboardInterrupt."""
+
     def crawl(
         self,
         urls: str | Iterable[str] = (),
@@ -28,33 +60,124 @@ class Crawling(Base):
         seeds: StrPath | None = None,
         provider: str | None = None,
         retopic: bool = False,
+        link_filter: Callable[[Link], object] | None = None,
+        scorer: Callable[[Page], float] | None = None,
         **options: Unpack[CrawlOptions],
     ) -> Progress:
         """Crawl toward a topic, or without one, the given sites breadth first.
 
-        Calling it again resumes. On Ctrl-C it commits, then raises KeyboardInterrupt.
+        `link_filter` says which links to follow. `scorer` gives each page a relevance from 0 to 1,
+        in place of a topic.
         """
-        from salticid.api.running import run_mission
-        from salticid.crawlers.site.crawler import NO_SEEDS, CrawlOrder, prepare
-        from salticid.net.providers import choose_provider
+        crawler = self._site_crawler(
+            urls, topic, examples, counterexamples, seeds, provider, retopic, link_filter, scorer
+        )
+        return self._launch(crawler, options)
 
-        order = CrawlOrder(
-            seeds=[*map(typed_url, several(urls)), *(read_seeds(Path(seeds)) if seeds else ())],
+    def stream(
+        self,
+        urls: str | Iterable[str] = (),
+        topic: str | None = None,
+        **options: Unpack[StreamOptions],
+    ) -> Generator[PageRecord, None, None]:
+        """As `crawl`, but yield each page as `export pages` gives it, once it is committed.
+
+        Leaving the loop early stops the crawl.
+        """
+        return self._page_stream(urls, topic, options).pages()
+
+    def astream(
+        self,
+        urls: str | Iterable[str] = (),
+        topic: str | None = None,
+        **options: Unpack[StreamOptions],
+    ) -> "AsyncPageStream":
+        """As `stream`, for `async for`. Cancelling the task stops the crawl too."""
+        from salticid.api.streaming import AsyncPageStream
+
+        return AsyncPageStream(self._page_stream(urls, topic, options))
+
+    def run(self, crawler: Crawler, **options: Unpack[CrawlOptions]) -> Progress:
+        """Run a `Crawler` of your own. Its rows go to `export records`."""
+        from salticid.api.running import Launcher
+
+        _check_crawler(crawler)
+        launcher = Launcher(self.path, crawler, options)
+        if not launcher.seeds:
+            raise UsageError(f"there is nowhere to start; {name_of(crawler)}.start yields nothing")
+        return launcher.run()
+
+    def forum(
+        self,
+        url: str,
+        topic: str | None = None,
+        *,
+        attachments: bool = False,
+        provider: str | None = None,
+        retopic: bool = False,
+        **options: Unpack[CrawlOptions],
+    ) -> Progress:
+        """Collect the posts of a forum, given any page of it. A topic only sets the order.
+
+        It raises SalticidError if there is no forum, or one that is behind a login.
+        """
+        from salticid.crawlers.forum.crawler import ForumCrawler, ForumSpec
+
+        if provider:
+            notify(f"A forum needs no seeds, so {_checked_provider(provider)} is not asked.")
+        spec = ForumSpec(typed_url(url), checked_topic(topic), attachments, retopic)
+        return self._launch(ForumCrawler(spec), options)
+
+    def forms(
+        self,
+        urls: str | Iterable[str] = (),
+        topic: str | None = None,
+        *,
+        harvest: bool = False,
+        allow_post: bool = False,
+        provider: str | None = None,
+        seeds: StrPath | None = None,
+        retopic: bool = False,
+        **options: Unpack[CrawlOptions],
+    ) -> Progress:
+        """Find the topic's searchable databases, and with `harvest`, query them for records."""
+        from salticid.crawlers.databases.crawler import NO_SEEDS, DatabaseCrawler, DatabaseSpec
+
+        if allow_post and not harvest:
+            raise UsageError("--allow-post is for a harvest; add --harvest")
+        spec = DatabaseSpec(
+            seeds=_seed_urls(urls, seeds),
             topic=checked_topic(topic),
-            examples={typed_url(url): True for url in several(examples)}
-            | {typed_url(url): False for url in several(counterexamples)},
             retopic=retopic,
-            provider=provider and choose_provider(provider),
+            provider=_checked_provider(provider),
+            harvest=harvest,
+            allow_post=allow_post,
         )
-        if not (order.seeds or order.examples or topic or (self.path / DATABASE).exists()):
+        if not (spec.seeds or spec.topic or (self.path / DATABASE).exists()):
             raise UsageError(NO_SEEDS)
-        return run_mission(
-            self.path, lambda store, settings: prepare(store, order, settings, notify), options
-        )
+        if report := options.get("on_progress"):
+            options["on_progress"] = lambda progress: report(_without_page_scores(progress))
+        return _without_page_scores(self._launch(DatabaseCrawler(spec), options))
+
+    def databases(self, limit: int | None = None, offset: int = 0) -> list[dict[str, Any]]:
+        """The forms that open a database, best first, each as `export forms` gives it."""
+        with reading(self.path) as store:
+            return list(map(form_record, Forms(store.db).databases(*_window(limit, offset))))
+
+    def database_records(
+        self, form_id: int, limit: int | None = None, offset: int = 0
+    ) -> list[dict[str, Any]]:
+        """One database's records, each as `export records` gives it."""
+        with reading(self.path) as store:
+            form = Forms(store.db).get(form_id)
+            if form is None:
+                raise SalticidError(f"{self.path} has no form {form_id}; see `export forms`")
+            rows = Records(store.db).of_form(form_id, *_window(limit, offset))
+            return [result_record(form, row) for row in rows]
 
     def mark(self, url: str, relevant: bool = True) -> None:
         """Correct the topic model. A crawl that is running takes the mark up within seconds."""
-        from salticid.crawlers.site.crawler import COMMAND, make_strategy
+        from salticid.crawlers.site.crawler import COMMAND
         from salticid.crawlers.topic.trainer import TopicTrainer
 
         if not isinstance(relevant, bool):
@@ -72,6 +195,100 @@ class Crawling(Base):
                 )
             Marks(self.path, store.topic).put(page.url, relevant)
         with suppress(BusyError), writing(self.path) as store:
-            tutor = TopicTrainer(store, make_strategy(store.topic, notify))
-            tutor.resume(Urls(store.db, COMMAND))
-            tutor.judge()
+            TopicTrainer(store).rate_again()
+
+    def _launch(self, crawler: Crawler, options: CrawlOptions) -> Progress:
+        from salticid.api.running import Launcher
+
+        return Launcher(self.path, crawler, options).run()
+
+    def _page_stream(
+        self, urls: str | Iterable[str], topic: str | None, options: StreamOptions
+    ) -> "PageStream":
+        from salticid.api.streaming import PageStream
+
+        refuse_others(options, StreamOptions.__optional_keys__)
+        rest: dict[str, Any] = dict(options)
+        own = {name: rest.pop(name) for name in options.keys() - CrawlOptions.__optional_keys__}
+        crawler = self._site_crawler(urls, topic, **own)
+        return PageStream(self.path, crawler, cast(CrawlOptions, rest))
+
+    def _site_crawler(
+        self,
+        urls: str | Iterable[str],
+        topic: str | None,
+        examples: str | Iterable[str] = (),
+        counterexamples: str | Iterable[str] = (),
+        seeds: StrPath | None = None,
+        provider: str | None = None,
+        retopic: bool = False,
+        link_filter: Callable[[Link], object] | None = None,
+        scorer: Callable[[Page], float] | None = None,
+    ) -> Crawler:
+        """The crawler for the arguments of `crawl`, and for the topic that the collection has."""
+        from salticid.crawlers.site.crawler import NO_SEEDS, SiteCrawler, SiteSpec
+        from salticid.crawlers.topic.crawler import TopicCrawler, TopicSpec
+
+        for name, function in (("link_filter", link_filter), ("scorer", scorer)):
+            if not (function is None or callable(function)):
+                raise UsageError(f"{name} must be a function, not {type(function).__name__}")
+        spec = SiteSpec(_seed_urls(urls, seeds), _checked_provider(provider), link_filter)
+        labels = {typed_url(url): True for url in several(examples)}
+        labels |= {typed_url(url): False for url in several(counterexamples)}
+        words = checked_topic(topic)
+        if words is not None or labels or stored_topic(self.path) is not None:
+            if scorer:
+                raise UsageError(
+                    "a scorer takes the place of a topic; give no topic or examples, "
+                    "and use a collection that has none"
+                )
+            return TopicCrawler(spec, TopicSpec(words, labels, retopic), registry.follow_topic)
+        if not (spec.seeds or (self.path / DATABASE).exists()):
+            raise UsageError(NO_SEEDS)
+        if scorer is None:
+            return SiteCrawler(spec)
+        from salticid.crawlers.topic.custom import CustomScoreCrawler
+
+        return CustomScoreCrawler(spec, scorer)
+
+
+def _check_crawler(crawler: object) -> None:
+    """Refuse the commonest mistakes before any request is made."""
+    if isinstance(crawler, type) and issubclass(crawler, Crawler):
+        raise UsageError(f"crawler must be an instance; write {crawler.__name__}()")
+    if not isinstance(crawler, Crawler):
+        raise UsageError(f"crawler must be a salticid.Crawler, not {type(crawler).__name__}")
+    name = name_of(crawler)
+    if not isinstance(name, str) or name in (*(k.command for k in registry.KINDS), *_OTHER_NAMES):
+        raise UsageError(f"a crawler cannot be called {name!r}; give it another name")
+    if not isinstance(crawler.scorer, Scorer | None):
+        raise UsageError(
+            f"{name}.scorer is no Scorer; to order the queue, give each Request a priority"
+        )
+    try:
+        inspect.signature(crawler.extract).bind("page", "meta")
+    except TypeError:
+        raise UsageError(
+            f"{name}.extract must be a @staticmethod that takes page and meta"
+        ) from None
+
+
+def _seed_urls(urls: str | Iterable[str], file: StrPath | None) -> list[str]:
+    return [*map(typed_url, several(urls)), *(read_seeds(Path(file)) if file else ())]
+
+
+def _checked_provider(name: str | None) -> str | None:
+    from salticid.net.providers import choose_provider
+
+    return choose_provider(name) if name else None
+
+
+def _window(limit: int | None, offset: int) -> tuple[int, int]:
+    if min(limit or 0, offset) < 0:
+        raise UsageError("limit and offset must be 0 or more")
+    return -1 if limit is None else limit, offset
+
+
+def _without_page_scores(progress: Progress) -> Progress:
+    """This command is after databases, and relevant pages say nothing of how it is doing."""
+    return replace(progress, relevant=None, best=())

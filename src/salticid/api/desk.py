@@ -7,8 +7,8 @@ from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
-from salticid.api.base import notify
 from salticid.core.errors import BusyError, SalticidError
+from salticid.core.log import notify
 from salticid.search.engine import SearchEngine
 from salticid.search.index import DamagedIndexError, words_path
 from salticid.search.indexer import Indexer
@@ -45,7 +45,7 @@ class Desk:
         except DamagedIndexError as error:
             raise SalticidError(
                 f"the index of {self._folder} cannot be read ({error}); "
-                "run `salticid index --rebuild` when nothing else is writing there"
+                "run `index` with --rebuild when nothing else is writing there"
             ) from error
 
     def _repair(self, anew: bool) -> None:

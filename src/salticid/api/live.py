@@ -8,7 +8,7 @@ from threading import Event
 
 from salticid.api.desk import desk_at
 from salticid.api.options import CrawlOptions, settings_from
-from salticid.api.running import run_mission
+from salticid.api.running import Launcher
 from salticid.core.errors import BusyError
 from salticid.core.progress import Progress
 from salticid.core.text import one_line
@@ -18,7 +18,7 @@ from salticid.search.documents import source_of
 from salticid.search.engine import highlighter_for, present
 from salticid.search.leads import Fitter, Lead, SettledKeys
 from salticid.search.library import Library
-from salticid.search.live import LiveMission, LiveOrder
+from salticid.search.live import LiveCrawler, LiveSpec
 from salticid.search.query import SearchRequest
 from salticid.search.results import Hit, Results
 from salticid.search.syntax import parse
@@ -61,9 +61,7 @@ class LiveSearch:
             budgeted |= CrawlOptions(max_pages=_PAGES, max_time=_SECONDS)
         order = self._order(provider, stop)
         try:
-            notes = run_mission(
-                self._folder, lambda store, settings: LiveMission(store, settings, order), budgeted
-            ).notes
+            notes = Launcher(self._folder, LiveCrawler(order), budgeted).run().notes
         except BusyError:
             notes = (_BUSY,)
         results = replace(self._results(is_last=True), notes=notes)
@@ -71,7 +69,7 @@ class LiveSearch:
             self._on_update(results)
         return results
 
-    def _order(self, provider: str | None, stop: Event) -> LiveOrder:
+    def _order(self, provider: str | None, stop: Event) -> LiveSpec:
         engine, request = self._desk.engine, self._request
         field, has_hits = None, False
         if (self._folder / DATABASE).exists():
@@ -80,7 +78,7 @@ class LiveSearch:
         if profession := request.profession:
             field = engine.language.table.encode([profession])[0]
         fitter = Fitter(parse(request.text), engine.language, field)
-        return LiveOrder(fitter, provider, has_hits, self._take_leads, stop)
+        return LiveSpec(fitter, provider, has_hits, self._take_leads, stop)
 
     def _take_leads(self, leads: list[Lead]) -> None:
         self._leads |= {url_key(lead.link.url): lead for lead in leads}

@@ -64,18 +64,18 @@ def several(value: str | Iterable[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
-def manners_from(options: RequestOptions, delay: float = 1.0) -> HttpSettings:
+def http_settings_from(options: RequestOptions, delay: float = 1.0) -> HttpSettings:
     cookies = options.get("cookies")
-    manners = HttpSettings(
+    http_settings = HttpSettings(
         delay=delay,
         proxy=options.get("proxy"),
         user_agent=options.get("user_agent") or USER_AGENT,
         cookies=Path(cookies) if cookies else None,
     )
     # A mistake in either should be told before a collection is made.
-    Proxies(manners.proxy)
-    Cookies(manners.cookies)
-    return manners
+    Proxies(http_settings.proxy)
+    Cookies(http_settings.cookies)
+    return http_settings
 
 
 def _checked_blocklist(path: StrPath | None) -> str | None:
@@ -106,7 +106,7 @@ def settings_from(options: CrawlOptions) -> Settings:
             seconds=parse_duration(options.get("max_time")),
             size=parse_size(options.get("max_size")),
         ),
-        manners=manners_from(options, options.get("delay", 1.0)),
+        http_settings=http_settings_from(options, options.get("delay", 1.0)),
         retry_failed=options.get("retry_failed", False),
         refresh=options.get("refresh", False),
         full=options.get("full", False),

@@ -2,60 +2,22 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from functools import cached_property
 from mimetypes import guess_type
 from pathlib import Path
-from threading import Event
 from typing import Unpack, cast
 
-from salticid.api.base import StrPath, notify, refuse_others
-from salticid.api.options import CrawlOptions, InspectOptions, settings_from
+from salticid.api.base import StrPath, refuse_others
+from salticid.api.options import CrawlOptions, InspectOptions
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.fetch import Response
 from salticid.core.limits import DOCUMENT_BYTES, MEGABYTE
-from salticid.core.settings import Render
 from salticid.core.text import checked_topic
 from salticid.core.url import typed_url, url_key
-from salticid.crawlers.databases.forms.model import Form
-from salticid.net.browser.base import NoBrowserError, find_chromium
-from salticid.page.blocking.responses import wall_in_page
-from salticid.page.page import ParsedPage
-from salticid.page.responses import content_of, parse
-from salticid.page.shells import has_scripts, is_shell
+from salticid.crawlers.page import Page
+from salticid.page.responses import content_of
 from salticid.store.folder import reading
 
 _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".pdf", ".txt")
-
-
-class Page(ParsedPage):
-    """A page, as `analyze` gives it. Each attribute is worked out when it is first read."""
-
-    _topic: str | None = None
-
-    @cached_property
-    def relevance(self) -> float | None:
-        """From 0 to 1 against the topic; 0.5 or more is relevant. None without a topic."""
-        if self._topic is None:
-            return None
-        from salticid.crawlers.topic.topic import page_relevance
-        from salticid.ml.encoder import load_encoder
-
-        return page_relevance(self._topic, load_encoder(notify), self.url, self.title, self.text)
-
-    @cached_property
-    def forms(self) -> list[Form]:
-        """In document order. With a topic, each has a relevance."""
-        from salticid.crawlers.databases.forms import read_forms
-
-        forms = read_forms(self.document) if self.document else []
-        if self._topic and forms:
-            from salticid.crawlers.databases.forms.relevance import form_relevance
-            from salticid.ml.encoder import load_encoder
-
-            encoder = load_encoder(notify)
-            for form in forms:
-                form.relevance = form_relevance(self._topic, encoder, form, self.title, self.text)
-        return forms
 
 
 def analyze(
@@ -89,7 +51,10 @@ def inspect(
         return _read_file(Path(source), topic)
     url = typed_url(source)
     response = _stored(Path(collection), url) if collection else None
-    response = response or _fetched(url, options)
+    if response is None:
+        from salticid.api.fetching import fetch_page
+
+        response = fetch_page(url, cast(CrawlOptions, options))
     return analyze(
         content_of(response),
         response.url,
@@ -125,32 +90,3 @@ def _stored(collection: Path, url: str) -> Response | None:
     with reading(collection) as store:
         page = store.pages.by_key(url_key(url))
         return store.archive.read(page.response) if page else None
-
-
-def _fetched(url: str, options: InspectOptions) -> Response:
-    from salticid.engine.single import fetch_one
-    from salticid.engine.thread import run_on_thread
-
-    settings, stop = settings_from(cast(CrawlOptions, options)), Event()
-    served = run_on_thread(lambda: fetch_one(url, settings.manners), stop)
-    if not _wants_browser(served, settings.render):
-        return served
-    from salticid.engine.rendering.single import render_one
-
-    return run_on_thread(lambda: render_one(url, settings, stop, notify), stop) or served
-
-
-def _wants_browser(served: Response, render: Render) -> bool:
-    page = parse(served)
-    if render == "never" or wall_in_page(page, served):
-        return False
-    if render == "always":
-        return has_scripts(page)
-    if not is_shell(page):
-        return False
-    try:
-        find_chromium()
-    except NoBrowserError as error:
-        notify(f"Scripts seem to make this page's content, but no browser can run them: {error}.")
-        return False
-    return True

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, TypeVar, Unpack
 
 import msgspec
 
-from salticid.api.base import Base, notify
+from salticid.api.base import Base
 from salticid.api.desk import desk_at
 from salticid.core.errors import SalticidError, UsageError
+from salticid.core.log import notify
 from salticid.search import suggestions
 from salticid.search.answer import Answer
 from salticid.search.documents import KINDS, number_of

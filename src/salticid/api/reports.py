@@ -5,9 +5,10 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Unpack, cast
 
-from salticid.api.base import Base, StrPath, notify, refuse_others
+from salticid.api.base import Base, StrPath, refuse_others
 from salticid.api.options import CrawlOptions, RequestOptions
 from salticid.core.blocklist import Blocklist, read_blocklist
+from salticid.core.log import notify
 from salticid.core.progress import Progress
 from salticid.export.output import opened
 from salticid.store.folder import check, reading
@@ -40,11 +41,11 @@ class Reports(Base):
         listed = options.get("blocklist")
         blocklist = read_blocklist(Path(listed)) if listed else Blocklist()
         if outside:
-            from salticid.api.running import run_mission
+            from salticid.api.running import Launcher
             from salticid.reports.audit.link_check import LinkCheck
 
             check(self.path, must_exist=True)
-            run_mission(self.path, LinkCheck, cast(CrawlOptions, options))
+            Launcher(self.path, LinkCheck(), cast(CrawlOptions, options)).run()
         with reading(self.path) as store:
             report = audit(store, blocklist)
         if html:

@@ -1,29 +1,119 @@
-"""Running a mission on a collection."""
+"""Running a crawler on a collection, on a thread of its own."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, wait
+from copy import copy
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
+from typing import Any, TypeVar
 
 from salticid.api.options import CrawlOptions, settings_from
 from salticid.core.blas import one_thread
+from salticid.core.errors import UsageError
 from salticid.core.progress import Progress
-from salticid.core.settings import Settings
+from salticid.core.url import typed_url
+from salticid.crawlers import registry
+from salticid.crawlers.page import Page
 from salticid.engine import loop
-from salticid.engine.crawler import Mission
-from salticid.engine.thread import run_on_thread
-from salticid.engine.workers.runtime import seldom_collected
-from salticid.store.folder import Store, writing
+from salticid.engine.crawler import Crawler
+from salticid.engine.request import Request
+from salticid.engine.run import Run
+from salticid.engine.runners import make_runner
+from salticid.engine.workers.reader import ResponseReader
+from salticid.engine.workers.runtime import new_event_loop, seldom_collected
+from salticid.engine.workers.worker import WorkerSetup
+from salticid.search.indexer import Indexer
+from salticid.store.folder import writing
+
+Result = TypeVar("Result")
 
 
-def run_mission(
-    path: Path, prepare: Callable[[Store, Settings], Mission], options: CrawlOptions
-) -> Progress:
-    settings = settings_from(options)
-    report = options.get("on_progress") or (lambda _: None)
-    stop = options.get("stop") or Event()
+class Launcher(loop.Monitor):
+    """Joins the engine to a collection, its search index and the caller.
 
-    async def work() -> Progress:
-        with one_thread(), seldom_collected(), writing(path, create=True) as store:
-            return await loop.run(prepare(store, settings), stop, report)
+    Making one checks the options and calls the crawler's `start`, so that a mistake in either
+    is raised before a collection is made.
+    """
 
-    return run_on_thread(work, stop)
+    def __init__(self, folder: Path, crawler: Crawler, options: CrawlOptions) -> None:
+        self.folder = folder
+        self.stop = options.get("stop") or Event()
+        self._crawler = crawler
+        self._settings = settings = settings_from(options)
+        self._report = options.get("on_progress")
+        self.seeds = _seeds_of(crawler)
+        policy = crawler.policy
+        self._reader = ResponseReader(
+            Page, crawler.extract, policy.link_context, policy.catches_errors
+        )
+        has_workers = settings.ray or (settings.workers or 1) > 1
+        reader = self._reader.portable() if has_workers else self._reader
+        self._setup = WorkerSetup(settings.http_settings, reader)
+
+    def run(self) -> Progress:
+        """Block until the crawl stops."""
+        return run_on_thread(self.crawl, self.stop)
+
+    async def crawl(self) -> Progress:
+        opening = writing(self.folder, create_with=registry.TABLES)
+        with one_thread(), seldom_collected(), opening as store:
+            run = Run(store, self._crawler, self.seeds, self._settings, self._reader)
+            with Indexer(store) as self._indexer:
+                return await loop.crawl(run, make_runner(self._settings, self._setup), self)
+
+    def should_stop(self) -> bool:
+        return self.stop.is_set()
+
+    def on_progress(self, progress: Progress) -> None:
+        if self._report:
+            self._report(progress)
+
+    def on_commit(self, run: Run) -> None:
+        self._indexer.follow()
+
+
+def start_thread(work: Callable[[], Coroutine[Any, Any, Result]]) -> Future[Result]:
+    """The work gets an event loop of its own, so the caller may be inside a running one."""
+    result: Future[Result] = Future()
+
+    def main() -> None:
+        try:
+            with asyncio.Runner(loop_factory=new_event_loop) as runner:
+                value = runner.run(work())
+            result.set_result(value)
+        except BaseException as error:
+            result.set_exception(error)
+
+    Thread(target=main, name="salticid-crawl", daemon=True).start()
+    return result
+
+
+def run_on_thread(work: Callable[[], Coroutine[Any, Any, Result]], stop: Event) -> Result:
+    """Ctrl-C sets `stop`, waits for the last commit, and is raised again. A second is at once."""
+    result = start_thread(work)
+    try:
+        wait_for(result)
+    except KeyboardInterrupt:
+        stop.set()
+        wait_for(result)
+        raise
+    return result.result()
+
+
+def wait_for(result: Future[Any]) -> None:
+    # In steps, since a wait with no end is deaf to Ctrl-C on Windows.
+    while not wait([result], timeout=0.5).done:
+        pass
+
+
+def _seeds_of(crawler: Crawler) -> list[Request]:
+    started = crawler.start()
+    seeds = []
+    for request in [started] if isinstance(started, Request) else started or ():
+        if not isinstance(request, Request):
+            raise UsageError(f"start must yield Requests, not a {type(request).__name__}")
+        seed = copy(request)
+        seed.url, seed.source = typed_url(request.url), request.source or "seed"
+        seeds.append(seed)
+    return seeds

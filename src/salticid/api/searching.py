@@ -7,10 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from salticid.api.base import Base, StrPath, notify, refuse_others
+from salticid.api.base import Base, StrPath, refuse_others
 from salticid.api.options import CrawlOptions
 from salticid.core.errors import BusyError, UsageError
+from salticid.core.log import notify
 from salticid.core.progress import Progress
+from salticid.crawlers import registry
 from salticid.search.indexer import Indexer, count_pending
 from salticid.search.results import Hit, Results
 from salticid.store.faults import storage_faults
@@ -125,8 +127,8 @@ class Searching(Base):
         named = [paths] if isinstance(paths, str | PathLike) else paths
         with storage_faults(self.path):
             files = find_files([Path(path).expanduser() for path in named], notify)
-        with writing(self.path, create=True) as store, Indexer(store) as indexer:
-            return Importer(store, indexer, on_progress or (lambda _: None)).run(files, notify)
+        with writing(self.path, create_with=registry.TABLES) as store, Indexer(store) as indexer:
+            return Importer(store, indexer, on_progress or (lambda _: None)).run(files)
 
     def close(self) -> None:
         """Let go of the loaded index. A collection that is not closed loses nothing."""

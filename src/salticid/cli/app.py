@@ -70,7 +70,7 @@ def main() -> NoReturn:
     except click.UsageError as error:
         _fail(_with_advice(error), WRONG_USAGE)
     except SalticidError as error:
-        _fail(str(error), WRONG_USAGE if isinstance(error, UsageError) else FAILED)
+        _fail(error.with_flags, WRONG_USAGE if isinstance(error, UsageError) else FAILED)
     except (click.Abort, KeyboardInterrupt):
         # A second Ctrl-C leaves the crawl's thread running. Stopping dead is as safe as a kill.
         sys.stderr.flush()

@@ -10,4 +10,4 @@ def module_command(module: str) -> list[str]:
 
 def child_environment() -> dict[str, str]:
     """Ours, with our import path, so that the child loads the same code."""
-    return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    return os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}

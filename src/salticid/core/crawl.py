@@ -1,4 +1,4 @@
-"""The records that pass between the engine and a strategy."""
+"""The records that pass between the engine, a scorer and the store."""
 
 from typing import Any, Literal
 
@@ -19,12 +19,13 @@ Source = Literal[
     "check",
 ]
 GIVEN: tuple[Source, ...] = ("seed", "example", "counterexample")
+"""The sources of the URLs that the user gave."""
 
 RELEVANT = 0.5
 """The least relevance of a page that is called relevant."""
 
 FIRST = 1e9
-"""Candidates with this score or more go before all others, and no strategy ranks them."""
+"""Candidates with this score or more go before all others, and no scorer ranks them."""
 
 
 class Candidate(Struct, gc=False):
@@ -36,69 +37,53 @@ class Candidate(Struct, gc=False):
     parent: int | None = None
     """The key of the page on which it was first found."""
     source: Source = "link"
-    """How it was found. The target of a redirect inherits it, and the parent too."""
+    """How it was found. The target of a redirect inherits the source and the parent."""
     anchor: str = ""
     score: float = 0.0
     """Higher is fetched sooner."""
     evidence: bytes = b""
-    """What the strategy has gathered about it. Stored with the queue."""
+    """Stored with the queue: the request's packed `meta`, or what a scorer knows of the link."""
     memo: Any = None
-    """The strategy's cache, lost when the candidate leaves memory."""
+    """The scorer's cache, lost when the candidate leaves memory."""
     attempts: int = 0
     hops: int = 0
-    """The redirects that led to it."""
+    """How many redirects led to it."""
     via: int | None = None
     """The key of the URL that redirected to it."""
     form_data: str | None = None
     """Makes the request a POST of these URL-encoded fields."""
 
 
-class Request(Struct, gc=False):
-    """A URL that a strategy asks for. If it is queued already, its score and evidence change."""
-
-    url: str
-    score: float
-    parent: int | None = None
-    depth: int = 0
-    anchor: str = ""
-    source: Source = "link"
-    evidence: bytes = b""
-    form_data: str | None = None
-    again: bool = False
-    """Fetch it even if it was fetched before."""
-
-
 class FetchedPage(Struct, gc=False):
-    """A fetched page, as a strategy sees it."""
+    """A page that has just been fetched and read."""
 
     candidate: Candidate
-    reading: PageContent
-    leads: list[tuple[Link, Candidate]]
-    """Its links to pages that wait in the queue, new ones included."""
+    content: PageContent
+    queued_links: list[tuple[Link, Candidate]]
+    """The page's links to URLs that wait in the queue, new ones included."""
     targets: list[int]
     """The keys of all its links, fetched or not."""
     duplicate: bool = False
     fetched_at: str = ""
-    fingerprint: int | None = None
-    findings: Any = None
-    """What the strategy's study found, in the worker."""
+    data: Any = None
+    """What the crawler's `extract` returned."""
+    response: int = 0
+    """The number of its response in the archive."""
 
 
 class Rating(Struct, gc=False):
-    """What a strategy made of a page."""
+    """What a scorer made of a page."""
 
     relevance: float | None = None
-    lesson: bytes | None = None
+    training_record: bytes | None = None
     """Stored with the page and handed back on resuming, so that learning survives a kill."""
-    discard: str | None = None
-    """Why it is not to be kept as a page, if it is not. The response is archived all the same."""
 
 
 class StoredPage(Struct, gc=False):
-    """A page of an earlier moment, to be learned from or judged again."""
+    """A page from the store, for a scorer to learn from or to rate again."""
 
     key: int
     url: str
     title: str
     text: str
-    lesson: bytes | None = None
+    training_record: bytes | None = None

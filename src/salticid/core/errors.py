@@ -1,8 +1,30 @@
 """Errors that a user can act on. Each message is one line: the cause, then the remedy."""
 
+import re
+
+_FLAG = re.compile(r"(?<![^\s(])(?:--[a-z][a-z-]*|-[co]\b)")
+# The flags whose keyword is not simply their name.
+_KEYWORDS = {
+    "-c": "Collection(path)",
+    "-o": "output",
+    "--cookies": "cookies=FILE",
+    "--example": "examples",
+    "--counterexample": "counterexamples",
+    "--no-profession": "personal=False",
+}
+_SWITCH = re.compile(
+    r"--(?:allow-post|allow-private|attachments|exact|full|harvest|live|outside|rebuild|refresh"
+    r"|retopic|retry-failed|same-site)"
+)
+
 
 class SalticidError(Exception):
     """The job could not be done."""
+
+    def __init__(self, message: object = "", *details: object) -> None:
+        self.with_flags = str(message)
+        """The message for the command line. `str(error)` names Python's keywords instead."""
+        super().__init__(_FLAG.sub(_keyword, self.with_flags), *details)
 
 
 class UsageError(SalticidError, ValueError):
@@ -15,3 +37,9 @@ class UnreadableError(SalticidError):
 
 class BusyError(SalticidError):
     """Another process is writing to the collection."""
+
+
+def _keyword(match: re.Match[str]) -> str:
+    flag = match[0]
+    name = _KEYWORDS.get(flag) or flag.removeprefix("--").replace("-", "_")
+    return f"{name}=True" if _SWITCH.fullmatch(flag) else name

@@ -10,17 +10,17 @@ from salticid.core.page import PageContent
 from salticid.core.url import web_url
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
-PASSING_STATUSES = (408, 425, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+TRANSIENT_STATUSES = (408, 425, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 
 Purpose = Literal["page", "robots", "sitemap", "file", "script"]
 """`script` is all that a page's scripts load, code or data."""
 
-Blame = Literal["page", "passing", "host", "proxy", "guard", "unwanted", "worker"]
+Blame = Literal["page", "transient", "host", "proxy", "guard", "unwanted", "worker", "code"]
 """Whose fault a failure is, which decides what happens next.
 
-page: this URL will never work. passing: another try may work. host: nothing there will work.
+page: this URL will never work. transient: another try may work. host: nothing there will work.
 proxy: nothing at all will work. guard: the address is private. unwanted: it is not text.
-worker: ours, for the worker died.
+worker: ours, for the worker died. code: a user's function raised an exception.
 """
 
 
@@ -34,10 +34,8 @@ class Job(Struct, gc=False):
     """Whether the host may have a private address."""
     headers: dict[str, str] = {}
     form_data: str | None = None
-    study: str | None = None
-    hint: Any = None
-    with_context: bool = True
-    """Whether the words around each link are wanted."""
+    meta: Any = None
+    """For the crawler's `extract`."""
 
 
 class Response(Struct, gc=False):
@@ -76,6 +74,10 @@ class Failure(Struct, gc=False):
     reason: str
     """A few words, the same for all failures of the kind."""
     detail: str = ""
+    trace: str = ""
+    """The traceback of an exception in a user's function."""
+    place: str = ""
+    """Where that exception was raised, which tells one bug from another."""
 
     def __str__(self) -> str:
         return f"{self.reason} ({self.detail})" if self.detail else self.reason
@@ -104,12 +106,14 @@ class Outcome(Struct, gc=False):
     record: bytes = b""
     """The response as a compressed WARC record."""
     failure: Failure | None = None
-    reading: PageContent | None = None
+    content: PageContent | None = None
     targets: list[int] = []
-    """The key of each of the reading's links."""
+    """The key of each of the page's links."""
     fingerprint: int | None = None
-    findings: Any = None
-    wall: BlockPage | None = None
+    data: Any = None
+    """What the crawler's `extract` returned. Read it through `ResponseReader.data_of`."""
+    extract_error: Failure | None = None
+    block_page: BlockPage | None = None
     is_shell: bool = False
     """Whether the page seems to leave its content to scripts."""
     age: float = 0.0

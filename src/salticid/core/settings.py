@@ -77,7 +77,7 @@ class Settings(Struct, frozen=True):
 
     bounds: Bounds = Bounds()
     budget: Budget = Budget()
-    manners: HttpSettings = HttpSettings()
+    http_settings: HttpSettings = HttpSettings()
     retry_failed: bool = False
     refresh: bool = False
     full: bool = False

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from salticid.core.errors import UsageError
+from salticid.crawlers import registry
 from salticid.store.folder import DATABASE, writing
 
 _MARK = "made_by_demo_through_run"
@@ -21,5 +22,5 @@ def clear(folder: Path) -> None:
 
 def claim(folder: Path, runs: int) -> None:
     """Note that the first so many runs in the folder are the demo's own."""
-    with writing(folder, create=True) as store:
+    with writing(folder, create_with=registry.TABLES) as store:
         store.facts.put(_MARK, runs)

@@ -1,72 +1,134 @@
-"""What sets one crawling command apart from another."""
+"""`Crawler`: the protocol that every crawl runs on, ours and users' alike.
 
-from collections.abc import Callable
+The engine calls a crawler in this order:
 
-from salticid.core.crawl import Candidate, FetchedPage
-from salticid.core.fetch import Failure, Outcome, Sitemap
+    start           once, before the collection is opened
+    on_setup        once, before the queue is read from disk
+    make_scope      once
+    on_open         once, with `context` set and the seeds queued
+    on_turn         before each round of sending
+    worker_meta     as each request is sent
+    extract         in a worker, for each page that comes
+    on_page         for each page; or else on_file, on_redirect, on_block_page or on_failure
+    on_commit       before each commit
+    on_close        once, before the last commit
+    why_failed      once, after it
+
+All but `start` and `extract` run on the writer's thread, one at a time. Whatever they queue or
+store is committed together with the response that led to it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from msgspec import Struct
+
+from salticid.core.fetch import Outcome
+from salticid.core.page import Link
 from salticid.core.progress import StopReason
-from salticid.engine.run import Run
-from salticid.store.urls import State
+from salticid.core.settings import Bounds, Settings
+from salticid.engine.request import Request
+from salticid.engine.scope import Scope, stored_scope
+from salticid.engine.scorer import Scorer
+from salticid.store.folder import Store
 
-Notify = Callable[[str], None]
+if TYPE_CHECKING:
+    from salticid.engine.context import RunContext
 
 
-class Mission:
-    """Joins a strategy, which does no I/O, to the collection.
+class Policy(Struct, frozen=True, kw_only=True):
+    """What the engine does on a crawler's behalf."""
 
-    Whatever it writes to the store is committed together with the responses that led to it.
+    follows_links: bool = False
+    """Queue every link in scope, for the scorer to order. Otherwise only requests are queued."""
+    link_filter: Callable[[Link], object] | None = None
+    """Which of those links to follow."""
+    link_context: bool = True
+    """Read the words around each link, and the heading above it."""
+    discard: str | None = None
+    """Why the pages are not to be stored, if they are not. Responses are archived all the same."""
+    refresh: Literal["refetch", "conditional", "own"] = "refetch"
+    """How `refresh` revisits: every page in full; with validators; or as the crawler sees fit."""
+    detects_logout: bool = True
+    """Suspend a host when its login pages suggest that the user's login has lapsed."""
+    catches_errors: bool = True
+    """An exception in `extract` or `on_page` fails only its request, and nothing that was yielded
+    counts. A crawler that writes to the store by itself must instead end the run, uncommitted."""
+
+
+class Crawler:
+    """A kind of crawl. Subclass it, write `start`, `extract` and `on_page`, and pass an instance
+    to `Collection.run`. The engine sees to robots.txt, pace, budgets, the archive and resuming.
     """
 
-    def __init__(self, parts: Run) -> None:
-        self.parts = parts
+    name: str = ""
+    """Names the crawler's queue and its rows. By default, it is the name of the class."""
 
-    def begin(self) -> None:
-        """Resume the strategy and queue the seeds."""
+    policy: Policy = Policy()
+    scorer: Scorer | None = None
+    """Orders the queue and rates the pages. Without one, each request's priority holds."""
+    meta_type: Any = Any
+    """The class of the requests' meta, if it is a TypedMeta. None if they have no meta."""
+    context: "RunContext"
+    """The run, from `on_open` until it ends."""
 
-    def headers_for(self, candidate: Candidate) -> dict[str, str]:
-        """Validators, which make the request conditional."""
-        return {}
+    def start(self) -> Iterable[Request]:
+        """The first requests. Each run calls it; those that were fetched before are dropped."""
+        return ()
 
-    def after_unchanged(self, candidate: Candidate) -> None:
-        """A conditional request was answered with 304."""
-        state: State = "read" if candidate.source == "sitemap file" else "fetched"
-        self.parts.frontier.settle(candidate, state)
+    @staticmethod
+    def extract(page: Any, meta: Any) -> Any:
+        """Turn a `Page` into plain data. This runs in a worker, perhaps on another machine."""
+        return None
 
-    def after_failure(self, candidate: Candidate, failure: Failure) -> None:
-        """The URL is given up."""
+    def on_page(self, request: Request, data: Any) -> Iterable[Request | dict[str, Any]] | None:
+        """Take what `extract` returned. Yield requests, and dicts: rows of `export records`."""
+        return None
 
-    def after_wall(self, candidate: Candidate, outcome: Outcome) -> None:
-        """A wall was served in place of the page."""
+    def on_setup(self, store: Store, settings: Settings) -> None:
+        """Read the collection's state, and choose the scorer."""
 
-    def after_sitemap(self, sitemap: Sitemap) -> None:
-        """Its pages are in the queue, unless they were fetched before."""
+    def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
+        """Which URLs may be fetched."""
+        return stored_scope(store, name_of(self), bounds, seeds)
 
-    def before_page(self, visit: FetchedPage, response: int) -> None:
-        """A page is about to take the place of its earlier version, if it has one."""
+    def on_open(self) -> None:
+        """Take up the work that an earlier run left."""
 
-    def after_page(self, visit: FetchedPage, response: int) -> None:
-        """A page was observed, and stored under this response's number."""
+    async def on_turn(self, is_idle: bool) -> None:
+        """A chance to queue more. An idle run ends unless something is queued."""
 
-    def after_file(self, candidate: Candidate, response: int) -> None:
-        """An attachment was archived under this response's number."""
+    def worker_meta(self, request: Request) -> Any:
+        """What `extract` gets as `meta`. It may add what has been learned since the request."""
+        return request.meta
 
-    def after_redirect(self, candidate: Candidate, target: str) -> None:
-        """The target is fetched next, unless it was before or is out of scope."""
+    def on_file(self, request: Request, response: int) -> None:
+        """An attachment was archived as the response of this number."""
 
-    async def replenish(self, is_idle: bool) -> None:
-        """A chance to queue more, on every turn. An idle run ends unless it is taken."""
+    def on_redirect(self, request: Request, target: str) -> None:
+        """The target is fetched next, unless it was fetched before or is out of scope."""
+
+    def on_block_page(self, request: Request, outcome: Outcome) -> None:
+        """A challenge, a login page or a soft 404 was served in place of the page."""
+
+    def on_failure(self, request: Request, reason: str) -> None:
+        """The request is given up."""
+
+    def on_commit(self) -> None:
+        """Store what is only in memory."""
 
     def is_blocked(self) -> bool:
         """Whether a run that has nothing left to fetch was in fact turned away."""
         return False
 
-    def before_commit(self) -> None:
-        """Write what the strategy must remember."""
+    def on_close(self, reason: StopReason) -> list[str]:
+        """Finish, and return notes for the summary."""
+        return self.context.unfetched_notes()
 
-    def end(self, reason: StopReason) -> list[str]:
-        """Finish, and return notes for the user."""
-        return []
+    def why_failed(self) -> str | None:
+        """Why the whole run came to nothing, if it did. The run then raises it as an error."""
+        return self.context.why_nothing_came()
 
-    def failure(self, reason: StopReason) -> str | None:
-        """The one line that says why the whole run came to nothing, if it did."""
-        return None
+
+def name_of(crawler: Crawler) -> str:
+    return crawler.name or type(crawler).__name__

@@ -1,4 +1,4 @@
-"""Admitting URLs to the queue: links, the entries of sitemaps and the targets of redirects."""
+"""Adding URLs to the queue: seeds, requests, links, sitemap entries and redirect targets."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,26 +6,30 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from salticid.core.crawl import FIRST, GIVEN, Candidate, Request, Source
+from salticid.core.crawl import FIRST, GIVEN, Candidate, Source
 from salticid.core.limits import REDIRECTS, URL_LENGTH
 from salticid.core.page import Link
-from salticid.core.url import url_key
+from salticid.core.url import origin_of, url_key
+from salticid.engine.crawler import Crawler
 from salticid.engine.frontier import Frontier
-from salticid.engine.scope import TOO_DEEP, TRAP, Scope
+from salticid.engine.request import Request
+from salticid.engine.scope import BARRED, FILTERED, TOO_DEEP, TRAP, Scope
 from salticid.engine.scorer import Scorer
 from salticid.engine.stats import RunStats
 from salticid.engine.traps import Traps, family
-from salticid.store.urls import UrlEntry, Urls
+from salticid.engine.user_code import user_code
+from salticid.store.hosts import Hosts
+from salticid.store.urls import NOINDEX, UrlEntry, Urls
 
 _REMEMBERED = 200_000
 _ANCHOR_LENGTH = 200
 # A link from elsewhere might lift these refusals.
-_BY_PATH = (TOO_DEEP, TRAP)
+_BY_PATH = (TOO_DEEP, TRAP, FILTERED)
 
 
 @dataclass
 class OutLinks:
-    """The links of one page that are worth showing to the strategy."""
+    """The links of one page that are worth showing to the scorer."""
 
     pairs: list[tuple[Link, Candidate]] = field(default_factory=list)
     new: list[Candidate] = field(default_factory=list)
@@ -33,26 +37,30 @@ class OutLinks:
 
 
 class Enqueuer:
+    """Decides which URLs join the frontier. Each is queued once, unless it is asked for again."""
+
     def __init__(
         self,
         urls: Urls,
         frontier: Frontier,
         scope: Scope,
-        strategy: Scorer,
-        tally: RunStats,
+        crawler: Crawler,
+        stats: RunStats,
         run: int,
     ) -> None:
         self._urls = urls
         self._frontier = frontier
         self._scope = scope
-        self._strategy = strategy
-        self._tally = tally
+        self._scorer = crawler.scorer or Scorer()
+        self._keeps_first_meta = crawler.scorer is None
+        self._link_filter = crawler.policy.link_filter
+        self._stats = stats
         self._run = run
         # Spares the database the navigation links that every page repeats.
         self._settled: set[int] = set()
         self.traps = Traps()
 
-    def gather(
+    def sort_links(
         self, page: Candidate, links: Sequence[Link], keys: Sequence[int], source: Source = "link"
     ) -> OutLinks:
         """Sort a page's links into new and known. Those out of scope are recorded at once."""
@@ -62,37 +70,37 @@ class Enqueuer:
         queued = self._still_queued(by_key)
         depth = 1 if source == "sitemap" else page.depth + 1
         in_trap = family(page.url) if self.traps.suspects(page.url) else None
-        leads = OutLinks()
+        out_links = OutLinks()
         refused: dict[str, list[Candidate]] = defaultdict(list)
         for key, link in by_key.items():
             if key in queued:
-                self._meet_again(link, queued[key], page, depth, leads)
+                self._meet_again(link, queued[key], page, depth, out_links)
             elif key not in self._settled:
                 url, anchor = link.url[: 2 * URL_LENGTH], link.text[:_ANCHOR_LENGTH]
                 candidate = Candidate(key, url, depth, page.key, source, anchor)
                 is_trap = in_trap is not None and family(url) == in_trap
-                if refusal := self._scope.refusal(candidate) or (TRAP if is_trap else None):
+                refusal = self._scope.refusal(candidate) or (TRAP if is_trap else None)
+                if refusal is None and self._is_filtered_out(link, source):
+                    refusal = FILTERED
+                if refusal:
                     refused[refusal].append(candidate)
                 else:
-                    leads.pairs.append((link, candidate))
-                    leads.new.append(candidate)
+                    out_links.pairs.append((link, candidate))
+                    out_links.new.append(candidate)
         for refusal, candidates in refused.items():
-            self._urls.put(candidates, "skipped", refusal, run=self._run)
-            self._tally.skipped += len(candidates)
-            if refusal not in _BY_PATH:
-                self._settled.update(candidate.key for candidate in candidates)
-        return leads
+            self._skip(candidates, refusal)
+        return out_links
 
-    def admit(self, leads: OutLinks) -> None:
-        """Queue the leads, once the strategy has scored them."""
-        self._frontier.add(leads.new)
-        self._frontier.update(leads.known)
+    def add_links(self, out_links: OutLinks) -> None:
+        """Queue the links, once the scorer has scored them."""
+        self._frontier.add(out_links.new)
+        self._frontier.update(out_links.known)
 
     def add_listed(self, sitemap: Candidate, urls: Sequence[str], source: Source) -> None:
         links = [Link(url, "") for url in urls]
-        leads = self.gather(sitemap, links, [url_key(url) for url in urls], source)
-        self._strategy.appraise([candidate for _, candidate in leads.pairs])
-        self.admit(leads)
+        out_links = self.sort_links(sitemap, links, [url_key(url) for url in urls], source)
+        self._scorer.score_all([candidate for _, candidate in out_links.pairs])
+        self.add_links(out_links)
 
     def add_sitemaps(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -100,24 +108,40 @@ class Enqueuer:
                 sitemap = Candidate(url_key(url), url, depth=1, source="sitemap file", score=FIRST)
                 self._frontier.add([sitemap])
 
-    def heed_strategy(self) -> None:
-        self.add_wanted(self._strategy.wants())
+    def add_seeds(self, requests: Sequence[Request], hosts: Hosts) -> None:
+        """Put seeds at the head of the queue, unless they were fetched before."""
+        seeds: dict[int, tuple[Candidate, bool]] = {}
+        for request in requests:
+            seed = _candidate_of(request)
+            seed.score += FIRST
+            # An example may be a seed too, and then goes first.
+            if seed.key not in seeds or seed.score > seeds[seed.key][0].score:
+                seeds[seed.key] = seed, request.again
+        # If all of a kind failed before, giving them again can only mean: try again.
+        worked = {seed.source for seed, _ in seeds.values() if self._urls.was_read(seed.key)}
+        for seed, again in seeds.values():
+            entry, is_retry = self._urls.get(seed.key), again or seed.source not in worked
+            if entry and entry.state == "queued":
+                if not entry.candidate.hops:
+                    self._frontier.update([seed])
+            elif not entry or is_retry or (entry.state == "skipped" and entry.reason != NOINDEX):
+                if entry and entry.reason == BARRED and is_retry:
+                    hosts.forget_robots(origin_of(seed.url))
+                self._frontier.add([seed])
 
-    def add_wanted(self, wants: Iterable[Request]) -> None:
-        """The scope is checked when their turn comes."""
-        for want in wants:
-            key = url_key(want.url, want.form_data)
-            candidate = Candidate(key, want.url, want.depth, want.parent, want.source)
-            candidate.anchor, candidate.form_data = want.anchor[:_ANCHOR_LENGTH], want.form_data
-            known = self._urls.get(key)
-            if known and known.state == "queued":
-                candidate = self._frontier.loaded(key) or known.candidate
-                if candidate.score < FIRST and not self._frontier.is_taken(key):
-                    candidate.score, candidate.evidence = want.score, want.evidence
-                    self._frontier.update([candidate])
-            elif known is None or want.again:
-                candidate.score, candidate.evidence = want.score, want.evidence
-                self._frontier.add([candidate])
+    def add_requests(self, requests: Iterable[Request]) -> None:
+        """Queue a crawler's requests. The scope is checked when their turn comes."""
+        for request in requests:
+            wanted = _candidate_of(request)
+            known = self._urls.get(wanted.key)
+            if known is None or (request.again and known.state != "queued"):
+                self._frontier.add([wanted])
+            # A scorer may have learned more of a URL since it was queued.
+            elif known.state == "queued" and (request.again or not self._keeps_first_meta):
+                queued = self._frontier.loaded(wanted.key) or known.candidate
+                if queued.score < FIRST and not self._frontier.is_taken(wanted.key):
+                    queued.score, queued.evidence = wanted.score, wanted.evidence
+                    self._frontier.update([queued])
 
     def is_trapped(self, candidate: Candidate) -> bool:
         if not self.traps.suspects(candidate.url):
@@ -154,6 +178,21 @@ class Enqueuer:
         elif known is None or known.state == "skipped" or _is_second_try(known, target):
             self._frontier.add([target])
 
+    def _is_filtered_out(self, link: Link, source: Source) -> bool:
+        if self._link_filter is None or source == "sitemap file":
+            return False
+        with user_code("link_filter"):
+            return not self._link_filter(link)
+
+    def _skip(self, candidates: list[Candidate], reason: str) -> None:
+        if reason == FILTERED:  # a menu's links are met on every page, and count once
+            known = {entry.candidate.key for entry in self._urls.find([c.key for c in candidates])}
+            candidates = [each for each in candidates if each.key not in known]
+        self._urls.put(candidates, "skipped", reason, run=self._run)
+        self._stats.skipped += len(candidates)
+        if reason not in _BY_PATH:
+            self._settled.update(candidate.key for candidate in candidates)
+
     def _is_in_chain(self, candidate: Candidate, known: UrlEntry) -> bool:
         """Whether these redirects have passed `known` before, as they do to set a cookie."""
         key = known.candidate.key
@@ -186,7 +225,7 @@ class Enqueuer:
         return queued
 
     def _meet_again(
-        self, link: Link, candidate: Candidate, page: Candidate, depth: int, leads: OutLinks
+        self, link: Link, candidate: Candidate, page: Candidate, depth: int, out_links: OutLinks
     ) -> None:
         if candidate.score >= FIRST or self._frontier.is_taken(candidate.key):
             return
@@ -198,11 +237,25 @@ class Enqueuer:
             if page.source != "sitemap file" and candidate.source != "sitemap file":
                 candidate.parent, candidate.source = page.key, "link"
                 candidate.anchor = link.text[:_ANCHOR_LENGTH]
-        if is_first_link or is_nearer or self._strategy.selective:
-            leads.pairs.append((link, candidate))
-            leads.known.append(candidate)
+        if is_first_link or is_nearer or self._scorer.selective:
+            out_links.pairs.append((link, candidate))
+            out_links.known.append(candidate)
+
+
+def _candidate_of(request: Request) -> Candidate:
+    return Candidate(
+        url_key(request.url, request.form_data),
+        request.url,
+        request.depth or 0,
+        request.parent,
+        request.source or "link",
+        request.anchor[:_ANCHOR_LENGTH],
+        request.priority,
+        request.packed_meta(),
+        form_data=request.form_data,
+    )
 
 
 def _is_second_try(known: UrlEntry, target: Candidate) -> bool:
-    """Whether a seed leads to a URL that gave no page before."""
+    """Whether a seed out_links to a URL that gave no page before."""
     return target.source in GIVEN and known.state in ("failed", "redirected")

@@ -1,4 +1,4 @@
-"""The queue. All of it is on disk; the best of it is also in memory, in a lane for each host."""
+"""The queue. All of it is on disk; the best of it is also in memory, in a heap for each host."""
 
 import heapq
 from collections.abc import Iterable, Sequence
@@ -27,11 +27,11 @@ class HostQueue:
 
 
 class Frontier:
-    """A candidate stays queued on disk until it is settled, so a kill loses none."""
+    """The URLs that wait. Each stays queued on disk until it is settled, so a kill loses none."""
 
-    def __init__(self, urls: Urls, strategy: Scorer, run: int, room: int = SHORTLIST) -> None:
+    def __init__(self, urls: Urls, scorer: Scorer, run: int, room: int = SHORTLIST) -> None:
         self._urls = urls
-        self._strategy = strategy
+        self._scorer = scorer
         self._run = run
         self._room = room
         self._loaded: dict[int, Candidate] = {}
@@ -40,10 +40,10 @@ class Frontier:
         self._reranked = False
         self._arrivals = count()
         self._pushes = 0
-        lanes = urls.lanes()
-        self._lanes = {host: HostQueue(best) for host, best, _ in lanes}
-        self.size = sum(waiting for _, _, waiting in lanes)
-        self.changed_hosts = set(self._lanes)
+        queues = urls.host_queues()
+        self._queues = {host: HostQueue(best) for host, best, _ in queues}
+        self.size = sum(waiting for _, _, waiting in queues)
+        self.changed_hosts = set(self._queues)
         """Those whose best score may have changed. The scheduler empties it."""
 
     def loaded(self, key: int) -> Candidate | None:
@@ -56,8 +56,8 @@ class Frontier:
         """Queue candidates that were not queued."""
         self._urls.put(candidates)
         self.size += len(candidates)
-        # A selective strategy may yet think better of one, but only while it is in memory.
-        self._hold(candidates if self._strategy.selective else filter(self._is_due, candidates))
+        # A selective scorer may yet think better of one, but only while it is in memory.
+        self._hold(candidates if self._scorer.selective else filter(self._is_due, candidates))
 
     def update(self, candidates: Sequence[Candidate]) -> None:
         """Take note that queued candidates have changed."""
@@ -65,24 +65,24 @@ class Frontier:
         self._hold(candidates)
 
     def best_score(self, host: str) -> float | None:
-        lane = self._lanes.get(host)
-        if lane is None:
+        queue = self._queues.get(host)
+        if queue is None:
             return None
-        top = self._top(lane)
-        best = max(top.score if top else _NOTHING, lane.best_on_disk)
+        top = self._top(queue)
+        best = max(top.score if top else _NOTHING, queue.best_on_disk)
         if best == _NOTHING:
-            del self._lanes[host]
+            del self._queues[host]
             return None
         return best
 
     def peek(self, host: str) -> Candidate | None:
-        lane = self._lanes.get(host)
-        if lane is None:
+        queue = self._queues.get(host)
+        if queue is None:
             return None
-        top = self._top(lane)
-        if lane.best_on_disk > (top.score if top else _NOTHING):
-            self._load(host, lane)
-            top = self._top(lane)
+        top = self._top(queue)
+        if queue.best_on_disk > (top.score if top else _NOTHING):
+            self._load(host, queue)
+            top = self._top(queue)
         return top
 
     def take(self, candidate: Candidate) -> None:
@@ -106,20 +106,18 @@ class Frontier:
         self._loaded.pop(candidate.key, None)
         self.changed_hosts.add(host_of(candidate.url))
         self.size -= 1
-        if state == "fetched":
-            candidate.evidence = b""
         self._urls.put([candidate], state, reason, detail, self._run)
 
     def warm_up(self) -> None:
-        """Load the best lanes of an earlier run, so that the strategy can rank them."""
-        lanes = sorted(self._lanes.items(), key=lambda item: -item[1].best_on_disk)
-        for host, lane in lanes:
+        """Load the best queues of an earlier run, so that the scorer can rank them."""
+        queues = sorted(self._queues.items(), key=lambda item: -item[1].best_on_disk)
+        for host, queue in queues:
             if len(self._loaded) >= self._room // 2:
                 break
-            self._load(host, lane, max(16, self._room // 2 // len(lanes)))
+            self._load(host, queue, max(16, self._room // 2 // len(queues)))
 
     def rerank(self) -> None:
-        self._strategy.rerank([each for each in self._waiting() if each.score < FIRST])
+        self._scorer.rerank([each for each in self._waiting() if each.score < FIRST])
         self._reranked = True
         self._rebuild_heaps()
 
@@ -137,9 +135,9 @@ class Frontier:
         self._unsaved.clear()
 
     def _is_due(self, candidate: Candidate) -> bool:
-        """Whether its turn comes before its lane is next loaded from disk."""
-        lane = self._lanes.get(host_of(candidate.url))
-        return lane is None or candidate.score > lane.best_on_disk
+        """Whether its turn comes before its host's queue is next loaded from disk."""
+        queue = self._queues.get(host_of(candidate.url))
+        return queue is None or candidate.score > queue.best_on_disk
 
     def _waiting(self) -> list[Candidate]:
         return [each for key, each in self._loaded.items() if key not in self._taken]
@@ -148,29 +146,29 @@ class Frontier:
         for candidate in candidates:
             self._loaded[candidate.key] = candidate
             host = host_of(candidate.url)
-            lane = self._lanes.get(host) or self._lanes.setdefault(host, HostQueue())
-            heapq.heappush(lane.heap, (-candidate.score, next(self._arrivals), candidate.key))
+            queue = self._queues.get(host) or self._queues.setdefault(host, HostQueue())
+            heapq.heappush(queue.heap, (-candidate.score, next(self._arrivals), candidate.key))
             self.changed_hosts.add(host)
             self._pushes += 1
 
-    def _top(self, lane: HostQueue) -> Candidate | None:
-        while lane.heap:
-            negated, arrival, key = lane.heap[0]
+    def _top(self, queue: HostQueue) -> Candidate | None:
+        while queue.heap:
+            negated, arrival, key = queue.heap[0]
             candidate = self._loaded.get(key)
             if candidate is None or key in self._taken:
-                heapq.heappop(lane.heap)
+                heapq.heappop(queue.heap)
             elif candidate.score != -negated:
-                heapq.heapreplace(lane.heap, (-candidate.score, arrival, key))
+                heapq.heapreplace(queue.heap, (-candidate.score, arrival, key))
             else:
                 return candidate
         return None
 
-    def _load(self, host: str, lane: HostQueue, most: int | None = None) -> None:
-        most = most or max(_FEWEST_LOADED, self._room // 8 // len(self._lanes))
+    def _load(self, host: str, queue: HostQueue, most: int | None = None) -> None:
+        most = most or max(_FEWEST_LOADED, self._room // 8 // len(self._queues))
         found = self._urls.best(host, most + 1, but=self._loaded)
-        lane.best_on_disk = found.pop().score if len(found) > most else _NOTHING
-        self._strategy.appraise([each for each in found if each.score < FIRST])
-        self._reranked |= self._strategy.selective
+        queue.best_on_disk = found.pop().score if len(found) > most else _NOTHING
+        self._scorer.score_all([each for each in found if each.score < FIRST])
+        self._reranked |= self._scorer.selective
         self._hold(found)
         self.changed_hosts.add(host)
 
@@ -180,12 +178,12 @@ class Frontier:
         for candidate in spilled:
             del self._loaded[candidate.key]
             self._unsaved.discard(candidate.key)
-            lane = self._lanes[host_of(candidate.url)]
-            lane.best_on_disk = max(lane.best_on_disk, candidate.score)
+            queue = self._queues[host_of(candidate.url)]
+            queue.best_on_disk = max(queue.best_on_disk, candidate.score)
         self._rebuild_heaps()
 
     def _rebuild_heaps(self) -> None:
-        for lane in self._lanes.values():
-            lane.heap.clear()
+        for queue in self._queues.values():
+            queue.heap.clear()
         self._hold(self._waiting())
         self._pushes = 0

@@ -30,11 +30,11 @@ class ProviderResults(NamedTuple):
 class ProviderSearch:
     """One run's provider. After a failure, which is noted once, it is not asked again."""
 
-    def __init__(self, provider: str | None, manners: HttpSettings) -> None:
+    def __init__(self, provider: str | None, http_settings: HttpSettings) -> None:
         """Raises UsageError for an unknown name."""
         self.name = choose_provider(provider)
         self.has_failed = False
-        self._manners = manners
+        self._http_settings = http_settings
         self._provider: Provider | None = None
 
     async def seeds(
@@ -66,13 +66,13 @@ class ProviderSearch:
         results: dict[int, SearchResult] = {}
         notes = []
         try:
-            self._provider = self._provider or open_provider(self.name, self._manners)
+            self._provider = self._provider or open_provider(self.name, self._http_settings)
             asked = questions(self._provider)
             async with asyncio.timeout(SECONDS):
                 for done, pages in enumerate(asked, 1):
                     await _gather(pages, results, limit * done // len(asked))
         except ProviderError as error:
-            notes.append(str(error))
+            notes.append(error.with_flags)
         except TimeoutError:
             notes.append(
                 f"{self.name} took over {SECONDS:g} s; try later, or name another provider"

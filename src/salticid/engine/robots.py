@@ -22,7 +22,7 @@ class RobotsCache:
         self._scope = scope
         self._user_agent = user_agent
         self._cache: dict[str, tuple[Robots, float]] = {}
-        self.dead_ends: dict[str, Failure] = {}
+        self.unreachable: dict[str, Failure] = {}
         """The origins to which a detour led, and why they cannot be reached."""
         self._awaited: set[str] = set()
 
@@ -45,57 +45,59 @@ class RobotsCache:
     def is_awaited(self, url: str) -> bool:
         return origin_of(url) in self._awaited
 
-    def send_for(self, url: str, is_detour: bool = False) -> None:
+    def fetch(self, url: str, changes_scheme: bool = False) -> None:
         """Hold back the URL's host until its rules are known."""
         origin = origin_of(url)
         self._scheduler.pause(host_of(url))
         if origin not in self._awaited:
             self._awaited.add(origin)
-            errand = RobotsRequest(f"{origin}/robots.txt", origin, is_detour=is_detour)
-            self._scheduler.add_errand(host_of(url), errand)
+            request = RobotsRequest(f"{origin}/robots.txt", origin, changes_scheme=changes_scheme)
+            self._scheduler.add_auxiliary(host_of(url), request)
 
-    def receive(self, errand: RobotsRequest, outcome: Outcome) -> None:
+    def receive(self, request: RobotsRequest, outcome: Outcome) -> None:
         response, failure = outcome.response, outcome.failure
         if failure and failure.blame == "guard":
-            self._scope.note_private(host_of(errand.url))
-            self._conclude(errand, "")
-        elif failure and errand.is_detour and errand.attempts + 1 >= ATTEMPTS:
-            self._awaited.discard(errand.origin)
-            self.dead_ends[errand.origin] = failure
-            self._scheduler.unpause(host_of(errand.origin))
+            self._scope.note_private(host_of(request.url))
+            self._conclude(request, "")
+        elif failure and request.changes_scheme and request.attempts + 1 >= ATTEMPTS:
+            self._awaited.discard(request.origin)
+            self.unreachable[request.origin] = failure
+            self._scheduler.unpause(host_of(request.origin))
         elif failure:
-            self._retry(errand, str(failure), failure.blame == "host" and not errand.is_detour)
+            self._retry(
+                request, str(failure), failure.blame == "host" and not request.changes_scheme
+            )
         elif response and (response.status >= 500 or response.status == 429):
             cause = f"its robots.txt gives HTTP {response.status}"
-            self._retry(errand, cause, blocked=response.status == 429)
-        elif response and (target := self._onward(errand, response)):
-            onward = errand._replace(url=target, hops=errand.hops + 1)
-            self._scheduler.add_errand(host_of(target), onward)
+            self._retry(request, cause, blocked=response.status == 429)
+        elif response and (target := self._onward(request, response)):
+            onward = request._replace(url=target, hops=request.hops + 1)
+            self._scheduler.add_auxiliary(host_of(target), onward)
         else:
-            self._conclude(errand, outcome.robots)
+            self._conclude(request, outcome.robots)
 
-    def _onward(self, errand: RobotsRequest, response: Response) -> str | None:
-        target = response.redirect_target() if errand.hops < _REDIRECTS else None
+    def _onward(self, request: RobotsRequest, response: Response) -> str | None:
+        target = response.redirect_target() if request.hops < _REDIRECTS else None
         return None if target is None or self._scope.blocklist.match(target) else target
 
-    def _conclude(self, errand: RobotsRequest, text: str) -> None:
-        self._awaited.discard(errand.origin)
-        self._hosts.put_robots(errand.origin, text)
+    def _conclude(self, request: RobotsRequest, text: str) -> None:
+        self._awaited.discard(request.origin)
+        self._hosts.put_robots(request.origin, text)
         # A Crawl-delay holds from the request that brought it.
-        self.rules(f"{errand.origin}/")
-        self._scheduler.pace(host_of(errand.origin)).pause(time.monotonic())
-        self._scheduler.unpause(host_of(errand.origin))
+        self.rules(f"{request.origin}/")
+        self._scheduler.pace(host_of(request.origin)).pause(time.monotonic())
+        self._scheduler.unpause(host_of(request.origin))
 
     def _retry(
-        self, errand: RobotsRequest, cause: str, hopeless: bool = False, blocked: bool = False
+        self, request: RobotsRequest, cause: str, hopeless: bool = False, blocked: bool = False
     ) -> None:
         """Until robots.txt can be read, nothing may be fetched there."""
-        attempts = errand.attempts + 1
+        attempts = request.attempts + 1
         if hopeless or attempts >= ATTEMPTS:
-            self._awaited.discard(errand.origin)
-            self._scheduler.set_aside(host_of(errand.origin), Suspension(cause, blocked))
-            self._scheduler.unpause(host_of(errand.origin))
+            self._awaited.discard(request.origin)
+            self._scheduler.suspend(host_of(request.origin), Suspension(cause, blocked))
+            self._scheduler.unpause(host_of(request.origin))
             return
-        host = host_of(errand.url)
+        host = host_of(request.url)
         self._scheduler.pace(host).pause(time.monotonic(), _RETRY_SECONDS * attempts)
-        self._scheduler.add_errand(host, errand._replace(attempts=attempts))
+        self._scheduler.add_auxiliary(host, request._replace(attempts=attempts))

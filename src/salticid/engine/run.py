@@ -1,37 +1,80 @@
-"""The parts that one run is made of."""
+"""One run of a crawler: its queue, scope, scheduler and counts, which the engine's steps share."""
 
+from collections.abc import Sequence
+
+from salticid.core.crawl import Candidate
+from salticid.core.fetch import Failure
 from salticid.core.settings import Settings
+from salticid.engine.crawler import Crawler, name_of
 from salticid.engine.enqueuer import Enqueuer
 from salticid.engine.frontier import Frontier
+from salticid.engine.refresh import open_refresh
+from salticid.engine.request import Request, request_of
 from salticid.engine.robots import RobotsCache
 from salticid.engine.scheduler import Scheduler
-from salticid.engine.scope import BARRED, BY_BOUNDS, TRAP, Scope
+from salticid.engine.scope import BARRED, BY_BOUNDS, TRAP
 from salticid.engine.scorer import Scorer
 from salticid.engine.stats import RunStats
+from salticid.engine.user_code import ErrorLog
+from salticid.engine.workers.reader import ResponseReader
 from salticid.net.cookies import Cookies
 from salticid.store.folder import Store
-from salticid.store.urls import Urls
+from salticid.store.urls import State, Urls
 
 
 class Run:
+    """The state of one run. Crawlers see it only through `RunContext`."""
+
     def __init__(
-        self, store: Store, command: str, strategy: Scorer, settings: Settings, scope: Scope
+        self,
+        store: Store,
+        crawler: Crawler,
+        seeds: Sequence[Request],
+        settings: Settings,
+        reader: ResponseReader,
     ) -> None:
-        manners = settings.manners
+        crawler.on_setup(store, settings)
+        http = settings.http_settings
         self.store = store
-        self.strategy = strategy
+        self.crawler = crawler
+        self.name = name_of(crawler)
+        self.seeds = seeds
         self.settings = settings
-        self.scope = scope
-        self.cookies = Cookies(manners.cookies)
-        self.run = store.runs.begin(command)
-        self.urls = Urls(store.db, command)
+        self.reader = reader
+        self.scorer = crawler.scorer or Scorer()
+        self.scope = crawler.make_scope(store, settings.bounds, seeds)
+        self.cookies = Cookies(http.cookies)
+        self.number = store.runs.begin(self.name)
+        self.urls = Urls(store.db, self.name)
+        self.refresh = open_refresh(store, self.urls, self.number, settings, crawler.policy.refresh)
         self._sites_saved = -1
-        self._reopen()
-        self.tally = RunStats(settings.budget, strategy.selective)
-        self.frontier = Frontier(self.urls, strategy, self.run)
-        self.intake = Enqueuer(self.urls, self.frontier, scope, strategy, self.tally, self.run)
-        self.scheduler = Scheduler(self.frontier, store.hosts, manners.delay, strategy.selective)
-        self.robots = RobotsCache(store.hosts, self.scheduler, scope, manners.user_agent)
+        self._requeue_allowed()
+        self.errors = ErrorLog()
+        self.stats = RunStats(settings.budget, self.scorer.selective)
+        self.frontier = Frontier(self.urls, self.scorer, self.number)
+        self.enqueuer = Enqueuer(
+            self.urls, self.frontier, self.scope, crawler, self.stats, self.number
+        )
+        self.scheduler = Scheduler(self.frontier, store.hosts, http.delay, self.scorer.selective)
+        self.robots = RobotsCache(store.hosts, self.scheduler, self.scope, http.user_agent)
+
+    def request_of(self, candidate: Candidate) -> Request:
+        return request_of(candidate, self.crawler.meta_type)
+
+    def give_up(self, candidate: Candidate, failure: Failure, state: State = "failed") -> None:
+        """Take a request that gave no page off the queue, and tell the scorer and the crawler."""
+        self.scorer.miss(candidate)
+        self.frontier.settle(candidate, state, failure.reason, failure.detail or None)
+        self.count_failure(candidate, failure, state)
+        self.crawler.on_failure(self.request_of(candidate), failure.reason)
+
+    def count_failure(self, candidate: Candidate, failure: Failure, state: State) -> None:
+        if failure.blame == "code":
+            self.errors.add(candidate.url, failure)
+        if state == "failed":
+            self.stats.failed += 1
+        else:
+            self.stats.skipped += 1
 
     def save(self, is_last: bool) -> None:
         """Write what is only in memory, for the coming commit."""
@@ -39,12 +82,12 @@ class Run:
         self.scheduler.save()
         if len(self.scope.sites) != self._sites_saved:
             self._sites_saved = len(self.scope.sites)
-            self.store.facts.put(f"{self.urls.command}.sites", sorted(self.scope.sites))
-            self.store.facts.put(f"{self.urls.command}.scope", self.scope.signature())
+            self.store.facts.put(f"{self.name}.sites", sorted(self.scope.sites))
+            self.store.facts.put(f"{self.name}.scope", self.scope.signature())
 
-    def _reopen(self) -> None:
+    def _requeue_allowed(self) -> None:
         """Queue again what the options of this run may allow. The scope is checked once more."""
-        if self.store.facts.get(f"{self.urls.command}.scope") != self.scope.signature():
+        if self.store.facts.get(f"{self.name}.scope") != self.scope.signature():
             self.urls.requeue("skipped", BY_BOUNDS)
         if self.settings.retry_failed:
             self.urls.requeue("failed")

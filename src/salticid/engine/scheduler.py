@@ -12,7 +12,7 @@ from salticid.engine.frontier import Frontier
 from salticid.net.politeness import LONGEST_WAIT, Throttle
 from salticid.store.hosts import Hosts
 
-SET_ASIDE_SECONDS = 900.0
+SUSPENSION_SECONDS = 900.0
 STALLED_SECONDS = 2.0
 _WORTH_A_REQUEST = 0.5
 _WORTH_WAITING_SECONDS = 5.0
@@ -25,7 +25,7 @@ class RobotsRequest(NamedTuple):
     origin: str
     hops: int = 0
     attempts: int = 0
-    is_detour: bool = False
+    changes_scheme: bool = False
     """Only a link that changes the scheme led here, so a failure is not the whole host's."""
 
 
@@ -59,7 +59,7 @@ class Scheduler:
         self._delay = delay
         self._selective = selective
         self._paces: dict[str, Throttle] = {}
-        self._errands: dict[str, deque[RobotsRequest | ScriptRequest]] = {}
+        self._auxiliary: dict[str, deque[RobotsRequest | ScriptRequest]] = {}
         self._paused: set[str] = set()
         self._held: set[str] = set()
         self._open: dict[str, _Turn] = {}
@@ -67,11 +67,11 @@ class Scheduler:
         self._closed: set[str] = set()
         self._awaited: dict[str, float] = {}
         """The best scores of the hosts that are closed or paused."""
-        self._alarms: dict[str, float] = {}
-        self._alarm_heap: list[tuple[float, str]] = []
+        self._wake_times: dict[str, float] = {}
+        self._wake_heap: list[tuple[float, str]] = []
         self._unsaved: set[str] = set()
         self._retry_at: dict[str, float] = {}
-        self.troubles: dict[str, Suspension] = {}
+        self.suspensions: dict[str, Suspension] = {}
 
     def pace(self, host: str) -> Throttle:
         if host not in self._paces:
@@ -95,24 +95,24 @@ class Scheduler:
 
     def next_moment(self) -> float | None:
         """When the next resting host wakes."""
-        return self._alarm_heap[0][0] if self._alarm_heap else None
+        return self._wake_heap[0][0] if self._wake_heap else None
 
     def has_work(self, now: float) -> bool:
         """Whether any host that is not set aside has something to fetch."""
         self._catch_up(now)
         return bool(self._open or self._closed)
 
-    def add_errand(self, host: str, errand: RobotsRequest | ScriptRequest) -> None:
-        self._errands.setdefault(host, deque()).append(errand)
+    def add_auxiliary(self, host: str, request: RobotsRequest | ScriptRequest) -> None:
+        self._auxiliary.setdefault(host, deque()).append(request)
         self.reconsider(host)
 
-    def take_errand(self, host: str) -> RobotsRequest | ScriptRequest | None:
-        errands = self._errands.get(host)
-        if not errands:
+    def take_auxiliary(self, host: str) -> RobotsRequest | ScriptRequest | None:
+        requests = self._auxiliary.get(host)
+        if not requests:
             return None
-        if len(errands) == 1:
-            del self._errands[host]
-        return errands.popleft()
+        if len(requests) == 1:
+            del self._auxiliary[host]
+        return requests.popleft()
 
     def pause(self, host: str) -> None:
         """Hold back a host's pages, but not its errands."""
@@ -134,33 +134,33 @@ class Scheduler:
         self._frontier.changed_hosts |= hosts
         self._held -= hosts
 
-    def set_aside(self, host: str, trouble: Suspension) -> None:
+    def suspend(self, host: str, suspension: Suspension) -> None:
         """A long crawl comes back to the host later, but no crawl waits for it."""
-        self.troubles[host] = trouble
-        self._retry_at[host] = time.monotonic() + SET_ASIDE_SECONDS
+        self.suspensions[host] = suspension
+        self._retry_at[host] = time.monotonic() + SUSPENSION_SECONDS
         self.reconsider(host)
 
-    def trouble(self, host: str, now: float) -> Suspension | None:
+    def suspension(self, host: str, now: float) -> Suspension | None:
         """Why the host is set aside. Asking for too long a wait is one reason."""
         wait = self.pace(host).ready_at - now
-        if wait > LONGEST_WAIT and host not in self.troubles:
-            self.troubles[host] = Suspension(f"it asks us to wait {wait / 60:.0f} minutes", True)
+        if wait > LONGEST_WAIT and host not in self.suspensions:
+            self.suspensions[host] = Suspension(f"it asks us to wait {wait / 60:.0f} minutes", True)
             self._unsaved.add(host)
-        return self.troubles.get(host)
+        return self.suspensions.get(host)
 
     def save(self) -> None:
         now = time.monotonic()
         for host in self._unsaved:
-            trouble = self.troubles.get(host)
-            self._hosts.put(host, self.pace(host).ready_at - now, trouble and trouble.cause)
+            suspension = self.suspensions.get(host)
+            self._hosts.put(host, self.pace(host).ready_at - now, suspension and suspension.cause)
         self._unsaved.clear()
 
     def _catch_up(self, now: float) -> None:
         changed = self._frontier.changed_hosts
-        while self._alarm_heap and self._alarm_heap[0][0] <= now:
-            moment, host = heapq.heappop(self._alarm_heap)
-            if self._alarms.get(host) == moment:
-                del self._alarms[host]
+        while self._wake_heap and self._wake_heap[0][0] <= now:
+            moment, host = heapq.heappop(self._wake_heap)
+            if self._wake_times.get(host) == moment:
+                del self._wake_times[host]
                 changed.add(host)
         while changed:
             self._place(changed.pop(), now)
@@ -173,14 +173,14 @@ class Scheduler:
         listed = self._open.pop(host, None)
         self._closed.discard(host)
         self._awaited.pop(host, None)
-        has_errand = host in self._errands
-        score = FIRST if has_errand else self._frontier.best_score(host)
-        if score is None or self._is_aside(host, now):
+        has_auxiliary = host in self._auxiliary
+        score = FIRST if has_auxiliary else self._frontier.best_score(host)
+        if score is None or self._is_suspended(host, now):
             return
         pace = self.pace(host)
-        may_go = has_errand or not (host in self._paused or host in self._held)
+        may_go = has_auxiliary or not (host in self._paused or host in self._held)
         if pace.ready_at > now:
-            self._set_alarm(host, pace.ready_at)
+            self._wake_at(host, pace.ready_at)
         elif pace.has_capacity and may_go:
             turn = self._open[host] = (-score, pace.requested_at, host)
             if turn != listed:
@@ -191,20 +191,20 @@ class Scheduler:
         if self._selective and (may_go or host in self._paused):
             self._awaited[host] = self._frontier.best_score(host) or 0.0
 
-    def _is_aside(self, host: str, now: float) -> bool:
-        if self.trouble(host, now) is None:
+    def _is_suspended(self, host: str, now: float) -> bool:
+        if self.suspension(host, now) is None:
             return False
         retry_at = max(self._retry_at.get(host, 0.0), self.pace(host).ready_at)
         if retry_at > now:
-            self._set_alarm(host, retry_at)
+            self._wake_at(host, retry_at)
             return True
-        del self.troubles[host]
+        del self.suspensions[host]
         return False
 
-    def _set_alarm(self, host: str, moment: float) -> None:
-        if self._alarms.get(host) != moment:
-            self._alarms[host] = moment
-            heapq.heappush(self._alarm_heap, (moment, host))
+    def _wake_at(self, host: str, moment: float) -> None:
+        if self._wake_times.get(host) != moment:
+            self._wake_times[host] = moment
+            heapq.heappush(self._wake_heap, (moment, host))
 
     def _should_wait(self, score: float, now: float) -> bool:
         """A request is better spent on a far better link whose host will be free in a moment."""

@@ -2,10 +2,11 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
+import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from salticid.core.blocklist import Blocklist, read_blocklist
@@ -13,9 +14,11 @@ from salticid.core.crawl import GIVEN, Candidate
 from salticid.core.settings import Bounds
 from salticid.core.url import host_name, host_of
 from salticid.engine.actions import acts
+from salticid.engine.request import Request
 from salticid.engine.traps import is_endless
 from salticid.net.guard import is_private
 from salticid.net.media import names_other_media
+from salticid.store.folder import Store
 
 PRIVATE = "private address"
 OTHER_SITE = "another site"
@@ -27,6 +30,7 @@ ACTS = "acts"
 TRAP = "trap"
 BLOCKLISTED = "on the blocklist"
 BARRED = "barred by robots.txt"
+FILTERED = "refused by link_filter"
 
 BY_BOUNDS = (PRIVATE, BLOCKLISTED, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)
 """The refusals that other options would lift."""
@@ -111,6 +115,24 @@ class Scope:
         while host and host not in self.sites:
             host = host.partition(".")[2]
         return bool(host)
+
+
+def stored_scope(
+    store: Store, name: str, bounds: Bounds, seeds: Sequence[Request], same_site: bool = False
+) -> Scope:
+    """The scope of a crawler's seeds in all runs so far. A bare resume keeps the last bounds."""
+    facts = store.facts
+    starts = [seed.url for seed in seeds if seed.source != "counterexample"]
+    if not starts and bounds == Bounds():
+        bounds = msgspec.convert(facts.get(f"{name}.bounds", {}), Bounds)
+    facts.put(f"{name}.bounds", bounds)
+    trusted = (host_of(seed.url) for seed in seeds if bounds.trust_seeds)
+    hosts = {*facts.get(f"{name}.hosts", []), *trusted}
+    facts.put(f"{name}.hosts", sorted(hosts))
+    sites = [*facts.get(f"{name}.sites", []), *(site_name(host_of(url)) for url in starts)]
+    return Scope(
+        msgspec.structs.replace(bounds, same_site=True) if same_site else bounds, sites, hosts
+    )
 
 
 def site_name(host: str) -> str:

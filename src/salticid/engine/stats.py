@@ -13,12 +13,16 @@ _RATE_WINDOW = 20.0
 
 
 class RunStats:
+    """The counts of one run, and whether they have used up its budget."""
+
     def __init__(self, budget: Budget, has_topic: bool) -> None:
         self._budget = budget
         self._started = time.monotonic()
         self._marks: deque[tuple[float, int]] = deque()
         self.requests = 0
         self.pages = 0
+        self.handled = 0
+        """The pages that the crawler has taken, whether or not they were stored."""
         self.relevant = 0 if has_topic else None
         self.failed = 0
         self.skipped = 0
@@ -42,14 +46,14 @@ class RunStats:
             return True
         return self.out_of_time or (budget.size is not None and self.size >= budget.size)
 
-    def count_page(self, reading: PageContent, relevance: float | None, duplicate: bool) -> None:
+    def count_page(self, content: PageContent, relevance: float | None, duplicate: bool) -> None:
         self.pages += 1
-        self.size += 2 * len(reading.text)
+        self.size += 2 * len(content.text)
         if self.relevant is None or relevance is None or relevance < RELEVANT:
             return
         self.relevant += 1
         if not duplicate:
-            finds = [*self.best, Find(relevance, reading.title, reading.url)]
+            finds = [*self.best, Find(relevance, content.title, content.url)]
             self.best = sorted(finds, reverse=True)[:BEST_FINDS]
 
     def snapshot(self, queued: int) -> Progress:

@@ -49,52 +49,52 @@ class Traps:
     """
 
     def __init__(self) -> None:
-        self._barren: dict[str, int] = {}
-        self._fruitful: dict[str, int] = {}
-        self._said: set[int] = set()
+        self._repeats: dict[str, int] = {}
+        self._novel: dict[str, int] = {}
+        self._seen: set[int] = set()
 
-    def observe(self, reading: PageContent, parent_url: str | None) -> None:
+    def observe(self, content: PageContent, parent_url: str | None) -> None:
         if parent_url is None:
             return
-        own, parents = family(reading.url), family(parent_url)
-        if own != parents and parents not in self._barren:
+        own, parents = family(content.url), family(parent_url)
+        if own != parents and parents not in self._repeats:
             return
-        if own == parents and self._is_spared(own):
+        if own == parents and self._skips_check(own):
             return
-        if self._says_something_new(reading, own):
+        if self._has_new_content(content, own):
             # A list is worth its pages if what it leads to is new.
-            self._barren.pop(parents, None)
+            self._repeats.pop(parents, None)
         elif own == parents:
-            self._barren[own] = self._barren.get(own, 0) + 1
-            self._fruitful.pop(own, None)
+            self._repeats[own] = self._repeats.get(own, 0) + 1
+            self._novel.pop(own, None)
 
     def suspects(self, url: str) -> bool:
-        return bool(self._barren) and self._barren.get(family(url), 0) >= PATIENCE
+        return bool(self._repeats) and self._repeats.get(family(url), 0) >= PATIENCE
 
-    def _is_spared(self, own: str) -> bool:
+    def _skips_check(self, own: str) -> bool:
         """A family that has long said new things is only sampled, until a sample says nothing."""
-        if len(self._fruitful) > _REMEMBERED:
-            self._fruitful.clear()
-        run = self._fruitful[own] = self._fruitful.get(own, 0) + 1
+        if len(self._novel) > _REMEMBERED:
+            self._novel.clear()
+        run = self._novel[own] = self._novel.get(own, 0) + 1
         return run > PATIENCE and run % _SAMPLE_EVERY != 0
 
-    def _says_something_new(self, reading: PageContent, own: str) -> bool:
-        text = reading.text
+    def _has_new_content(self, content: PageContent, own: str) -> bool:
+        text = content.text
         if len(text) > 2 * _EXCERPT:
             text = f"{text[:_EXCERPT]} {text[-_EXCERPT:]}"
-        anchors = " ".join(link.text for link in reading.links[:100] if link.in_main)
-        words = f"{reading.title} {text} {anchors}".split()
+        anchors = " ".join(link.text for link in content.links[:100] if link.in_main)
+        words = f"{content.title} {text} {anchors}".split()
         # Dates, counters and tokens differ on every page without saying anything.
-        plain = " ".join(word for word in words if _says_something(word))
+        plain = " ".join(word for word in words if _is_content_word(word))
         salt = hash(own)
-        new = {shingle ^ salt for shingle in shingles(plain).tolist()} - self._said
-        if len(self._said) > _REMEMBERED:
-            self._said.clear()
-        self._said |= new
+        new = {shingle ^ salt for shingle in shingles(plain).tolist()} - self._seen
+        if len(self._seen) > _REMEMBERED:
+            self._seen.clear()
+        self._seen |= new
         return len(new) >= _NEW_SHINGLES
 
 
-def _says_something(word: str) -> bool:
+def _is_content_word(word: str) -> bool:
     if word.strip(",.") in _DATE_WORDS:
         return False
     # A long run outside ASCII is a sentence in a script without spaces.

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import TypedDict, cast
 
 from salticid.core.crawl import RELEVANT
 from salticid.core.errors import SalticidError
 from salticid.core.text import one_line
 from salticid.export.markdown import escaped, link
 from salticid.export.table import Export, FieldType, MarkdownDocument, Record
+from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
@@ -33,11 +35,35 @@ _PAGE_FIELDS: dict[str, FieldType] = {
 _LINK_FIELDS: dict[str, FieldType] = {"source": "text", "target": "text", "text": "text"}
 
 
+class PageRecord(TypedDict):
+    """One record of `export pages`."""
+
+    url: str
+    status: int
+    title: str
+    text: str
+    kind: str
+    relevance: float | None
+    relevant: bool | None
+    depth: int
+    parent: str | None
+    language: str | None
+    published: str | None
+    description: str | None
+    author: str | None
+    duplicate_of: str | None
+    fetched_at: str
+    gone_at: str | None
+
+
+def page_record(page: PageRow) -> PageRecord:
+    relevant = None if page.relevance is None else page.relevance >= RELEVANT
+    values = page._asdict() | {"relevant": relevant}
+    return cast(PageRecord, {name: values[name] for name in _PAGE_FIELDS})
+
+
 def _page_records(store: Store, wanted: PageFilter) -> Iterator[Record]:
-    for page in store.pages.rows(wanted):
-        relevant = None if page.relevance is None else page.relevance >= RELEVANT
-        values = page._asdict() | {"relevant": relevant}
-        yield {name: values[name] for name in _PAGE_FIELDS}
+    return (dict(page_record(page)) for page in store.pages.rows(wanted))
 
 
 def _page_text(record: Record) -> str:
@@ -55,7 +81,7 @@ def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
 def _markdown(store: Store, page: PageRow) -> str:
     """It is made from the archive, since few need it and it would double the database."""
     try:
-        return parse(store.archive.read(page.response)).markdown
+        return parse(store.archive.read(page.response), ParsedPage).markdown
     except SalticidError:
         return "\n\n".join(map(escaped, page.text.splitlines()))
 
@@ -75,7 +101,7 @@ def _link_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
         yield MarkdownDocument(source, f"# {link(source, source)}\n\n{items}")
 
 
-TABLES = {
+EXPORTS = {
     "pages": Export(_PAGE_FIELDS, _page_records, _page_text, _page_documents),
     "links": Export(_LINK_FIELDS, _link_records, _link_text, _link_documents),
 }

@@ -6,16 +6,11 @@ from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
 from salticid.core.errors import UsageError
-from salticid.crawlers.databases import export as forms
-from salticid.crawlers.forum import export as posts
-from salticid.crawlers.forum.qa import export as qa
-from salticid.export import formats, markdown, pages, spreadsheet
+from salticid.export import formats, markdown, spreadsheet
 from salticid.export.output import is_empty_file, opened
 from salticid.export.table import Export
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
-
-TABLES = pages.TABLES | posts.TABLES | forms.TABLES | qa.TABLES
 
 _WRITERS = {
     "jsonl": formats.write_jsonl,
@@ -27,12 +22,6 @@ _ENDINGS = {".csv": "csv", ".parquet": "parquet", ".txt": "text", ".md": "markdo
 _NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".zip")
 
 Item = TypeVar("Item")
-
-
-def table_named(name: str) -> Export:
-    if name not in TABLES:
-        raise UsageError(f"there is no export called {name!r}; choose from {', '.join(TABLES)}")
-    return TABLES[name]
 
 
 def export(

@@ -15,17 +15,15 @@ from salticid.core.settings import Budget
 from salticid.core.text import counted
 from salticid.core.url import url_key
 from salticid.core.warc import conversion_record, digest, response_record
-from salticid.crawlers.site.crawler import COMMAND as CRAWL
-from salticid.crawlers.site.crawler import make_strategy
+from salticid.crawlers.page import Page
 from salticid.crawlers.topic.trainer import TopicTrainer
-from salticid.engine.crawler import Notify
 from salticid.engine.scope import NOT_TEXT
 from salticid.engine.stats import RunStats
 from salticid.importing.files import read_file
 from salticid.importing.warcs import BrokenWarcError, Capture, Original, is_warc, read_warc
 from salticid.ml.simhash import fingerprint
 from salticid.net import media
-from salticid.page.blocking.responses import wall_in_page, wall_in_refusal
+from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
 from salticid.page.page import read_page
 from salticid.page.responses import parse
 from salticid.search.indexer import Indexer
@@ -47,14 +45,14 @@ class Importer:
         self._report = report
         self._run = store.runs.begin(COMMAND)
         self._urls = Urls(store.db, COMMAND)
-        self._tally = RunStats(Budget(), has_topic=False)
+        self._stats = RunStats(Budget(), has_topic=False)
         self._committed_at = time.monotonic()
         self._files_left = 0
         self._known = 0
         self._skipped: Counter[str] = Counter()
         self._notes: list[str] = []
 
-    def run(self, files: Sequence[Path], notify: Notify) -> Progress:
+    def run(self, files: Sequence[Path]) -> Progress:
         for done, path in enumerate(files, 1):
             self._files_left = len(files) - done
             if is_warc(path):
@@ -64,18 +62,16 @@ class Importer:
         if self._skipped:
             reasons = ", ".join(f"{why} ({count:,})" for why, count in self._skipped.most_common())
             self._notes.append(f"Skipped: {reasons}.")
-        if not (self._tally.pages or self._known):
+        if not (self._stats.pages or self._known):
             cause = self._notes[0] if self._notes else "There is no web page in it."
             raise SalticidError(f"nothing could be imported. {cause}")
         self._commit()
         if self._store.topic is not None:
-            tutor = TopicTrainer(self._store, make_strategy(self._store.topic, notify))
-            tutor.resume(Urls(self._store.db, CRAWL))
-            tutor.judge()
+            TopicTrainer(self._store).rate_again()
         self._store.runs.note(self._run, 0, "finished")
         if self._known:
             self._notes.append(f"Left as they were: {counted(self._known, 'page')} stored already.")
-        return replace(self._tally.snapshot(0), stop_reason="finished", notes=tuple(self._notes))
+        return replace(self._stats.snapshot(0), stop_reason="finished", notes=tuple(self._notes))
 
     def _add_warc(self, path: Path) -> None:
         count = 0
@@ -104,7 +100,7 @@ class Importer:
         elif capture.repeats and response.status in (200, 304):
             self._add_revisit(response, capture.repeats)
         elif not 200 <= response.status < 300 or response.status == 206:
-            wall = wall_in_refusal(response)
+            wall = block_page_in_error(response, Page)
             self._skip(url, wall.reason if wall else f"HTTP {response.status}")
         elif not _may_be_a_page(response):
             self._skip(url, NOT_TEXT)
@@ -114,7 +110,7 @@ class Importer:
             self._keep(capture, reading)
         if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self._commit()
-            self._report(self._tally.snapshot(self._files_left))
+            self._report(self._stats.snapshot(self._files_left))
 
     def _add_revisit(self, revisit: Response, original: Original) -> None:
         """It has no body, so the stored page that it repeats lends one."""
@@ -141,9 +137,9 @@ class Importer:
     def _read(self, response: Response) -> PageContent | None:
         """None once it is settled as something else than a page."""
         try:
-            page = parse(response)
+            page = parse(response, Page)
             reading = read_page(page, with_context=False)
-            wall = wall_in_page(page, response)
+            wall = block_page_in_success(page, response)
         except FetchError as error:
             self._fail(response.url, error.failure.reason, error.failure.detail)
         except UnreadableError as error:
@@ -173,17 +169,17 @@ class Importer:
         original = store.pages.near_duplicate(key, bits)
         store.pages.put(reading, Placement(key, number, 0, None, bits, original), Rating())
         self._settle(response.url, "fetched")
-        self._tally.pages += 1
+        self._stats.pages += 1
 
     def _skip(self, url: str, reason: str, detail: str | None = None) -> None:
         self._settle(url, "skipped", reason, detail)
-        self._tally.skipped += 1
+        self._stats.skipped += 1
         self._skipped[reason] += 1
 
     def _fail(self, url: str, reason: str, detail: str) -> None:
         self._settle(url, "failed", reason, detail)
-        self._tally.failed += 1
-        if self._tally.failed <= _FAILURES_NAMED:
+        self._stats.failed += 1
+        if self._stats.failed <= _FAILURES_NAMED:
             self._notes.append(f"Could not read {url}: {detail or reason}.")
 
     def _settle(

@@ -77,7 +77,9 @@ class CrawlingTools:
         except UsageError:
             raise
         except SalticidError as error:  # it may quote the site
-            raise ToolError(f"The crawl failed.\n{fenced(for_assistant(str(error)))}") from error
+            raise ToolError(
+                f"The crawl failed.\n{fenced(for_assistant(error.with_flags))}"
+            ) from error
 
 
 def for_assistant(message: str) -> str:

@@ -56,7 +56,7 @@ def _add(server: MCPServer[Any], tool: Callable[..., Any], hints: ToolAnnotation
             return await asyncio.to_thread(tool, **arguments)
         except SalticidError as error:
             # The SDK withholds the message of any other error.
-            raise ToolError(one_line(for_assistant(str(error)))) from error
+            raise ToolError(one_line(for_assistant(error.with_flags))) from error
 
     # Text alone: a structured copy would carry the crawled words outside their fence.
     description = inspect.getdoc(tool)

@@ -24,19 +24,19 @@ def to_fetch_error(error: Exception) -> FetchError:
     if isinstance(error, aiohttp.ClientHttpProxyError):
         if error.status == 407:
             return proxy_login_error()
-        return FetchError("passing", "the proxy could not connect", f"HTTP {error.status}")
+        return FetchError("transient", "the proxy could not connect", f"HTTP {error.status}")
     if isinstance(error, TimeoutError):
-        return FetchError("passing", "timed out", _timeout_detail(error))
+        return FetchError("transient", "timed out", _timeout_detail(error))
     if isinstance(error, aiohttp.ClientConnectorError):
         return _connection_error(error.os_error)
     if isinstance(error, aiohttp.ClientPayloadError):
-        return FetchError("passing", "body cut short")
+        return FetchError("transient", "body cut short")
     if isinstance(error, aiohttp.ClientResponseError | HttpProcessingError):
         # Worth a retry: this may be the tail of an earlier response that overran its length.
-        return FetchError("passing", "not valid HTTP", one_line(error.message)[:100])
+        return FetchError("transient", "not valid HTTP", one_line(error.message)[:100])
     if isinstance(error, ValueError):
         return FetchError("page", "not a valid URL", str(error)[:100])
-    return FetchError("passing", "connection lost")
+    return FetchError("transient", "connection lost")
 
 
 def proxy_login_error() -> FetchError:
@@ -56,9 +56,9 @@ def _connection_error(cause: Exception) -> FetchError:
         return FetchError("host", "bad TLS certificate", cause.verify_message)
     if isinstance(cause, ssl.SSLError):
         # One handshake may break by chance. If all do, the host is set aside soon enough.
-        return FetchError("passing", "TLS failed", cause.reason or "")
+        return FetchError("transient", "TLS failed", cause.reason or "")
     if isinstance(cause, socket.gaierror):
         is_temporary = cause.errno == socket.EAI_AGAIN
-        return FetchError("passing" if is_temporary else "host", "host name not found")
+        return FetchError("transient" if is_temporary else "host", "host name not found")
     number = getattr(cause, "errno", None)
-    return FetchError("passing", "cannot connect", os.strerror(number).lower() if number else "")
+    return FetchError("transient", "cannot connect", os.strerror(number).lower() if number else "")

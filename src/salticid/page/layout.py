@@ -7,17 +7,17 @@ from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 # The role that each tag has in a layout.
-_BOX, _SPAN, _INLINE, _INVISIBLE, _BREAK = range(5)
+BOX, SPAN, INLINE, INVISIBLE, BREAK = range(5)
 _TAGS = {
-    _BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
+    BOX: "address article aside blockquote button caption center dd details dialog dir div dl dt"
     " fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr label legend li"
     " listing main marquee menu nav noscript ol p plaintext pre search section summary table"
     " tbody td tfoot th thead tr ul xmp",
-    _SPAN: "a b code del em i kbd s samp strike strong tt",
-    _INLINE: "abbr cite font mark picture small source span sub sup time u",
-    _INVISIBLE: "-comment annotation annotation-xml audio canvas datalist iframe img input link"
+    SPAN: "a b code del em i kbd s samp strike strong tt",
+    INLINE: "abbr cite font mark picture small source span sub sup time u",
+    INVISIBLE: "-comment annotation annotation-xml audio canvas datalist iframe img input link"
     " meta noembed noframes rp rt script select style svg template textarea title video",
-    _BREAK: "br",
+    BREAK: "br",
 }
 _ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
 
@@ -43,10 +43,10 @@ def _roles_by_id() -> dict[int, tuple[str, int]]:
 _ROLES_BY_ID = _roles_by_id()
 
 
-def _role_by_name(node: LexborNode) -> tuple[str, int]:
+def role_by_name(node: LexborNode) -> tuple[str, int]:
     tag = node.tag or "-comment"
     # A hyphen marks a custom element, and most of those are styled as boxes.
-    return tag, _ROLES.get(tag, _BOX if "-" in tag else _INLINE)
+    return tag, _ROLES.get(tag, BOX if "-" in tag else INLINE)
 
 
 class LayoutBox(Struct, gc=False):
@@ -135,10 +135,10 @@ class Layout:
                     pieces.append(text)
                 just_closed = False
             else:
-                tag, role = _ROLES_BY_ID.get(node.tag_id) or _role_by_name(node)
-                if role < _INVISIBLE:
+                tag, role = _ROLES_BY_ID.get(node.tag_id) or role_by_name(node)
+                if role < INVISIBLE:
                     record = None
-                    if role == _BOX:
+                    if role == BOX:
                         if has_text:
                             has_text = self._end_block(box, preformatted)
                         if tag in deferred and boxes[box].tag != "blockquote":
@@ -153,13 +153,13 @@ class Layout:
                         )
                         box = len(boxes)
                         boxes.append(record)
-                    elif role == _SPAN:
+                    elif role == SPAN:
                         record = InlineSpan(node, tag, len(pieces))
                         spans.append(record)
                     opened.append((node, record))
                     node = node.first_child
                     continue
-                if role == _BREAK:
+                if role == BREAK:
                     pieces.append(LINE_BREAK)
                     just_closed = False
             node = node.next

@@ -5,9 +5,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from salticid.core.page import Kind, Link, PageContent
-from salticid.crawlers.forum.extraction import ForumView
-from salticid.crawlers.forum.extraction.model import Post, Template
 from salticid.page.document import Document
+from salticid.page.elements import Element, select
 from salticid.page.encoding import to_utf8
 from salticid.page.formats import format_of
 from salticid.page.html_source import HtmlSource
@@ -85,31 +84,26 @@ class ParsedPage:
 
     @property
     def kind(self) -> Kind:
-        """Its part in a forum, or "other"."""
-        return self.forum.kind if self.forum else "other"
+        """The page's part in a forum. Only a subclass that reads forums can tell."""
+        return "other"
 
-    @cached_property
-    def posts(self) -> list[Post]:
-        return self.forum.posts if self.forum else []
+    def is_discussion(self) -> bool:
+        """Whether it shows threads or posts, which a block page never does."""
+        return False
 
-    @cached_property
-    def pagination(self) -> list[str]:
-        """The other pages of this list or thread."""
-        return self.forum.pagination if self.forum else []
+    @property
+    def html(self) -> str:
+        """The markup, as text. Empty for a PDF or plain text."""
+        return self.document.html if self.document else ""
+
+    def css(self, selector: str) -> list[Element]:
+        """The elements that a CSS selector matches, in document order."""
+        return select(self.document.tree, selector) if self.document else []
 
     @property
     def document(self) -> Document | None:
         """The tree, for our own readers. None for a PDF or plain text."""
         return self._source.document if isinstance(self._source, HtmlSource) else None
-
-    @cached_property
-    def forum(self) -> ForumView | None:
-        return ForumView(self.document, self._fetched_at) if self.document else None
-
-    def forum_view(self, template: Template) -> ForumView | None:
-        """Read the page by its site's template. `kind`, `posts` and `pagination` then follow."""
-        self.forum = ForumView(self.document, self._fetched_at, template) if self.document else None
-        return self.forum
 
     @cached_property
     def _directives(self) -> set[str]:

@@ -1,10 +1,13 @@
 """From a response, fresh or from the archive, to a page."""
 
 from datetime import datetime
+from typing import TypeVar
 
 from salticid.core.fetch import Purpose, Response
 from salticid.net import compression, media
 from salticid.page.page import ParsedPage
+
+PageType = TypeVar("PageType", bound=ParsedPage)
 
 
 def content_of(response: Response, purpose: Purpose = "page") -> bytes:
@@ -17,6 +20,6 @@ def content_of(response: Response, purpose: Purpose = "page") -> bytes:
     return content
 
 
-def parse(response: Response) -> ParsedPage:
+def parse(response: Response, page_type: type[PageType]) -> PageType:
     fetched_at = datetime.fromisoformat(response.fetched_at)
-    return ParsedPage(content_of(response), response.url, response.header_map(), fetched_at)
+    return page_type(content_of(response), response.url, response.header_map(), fetched_at)

@@ -6,6 +6,7 @@ from typing import Any
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import url_key
+from salticid.page.page import ParsedPage
 from salticid.store.changes import Change, Changes
 from salticid.store.folder import Store
 
@@ -48,7 +49,7 @@ def _record(change: Change) -> dict[str, Any]:
 def _text(store: Store, response: int | None) -> str | None:
     from salticid.page.responses import parse
 
-    return None if response is None else parse(store.archive.read(response)).text
+    return None if response is None else parse(store.archive.read(response), ParsedPage).text
 
 
 def _diff(before: str, after: str) -> list[str]:

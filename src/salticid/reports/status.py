@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from salticid.crawlers.databases.status import databases_status
-from salticid.crawlers.forum.status import forum_status
+from salticid.crawlers import registry
 from salticid.search.extras import count_unembedded
 from salticid.search.indexer import count_pending
 from salticid.store.folder import Store, is_being_written
@@ -26,16 +25,15 @@ def status(store: Store) -> dict[str, Any]:
         "last_run": run and {"command": run.command, "started_at": run.started_at},
         "requests": store.runs.count_requests(),
         "pages": store.pages.count(),
-        "relevant": None if store.topic is None else store.pages.count_relevant(),
+        "relevant": store.pages.count_relevant() if store.has_relevance else None,
         "duplicates": store.pages.count_duplicates(),
         "queued": count_queued(store.db),
         "skipped": sum(skipped.values()),
         "skipped_reasons": skipped,
         "failed": sum(failed.values()),
         "failed_reasons": failed,
-        "hosts_set_aside": store.hosts.troubles(),
-        "forums": forum_status(store),
-        "databases": databases_status(store),
+        "hosts_set_aside": store.hosts.suspensions(),
+        **registry.statuses(store),
         "index_pending": count_pending(store),
         "embedding_pending": count_unembedded(store),
         "bytes": store.size(),

@@ -25,8 +25,8 @@ def why(store: Store, url: str) -> dict[str, Any]:
         )
     candidate = entry.candidate
     page = store.pages.by_key(key)
-    is_ranked = store.topic is not None and candidate.score < FIRST and entry.state != "skipped"
-    trouble = store.hosts.troubles().get(host_of(candidate.url))
+    is_ranked = store.has_relevance and candidate.score < FIRST and entry.state != "skipped"
+    trouble = store.hosts.suspensions().get(host_of(candidate.url))
     is_held = trouble and entry.state == "queued"
     return {
         "url": candidate.url,

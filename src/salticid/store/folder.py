@@ -16,6 +16,7 @@ from salticid.store.pages import Pages
 from salticid.store.runs import Facts, Runs
 
 DATABASE = "collection.db"
+SCORED = "crawl.scored"
 _LOCK = "writer.lock"
 _CLUTTER = (".DS_Store", ".gitkeep", "lost+found", "Thumbs.db", "desktop.ini")
 # Readers take the lock for an instant to see whether it is held.
@@ -39,6 +40,11 @@ class Store:
         """None if there is none; empty if it is known by examples alone."""
         topic: str | None = self.facts.get("topic")
         return topic
+
+    @property
+    def has_relevance(self) -> bool:
+        """Whether its pages are rated, by a topic or by a user's scorer."""
+        return self.topic is not None or self.facts.get(SCORED, False)
 
     def commit(self) -> None:
         """Make all changes so far durable, together."""
@@ -66,13 +72,16 @@ def reading(folder: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def writing(folder: Path, create: bool = False) -> Iterator[Store]:
-    """The one writer. What it has not committed when an error ends the block is undone."""
+def writing(folder: Path, create_with: str | None = None) -> Iterator[Store]:
+    """The one writer. What it has not committed when an error ends the block is undone.
+
+    With `create_with`, the SQL of the crawlers' own tables, a missing collection is made.
+    """
     with storage_faults(folder):
-        check(folder, must_exist=not create)
+        check(folder, must_exist=create_with is None)
         folder.mkdir(parents=True, exist_ok=True)
         with _writers_lock(folder, _LOCK_PATIENCE), closing(_connect(folder)) as db:
-            _prepare(db)
+            _prepare(db, create_with or "")
             store = Store(folder, db)
             store.archive.cut_uncommitted()
             db.execute("BEGIN")
@@ -81,6 +90,15 @@ def writing(folder: Path, create: bool = False) -> Iterator[Store]:
                 store.commit()
             finally:
                 _undo_uncommitted(store)
+
+
+def stored_topic(folder: Path) -> str | None:
+    """The topic of the collection there, if there is a collection and it has one."""
+    with storage_faults(folder):
+        if not ((folder / DATABASE).exists() and _has_tables(folder)):
+            return None
+    with reading(folder) as store:
+        return store.topic
 
 
 def is_being_written(folder: Path) -> bool:
@@ -140,7 +158,7 @@ def _connect(folder: Path) -> sqlite3.Connection:
     )
 
 
-def _prepare(db: sqlite3.Connection) -> None:
+def _prepare(db: sqlite3.Connection, crawler_tables: str) -> None:
     is_new = not db.execute("PRAGMA user_version").fetchone()[0]
     if is_new:
         db.execute("PRAGMA page_size = 8192")
@@ -150,7 +168,7 @@ def _prepare(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA cache_size = -96000")
     db.execute("PRAGMA journal_size_limit = 64000000")
     if is_new:
-        schema.create(db)
+        schema.create(db, crawler_tables)
 
 
 def _undo_uncommitted(store: Store) -> None:

@@ -30,9 +30,9 @@ class Hosts:
         row = self._db.execute("SELECT not_before FROM hosts WHERE host = ?", (host,)).fetchone()
         return max(0.0, row[0] - time.time()) if row else 0.0
 
-    def put(self, host: str, seconds_to_rest: float, trouble: str | None) -> None:
+    def put(self, host: str, seconds_to_rest: float, suspension: str | None) -> None:
         not_before = time.time() + seconds_to_rest
-        self._db.execute("REPLACE INTO hosts VALUES (?, ?, ?)", (host, not_before, trouble))
+        self._db.execute("REPLACE INTO hosts VALUES (?, ?, ?)", (host, not_before, suspension))
 
-    def troubles(self) -> dict[str, str]:
+    def suspensions(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT host, trouble FROM hosts WHERE trouble IS NOT NULL"))

@@ -80,7 +80,7 @@ class Pages:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def put(self, reading: PageContent, place: Placement, verdict: Rating) -> None:
+    def put(self, content: PageContent, place: Placement, rating: Rating) -> None:
         """Store a page. One that is there already is replaced, and keeps its id."""
         (page,) = self._db.execute(
             "REPLACE INTO pages (id, key, response, url, title, description, kind, language,"
@@ -91,24 +91,24 @@ class Pages:
                 place.key,
                 place.key,
                 place.response,
-                reading.url,
-                reading.title,
-                reading.description,
-                reading.kind,
-                reading.language,
-                reading.published,
+                content.url,
+                content.title,
+                content.description,
+                content.kind,
+                content.language,
+                content.published,
                 place.depth,
                 place.parent,
                 place.duplicate_of,
-                verdict.relevance,
-                reading.author,
+                rating.relevance,
+                content.author,
             ),
         ).fetchone()
-        links = msgspec.json.encode([(link.url, link.text) for link in reading.links]).decode()
-        self._db.execute("REPLACE INTO texts VALUES (?, ?)", (page, reading.text))
+        links = msgspec.json.encode([(link.url, link.text) for link in content.links]).decode()
+        self._db.execute("REPLACE INTO texts VALUES (?, ?)", (page, content.text))
         self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, links))
-        if verdict.lesson is not None:
-            self._db.execute("REPLACE INTO lessons VALUES (?, ?)", (page, verdict.lesson))
+        if rating.training_record is not None:
+            self._db.execute("REPLACE INTO lessons VALUES (?, ?)", (page, rating.training_record))
         self._hand_over_duplicates(page, place.fingerprint)
         if place.fingerprint is not None and place.duplicate_of is None:
             self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (page, place.fingerprint))
@@ -140,16 +140,16 @@ class Pages:
             near -= {page for (page,) in self._db.execute(_ID_OF_KEY, (key,))}
         return min(near, default=None)
 
-    def revise(self, verdicts: Iterable[tuple[int, Rating]]) -> None:
+    def revise(self, ratings: Iterable[tuple[int, Rating]]) -> None:
         """Set the relevance of the pages at some keys, and their lessons where there are any."""
-        for key, verdict in verdicts:
+        for key, rating in ratings:
             self._db.execute(
-                "UPDATE pages SET relevance = ? WHERE key = ?", (verdict.relevance, key)
+                "UPDATE pages SET relevance = ? WHERE key = ?", (rating.relevance, key)
             )
-            if verdict.lesson is not None:
+            if rating.training_record is not None:
                 self._db.execute(
                     "REPLACE INTO lessons SELECT id, ? FROM pages WHERE key = ?",
-                    (verdict.lesson, key),
+                    (rating.training_record, key),
                 )
 
     def stored(self, key: int) -> StoredPage | None:

@@ -1,21 +1,40 @@
-"""The records that were drawn out of databases, and the answers that brought them."""
+"""The rows of `export records`: harvested through a form, or yielded by a crawler."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
+from xxhash import xxh3_64_intdigest
 
-from salticid.crawlers.databases.results.model import Query, Record
+from salticid.core.crawl import FetchedPage
+from salticid.core.url import web_url
+from salticid.store.queries import number
 
 _ROW = "SELECT query, fields, id, form, page_url, url, text, fetched_at FROM records"
+_PUT = """
+INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields, change)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (key) DO UPDATE SET (fetched_at, url, text, fields, change)
+    = (excluded.fetched_at, excluded.url, excluded.text, excluded.fields, excluded.change)
+"""
+_KEYS_OF_LINK = "SELECT key FROM records WHERE link = ?"
 _ALIKE_CHECKED = 20
 _NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM records)"
+_NO_FORM = 0
+
+
+class Record(msgspec.Struct):
+    """One item's values, with the address of its own page if it has one."""
+
+    url: str | None
+    text: str
+    fields: dict[str, Any]
 
 
 class RecordRow(NamedTuple):
-    query: Query
-    fields: dict[str, str]
+    query: dict[str, str]
+    fields: dict[str, Any]
     id: int
     form: int
     page_url: str
@@ -28,12 +47,14 @@ class Origin(NamedTuple):
     """The result page that shows a record."""
 
     form: int
-    query: Query
+    query: dict[str, str]
     page_url: str
     fetched_at: str
 
 
 class Records:
+    """The table of records."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
@@ -46,11 +67,11 @@ class Records:
         )
         return cursor.lastrowid or 0
 
-    def renew(self, number: int, record: Record, key: int, fetched_at: str) -> None:
+    def renew(self, row: int, record: Record, key: int, fetched_at: str) -> None:
         self._db.execute(
             "UPDATE records SET key = ?, text = ?, fields = ?, fetched_at = ?,"
             f" change = {_NEXT_CHANGE} WHERE id = ?",
-            (key, record.text, _json(record.fields), fetched_at, number),
+            (key, record.text, _json(record.fields), fetched_at, row),
         )
 
     def by_key(self, key: int) -> RecordRow | None:
@@ -59,19 +80,70 @@ class Records:
     def by_link(self, link: int) -> list[RecordRow]:
         return list(self._rows("link = ? LIMIT ?", link, _ALIKE_CHECKED))
 
-    def fields(self, number: int) -> dict[str, str]:
-        return next(self._rows("id = ?", number)).fields
+    def fields(self, row: int) -> dict[str, str]:
+        return next(self._rows("id = ?", row)).fields
 
     def of_form(self, form: int, limit: int = -1, offset: int = 0) -> Iterator[RecordRow]:
         """In the order in which they were found."""
         return self._rows("form = ? ORDER BY id LIMIT ? OFFSET ?", form, limit, offset)
 
+    def of_crawlers(self) -> Iterator[tuple[str, RecordRow]]:
+        """The rows that crawlers yielded, in that order, each with its crawler's name."""
+        return ((row.query["crawler"], row) for row in self.of_form(_NO_FORM))
+
     def count(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM records").fetchone()[0])
+        """How many were harvested through forms."""
+        query = "SELECT count(*) FROM records WHERE form > ?"
+        return int(self._db.execute(query, (_NO_FORM,)).fetchone()[0])
 
     def _rows(self, clause: str, *values: Any) -> Iterator[RecordRow]:
         for query, fields, *rest in self._db.execute(f"{_ROW} WHERE {clause}", values):
             yield RecordRow(msgspec.json.decode(query), msgspec.json.decode(fields), *rest)
+
+
+class CrawlerRows:
+    """One crawler's rows. They belong to no form, and `query` holds the crawler's name."""
+
+    def __init__(self, db: sqlite3.Connection, crawler: str) -> None:
+        self._db = db
+        self._crawler = crawler
+        self._query = _json({"crawler": crawler})
+        # Counted here, so that a deleted row's number is not used again while the index is open.
+        self._change = number(db, "SELECT max(change) FROM records")
+        self._has_any = bool(number(db, "SELECT 1 FROM records WHERE form = ?", _NO_FORM))
+
+    def replace(self, page: FetchedPage, records: Sequence[Record]) -> None:
+        """Store a page's rows in place of those that it gave before, so that none is doubled."""
+        if not (records or self._has_any):
+            return
+        self._has_any = True
+        link = _key(self._crawler, page.candidate.key)
+        earlier = {key for (key,) in self._db.execute(_KEYS_OF_LINK, (link,))}
+        for position, record in enumerate(records):
+            key = _key(link, position)
+            earlier.discard(key)
+            self._change += 1
+            where = _NO_FORM, self._query, page.content.url, page.fetched_at
+            values = record.url and web_url(page.content.url, record.url), record.text
+            self._db.execute(_PUT, (*where, key, link, *values, _json(record.fields), self._change))
+        self._db.executemany("DELETE FROM records WHERE key = ?", [(key,) for key in earlier])
+
+
+def record_of_row(row: dict[Any, Any]) -> Record:
+    """Raises TypeError if a value has no form in JSON."""
+    fields = msgspec.json.decode(msgspec.json.encode(row))
+    text = "\n".join(as_text(value) for value in fields.values() if value is not None)
+    url = fields.get("url")
+    return Record(url if isinstance(url, str) else None, text, fields)
+
+
+def as_text(value: Any) -> str:
+    """A field's value, as a person reads it."""
+    return value if isinstance(value, str) else _json(value)
+
+
+def _key(owner: object, part: int) -> int:
+    return xxh3_64_intdigest(f"{owner} {part}".encode()) >> 1
 
 
 def _json(value: object) -> str:

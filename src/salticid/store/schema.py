@@ -1,9 +1,6 @@
-"""The tables of a collection, and the version of its format."""
+"""The tables that every crawl has, and the version of the format."""
 
 import sqlite3
-
-from salticid.crawlers.databases import schema as form_schema
-from salticid.crawlers.forum.store import schema as forum_schema
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"salt")
@@ -108,6 +105,22 @@ CREATE TABLE texts (page INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE links (page INTEGER PRIMARY KEY, links TEXT NOT NULL);  -- JSON: [[url, text], ...]
 CREATE TABLE lessons (page INTEGER PRIMARY KEY, lesson BLOB NOT NULL);
 
+CREATE TABLE records (
+    id INTEGER PRIMARY KEY,
+    form INTEGER NOT NULL,  -- the first that showed it, or 0 for a crawler's row
+    key INTEGER NOT NULL UNIQUE,  -- of its site, link and text; or of its page and position
+    link INTEGER,  -- of its site and link; or of its crawler and page
+    change INTEGER NOT NULL UNIQUE,
+    query TEXT NOT NULL,  -- JSON
+    page_url TEXT NOT NULL,
+    url TEXT,
+    text TEXT NOT NULL,
+    fields TEXT NOT NULL,  -- JSON
+    fetched_at TEXT NOT NULL
+);
+CREATE INDEX records_of_form ON records (form);
+CREATE INDEX records_by_link ON records (link) WHERE link IS NOT NULL;
+
 -- Two fingerprints at most 3 bits apart agree in one of their four quarters.
 CREATE TABLE fingerprints (page INTEGER PRIMARY KEY, bits INTEGER NOT NULL);
 CREATE INDEX fingerprints_0 ON fingerprints (bits & 65535, bits);
@@ -117,14 +130,13 @@ CREATE INDEX fingerprints_3 ON fingerprints ((bits >> 48) & 65535, bits);
 """
 
 
-def create(db: sqlite3.Connection) -> None:
+def create(db: sqlite3.Connection, crawler_tables: str) -> None:
     """In one transaction, so that a kill leaves either a whole collection or an empty file."""
     db.executescript(
         f"""
         BEGIN;
         {_TABLES}
-        {forum_schema.TABLES}
-        {form_schema.TABLES}
+        {crawler_tables}
         PRAGMA application_id = {APPLICATION_ID};
         PRAGMA user_version = {FORMAT};
         COMMIT;

@@ -70,6 +70,19 @@ class Urls:
             entry = self.get(url_key(entry.detail or ""))
         return entry
 
+    def was_read(self, key: int) -> bool:
+        """Whether the URL, or the one that it redirects to, gave a page."""
+        entry = self.destination(key)
+        return entry is not None and (entry.state == "fetched" or entry.reason == NOINDEX)
+
+    def count_reasons(self, state: State, run: int) -> dict[str, int]:
+        """How many URLs ended in that state during a run, for each reason."""
+        query = (
+            "SELECT reason, count(*) FROM urls WHERE state != 'queued' AND state = ? AND run = ?"
+            " AND reason != ? GROUP BY reason ORDER BY 2 DESC"
+        )
+        return dict(self._db.execute(query, (state, run, NOINDEX)))
+
     def put(
         self,
         candidates: Iterable[Candidate],
@@ -85,7 +98,7 @@ class Urls:
             [(self.command, *_columns(candidate), *fate) for candidate in candidates],
         )
 
-    def lanes(self) -> list[tuple[str, float, int]]:
+    def host_queues(self) -> list[tuple[str, float, int]]:
         """Each host with a queue: its best score, and how many URLs wait."""
         return self._db.execute(
             "SELECT host, max(score), count(*) FROM urls"
@@ -106,7 +119,7 @@ class Urls:
         return [found[key] for key in keys]
 
     def ranked_batches(self) -> Iterator[list[Candidate]]:
-        """All of the queue that a strategy ranks. It may be changed between batches."""
+        """All of the queue that a scorer ranks. It may be changed between batches."""
         last = 0
         while rows := self._db.execute(
             f"SELECT id, {_CANDIDATE} FROM urls NOT INDEXED"

@@ -4,11 +4,11 @@ import logging
 from contextlib import suppress
 from threading import Lock, Thread
 
-from salticid.api.base import notify
 from salticid.api.browsing import Browser
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import CrawlSpec, Kind, ServerSettings
 from salticid.core.errors import BusyError, SalticidError, UsageError
+from salticid.core.log import notify
 from salticid.core.progress import Progress
 from salticid.store.members import members
 from salticid.web.job import Job

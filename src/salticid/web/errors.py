@@ -32,7 +32,9 @@ def explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError | ValidationError):
         return 422, _faults(error.errors())
     if isinstance(error, SalticidError):
-        return next((code for kind, code in _STATUSES if isinstance(error, kind)), 409), str(error)
+        return next(
+            (code for kind, code in _STATUSES if isinstance(error, kind)), 409
+        ), error.with_flags
     return 500, _UNEXPECTED
 
 

@@ -11,12 +11,12 @@ from typing import Unpack
 
 import uvicorn
 
-from salticid.api.base import notify
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import ServerOptions, ServerSettings
 from salticid.api.options import several
+from salticid.api.running import run_on_thread
 from salticid.core.errors import SalticidError, UsageError
-from salticid.engine.thread import run_on_thread
+from salticid.core.log import notify
 from salticid.web.app import create_app
 from salticid.web.reach import Reach, checked_name
 from salticid.web.site import Site

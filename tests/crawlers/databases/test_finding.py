@@ -131,7 +131,7 @@ def test_a_site_that_was_turned_down_is_explored_once_it_is_given(collection, ma
 
 def test_another_topic_needs_retopic(collection, market):
     find(collection, market)
-    with pytest.raises(salticid.UsageError, match="--retopic"):
+    with pytest.raises(salticid.UsageError, match="retopic=True"):
         find(collection, market, topic="hotels")
     find(collection, market, topic="hotels", retopic=True)
     assert found(collection) == ["inn.test"]

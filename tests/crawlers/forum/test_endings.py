@@ -77,7 +77,7 @@ def test_a_start_that_cannot_be_fetched_is_named(web, collection):
 def test_a_forum_behind_a_login_names_cookies_and_opens_with_them(web, collection, cookies):
     engine = serve(web, content=Content(threads=8))
     engine.is_private = True
-    with pytest.raises(salticid.SalticidError, match=r"behind a login.*--cookies"):
+    with pytest.raises(salticid.SalticidError, match=r"behind a login.*cookies=FILE"):
         collect(collection, web, "/")
     assert list(collection.records("pages")) == []
     collect(collection, web, "/", cookies=cookies)
@@ -88,7 +88,7 @@ def test_open_lists_of_closed_threads_are_a_login_wall_too(web, collection):
     engine = serve(web)
     for thread in engine.content.threads:
         web.routes[engine.thread_url(thread)] = Reply("Members only", 403)
-    with pytest.raises(salticid.SalticidError, match="--cookies"):
+    with pytest.raises(salticid.SalticidError, match="cookies=FILE"):
         collect(collection, web, "/")
     assert len(web.paths) <= 30
 

@@ -43,7 +43,7 @@ def test_an_example_that_cannot_be_fetched_is_named(web, crawl):
 
 def test_another_topic_needs_retopic_which_rescores(web, crawl, stored):
     crawl(topic="birds", max_pages=200)
-    with pytest.raises(salticid.UsageError, match="--retopic"):
+    with pytest.raises(salticid.UsageError, match="retopic=True"):
         crawl(topic="astronomy")
     assert crawl(topic="astronomy", retopic=True).requests == 0
     assert {"/saturn", "/galaxy"} <= relevant(stored)

@@ -33,7 +33,7 @@ class Crawl:
     """Shows a strategy pages, and keeps the queue and the store as the engine would."""
 
     def __init__(self, words="birds"):
-        self.strategy = TopicScorer(words, ENCODER)
+        self.scorer = TopicScorer(words, ENCODER)
         self.queue = {}
         self.stored = {}
 
@@ -48,19 +48,21 @@ class Crawl:
         leads = [(each, self.candidate(each.url, each.text)) for each in links]
         reading = PageContent(url, text.split()[0], text, list(links))
         targets = [url_key(each.url) for each in links]
-        verdict = self.strategy.observe(FetchedPage(candidate, reading, leads, targets, duplicate))
-        self.stored[path] = StoredPage(candidate.key, url, reading.title, text, verdict.lesson)
-        if self.strategy.rerank_due():
-            self.strategy.rerank(list(self.queue.values()))
+        verdict = self.scorer.rate(FetchedPage(candidate, reading, leads, targets, duplicate))
+        self.stored[path] = StoredPage(
+            candidate.key, url, reading.title, text, verdict.training_record
+        )
+        if self.scorer.rerank_due():
+            self.scorer.rerank(list(self.queue.values()))
         return verdict
 
     def scores(self, *paths):
         candidates = [self.candidate(SITE + path) for path in paths]
-        self.strategy.rerank(list(self.queue.values()))
+        self.scorer.rerank(list(self.queue.values()))
         return [candidate.score for candidate in candidates]
 
-    def relevant(self, strategy=None):
-        verdicts = (strategy or self.strategy).judge(list(self.stored.values()))
+    def relevant(self, scorer=None):
+        verdicts = (scorer or self.scorer).judge(list(self.stored.values()))
         pairs = zip(self.stored, verdicts, strict=True)
         return {path.split("/")[0] for path, verdict in pairs if verdict.relevance >= 0.5}
 
@@ -124,16 +126,16 @@ def test_navigation_waits():
 def test_a_folder_of_dead_links_sinks():
     crawl = Crawl()
     for number in range(10):
-        crawl.strategy.miss(Candidate(number, f"http://dead.test/a/{number}"))
+        crawl.scorer.miss(Candidate(number, f"http://dead.test/a/{number}"))
     dead, alive = (crawl.candidate(f"http://{host}.test/a/99") for host in ("dead", "alive"))
-    crawl.strategy.appraise([dead, alive])
+    crawl.scorer.score_all([dead, alive])
     assert dead.score < alive.score / 2
 
 
 @pytest.mark.parametrize("subjects", [SUBJECTS, ["birds"], ["law", "cooking"]])
 def test_verdicts_hold_whatever_share_is_on_topic(subjects):
     crawl = mixed_crawl(subjects=subjects, each=20)
-    verdicts = crawl.strategy.judge(list(crawl.stored.values()))
+    verdicts = crawl.scorer.judge(list(crawl.stored.values()))
     assert [v.relevance >= 0.5 for v in verdicts] == ["birds" in path for path in crawl.stored]
 
 
@@ -153,10 +155,10 @@ def test_marks_carry_over_to_like_pages_and_can_be_taken_back():
     relevance = {}
     for label in (True, False):
         for page in marked:
-            crawl.strategy.teach(page, label)
-        assert crawl.strategy.rerank_due()
-        assert {verdict.relevance for verdict in crawl.strategy.judge(marked)} == {float(label)}
-        relevance[label] = crawl.strategy.judge([alike])[0].relevance
+            crawl.scorer.teach(page, label)
+        assert crawl.scorer.rerank_due()
+        assert {verdict.relevance for verdict in crawl.scorer.judge(marked)} == {float(label)}
+        relevance[label] = crawl.scorer.judge([alike])[0].relevance
     assert relevance[True] > 0.5 > relevance[False]
 
 
@@ -164,17 +166,19 @@ def test_resuming_restores_what_was_learned():
     crawl = mixed_crawl()
     crawl.visit("hub", "birds", [link("birds/99", "Heron"), link("law/99", "Jury")])
     before = crawl.scores("birds/99", "law/99")
-    crawl.strategy = TopicScorer("birds", ENCODER)
-    crawl.strategy.recall(StoredPage(p.key, p.url, "", "", p.lesson) for p in crawl.stored.values())
+    crawl.scorer = TopicScorer("birds", ENCODER)
+    crawl.scorer.recall(
+        StoredPage(p.key, p.url, "", "", p.training_record) for p in crawl.stored.values()
+    )
     assert crawl.scores("birds/99", "law/99") == pytest.approx(before)
 
 
 def test_a_new_topic_rescores_old_lessons_and_evidence():
     crawl = mixed_crawl()
     crawl.visit("law/hub", "law", [link("1", "Heron"), link("2", "Locomotive")])
-    crawl.strategy = TopicScorer("railways", ENCODER)
+    crawl.scorer = TopicScorer("railways", ENCODER)
     assert crawl.relevant() == {"railways"}
-    crawl.strategy.recall(crawl.stored.values())
+    crawl.scorer.recall(crawl.stored.values())
     heron, locomotive = crawl.scores("1", "2")
     assert locomotive > 2 * heron
 
@@ -184,11 +188,11 @@ def test_damaged_lessons_and_evidence_are_made_anew(damage):
     crawl = mixed_crawl()
     crawl.visit("law/hub", "law", [link("1", "Heron"), link("2", "Jury")])
     for page in crawl.stored.values():
-        page.lesson = damage(page.lesson)
+        page.training_record = damage(page.training_record)
     for candidate in crawl.queue.values():
         candidate.evidence = damage(candidate.evidence)
-    crawl.strategy = TopicScorer("birds", ENCODER)
-    crawl.strategy.recall(crawl.stored.values())
+    crawl.scorer = TopicScorer("birds", ENCODER)
+    crawl.scorer.recall(crawl.stored.values())
     assert crawl.relevant() == {"birds"}
     heron, jury = crawl.scores("1", "2")
     assert heron > jury
@@ -205,6 +209,6 @@ def test_pages_beyond_the_memory_are_still_judged(monkeypatch):
 def test_the_yield_runs_out_when_few_new_pages_are_relevant(every, duplicate, runs_out):
     crawl = Crawl()
     for number in range(220):
-        assert number >= 200 or not crawl.strategy.exhausted()
+        assert number >= 200 or not crawl.scorer.is_exhausted()
         crawl.visit(f"p{number}", "law" if number % every else "birds", duplicate=duplicate)
-    assert crawl.strategy.exhausted() == runs_out
+    assert crawl.scorer.is_exhausted() == runs_out

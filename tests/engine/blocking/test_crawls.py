@@ -156,7 +156,7 @@ def test_a_guests_walls_are_reported_and_open_with_a_login(web, collection, craw
 def test_a_seed_behind_a_login_names_the_remedy(web, crawl):
     web.fallback = members_only(club)
     web.fallback.open_for("good")
-    with pytest.raises(salticid.SalticidError, match=r"behind a login.*--cookies"):
+    with pytest.raises(salticid.SalticidError, match=r"behind a login.*cookies=FILE"):
         crawl()
 
 

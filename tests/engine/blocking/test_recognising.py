@@ -7,17 +7,17 @@ import pytest
 from engine.blocking.samples import ANUBIS, CLOUDFLARE, FORM, LOGIN_PAGE, MENU, NOT_FOUND
 from loopback import html, prose
 
+from salticid import Page
 from salticid.core.blocking import CHALLENGE, LOGIN, MISSING
-from salticid.page.blocking import wall_in
-from salticid.page.blocking.addresses import entrance_of, names_login
-from salticid.page.page import ParsedPage
+from salticid.page.blocking.addresses import names_login, without_query
+from salticid.page.blocking.detection import find_block_page
 
 SCRIPT = "<script src='/check.js'></script>"
 CAPTCHA = "<div class='g-recaptcha'></div>"
 
 
 def reason(page, url="http://club.test/doc/7"):
-    wall = wall_in(ParsedPage(page, url))
+    wall = find_block_page(Page(page, url))
     return wall and wall.reason
 
 
@@ -90,7 +90,7 @@ def test_login_addresses():
     named = ["/login", "/users/sign_in", "/wp-login.php?x=1", "/ucp.php?mode=login", "/Anmelden/"]
     others = ["/", "/blog/login-forms", "/login/help", "/search?q=login", "/catalogin"]
     assert [path for path in named + others if names_login(f"http://a.test{path}")] == named
-    assert entrance_of("http://a.test/i.php?do=in&r=%2Fdoc%2F7") == "http://a.test/i.php?do=in"
+    assert without_query("http://a.test/i.php?do=in&r=%2Fdoc%2F7") == "http://a.test/i.php?do=in"
 
 
 def test_no_real_documentation_or_forum_page_is_a_wall(shared):

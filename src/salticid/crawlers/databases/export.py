@@ -7,6 +7,7 @@ from salticid.core.text import one_line
 from salticid.crawlers.databases.forms.model import Field
 from salticid.crawlers.databases.store import FormRow, Forms
 from salticid.export.markdown import escaped, link
+from salticid.export.records import FIELDS, record_of, record_text, records_markdown
 from salticid.export.table import Export, FieldType, MarkdownDocument, Record
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
@@ -29,16 +30,6 @@ _FORM_FIELDS: dict[str, FieldType] = {
     "harvest_detail": "text",
     "fetched_at": "text",
     "gone_at": "text",
-}
-_RECORD_FIELDS: dict[str, FieldType] = {
-    "form": "text",
-    "form_id": "integer",
-    "query": "nested",
-    "url": "text",
-    "page_url": "text",
-    "text": "text",
-    "fields": "nested",
-    "fetched_at": "text",
 }
 _OPTIONS_SHOWN = 12
 
@@ -77,16 +68,7 @@ def _field(field: Field) -> Record:
 
 
 def result_record(form: FormRow, row: RecordRow) -> Record:
-    return {
-        "form": form.form.action,
-        "form_id": form.id,
-        "query": row.query,
-        "url": row.url or row.page_url,
-        "page_url": row.page_url,
-        "text": row.text,
-        "fields": row.fields,
-        "fetched_at": row.fetched_at,
-    }
+    return record_of(row, "forms", form.form.action)
 
 
 def _forms(store: Store, wanted: PageFilter) -> Iterator[Record]:
@@ -124,27 +106,16 @@ def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:
             yield result_record(form, row)
 
 
-def _record_text(record: Record) -> str:
-    fields = "".join(f"{name}: {one_line(value)}\n" for name, value in record["fields"].items())
-    return f"{record['url']}\n{fields}\n"
-
-
 def _record_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
     """One for each database."""
     for form in Forms(store.db).rows(wanted.min_relevance):
         if form.records:
             title = form.title or form.page_url
-            records = "\n".join(map(_record_markdown, Records(store.db).of_form(form.id)))
+            records = records_markdown(Records(store.db).of_form(form.id))
             yield MarkdownDocument(title, f"# {link(title, form.page_url)}\n\n{records}")
 
 
-def _record_markdown(row: RecordRow) -> str:
-    heading = link(row.text.partition("\n")[0][:100], row.url or row.page_url)
-    fields = "".join(f"- {escaped(name)}: {escaped(value)}\n" for name, value in row.fields.items())
-    return f"## {heading}\n\n{fields}"
-
-
-TABLES = {
+EXPORTS = {
     "forms": Export(_FORM_FIELDS, _forms, _form_text, _form_documents),
-    "records": Export(_RECORD_FIELDS, _records, _record_text, _record_documents),
+    "records": Export(FIELDS, _records, record_text, _record_documents),
 }

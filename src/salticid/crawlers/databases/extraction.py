@@ -10,13 +10,13 @@ from salticid.page.document import Document
 from salticid.page.page import ParsedPage
 
 
-def study(page: ParsedPage, hint: Guide | None) -> list[Form] | ResultPage:
+def extract(page: ParsedPage, meta: Guide | None) -> list[Form] | ResultPage:
     document = page.document
-    if hint is None:
+    if meta is None:
         return read_forms(document) if document else []
     if document is None:
         return ResultPage()
-    results = read_results(document, hint)
+    results = read_results(document, meta)
     if results.records and results.next_url is None:
         results.next_url, results.next_data = _next_by_button(document)
     return results

@@ -35,22 +35,6 @@ CREATE INDEX form_pages_of_form ON form_pages (form);
 CREATE TABLE answers (id INTEGER PRIMARY KEY, form INTEGER NOT NULL, answer TEXT NOT NULL);
 CREATE INDEX answers_of_form ON answers (form);
 
-CREATE TABLE records (
-    id INTEGER PRIMARY KEY,
-    form INTEGER NOT NULL,  -- the first that showed it
-    key INTEGER NOT NULL UNIQUE,  -- of its site, link and text
-    link INTEGER,  -- of its site and link
-    change INTEGER NOT NULL UNIQUE,
-    query TEXT NOT NULL,  -- JSON
-    page_url TEXT NOT NULL,
-    url TEXT,
-    text TEXT NOT NULL,
-    fields TEXT NOT NULL,  -- JSON
-    fetched_at TEXT NOT NULL
-);
-CREATE INDEX records_of_form ON records (form);
-CREATE INDEX records_by_link ON records (link) WHERE link IS NOT NULL;
-
 CREATE VIEW form_documents (id, change, url, title, text, author, date, language, parent) AS
 SELECT id, change, page_url, title, text, NULL, NULL, language, page_url FROM forms
 WHERE searchable;

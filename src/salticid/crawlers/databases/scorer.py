@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import msgpack
 
-from salticid.core.crawl import FIRST, Candidate, FetchedPage, Rating, Request
+from salticid.core.crawl import FIRST, Candidate, FetchedPage, Rating
 from salticid.core.page import PageContent
 from salticid.core.url import origin_of, url_key
 from salticid.crawlers.databases.discovery.explorer import Explorer
@@ -16,6 +16,7 @@ from salticid.crawlers.databases.discovery.wording import Wording
 from salticid.crawlers.databases.forms.model import Form
 from salticid.crawlers.databases.results.model import Guide, ResultPage
 from salticid.crawlers.topic.topic import page_relevance
+from salticid.engine.request import Request
 from salticid.engine.scorer import Scorer
 from salticid.ml.encoder import Encoder
 
@@ -26,9 +27,6 @@ _DRY_PAGES = 500
 
 
 class DatabaseScorer(Scorer):
-    follows_links = False
-    study = "salticid.crawlers.databases.extraction"
-
     def __init__(
         self,
         topic: str | None,
@@ -51,9 +49,9 @@ class DatabaseScorer(Scorer):
         self._pages = self._dry = self._ranked = 0
         self._ranked_at = self._fitted_at = -1
 
-    def observe(self, visit: FetchedPage) -> Rating:
-        relevance = self.relevance(visit.reading)
-        if not isinstance(visit.findings, ResultPage) and visit.candidate.source != "query":
+    def rate(self, visit: FetchedPage) -> Rating:
+        relevance = self.relevance(visit.content)
+        if not isinstance(visit.data, ResultPage) and visit.candidate.source != "query":
             self._explore(visit, relevance)
         return Rating(relevance)
 
@@ -75,7 +73,7 @@ class DatabaseScorer(Scorer):
         self.explorer.credit(site, page)
         self._dry = 0
 
-    def appraise(self, candidates: Sequence[Candidate]) -> None:
+    def score_all(self, candidates: Sequence[Candidate]) -> None:
         by_site: dict[str, list[Candidate]] = defaultdict(list)
         for candidate in candidates:
             if candidate.source == "link" and candidate.key not in self.queries:
@@ -96,7 +94,7 @@ class DatabaseScorer(Scorer):
             self._fitted_at = self._pages
             self.locator.ranker.fit()
             self.explorer.ranker.fit()
-        self.appraise(shortlist)
+        self.score_all(shortlist)
         sites = map(self.locator.sites.get, {name_of(each.url) for each in shortlist})
         unseen = [site for site in sites if site and site.chance is None]
         self.sites_waiting = sum(map(self.locator.is_urgent, unseen))
@@ -105,14 +103,12 @@ class DatabaseScorer(Scorer):
     def rerank_due(self) -> bool:
         return self._pages - self._ranked_at > self._ranked // 1_000
 
-    def wants(self) -> list[Request]:
+    def take_requests(self) -> list[Request]:
+        """The links that `rate` and `miss` have chosen since the last call."""
         wants, self._wants = self._wants, []
         return wants
 
-    def hint(self, candidate: Candidate) -> Guide | None:
-        return self.queries.get(candidate.key)
-
-    def regret(self, candidate: Candidate) -> str | None:
+    def skip_reason(self, candidate: Candidate) -> str | None:
         if candidate.key in self.queries:
             return None
         if candidate.source == "query":
@@ -135,16 +131,16 @@ class DatabaseScorer(Scorer):
             site.entry = home
             self._want(candidate, [(home, site.clue)])
 
-    def width(self) -> int:
+    def max_concurrency(self) -> int:
         # On a lone site, each page decides whether the next is needed at all.
         at_first = 2 if self.locator.roams or len(self.locator.sites) > 1 else 1
         return at_first + min(self._pages // 150, 30) + len(self.queries)
 
-    def exhausted(self) -> bool:
+    def is_exhausted(self) -> bool:
         return self.locator.roams and self._dry >= _DRY_PAGES and not self.queries
 
     def _explore(self, visit: FetchedPage, relevance: float | None) -> None:
-        candidate, page = visit.candidate, visit.reading
+        candidate, page = visit.candidate, visit.content
         self._pages += 1
         self._dry += 1
         clue = _clue(candidate)
@@ -152,7 +148,7 @@ class DatabaseScorer(Scorer):
         if clue.parent not in site.steps:
             clue = Clue()
         step = self.explorer.step(site, candidate.key, page.url, clue)
-        for form in self.form_judge.judge_page(visit.findings, page, site):
+        for form in self.form_judge.judge_page(visit.data, page, site):
             self.count_form(site, candidate.key, form)
         # A page that asks not to be followed comes without targets.
         links = list(zip(visit.targets, page.links, strict=False))
@@ -171,10 +167,15 @@ class DatabaseScorer(Scorer):
 
     def _want(self, page: Candidate, leads: list[tuple[str, Clue]]) -> None:
         found = [Candidate(url_key(url), url, evidence=msgpack.encode(clue)) for url, clue in leads]
-        self.appraise(found)
+        self.score_all(found)
         self._wants += [
             Request(
-                each.url, each.score, page.key, page.depth + 1, clue.anchor, "link", each.evidence
+                each.url,
+                clue,
+                priority=each.score,
+                parent=page.key,
+                depth=page.depth + 1,
+                anchor=clue.anchor,
             )
             for each, (_, clue) in zip(found, leads, strict=True)
         ]

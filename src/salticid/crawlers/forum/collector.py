@@ -45,15 +45,15 @@ class Collector:
 
     def catch_up(self) -> None:
         """Deal with the pages that need no request."""
-        parts = self.desk.parts
+        context = self.desk.context
         while self._agenda.settled:
             lead, fate = self._agenda.settled.popleft()
             page = self._agenda.pages.get(lead.role, lead.owner, lead.number)
             if page and (page.state != "queued" or page.lead.clue != lead.clue):
                 continue
             hint = Hint(self._site.template, lead.role)
-            if sight := fate.response and look_again(parts, fate.response, hint):
-                entry = parts.urls.get(url_key(fate.url))
+            if sight := fate.response and look_again(context, fate.response, hint):
+                entry = context.urls.get(url_key(fate.url))
                 source = entry and replace(entry.candidate, anchor="")
                 self.take(Arrival(lead, sight, fate.response, source))
             else:
@@ -88,7 +88,7 @@ class Collector:
 
     def _read_again(self, page: ForumPage) -> None:
         lead, response = page.lead, page.response or 0
-        sight = look_again(self.desk.parts, response, Hint(self._site.template, lead.role))
+        sight = look_again(self.desk.context, response, Hint(self._site.template, lead.role))
         if sight is None:
             return
         arrival = Arrival(lead, sight, response, None)

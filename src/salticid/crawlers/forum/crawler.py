@@ -1,72 +1,111 @@
 """First the search for a forum's entry, then the pass over its boards and threads."""
 
-from msgspec import Struct
-from msgspec.structs import replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from salticid.core.crawl import Candidate, FetchedPage
+from salticid.core.log import notify
 from salticid.core.progress import StopReason
-from salticid.core.settings import Settings
+from salticid.core.settings import Bounds, Settings
 from salticid.core.text import counted
 from salticid.crawlers.forum import opening
 from salticid.crawlers.forum.collector import Collector
+from salticid.crawlers.forum.extraction import page_data
 from salticid.crawlers.forum.files import Files
+from salticid.crawlers.forum.model import ForumPageData, ForumRequest, Hint
 from salticid.crawlers.forum.page_queue import Arrival
-from salticid.crawlers.forum.scorer import ForumScorer, decode
+from salticid.crawlers.forum.scorer import ForumScorer
 from salticid.crawlers.forum.search import Search
 from salticid.crawlers.forum.state import ForumState
 from salticid.crawlers.forum.summary import summary
-from salticid.crawlers.forum.topic import strategy_for
-from salticid.engine import seeds
-from salticid.engine.crawler import Mission, Notify
-from salticid.engine.run import Run
+from salticid.crawlers.topic.trainer import adopt_topic
+from salticid.engine.crawler import Crawler, Policy
+from salticid.engine.request import Request
+from salticid.engine.scope import Scope, stored_scope
 from salticid.store.folder import Store
+from salticid.store.urls import Urls
 
 COMMAND = "forum"
+_RANKED_FOR = "forum.ranked_for"
 
 
-class ForumOrder(Struct, frozen=True):
+class ForumSpec(NamedTuple):
+    """What the user asked of `forum`."""
+
     url: str
     topic: str | None = None
     attachments: bool = False
     retopic: bool = False
 
 
-def prepare(store: Store, order: ForumOrder, settings: Settings, notify: Notify) -> "ForumMission":
-    strategy = strategy_for(store, COMMAND, order.topic, order.retopic, notify)
-    scope = seeds.open_scope(store, COMMAND, replace(settings.bounds, same_site=True), [order.url])
-    return ForumMission(Run(store, COMMAND, strategy, settings, scope), strategy, order)
+class ForumCrawler(Crawler):
+    """Collects a forum's posts, given any page of it."""
 
+    name = COMMAND
+    # It tells a private board from a lapsed login by itself, and a refresh reads only what is new.
+    policy = Policy(refresh="own", detects_logout=False, catches_errors=False)
+    meta_type = ForumRequest
+    scorer: ForumScorer
 
-class ForumMission(Mission):
-    def __init__(self, parts: Run, strategy: ForumScorer, order: ForumOrder) -> None:
-        super().__init__(parts)
-        self._strategy = strategy
-        self._order = order
-        self._files = Files(parts)
+    def __init__(self, spec: ForumSpec) -> None:
+        self._spec = spec
         self._search: Search | None = None
         self._collector: Collector | None = None
 
-    def begin(self) -> None:
-        if desk := opening.reopen(self.parts, self._strategy, self._order.url):
+    def start(self) -> list[Request]:
+        return [Request(self._spec.url)]
+
+    extract = staticmethod(page_data.extract)
+
+    def on_setup(self, store: Store, settings: Settings) -> None:
+        """If the topic has changed, what is stored and queued is rescored first."""
+        adopt_topic(store, self._spec.topic, self._spec.retopic)
+        if not store.topic:
+            self.scorer = ForumScorer(None)
+            return
+        from salticid.crawlers.forum.interest import Interest
+        from salticid.ml.encoder import load_encoder
+
+        self.scorer = ForumScorer(Interest(store.topic, load_encoder(notify)))
+        if store.facts.get(_RANKED_FOR) != store.topic:
+            store.facts.put(_RANKED_FOR, store.topic)
+            urls = Urls(store.db, COMMAND)
+            for batch in urls.ranked_batches():
+                self.scorer.rescore(batch)
+                urls.put(batch)
+
+    def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
+        return stored_scope(store, COMMAND, bounds, seeds, same_site=True)
+
+    def on_open(self) -> None:
+        self._files = Files(self.context)
+        if desk := opening.reopen(self.context, self.scorer, self._spec.url):
             self._collect(desk)
         else:
-            self._search = Search(self.parts, self._order.url)
+            self._search = Search(self.context, self._spec.url)
         self._advance()
 
-    def after_page(self, visit: FetchedPage, response: int) -> None:
-        lead = self._strategy.observed
-        if lead and self._collector:
-            self._collector.take(Arrival(lead, visit.findings, response, visit.candidate))
+    def worker_meta(self, request: Request) -> Hint:
+        return self.scorer.hint(request.meta)
+
+    def on_page(self, request: Request, data: ForumPageData) -> None:
+        if request.meta and self._collector:
+            response = request.fetched.response
+            self._collector.take(Arrival(request.meta, data, response, request.candidate))
         self._advance()
 
-    def after_file(self, candidate: Candidate, response: int) -> None:
-        self._files.keep(candidate, response)
+    def on_file(self, request: Request, response: int) -> None:
+        self._files.keep(request.candidate, response)
 
-    def after_redirect(self, candidate: Candidate, target: str) -> None:
-        if (lead := decode(candidate.evidence)) and self._collector:
-            self._collector.desk.agenda.pursue(target, lead, candidate, candidate.anchor)
+    def on_redirect(self, request: Request, target: str) -> None:
+        if request.meta and self._collector:
+            agenda = self._collector.desk.agenda
+            agenda.pursue(target, request.meta, request.candidate, request.anchor)
 
-    async def replenish(self, is_idle: bool) -> None:
+    def on_failure(self, request: Request, reason: str) -> None:
+        if request.meta and self._collector:
+            self._collector.desk.agenda.pursue(request.url, request.meta)
+
+    async def on_turn(self, is_idle: bool) -> None:
         self._advance()
         if is_idle and self._collector:
             self._collector.wind_up()
@@ -75,12 +114,12 @@ class ForumMission(Mission):
     def is_blocked(self) -> bool:
         return bool(self._collector and self._collector.desk.site.has_lapsed)
 
-    def before_commit(self) -> None:
+    def on_commit(self) -> None:
         self._advance()
         if self._collector:
             self._collector.desk.places.save_site(self._collector.desk.site)
 
-    def end(self, reason: StopReason) -> list[str]:
+    def on_close(self, reason: StopReason) -> list[str]:
         collector = self._collector
         if collector is None:
             return ["The forum's entry has not been found yet."]
@@ -93,43 +132,37 @@ class ForumMission(Mission):
             )
         if reason != "finished":
             return notes
-        if missing := self._order.attachments and self._files.count_missing(collector.desk.forum):
+        if missing := self._spec.attachments and self._files.count_missing(collector.desk.forum):
             notes.append(f"{counted(missing, 'attachment')} could not be fetched.")
-        if not self.parts.tally.requests:
+        if not self.context.stats.requests:
             notes.append("All was read before. To look for new posts, add --refresh.")
         return notes
 
-    def failure(self, reason: StopReason) -> str | None:
-        if self._search is None or reason in ("interrupted", "blocked"):
-            return None
-        return self._search.failure()
+    def why_failed(self) -> str | None:
+        return self._search.failure() if self._search else None
 
     def _advance(self) -> None:
-        missed, self._strategy.missed = self._strategy.missed, []
         if search := self._search:
             search.advance()
             if search.discovery:
                 self._search = None
-                start, discovery = self._order.url, search.discovery
+                start, discovery = self._spec.url, search.discovery
                 self._collect(
-                    opening.found(self.parts, self._strategy, start, discovery, search.round)
+                    opening.found(self.context, self.scorer, start, discovery, search.round)
                 )
         if self._collector is None:
             return
         desk = self._collector.desk
-        for candidate in missed:
-            if lead := decode(candidate.evidence):
-                desk.agenda.pursue(candidate.url, lead)
         self._collector.catch_up()
-        self.parts.tally.found["new post"] = desk.posts.added
+        self.context.stats.found["new post"] = desk.posts.added
         attached, desk.attached = desk.attached, []
-        if self._order.attachments:
+        if self._spec.attachments:
             for urls, source in attached:
                 self._files.ask(urls, source)
-            self.parts.tally.found["attachment"] = self._files.added
+            self.context.stats.found["attachment"] = self._files.added
 
     def _collect(self, desk: ForumState) -> None:
         self._collector = Collector(desk)
-        self._strategy.forum, self._strategy.site = desk.forum, desk.site
-        if self._order.attachments:
+        self.scorer.forum, self.scorer.site = desk.forum, desk.site
+        if self._spec.attachments:
             self._files.ask_for_missing(desk.forum)

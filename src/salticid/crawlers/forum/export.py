@@ -95,4 +95,4 @@ def _blocks(post: PostRow) -> Iterator[str]:
         yield "\n".join(f"- {link(url, url)}" for url in urls)
 
 
-TABLES = {"posts": Export(_FIELDS, _records, _as_text, _documents)}
+EXPORTS = {"posts": Export(_FIELDS, _records, _as_text, _documents)}

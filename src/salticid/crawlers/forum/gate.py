@@ -1,12 +1,10 @@
 """Telling a few private boards from a login that has lapsed."""
 
 from salticid.core.blocking import LAPSED, LOGIN, LOGIN_WANTED
-from salticid.core.crawl import FIRST, Request
-from salticid.core.url import host_of
+from salticid.core.crawl import FIRST
 from salticid.crawlers.forum.model import ForumRequest
-from salticid.crawlers.forum.scorer import encode
 from salticid.crawlers.forum.state import ForumState
-from salticid.engine.scheduler import Suspension
+from salticid.engine.request import Request
 
 WITNESS = 0
 """The owner of a request that only tests the login."""
@@ -37,7 +35,7 @@ class Gate:
 
     def test_at_end(self) -> bool:
         """Returns whether there is a request to wait for."""
-        has_login = self._desk.parts.settings.manners.cookies is not None
+        has_login = self._desk.context.settings.http_settings.cookies is not None
         return bool(self._walls and has_login and not self._site.has_lapsed and self._test())
 
     def tested(self, is_walled: bool) -> None:
@@ -48,13 +46,13 @@ class Gate:
         self._walls = 0
         self._next_test *= 2
         if self._site.witness:
-            evidence = encode(ForumRequest(self._desk.forum, "thread", WITNESS))
-            want = Request(self._site.witness, FIRST, evidence=evidence, again=True)
-            self._desk.parts.intake.add_wanted([want])
+            meta = ForumRequest(self._desk.forum, "thread", WITNESS)
+            want = Request(self._site.witness, meta, priority=FIRST, again=True)
+            self._desk.context.enqueue(want)
         return self._site.witness is not None
 
     def _lapse(self) -> None:
         self._site.has_lapsed = True
-        parts = self._desk.parts
-        cause = LAPSED if parts.settings.manners.cookies else LOGIN_WANTED
-        parts.scheduler.set_aside(host_of(self._site.entry), Suspension(cause, blocked=True))
+        context = self._desk.context
+        cause = LAPSED if context.settings.http_settings.cookies else LOGIN_WANTED
+        context.suspend(self._site.entry, cause)

@@ -47,7 +47,7 @@ class ListReader:
         self, arrival: Arrival, board: Board, items: list[Item], lead: ForumRequest
     ) -> None:
         site, rows = self._site, Rows(self._desk, board, arrival.candidate)
-        interests = self._desk.strategy.interest_in([item.title for item in items])
+        interests = self._desk.scorer.interest_in([item.title for item in items])
         threads: list[tuple[Item, bool]] = []
         for item, interest in zip(items, interests, strict=True):
             if item.role == "index":
@@ -93,7 +93,7 @@ class ListReader:
         lead, wider = arrival.lead, arrival.sight.wider
         if wider is None:
             return False
-        has_failed = fate_of(self._desk.parts, wider, self._site.round).state == "failed"
+        has_failed = fate_of(self._desk.context, wider, self._site.round).state == "failed"
         if has_failed or lead.clue == WIDENED or self._site.avoids(WIDENED):
             self._site.hides_old_threads = True
             return False

@@ -6,12 +6,13 @@ from msgspec import Struct, field
 
 from salticid.core.page import Kind, Link
 from salticid.crawlers.forum.extraction.model import Crumb, Post, Row, Template, Totals
+from salticid.engine.request import TypedMeta
 from salticid.page.pagination.model import Pager
 
 Role = Literal["index", "thread"]
 
 
-class ForumRequest(Struct, frozen=True, omit_defaults=True):
+class ForumRequest(TypedMeta, frozen=True, omit_defaults=True):
     """What a URL is expected to be: one page of one board or thread."""
 
     forum: int

@@ -8,37 +8,39 @@ from salticid.crawlers.forum.scout import Discovery
 from salticid.crawlers.forum.site import Mode, Site
 from salticid.crawlers.forum.state import ForumState
 from salticid.crawlers.forum.store.forums import add_forum, saved_sites
-from salticid.engine.run import Run
+from salticid.engine.context import RunContext
 
 _STARTS = "forum.starts"
 
 
-def reopen(parts: Run, strategy: ForumScorer, start: str) -> ForumState | None:
+def reopen(context: RunContext, scorer: ForumScorer, start: str) -> ForumState | None:
     """None unless the URL is known to be a stored forum's."""
-    known = parts.store.facts.get(_STARTS, {}).get(start)
-    for forum, saved in saved_sites(parts.store.db).items():
+    known = context.store.facts.get(_STARTS, {}).get(start)
+    for forum, saved in saved_sites(context.store.db).items():
         site = msgspec.json.decode(saved, type=Site)
         if forum == known or site.is_entry(start):
-            return _resume(ForumState(parts, strategy, forum, site))
+            return _resume(ForumState(context, scorer, forum, site))
     return None
 
 
 def found(
-    parts: Run, strategy: ForumScorer, start: str, discovery: Discovery, round: int
+    context: RunContext, scorer: ForumScorer, start: str, discovery: Discovery, round: int
 ) -> ForumState:
     entry = discovery.entry
-    desk = reopen(parts, strategy, entry.url) or _begin(parts, strategy, discovery, round)
-    parts.store.facts.put(_STARTS, parts.store.facts.get(_STARTS, {}) | {start: desk.forum})
+    desk = reopen(context, scorer, entry.url) or _begin(context, scorer, discovery, round)
+    context.store.facts.put(_STARTS, context.store.facts.get(_STARTS, {}) | {start: desk.forum})
     return desk
 
 
-def _begin(parts: Run, strategy: ForumScorer, discovery: Discovery, round: int) -> ForumState:
+def _begin(
+    context: RunContext, scorer: ForumScorer, discovery: Discovery, round: int
+) -> ForumState:
     entry = discovery.entry
     site = Site(entry.url, round, is_flat=discovery.is_flat)
     for role, url in discovery.examples:
         site.pattern(role).learn(url)
-    forum = add_forum(parts.store.db, site.shown(entry.url), entry.window_title or entry.title)
-    desk = ForumState(parts, strategy, forum, site)
+    forum = add_forum(context.store.db, site.shown(entry.url), entry.window_title or entry.title)
+    desk = ForumState(context, scorer, forum, site)
     if discovery.role == "thread":
         thread = desk.thread_at(entry.url, "")
         desk.agenda.ask(entry.url, ForumRequest(forum, "thread", thread.id))
@@ -51,11 +53,11 @@ def _begin(parts: Run, strategy: ForumScorer, discovery: Discovery, round: int) 
 
 
 def _resume(desk: ForumState) -> ForumState:
-    site, agenda, settings = desk.site, desk.agenda, desk.parts.settings
+    site, agenda, settings = desk.site, desk.agenda, desk.context.settings
     mode: Mode = "full" if settings.full else "refresh"
     is_new_pass = settings.refresh and (site.is_complete or (settings.full and site.mode != mode))
     if is_new_pass:
-        site.round, site.mode, site.is_complete = desk.parts.run, mode, False
+        site.round, site.mode, site.is_complete = desk.context.run_number, mode, False
         if settings.full:
             site.trials.clear()
             site.hides_old_threads = False
@@ -63,7 +65,7 @@ def _resume(desk: ForumState) -> ForumState:
             agenda.insist(page.url, page.lead)
     if settings.retry_failed or is_new_pass:
         agenda.retry("failed")
-    if settings.retry_failed or settings.manners.cookies or site.has_lapsed:
+    if settings.retry_failed or settings.http_settings.cookies or site.has_lapsed:
         agenda.retry("walled")
     site.has_lapsed = False
     agenda.pursue_all()

@@ -3,14 +3,15 @@
 from collections import deque
 from typing import NamedTuple
 
-from salticid.core.crawl import Candidate, Request
+from salticid.core.crawl import Candidate
 from salticid.core.url import url_key
 from salticid.crawlers.forum.model import ForumPageData, ForumRequest
-from salticid.crawlers.forum.scorer import AVOIDED, ForumScorer, encode
+from salticid.crawlers.forum.scorer import AVOIDED, ForumScorer
 from salticid.crawlers.forum.shelf import Fate, fate_of
 from salticid.crawlers.forum.site import GUESSED, Site
 from salticid.crawlers.forum.store.pages import ForumPage, ForumPages, PageState
-from salticid.engine.run import Run
+from salticid.engine.context import RunContext
+from salticid.engine.request import Request
 
 
 class Arrival(NamedTuple):
@@ -30,11 +31,11 @@ def outdoes_guess(page: ForumPage, clue: str) -> bool:
 
 
 class PageQueue:
-    def __init__(self, parts: Run, strategy: ForumScorer, forum: int, site: Site) -> None:
-        self._parts = parts
-        self._strategy = strategy
+    def __init__(self, context: RunContext, scorer: ForumScorer, forum: int, site: Site) -> None:
+        self._context = context
+        self._scorer = scorer
         self._site = site
-        self.pages = ForumPages(parts.store.db, forum)
+        self.pages = ForumPages(context.store.db, forum)
         self.settled: deque[tuple[ForumRequest, Fate]] = deque()
         """Those that need no request, since their URLs were dealt with for another reason."""
 
@@ -46,7 +47,7 @@ class PageQueue:
             self.insist(url, lead, source, title)
         elif outdoes_guess(page, lead.clue) or self._is_now_sure(page, url, lead):
             self.pages.put(lead, url, self._site.round, "queued")
-            fate = fate_of(self._parts, url, self._site.round)
+            fate = fate_of(self._context, url, self._site.round)
             if fate.state == "fetched":
                 self.settled.append((lead, fate))
             else:
@@ -62,11 +63,9 @@ class PageQueue:
     def pursue(
         self, url: str, lead: ForumRequest, source: Candidate | None = None, title: str = ""
     ) -> None:
-        fate = fate_of(self._parts, url, self._site.round)
+        fate = fate_of(self._context, url, self._site.round)
         # The same URL may have been passed over as a link of another sort.
-        if fate.state == "wanted" or (
-            fate.reason == AVOIDED and not self._strategy.objection(lead)
-        ):
+        if fate.state == "wanted" or (fate.reason == AVOIDED and not self._scorer.objection(lead)):
             self._want(fate.url, lead, source, title)
         elif fate.state != "queued":
             self.settled.append((lead, fate))
@@ -93,14 +92,12 @@ class PageQueue:
         """Whether a URL that waits as a trial has turned out to fit a pattern."""
         if lead.clue or not page.lead.clue or url_key(page.url) != url_key(url):
             return False
-        return fate_of(self._parts, url, 0).state == "queued"
+        return fate_of(self._context, url, 0).state == "queued"
 
     def _want(
         self, url: str, lead: ForumRequest, source: Candidate | None = None, title: str = ""
     ) -> None:
-        want = Request(
-            url, self._strategy.score(lead), anchor=title, evidence=encode(lead), again=True
-        )
+        want = Request(url, lead, priority=self._scorer.score(lead), anchor=title, again=True)
         if source:
             want.parent, want.depth = source.key, source.depth + (lead.number == 1)
-        self._parts.intake.add_wanted([want])
+        self._context.enqueue(want)

@@ -64,7 +64,7 @@ class Rows:
             return True
         if item.mark is None or not is_comparable:
             return False
-        last_read = fetched_at(self._desk.parts.store.db, last.response)
+        last_read = fetched_at(self._desk.context.store.db, last.response)
         if old_mark and not changes.thread_changed(site, old_mark, item.mark, last_read):
             return False
         lead = replace(last.lead, interest=interest, beyond=None)

@@ -34,18 +34,12 @@ def decode(evidence: bytes) -> ForumRequest | None:
 
 
 class ForumScorer(Scorer):
-    follows_links = False
-    study = "salticid.crawlers.forum.extraction.page_data"
-
     def __init__(self, interest: "Interest | None") -> None:
         self.selective = interest is not None
         self.forum: int | None = None
         self.site: Site | None = None
-        self.missed: list[Candidate] = []
         self.twins: set[tuple[Role, int]] = set()
         """Boards and threads that were queued before their URLs were known for duplicates."""
-        self.observed: ForumRequest | None = None
-        """Of the latest page. Its candidate loses its evidence when it is settled."""
         self._interest = interest
         self._is_trying = False
 
@@ -74,20 +68,15 @@ class ForumScorer(Scorer):
                 lead = msgspec.structs.replace(lead, interest=interest)
                 candidate.score, candidate.evidence = self.score(lead), encode(lead)
 
-    def observe(self, visit: FetchedPage) -> Rating:
-        sight: ForumPageData = visit.findings
-        self.observed = decode(visit.candidate.evidence)
-        return Rating(self._interest.in_page(visit.reading, sight) if self._interest else None)
+    def rate(self, visit: FetchedPage) -> Rating:
+        sight: ForumPageData = visit.data
+        return Rating(self._interest.in_page(visit.content, sight) if self._interest else None)
 
-    def appraise(self, candidates: Sequence[Candidate]) -> None:
-        """Scores are set when a URL is asked for."""
-
-    def hint(self, candidate: Candidate) -> Hint:
-        lead = decode(candidate.evidence)
+    def hint(self, lead: ForumRequest | None) -> Hint:
         self._is_trying = bool(lead and self.site and not self.site.has_worked(lead.clue))
         return Hint(self.site.template if self.site else Template(), lead.role if lead else None)
 
-    def regret(self, candidate: Candidate) -> str | None:
+    def skip_reason(self, candidate: Candidate) -> str | None:
         lead = decode(candidate.evidence)
         return self.objection(lead) if lead else None
 
@@ -99,10 +88,7 @@ class ForumScorer(Scorer):
         is_twin = lead.number == 1 and (lead.role, lead.owner) in self.twins
         return AVOIDED if is_twin or self.site.avoids(lead.clue) else None
 
-    def miss(self, candidate: Candidate) -> None:
-        self.missed.append(candidate)
-
-    def width(self) -> int:
+    def max_concurrency(self) -> int:
         """One at a time while an answer may yet change what is asked for next."""
         is_settled = self.site is not None and self.site.template.pages >= _PAGES_TO_SETTLE
         return _WIDTH if is_settled and not self._is_trying else 1

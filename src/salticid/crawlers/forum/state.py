@@ -10,7 +10,7 @@ from salticid.crawlers.forum.scorer import ForumScorer
 from salticid.crawlers.forum.site import Site
 from salticid.crawlers.forum.store.forums import Board, Places, Thread
 from salticid.crawlers.forum.store.posts import Posts
-from salticid.engine.run import Run
+from salticid.engine.context import RunContext
 
 REPEATED = "repeats another page"
 WIDENED = "lists without their limit in time"
@@ -18,14 +18,14 @@ _URLS_COMPARED = 200
 
 
 class ForumState:
-    def __init__(self, parts: Run, strategy: ForumScorer, forum: int, site: Site) -> None:
-        self.parts = parts
-        self.strategy = strategy
+    def __init__(self, context: RunContext, scorer: ForumScorer, forum: int, site: Site) -> None:
+        self.context = context
+        self.scorer = scorer
         self.forum = forum
         self.site = site
-        self.agenda = PageQueue(parts, strategy, forum, site)
-        self.places = Places(parts.store.db, forum)
-        self.posts = Posts(parts.store.db)
+        self.agenda = PageQueue(context, scorer, forum, site)
+        self.places = Places(context.store.db, forum)
+        self.posts = Posts(context.store.db)
         self.attached: list[tuple[list[str], Candidate | None]] = []
         """The attachments of the pages that were just read, each with its page."""
 
@@ -64,7 +64,7 @@ class ForumState:
     def learn_twins(self, role: Role, one: str, other: str) -> None:
         distinct = self.places.distinct_urls(role, _URLS_COMPARED)
         if self.site.learn_twins(role, one, other, distinct):
-            self.strategy.twins.update(
+            self.scorer.twins.update(
                 (role, twin) for twin in self.places.rekey(role, self.site.key)
             )
 

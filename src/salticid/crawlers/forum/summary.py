@@ -15,7 +15,7 @@ _NAME_LENGTH = 50
 
 def summary(desk: ForumState, gone: int) -> Iterator[str]:
     site = desk.site
-    forum = next(row for row in ForumReader(desk.parts.store.db).forums() if row.id == desk.forum)
+    forum = next(row for row in ForumReader(desk.context.store.db).forums() if row.id == desk.forum)
     counts = (forum.boards, "board"), (forum.threads, "thread"), (forum.posts, "post")
     yield f"{forum.title} ({forum.url}): {', '.join(counted(*each) for each in counts)} stored."
     if comparison := _comparison(forum, site.totals, site.is_complete):
@@ -25,7 +25,7 @@ def summary(desk: ForumState, gone: int) -> Iterator[str]:
     if not desk.places.board_at(site.key("index", site.entry)):
         yield "No list of threads was found from there, so only this thread was read."
     if walled := desk.agenda.pages.in_state("walled"):
-        has_login = desk.parts.settings.manners.cookies
+        has_login = desk.context.settings.http_settings.cookies
         remedy = "Your login does not open them." if has_login else "Members can pass --cookies."
         yield f"Behind a login: {_named(desk, walled)}. {remedy}"
     if failed := desk.agenda.pages.in_state("failed"):

@@ -55,7 +55,7 @@ class ThreadReader:
         posts = [self._tidied(post, sight, uses[post.id] == 1) for post in sight.posts]
         files = [url for post in posts for url in post.attachments]
         self._desk.attached.append((files, arrival.candidate))
-        moment = fetched_at(self._desk.parts.store.db, arrival.response)
+        moment = fetched_at(self._desk.context.store.db, arrival.response)
         return self._desk.posts.put_page(at, posts, sight.language, moment)
 
     def _finish(self, lead: ForumRequest, thread: Thread, is_in_vain: bool) -> None:
@@ -103,7 +103,7 @@ class ThreadReader:
         if desk.posts.count_in(thread.id):
             return False
         title = better_title(thread.title, sight)
-        found = twin_thread(desk.parts.store.db, desk.forum, thread.id, sight.posts[0], title)
+        found = twin_thread(desk.context.store.db, desk.forum, thread.id, sight.posts[0], title)
         twin = self._places.thread(found) if found else None
         if twin is None:
             return False

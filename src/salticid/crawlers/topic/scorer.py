@@ -54,8 +54,8 @@ class TopicScorer(Scorer):
         self._taught = False
         self._fit()
 
-    def observe(self, visit: FetchedPage) -> Rating:
-        candidate, reading = visit.candidate, visit.reading
+    def rate(self, visit: FetchedPage) -> Rating:
+        candidate, reading = visit.candidate, visit.content
         page = self._read(reading.url, reading.title, reading.text)
         page["link"] = load_evidence(self._topic, [candidate])
         lesson = TrainingRecord(page, _targets(visit))
@@ -72,7 +72,7 @@ class TopicScorer(Scorer):
         self._score_leads(visit, float(belief[0]))
         return Rating(float(belief[0]), lesson.pack())
 
-    def appraise(self, candidates: Sequence[Candidate]) -> None:
+    def score_all(self, candidates: Sequence[Candidate]) -> None:
         if self._taught:
             self._refit()
         self._score(candidates, load_evidence(self._topic, candidates))
@@ -96,10 +96,10 @@ class TopicScorer(Scorer):
     def miss(self, candidate: Candidate) -> None:
         self._count_request(candidate, load_evidence(self._topic, [candidate]), missed=True)
 
-    def width(self) -> int:
+    def max_concurrency(self) -> int:
         return 2 + self._requests // 50
 
-    def exhausted(self) -> bool:
+    def is_exhausted(self) -> bool:
         return self._run_out
 
     def recall(self, pages: Iterable[StoredPage]) -> None:
@@ -129,7 +129,7 @@ class TopicScorer(Scorer):
 
     def _lesson_of(self, stored: StoredPage) -> TrainingRecord:
         """Its lesson, made anew if that is missing or for another topic. Links outlast a topic."""
-        old = TrainingRecord.unpack(stored.lesson)
+        old = TrainingRecord.unpack(stored.training_record)
         if old and old.page["topic"][0] == self._topic.stamp:
             return old
         if remembered := self._memory.lesson(stored.key):
@@ -171,7 +171,7 @@ class TopicScorer(Scorer):
     def _score_leads(self, visit: FetchedPage, relevance: float) -> None:
         if self._taught:
             self._refit()
-        leads = visit.leads
+        leads = visit.queued_links
         if self._requests >= _EARLY and relevance < _IRRELEVANT:
             # Such a page says little that is new of a known link; the next rerank counts it in.
             leads = [(link, candidate) for link, candidate in leads if not candidate.evidence]
@@ -179,7 +179,7 @@ class TopicScorer(Scorer):
             return
         seen, candidates = zip(*leads, strict=True)
         links = load_evidence(self._topic, candidates)
-        add_sightings(self._topic, links, seen, visit.reading.url, relevance, self._ranker.aim)
+        add_sightings(self._topic, links, seen, visit.content.url, relevance, self._ranker.aim)
         save_evidence(links, candidates)
         self._score(candidates, links)
 
@@ -199,7 +199,7 @@ class TopicScorer(Scorer):
 def _targets(visit: FetchedPage) -> Keys:
     """The links to remember. Of too many, the queued ones in the main text come first."""
     keys = dict.fromkeys(
-        [*(lead.key for link, lead in visit.leads if link.in_main), *visit.targets]
+        [*(lead.key for link, lead in visit.queued_links if link.in_main), *visit.targets]
     )
     keys.pop(visit.candidate.key, None)
     return np.fromiter({short_key(key) for key in islice(keys, _MOST_TARGETS)}, np.uint32)

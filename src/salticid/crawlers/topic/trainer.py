@@ -1,8 +1,9 @@
-"""Keeping a topic's strategy and its collection in step: lessons, marks and verdicts."""
+"""Keeping the topic's scorer and the collection in step: training records, marks and ratings."""
 
 from salticid.core.crawl import Rating
 from salticid.core.errors import UsageError
-from salticid.engine.scorer import Scorer
+from salticid.core.log import notify
+from salticid.crawlers.site.crawler import COMMAND
 from salticid.store.folder import Store
 from salticid.store.marks import Marks
 from salticid.store.urls import Urls
@@ -14,7 +15,7 @@ _MARKS_APPLIED = "topic.marks_applied"
 _QUEUE_IS_STALE = "topic.queue_is_stale"
 
 
-def settle_topic(store: Store, words: str | None, retopic: bool) -> None:
+def set_topic(store: Store, words: str | None, retopic: bool) -> None:
     """Make `words` the collection's topic. None keeps the one that it has."""
     old = store.topic
     if words is None or (old is not None and old.casefold() == words.casefold()):
@@ -30,28 +31,42 @@ def settle_topic(store: Store, words: str | None, retopic: bool) -> None:
     store.facts.put(_QUEUE_IS_STALE, True)
 
 
+def adopt_topic(store: Store, words: str | None, retopic: bool) -> None:
+    """`set_topic` for another kind of crawl: the stored pages are rated by a new topic at once."""
+    before = store.topic
+    set_topic(store, words, retopic)
+    if store.topic != before and store.pages.count():
+        TopicTrainer(store)
+
+
 class TopicTrainer:
-    def __init__(self, store: Store, strategy: Scorer) -> None:
+    """Makes the scorer of the collection's topic, and trains it on what is stored."""
+
+    def __init__(self, store: Store) -> None:
+        from salticid.crawlers.topic.scorer import TopicScorer
+        from salticid.ml.encoder import load_encoder
+
         self._store = store
-        self._strategy = strategy
+        self.scorer = TopicScorer(store.topic or "", load_encoder(notify))
         self.marks = Marks(store.folder, store.topic or "")
         self.marked: dict[int, bool] = {}
         self._last_mark = 0
+        self._resume(Urls(store.db, COMMAND))
 
-    def resume(self, urls: Urls) -> None:
+    def _resume(self, urls: Urls) -> None:
         """Relearn from the stored pages, and rescore all if the topic has changed."""
         facts, pages = self._store.facts, self._store.pages
         last = pages.last_id()
-        self._strategy.recall(pages.stored_between(last - _RECALLED, last))
+        self.scorer.recall(pages.stored_between(last - _RECALLED, last))
         self.take_marks()
         if facts.get(_QUEUE_IS_STALE):
-            self.judge()
+            self.rate_again()
             for batch in urls.ranked_batches():
-                self._strategy.appraise(batch)
+                self.scorer.score_all(batch)
                 urls.put(batch)
             facts.put(_QUEUE_IS_STALE, False)
 
-    def doubt_all(self) -> None:
+    def invalidate_ratings(self) -> None:
         """Have every page judged again at the end of the run."""
         self._store.facts.put(_JUDGED_THROUGH, 0)
 
@@ -62,21 +77,21 @@ class TopicTrainer:
             self._last_mark = mark.number
             self.marked[mark.key] = mark.relevant
             if page := pages.stored(mark.key):
-                self._strategy.teach(page, mark.relevant)
+                self.scorer.teach(page, mark.relevant)
                 pages.revise([(mark.key, Rating(float(mark.relevant)))])
         if self._last_mark > facts.get(_MARKS_APPLIED, 0):
             facts.put(_MARKS_APPLIED, self._last_mark)
-            self.doubt_all()
+            self.invalidate_ratings()
 
-    def judge(self) -> None:
+    def rate_again(self) -> None:
         """Judge by all that is known now the pages that were judged knowing less."""
         facts, pages = self._store.facts, self._store.pages
         last = pages.last_id()
         for after in range(facts.get(_JUDGED_THROUGH, 0), last, _BATCH):
             batch = list(pages.stored_between(after, after + _BATCH))
-            verdicts = self._strategy.judge(batch)
-            for page, verdict in zip(batch, verdicts, strict=True):
+            ratings = self.scorer.judge(batch)
+            for page, rating in zip(batch, ratings, strict=True):
                 if page.key in self.marked:
-                    verdict.relevance = float(self.marked[page.key])
-            pages.revise(zip([page.key for page in batch], verdicts, strict=True))
+                    rating.relevance = float(self.marked[page.key])
+            pages.revise(zip([page.key for page in batch], ratings, strict=True))
         facts.put(_JUDGED_THROUGH, last)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from salticid.core.blocking import CHALLENGE, LOGIN, BlockPage
 from salticid.core.crawl import Candidate
 
-WALLS_TO_PAUSE = 8
+BLOCKS_TO_SUSPEND = 8
 _REFUSALS_AT_THE_END = 3
 _LEAST_WEIGHT = 0.1
 _SECTIONS_REMEMBERED = 10_000
@@ -18,7 +18,7 @@ _DIGITS = re.compile(r"\d+")
 
 class BlockedRequest(NamedTuple):
     candidate: Candidate
-    wall: BlockPage
+    block_page: BlockPage
     request: int
     """Requests are numbered as they are sent."""
     weight: float
@@ -41,15 +41,15 @@ class BlockDetector:
         for url in read:
             self._count_page(url)
 
-    def add(self, candidate: Candidate, wall: BlockPage, request: int) -> None:
+    def add(self, candidate: Candidate, block_page: BlockPage, request: int) -> None:
         section: str | None = _section(candidate.url)
         weight = 1.0
-        if wall.reason == CHALLENGE or candidate.source == "query":
+        if block_page.reason == CHALLENGE or candidate.source == "query":
             section = None
         elif section not in self._sections:
-            least = _LEAST_WEIGHT if wall.reason == LOGIN else 0.0
+            least = _LEAST_WEIGHT if block_page.reason == LOGIN else 0.0
             section, weight = None, max(least, 1 / max(self._pages, 1))
-        self.open.append(BlockedRequest(candidate, wall, request, weight, section))
+        self.open.append(BlockedRequest(candidate, block_page, request, weight, section))
 
     def lift(self, url: str, request: int) -> list[BlockedRequest]:
         """A page was read. Returns the doubts that it ends."""
@@ -63,7 +63,7 @@ class BlockDetector:
     def is_sure(self) -> bool:
         """URLs that paused the site before do not count, so that each run gets further."""
         fresh = (each.weight for each in self.open if not each.candidate.attempts)
-        return sum(fresh) >= WALLS_TO_PAUSE
+        return sum(fresh) >= BLOCKS_TO_SUSPEND
 
     def is_likely(self) -> bool:
         """For when nothing else is left to ask. A lone refusal is a page for the staff."""
@@ -86,8 +86,8 @@ class BlockDetector:
         return section
 
 
-def _is_plain(doubt: BlockedRequest) -> bool:
-    return doubt.wall.reason in (CHALLENGE, LOGIN) or doubt.candidate.source == "query"
+def _is_plain(blocked: BlockedRequest) -> bool:
+    return blocked.block_page.reason in (CHALLENGE, LOGIN) or blocked.candidate.source == "query"
 
 
 def _section(url: str) -> str:

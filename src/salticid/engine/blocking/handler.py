@@ -11,53 +11,52 @@ from salticid.engine.blocking.detector import BlockDetector, BlockedRequest
 from salticid.engine.blocking.logins import Logins
 from salticid.engine.blocking.queries import stored_urls
 from salticid.engine.blocking.redirects import TO_LOGIN, RedirectTracer
-from salticid.engine.crawler import Mission
+from salticid.engine.run import Run
 from salticid.engine.scheduler import Suspension
 from salticid.page.blocking.addresses import may_be_sitemap, names_login
-from salticid.page.blocking.notice import LONGEST_WALL
+from salticid.page.blocking.notice import LONGEST_BLOCK_PAGE
 
 
 class BlockHandler:
     """A URL in doubt stays taken, and so queued on disk, until it fails or its host is paused."""
 
-    def __init__(self, mission: Mission) -> None:
-        self._mission = mission
-        self._parts = mission.parts
-        self._logins = Logins(self._parts)
-        self._detours = RedirectTracer(self._parts)
-        self._doubts: dict[str, BlockDetector] = {}
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._logins = Logins(self._run)
+        self._redirects = RedirectTracer(self._run)
+        self._detectors: dict[str, BlockDetector] = {}
         self._met: Counter[str] = Counter()
 
     def intercept(self, candidate: Candidate, outcome: Outcome) -> bool:
         """Sees every response. True if it was a wall, and the candidate has been dealt with."""
         if candidate.source == "sitemap file":
             return self._drop_stray_sitemap(candidate, outcome)
-        wall = self._wall(candidate, outcome)
-        if wall is None:
-            if self._doubts and outcome.wall is None and _is_page(outcome):
+        block_page = self._block_page(candidate, outcome)
+        if block_page is None:
+            if self._detectors and outcome.block_page is None and _is_page(outcome):
                 self._passed(candidate.url, outcome.id)
             return False
-        self._mission.after_wall(candidate, outcome)
+        self._run.crawler.on_block_page(self._run.request_of(candidate), outcome)
         firsts = [candidate]
         # A harvest waits for the very request that it sent.
-        if wall.reason in (CHALLENGE, LOGIN) and candidate.source != "query":
-            firsts = self._detours.retrace(candidate, wall)
+        if block_page.reason in (CHALLENGE, LOGIN) and candidate.source != "query":
+            firsts = self._redirects.retrace(candidate, block_page)
         for first in firsts:
-            met = TO_LOGIN if wall.reason == LOGIN and first is not candidate else wall
-            if self._is_in_doubt(first, met, candidate.url):
-                self._doubt(first, met, outcome.id)
+            met = TO_LOGIN if block_page.reason == LOGIN and first is not candidate else block_page
+            if self._may_block_host(first, met, candidate.url):
+                self._hold_pending(first, met, outcome.id)
             else:
                 self._fail(first, met)
         return True
 
-    def wind_up(self) -> None:
+    def resolve_pending(self) -> None:
         """With nothing else to fetch, decide on the URLs that are in doubt."""
-        for host, doubts in self._doubts.items():
-            if doubts.is_likely():
-                self._pause(host, doubts)
-            while doubts.open:
-                doubt = doubts.open.pop()
-                self._fail(doubt.candidate, doubt.wall)
+        for host, detector in self._detectors.items():
+            if detector.is_likely():
+                self._suspend(host, detector)
+            while detector.open:
+                blocked = detector.open.pop()
+                self._fail(blocked.candidate, blocked.block_page)
 
     def notes(self) -> list[str]:
         """What the user should know at the end of the run."""
@@ -75,89 +74,101 @@ class BlockHandler:
         target = outcome.response.redirect_target() if outcome.response else None
         if target is None or may_be_sitemap(target):
             return False
-        self._parts.frontier.settle(candidate, "read", "redirects to a page")
+        self._run.frontier.settle(candidate, "read", "redirects to a page")
         return True
 
-    def _wall(self, candidate: Candidate, outcome: Outcome) -> BlockPage | None:
-        wall, response, reading = outcome.wall, outcome.response, outcome.reading
+    def _block_page(self, candidate: Candidate, outcome: Outcome) -> BlockPage | None:
+        block_page, response, content = outcome.block_page, outcome.response, outcome.content
         if response is None:
             return None
-        if wall and wall.reason != LOGIN:
+        if block_page and block_page.reason != LOGIN:
             # A search that finds nothing may say so in the words of a soft 404.
-            return None if wall.reason == MISSING and candidate.source == "query" else wall
-        if wall is None and reading and candidate.hops and len(reading.text) <= LONGEST_WALL:
-            wall = TO_LOGIN if names_login(candidate.url) else None  # a script draws its form
-        if wall and reading and self._is_wanted_login(candidate):
-            self._detours.note_entrance(candidate.url, wall)
+            return (
+                None if block_page.reason == MISSING and candidate.source == "query" else block_page
+            )
+        if (
+            block_page is None
+            and content
+            and candidate.hops
+            and len(content.text) <= LONGEST_BLOCK_PAGE
+        ):
+            block_page = TO_LOGIN if names_login(candidate.url) else None  # a script draws its form
+        if block_page and content and self._is_wanted_login(candidate):
+            self._redirects.note_block_url(candidate.url, block_page)
             return None
-        if wall or reading or candidate.source == "attachment":
-            return wall
+        if block_page or content or candidate.source == "attachment":
+            return block_page
         target = response.redirect_target()
-        if target and (wall := self._detours.wall_ahead(candidate, target)):
-            return None if wall is TO_LOGIN and self._is_wanted_login(candidate) else wall
+        if target and (block_page := self._redirects.block_page_ahead(candidate, target)):
+            return (
+                None if block_page is TO_LOGIN and self._is_wanted_login(candidate) else block_page
+            )
         return self._logins.hint_of_lapse(candidate, response)
 
     def _is_wanted_login(self, candidate: Candidate) -> bool:
         """A site's login page is a page like any other, except to a forum's crawl."""
-        return self._logins.is_open_ended and self._detours.seeks_login(candidate)
+        return self._logins.detects_logout and self._redirects.seeks_login(candidate)
 
-    def _is_in_doubt(self, first: Candidate, wall: BlockPage, reached: str) -> bool:
-        if wall.reason == CHALLENGE:
+    def _may_block_host(self, first: Candidate, block_page: BlockPage, reached: str) -> bool:
+        if block_page.reason == CHALLENGE:
             is_own = site_of(host_name(first.url)) == site_of(host_name(reached))
             return is_own or first.source in GIVEN
-        return self._logins.may_have_lapsed(first, wall)
+        return self._logins.may_have_lapsed(first, block_page)
 
-    def _doubt(self, candidate: Candidate, wall: BlockPage, request: int) -> None:
+    def _hold_pending(self, candidate: Candidate, block_page: BlockPage, request: int) -> None:
         host = host_of(candidate.url)
-        if host not in self._doubts:
-            read = stored_urls(self._parts.store.db, host) if self._logins.covers(host) else ()
-            self._doubts[host] = BlockDetector(read)
-        doubts = self._doubts[host]
-        if host in self._parts.scheduler.troubles:
+        if host not in self._detectors:
+            read = stored_urls(self._run.store.db, host) if self._logins.covers(host) else ()
+            self._detectors[host] = BlockDetector(read)
+        detector = self._detectors[host]
+        if host in self._run.scheduler.suspensions:
             self._keep_queued(candidate)
             return
-        doubts.add(candidate, wall, request)
-        if doubts.is_sure():
-            self._pause(host, doubts)
+        detector.add(candidate, block_page, request)
+        if detector.is_sure():
+            self._suspend(host, detector)
 
     def _passed(self, url: str, request: int) -> None:
-        if doubts := self._doubts.get(host_of(url)):
-            for doubt in doubts.lift(url, request):
-                self._fail(doubt.candidate, doubt.wall)
+        if detector := self._detectors.get(host_of(url)):
+            for blocked in detector.lift(url, request):
+                self._fail(blocked.candidate, blocked.block_page)
 
-    def _pause(self, host: str, doubts: BlockDetector) -> None:
-        is_challenge = doubts.open[-1].wall.reason == CHALLENGE
+    def _suspend(self, host: str, detector: BlockDetector) -> None:
+        is_challenge = detector.open[-1].block_page.reason == CHALLENGE
         cause = CHALLENGED if is_challenge else self._logins.cause(host)
-        self._parts.scheduler.set_aside(host, Suspension(cause, blocked=True))
+        self._run.scheduler.suspend(host, Suspension(cause, blocked=True))
         # The wall may have stood in the place of robots.txt too.
-        self._parts.store.hosts.forget_robots(origin_of(doubts.open[-1].candidate.url))
-        for doubt in doubts.lifted_too_soon():
-            self._take_back(doubt)
-        while doubts.open:
-            self._keep_queued(doubts.open.pop(0).candidate)
+        self._run.store.hosts.forget_robots(origin_of(detector.open[-1].candidate.url))
+        for blocked in detector.lifted_too_soon():
+            self._take_back(blocked)
+        while detector.open:
+            self._keep_queued(detector.open.pop(0).candidate)
 
     def _keep_queued(self, candidate: Candidate) -> None:
         candidate.attempts = 1
-        self._parts.frontier.give_back(candidate)
+        self._run.frontier.give_back(candidate)
 
-    def _take_back(self, doubt: BlockedRequest) -> None:
-        entry = self._parts.urls.get(doubt.candidate.key)
-        if entry and entry.state == "failed" and self._logins.is_open_ended:
-            self._count(doubt.candidate, doubt.wall, -1)
-            doubt.candidate.attempts = 1
-            self._parts.frontier.add([doubt.candidate])
+    def _take_back(self, blocked: BlockedRequest) -> None:
+        entry = self._run.urls.get(blocked.candidate.key)
+        if entry and entry.state == "failed" and self._logins.detects_logout:
+            self._count(blocked.candidate, blocked.block_page, -1)
+            blocked.candidate.attempts = 1
+            self._run.frontier.add([blocked.candidate])
 
-    def _fail(self, candidate: Candidate, wall: BlockPage) -> None:
-        self._parts.strategy.miss(candidate)
-        self._parts.frontier.settle(candidate, "failed", wall.reason, wall.evidence or None)
-        self._count(candidate, wall, 1)
+    def _fail(self, candidate: Candidate, block_page: BlockPage) -> None:
+        self._run.scorer.miss(candidate)
+        self._run.frontier.settle(
+            candidate, "failed", block_page.reason, block_page.evidence or None
+        )
+        self._count(candidate, block_page, 1)
+        self._run.crawler.on_failure(self._run.request_of(candidate), block_page.reason)
 
-    def _count(self, candidate: Candidate, wall: BlockPage, number: int) -> None:
-        self._parts.tally.failed += number
-        self._met[wall.reason] += number
-        self._logins.count(candidate, wall, number)
+    def _count(self, candidate: Candidate, block_page: BlockPage, number: int) -> None:
+        self._run.stats.failed += number
+        self._met[block_page.reason] += number
+        self._logins.count(candidate, block_page, number)
 
 
 def _is_page(outcome: Outcome) -> bool:
     is_unchanged = outcome.response is not None and outcome.response.status == 304
-    return is_unchanged or outcome.reading is not None
+    return is_unchanged or outcome.content is not None

@@ -1,6 +1,5 @@
 """The user's logins in one run: where they apply, what they may open, and what to say of them."""
 
-import logging
 from collections import Counter
 
 from salticid.core.blocking import (
@@ -14,6 +13,7 @@ from salticid.core.blocking import (
 )
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import Response
+from salticid.core.log import notify
 from salticid.core.text import counted
 from salticid.core.url import host_of, url_key
 from salticid.engine.blocking.queries import refused_urls
@@ -24,23 +24,22 @@ _REFUSAL = BlockPage(FORBIDDEN, "")
 
 
 class Logins:
-    def __init__(self, parts: Run) -> None:
-        self._parts = parts
-        self.is_open_ended = parts.urls.command in ("crawl", "forms")
-        """Not so a forum's crawl, whose gate knows a private board from a lapsed login."""
-        troubles = parts.store.hosts.troubles()
-        self._paused = {host for host, why in troubles.items() if why in (LAPSED, LOGIN_WANTED)}
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.detects_logout = run.crawler.policy.detects_logout
+        suspensions = run.store.hosts.suspensions()
+        self._paused = {host for host, why in suspensions.items() if why in (LAPSED, LOGIN_WANTED)}
         self._retried: set[int] = set()
         self._closed: Counter[bool] = Counter()
         """The URLs behind a login, by whether the user has one there."""
-        if flaw := parts.cookies.login_problem(parts.scope.sites):
-            logging.getLogger("salticid").warning(f"{flaw[0].upper()}{flaw[1:]}.")
-        if parts.settings.manners.cookies and self.is_open_ended:
+        if flaw := run.cookies.login_problem(run.scope.sites):
+            notify(f"{flaw[0].upper()}{flaw[1:]}.")
+        if run.settings.http_settings.cookies and self.detects_logout:
             self._retry_refused()
 
     def covers(self, host: str) -> bool:
         """Whether a wall there may mean that a login has lapsed."""
-        return self.is_open_ended and (host in self._paused or self._parts.cookies.has_login(host))
+        return self.detects_logout and (host in self._paused or self._run.cookies.has_login(host))
 
     def hint_of_lapse(self, candidate: Candidate, response: Response) -> BlockPage | None:
         """Some sites send a stranger away, or to the home page, without a word of logging in."""
@@ -50,21 +49,21 @@ class Logins:
             return _REFUSAL
         target = response.redirect_target()
         if target and candidate.source != "query" and falls_to_home(candidate.url, target):
-            home = self._parts.urls.get(url_key(target))
+            home = self._run.urls.get(url_key(target))
             return TO_HOME if home and home.state == "fetched" else None
         return None
 
-    def may_have_lapsed(self, candidate: Candidate, wall: BlockPage) -> bool:
-        is_telling = wall.reason != MISSING or wall == TO_HOME
-        is_news = candidate.key not in self._retried
-        return is_telling and is_news and self.covers(host_of(candidate.url))
+    def may_have_lapsed(self, candidate: Candidate, block_page: BlockPage) -> bool:
+        is_telling = block_page.reason != MISSING or block_page == TO_HOME
+        is_first_try = candidate.key not in self._retried
+        return is_telling and is_first_try and self.covers(host_of(candidate.url))
 
     def cause(self, host: str) -> str:
-        return LAPSED if self._parts.cookies.has_login(host) else LOGIN_WANTED
+        return LAPSED if self._run.cookies.has_login(host) else LOGIN_WANTED
 
-    def count(self, candidate: Candidate, wall: BlockPage, number: int) -> None:
-        if self.is_open_ended and wall.reason in (LOGIN, FORBIDDEN):
-            self._closed[self._parts.cookies.has_login(host_of(candidate.url))] += number
+    def count(self, candidate: Candidate, block_page: BlockPage, number: int) -> None:
+        if self.detects_logout and block_page.reason in (LOGIN, FORBIDDEN):
+            self._closed[self._run.cookies.has_login(host_of(candidate.url))] += number
 
     def notes(self) -> list[str]:
         notes = []
@@ -78,8 +77,8 @@ class Logins:
         return notes
 
     def _retry_refused(self) -> None:
-        parts = self._parts
-        refused = refused_urls(parts.store.db, parts.urls.command)
-        keys = [key for key, url in refused if parts.cookies.has_login(host_of(url))]
+        run = self._run
+        refused = refused_urls(run.store.db, run.urls.command)
+        keys = [key for key, url in refused if run.cookies.has_login(host_of(url))]
         self._retried.update(keys)
-        parts.frontier.add([entry.candidate for entry in parts.urls.find(keys)])
+        run.frontier.add([entry.candidate for entry in run.urls.find(keys)])

@@ -10,40 +10,42 @@ from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
 from salticid.engine.blocking.queries import unmark_gone
 from salticid.engine.run import Run
-from salticid.page.blocking.addresses import entrance_of, names_login
+from salticid.page.blocking.addresses import names_login, without_query
 from salticid.page.blocking.logins import says_login
 from salticid.store.urls import UrlEntry
 
 TO_LOGIN = BlockPage(LOGIN, "it redirects to a login page")
 ON_THE_WAY = "reached only by a redirect to a wall"
 _REDIRECTS_REMEMBERED = 500
-_ENTRANCES_REMEMBERED = 50_000
+_BLOCK_URLS_REMEMBERED = 50_000
 
 
 class RedirectTracer:
     """A redirect to a login page is followed at first, since it may come back with a session."""
 
-    def __init__(self, parts: Run) -> None:
-        self._parts = parts
-        self._entrances: dict[str, BlockPage] = {}
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._block_urls: dict[str, BlockPage] = {}
         # Several requests are out at once, so others have gone the same way before we know.
         self._latest: deque[tuple[str, int]] = deque(maxlen=_REDIRECTS_REMEMBERED)
 
-    def note_entrance(self, url: str, wall: BlockPage) -> None:
+    def note_block_url(self, url: str, block_page: BlockPage) -> None:
         """Later redirects to this URL need not be followed."""
-        if len(self._entrances) >= _ENTRANCES_REMEMBERED:
-            self._entrances.clear()
-        self._entrances[entrance_of(url)] = TO_LOGIN if wall.reason == LOGIN else wall
+        if len(self._block_urls) >= _BLOCK_URLS_REMEMBERED:
+            self._block_urls.clear()
+        self._block_urls[without_query(url)] = (
+            TO_LOGIN if block_page.reason == LOGIN else block_page
+        )
 
-    def wall_ahead(self, candidate: Candidate, target: str) -> BlockPage | None:
+    def block_page_ahead(self, candidate: Candidate, target: str) -> BlockPage | None:
         """The wall that a redirect leads to, if that is known without following it."""
-        entrance, key = entrance_of(target), url_key(target)
-        self._latest.append((entrance, candidate.key))
+        address, key = without_query(target), url_key(target)
+        self._latest.append((address, candidate.key))
         if key == candidate.key:
             return None
-        if entrance in self._entrances:
-            return self._entrances[entrance]
-        end = self._parts.urls.destination(key)
+        if address in self._block_urls:
+            return self._block_urls[address]
+        end = self._run.urls.destination(key)
         if end is None or end.state == "skipped":
             is_unseen = names_login(target) and not self._may_follow(candidate, target)
             return TO_LOGIN if is_unseen else None
@@ -51,26 +53,26 @@ class RedirectTracer:
             return None
         if end.reason == LOGIN or names_login(end.candidate.url):
             return TO_LOGIN
-        return self._entrances.get(entrance_of(end.candidate.url))
+        return self._block_urls.get(without_query(end.candidate.url))
 
     def seeks_login(self, candidate: Candidate) -> bool:
         """Whether the link that was followed promised a login page."""
         for _ in range(REDIRECTS):
-            entry = None if _is_first(candidate) else self._parts.urls.get(candidate.via or 0)
+            entry = None if _is_first(candidate) else self._run.urls.get(candidate.via or 0)
             if entry is None:
                 break
             candidate = entry.candidate
         return names_login(candidate.url) or says_login(candidate.anchor)
 
-    def retrace(self, last: Candidate, wall: BlockPage) -> list[Candidate]:
+    def retrace(self, last: Candidate, block_page: BlockPage) -> list[Candidate]:
         """Undo the redirects to `last`. Returns the URLs that they began at, each as taken."""
-        frontier = self._parts.frontier
+        frontier = self._run.frontier
         firsts: list[Candidate] = []
         steps, seen = [last], {last.key}
         for step in steps:
             earlier = []
             if step is last or not _is_first(step):
-                self.note_entrance(step.url, wall)
+                self.note_block_url(step.url, block_page)
                 earlier = self._redirected_to(step)
             if not _is_first(step):
                 self._forget(step, is_queued=step is last)
@@ -88,16 +90,16 @@ class RedirectTracer:
         return firsts
 
     def _redirected_to(self, step: Candidate) -> list[UrlEntry]:
-        entrance = entrance_of(step.url)
-        keys = {key for each, key in self._latest if each == entrance}
+        address = without_query(step.url)
+        keys = {key for each, key in self._latest if each == address}
         if step.hops and step.via is not None:
             keys.add(step.via)
-        found = self._parts.urls.find(sorted(keys))
+        found = self._run.urls.find(sorted(keys))
         return [entry for entry in found if entry.state == "redirected"]
 
     def _undo(self, redirect: UrlEntry, step: Candidate) -> None:
-        frontier = self._parts.frontier
-        unmark_gone(self._parts.store.db, redirect.candidate.key, redirect.run)
+        frontier = self._run.frontier
+        unmark_gone(self._run.store.db, redirect.candidate.key, redirect.run)
         target = frontier.loaded(url_key(redirect.detail or step.url))
         if target and not (_is_first(target) or frontier.is_taken(target.key)):
             self._forget(target, is_queued=True)
@@ -105,14 +107,14 @@ class RedirectTracer:
     def _forget(self, step: Candidate, is_queued: bool) -> None:
         """A skipped URL is fetched again when a redirect leads to it."""
         if is_queued:
-            self._parts.frontier.settle(step, "skipped", ON_THE_WAY)
+            self._run.frontier.settle(step, "skipped", ON_THE_WAY)
         else:
-            self._parts.urls.put([step], "skipped", ON_THE_WAY, run=self._parts.run)
+            self._run.urls.put([step], "skipped", ON_THE_WAY, run=self._run.number)
 
     def _may_follow(self, candidate: Candidate, target: str) -> bool:
-        rules = self._parts.robots.rules(target)
+        rules = self._run.robots.rules(target)
         onward = replace(candidate, url=target, hops=candidate.hops + 1)
-        return not self._parts.scope.refusal(onward) and (rules is None or rules.allows(target))
+        return not self._run.scope.refusal(onward) and (rules is None or rules.allows(target))
 
 
 def _is_first(step: Candidate) -> bool:

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from salticid.core.blocking import CHALLENGE, BlockPage
 from salticid.core.crawl import Candidate
-from salticid.core.fetch import PASSING_STATUSES, FetchError, Job, Outcome, Response
+from salticid.core.fetch import TRANSIENT_STATUSES, FetchError, Job, Outcome, Response
 from salticid.core.limits import ATTEMPTS, MEGABYTE, REDIRECTS, URL_LENGTH
 from salticid.core.url import host_name, host_of, origin_of, site_of, web_url
 from salticid.core.warc import parse_response
@@ -45,8 +45,8 @@ class Cache:
 
 
 class Loader:
-    def __init__(self, parts: Run, cache: Cache, page_url: str) -> None:
-        self._parts = parts
+    def __init__(self, run: Run, cache: Cache, page_url: str) -> None:
+        self._run = run
         self._cache = cache
         self._page_url = page_url
         self._answers: dict[Key, BrowserResponse | None] = {}
@@ -55,7 +55,7 @@ class Loader:
         self._is_closed = False
         self.is_cut_short = False
         """Whether the budget ran out, or the page's own host was set aside."""
-        self.wall: BlockPage | None = None
+        self.block_page: BlockPage | None = None
         """One that the page's own site put before a request."""
         self.was_barred = False
         self.has_failed = False
@@ -114,9 +114,9 @@ class Loader:
             outcome = await self._send(ScriptRequest(self._job(ask, url, body), attempts))
             if outcome is None:
                 return None
-            if outcome.wall and self._is_own(url):
-                self.wall = outcome.wall
-            if outcome.wall and outcome.wall.reason == CHALLENGE:
+            if outcome.block_page and self._is_own(url):
+                self.block_page = outcome.block_page
+            if outcome.block_page and outcome.block_page.reason == CHALLENGE:
                 return None
             if not _may_pass(outcome):
                 break
@@ -125,18 +125,18 @@ class Loader:
         return None if outcome is None or outcome.failure else parse_response(outcome.record)
 
     async def _is_allowed(self, url: str) -> bool:
-        parts = self._parts
+        run = self._run
         if len(url) > URL_LENGTH or acts(url):
             return False
-        if parts.scope.refusal(Candidate(0, url, source="check")):
+        if run.scope.refusal(Candidate(0, url, source="check")):
             return False
-        while (robots := parts.robots.rules(url)) is None:
-            if self._must_give_up(url) or origin_of(url) in parts.robots.dead_ends:
+        while (robots := run.robots.rules(url)) is None:
+            if self._must_give_up(url) or origin_of(url) in run.robots.unreachable:
                 return False
-            if not parts.robots.is_awaited(url):
+            if not run.robots.is_awaited(url):
                 if not self._may_ask():
                     return False
-                parts.robots.send_for(url, is_detour=host_of(url) == host_of(self._page_url))
+                run.robots.fetch(url, changes_scheme=host_of(url) == host_of(self._page_url))
             await asyncio.sleep(_LOOK_SECONDS)
         is_allowed = robots.allows(url)
         self.was_barred |= not is_allowed and self._is_own(url)
@@ -144,18 +144,18 @@ class Loader:
 
     def _job(self, ask: BrowserRequest, url: str, body: bytes | None) -> Job:
         """The user's login, and trust in a private host, serve that site's own pages alone."""
-        scope, is_own = self._parts.scope, self._is_own(url)
+        scope, is_own = self._run.scope, self._is_own(url)
         job = Job(0, url, "script", scope.bounds.allow_private or (is_own and scope.trusts(url)))
         job.headers = rules.headers_to_send(ask, url)
         job.form_data = body.decode() if body else None
-        if is_own and (cookie := self._parts.cookies.header(url)):
+        if is_own and (cookie := self._run.cookies.header(url)):
             job.headers["Cookie"] = cookie
         return job
 
     async def _send(self, load: ScriptRequest) -> Outcome | None:
         if self._must_give_up(load.url) or not self._may_ask():
             return None
-        self._parts.scheduler.add_errand(host_of(load.url), load)
+        self._run.scheduler.add_auxiliary(host_of(load.url), load)
         while not (await asyncio.wait([load.outcome], timeout=_LOOK_SECONDS))[0]:
             if not load.is_sent and self._must_give_up(load.url):
                 load.outcome.cancel()
@@ -168,11 +168,11 @@ class Loader:
         return self._requests <= limits.REQUESTS and self._bytes <= limits.BYTES
 
     def _must_give_up(self, url: str) -> bool:
-        parts, host = self._parts, host_of(url)
-        is_aside = host in parts.scheduler.troubles
-        if parts.tally.budget_spent or (is_aside and host == host_of(self._page_url)):
+        run, host = self._run, host_of(url)
+        is_suspended = host in run.scheduler.suspensions
+        if run.stats.budget_spent or (is_suspended and host == host_of(self._page_url)):
             self.is_cut_short = True
-        return self._is_closed or self.is_cut_short or is_aside
+        return self._is_closed or self.is_cut_short or is_suspended
 
     def _is_own(self, url: str) -> bool:
         return site_of(host_name(url)) == site_of(host_name(self._page_url))
@@ -180,5 +180,5 @@ class Loader:
 
 def _may_pass(outcome: Outcome) -> bool:
     if outcome.failure:
-        return outcome.failure.blame in ("passing", "worker")
-    return outcome.response is not None and outcome.response.status in (429, *PASSING_STATUSES)
+        return outcome.failure.blame in ("transient", "worker")
+    return outcome.response is not None and outcome.response.status in (429, *TRANSIENT_STATUSES)

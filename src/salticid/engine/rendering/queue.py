@@ -29,24 +29,24 @@ class Finished(NamedTuple):
 class RenderQueue:
     """Nothing of a page is stored until the browser is done with it, so a kill doubles nothing."""
 
-    def __init__(self, parts: Run) -> None:
-        self._parts = parts
-        self._mode = parts.settings.render
-        self._gains = RenderHistory(parts.store.facts, forget=parts.settings.full)
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._mode = run.settings.render
+        self._history = RenderHistory(run.store.facts, forget=run.settings.full)
         self._notes = Notes()
-        self._renderer = Renderer(parts, self._gains, self._notes)
+        self._renderer = Renderer(run, self._history, self._notes)
         self._tabs = asyncio.Semaphore(_TABS)
         self._hosts: Counter[str] = Counter()
         self.pages: dict[asyncio.Task[Outcome | None], tuple[Candidate, Outcome]] = {}
         """Those that are in the browser, or wait for it."""
         self.is_in_use = self._mode == "always" or (
-            self._mode == "auto" and bool(self._gains.sites)
+            self._mode == "auto" and bool(self._history.sites)
         )
         """Until it is, a page that is no shell need not be shown to `takes` or `holds`."""
 
     def takes(self, candidate: Candidate, job: Job, outcome: Outcome) -> bool:
         """If so, the page comes back from `finished`."""
-        is_page = outcome.reading is not None and not (outcome.failure or outcome.wall)
+        is_page = outcome.content is not None and not (outcome.failure or outcome.block_page)
         if not is_page or candidate.source == "check" or not self._wants(job.url, outcome):
             return False
         self.is_in_use = True
@@ -56,12 +56,12 @@ class RenderQueue:
 
     def holds(self, host: str) -> bool:
         """Whether the host's next page must wait, so that the budget is not spent on shells."""
-        parts, most = self._parts, self._parts.settings.budget.requests
-        is_rendered = self._mode == "always" or site_name(host) in self._gains.sites
-        pace = parts.scheduler.pace(host)
+        run, most = self._run, self._run.settings.budget.requests
+        is_rendered = self._mode == "always" or site_name(host) in self._history.sites
+        pace = run.scheduler.pace(host)
         own = self._hosts[host] + (pace.in_flight if is_rendered else 0)
         begun = max(own, len(self.pages))
-        is_short = most is not None and most - parts.tally.requests < _USUAL_REQUESTS * (begun + 1)
+        is_short = most is not None and most - run.stats.requests < _USUAL_REQUESTS * (begun + 1)
         if is_short and begun:
             return True
         if is_rendered and len(self.pages) >= 2 * _TABS:
@@ -72,12 +72,12 @@ class RenderQueue:
         for task in [task for task in self.pages if task.done()]:
             candidate, served = self.pages.pop(task)
             self._hosts -= Counter([host_of(candidate.url)])
-            self._parts.scheduler.release()
+            self._run.scheduler.release()
             if kept := task.result():
                 yield Finished(candidate, served, kept)
                 continue
-            self._parts.frontier.give_back(candidate)
-            if self._parts.tally.budget_spent:
+            self._run.frontier.give_back(candidate)
+            if self._run.stats.budget_spent:
                 self._notes.add("waiting", candidate.url)
 
     def notes(self) -> list[str]:
@@ -92,7 +92,7 @@ class RenderQueue:
     def _wants(self, url: str, outcome: Outcome) -> bool:
         if self._mode != "auto":
             return self._mode == "always"
-        is_wanted = self._gains.is_worth_trying(url, outcome.is_shell)
+        is_wanted = self._history.is_worth_trying(url, outcome.is_shell)
         if is_wanted and self._notes.problem and outcome.is_shell:
             self._notes.add("needed", url)
         return is_wanted and not self._notes.problem
@@ -106,5 +106,5 @@ class RenderQueue:
                 except NoBrowserError as error:
                     if self._mode == "always":
                         raise
-                    self._notes.problem = str(error)
+                    self._notes.problem = error.with_flags
             return served

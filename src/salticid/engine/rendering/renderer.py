@@ -12,8 +12,9 @@ from salticid.engine.rendering.history import RenderHistory
 from salticid.engine.rendering.loader import Cache, Loader
 from salticid.engine.rendering.notes import Notes
 from salticid.engine.run import Run
-from salticid.engine.workers.worker import digest
+from salticid.engine.workers.reader import ResponseReader
 from salticid.net.browser.base import CrashError, StuckError, find_chromium
+from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 from salticid.page.shells import BARE_TEXT, adds_content, has_scripts
 
@@ -25,11 +26,11 @@ _STILL_TRUE = ("content-language", "x-robots-tag", "date")
 
 
 class Renderer:
-    def __init__(self, parts: Run, gains: RenderHistory, notes: Notes) -> None:
-        self._parts = parts
-        self._gains = gains
+    def __init__(self, run: Run, history: RenderHistory, notes: Notes) -> None:
+        self._run = run
+        self._history = history
         self._notes = notes
-        self._is_always = parts.settings.render == "always"
+        self._is_always = run.settings.render == "always"
         self._cache = Cache()
         self._chromium: Chromium | None = None
 
@@ -40,51 +41,53 @@ class Renderer:
     async def render(self, job: Job, served: Outcome) -> Outcome | None:
         """None if the page must wait for a later turn. Raises NoBrowserError."""
         response = parse_response(served.record)
-        page = parse(response)
+        page = parse(response, ParsedPage)
         if page.document is None or not has_scripts(page):
             return served
-        loader = Loader(self._parts, self._cache, job.url)
+        loader = Loader(self._run, self._cache, job.url)
         try:
-            html = await self._run(job.url, page.document.html, loader)
+            html = await self._run_scripts(job.url, page.document.html, loader)
         except CrashError as error:
             return replace(served, failure=Failure("page", "crashes the browser", str(error)))
         except StuckError:
             self._notes.add("stuck", job.url)
-            self._gains.learn(job.url, served.is_shell, False)
+            self._history.learn(job.url, served.is_shell, False)
             return served
         finally:
             loader.close()
         if loader.is_cut_short:
             return None
-        shown = await asyncio.to_thread(_read, job, _rendered(response, html), served)
+        shown = await asyncio.to_thread(
+            _read, self._run.reader, job, _rendered(response, html), served
+        )
         return self._choose(job.url, served, shown, loader)
 
-    async def _run(self, url: str, html: str, loader: Loader) -> str:
+    async def _run_scripts(self, url: str, html: str, loader: Loader) -> str:
         if self._chromium is None:
             program = find_chromium()
             from salticid.net.browser.chromium import Chromium
 
-            self._chromium = Chromium(program, self._parts.settings.manners.user_agent)
+            self._chromium = Chromium(program, self._run.settings.http_settings.user_agent)
         try:
             return await self._chromium.render(url, html, loader.load)
         except CrashError:
             return await self._chromium.render(url, html, loader.load)
 
     def _choose(self, url: str, served: Outcome, shown: Outcome, loader: Loader) -> Outcome:
-        before, after = served.reading, shown.reading
+        before, after = served.content, shown.content
         assert before is not None
-        if shown.wall:
+        if shown.block_page:
             return shown
         has_gained = after is not None and adds_content(before, after)
         # Many pages ask who is logged in, and show their content whatever the answer.
-        if loader.wall and (
-            loader.wall.reason == CHALLENGE or (served.is_shell and not has_gained)
+        if loader.block_page and (
+            loader.block_page.reason == CHALLENGE or (served.is_shell and not has_gained)
         ):
-            return replace(served, wall=loader.wall)
+            return replace(served, block_page=loader.block_page)
         is_bare = served.is_shell and not (after and len(after.text) >= BARE_TEXT)
         if loader.has_failed and is_bare:
             return replace(served, failure=Failure("page", "its scripts' requests fail"))
-        self._gains.learn(url, served.is_shell, has_gained)
+        self._history.learn(url, served.is_shell, has_gained)
         is_whole = after is not None and 2 * len(after.text) >= len(before.text)
         if loader.was_barred and served.is_shell and not has_gained:
             self._notes.add("barred", url)
@@ -100,9 +103,9 @@ def _rendered(served: Response, html: str) -> Response:
     return replace(served, headers=headers, body=html.encode(errors="replace"))
 
 
-def _read(job: Job, response: Response, served: Outcome) -> Outcome:
+def _read(reader: ResponseReader, job: Job, response: Response, served: Outcome) -> Outcome:
     outcome = Outcome(served.id, served.seconds, response)
     record = conversion_record(response, served.record)
-    digest(job, response, outcome)
+    reader.read(job, response, outcome)
     outcome.record = record
     return outcome

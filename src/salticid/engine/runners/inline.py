@@ -3,15 +3,14 @@
 import asyncio
 
 from salticid.core.fetch import Job, Outcome
-from salticid.core.settings import HttpSettings
 from salticid.engine.runners.base import Runner
-from salticid.engine.workers.worker import Worker
+from salticid.engine.workers.worker import Worker, WorkerSetup
 
 
 class InlineRunner(Runner):
-    def __init__(self, manners: HttpSettings) -> None:
+    def __init__(self, setup: WorkerSetup) -> None:
         super().__init__()
-        self._worker = Worker(manners)
+        self._worker = Worker(setup)
         self._tasks: set[asyncio.Task[Outcome]] = set()
 
     def submit(self, job: Job) -> None:

@@ -24,19 +24,19 @@ class PoolWorker:
 class Pool(Runner):
     def __init__(self) -> None:
         super().__init__()
-        self._members: list[PoolWorker] = []
+        self._workers: list[PoolWorker] = []
         self._unsent: list[Job] = []
         self._tasks: list[asyncio.Task[None]] = []
-        self._most_members = 0
+        self._most_workers = 0
         self._deaths = 0
 
     @property
     def capacity(self) -> int:
-        return max(1, len(self._members)) * JOBS_PER_WORKER
+        return max(1, len(self._workers)) * JOBS_PER_WORKER
 
     def submit(self, job: Job) -> None:
         if not self._unsent:
-            asyncio.get_running_loop().call_soon(self._deal)
+            asyncio.get_running_loop().call_soon(self._distribute)
         self._unsent.append(job)
 
     async def close(self) -> None:
@@ -55,38 +55,38 @@ class Pool(Runner):
             self._fail(error)
 
     def _join(self, send: Callable[[list[Job]], None]) -> PoolWorker:
-        self._members.append(PoolWorker(send))
-        self._most_members = max(self._most_members, len(self._members))
-        self._deal()
-        return self._members[-1]
+        self._workers.append(PoolWorker(send))
+        self._most_workers = max(self._most_workers, len(self._workers))
+        self._distribute()
+        return self._workers[-1]
 
-    def _done(self, member: PoolWorker, outcome: Outcome) -> None:
-        member.jobs.remove(outcome.id)
+    def _done(self, worker: PoolWorker, outcome: Outcome) -> None:
+        worker.jobs.remove(outcome.id)
         self._deaths = 0
         self._deliver(outcome)
 
-    def _bury(self, member: PoolWorker | None) -> None:
+    def _remove(self, worker: PoolWorker | None) -> None:
         """A worker died, perhaps before it had joined."""
-        if member:
-            self._members.remove(member)
+        if worker:
+            self._workers.remove(worker)
             # Their requests may have been made, so the engine must pace and count the repeats.
-            for job in member.jobs:
+            for job in worker.jobs:
                 self._deliver(Outcome(job, failure=Failure("worker", "its worker died")))
         self._deaths += 1
-        if self._deaths >= _DEATHS_IN_A_ROW * max(1, self._most_members):
+        if self._deaths >= _DEATHS_IN_A_ROW * max(1, self._most_workers):
             raise SalticidError("the workers keep dying; check the memory, or use fewer --workers")
 
-    def _deal(self) -> None:
-        if not self._members:
+    def _distribute(self) -> None:
+        if not self._workers:
             return
         batches: dict[PoolWorker, list[Job]] = defaultdict(list)
         for job in self._unsent:
             # A host stays with one worker, and so on one connection, unless that one is behind.
-            usual = self._members[hash(host_of(job.url)) % len(self._members)]
-            idlest = min(self._members, key=lambda member: len(member.jobs))
-            member = usual if len(usual.jobs) <= 1.25 * len(idlest.jobs) else idlest
-            member.jobs.add(job.id)
-            batches[member].append(job)
+            usual = self._workers[hash(host_of(job.url)) % len(self._workers)]
+            idlest = min(self._workers, key=lambda worker: len(worker.jobs))
+            worker = usual if len(usual.jobs) <= 1.25 * len(idlest.jobs) else idlest
+            worker.jobs.add(job.id)
+            batches[worker].append(job)
         self._unsent.clear()
-        for member, batch in batches.items():
-            member.send(batch)
+        for worker, batch in batches.items():
+            worker.send(batch)

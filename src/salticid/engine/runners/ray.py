@@ -23,7 +23,7 @@ class RayRunner(Pool):
         super().__init__()
         self._order = order
         self._start(self._drive())
-        self._start(self._insist_on_a_worker())
+        self._start(self._require_a_worker())
 
     async def _drive(self) -> None:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
@@ -40,26 +40,26 @@ class RayRunner(Pool):
         def send(number: int, batch: list[Job]) -> None:
             driver.send((number, pickle.dumps(batch)))
 
-        members: dict[int, PoolWorker] = {}
+        workers: dict[int, PoolWorker] = {}
         async for event, number, content in driver.messages():
             if event == "outcomes":
                 for outcome in content:
-                    self._done(members[number], pickle.loads(outcome))
+                    self._done(workers[number], pickle.loads(outcome))
             elif event == "joined":
-                members[number] = self._join(partial(send, number))
+                workers[number] = self._join(partial(send, number))
             elif event == "left":
-                self._bury(members.pop(number, None))
+                self._remove(workers.pop(number, None))
             else:
                 raise SalticidError(content)
         raise SalticidError(
             f"lost the Ray cluster at {self._order.address}; the same command resumes the crawl"
         )
 
-    async def _insist_on_a_worker(self) -> None:
+    async def _require_a_worker(self) -> None:
         seconds = 0
         while seconds < _WORKERLESS_SECONDS:
             await asyncio.sleep(1)
-            seconds = 0 if self._members else seconds + 1
+            seconds = 0 if self._workers else seconds + 1
         raise SalticidError(
             f"the Ray cluster at {self._order.address} has had no free CPU for "
             f"{_WORKERLESS_SECONDS // 60} minutes; free one or add a node, and resume"

@@ -5,9 +5,8 @@ import os
 import pickle
 
 from salticid.core.fetch import Job
-from salticid.core.settings import HttpSettings
 from salticid.core.version import __version__
-from salticid.engine.workers.worker import Worker
+from salticid.engine.workers.worker import Worker, WorkerSetup
 from salticid.net.sockets import allow_many_connections
 
 
@@ -19,13 +18,13 @@ class Actor:
     async def version(self) -> str:
         return __version__
 
-    async def start(self, manners: HttpSettings, proxy_variables: dict[str, str]) -> None:
+    async def start(self, setup: WorkerSetup, proxy_variables: dict[str, str]) -> None:
         if proxy_variables:  # the user's, in place of the node's own
             for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
                 del os.environ[name]
             os.environ.update(proxy_variables)
         allow_many_connections()
-        self._worker = Worker(manners)
+        self._worker = Worker(setup)
 
     async def submit(self, batch: bytes) -> None:
         try:

@@ -4,11 +4,13 @@ import secrets
 import socket
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from salticid.core.errors import SalticidError, UsageError
-from salticid.core.settings import HttpSettings
+
+if TYPE_CHECKING:
+    from salticid.engine.workers.worker import WorkerSetup
 
 LOCAL = "local"
 _RUNNING_HERE = "auto"
@@ -20,7 +22,7 @@ class ClusterSpec(NamedTuple):
 
     address: str
     workers: int | None
-    manners: HttpSettings
+    setup: "WorkerSetup"
 
 
 def check_cluster(address: str) -> None:

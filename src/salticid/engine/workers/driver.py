@@ -11,23 +11,23 @@ from itertools import count
 from typing import Any
 
 from salticid.core.errors import SalticidError
-from salticid.core.settings import HttpSettings
 from salticid.core.version import __version__
 from salticid.engine.workers.cluster import LOCAL, ClusterSpec
 from salticid.engine.workers.messages import EngineChannel
+from salticid.engine.workers.worker import WorkerSetup
 
 # More than one writer can keep busy; see docs/methods/performance.md.
 _MOST_UNASKED = 16
 
 
 class _Driver:
-    def __init__(self, engine: EngineChannel, manners: HttpSettings) -> None:
+    def __init__(self, engine: EngineChannel, setup: WorkerSetup) -> None:
         import ray
 
         from salticid.engine.workers.actor import Actor
 
         self._engine = engine
-        self._manners = manners
+        self._setup = setup
         self._actor_class: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Actor)
         self._actors: dict[int, Any] = {}
         self._numbers = count()
@@ -65,7 +65,7 @@ class _Driver:
         if (version := await actor.version.remote()) != __version__:
             raise _not_installed(f"has {version}")
         proxies = {name: os.environ[name] for name in os.environ if name.lower().endswith("_proxy")}
-        await actor.start.remote(self._manners, proxies)
+        await actor.start.remote(self._setup, proxies)
 
 
 def _not_installed(cause: str) -> SalticidError:
@@ -99,12 +99,12 @@ def main() -> None:
     order: ClusterSpec = engine.receive()
     try:
         workers = _connect(order)
-        asyncio.run(_Driver(engine, order.manners).run(workers))
+        asyncio.run(_Driver(engine, order.setup).run(workers))
     except Exception as error:
         cause = next(iter(str(error).splitlines()), repr(error))
-        if not isinstance(error, SalticidError):
-            cause = f"cannot use Ray at {order.address}: {cause}"
-        engine.send(("failed", 0, cause))
+        is_ours = isinstance(error, SalticidError)
+        message = cause if is_ours else f"cannot use Ray at {order.address}: {cause}"
+        engine.send(("failed", 0, message))
     finally:
         with suppress(Exception):
             _leave()

@@ -90,7 +90,7 @@ class Endpoint:
             try:
                 response = await self._fetch(address)
             except FetchError as error:
-                if is_last or error.failure.blame != "passing":
+                if is_last or error.failure.blame != "transient":
                     raise self._unreachable(error) from None
             else:
                 wait = wait_for(response)

@@ -31,7 +31,7 @@ def names_login(url: str) -> bool:
     return bool(_IN_PATH.search(path) or (query and _IN_QUERY.search(unquote(query))))
 
 
-def entrance_of(url: str) -> str:
+def without_query(url: str) -> str:
     """A login page's URL without what varies with the page that was asked for."""
     address, _, query = url.partition("?")
     if not query or names_login(address):

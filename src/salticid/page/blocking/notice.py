@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from salticid.page.document import Document
 from salticid.page.page import ParsedPage
 
-LONGEST_WALL = 2000
+LONGEST_BLOCK_PAGE = 2000
 """In characters of main text, which for a wall may be the site's own boilerplate."""
 LONGEST_NOTICE = 1200
 """The most that it may say if only its words give it away."""

@@ -66,7 +66,7 @@ class BadUrls:
 
     def _find_dead_hosts(self) -> None:
         """Their URLs are still queued. A host that only turned us away is not at fault."""
-        troubles = self._store.hosts.troubles()
+        troubles = self._store.hosts.suspensions()
         faults = {host: why for host, why in troubles.items() if not why.startswith("it ")}
         for host, why in troubles.items():
             if why in (CHALLENGED, LAPSED, LOGIN_WANTED):

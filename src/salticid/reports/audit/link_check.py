@@ -1,11 +1,12 @@
-"""The mission of `audit --outside`: ask once for each linked URL that no crawl has asked for."""
+"""The crawler of `audit --outside`: ask once for each linked URL that no crawl has asked for."""
 
-from salticid.core.crawl import Request
-from salticid.core.settings import Settings
+from collections.abc import Sequence
+
+from salticid.core.progress import StopReason
+from salticid.core.settings import Bounds
 from salticid.engine.actions import acts
-from salticid.engine.crawler import Mission
-from salticid.engine.discarding import Discarding
-from salticid.engine.run import Run
+from salticid.engine.crawler import Crawler, Policy
+from salticid.engine.request import Request
 from salticid.engine.scope import Scope
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
@@ -13,23 +14,42 @@ from salticid.store.link_map import LinkMap
 COMMAND = "audit"
 
 
-class LinkCheck(Mission):
-    def __init__(self, store: Store, settings: Settings) -> None:
-        scope = Scope(settings.bounds, (), store.facts.get("crawl.hosts", []))
-        super().__init__(Run(store, COMMAND, Discarding("only checked"), settings, scope))
+class LinkCheck(Crawler):
+    """Asks for each linked URL, to learn whether it answers. It stores no page."""
 
-    def begin(self) -> None:
-        db = self.parts.store.db
+    name = COMMAND
+    policy = Policy(
+        discard="only checked", refresh="own", detects_logout=False, catches_errors=False
+    )
+
+    def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
+        return Scope(bounds, (), store.facts.get("crawl.hosts", []))
+
+    def on_open(self) -> None:
+        db = self.context.store.db
         links = LinkMap(db)
         query = "SELECT key FROM urls WHERE command != ? AND state NOT IN ('queued', 'skipped')"
         met = {key for (key,) in db.execute(query, (COMMAND,))}
         # A check that was cut short goes on; one that ended starts again.
-        waiting = {host for host, _, _ in self.parts.urls.lanes()}
-        again = waiting <= self.parts.store.hosts.troubles().keys()
-        wants = []
+        waiting = {host for host, _, _ in self.context.urls.host_queues()}
+        again = waiting <= self.context.store.hosts.suspensions().keys()
         for _, page, found in links.links():
             for url, text in found:
                 if links.key(url) not in met and not acts(url):
                     met.add(links.key(url))
-                    wants.append(Request(url, 0.0, links.key(page), 1, text, "check", again=again))
-        self.parts.intake.add_wanted(wants)
+                    self.context.enqueue(
+                        Request(
+                            url,
+                            again=again,
+                            parent=links.key(page),
+                            depth=1,
+                            anchor=text,
+                            source="check",
+                        )
+                    )
+
+    def on_close(self, reason: StopReason) -> list[str]:
+        return []
+
+    def why_failed(self) -> None:
+        """Links that fail are what the audit looks for."""

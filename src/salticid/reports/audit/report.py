@@ -7,6 +7,7 @@ from salticid.core.blocklist import Blocklist
 from salticid.core.errors import SalticidError
 from salticid.core.text import timestamp
 from salticid.core.url import host_name, site_of
+from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 from salticid.reports.audit.bad_urls import BadUrls
 from salticid.reports.audit.content import Content, compare_sitemap, count_words
@@ -81,7 +82,7 @@ class _Audit:
     def _reread(self, page: PageRow) -> tuple[str | None, MarkupFindings | None]:
         try:
             response = self._store.archive.read(page.response)
-            document = parse(response).document
+            document = parse(response, ParsedPage).document
         except SalticidError:  # its WARC file was moved away
             return None, None
         version = response.version if page.url.startswith("http") else None

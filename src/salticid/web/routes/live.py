@@ -76,7 +76,7 @@ async def _updates(
                 **house.options,
             )
         except SalticidError as error:
-            send({"detail": for_programs(str(error))})
+            send({"detail": for_programs(error.with_flags)})
         finally:
             send(None)
 

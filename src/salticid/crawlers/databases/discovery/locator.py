@@ -42,7 +42,7 @@ class Locator:
 
     def enter(self, visit: FetchedPage, clue: Clue, relevance: float | None) -> Site:
         """The site of a page, judged by this page if it is the first."""
-        url, source = visit.reading.url, visit.candidate.source
+        url, source = visit.content.url, visit.candidate.source
         site = self.sites.setdefault(name_of(url), Site(name_of(url), url, clue))
         if source == "seed":
             site.given, site.barren = True, 0
@@ -51,7 +51,7 @@ class Locator:
             # A redirect may have led away from the given sites.
             site.chance = float(source == "provider" or self._may_enter(site.name))
             if relevance is not None:
-                self.classifier.judge(site, visit.reading, relevance)
+                self.classifier.judge(site, visit.content, relevance)
         return site
 
     def learn(self, site: Site) -> None:

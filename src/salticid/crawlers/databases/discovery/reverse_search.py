@@ -1,10 +1,10 @@
 """Reverse searching: finding the centre pages that list sites like the good ones."""
 
-from salticid.core.crawl import Request
 from salticid.crawlers.databases.scorer import DatabaseScorer
 from salticid.crawlers.databases.store import Sites
+from salticid.engine.context import RunContext
 from salticid.engine.provider_search import ProviderResults, ProviderSearch
-from salticid.engine.run import Run
+from salticid.engine.request import Request
 
 _FEW_SITES = 5
 _PAGES_PER_SITE = 8
@@ -15,59 +15,72 @@ _CENTRE_SCORE = 0.25
 class ReverseSearch:
     """Asks the provider, if the run has one, and the links of pages that other commands stored."""
 
-    def __init__(self, parts: Run, strategy: DatabaseScorer, seeder: ProviderSearch | None) -> None:
-        self._parts = parts
-        self._strategy = strategy
+    def __init__(
+        self, context: RunContext, scorer: DatabaseScorer, seeder: ProviderSearch | None
+    ) -> None:
+        self._context = context
+        self._scorer = scorer
         self._seeder = seeder
-        self._is_shared = parts.store.db.execute(
-            "SELECT 1 FROM runs WHERE command != ?", (parts.urls.command,)
+        self._is_shared = context.store.db.execute(
+            "SELECT 1 FROM runs WHERE command != ?", (context.urls.command,)
         ).fetchone()
         self._looked_at = -1
         self.notes: list[str] = []
 
     async def start(self, urls: list[str]) -> None:
         """Ask once for each topic and provider, and again at a refresh."""
-        store, seeder = self._parts.store, self._seeder
+        store, seeder = self._context.store, self._seeder
         if seeder is None:
             return
         question = [seeder.name, store.topic, urls]
-        if store.facts.get("forms.asked") != question or self._parts.settings.refresh:
+        if store.facts.get("forms.asked") != question or self._context.settings.refresh:
             found = await seeder.seeds(store.topic, urls)
             self._queue(found, _FIRST_SCORE)
             if found.results:
                 store.facts.put("forms.asked", question)
 
     async def replenish(self, is_idle: bool) -> None:
-        parts, strategy = self._parts, self._strategy
+        context, scorer = self._context, self._scorer
         if (
-            not strategy.locator.roams
-            or parts.tally.budget_spent
+            not scorer.locator.roams
+            or context.stats.budget_spent
             or not (self._seeder or self._is_shared)
         ):
             return
-        is_low = strategy.sites_waiting < _FEW_SITES and parts.tally.pages > self._looked_at
+        is_low = scorer.sites_waiting < _FEW_SITES and context.stats.pages > self._looked_at
         if not (is_low or is_idle):
             return
-        self._looked_at, queued = parts.tally.pages, parts.frontier.size
-        for site in strategy.locator.sites.values():
+        self._looked_at, queued = context.stats.pages, context.queue_size
+        for site in scorer.locator.sites.values():
             if (site.databases or site.given) and not site.reverse_searched:
                 await self._search_for(site.name)
                 site.reverse_searched = not (self._seeder and self._seeder.has_failed)
-                strategy.locator.changed.add(site.name)
-                if parts.frontier.size > queued:
+                scorer.locator.changed.add(site.name)
+                if context.queue_size > queued:
                     return
 
     async def _search_for(self, site: str) -> None:
-        parts = self._parts
+        context = self._context
         if self._is_shared:
-            urls = Sites(parts.store.db).pages_linking_to(site, parts.urls.command, _PAGES_PER_SITE)
-            parts.intake.add_wanted(Request(url, _CENTRE_SCORE, source="provider") for url in urls)
+            urls = Sites(context.store.db).pages_linking_to(
+                site, context.urls.command, _PAGES_PER_SITE
+            )
+            context.enqueue(
+                *(Request(url, priority=_CENTRE_SCORE, source="provider") for url in urls)
+            )
         if self._seeder:
             self._queue(await self._seeder.about(site, _PAGES_PER_SITE), _CENTRE_SCORE)
 
     def _queue(self, found: ProviderResults, score: float) -> None:
         self.notes += found.notes
-        self._parts.intake.add_wanted(
-            Request(result.url, score / (1 + rank / 20), anchor=result.title, source="provider")
-            for rank, result in enumerate(found.results)
+        self._context.enqueue(
+            *(
+                Request(
+                    result.url,
+                    priority=score / (1 + rank / 20),
+                    anchor=result.title,
+                    source="provider",
+                )
+                for rank, result in enumerate(found.results)
+            )
         )

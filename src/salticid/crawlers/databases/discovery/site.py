@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from salticid.core.crawl import RELEVANT
 from salticid.core.url import host_of
+from salticid.engine.request import TypedMeta
 
 OFF_TOPIC = "site is off the topic"
 NO_MORE_FORMS = "site gives no more forms"
@@ -26,7 +27,7 @@ _NUMBER = re.compile(r"(?<=/)\d+(?=/)")
 _TURNS_PAGE = re.compile(r"\W*(?:\d+|next)\W*$", re.IGNORECASE)
 
 
-class Clue(Struct, array_like=True):
+class Clue(TypedMeta, frozen=True, array_like=True):
     """What a link says of its target."""
 
     anchor: str = ""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from salticid.core.crawl import Candidate, FetchedPage, Request
+from salticid.core.crawl import Candidate, FetchedPage
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import host_name, site_of, url_key
 from salticid.crawlers.databases.discovery.site import name_of
@@ -13,7 +13,8 @@ from salticid.crawlers.databases.results.model import Answer, Ending, ResultPage
 from salticid.crawlers.databases.scorer import HARVEST_SCORE, DatabaseScorer
 from salticid.crawlers.databases.store import Answers, FormRow, Forms
 from salticid.engine.actions import acts
-from salticid.engine.run import Run
+from salticid.engine.context import RunContext
+from salticid.engine.request import Request
 from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE
 from salticid.store.records import Origin, Records
 
@@ -30,11 +31,11 @@ class Job:
 
 
 class Harvester:
-    def __init__(self, parts: Run, strategy: DatabaseScorer, allow_post: bool) -> None:
-        self._parts = parts
-        self._strategy = strategy
+    def __init__(self, context: RunContext, scorer: DatabaseScorer, allow_post: bool) -> None:
+        self._context = context
+        self._scorer = scorer
         self._allow_post = allow_post
-        db = parts.store.db
+        db = context.store.db
         self._forms, self._records, self._answers = Forms(db), Records(db), Answers(db)
         self._waiting = {r.id: r for r in self._forms.databases() if r.harvest in OPEN_STATES}
         self._jobs: dict[int, Job] = {}
@@ -71,7 +72,7 @@ class Harvester:
         if harvest.is_probing:
             self._advance(job, harvest.probe_answer(results))
             return
-        origin = Origin(row.id, ask.query, visit.reading.url, visit.fetched_at)
+        origin = Origin(row.id, ask.query, visit.content.url, visit.fetched_at)
         site = name_of(row.form.action)
         answer = shelve(self._records, site, ask, results, origin, harvest.links_identify)
         self._advance(job, answer)
@@ -84,7 +85,7 @@ class Harvester:
             self._fail(job, "redirects elsewhere")
             return
         # After a 307, the engine has queued the target with the same body.
-        posted = self._parts.urls.get(url_key(target, candidate.form_data))
+        posted = self._context.urls.get(url_key(target, candidate.form_data))
         keeps_body = posted is not None and posted.state == "queued"
         self._send(job, target, candidate.form_data if keeps_body else None)
 
@@ -92,7 +93,7 @@ class Harvester:
         site = name_of(row.form.action)
         if any(name_of(job.row.form.action) == site for job in self._jobs.values()):
             return False
-        page = self._parts.urls.get(row.page)
+        page = self._context.urls.get(row.page)
         is_being_rechecked = page is not None and page.state == "queued"
         return is_idle or not (is_being_rechecked or row.form.site_search)
 
@@ -101,9 +102,9 @@ class Harvester:
         if refusal := self._refusal(row):
             self._forms.note_harvest(row.id, refusal)
             return
-        page = self._parts.store.pages.stored(row.page)
-        subject, text = f"{self._parts.store.topic or ''} {row.title}", page.text if page else ""
-        first_words = openers(row.form, subject, text, self._strategy.encoder.table)
+        page = self._context.store.pages.stored(row.page)
+        subject, text = f"{self._context.store.topic or ''} {row.title}", page.text if page else ""
+        first_words = openers(row.form, subject, text, self._scorer.encoder.table)
         job = Job(row, Harvest(row.form, first_words, self._records.fields))
         for number, answer in self._answers.of_form(row.id):
             if not job.harvest.expects(answer):  # the form has changed since
@@ -123,10 +124,10 @@ class Harvester:
             return Ending("needs POST")
         if acts(form.action):
             return Ending("skipped", ACTS)
-        stays = self._parts.scope.bounds.same_site or not self._strategy.locator.roams
+        stays = self._context.scope.bounds.same_site or not self._scorer.locator.roams
         if (stays or form.site_search) and not _is_same_site(form.action, row.page_url):
             return Ending("skipped", f"it searches {OTHER_SITE}")
-        site = self._strategy.locator.sites.get(row.site)
+        site = self._scorer.locator.sites.get(row.site)
         if form.site_search and row.relevance is None and site and site.databases:
             return Ending("skipped", "the site's plain search box")
         return None
@@ -136,7 +137,7 @@ class Harvester:
 
     def _check(self, key: int) -> None:
         """Notice a request that ended without a page."""
-        entry = self._parts.urls.get(key)
+        entry = self._context.urls.get(key)
         if entry is None or entry.state == "queued":
             return
         job = self._release(key)
@@ -176,13 +177,19 @@ class Harvester:
             self._end(job, Ending("failed", "another form leads to the same page"))
             return
         self._jobs[key] = job
-        self._strategy.queries[key] = job.harvest.guide
-        want = Request(url, HARVEST_SCORE, job.row.page, source="query", form_data=form_data)
-        want.again = True
-        self._parts.intake.add_wanted([want])
+        self._scorer.queries[key] = job.harvest.guide
+        request = Request(
+            url,
+            priority=HARVEST_SCORE,
+            again=True,
+            parent=job.row.page,
+            source="query",
+            form_data=form_data,
+        )
+        self._context.enqueue(request)
 
     def _release(self, key: int) -> Job:
-        del self._strategy.queries[key]
+        del self._scorer.queries[key]
         return self._jobs.pop(key)
 
 

@@ -6,7 +6,8 @@ from urllib.parse import parse_qsl
 from xxhash import xxh3_64_intdigest
 
 from salticid.core.url import canonical
-from salticid.crawlers.databases.results.model import Ask, Record
+from salticid.crawlers.databases.results.model import Ask
+from salticid.store.records import Record
 
 _OF_THE_QUERY = re.compile(r"#|rank|score|relevance|relevancy|position", re.IGNORECASE)
 _TRACKING = re.compile(r"pos(?:ition)?|rank|offset|start|ref|from|back|return|hl|highlight|qid")

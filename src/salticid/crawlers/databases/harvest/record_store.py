@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from salticid.crawlers.databases.harvest.identity import are_alike, link_key, record_key
-from salticid.crawlers.databases.results.model import Answer, Ask, Record, ResultPage
-from salticid.store.records import Origin, RecordRow, Records
+from salticid.crawlers.databases.results.model import Answer, Ask, ResultPage
+from salticid.store.records import Origin, Record, RecordRow, Records
 
 
 def shelve(

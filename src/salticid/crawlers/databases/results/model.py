@@ -4,16 +4,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
+from salticid.store.records import Record
+
 Query = dict[str, str]
 """The inputs that are filled in, by name. All others stay as the form has them."""
-
-
-class Record(Struct):
-    """One result."""
-
-    url: str | None
-    text: str
-    fields: dict[str, str]
 
 
 class Pattern(Struct, frozen=True):

@@ -1,16 +1,16 @@
 """A page of search results: its records, its notices and its next page."""
 
-from datetime import UTC, datetime
-
 from msgspec.structs import replace
 
 from salticid.crawlers.databases.results.fields import RANK, FieldReader
 from salticid.crawlers.databases.results.groups import Finder, Group
-from salticid.crawlers.databases.results.model import Guide, Record, ResultPage
+from salticid.crawlers.databases.results.model import Guide, ResultPage
 from salticid.crawlers.databases.results.notices import Notices, says_next
 from salticid.crawlers.databases.results.outline import Outline
-from salticid.crawlers.forum.extraction import ForumView
+from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
+from salticid.page.pagination.pager import read_pager
+from salticid.store.records import Record
 
 _LONG_LIST = 20
 
@@ -87,4 +87,4 @@ def _next_url(document: Document) -> str | None:
     for link in document.tree.tags("a"):
         if says_next(link.text()) and (url := document.target(link.attrs.sget("href"))):
             return url
-    return ForumView(document, datetime.now(UTC)).pager.next_url
+    return read_pager(BoxTree(document)).next_url

@@ -39,4 +39,4 @@ def _documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
         yield MarkdownDocument(record["title"], "\n\n".join(blocks) + "\n")
 
 
-TABLES = {"qa": Export(_FIELDS, _records, _as_text, _documents)}
+EXPORTS = {"qa": Export(_FIELDS, _records, _as_text, _documents)}

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from salticid.core.errors import SalticidError
 from salticid.crawlers.forum.extraction.model import Post
+from salticid.crawlers.forum.extraction.page import ForumAwarePage
 from salticid.crawlers.forum.qa.answers import Message
 from salticid.crawlers.forum.store.reading import ForumReader
-from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
@@ -33,14 +33,14 @@ def threads(store: Store, wanted: PageFilter) -> Iterator[Thread]:
     )
     for (response,) in rows.fetchall():
         try:
-            found = thread_on(parse(store.archive.read(response)))
+            found = thread_on(parse(store.archive.read(response), ForumAwarePage))
         except SalticidError:  # its WARC file was moved away
             continue
         if found:
             yield found
 
 
-def thread_on(page: ParsedPage) -> Thread | None:
+def thread_on(page: ForumAwarePage) -> Thread | None:
     """None unless the page is the first of a thread."""
     view = page.forum
     if view is None or view.pager.current > 1 or not view.posts:

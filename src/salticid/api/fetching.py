@@ -1,0 +1,106 @@
+"""Fetching one page outside any collection, for `inspect`, with a browser where it needs one."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+
+from salticid.api.options import CrawlOptions, settings_from
+from salticid.api.running import Launcher, run_on_thread
+from salticid.core.errors import SalticidError
+from salticid.core.fetch import FetchError, Job, Response
+from salticid.core.limits import REDIRECTS
+from salticid.core.log import notify
+from salticid.core.progress import StopReason
+from salticid.core.settings import HttpSettings, Render
+from salticid.core.url import host_of
+from salticid.crawlers.page import Page
+from salticid.engine.crawler import Crawler, Policy
+from salticid.engine.request import Request
+from salticid.net.browser.base import NoBrowserError, find_chromium
+from salticid.net.client import Client
+from salticid.net.cookies import Cookies
+from salticid.page.blocking.detection import block_page_in_success
+from salticid.page.responses import parse
+from salticid.page.shells import has_scripts, is_shell
+
+
+def fetch_page(url: str, options: CrawlOptions) -> Response:
+    """The page as its scripts leave it, or else as it was served."""
+    settings = settings_from(options)
+    served = run_on_thread(lambda: _fetch(url, settings.http_settings), Event())
+    if not _wants_browser(served, settings.render):
+        return served
+    # Its scripts' requests need a crawl's rules, and so a crawl, in a collection that is dropped.
+    crawler = _OnePage(url)
+    with TemporaryDirectory() as folder:
+        progress = Launcher(Path(folder), crawler, options).run()
+    for note in progress.notes if crawler.response else crawler.notes:
+        notify(note)
+    return crawler.response or served
+
+
+class _OnePage(Crawler):
+    name = "inspect"
+    policy = Policy(
+        discard="only inspected", refresh="own", detects_logout=False, catches_errors=False
+    )
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self.response: Response | None = None
+        self.notes: list[str] = []
+
+    def start(self) -> list[Request]:
+        return [Request(self._url)]
+
+    def on_page(self, request: Request, data: None) -> None:
+        self.response = self.context.store.archive.read(request.fetched.response)
+
+    def on_close(self, reason: StopReason) -> list[str]:
+        if cause := self.context.why_not_fetched(self._url):
+            self.notes = [f"Shown as served, without its scripts: {cause}."]
+        return []
+
+    def why_failed(self) -> None:
+        """The page as it was served is shown instead."""
+
+
+async def _fetch(url: str, http_settings: HttpSettings) -> Response:
+    cookies = Cookies(http_settings.cookies)
+    client = Client(http_settings)
+    target = url
+    try:
+        for _ in range(REDIRECTS + 1):
+            job = Job(0, target, trusted=host_of(target) == host_of(url))
+            if cookie := cookies.header(target):
+                job.headers["Cookie"] = cookie
+            response = await client.fetch(job)
+            cookies.extract(response)
+            if 200 <= response.status < 300:
+                return response
+            onward = response.redirect_target()
+            if onward is None:
+                raise FetchError("page", f"HTTP {response.status}")
+            target = onward
+        raise FetchError("page", "too many redirects")
+    except FetchError as error:
+        raise SalticidError(f"cannot fetch {target}: {error}; check the address") from error
+    finally:
+        await client.close()
+
+
+def _wants_browser(served: Response, render: Render) -> bool:
+    page = parse(served, Page)
+    if render == "never" or block_page_in_success(page, served):
+        return False
+    if render == "always":
+        return has_scripts(page)
+    if not is_shell(page):
+        return False
+    try:
+        find_chromium()
+    except NoBrowserError as error:
+        problem = error.with_flags
+        notify(f"Scripts seem to make this page's content, but no browser can run them: {problem}.")
+        return False
+    return True

@@ -1,0 +1,22 @@
+"""What a kind of crawl registers, besides its crawler."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from salticid.export.table import Export
+from salticid.store.folder import Store
+
+
+class CrawlKind(NamedTuple):
+    """Importing one must be quick, since `status` does: leave heavy imports to its functions."""
+
+    command: str
+    """The name of its command, of its crawler and of its queue."""
+    tables: str = ""
+    """The SQL that makes its own tables."""
+    exports: Mapping[str, Export] = {}
+    """Where another kind has an export of the same name, the two are joined."""
+    status: Mapping[str, Callable[[Store], object]] = {}
+    """Its parts of `status`, by their keys there."""
+    follow_topic: Callable[[Store], None] | None = None
+    """Rates what it has stored by the collection's topic, which another kind may have changed."""

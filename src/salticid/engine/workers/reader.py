@@ -1,0 +1,128 @@
+"""Reading a response in a worker: packing it for the archive, parsing it, and calling `extract`."""
+
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import copy
+from typing import Any, Self
+
+from salticid.core.errors import UnreadableError, UsageError
+from salticid.core.fetch import Failure, FetchError, Job, Outcome, Response
+from salticid.core.url import url_key
+from salticid.core.warc import response_record
+from salticid.engine.user_code import UserCodeError, user_code
+from salticid.ml.simhash import fingerprint
+from salticid.net.robots import robots_text
+from salticid.net.sitemap import read_sitemap
+from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
+from salticid.page.page import ParsedPage, read_page
+from salticid.page.responses import content_of, parse
+from salticid.page.shells import is_shell
+
+Extract = Callable[[Any, Any], Any]
+
+
+class ResponseReader:
+    """All that a worker needs to know of the crawler. Each worker gets a copy when it starts."""
+
+    def __init__(
+        self, page_type: type[ParsedPage], extract: Extract, link_context: bool, is_users: bool
+    ) -> None:
+        self._page_type = page_type
+        self._extract: Extract | bytes = extract
+        self._link_context = link_context
+        self._is_users = is_users
+
+    def portable(self) -> Self:
+        """A copy that another process can unpickle. Raises UsageError if there can be none."""
+        reader = copy(self)
+        try:
+            reader._extract = _pickle_function(self._extract)
+        except Exception as error:
+            raise UsageError(
+                f"your function cannot be sent to the workers ({error}); make what it needs "
+                "inside it, or leave out --workers and --ray"
+            ) from error
+        return reader
+
+    def read(self, job: Job, response: Response, outcome: Outcome) -> None:
+        """Fill in the outcome, and empty the response's body."""
+        outcome.record = response_record(response, job.form_data)
+        try:
+            if not 200 <= response.status < 300:
+                outcome.block_page = block_page_in_error(response, self._page_type)
+            elif job.purpose == "robots":
+                outcome.robots = robots_text(content_of(response, "robots"))
+            elif job.purpose == "sitemap":
+                outcome.sitemap = read_sitemap(content_of(response, "sitemap"), job.url)
+            elif job.purpose == "page":
+                self._read_page(job, response, outcome)
+        except FetchError as error:
+            outcome.failure = error.failure
+        except UnreadableError as error:
+            outcome.failure = Failure("page", "unreadable", str(error))
+        except Exception as error:  # one bad page never stops a crawl
+            outcome.failure = Failure("page", "unreadable", repr(error)[:200])
+        response.body = b""
+
+    def data_of(self, outcome: Outcome) -> Any:
+        """What `extract` returned. Raises UserCodeError if it raised an exception instead."""
+        if outcome.extract_error:
+            raise UserCodeError(outcome.extract_error)
+        if not self._is_users:
+            return outcome.data
+        with user_code("extract"):
+            return pickle.loads(outcome.data)
+
+    def _read_page(self, job: Job, response: Response, outcome: Outcome) -> None:
+        page = parse(response, self._page_type)
+        try:
+            outcome.data = self._call_extract(page, job.meta)
+        except UserCodeError as error:
+            # Not yet a failure: the page may be a login page, or empty until its scripts have run.
+            outcome.extract_error = error.failure
+        content = read_page(page, with_context=self._link_context)
+        outcome.targets = [url_key(link.url) for link in content.links]
+        outcome.fingerprint = fingerprint(content.text)
+        outcome.content = content
+        outcome.is_shell = is_shell(page)
+        outcome.block_page = block_page_in_success(page, response)
+
+    def _call_extract(self, page: ParsedPage, meta: Any) -> Any:
+        if not self._is_users:
+            return self._function()(page, meta)
+        import cloudpickle
+
+        with user_code("extract"):
+            data = self._function()(page, meta)
+            # Also without workers, so that a crawler behaves the same with them.
+            return cloudpickle.dumps(list(data) if isinstance(data, Iterator) else data)
+
+    def _function(self) -> Extract:
+        # Loaded late, so that a missing import is reported and does not kill the worker.
+        if isinstance(self._extract, bytes):
+            with user_code("extract"):
+                function: Extract = pickle.loads(self._extract)
+            self._extract = function
+        return self._extract
+
+
+def _pickle_function(function: Any) -> bytes:
+    """With the code of the user's module, which a worker may be unable to import."""
+    import cloudpickle
+
+    parts = [function, *getattr(function, "args", ())]  # a partial wraps the user's function
+    names = {getattr(part, "__module__", None) or "" for part in parts} & sys.modules.keys()
+    ours = ("salticid", *sys.stdlib_module_names)
+    modules = [sys.modules[name] for name in names if name.partition(".")[0] not in ours]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        with suppress(Exception):
+            return bytes(cloudpickle.dumps(function))
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+    # The module holds something like a lock or a connection, so the workers must import it.
+    return bytes(cloudpickle.dumps(function))

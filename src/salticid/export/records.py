@@ -1,0 +1,73 @@
+"""The export of records: its fields, and the rows that users' crawlers have yielded."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from salticid.core.text import one_line
+from salticid.export.markdown import escaped, link
+from salticid.export.table import Export, FieldType, MarkdownDocument, Record
+from salticid.store.folder import Store
+from salticid.store.pages import PageFilter
+from salticid.store.records import RecordRow, Records, as_text
+
+FIELDS: dict[str, FieldType] = {
+    "form": "text",
+    "form_id": "integer",
+    "query": "nested",
+    "url": "text",
+    "page_url": "text",
+    "text": "text",
+    "fields": "nested",
+    "fetched_at": "text",
+    "crawler": "text",
+}
+
+
+def record_of(row: RecordRow, crawler: str, form_action: str | None = None) -> Record:
+    return {
+        "form": form_action,
+        "form_id": row.form or None,
+        "query": row.query if row.form else {},
+        "url": row.url or row.page_url,
+        "page_url": row.page_url,
+        "text": row.text,
+        "fields": row.fields,
+        "fetched_at": row.fetched_at,
+        "crawler": crawler,
+    }
+
+
+def record_text(record: Record) -> str:
+    fields = record["fields"].items()
+    lines = "".join(f"{one_line(name)}: {one_line(as_text(value))}\n" for name, value in fields)
+    return f"{record['url']}\n{lines}\n"
+
+
+def records_markdown(rows: Iterable[RecordRow]) -> str:
+    return "\n".join(map(_row_markdown, rows))
+
+
+def _row_markdown(row: RecordRow) -> str:
+    heading = link(row.text.partition("\n")[0][:100], row.url or row.page_url)
+    fields = row.fields.items()
+    items = "".join(f"- {escaped(name)}: {escaped(as_text(value))}\n" for name, value in fields)
+    return f"## {heading}\n\n{items}"
+
+
+def _rows(store: Store, wanted: PageFilter) -> Iterator[tuple[str, RecordRow]]:
+    """A crawler's rows have no relevance, so a filter on it leaves them all out."""
+    if wanted.min_relevance is None:
+        yield from Records(store.db).of_crawlers()
+
+
+def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+    return (record_of(row, crawler) for crawler, row in _rows(store, wanted))
+
+
+def _documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+    for crawler, group in groupby(_rows(store, wanted), key=lambda pair: pair[0]):
+        rows = records_markdown(row for _, row in group)
+        yield MarkdownDocument(crawler, f"# {escaped(crawler)}\n\n{rows}")
+
+
+EXPORTS = {"records": Export(FIELDS, _records, record_text, _documents)}
