@@ -37,13 +37,13 @@ class Recorder:
             self.note_pages(crawl, weight=0.3)
 
     def note_pages(self, crawl: Crawl, weight: float) -> None:
-        judge = crawl.scorer._judge
-        if not judge.keys:
+        classifier = crawl.scorer._classifier
+        if not classifier.keys:
             return
-        truth = np.array([key in crawl.task.relevant for key in judge.keys], float)
+        truth = np.array([key in crawl.task.relevant for key in classifier.keys], float)
         weight /= max(len(truth), 100)
-        alone = crawl.scorer._topic.features(judge.pages)
-        together = judge.features(judge.keys, judge.pages, judge.edges)
+        alone = crawl.scorer._topic.features(classifier.pages)
+        together = classifier.features(classifier.keys, classifier.pages, classifier.edges)
         own_kind = crawl.scorer._topic.wording.kind
         if own_kind == "subject" and crawl.task.web.name != "wiki":
             weight *= RULE_LABELLED
@@ -60,7 +60,7 @@ class Recorder:
         chosen = [queue[rank] for rank in ranks]
         scorer = crawl.scorer
         links = load_evidence(scorer._topic, chosen)
-        features = scorer._ranker.features(links, scorer._memory.nodes(c.key for c in chosen))
+        features = scorer._link_scorer.features(links, scorer._history.nodes(c.key for c in chosen))
         relevant = np.array([candidate.key in crawl.task.relevant for candidate in chosen])
         as_hub = np.array([_worth_as_hub(crawl, candidate.key) for candidate in chosen])
         for kind, weight in LINK_WEIGHTS[scorer._topic.wording.kind].items():

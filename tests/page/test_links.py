@@ -81,7 +81,7 @@ def test_frames():
     assert list(links(html)) == ["/left", "/right"]
 
 
-def test_a_target_is_listed_once_with_its_most_telling_anchor():
+def test_a_target_is_listed_once_with_its_most_informative_anchor():
     found = links(
         "<nav><a href=/t>All about the terns of the world</a></nav><a href=/t><img></a>"
         "<a href=/t#top rel=nofollow>Arctic tern</a> <a href=/t>more</a>"

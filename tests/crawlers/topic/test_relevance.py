@@ -4,11 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salticid.core.crawl import Candidate
-from salticid.crawlers.topic import allowance
+from salticid.crawlers.topic import scorer
 from salticid.crawlers.topic.evidence import load_evidence
-from salticid.crawlers.topic.neighbours import LikePages, Ridge
-from salticid.crawlers.topic.topic import Topic, page_relevance
-from salticid.crawlers.topic.wording import Wording
+from salticid.crawlers.topic.neighbours import Ridge, SimilarPages
+from salticid.crawlers.topic.topic import Topic, TopicWords, page_relevance
 from salticid.ml.encoder import Encoder
 from salticid.ml.url_features import url_features
 from salticid.ml.words import WordTable
@@ -67,7 +66,7 @@ def test_relevance_is_a_probability(words, title, text):
     ],
 )
 def test_words_for_the_medium_are_not_the_subject(words, subject, wants_home_pages):
-    wording = Wording(words, ENCODER)
+    wording = TopicWords(words, ENCODER)
     assert wording.vector == pytest.approx(ENCODER.encode([subject])[0])
     assert wording.wants_home_pages == wants_home_pages
 
@@ -86,24 +85,24 @@ def test_the_words_of_a_url(url, words, is_index):
     assert (address.words, address.is_index) == (words, is_index)
 
 
-def test_a_left_out_estimate_ignores_the_pages_own_belief():
+def test_a_left_out_estimate_ignores_the_pages_own_relevance():
     chance = np.random.default_rng(0)
     vectors = chance.normal(size=(200, 8)).astype(np.float32)
-    beliefs, weights = chance.random(200, np.float32), np.ones(200, np.float32)
-    left_out = Ridge(vectors, beliefs, weights, 1).left_out(vectors, beliefs, weights)
-    without = Ridge(vectors[1:], beliefs[1:], weights[1:], 1)
+    relevances, weights = chance.random(200, np.float32), np.ones(200, np.float32)
+    left_out = Ridge(vectors, relevances, weights, 1).left_out(vectors, relevances, weights)
+    without = Ridge(vectors[1:], relevances[1:], weights[1:], 1)
     assert left_out[0] == pytest.approx(vectors[0] @ without.direction, abs=1e-3)
 
 
 def test_waiting_earns_more_of_the_model(monkeypatch):
     idle = 0
-    monkeypatch.setattr(allowance, "_idle_seconds", lambda: idle)
-    ration = allowance.Allowance(10, per_idle_second=2)
-    assert [ration.take(7), ration.take(7), ration.take(7)] == [7, 3, 0]
+    monkeypatch.setattr(scorer, "_idle_seconds", lambda: idle)
+    budget = scorer.ModelBudget(10, per_idle_second=2)
+    assert [budget.take(7), budget.take(7), budget.take(7)] == [7, 3, 0]
     idle = 2
-    assert ration.take(7) == 4
+    assert budget.take(7) == 4
     idle = 1000
-    assert ration.take(100) == 10
+    assert budget.take(100) == 10
 
 
 def test_a_name_is_as_rare_as_its_rarest_word():
@@ -114,10 +113,10 @@ def test_a_name_is_as_rare_as_its_rarest_word():
     assert 0 == none < common < rare == both < rarest == foreign
 
 
-def test_a_name_shares_the_fate_of_the_pages_that_it_is_like():
+def test_a_name_is_scored_by_the_pages_most_similar_to_it():
     pages = ENCODER.encode([PAGES["birds"][1], PAGES["cooking"][1]])
     names = ENCODER.encode(["Petrel", "Garlic soup", ""])
-    features = LikePages(pages, np.array([0.9, 0.1], np.float32), most=4).features(names)
+    features = SimilarPages(pages, np.array([0.9, 0.1], np.float32), most=4).features(names)
     bird, soup, blank = features["like_gain"]
     assert bird > blank == 0 > soup
     assert features["like_find"].argmax() == 0

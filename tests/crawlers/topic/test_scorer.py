@@ -5,7 +5,7 @@ import pytest
 from salticid.core.crawl import Candidate, FetchedPage, StoredPage
 from salticid.core.page import Link, PageContent
 from salticid.core.url import url_key
-from salticid.crawlers.topic import memory
+from salticid.crawlers.topic import history
 from salticid.crawlers.topic.scorer import TopicScorer
 from salticid.ml.encoder import Encoder
 from salticid.ml.words import WordTable
@@ -173,7 +173,7 @@ def test_resuming_restores_what_was_learned():
     assert crawl.scores("birds/99", "law/99") == pytest.approx(before)
 
 
-def test_a_new_topic_rescores_old_lessons_and_evidence():
+def test_a_new_topic_rescores_old_records_and_evidence():
     crawl = mixed_crawl()
     crawl.visit("law/hub", "law", [link("1", "Heron"), link("2", "Locomotive")])
     crawl.scorer = TopicScorer("railways", ENCODER)
@@ -184,7 +184,7 @@ def test_a_new_topic_rescores_old_lessons_and_evidence():
 
 
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-3], lambda b: b"\xff" + b[1:]])
-def test_damaged_lessons_and_evidence_are_made_anew(damage):
+def test_damaged_records_and_evidence_are_made_anew(damage):
     crawl = mixed_crawl()
     crawl.visit("law/hub", "law", [link("1", "Heron"), link("2", "Jury")])
     for page in crawl.stored.values():
@@ -198,8 +198,8 @@ def test_damaged_lessons_and_evidence_are_made_anew(damage):
     assert heron > jury
 
 
-def test_pages_beyond_the_memory_are_still_judged(monkeypatch):
-    monkeypatch.setattr(memory, "WINDOW", 12)
+def test_pages_beyond_the_history_are_still_judged(monkeypatch):
+    monkeypatch.setattr(history, "WINDOW", 12)
     assert mixed_crawl(each=15).relevant() == {"birds"}
 
 

@@ -8,7 +8,7 @@ from salticid.core.crawl import FIRST, RELEVANT, Candidate, FetchedPage, Rating
 from salticid.core.errors import UsageError
 from salticid.core.settings import Settings
 from salticid.crawlers.site.crawler import SiteCrawler, SiteSpec
-from salticid.crawlers.topic.waste import StopRule
+from salticid.crawlers.topic.scorer import _StopRule
 from salticid.engine.scorer import Scorer
 from salticid.engine.user_code import user_code
 from salticid.store.folder import SCORED, Store
@@ -39,7 +39,7 @@ class _InheritedScores(Scorer):
     selective = True
 
     def __init__(self) -> None:
-        self._stop_rule = StopRule()
+        self._stop_rule = _StopRule()
         self._relevant: set[int] = set()
         self._requests = 0
         self._is_exhausted = False

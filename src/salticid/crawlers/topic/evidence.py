@@ -1,4 +1,4 @@
-"""Gathering the evidence on queued links."""
+"""Build and update the LINK record that each queued link carries as its evidence."""
 
 from collections.abc import Sequence
 
@@ -59,7 +59,7 @@ def _first_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
 
 
 def _rarity(names: Sequence[Sequence[int]]) -> Floats:
-    """The sentence model numbers its words from the commonest; the table's others are rarer."""
+    """The rarity of each name's rarest word. The vocabulary is in order of frequency."""
     ranks = np.array([max(tokens, default=0) for tokens in names], np.float32)
     rarity: Floats = np.log(ranks.clip(_FIRST_WORD, PIECES) / _FIRST_WORD)
     return rarity
@@ -74,15 +74,20 @@ def _name(anchor: str, url_words: str) -> str:
     return " ".join([anchor, *(word for word in url_words.split() if word not in folded)])
 
 
-def add_sightings(
-    topic: Topic, links: Records, seen: Sequence[Link], url: str, relevance: float, aim: Floats
+def add_occurrences(
+    topic: Topic,
+    links: Records,
+    seen: Sequence[Link],
+    url: str,
+    relevance: float,
+    expanded_topic: Floats,
 ) -> None:
-    """Add what one page says of its links. `aim` is the topic as the crawl has come to know it."""
+    """Add one page's anchors, contexts and headings to the records of its links."""
     headings = list({link.heading for link in seen})
     texts = [*(link.text for link in seen), *(link.context for link in seen), *headings]
     vectors = topic.encoder.table.encode([text[:_LONGEST_TEXT] for text in texts])
     count = len(seen)
-    anchors, contexts = vectors[:count], vectors[count : 2 * count] @ aim
+    anchors, contexts = vectors[:count], vectors[count : 2 * count] @ expanded_topic
     by_heading = dict(zip(headings, (vectors[2 * count :] @ topic.vector).tolist(), strict=True))
     folder = folder_of(url)
     inside = np.array([link.url.startswith(folder) for link in seen], np.float32)
@@ -99,7 +104,7 @@ def add_sightings(
     for field, values in means.items():
         links[field] += share * (values - links[field])
     bests: dict[str, Floats | float] = {
-        "best_anchor": anchors @ aim,
+        "best_anchor": anchors @ expanded_topic,
         "best_context": contexts,
         "best_parent": relevance,
         "inside_relevant": inside * relevance,
@@ -109,7 +114,7 @@ def add_sightings(
 
 
 def refine_names(topic: Topic, links: Records, candidates: Sequence[Candidate]) -> None:
-    """Have the sentence model read the links' names: it knows phrases, and more words."""
+    """Embed the links' names with the sentence model, which knows phrases and more words."""
     names = [_name(c.anchor, url_features(c.url).words) for c in candidates]
     refined = topic.encoder.encode(names, _NAME_TOKENS)
     links["name"] = to_bytes(unit(refined + 0.5 * from_bytes(links["name"])))

@@ -1,4 +1,4 @@
-"""What is kept of a link and of a page, as fixed records that NumPy reads in bulk."""
+"""The stored features of links and pages, as fixed-size records that NumPy reads in bulk."""
 
 from typing import Any, NamedTuple
 
@@ -73,7 +73,7 @@ PAGE = np.dtype(
 
 
 class TrainingRecord(NamedTuple):
-    """All that steering keeps of a fetched page."""
+    """All that a topical crawl keeps of a fetched page, to learn from it again on resuming."""
 
     page: Records
     """An array of one PAGE."""
@@ -84,7 +84,7 @@ class TrainingRecord(NamedTuple):
 
     @staticmethod
     def unpack(packed: bytes | None) -> "TrainingRecord | None":
-        """None for a lesson that is missing, damaged or of another version."""
+        """None for a record that is missing, damaged or of another version."""
         if not packed or packed[0] != VERSION:
             return None
         if len(packed) < PAGE.itemsize or (len(packed) - PAGE.itemsize) % 4:

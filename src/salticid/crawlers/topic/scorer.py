@@ -1,33 +1,38 @@
-"""Best-first crawling toward a topic."""
+"""The scorer of a best-first crawl toward a topic.
 
-from collections.abc import Iterable, Sequence
+`Topic` rates a page by its own text. At each rerank, `PageClassifier` corrects those ratings from
+the latest pages in `PageHistory`, and `LinkScorer` is fitted to the result to score the queue.
+"""
+
+import time
+from collections import deque
+from collections.abc import Container, Iterable, Sequence
 from itertools import compress, islice
 
 import numpy as np
 
 from salticid.core.crawl import Candidate, FetchedPage, Rating, StoredPage
-from salticid.crawlers.topic.allowance import Allowance
 from salticid.crawlers.topic.evidence import (
-    add_sightings,
+    add_occurrences,
     load_evidence,
     refine_names,
     save_evidence,
 )
-from salticid.crawlers.topic.judge import Judge
-from salticid.crawlers.topic.memory import Memory
-from salticid.crawlers.topic.ranker import Ranker
+from salticid.crawlers.topic.history import PageHistory
+from salticid.crawlers.topic.link_scorer import LinkScorer
+from salticid.crawlers.topic.page_classifier import PageClassifier
 from salticid.crawlers.topic.records import Keys, Records, TrainingRecord, short_key
 from salticid.crawlers.topic.topic import Topic, page_vectors
-from salticid.crawlers.topic.waste import Misses, StopRule
 from salticid.engine.scorer import Scorer
 from salticid.ml.encoder import Encoder
+from salticid.ml.url_features import GROUP_SLOTS, URL_GROUPS
 from salticid.ml.vectors import Floats
 
 _MOST_TARGETS = 400
-_KEPT_FINDS = 300
-_TAUGHT_SOURCES = ("example", "counterexample")
+_KEPT_RELEVANT = 300
+_LABELLED_SOURCES = ("example", "counterexample")
 # The sentence model is slow, and matters most while the crawl knows little.
-_REFINED_LEADS = 300
+_REFINED_PAGES = 300
 _REFINED_NAMES = 1200
 _NAMES_A_RERANK = 16
 _TOP_OF_QUEUE = 60
@@ -35,6 +40,12 @@ _LONGEST_INTERVAL = 250
 # Past so many requests, pages that are plainly irrelevant get less attention.
 _EARLY = 500
 _IRRELEVANT = 0.1
+
+_PRIOR_REQUESTS = 3
+_LOCAL_GROUPS = [URL_GROUPS.index(name) for name in ("host", "parent_folder", "folder")]
+_LOW_YIELD = 0.02
+_LEAST_PATIENCE = 200
+_MOST_PATIENCE = 1000
 
 
 class TopicScorer(Scorer):
@@ -44,54 +55,55 @@ class TopicScorer(Scorer):
 
     def __init__(self, words: str, encoder: Encoder) -> None:
         self._topic = Topic(words, encoder)
-        self._memory = Memory()
-        self._misses = Misses()
-        self._stop_rule = StopRule()
-        self._leads = Allowance(_REFINED_LEADS * encoder.has_model, per_idle_second=2)
-        self._names = Allowance(_REFINED_NAMES * encoder.has_model, per_idle_second=8)
+        self._history = PageHistory()
+        self._failures = _FailureRates()
+        self._stop_rule = _StopRule()
+        self._page_budget = ModelBudget(_REFINED_PAGES * encoder.has_model, per_idle_second=2)
+        self._name_budget = ModelBudget(_REFINED_NAMES * encoder.has_model, per_idle_second=8)
         self._requests = 0
         self._requests_at_rerank = 0
-        self._taught = False
+        self._has_new_labels = False
         self._fit()
 
-    def rate(self, visit: FetchedPage) -> Rating:
-        candidate, reading = visit.candidate, visit.content
-        page = self._read(reading.url, reading.title, reading.text)
+    def rate(self, fetched: FetchedPage) -> Rating:
+        candidate, content = fetched.candidate, fetched.content
+        page = self._read(content.url, content.title, content.text)
         page["link"] = load_evidence(self._topic, [candidate])
-        lesson = TrainingRecord(page, _targets(visit))
-        self._count_request(candidate, page["link"], missed=visit.duplicate)
+        record = TrainingRecord(page, _targets(fetched))
+        self._count_request(candidate, page["link"], missed=fetched.duplicate)
 
-        if candidate.source in _TAUGHT_SOURCES and candidate.key not in self._memory.labels:
-            # Without words there is no topic to read this page's links by, until it is taught.
-            self._learn_label(candidate.key, lesson, candidate.source == "example")
-        belief = self._topic.relevance(page)
-        belief[0] = self._memory.labels.get(candidate.key, belief[0])
-        if not visit.duplicate:
-            nodes = self._memory.add(candidate.key, lesson)
-            self._ranker.parents.add(nodes, belief, self._topic.traits(page, page_vectors(page)))
-        self._score_leads(visit, float(belief[0]))
-        return Rating(float(belief[0]), lesson.pack())
+        if candidate.source in _LABELLED_SOURCES and candidate.key not in self._history.labels:
+            # Without words there is no topic to score this page's links by, until it is labelled.
+            self._learn_label(candidate.key, record, candidate.source == "example")
+        relevance = self._topic.relevance(page)
+        relevance[0] = self._history.labels.get(candidate.key, relevance[0])
+        if not fetched.duplicate:
+            nodes = self._history.add(candidate.key, record)
+            similarity = self._topic.similarity(page, page_vectors(page))
+            self._link_scorer.parents.add(nodes, relevance, similarity)
+        self._score_links(fetched, float(relevance[0]))
+        return Rating(float(relevance[0]), record.pack())
 
     def score_all(self, candidates: Sequence[Candidate]) -> None:
-        if self._taught:
+        if self._has_new_labels:
             self._refit()
         self._score(candidates, load_evidence(self._topic, candidates))
 
     def rerank(self, shortlist: Sequence[Candidate]) -> None:
         self._refit()
-        self._requests_at_rerank, self._taught = self._requests, False
+        self._requests_at_rerank, self._has_new_labels = self._requests, False
         links = load_evidence(self._topic, shortlist)
         scores = self._score(shortlist, links)
         top = np.argsort(-scores)[:_TOP_OF_QUEUE]
         rows = top[links["refined"][top] == 0][:_NAMES_A_RERANK]
-        rows = rows[: self._names.take(len(rows))]
+        rows = rows[: self._name_budget.take(len(rows))]
         if len(rows):
             self._refine([shortlist[row] for row in rows], links[rows])
 
     def rerank_due(self) -> bool:
         # Every other page at first, when each one teaches much; a rerank costs as much as ten.
         interval = min(2 + self._requests // 60 + (self._requests // 130) ** 2, _LONGEST_INTERVAL)
-        return self._taught or self._requests - self._requests_at_rerank >= interval
+        return self._has_new_labels or self._requests - self._requests_at_rerank >= interval
 
     def miss(self, candidate: Candidate) -> None:
         self._count_request(candidate, load_evidence(self._topic, [candidate]), missed=True)
@@ -103,36 +115,39 @@ class TopicScorer(Scorer):
         return self._run_out
 
     def recall(self, pages: Iterable[StoredPage]) -> None:
+        """Learn again from stored pages, when a crawl is resumed."""
         for page in pages:
-            self._memory.add(page.key, self._lesson_of(page))
+            self._history.add(page.key, self._record_of(page))
             self._requests += 1
         self._requests_at_rerank = self._requests
-        self._leads.take(self._requests)
-        self._names.take(self._requests * _REFINED_NAMES // _REFINED_LEADS)
+        self._page_budget.take(self._requests)
+        self._name_budget.take(self._requests * _REFINED_NAMES // _REFINED_PAGES)
         self._fit()
 
     def teach(self, page: StoredPage, relevant: bool) -> None:
-        lesson = self._memory.lesson(page.key) or self._lesson_of(page)
-        self._learn_label(page.key, lesson, relevant)
+        """Learn from the user's label for a page."""
+        record = self._history.record(page.key) or self._record_of(page)
+        self._learn_label(page.key, record, relevant)
 
     def judge(self, pages: Sequence[StoredPage]) -> list[Rating]:
+        """Rate stored pages by all that is known now."""
         if not pages:
             return []
         self._refit()
-        lessons = [self._lesson_of(page) for page in pages]
-        chances = self._judge.relevance([page.key for page in pages], lessons).tolist()
-        return [Rating(c, lesson.pack()) for c, lesson in zip(chances, lessons, strict=True)]
+        records = [self._record_of(page) for page in pages]
+        probabilities = self._classifier.relevance([page.key for page in pages], records).tolist()
+        return [Rating(p, record.pack()) for p, record in zip(probabilities, records, strict=True)]
 
     def _read(self, url: str, title: str, text: str) -> Records:
-        refine = self._leads.take(1) > 0
+        refine = self._page_budget.take(1) > 0
         return self._topic.read(url, title, text, refine, skim=self._requests >= _EARLY)
 
-    def _lesson_of(self, stored: StoredPage) -> TrainingRecord:
-        """Its lesson, made anew if that is missing or for another topic. Links outlast a topic."""
+    def _record_of(self, stored: StoredPage) -> TrainingRecord:
+        """A page's record, rebuilt if it is missing or for another topic. Its links are kept."""
         old = TrainingRecord.unpack(stored.training_record)
         if old and old.page["topic"][0] == self._topic.stamp:
             return old
-        if remembered := self._memory.lesson(stored.key):
+        if remembered := self._history.record(stored.key):
             return remembered
         page = self._read(stored.url, stored.title, stored.text)
         if old:
@@ -141,45 +156,49 @@ class TopicScorer(Scorer):
         page["link"] = load_evidence(self._topic, [Candidate(stored.key, stored.url)])
         return TrainingRecord(page, np.zeros(0, np.uint32))
 
-    def _learn_label(self, key: int, lesson: TrainingRecord, relevant: bool) -> None:
-        memory = self._memory
-        memory.add(key, lesson)
-        memory.labels[key] = relevant
-        self._topic.sharpen(*(page_vectors(memory.labelled(label)) for label in (True, False)))
-        self._taught = self._stale = True
+    def _learn_label(self, key: int, record: TrainingRecord, relevant: bool) -> None:
+        history = self._history
+        history.add(key, record)
+        history.labels[key] = relevant
+        self._topic.apply_examples(
+            *(page_vectors(history.labelled(label)) for label in (True, False))
+        )
+        self._has_new_labels = self._stale = True
 
     def _count_request(self, candidate: Candidate, link: Records, missed: bool) -> None:
         self._requests += 1
         self._stale = True
-        self._misses.count(link, missed)
+        self._failures.count(link, missed)
         self._stop_rule.count(candidate.key)
 
     def _refit(self) -> None:
         if not self._stale:
             return
-        if self._memory.is_full:
-            # Without its best finds, a crawl in a dry spell would lower its standards.
-            self._memory.forget_oldest(but=self._judge.best(_KEPT_FINDS))
+        if self._history.is_full:
+            # Without its best pages, a crawl that finds little would lower its standards.
+            self._history.forget_oldest(keep=self._classifier.best(_KEPT_RELEVANT))
         self._fit()
 
     def _fit(self) -> None:
-        self._judge = judge = Judge(self._topic, self._memory)
-        self._ranker = Ranker(self._topic, judge, self._memory.node_count)
-        self._run_out = self._stop_rule.has_run_out(set(compress(judge.keys, judge.beliefs >= 0.5)))
+        self._classifier = classifier = PageClassifier(self._topic, self._history)
+        self._link_scorer = LinkScorer(self._topic, classifier, self._history.node_count)
+        relevant = set(compress(classifier.keys, classifier.relevances >= 0.5))
+        self._run_out = self._stop_rule.has_run_out(relevant)
         self._stale = False
 
-    def _score_leads(self, visit: FetchedPage, relevance: float) -> None:
-        if self._taught:
+    def _score_links(self, fetched: FetchedPage, relevance: float) -> None:
+        if self._has_new_labels:
             self._refit()
-        leads = visit.queued_links
+        queued = fetched.queued_links
         if self._requests >= _EARLY and relevance < _IRRELEVANT:
             # Such a page says little that is new of a known link; the next rerank counts it in.
-            leads = [(link, candidate) for link, candidate in leads if not candidate.evidence]
-        if not leads:
+            queued = [(link, candidate) for link, candidate in queued if not candidate.evidence]
+        if not queued:
             return
-        seen, candidates = zip(*leads, strict=True)
+        seen, candidates = zip(*queued, strict=True)
         links = load_evidence(self._topic, candidates)
-        add_sightings(self._topic, links, seen, visit.content.url, relevance, self._ranker.aim)
+        expanded = self._link_scorer.expanded_topic
+        add_occurrences(self._topic, links, seen, fetched.content.url, relevance, expanded)
         save_evidence(links, candidates)
         self._score(candidates, links)
 
@@ -189,17 +208,85 @@ class TopicScorer(Scorer):
         self._score(candidates, links)
 
     def _score(self, candidates: Sequence[Candidate], links: Records) -> Floats:
-        nodes = self._memory.nodes([candidate.key for candidate in candidates])
-        scores = self._ranker.score(links, nodes) * self._misses.chance_of_page(links)
+        nodes = self._history.nodes([candidate.key for candidate in candidates])
+        scores = self._link_scorer.score(links, nodes) * self._failures.success_rate(links)
         for candidate, score in zip(candidates, scores.tolist(), strict=True):
             candidate.score = score
         return scores
 
 
-def _targets(visit: FetchedPage) -> Keys:
+class ModelBudget:
+    """How many texts the sentence model may read: a first amount, and more for idle time.
+
+    So a polite crawl, which mostly waits, always has the model, and a fast one is not slowed.
+    """
+
+    def __init__(self, texts: int, per_idle_second: float) -> None:
+        self._most = texts
+        self._left = float(texts)
+        self._rate = per_idle_second
+        self._idle = _idle_seconds()
+
+    def take(self, wanted: int) -> int:
+        """How many of the wanted texts the model may read now."""
+        idle = max(self._idle, _idle_seconds())
+        self._left = min(self._left + self._rate * (idle - self._idle), self._most)
+        self._idle = idle
+        granted = min(wanted, int(self._left))
+        self._left -= granted
+        return granted
+
+
+class _FailureRates:
+    """How often a host or folder answered with an error or a duplicate in this run."""
+
+    def __init__(self) -> None:
+        self._requests = np.zeros(GROUP_SLOTS, np.float32)
+        self._failures = np.zeros(GROUP_SLOTS, np.float32)
+
+    def count(self, link: Records, missed: bool) -> None:
+        groups = link["groups"][0, _LOCAL_GROUPS]
+        self._requests[groups] += 1
+        self._failures[groups] += missed
+
+    def success_rate(self, links: Records) -> Floats:
+        groups = links["groups"].T[_LOCAL_GROUPS]
+        rates = self._failures.take(groups) / (self._requests.take(groups) + _PRIOR_REQUESTS)
+        probabilities: Floats = 1 - rates.max(axis=0)
+        return probabilities
+
+
+class _StopRule:
+    """Stops the crawl when under 2% of the latest requests brought a relevant page."""
+
+    def __init__(self) -> None:
+        self._latest: deque[int] = deque(maxlen=_MOST_PATIENCE)
+        self._requests = 0
+
+    def count(self, key: int) -> None:
+        self._latest.append(key)
+        self._requests += 1
+
+    def has_run_out(self, relevant: Container[int]) -> bool:
+        # The longer a crawl has run, the longer it may go without a relevant page.
+        patience = min(max(_LEAST_PATIENCE, self._requests // 3), _MOST_PATIENCE)
+        if self._requests < patience:
+            return False
+        found = sum(key in relevant for key in list(self._latest)[-patience:])
+        return found < _LOW_YIELD * patience
+
+
+def _targets(fetched: FetchedPage) -> Keys:
     """The links to remember. Of too many, the queued ones in the main text come first."""
     keys = dict.fromkeys(
-        [*(lead.key for link, lead in visit.queued_links if link.in_main), *visit.targets]
+        [
+            *(candidate.key for link, candidate in fetched.queued_links if link.in_main),
+            *fetched.targets,
+        ]
     )
-    keys.pop(visit.candidate.key, None)
+    keys.pop(fetched.candidate.key, None)
     return np.fromiter({short_key(key) for key in islice(keys, _MOST_TARGETS)}, np.uint32)
+
+
+def _idle_seconds() -> float:
+    return time.monotonic() - time.process_time()

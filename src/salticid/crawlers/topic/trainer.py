@@ -67,7 +67,7 @@ class TopicTrainer:
             facts.put(_QUEUE_IS_STALE, False)
 
     def invalidate_ratings(self) -> None:
-        """Have every page judged again at the end of the run."""
+        """Have every page rated again at the end of the run."""
         self._store.facts.put(_JUDGED_THROUGH, 0)
 
     def take_marks(self) -> None:
@@ -84,7 +84,7 @@ class TopicTrainer:
             self.invalidate_ratings()
 
     def rate_again(self) -> None:
-        """Judge by all that is known now the pages that were judged knowing less."""
+        """Rate again the pages stored since the last call, by all that is known now."""
         facts, pages = self._store.facts, self._store.pages
         last = pages.last_id()
         for after in range(facts.get(_JUDGED_THROUGH, 0), last, _BATCH):
