@@ -14,7 +14,10 @@ from salticid.cli.app import app
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
-_OWN_FILE = re.compile(r"(?:benchmarks|docs|fuzz|src|tests|training|\.ci)/[\w./-]*")
+_OWN_FILE = re.compile(r"(?:benchmarks|docs|examples|fuzz|src|tests|training|\.ci)/[\w./-]*")
+_RUNNERS = ("python", "python3", "pytest", "make", "bash", "sh")
+# A path, a script, or a placeholder for a folder, such as DATA.
+_FILE = re.compile(r"[^:]*/[^:]*|.*\.(?:py|sh)|[A-Z]{3,}")
 
 
 @pytest.fixture
@@ -73,6 +76,38 @@ def test_the_flags_and_files_that_it_names_exist(page):
         known |= set(re.findall(r'"(--[a-z-]+)"', script.read_text("utf-8")))
     ours = [span for span in spans if span.startswith(("--", "salticid", *app.commands))]
     assert {flag for span in ours for flag in re.findall(r"--[a-z][a-z-]+", span)} <= known
+
+
+def missing_files(words):
+    """The files that a command needs and a clone lacks. salticid's arguments are the user's own."""
+    program = words[0]
+    named = words if program in _RUNNERS or _FILE.fullmatch(program) else []
+    paths = {word: (ROOT / word).resolve() for word in named if _FILE.fullmatch(word)}
+    return [
+        word for word, path in paths.items() if not (path.is_relative_to(ROOT) and path.exists())
+    ]
+
+
+@each_page
+def test_its_commands_need_no_file_that_a_clone_lacks(page):
+    spans = [each.content.split() for each in manual.inline(page, "code_inline")]
+    commands = [words for words in spans if words[1:] and words[0] in _RUNNERS]
+    commands += [each.words for block in manual.blocks(page) for each in shell_commands(block)]
+    assert [file for words in commands for file in missing_files(words)] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "missing"),
+    [
+        ("python fuzz/run.py 30", []),
+        ("python SHARED/tools/score.py posts", ["SHARED/tools/score.py"]),
+        ("python ../shared/tools/replay.py", ["../shared/tools/replay.py"]),
+        ("python benchmarks/kills.py DATA", ["DATA"]),
+        ("tools/replay.py --port 8899", ["tools/replay.py"]),
+    ],
+)
+def test_a_file_outside_the_clone_is_noticed(command, missing):
+    assert missing_files(command.split()) == missing
 
 
 def test_the_readme_leads_to_every_page():
