@@ -39,6 +39,8 @@ _FAILURES_NAMED = 5
 
 
 class Importer:
+    """One run of `add`: stores each response as a page, or records why it was not stored."""
+
     def __init__(self, store: Store, indexer: Indexer, report: Callable[[Progress], None]) -> None:
         self._store = store
         self._indexer = indexer
@@ -48,7 +50,7 @@ class Importer:
         self._stats = RunStats(Budget(), has_topic=False)
         self._committed_at = time.monotonic()
         self._files_left = 0
-        self._known = 0
+        self._already_stored = 0
         self._skipped: Counter[str] = Counter()
         self._notes: list[str] = []
 
@@ -62,15 +64,17 @@ class Importer:
         if self._skipped:
             reasons = ", ".join(f"{why} ({count:,})" for why, count in self._skipped.most_common())
             self._notes.append(f"Skipped: {reasons}.")
-        if not (self._stats.pages or self._known):
+        if not (self._stats.pages or self._already_stored):
             cause = self._notes[0] if self._notes else "There is no web page in it."
             raise SalticidError(f"nothing could be imported. {cause}")
         self._commit()
         if self._store.topic is not None:
             TopicTrainer(self._store).rate_again()
         self._store.runs.note(self._run, 0, "finished")
-        if self._known:
-            self._notes.append(f"Left as they were: {counted(self._known, 'page')} stored already.")
+        if self._already_stored:
+            self._notes.append(
+                f"Left as they were: {counted(self._already_stored, 'page')} stored already."
+            )
         return replace(self._stats.snapshot(0), stop_reason="finished", notes=tuple(self._notes))
 
     def _add_warc(self, path: Path) -> None:
@@ -96,33 +100,33 @@ class Importer:
         if not capture.is_get:
             self._skip(url, _FORM_RESULT)
         elif target := response.redirect_target():
-            self._settle(url, "redirected", detail=target)
+            self._set_state(url, "redirected", detail=target)
         elif capture.repeats and response.status in (200, 304):
             self._add_revisit(response, capture.repeats)
         elif not 200 <= response.status < 300 or response.status == 206:
-            wall = block_page_in_error(response, Page)
-            self._skip(url, wall.reason if wall else f"HTTP {response.status}")
+            block_page = block_page_in_error(response, Page)
+            self._skip(url, block_page.reason if block_page else f"HTTP {response.status}")
         elif not _may_be_a_page(response):
             self._skip(url, NOT_TEXT)
         elif self._is_stored(capture.rendered or response):
-            self._known += 1
-        elif reading := self._read(capture.rendered or response):
-            self._keep(capture, reading)
+            self._already_stored += 1
+        elif content := self._read(capture.rendered or response):
+            self._store_page(capture, content)
         if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self._commit()
             self._report(self._stats.snapshot(self._files_left))
 
     def _add_revisit(self, revisit: Response, original: Original) -> None:
-        """It has no body, so the stored page that it repeats lends one."""
+        """A revisit record has no body, so it takes that of the stored page that it repeats."""
         page = self._store.pages.by_key(url_key(original.url))
         if page and url_key(revisit.url) == url_key(page.url):
-            self._known += 1
+            self._already_stored += 1
             return
         if page:
-            lent = self._store.archive.read(page.response)
-            if original.fetched_at == lent.fetched_at or original.digest == digest(lent.body):
-                lent.url, lent.fetched_at = revisit.url, revisit.fetched_at
-                self._add(Capture(lent))
+            earlier = self._store.archive.read(page.response)
+            if original.fetched_at == earlier.fetched_at or original.digest == digest(earlier.body):
+                earlier.url, earlier.fetched_at = revisit.url, revisit.fetched_at
+                self._add(Capture(earlier))
                 return
         self._skip(revisit.url, _LONE_REVISIT if _may_be_a_page(revisit) else NOT_TEXT)
 
@@ -135,11 +139,11 @@ class Importer:
         return is_later or self._store.archive.read(page.response).body == response.body
 
     def _read(self, response: Response) -> PageContent | None:
-        """None once it is settled as something else than a page."""
+        """The page's content, or None if the response was recorded as skipped or failed."""
         try:
             page = parse(response, Page)
-            reading = read_page(page, with_context=False)
-            wall = block_page_in_success(page, response)
+            content = read_page(page, with_context=False)
+            block_page = block_page_in_success(page, response)
         except FetchError as error:
             self._fail(response.url, error.failure.reason, error.failure.detail)
         except UnreadableError as error:
@@ -147,45 +151,45 @@ class Importer:
         except Exception as error:  # one bad page never stops an import
             self._fail(response.url, "unreadable", repr(error)[:200])
         else:
-            if wall:
-                self._skip(response.url, wall.reason, wall.evidence)
-            elif not (reading.title or reading.text or reading.links):
+            if block_page:
+                self._skip(response.url, block_page.reason, block_page.evidence)
+            elif not (content.title or content.text or content.links):
                 self._skip(response.url, "empty")
-            elif reading.noindex and not response.url.startswith("file:"):
+            elif content.noindex and not response.url.startswith("file:"):
                 self._skip(response.url, NOINDEX)
             else:
-                return reading
+                return content
         return None
 
-    def _keep(self, capture: Capture, reading: PageContent) -> None:
+    def _store_page(self, capture: Capture, content: PageContent) -> None:
         store, response = self._store, capture.response
-        key, bits = url_key(response.url), fingerprint(reading.text)
+        key, simhash = url_key(response.url), fingerprint(content.text)
         record = response_record(response)
         number = store.archive.add(response, record, key, self._run)
         if rendered := capture.rendered:
             number = store.archive.add(
                 rendered, conversion_record(rendered, record), key, self._run
             )
-        original = store.pages.near_duplicate(key, bits)
-        store.pages.put(reading, Placement(key, number, 0, None, bits, original), Rating())
-        self._settle(response.url, "fetched")
+        original = store.pages.near_duplicate(key, simhash)
+        store.pages.put(content, Placement(key, number, 0, None, simhash, original), Rating())
+        self._set_state(response.url, "fetched")
         self._stats.pages += 1
 
     def _skip(self, url: str, reason: str, detail: str | None = None) -> None:
-        self._settle(url, "skipped", reason, detail)
+        self._set_state(url, "skipped", reason, detail)
         self._stats.skipped += 1
         self._skipped[reason] += 1
 
     def _fail(self, url: str, reason: str, detail: str) -> None:
-        self._settle(url, "failed", reason, detail)
+        self._set_state(url, "failed", reason, detail)
         self._stats.failed += 1
         if self._stats.failed <= _FAILURES_NAMED:
             self._notes.append(f"Could not read {url}: {detail or reason}.")
 
-    def _settle(
+    def _set_state(
         self, url: str, state: State, reason: str | None = None, detail: str | None = None
     ) -> None:
-        """Record a URL's fate for `status` and `why`. That of a stored page stands."""
+        """Record a URL's state for `status` and `why`. A stored page stays `fetched`."""
         key = url_key(url)
         if state == "fetched" or self._store.pages.stored(key) is None:
             candidate = Candidate(key, url, source="seed", score=FIRST)
