@@ -1,10 +1,20 @@
 """What a kind of crawl registers, besides its crawler."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from salticid.export.table import Export
 from salticid.store.folder import Store
+
+
+class HiddenDocuments(NamedTuple):
+    """Indexed documents that a search leaves out."""
+
+    kind: str
+    """`page`, `post`, `form` or `record`."""
+    ids: Collection[int]
+    always: bool = True
+    """If false, a query with `kind:` still finds them."""
 
 
 class CrawlKind(NamedTuple):
@@ -20,3 +30,5 @@ class CrawlKind(NamedTuple):
     """Its parts of `status`, by their keys there."""
     follow_topic: Callable[[Store], None] | None = None
     """Rates what it has stored by the collection's topic, which another kind may have changed."""
+    hidden_documents: Callable[[Store], list[HiddenDocuments]] | None = None
+    """Says which documents its own tables keep out of a search."""

@@ -3,7 +3,7 @@
 from salticid.core.errors import UsageError
 from salticid.crawlers.databases import kind as databases
 from salticid.crawlers.forum import kind as forum
-from salticid.crawlers.kind import CrawlKind
+from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.export import pages, records
 from salticid.export.table import Export
 from salticid.store.folder import Store
@@ -39,3 +39,8 @@ def follow_topic(store: Store) -> None:
     for kind in KINDS:
         if kind.follow_topic:
             kind.follow_topic(store)
+
+
+def hidden_documents(store: Store) -> list[HiddenDocuments]:
+    hooks = filter(None, (kind.hidden_documents for kind in KINDS))
+    return [hidden for hook in hooks for hidden in hook(store)]

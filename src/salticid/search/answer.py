@@ -89,7 +89,7 @@ def answer(request: SearchRequest, profile: Profile, library: Library) -> Answer
 def _answer(query: Query, ranking: Ranking, library: Library, depth: int) -> Answer:
     # A thread's page would double its posts, so it is shown only to one who asks for its kind.
     asks_for_kind = any(condition.name == "kind" for condition in query.conditions)
-    hidden = set() if asks_for_kind else library.snapshot.told_by_posts
+    hidden = frozenset() if asks_for_kind else library.snapshot.told_by_posts
     kept, seen = _fold(ranking, library, depth, hidden)
     is_whole = seen == len(ranking.matches) and ranking.total <= seen
     total = len(kept) if is_whole else max(len(kept), ranking.total - (seen - len(kept)))
@@ -111,7 +111,7 @@ def _answer(query: Query, ranking: Ranking, library: Library, depth: int) -> Ans
 
 
 def _fold(
-    ranking: Ranking, library: Library, depth: int, hidden: set[int]
+    ranking: Ranking, library: Library, depth: int, hidden: frozenset[int]
 ) -> tuple[list[tuple[int, IndexDocument, Entry]], int]:
     """Row, document and entry of each distinct hit, and how many candidates were looked at."""
     kept: list[tuple[int, IndexDocument, Entry]] = []

@@ -92,14 +92,6 @@ class Documents:
             for kind, (column, table) in _CHANGES.items()
         }
 
-    def told_by_posts(self) -> set[int]:
-        """The numbers of the pages whose content is stored as posts too."""
-        query = (
-            "SELECT pages.id FROM forum_pages JOIN pages USING (key)"
-            " WHERE role = 'thread' AND state = 'read'"
-        )
-        return {number_of("page", page) for (page,) in self._db.execute(query)}
-
     def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[IndexDocument]:
         select = _SELECT[kind].format(text=f"substr(text, 1, {length})" if length else "text")
         return (IndexDocument(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))

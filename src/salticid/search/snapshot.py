@@ -1,14 +1,17 @@
 """The index of words as one commit left it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import tantivy
 
-from salticid.search.documents import Documents
+from salticid.crawlers import registry
+from salticid.crawlers.kind import HiddenDocuments
+from salticid.search.documents import number_of
 from salticid.search.index import DamagedIndexError, last_changes, open_index, words_path
 from salticid.search.vocabulary import Vocabulary
-from salticid.search.withheld import withheld
 from salticid.store.folder import Store
+from salticid.store.queries import numbers
 
 Stamp = tuple[int, int, int] | None
 
@@ -24,8 +27,10 @@ class Snapshot:
         self.schema = index.schema
         self.searcher = index.searcher()
         self.changes = last_changes(index)
-        self.told_by_posts = Documents(store.db).told_by_posts()
-        self.withheld = withheld(store.db)
+        gone = numbers(store.db, "SELECT id FROM pages WHERE gone_at IS NOT NULL")
+        hidden = [HiddenDocuments("page", gone), *registry.hidden_documents(store)]
+        self.withheld = _numbers(each for each in hidden if each.always)
+        self.told_by_posts = _numbers(each for each in hidden if not each.always)
         self.is_withheld = tantivy.Query.term_set_query(self.schema, "number", [*self.withheld])
         self.vocabulary = Vocabulary(self.searcher, self.schema)
 
@@ -35,6 +40,10 @@ class Snapshot:
     def _state_of(self, store: Store) -> object:
         # A run may find documents gone, and that leaves the index as it is.
         return stamp_of(self._commit_file), store.runs.last()
+
+
+def _numbers(groups: Iterable[HiddenDocuments]) -> frozenset[int]:
+    return frozenset(number_of(group.kind, row) for group in groups for row in group.ids)
 
 
 def stamp_of(path: Path) -> Stamp:

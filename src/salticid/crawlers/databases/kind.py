@@ -3,8 +3,9 @@
 from salticid.crawlers.databases.export import EXPORTS
 from salticid.crawlers.databases.schema import TABLES
 from salticid.crawlers.databases.status import databases_status
-from salticid.crawlers.kind import CrawlKind
+from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.store.folder import Store
+from salticid.store.queries import numbers
 
 
 def _follow_topic(store: Store) -> None:
@@ -13,4 +14,20 @@ def _follow_topic(store: Store) -> None:
     follow_topic(store)
 
 
-KIND = CrawlKind("forms", TABLES, EXPORTS, {"databases": databases_status}, _follow_topic)
+def _hidden_documents(store: Store) -> list[HiddenDocuments]:
+    """Forms that are gone, and harvested result pages, whose records are found on their own."""
+    gone = numbers(store.db, "SELECT id FROM forms WHERE gone_at IS NOT NULL")
+    hidden = [HiddenDocuments("form", gone)]
+    if numbers(store.db, "SELECT id FROM forms WHERE harvest IS NOT NULL LIMIT 1"):
+        result_pages = numbers(
+            store.db,
+            "SELECT pages.id FROM pages CROSS JOIN urls USING (key)"
+            " WHERE command = 'forms' AND source = 'query'",
+        )
+        hidden.append(HiddenDocuments("page", result_pages))
+    return hidden
+
+
+KIND = CrawlKind(
+    "forms", TABLES, EXPORTS, {"databases": databases_status}, _follow_topic, _hidden_documents
+)
