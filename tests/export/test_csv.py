@@ -5,17 +5,23 @@ import csv
 import io
 import subprocess
 import sys
+from typing import TypedDict
 
 import pytest
 from loopback import html
 
+from salticid.export.base import Export
 from salticid.export.spreadsheet import CELL_CHARACTERS, write_csv
-from salticid.export.table import Export
+
+
+class Pair(TypedDict):
+    a: str
+    b: str
 
 
 def written(value):
     file = io.BytesIO()
-    write_csv(Export({"a": "text", "b": "text"}, None, None, None), [{"a": 1, "b": value}], file)
+    write_csv(Export(Pair, None, None, None), [{"a": 1, "b": value}], file)
     return io.StringIO(file.getvalue().decode(), newline="")
 
 

@@ -9,9 +9,9 @@ import pytest
 from loopback import html
 
 import salticid
+from salticid.export.base import MarkdownDocument
 from salticid.export.markdown import write_folder
 from salticid.export.output import opened
-from salticid.export.table import MarkdownDocument
 
 
 @pytest.mark.parametrize("name", ["out.csv", "link.csv"])

@@ -1,11 +1,11 @@
 """Reading single things out of a collection, for `serve` and `mcp`."""
 
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import typed_url, url_key
-from salticid.crawlers.databases.export import form_record
+from salticid.crawlers.databases.export import FormRecord, form_record
 from salticid.crawlers.databases.store import Forms
 from salticid.crawlers.forum.store.reading import (
     BoardRow,
@@ -19,6 +19,7 @@ from salticid.store.folder import check, reading
 from salticid.store.listings import Holdings, ListedPage
 from salticid.store.marks import Marks
 from salticid.store.pages import PageRow
+from salticid.store.records import Records
 from salticid.store.urls import Urls, commands_that_met
 
 PageOrder = Literal["newest", "relevance"]
@@ -51,7 +52,13 @@ class Browser:
         if not self.exists():
             return Holdings()
         with reading(self._folder) as store:
-            return listings.holdings(store.db, store.topic)
+            return Holdings(
+                store.topic,
+                store.pages.count(),
+                ForumReader(store.db).count_posts(),
+                Forms(store.db).count_databases_with_gone(),
+                Records(store.db).count() + Records(store.db).count_of_crawlers(),
+            )
 
     def edition(self) -> tuple[int, int]:
         """It differs after anything has been fetched or imported."""
@@ -128,11 +135,11 @@ class Browser:
         """Its thread, and how many posts come before it there."""
         if self.exists():
             with reading(self._folder) as store:
-                if place := listings.place_of(store.db, post):
+                if place := ForumReader(store.db).locate_post(post):
                     return place
         raise NotFoundError(f"there is no post {post}")
 
-    def form(self, number: int) -> dict[str, Any]:
+    def form(self, number: int) -> FormRecord:
         """As `export forms` gives it."""
         if self.exists():
             with reading(self._folder) as store:

@@ -13,7 +13,7 @@ from salticid.core.crawl import RELEVANT
 from salticid.core.errors import UsageError
 from salticid.core.url import typed_url
 from salticid.crawlers.registry import export_named
-from salticid.export.writer import export
+from salticid.export.writer import write_export
 from salticid.reports.changes import history, latest_changes
 from salticid.reports.status import status
 from salticid.reports.why import why
@@ -86,7 +86,7 @@ class Collection(Crawling, Searching, Reports):
         destination = Path(output) if isinstance(output, str | PathLike) else output
         with reading(self.path) as store:
             wanted = _filter(store, relevant, min_relevance, unique)
-            return export(store, table, wanted, destination, format)
+            return write_export(store, table, wanted, destination, format)
 
 
 def _filter(store: Store, relevant: bool, least: float | None, unique: bool) -> PageFilter:

@@ -17,12 +17,13 @@ from salticid.core.seeds import read_seeds
 from salticid.core.text import checked_topic
 from salticid.core.url import typed_url, url_key
 from salticid.crawlers import registry
-from salticid.crawlers.databases.export import form_record, result_record
+from salticid.crawlers.databases.export import FormRecord, form_record, result_record
 from salticid.crawlers.databases.store import Forms
 from salticid.crawlers.page import Page
 from salticid.engine.crawler import Crawler, name_of
 from salticid.engine.scorer import Scorer
 from salticid.export.pages import PageRecord
+from salticid.export.records import ItemRecord
 from salticid.store.folder import DATABASE, reading, stored_topic, writing
 from salticid.store.marks import Marks
 from salticid.store.records import Records
@@ -159,14 +160,14 @@ class Crawling(Base):
             options["on_progress"] = lambda progress: report(_without_page_scores(progress))
         return _without_page_scores(self._launch(DatabaseCrawler(spec), options))
 
-    def databases(self, limit: int | None = None, offset: int = 0) -> list[dict[str, Any]]:
+    def databases(self, limit: int | None = None, offset: int = 0) -> list[FormRecord]:
         """The forms that open a database, best first, each as `export forms` gives it."""
         with reading(self.path) as store:
             return list(map(form_record, Forms(store.db).databases(*_window(limit, offset))))
 
     def database_records(
         self, form_id: int, limit: int | None = None, offset: int = 0
-    ) -> list[dict[str, Any]]:
+    ) -> list[ItemRecord]:
         """One database's records, each as `export records` gives it."""
         with reading(self.path) as store:
             form = Forms(store.db).get(form_id)

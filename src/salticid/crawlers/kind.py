@@ -1,9 +1,9 @@
 """What a kind of crawl registers, besides its crawler."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from salticid.export.table import Export
+from salticid.export.base import Export
 from salticid.store.folder import Store
 
 
@@ -18,13 +18,16 @@ class HiddenDocuments(NamedTuple):
 
 
 class CrawlKind(NamedTuple):
-    """Importing one must be quick, since `status` does: leave heavy imports to its functions."""
+    """The tables, exports and hooks of one kind of crawl.
+
+    `status` imports every kind and must start quickly, so heavy imports belong inside the hooks.
+    """
 
     command: str
     """The name of its command, of its crawler and of its queue."""
     tables: str = ""
     """The SQL that makes its own tables."""
-    exports: Mapping[str, Export] = {}
+    exports: Mapping[str, Export[Any]] = {}
     """Where another kind has an export of the same name, the two are joined."""
     status: Mapping[str, Callable[[Store], object]] = {}
     """Its parts of `status`, by their keys there."""
@@ -32,3 +35,5 @@ class CrawlKind(NamedTuple):
     """Rates what it has stored by the collection's topic, which another kind may have changed."""
     hidden_documents: Callable[[Store], list[HiddenDocuments]] | None = None
     """Says which documents its own tables keep out of a search."""
+    find_item: Callable[[Store, str], tuple[str, int] | None] | None = None
+    """For `why`: what it stores at a URL, such as `post`, and the key of the page showing it."""

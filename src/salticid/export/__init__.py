@@ -1,1 +1,1 @@
-"""Writing a collection's records in each format."""
+"""The exports that every collection has, and the formats in which any export is written."""

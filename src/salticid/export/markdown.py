@@ -1,4 +1,4 @@
-"""Markdown: keeping crawled text inert in it, and writing it to one stream or to many files."""
+"""Escape crawled text for Markdown, and write documents to one stream or to a folder."""
 
 import logging
 import re
@@ -8,8 +8,8 @@ from typing import BinaryIO
 from urllib.parse import quote
 
 from salticid.core.text import counted, one_line, printable
+from salticid.export.base import MarkdownDocument
 from salticid.export.output import opened_folder
-from salticid.export.table import MarkdownDocument
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)|^[#+=-]")
 _NAME_LENGTH = 60
@@ -30,7 +30,7 @@ def write_stream(documents: Iterator[MarkdownDocument], file: BinaryIO) -> None:
 
 
 def write_folder(documents: Iterator[MarkdownDocument], folder: Path) -> None:
-    """What else is in the folder stays, since it may be the user's own."""
+    """Write one file for each document. Other files stay, since they may be the user's own."""
     with opened_folder(folder) as draft:
         earlier = {path.name for path in folder.glob("[0-9][0-9][0-9][0-9][0-9]*-*.md")}
         for number, document in enumerate(documents, 1):
@@ -44,7 +44,7 @@ def write_folder(documents: Iterator[MarkdownDocument], folder: Path) -> None:
 
 
 def paragraphs(text: str) -> str:
-    """Two spaces at its end keep a line's break."""
+    """Escape text, and keep its paragraphs and line breaks (two spaces end a line)."""
     return "\n\n".join(
         "  \n".join(map(escaped, paragraph.splitlines())) for paragraph in text.split("\n\n")
     )

@@ -1,4 +1,4 @@
-"""Where an export goes. A file appears whole or not at all, so none spoils an earlier one."""
+"""Open an export's destination. Files are replaced atomically, so a failure spoils nothing."""
 
 import errno
 import os
@@ -19,7 +19,8 @@ _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 @contextmanager
 def opened(output: Path | BinaryIO) -> Iterator[BinaryIO]:
-    with _output_faults(output):
+    """Yield a file to write to. A failure to write raises SalticidError."""
+    with _output_errors(output):
         if not isinstance(output, Path):
             yield output
             output.flush()
@@ -33,8 +34,8 @@ def opened(output: Path | BinaryIO) -> Iterator[BinaryIO]:
 
 @contextmanager
 def opened_folder(folder: Path) -> Iterator[Path]:
-    """A draft, whose files are moved into the folder once all are written."""
-    with _output_faults(folder):
+    """Yield a temporary folder, whose files are moved into `folder` once all are written."""
+    with _output_errors(folder):
         draft = folder / _draft_name()
         draft.mkdir(parents=True)
         try:
@@ -46,7 +47,7 @@ def opened_folder(folder: Path) -> Iterator[Path]:
 
 
 def is_empty_file(file: BinaryIO) -> bool:
-    """Unlike a pipe, a terminal, memory, or a file that is being added to."""
+    """False for a pipe, a terminal, memory, or a file that is being appended to."""
     try:
         status = os.fstat(file.fileno())
     except (OSError, AttributeError):
@@ -74,7 +75,7 @@ def _draft_name() -> str:
 
 
 @contextmanager
-def _output_faults(output: Path | BinaryIO) -> Iterator[None]:
+def _output_errors(output: Path | BinaryIO) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

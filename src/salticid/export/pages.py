@@ -2,37 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TypedDict, cast
+from typing import TypedDict
 
 from salticid.core.crawl import RELEVANT
 from salticid.core.errors import SalticidError
 from salticid.core.text import one_line
+from salticid.export.base import Export, MarkdownDocument
 from salticid.export.markdown import escaped, link
-from salticid.export.table import Export, FieldType, MarkdownDocument, Record
 from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
-
-_PAGE_FIELDS: dict[str, FieldType] = {
-    "url": "text",
-    "status": "integer",
-    "title": "text",
-    "text": "text",
-    "kind": "text",
-    "relevance": "number",
-    "relevant": "flag",
-    "depth": "integer",
-    "parent": "text",
-    "language": "text",
-    "published": "text",
-    "description": "text",
-    "author": "text",
-    "duplicate_of": "text",
-    "fetched_at": "text",
-    "gone_at": "text",
-}
-_LINK_FIELDS: dict[str, FieldType] = {"source": "text", "target": "text", "text": "text"}
 
 
 class PageRecord(TypedDict):
@@ -56,17 +36,40 @@ class PageRecord(TypedDict):
     gone_at: str | None
 
 
+class LinkRecord(TypedDict):
+    """One record of `export links`."""
+
+    source: str
+    target: str
+    text: str
+
+
 def page_record(page: PageRow) -> PageRecord:
-    relevant = None if page.relevance is None else page.relevance >= RELEVANT
-    values = page._asdict() | {"relevant": relevant}
-    return cast(PageRecord, {name: values[name] for name in _PAGE_FIELDS})
+    return {
+        "url": page.url,
+        "status": page.status,
+        "title": page.title,
+        "text": page.text,
+        "kind": page.kind,
+        "relevance": page.relevance,
+        "relevant": None if page.relevance is None else page.relevance >= RELEVANT,
+        "depth": page.depth,
+        "parent": page.parent,
+        "language": page.language,
+        "published": page.published,
+        "description": page.description,
+        "author": page.author,
+        "duplicate_of": page.duplicate_of,
+        "fetched_at": page.fetched_at,
+        "gone_at": page.gone_at,
+    }
 
 
-def _page_records(store: Store, wanted: PageFilter) -> Iterator[Record]:
-    return (dict(page_record(page)) for page in store.pages.rows(wanted))
+def _page_records(store: Store, wanted: PageFilter) -> Iterator[PageRecord]:
+    return map(page_record, store.pages.rows(wanted))
 
 
-def _page_text(record: Record) -> str:
+def _page_text(record: PageRecord) -> str:
     return f"{record['title']}\n{record['url']}\n\n{record['text']}\n\n"
 
 
@@ -79,19 +82,19 @@ def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
 
 
 def _markdown(store: Store, page: PageRow) -> str:
-    """It is made from the archive, since few need it and it would double the database."""
+    """Parse the page's Markdown from the archive. Storing it would double the database."""
     try:
         return parse(store.archive.read(page.response), ParsedPage).markdown
     except SalticidError:
         return "\n\n".join(map(escaped, page.text.splitlines()))
 
 
-def _link_records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+def _link_records(store: Store, wanted: PageFilter) -> Iterator[LinkRecord]:
     for source, target, text in store.pages.links(wanted):
         yield {"source": source, "target": target, "text": text}
 
 
-def _link_text(record: Record) -> str:
+def _link_text(record: LinkRecord) -> str:
     return f"{record['source']}\t{record['target']}\t{one_line(record['text'])}\n"
 
 
@@ -101,7 +104,5 @@ def _link_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
         yield MarkdownDocument(source, f"# {link(source, source)}\n\n{items}")
 
 
-EXPORTS = {
-    "pages": Export(_PAGE_FIELDS, _page_records, _page_text, _page_documents),
-    "links": Export(_LINK_FIELDS, _link_records, _link_text, _link_documents),
-}
+PAGES = Export(PageRecord, _page_records, _page_text, _page_documents)
+LINKS = Export(LinkRecord, _link_records, _link_text, _link_documents)

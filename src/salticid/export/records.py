@@ -2,28 +2,31 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import Any, TypedDict
 
 from salticid.core.text import one_line
+from salticid.export.base import Export, MarkdownDocument
 from salticid.export.markdown import escaped, link
-from salticid.export.table import Export, FieldType, MarkdownDocument, Record
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 from salticid.store.records import RecordRow, Records, as_text
 
-FIELDS: dict[str, FieldType] = {
-    "form": "text",
-    "form_id": "integer",
-    "query": "nested",
-    "url": "text",
-    "page_url": "text",
-    "text": "text",
-    "fields": "nested",
-    "fetched_at": "text",
-    "crawler": "text",
-}
+
+class ItemRecord(TypedDict):
+    """One record of `export records`: an item found through a form, or a crawler's row."""
+
+    form: str | None
+    form_id: int | None
+    query: dict[str, str]
+    url: str
+    page_url: str
+    text: str
+    fields: dict[str, Any]
+    fetched_at: str
+    crawler: str
 
 
-def record_of(row: RecordRow, crawler: str, form_action: str | None = None) -> Record:
+def item_record(row: RecordRow, crawler: str, form_action: str | None = None) -> ItemRecord:
     return {
         "form": form_action,
         "form_id": row.form or None,
@@ -37,7 +40,7 @@ def record_of(row: RecordRow, crawler: str, form_action: str | None = None) -> R
     }
 
 
-def record_text(record: Record) -> str:
+def record_text(record: ItemRecord) -> str:
     fields = record["fields"].items()
     lines = "".join(f"{one_line(name)}: {one_line(as_text(value))}\n" for name, value in fields)
     return f"{record['url']}\n{lines}\n"
@@ -60,8 +63,8 @@ def _rows(store: Store, wanted: PageFilter) -> Iterator[tuple[str, RecordRow]]:
         yield from Records(store.db).of_crawlers()
 
 
-def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:
-    return (record_of(row, crawler) for crawler, row in _rows(store, wanted))
+def _records(store: Store, wanted: PageFilter) -> Iterator[ItemRecord]:
+    return (item_record(row, crawler) for crawler, row in _rows(store, wanted))
 
 
 def _documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
@@ -70,4 +73,4 @@ def _documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
         yield MarkdownDocument(crawler, f"# {escaped(crawler)}\n\n{rows}")
 
 
-EXPORTS = {"records": Export(FIELDS, _records, record_text, _documents)}
+RECORDS = Export(ItemRecord, _records, record_text, _documents)

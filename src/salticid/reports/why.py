@@ -5,6 +5,7 @@ from typing import Any
 from salticid.core.crawl import FIRST
 from salticid.core.errors import SalticidError
 from salticid.core.url import host_of, typed_url, url_key
+from salticid.crawlers import registry
 from salticid.store.folder import Store
 from salticid.store.urls import UrlEntry, Urls, commands_that_met
 
@@ -47,13 +48,9 @@ def why(store: Store, url: str) -> dict[str, Any]:
 def _shown_on(store: Store, typed: str, address: str) -> tuple[str, int] | None:
     """Which kind of thing has this URL, and the key of the page that showed it."""
     spellings = typed, address, f"{address}#{typed.partition('#')[2]}"
-    post = store.db.execute(
-        "SELECT key FROM posts JOIN responses ON responses.id = response"
-        " WHERE posts.url IN (?, ?, ?)",
-        spellings,
-    ).fetchone()
-    if post:
-        return "post", post[0]
+    for spelling in spellings:
+        if item := registry.find_item(store, spelling):
+            return item
     query = "SELECT page_url FROM records WHERE url IN (?, ?, ?)"
     record = store.db.execute(query, spellings).fetchone()
     return ("record", url_key(record[0])) if record else None

@@ -19,12 +19,6 @@ class ListedPage(NamedTuple):
     relevance: float | None
 
 
-def holdings(db: sqlite3.Connection, topic: str | None) -> Holdings:
-    tables = ("pages", "posts", "forms WHERE is_database", "records")
-    counts = (db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables)
-    return Holdings(topic, *counts)
-
-
 def commands_run(db: sqlite3.Connection) -> list[str]:
     query = "SELECT command FROM runs GROUP BY command ORDER BY max(id) DESC"
     return [command for (command,) in db.execute(query)]
@@ -34,13 +28,3 @@ def pages(db: sqlite3.Connection, best_first: bool, limit: int, offset: int) -> 
     order = "relevance DESC, id" if best_first else "id DESC"
     query = f"SELECT id, url, title, relevance FROM pages ORDER BY {order} LIMIT ? OFFSET ?"
     return list(map(ListedPage._make, db.execute(query, (limit, offset))))
-
-
-def place_of(db: sqlite3.Connection, post: int) -> tuple[int, int] | None:
-    place: tuple[int, int] | None = db.execute(
-        "SELECT thread, (SELECT count(*) FROM posts AS earlier"
-        " WHERE earlier.thread = posts.thread AND earlier.position < posts.position)"
-        " FROM posts WHERE id = ?",
-        (post,),
-    ).fetchone()
-    return place

@@ -1,40 +1,61 @@
 """The exports of forms and of records."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 from salticid.core.crawl import RELEVANT
 from salticid.core.text import one_line
 from salticid.crawlers.databases.forms.model import Field
 from salticid.crawlers.databases.store import FormRow, Forms
+from salticid.export.base import Export, MarkdownDocument
 from salticid.export.markdown import escaped, link
-from salticid.export.records import FIELDS, record_of, record_text, records_markdown
-from salticid.export.table import Export, FieldType, MarkdownDocument, Record
+from salticid.export.records import ItemRecord, item_record, record_text, records_markdown
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 from salticid.store.records import RecordRow, Records
 
-_FORM_FIELDS: dict[str, FieldType] = {
-    "id": "integer",
-    "page_url": "text",
-    "title": "text",
-    "action": "text",
-    "method": "text",
-    "type": "text",
-    "searchable": "flag",
-    "relevance": "number",
-    "relevant": "flag",
-    "fields": "nested",
-    "pages": "integer",
-    "records": "integer",
-    "harvest": "text",
-    "harvest_detail": "text",
-    "fetched_at": "text",
-    "gone_at": "text",
-}
 _OPTIONS_SHOWN = 12
 
 
-def form_record(row: FormRow) -> Record:
+class OptionRecord(TypedDict):
+    """One choice that a form's field offers."""
+
+    value: str
+    text: str
+
+
+class FieldRecord(TypedDict):
+    """One field of a form."""
+
+    name: str
+    label: str
+    kind: str
+    required: bool
+    options: list[OptionRecord]
+
+
+class FormRecord(TypedDict):
+    """One record of `export forms`."""
+
+    id: int
+    page_url: str
+    title: str
+    action: str
+    method: str
+    type: str
+    searchable: bool
+    relevance: float | None
+    relevant: bool | None
+    fields: list[FieldRecord]
+    pages: int
+    records: int
+    harvest: str | None
+    harvest_detail: str | None
+    fetched_at: str
+    gone_at: str | None
+
+
+def form_record(row: FormRow) -> FormRecord:
     form = row.form
     return {
         "id": row.id,
@@ -56,7 +77,7 @@ def form_record(row: FormRow) -> Record:
     }
 
 
-def _field(field: Field) -> Record:
+def _field(field: Field) -> FieldRecord:
     """Values and hidden fields are left out, since they may hold a login's tokens or details."""
     return {
         "name": field.name,
@@ -67,15 +88,15 @@ def _field(field: Field) -> Record:
     }
 
 
-def result_record(form: FormRow, row: RecordRow) -> Record:
-    return record_of(row, "forms", form.form.action)
+def result_record(form: FormRow, row: RecordRow) -> ItemRecord:
+    return item_record(row, "forms", form.form.action)
 
 
-def _forms(store: Store, wanted: PageFilter) -> Iterator[Record]:
+def _forms(store: Store, wanted: PageFilter) -> Iterator[FormRecord]:
     return map(form_record, Forms(store.db).rows(wanted.min_relevance))
 
 
-def _field_lines(form: Record) -> Iterator[str]:
+def _field_lines(form: FormRecord) -> Iterator[str]:
     for field in form["fields"]:
         options = [option["text"] for option in field["options"]]
         shown = ", ".join(options[:_OPTIONS_SHOWN]) + (", …" if options[_OPTIONS_SHOWN:] else "")
@@ -83,11 +104,11 @@ def _field_lines(form: Record) -> Iterator[str]:
         yield one_line(f"{line}: {shown}" if shown else line)
 
 
-def _form_summary(form: Record) -> str:
+def _form_summary(form: FormRecord) -> str:
     return f"{form['type']} form: {form['method']} {form['action']}"
 
 
-def _form_text(form: Record) -> str:
+def _form_text(form: FormRecord) -> str:
     fields = "".join(f"  {line}\n" for line in _field_lines(form))
     return f"{form['title']}\n{form['page_url']}\n{_form_summary(form)}\n{fields}\n"
 
@@ -100,14 +121,14 @@ def _form_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
         yield MarkdownDocument(title, f"{heading}\n\n{escaped(_form_summary(form))}\n\n{fields}")
 
 
-def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+def _records(store: Store, wanted: PageFilter) -> Iterator[ItemRecord]:
     for form in Forms(store.db).rows(wanted.min_relevance):
         for row in Records(store.db).of_form(form.id):
             yield result_record(form, row)
 
 
 def _record_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
-    """One for each database."""
+    """One document for each database."""
     for form in Forms(store.db).rows(wanted.min_relevance):
         if form.records:
             title = form.title or form.page_url
@@ -115,7 +136,5 @@ def _record_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocu
             yield MarkdownDocument(title, f"# {link(title, form.page_url)}\n\n{records}")
 
 
-EXPORTS = {
-    "forms": Export(_FORM_FIELDS, _forms, _form_text, _form_documents),
-    "records": Export(FIELDS, _records, record_text, _record_documents),
-}
+FORMS = Export(FormRecord, _forms, _form_text, _form_documents)
+RECORDS = Export(ItemRecord, _records, record_text, _record_documents)

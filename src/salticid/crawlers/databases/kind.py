@@ -1,6 +1,6 @@
 """The database crawl's entry in the registry."""
 
-from salticid.crawlers.databases.export import EXPORTS
+from salticid.crawlers.databases.export import FORMS, RECORDS
 from salticid.crawlers.databases.schema import TABLES
 from salticid.crawlers.databases.status import databases_status
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
@@ -29,5 +29,10 @@ def _hidden_documents(store: Store) -> list[HiddenDocuments]:
 
 
 KIND = CrawlKind(
-    "forms", TABLES, EXPORTS, {"databases": databases_status}, _follow_topic, _hidden_documents
+    "forms",
+    TABLES,
+    {"forms": FORMS, "records": RECORDS},
+    {"databases": databases_status},
+    _follow_topic,
+    _hidden_documents,
 )

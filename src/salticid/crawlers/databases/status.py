@@ -1,13 +1,24 @@
 """What a collection holds of forms, databases and records."""
 
-from typing import Any
+from typing import TypedDict
 
 from salticid.crawlers.databases.store import Forms, Sites
 from salticid.store.folder import Store
 from salticid.store.records import Records
 
 
-def databases_status(store: Store) -> dict[str, Any] | None:
+class DatabasesStatus(TypedDict):
+    """The `databases` of `status`."""
+
+    sites: int
+    sites_not_entered: int
+    forms: int
+    databases: int
+    harvests: dict[str, int]
+    records: int
+
+
+def databases_status(store: Store) -> DatabasesStatus | None:
     """The part of `status` that `forms` fills. None if it has read no page."""
     met, entered = Sites(store.db).count()
     if not met:

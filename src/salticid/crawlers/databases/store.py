@@ -111,6 +111,9 @@ class Forms:
     def count(self) -> int:
         return queries.number(self._db, "SELECT count(*) FROM forms")
 
+    def count_databases_with_gone(self) -> int:
+        return queries.number(self._db, "SELECT count(*) FROM forms WHERE is_database")
+
     def count_databases(self) -> dict[HarvestState | None, int]:
         """Those that are still there, by the state of their harvest."""
         query = "SELECT harvest, count(*) FROM forms WHERE is_database AND gone_at IS NULL"

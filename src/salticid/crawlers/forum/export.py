@@ -1,39 +1,56 @@
 """The export of posts."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 from salticid.core.text import counted, one_line
 from salticid.crawlers.forum.store.attachments import Attachments
 from salticid.crawlers.forum.store.reading import ForumReader, PostRow, ThreadRow
+from salticid.export.base import Export, MarkdownDocument
 from salticid.export.markdown import escaped, link, paragraphs
-from salticid.export.table import Export, FieldType, MarkdownDocument, Record
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
-_FIELDS: dict[str, FieldType] = {
-    "id": "integer",
-    "url": "text",
-    "thread_id": "integer",
-    "thread_url": "text",
-    "thread_title": "text",
-    "board": "text",
-    "board_path": "nested",
-    "position": "integer",
-    "author": "text",
-    "date": "text",
-    "date_text": "text",
-    "text": "text",
-    "html": "text",
-    "quotes": "nested",
-    "links": "nested",
-    "attachments": "nested",
-    "files": "nested",
-    "reply_to": "integer",
-    "accepted": "flag",
-    "relevance": "number",
-    "fetched_at": "text",
-    "gone_at": "text",
-}
+
+class QuoteRecord(TypedDict):
+    """A passage that a post quotes."""
+
+    author: str | None
+    text: str
+
+
+class FileRecord(TypedDict):
+    """An attachment that was downloaded, and where it is stored."""
+
+    url: str
+    path: str
+
+
+class PostRecord(TypedDict):
+    """One record of `export posts`."""
+
+    id: int
+    url: str
+    thread_id: int
+    thread_url: str
+    thread_title: str
+    board: str | None
+    board_path: list[str]
+    position: int
+    author: str | None
+    date: str | None
+    date_text: str | None
+    text: str
+    html: str
+    quotes: list[QuoteRecord]
+    links: list[str]
+    attachments: list[str]
+    files: list[FileRecord]
+    reply_to: int | None
+    accepted: bool
+    relevance: float | None
+    fetched_at: str
+    gone_at: str | None
 
 
 def _threads(store: Store, wanted: PageFilter) -> Iterator[tuple[ThreadRow, Iterator[PostRow]]]:
@@ -42,25 +59,40 @@ def _threads(store: Store, wanted: PageFilter) -> Iterator[tuple[ThreadRow, Iter
         yield thread, reader.posts(thread.id, unique=wanted.unique)
 
 
-def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+def _records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
     stored = Attachments(store.folder, store.db)
     for thread, posts in _threads(store, wanted):
-        shared = {
-            "thread_id": thread.id,
-            "thread_url": thread.url,
-            "thread_title": thread.title,
-            "board": thread.board,
-            "board_path": thread.board_path,
-            "relevance": thread.relevance,
-        }
         for post in posts:
             paths = ((url, stored.path_of(url)) for url in post.attachments)
-            files = [{"url": url, "path": path} for url, path in paths if path]
-            values = post._asdict() | shared | {"files": files}
-            yield {name: values[name] for name in _FIELDS}
+            yield {
+                "id": post.id,
+                "url": post.url,
+                "thread_id": thread.id,
+                "thread_url": thread.url,
+                "thread_title": thread.title,
+                "board": thread.board,
+                "board_path": thread.board_path,
+                "position": post.position,
+                "author": post.author,
+                "date": post.date,
+                "date_text": post.date_text,
+                "text": post.text,
+                "html": post.html,
+                "quotes": [
+                    {"author": each["author"], "text": each["text"]} for each in post.quotes
+                ],
+                "links": post.links,
+                "attachments": post.attachments,
+                "files": [{"url": url, "path": path} for url, path in paths if path],
+                "reply_to": post.reply_to,
+                "accepted": post.accepted,
+                "relevance": thread.relevance,
+                "fetched_at": post.fetched_at,
+                "gone_at": post.gone_at,
+            }
 
 
-def _as_text(record: Record) -> str:
+def _as_text(record: PostRecord) -> str:
     byline = ", ".join(filter(None, (record["author"], record["date"])))
     heading = f"{one_line(record['thread_title'])} #{record['position']}"
     return f"{heading}\n{one_line(byline)}\n{record['url']}\n\n{record['text']}\n\n"
@@ -95,4 +127,4 @@ def _blocks(post: PostRow) -> Iterator[str]:
         yield "\n".join(f"- {link(url, url)}" for url in urls)
 
 
-EXPORTS = {"posts": Export(_FIELDS, _records, _as_text, _documents)}
+POSTS = Export(PostRecord, _records, _as_text, _documents)

@@ -1,7 +1,7 @@
 """The forum crawl's entry in the registry."""
 
-from salticid.crawlers.forum import export
-from salticid.crawlers.forum.qa import export as qa_export
+from salticid.crawlers.forum.export import POSTS
+from salticid.crawlers.forum.qa.export import QA
 from salticid.crawlers.forum.status import forum_status
 from salticid.crawlers.forum.store.schema import TABLES
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
@@ -20,10 +20,17 @@ def _hidden_documents(store: Store) -> list[HiddenDocuments]:
     return [HiddenDocuments("post", deleted), HiddenDocuments("page", thread_pages, always=False)]
 
 
+def _find_post(store: Store, url: str) -> tuple[str, int] | None:
+    query = "SELECT key FROM posts JOIN responses ON responses.id = response WHERE posts.url = ?"
+    row = store.db.execute(query, (url,)).fetchone()
+    return ("post", row[0]) if row else None
+
+
 KIND = CrawlKind(
     "forum",
     TABLES,
-    export.EXPORTS | qa_export.EXPORTS,
+    {"posts": POSTS, "qa": QA},
     {"forums": forum_status},
     hidden_documents=_hidden_documents,
+    find_item=_find_post,
 )

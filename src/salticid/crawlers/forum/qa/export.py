@@ -1,30 +1,33 @@
 """The export of questions and answers."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
+from salticid.export.base import Export, MarkdownDocument
 from salticid.export.markdown import escaped, link, paragraphs
-from salticid.export.table import Export, FieldType, MarkdownDocument, Record
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
-_FIELDS: dict[str, FieldType] = {
-    "title": "text",
-    "question": "text",
-    "question_url": "text",
-    "answer": "text",
-    "answer_url": "text",
-    "score": "number",
-    "accepted": "flag",
-}
+
+class QaRecord(TypedDict):
+    """One record of `export qa`: a question and its best answer."""
+
+    title: str
+    question: str
+    question_url: str
+    answer: str | None
+    answer_url: str | None
+    score: float | None
+    accepted: bool
 
 
-def _records(store: Store, wanted: PageFilter) -> Iterator[Record]:
+def _records(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
     from salticid.crawlers.forum.qa.pairs import pairs
 
     return pairs(store, wanted)
 
 
-def _as_text(record: Record) -> str:
+def _as_text(record: QaRecord) -> str:
     answer = record["answer"] or "(none yet)"
     return f"{record['title']}\n{record['question_url']}\nQ: {record['question']}\nA: {answer}\n\n"
 
@@ -33,10 +36,10 @@ def _documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
     for record in _records(store, wanted):
         blocks = [f"# {escaped(record['title'])}", paragraphs(record["question"])]
         blocks.append(link("source", record["question_url"]))
-        if record["answer"]:
+        if record["answer"] and record["answer_url"]:
             blocks.append("## Accepted answer" if record["accepted"] else "## Best answer")
             blocks += [paragraphs(record["answer"]), link("source", record["answer_url"])]
         yield MarkdownDocument(record["title"], "\n\n".join(blocks) + "\n")
 
 
-EXPORTS = {"qa": Export(_FIELDS, _records, _as_text, _documents)}
+QA = Export(QaRecord, _records, _as_text, _documents)

@@ -1,9 +1,9 @@
 """Each thread that opens with a question, with its best answer."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from salticid.crawlers.forum.qa.answers import MOST_REPLIES, rank_answers
+from salticid.crawlers.forum.qa.export import QaRecord
 from salticid.crawlers.forum.qa.questions import ASKS, question_score
 from salticid.crawlers.forum.qa.threads import standing, threads
 from salticid.ml.words import WordTable
@@ -11,7 +11,7 @@ from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
 
-def pairs(store: Store, wanted: PageFilter) -> Iterator[dict[str, Any]]:
+def pairs(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
     table, replies_by_author = WordTable(), standing(store)
     for title, (question, *replies) in (each for each in threads(store, wanted) if each.messages):
         replies = [reply for reply in replies if reply.text]
@@ -27,8 +27,8 @@ def pairs(store: Store, wanted: PageFilter) -> Iterator[dict[str, Any]]:
             "title": title,
             "question": question.text or title,
             "question_url": question.url,
-            "answer": answer and answer.text,
-            "answer_url": answer and answer.url,
+            "answer": answer.text if answer else None,
+            "answer_url": answer.url if answer else None,
             "score": score,
             "accepted": bool(answer and answer.accepted),
         }

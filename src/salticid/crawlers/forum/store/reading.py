@@ -146,6 +146,19 @@ class ForumReader:
             lists = map(msgspec.json.decode, (quotes, links, files))
             yield PostRow._make([*plain, bool(accepted), *lists])
 
+    def count_posts(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM posts").fetchone()[0])
+
+    def locate_post(self, post: int) -> tuple[int, int] | None:
+        """A post's thread, and how many posts come before it there."""
+        place: tuple[int, int] | None = self._db.execute(
+            "SELECT thread, (SELECT count(*) FROM posts AS earlier"
+            " WHERE earlier.thread = posts.thread AND earlier.position < posts.position)"
+            " FROM posts WHERE id = ?",
+            (post,),
+        ).fetchone()
+        return place
+
 
 def _thread(row: tuple[Any, ...]) -> ThreadRow:
     thread, forum, url, title, board, name, path, *rest = row

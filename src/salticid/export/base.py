@@ -1,0 +1,49 @@
+"""What an export consists of: its record type, its records, and their text and Markdown."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
+from types import UnionType
+from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_type_hints
+
+from salticid.core.text import json_line
+from salticid.store.folder import Store
+from salticid.store.pages import PageFilter
+
+AnyRecord = Mapping[str, Any]
+RecordT = TypeVar("RecordT", bound=AnyRecord)
+
+
+class MarkdownDocument(NamedTuple):
+    """Markdown that reads well as a file of its own."""
+
+    title: str
+    markdown: str
+
+
+class Export(NamedTuple, Generic[RecordT]):
+    """One export, such as `pages`. Its `record_type` is a TypedDict, whose keys are the columns."""
+
+    record_type: type[RecordT]
+    records: Callable[[Store, PageFilter], Iterator[RecordT]]
+    as_text: Callable[[RecordT], str]
+    documents: Callable[[Store, PageFilter], Iterator[MarkdownDocument]]
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The type of each column, in order. `int | None` counts as `int`."""
+        return {
+            name: get_args(hint)[0] if isinstance(hint, UnionType) else hint
+            for name, hint in get_type_hints(self.record_type).items()
+        }
+
+    def followed_by(self, other: "Export[RecordT]") -> "Export[RecordT]":
+        """One export with this one's records, and then the other's."""
+        return self._replace(
+            records=lambda *given: chain(self.records(*given), other.records(*given)),
+            documents=lambda *given: chain(self.documents(*given), other.documents(*given)),
+        )
+
+
+def flat(value: Any) -> Any:
+    """The value for a column of CSV or Parquet, where lists and dicts are written as JSON."""
+    return json_line(value) if isinstance(value, list | dict) else value
