@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import fmean
 
 import salticid
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 from salticid.core.url import canonical
 
 KNOWN_ITEMS = 200
@@ -35,7 +35,7 @@ def ndcg(ranked, wanted):
 
 
 def urls(collection, query, profession=None):
-    results = Reader(collection).search(query, profession=profession, remember=False)
+    results = UserSearch(collection).search(query, profession=profession, remember=False)
     return [hit.url for hit in results.hits]
 
 

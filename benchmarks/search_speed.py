@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import quantiles
 
 import salticid
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 from salticid.core.crawl import Rating
 from salticid.core.fetch import Response
 from salticid.core.page import Link, PageContent
@@ -79,7 +79,7 @@ def main():
     collection = salticid.Collection(args.folder)
     if not args.folder.exists():
         build(collection, articles, args.pages, random.Random(1))
-    reader, chance = Reader(collection), random.Random(2)
+    reader, chance = UserSearch(collection), random.Random(2)
     reader.forget()
     for profession in PROFESSIONS:
         reader.search("warm up", profession=profession)

@@ -26,7 +26,7 @@ from salticid.net.robots import Robots, robots_text
 from salticid.net.sitemap import read_sitemap
 from salticid.page.dates.parser import find_date, iso_date, read_machine_date, sort_key
 from salticid.page.encoding import to_utf8
-from salticid.search.syntax import parse, unspaced_runs
+from salticid.search.query import parse, unspaced_runs
 
 URL = "http://a.test/forum/thread?t=1"
 NOW = datetime(2024, 2, 29, 0, 30, tzinfo=UTC)

@@ -40,7 +40,7 @@ ROWS = {
     "Memory and time": ["PDF_MEMORY_BYTES", "PDF_SECONDS"],
     "Requests of one": ["net.browser.limits:REQUESTS", "net.browser.limits:BYTES"],
     "A page's time": ["net.browser.limits:SCRIPT_SECONDS", "net.browser.limits:WHOLE_SECONDS"],
-    "Characters in a query": ["QUERY_LENGTH", "search.syntax:_MOST_WORDS"],
+    "Characters in a query": ["QUERY_LENGTH", "search.query:_MOST_WORDS"],
     "A seed list": ["core.files:USER_FILE_BYTES"],
     "Characters in a CSV cell": ["export.spreadsheet:CELL_CHARACTERS"],
     "Workers": ["core.settings:MOST_WORKERS"],

@@ -13,9 +13,9 @@ DYING = """
 import itertools, os, signal, sys, salticid
 from salticid.api import searching
 from salticid.engine.importing import importer
-from salticid.search import finishing
+from salticid.search import feature_indexer
 
-importer._COMMIT_SECONDS, searching._WORDS_BATCH, finishing._BATCH = 0, 10, 10
+importer._COMMIT_SECONDS, searching._WORDS_BATCH, feature_indexer._BATCH = 0, 10, 10
 folder, last, step, *paths = sys.argv[1:]
 reports = itertools.count(1)
 

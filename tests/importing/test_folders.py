@@ -6,7 +6,7 @@ import pytest
 from importing.checks import archived, titles
 from loopback import html, prose
 from page.test_formats import pdf
-from search.shelf import names
+from search.corpus import names
 
 import salticid
 from salticid.core.errors import UsageError

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from importing.checks import archive_of, archived, titles
 from loopback import Reply, html, redirect
-from search.shelf import write_warc
+from search.corpus import write_warc
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from loopback import Reply, Web
 
 import salticid
-from salticid.api.membership import Membership
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 from salticid.demo import almanac, database, forum
+from salticid.store.accounts import Accounts
 
 ORIGIN = "http://example.org"
 FORUM, CATALOGUE = f"{ORIGIN}/forum/", f"{ORIGIN}/catalogue/"
@@ -58,7 +58,7 @@ def _add_readers(collection):
     collection.set_profession("ornithologist")
     collection.search("tern")
     collection.watch("gannet")
-    reader = Reader(collection, Membership(collection.path).register(ACCOUNT, PASSWORD).id)
+    reader = UserSearch(collection, Accounts(collection.path).register(ACCOUNT, PASSWORD).id)
     reader.set_profession("cook")
     hit = reader.search("puffin").hits[0]
-    reader.opened("puffin", hit.kind, hit.id)
+    reader.add_click("puffin", hit.kind, hit.id)

@@ -13,10 +13,10 @@ from salticid.api.crawl_spec import ServerSettings
 from salticid.cli.app import app
 from salticid.crawlers.registry import EXPORTS
 from salticid.mcp.server import create_server
-from salticid.web.app import create_app
-from salticid.web.reach import Reach
-from salticid.web.routes import FOR_ANYONE, FOR_VISITORS
-from salticid.web.site import Site
+from salticid.web.context import AppState
+from salticid.web.routes import PROTECTED, PUBLIC
+from salticid.web.security import ServerAddress
+from salticid.web.server import create_app
 
 PINNED = Path(__file__).with_name("surface.txt")
 
@@ -111,7 +111,9 @@ def _with_default(name, schema):
 
 
 def _api(collection):
-    document = create_app(Site(collection, Reach("127.0.0.1", 0), ServerSettings({}))).openapi()
+    document = create_app(
+        AppState(collection, ServerAddress("127.0.0.1", 0), ServerSettings({}))
+    ).openapi()
     for path, methods in sorted(document["paths"].items()):
         for method, operation in methods.items():
             status, answer = min(operation["responses"].items())
@@ -127,7 +129,7 @@ def _api(collection):
 
 
 def _pages():
-    routes = [route for module in (*FOR_VISITORS, *FOR_ANYONE) for route in module.pages.routes]
+    routes = [route for module in (*PROTECTED, *PUBLIC) for route in module.pages.routes]
     for method in sorted({method for route in routes for method in route.methods}):
         yield _listed(method, sorted(route.path for route in routes if method in route.methods))
 

@@ -1,7 +1,7 @@
 import pytest
-from search.shelf import SENSES, Shelf
+from search.corpus import SENSES, Shelf
 
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def shelf(tmp_path, collection):
 
 @pytest.fixture
 def reader(collection):
-    return Reader(collection)
+    return UserSearch(collection)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 from loopback import Reply, html
-from search.shelf import names
+from search.corpus import names
 
 from salticid.store.folder import writing
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from loopback import html, prose
-from search.shelf import SENSES, Shelf, marked, names
+from search.corpus import SENSES, Shelf, marked, names
 
 import salticid
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 from salticid.search.spelling import edit_distance
 
 
@@ -117,14 +117,14 @@ PIECES = ['"', "-", ":", "site:", "date:", "author:", "kind:", "..", " ", "owl",
 @example("北京" * 2000)
 @example("\ud800\x00 site:\udfff date:0000 before:0001 site:[ " + "x" * 900)
 def test_any_text_is_a_query(stocked, text):
-    reader = Reader(stocked.collection)
+    reader = UserSearch(stocked.collection)
     results = reader.search(text, profession=text[:30], remember=False)
     assert len(results.hits) == min(10, results.total)
     assert all(isinstance(offer, str) for offer in reader.complete(text))
 
 
 def test_a_mistyped_word_is_mended_and_operators_are_left(stocked):
-    reader = Reader(stocked.collection)
+    reader = UserSearch(stocked.collection)
     results = reader.search("parlaiment -compilr site:shelf.test")
     assert results.correction == "parliament -compilr site:shelf.test"
     assert results.is_corrected
@@ -135,13 +135,15 @@ def test_a_mistyped_word_is_mended_and_operators_are_left(stocked):
 
 
 def test_quotes_in_a_long_sentence_give_way_when_they_match_nothing(stocked):
-    results = Reader(stocked.collection).search('what does the so-called "barn hunter" do to voles')
+    results = UserSearch(stocked.collection).search(
+        'what does the so-called "barn hunter" do to voles'
+    )
     assert names(results.hits)[0] == "barn"
     assert "quotes" in results.notes[0]
 
 
 def test_a_real_word_is_not_corrected_away(stocked):
-    results = Reader(stocked.collection).search("yarn")
+    results = UserSearch(stocked.collection).search("yarn")
     assert not results.is_corrected
     assert "barn" not in names(results.hits)
 

@@ -2,9 +2,9 @@
 
 import pytest
 from loopback import Reply, html, prose
-from search.shelf import names
+from search.corpus import names
 
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 from salticid.core.errors import UsageError
 from salticid.demo import forum
 
@@ -55,9 +55,9 @@ def test_the_saved_profession_applies_until_it_is_switched_off(senses, reader):
 def test_what_was_opened_guides_later_queries_until_it_is_forgotten(senses, reader, opened, wanted):
     before = reader.search("class").hits
     for hit in reader.search(opened, limit=2).hits:
-        reader.opened(opened, hit.kind, hit.id)
+        reader.add_click(opened, hit.kind, hit.id)
     assert names(reader.search("class").hits)[0] in wanted
-    assert Reader(senses.collection, 7).search("class").hits == before
+    assert UserSearch(senses.collection, 7).search("class").hits == before
     reader.forget(opened)
     assert reader.search("class").hits == before
 

@@ -9,8 +9,8 @@ from loopback import Reply, html
 
 from salticid.api.crawl_spec import ServerSettings
 from salticid.demo import almanac
+from salticid.web.context import AppState
 from salticid.web.server import Server, listen
-from salticid.web.site import Site
 
 PASSWORD = "correct horse"
 MARKUP = "<script>window.ran=1</script><img src=/x onerror=window.ran=1><b id=injected>"
@@ -46,7 +46,7 @@ class Running:
 @contextmanager
 def serving(collection, names=(), **options):
     listener, reach = listen("127.0.0.1", 0, names)
-    site = Site(collection, reach, ServerSettings({"delay": 0} | options))
+    site = AppState(collection, reach, ServerSettings({"delay": 0} | options))
     stop = Event()
     server = Server(site, stop)
     thread = Thread(target=server.run, args=([listener],), daemon=True)

@@ -2,7 +2,7 @@ import pytest
 from fastapi import HTTPException
 from web.harness import PASSWORD
 
-from salticid.web.throttle import WINDOW_SECONDS, LoginThrottle
+from salticid.web.security import WINDOW_SECONDS, LoginThrottle
 
 PUBLIC = {("post", "/api/accounts"), ("post", "/api/session"), ("delete", "/api/session")}
 

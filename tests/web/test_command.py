@@ -11,7 +11,7 @@ import httpx2
 from web.harness import PASSWORD
 
 import salticid
-from salticid.api.membership import Membership
+from salticid.store.accounts import Accounts
 
 
 def test_it_prints_the_owners_link_and_ends_at_ctrl_c(tmp_path):
@@ -52,11 +52,11 @@ def test_a_port_in_use_is_told(cli, web):
 
 
 def test_a_forgotten_password_is_set_from_the_terminal(cli, collection):
-    membership = Membership(collection.path)
-    membership.register("ann", PASSWORD)
+    accounts = Accounts(collection.path)
+    accounts.register("ann", PASSWORD)
     # Without a terminal of its own, the prompt reads what is piped in.
     done = cli(
         "serve", "--set-password", "ann", input="battery staple\n" * 2, start_new_session=True
     )
     assert done.returncode == 0
-    assert membership.verify("ann", "battery staple")
+    assert accounts.verify("ann", "battery staple")

@@ -11,8 +11,8 @@ from salticid import Progress
 from salticid.api.advice import reworded
 from salticid.api.crawl_spec import CrawlSpec
 from salticid.store.listings import Holdings
-from salticid.web.job import Job, Sample
-from salticid.web.plots import harvest_rates
+from salticid.web.crawls import CrawlJob, HarvestSample
+from salticid.web.routes.crawl import harvest_rates
 
 
 def test_a_crawl_is_watched_stopped_and_resumed_by_a_later_server(web, collection):
@@ -152,12 +152,12 @@ def test_hanging_up_ends_a_live_search(web, collection):
 
 
 def test_a_long_crawl_keeps_few_samples_from_start_to_end():
-    job = Job(CrawlSpec(), Holdings())
+    job = CrawlJob(CrawlSpec(), Holdings())
     rest = dict.fromkeys(("failed", "skipped", "queued", "seconds", "seconds_left"), 0)
     for done in range(1, 3001):
         job.note(Progress(requests=done, pages=done, relevant=min(done, 1500), best=(), **rest))
     samples = job.snapshot().samples
     assert len(samples) <= 240 and samples[0].requests < 100
-    assert samples[-1] == Sample(requests=3000, finds=1500)
+    assert samples[-1] == HarvestSample(requests=3000, finds=1500)
     overall, recent = harvest_rates(samples)
     assert (overall[0][1], overall[-1][1], recent[-1][1]) == (1, 0.5, 0)

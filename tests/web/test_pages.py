@@ -5,8 +5,7 @@ import json
 from loopback import html
 from web.harness import ESCAPED, serve_almanac, serve_markup
 
-from salticid.web.filters import is_web_address
-from salticid.web.navigation import MENU
+from salticid.web.rendering import MENU, is_web_address
 
 PLACES = sorted({each.path for entry in MENU for each in (entry, *entry.tabs)})
 

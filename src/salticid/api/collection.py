@@ -53,10 +53,10 @@ class Collection(Crawling, Searching, Reports):
 
     def set_password(self, account: str, password: str) -> None:
         """Give an account of `serve` a new password, and sign it out everywhere."""
-        from salticid.api.membership import Membership
+        from salticid.store.accounts import Accounts
 
-        membership = Membership(self.path)
-        membership.set_password(membership.named(account), password)
+        accounts = Accounts(self.path)
+        accounts.set_password(accounts.named(account), password)
 
     def records(
         self,

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from salticid.api.desk import desk_at
 from salticid.api.options import CrawlOptions, settings_from
 from salticid.api.running import Launcher
 from salticid.core.errors import BusyError
@@ -15,13 +14,12 @@ from salticid.core.text import one_line
 from salticid.core.url import url_key
 from salticid.net.providers import choose_provider
 from salticid.search.documents import source_of
-from salticid.search.engine import highlighter_for, present
-from salticid.search.leads import Fitter, Lead, SettledKeys
-from salticid.search.library import Library
-from salticid.search.live import LiveCrawler, LiveSpec
-from salticid.search.query import SearchRequest
-from salticid.search.results import Hit, Results
-from salticid.search.syntax import parse
+from salticid.search.engine import engine_for
+from salticid.search.hits import highlighter_for, results_page
+from salticid.search.live import FinishedUrls, LinkMatcher, LiveCrawler, LiveSpec, ScoredLink
+from salticid.search.query import parse
+from salticid.search.results import Hit, Results, SearchRequest
+from salticid.search.searcher import Searcher
 from salticid.store.folder import DATABASE, reading
 
 _PAGES = 20
@@ -35,10 +33,10 @@ class LiveSearch:
         self, folder: Path, request: SearchRequest, on_update: Callable[[Results], None] | None
     ) -> None:
         self._folder = folder
-        self._desk = desk_at(folder.absolute())
+        self._engine = engine_for(folder)
         self._request = request
         self._on_update = on_update
-        self._leads: dict[int, Lead] = {}
+        self._leads: dict[int, ScoredLink] = {}
         self._shown: list[tuple[str, str]] | None = None
         self._shown_at = 0.0
         self._fetched = 0
@@ -70,17 +68,19 @@ class LiveSearch:
         return results
 
     def _order(self, provider: str | None, stop: Event) -> LiveSpec:
-        engine, request = self._desk.engine, self._request
+        request = self._request
         field, has_hits = None, False
         if (self._folder / DATABASE).exists():
-            stored = self._desk.consult(lambda library: engine.answer(request, library))
+            stored = self._engine.with_searcher(
+                lambda searcher: self._engine.find(request, searcher)
+            )
             has_hits = bool(stored.entries) and not stored.is_corrected
         if profession := request.profession:
-            field = engine.language.table.encode([profession])[0]
-        fitter = Fitter(parse(request.text), engine.language, field)
+            field = self._engine.embedder.table.encode([profession])[0]
+        fitter = LinkMatcher(parse(request.text), self._engine.embedder, field)
         return LiveSpec(fitter, provider, has_hits, self._take_leads, stop)
 
-    def _take_leads(self, leads: list[Lead]) -> None:
+    def _take_leads(self, leads: list[ScoredLink]) -> None:
         self._leads |= {url_key(lead.link.url): lead for lead in leads}
         self._update()
 
@@ -98,26 +98,26 @@ class LiveSearch:
         """Unopened links get a third of the list while the crawl runs, and then what is left."""
         limit = self._request.limit
         with reading(self._folder) as store:
-            settled = SettledKeys(store.db)
+            settled = FinishedUrls(store.db)
             leads = [lead for key, lead in self._leads.items() if key not in settled]
         leads.sort(key=lambda lead: -lead.fit)
         # A word that no stored page has may be on the web, so it is not corrected away.
         request = replace(self._request, exact=bool(self._leads))
 
-        def work(library: Library) -> Results:
-            stored = present(request, self._desk.engine.answer(request, library), library)
+        def work(searcher: Searcher) -> Results:
+            stored = results_page(request, self._engine.find(request, searcher), searcher)
             room = max(limit - len(stored.hits), 0 if is_last else limit // 3)
-            links = [self._hit(lead, library) for lead in leads[:room]]
+            links = [self._hit(lead, searcher) for lead in leads[:room]]
             hits = (*stored.hits[: limit - len(links)], *links)
             return replace(
                 stored, hits=hits, total=stored.total + len(leads), fetched=self._fetched
             )
 
-        return self._desk.consult(work)
+        return self._engine.with_searcher(work)
 
-    def _hit(self, lead: Lead, library: Library) -> Hit:
+    def _hit(self, lead: ScoredLink, searcher: Searcher) -> Hit:
         link = lead.link
-        snippet = highlighter_for(self._request.text, library).snippet(link.context)
+        snippet = highlighter_for(self._request.text, searcher).snippet(link.context)
         return Hit(
             url=link.url,
             title=one_line(link.text),

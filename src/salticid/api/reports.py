@@ -85,21 +85,21 @@ class Reports(Base):
 
         `feed` names an Atom file to write. With `peek`, this does not count as a look.
         """
-        from salticid.api.desk import desk_at
         from salticid.reports.watch.mentions import find_mentions
         from salticid.reports.watch.report import as_atom, report
-        from salticid.search.syntax import tidy
-        from salticid.store.looks import last_look, note_look
+        from salticid.search.engine import engine_for
+        from salticid.search.query import clean_query
+        from salticid.store.history import save_watch_state, watch_state
 
-        query, desk = tidy(query), desk_at(self.path.absolute())
-        mentions, total = desk.consult(lambda library: find_mentions(query, library))
-        look = last_look(self.path, query.lower())
-        found = report(query, mentions, total, look, desk.engine.language.is_telling)
+        query, engine = clean_query(query), engine_for(self.path)
+        mentions, total = engine.with_searcher(lambda searcher: find_mentions(query, searcher))
+        look = watch_state(self.path, query.lower())
+        found = report(query, mentions, total, look, engine.embedder.is_content_word)
         if feed:
             _write(feed, [as_atom(found)])
         if not peek:
             numbers = (mention.number for mention in mentions)
-            note_look(self.path, query.lower(), numbers, found["looked_at"])
+            save_watch_state(self.path, query.lower(), numbers, found["looked_at"])
         return found
 
 

@@ -19,7 +19,7 @@ from salticid.store.faults import storage_faults
 from salticid.store.folder import reading, writing
 
 if TYPE_CHECKING:
-    from salticid.api.reader import Reader
+    from salticid.api.user_search import UserSearch
 
 _WORDS_BATCH = 5000
 
@@ -97,7 +97,7 @@ class Searching(Base):
         It resumes after an interruption, and may run beside a crawl. `on_progress` is told the
         step (`words`, `links` or `meaning`), how much of it is done, and how much there is.
         """
-        from salticid.search.finishing import finish
+        from salticid.search.feature_indexer import index_features
 
         report = on_progress or (lambda *_: None)
         with reading(self.path) as store:
@@ -108,7 +108,7 @@ class Searching(Base):
         elif pending:
             with suppress(BusyError):  # then the writer sees to them
                 self._index_words(report, rebuild)
-        return finish(self.path, report, notify)
+        return index_features(self.path, report, notify)
 
     def add(
         self,
@@ -132,8 +132,8 @@ class Searching(Base):
 
     def close(self) -> None:
         """Let go of the loaded index. A collection that is not closed loses nothing."""
-        if desks := sys.modules.get("salticid.api.desk"):
-            desks.release(self.path.absolute())
+        if engine := sys.modules.get("salticid.search.engine"):  # importing it would load NumPy
+            engine.release(self.path)
 
     def _index_words(self, report: Callable[[str, int, int], None], rebuild: bool) -> None:
         with writing(self.path) as store, Indexer(store, rebuild) as indexer:
@@ -141,7 +141,7 @@ class Searching(Base):
             while indexer.follow(_WORDS_BATCH):
                 report("words", indexer.added, total)
 
-    def _reader(self) -> "Reader":
-        from salticid.api.reader import Reader
+    def _reader(self) -> "UserSearch":
+        from salticid.api.user_search import UserSearch
 
-        return Reader(self)
+        return UserSearch(self)

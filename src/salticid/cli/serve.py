@@ -58,9 +58,9 @@ def serve(set_password: str | None, collection: Path | None, **given: Any) -> No
 
 
 def _set_password(collection: "salticid.Collection", account: str) -> None:
-    from salticid.api.membership import Membership
+    from salticid.store.accounts import Accounts
 
-    name = Membership(collection.path).named(account).name  # a wrong name is told before the prompt
+    name = Accounts(collection.path).named(account).name  # a wrong name is told before the prompt
     password = click.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
     collection.set_password(name, password)
     tell(f"{name} has the new password, and is signed out everywhere.")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from salticid.api.browsing import Browser, NotFoundError
 from salticid.api.collection import Collection
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 from salticid.core.text import counted, one_line
 from salticid.crawlers.forum.store.reading import PostRow
 from salticid.mcp.untrusted import fenced
@@ -42,7 +42,7 @@ class ReadingTools:
         if not self._browser.exists():
             raise NotFoundError("the collection is empty; crawl something first")
         # An assistant's queries are not the user's, so they stay out of the history.
-        results = Reader(self._collection).search(
+        results = UserSearch(self._collection).search(
             query, limit=limit, profession=profession, personal=profession != "", remember=False
         )
         if not results.hits:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from salticid.crawlers import registry
-from salticid.search.extras import count_unembedded
+from salticid.search.features import count_unembedded
 from salticid.search.indexer import count_pending
 from salticid.store.folder import Store, is_being_written
 from salticid.store.schema import FORMAT

@@ -1,149 +1,129 @@
 """Searching one collection, with what is slow to load kept between searches."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import RLock
+from threading import Lock, RLock
+from typing import TypeVar
 
 from xxhash import xxh3_128_hexdigest
 
 from salticid.core.blas import one_thread
-from salticid.core.text import one_line
+from salticid.core.errors import BusyError, SalticidError
+from salticid.core.log import notify
 from salticid.core.version import __version__
-from salticid.search.answer import Answer, Entry, answer
-from salticid.search.documents import Documents, IndexDocument
-from salticid.search.index import damage_noticed
-from salticid.search.knowledge import Knowledge
-from salticid.search.library import Library
-from salticid.search.meaning import Language
-from salticid.search.profession import Field, field_of
-from salticid.search.query import GROUPED, SearchRequest
-from salticid.search.ranking import Profile
-from salticid.search.results import Group, Hit, Results
-from salticid.search.snapshot import Snapshot
-from salticid.search.snippets import Highlighter
-from salticid.search.syntax import joined_names, parse
-from salticid.store.folder import Store
+from salticid.search.documents import Documents
+from salticid.search.embeddings import Embedder
+from salticid.search.hits import HitList, find_hits
+from salticid.search.index import DamagedIndexError, IndexReader, as_damage_errors, words_path
+from salticid.search.indexer import Indexer
+from salticid.search.professions import ProfessionModel, model_profession
+from salticid.search.ranking import UserProfile
+from salticid.search.results import SearchRequest
+from salticid.search.searcher import Features, Searcher
+from salticid.store.folder import is_being_written, reading, writing
 
-_SNIPPET_SOURCE = 100_000
-_FIELDS_KEPT = 100
+Result = TypeVar("Result")
+
+_CACHED_PROFESSIONS = 100
+_CACHED_ENGINES = 4
+_engines: dict[Path, "SearchEngine"] = {}
+_engines_lock = Lock()
 
 
 class SearchEngine:
-    """Any thread may call it; searches take turns."""
+    """One collection's loaded index. Any thread may call it; searches take turns."""
 
-    def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._turn = RLock()
-        self.language = Language(notify)
-        self._snapshot: Snapshot | None = None
-        self._knowledge: Knowledge | None = None
-        self._fields: dict[str, Field] = {}
+        self._search_lock = RLock()
+        self._repair_lock = Lock()
+        self.embedder = Embedder(notify)
+        self._index: IndexReader | None = None
+        self._features: Features | None = None
+        self._professions: dict[str, ProfessionModel] = {}
+
+    def with_searcher(self, work: Callable[[Searcher], Result]) -> Result:
+        """Call `work` on the newest index, after updating or rebuilding that if need be."""
+        try:
+            with self._searcher() as searcher:
+                is_behind = searcher.index.changes != searcher.documents.last_changes()
+                # A writer updates the index itself.
+                if not is_behind or is_being_written(self._folder):
+                    return work(searcher)
+            with suppress(SalticidError):  # a read-only collection answers from what it has
+                self._update_index(rebuild=False)
+        except DamagedIndexError:
+            self._update_index(rebuild=True)
+        try:
+            with self._searcher() as searcher:
+                return work(searcher)
+        except DamagedIndexError as error:
+            raise SalticidError(
+                f"the index of {self._folder} cannot be read ({error}); "
+                "run `index` with --rebuild when nothing else is writing there"
+            ) from error
+
+    def find(self, request: SearchRequest, searcher: Searcher) -> HitList:
+        """Rank the documents for the request's query, profession and clicks."""
+        profile = UserProfile()
+        if request.profession:
+            profile.profession = self.profession(request.profession, searcher)
+        if request.clicks:
+            profile.interests = searcher.vectors_by_number([n for _, n in request.clicks])
+            profile.opened = frozenset(n for text, n in request.clicks if text == request.text)
+        return find_hits(request, profile, searcher)
+
+    def profession(self, profession: str, searcher: Searcher) -> ProfessionModel:
+        if profession not in self._professions:
+            if len(self._professions) >= _CACHED_PROFESSIONS:
+                self._professions.clear()
+            self._professions[profession] = model_profession(profession, searcher)
+        return self._professions[profession]
 
     @contextmanager
-    def library(self, store: Store) -> Iterator[Library]:
-        """The newest state of the index. Raises DamagedIndexError if that cannot be read."""
-        with self._turn, one_thread(), damage_noticed():
-            if not (self._snapshot and self._snapshot.is_current(store)):
-                self._snapshot = Snapshot(store)
-                self._fields.clear()
-            if not (self._knowledge and self._knowledge.is_current()):
-                self._knowledge = Knowledge(self._folder, self.language.table)
-                self._fields.clear()
-            yield Library(Documents(store.db), self._snapshot, self._knowledge, self.language)
+    def _searcher(self) -> Iterator[Searcher]:
+        """Reloads whatever has changed. Raises DamagedIndexError if the index cannot be read."""
+        with reading(self._folder) as store, self._search_lock, one_thread(), as_damage_errors():
+            if not (self._index and self._index.is_current(store)):
+                self._index = IndexReader(store)
+                self._professions.clear()
+            if not (self._features and self._features.is_current()):
+                self._features = Features(self._folder, self.embedder.table)
+                self._professions.clear()
+            yield Searcher(Documents(store.db), self._index, self._features, self.embedder)
 
-    def unload(self) -> None:
-        with self._turn:
-            self._snapshot = self._knowledge = None
-
-    def field(self, profession: str, library: Library) -> Field:
-        if profession not in self._fields:
-            if len(self._fields) >= _FIELDS_KEPT:
-                self._fields.clear()
-            self._fields[profession] = field_of(profession, library)
-        return self._fields[profession]
-
-    def answer(self, request: SearchRequest, library: Library) -> Answer:
-        profile = Profile(self.field(request.profession, library) if request.profession else None)
-        if request.openings:
-            profile.interests = library.vectors_by_number([n for _, n in request.openings])
-            profile.opened = frozenset(n for text, n in request.openings if text == request.text)
-        return answer(request, profile, library)
+    def _update_index(self, rebuild: bool) -> None:
+        with self._repair_lock, suppress(BusyError), writing(self._folder) as store:
+            if rebuild:
+                notify("The search index is missing or damaged, and is being made anew.")
+                with self._search_lock:  # Windows cannot delete the files of a loaded index
+                    self._index = self._features = None
+                shutil.rmtree(words_path(self._folder), ignore_errors=True)
+            with Indexer(store) as indexer:
+                indexer.follow()
 
 
-def conditions(request: SearchRequest, library: Library) -> str:
-    """A digest of all that an answer depends on, but for the query."""
-    asked = request.depth, request.profession, request.openings, request.exact
-    snapshot = library.snapshot
-    state = __version__, snapshot.changes, hash(snapshot.withheld), library.knowledge.version
-    return xxh3_128_hexdigest(repr((asked, state)).encode())
+def engine_for(folder: Path) -> SearchEngine:
+    """The collection's engine. Those of the last few collections searched stay loaded."""
+    folder = folder.absolute()
+    with _engines_lock:
+        _engines[folder] = _engines.pop(folder, None) or SearchEngine(folder)
+        if len(_engines) > _CACHED_ENGINES:
+            del _engines[next(iter(_engines))]
+        return _engines[folder]
 
 
-def present(request: SearchRequest, found: Answer, library: Library) -> Results:
-    """The page of the answer that was asked for, with its snippets."""
-    entries, total, grouped = found.entries, found.total, found.entries[:GROUPED]
-    if request.source or request.subject:
-        entries = [
-            entry
-            for entry in grouped
-            if request.source in (None, entry.source) and request.subject in (None, entry.subject)
-        ]
-        total = len(entries)
-    entries = entries[request.offset : request.offset + request.limit]
-    sought = found.correction if found.correction and found.is_corrected else request.text
-    highlighter = highlighter_for(sought, library)
-    documents = library.documents.get([entry.number for entry in entries], _SNIPPET_SOURCE)
-    return Results(
-        query=request.text,
-        hits=tuple(
-            _hit(entry, documents[entry.number], highlighter, found.reasons(entry))
-            for entry in entries
-            if entry.number in documents
-        ),
-        total=total,
-        correction=found.correction,
-        is_corrected=found.is_corrected,
-        sources=groups(entry.source for entry in grouped),
-        subjects=groups(entry.subject for entry in grouped),
-        related=tuple(found.related),
-        profession=request.profession,
-        notes=tuple(found.notes),
-    )
+def release(folder: Path) -> None:
+    """Drop the collection's engine, and so its loaded index."""
+    with _engines_lock:
+        _engines.pop(folder.absolute(), None)
 
 
-def highlighter_for(text: str, library: Library) -> Highlighter:
-    query = parse(text)
-    words = library.matcher(query).telling_words()
-    forms = library.snapshot.vocabulary.forms
-    names = {name: name for name in joined_names(query.text)}
-    return Highlighter({form: word for word in words for form in forms(word)} | names)
-
-
-def _hit(
-    entry: Entry, document: IndexDocument, highlighter: Highlighter, reasons: tuple[str, ...]
-) -> Hit:
-    # A text that opens with its title would show it twice.
-    body = document.text.removeprefix(f"{document.title}\n")
-    snippet = highlighter.snippet(body)
-    return Hit(
-        url=document.url,
-        title=one_line(document.title),
-        snippet=snippet.text,
-        score=entry.score,
-        highlights=snippet.highlights,
-        kind=document.kind,
-        id=document.id,
-        parent=None if document.kind == "page" else document.parent,
-        author=document.author,
-        date=document.date,
-        source=entry.source,
-        subject=entry.subject,
-        duplicates=tuple(entry.duplicates),
-        reasons=reasons,
-    )
-
-
-def groups(labels: Iterable[str | None]) -> tuple[Group, ...]:
-    counts = Counter(label for label in labels if label)
-    return tuple(Group(label, n, n / counts.total()) for label, n in counts.most_common())
+def cache_key(request: SearchRequest, searcher: Searcher) -> str:
+    """A digest of all that a hit list depends on, except the query."""
+    options = request.depth, request.profession, request.clicks, request.exact
+    index = searcher.index
+    state = __version__, index.changes, hash(index.hidden), searcher.features.version
+    return xxh3_128_hexdigest(repr((options, state)).encode())

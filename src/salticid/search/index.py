@@ -1,19 +1,31 @@
 """The index of words. It holds nothing that the collection does not, so it can be rebuilt."""
 
 import errno
+import math
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
+import Stemmer
 import tantivy
 
-from salticid.search.documents import FILES, KINDS, IndexDocument
-from salticid.search.syntax import day_number
-from salticid.search.words import analyzer, spaced
+from salticid.crawlers import registry
+from salticid.crawlers.kind import HiddenDocuments
+from salticid.search.analysis import analyzer, is_unspaced, pretokenize
+from salticid.search.documents import FILES, KINDS, IndexDocument, number_of
+from salticid.search.query import day_number
+from salticid.store.folder import Store
+from salticid.store.queries import numbers
 
+_MOST_FORMS = 8
+_MOST_LANGUAGES = 4
+_WORDS_SCANNED = 3000
+_CACHED_WORDS = 20_000
+_SHORTEST_STEMMED = 3
 FOLDER = "index"
 ANALYZER = "words"
 
@@ -21,6 +33,86 @@ ANALYZER = "words"
 _WORDS = "words-2"
 _PATH_STEPS = 4
 _ENDING = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|txt|md)$")
+
+
+class Vocabulary:
+    """Belongs to one state of the index, and to one thread at a time."""
+
+    def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
+        self._searcher = searcher
+        self._schema = schema
+        self.size = searcher.num_docs
+        languages = [code for code, _ in searcher.terms_with_prefix("language", "")]
+        self._stemmers = {code: each for code in languages if (each := _stemmer(code))}
+        self._english = Stemmer.Stemmer("english")
+        self._forms: dict[str, dict[str, int]] = {}
+
+    def count(self, word: str, field: str = "text") -> int:
+        """The documents that hold just this form."""
+        return self._searcher.doc_freq(field, word)
+
+    def starting_with(self, prefix: str, limit: int, field: str = "text") -> dict[str, int]:
+        """The commonest first, with their counts."""
+        return dict(self._searcher.terms_with_prefix(field, prefix, limit=limit))
+
+    def forms(self, word: str) -> dict[str, int]:
+        """The word itself and those that share its stem, each with its count."""
+        if word not in self._forms:
+            if len(self._forms) > _CACHED_WORDS:
+                self._forms.clear()
+            others: dict[str, int] = {}
+            if len(word) >= _SHORTEST_STEMMED and word.isalpha() and not is_unspaced(word):
+                for stemmer in self._stemmers_for(word):
+                    others |= self._sharing_stem(word, stemmer)
+            commonest = sorted(others.items(), key=lambda form: -form[1])[:_MOST_FORMS]
+            self._forms[word] = {word: self.count(word), **dict(commonest)}
+        return self._forms[word]
+
+    def spread(self, word: str) -> float:
+        """About how many documents hold any form of the word. Forms tend to stand together."""
+        counts = self.forms(word).values()
+        return min(self.size, (max(counts) + sum(counts)) / 2)
+
+    def rarity(self, count: float) -> float:
+        """BM25's inverse document frequency. A count includes replaced documents for a while."""
+        return math.log(1 + (max(self.size - count, 0) + 0.5) / (count + 0.5))
+
+    def is_found(self, word: str) -> bool:
+        fields = ("title", "url", "author")
+        return self.spread(word) > 0 or any(self.count(word, field) for field in fields)
+
+    def _stemmers_for(self, word: str) -> list[Stemmer.Stemmer]:
+        """Those of the languages in which the word is mostly found."""
+        if len(self._stemmers) < 2:
+            return [*self._stemmers.values()] or [self._english]
+        holds_word = tantivy.Query.term_query(self._schema, "text", word, "basic")
+        counts = self._searcher.terms_with_prefix("language", "", filter_query=holds_word)
+        codes = [code for code, count in counts if 5 * count >= counts[0][1]] or self._stemmers
+        stemmers = [self._stemmers[code] for code in codes if code in self._stemmers]
+        return stemmers[:_MOST_LANGUAGES] or [self._english]
+
+    def _sharing_stem(self, word: str, stemmer: Stemmer.Stemmer) -> dict[str, int]:
+        stem = stemmer.stemWord(word)
+        pairs = zip(word, "".join(analyzer().analyze(stem)), strict=False)
+        prefix = "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        # Stemmers change a last letter: "fly" becomes "fli", and "chevaux" becomes "cheval".
+        if len(prefix) > 4 or (len(prefix) > 2 and prefix[-1] in "eiy"):
+            prefix = prefix[:-1]
+        if len(prefix) < 2:
+            return {}
+        counts = self.starting_with(prefix, _WORDS_SCANNED, "title")
+        counts = dict.fromkeys(counts, 1) | self.starting_with(prefix, _WORDS_SCANNED)
+        stems = stemmer.stemWords(list(counts))
+        return {
+            form: counts[form] for form, each in zip(counts, stems, strict=True) if each == stem
+        }
+
+
+def _stemmer(language: str) -> Stemmer.Stemmer | None:
+    try:
+        return Stemmer.Stemmer(language, 0)
+    except KeyError:
+        return None
 
 
 class DamagedIndexError(Exception):
@@ -34,7 +126,7 @@ def words_path(folder: Path) -> Path:
 def open_index(path: Path) -> tantivy.Index | None:
     """None if it is missing or damaged."""
     try:
-        with damage_noticed():
+        with as_damage_errors():
             index = tantivy.Index.open(str(path))
             index.config_reader("manual")
     except DamagedIndexError:
@@ -65,17 +157,17 @@ def words_schema() -> tantivy.Schema:
     return schema.build()
 
 
-def entry_for(document: IndexDocument) -> tantivy.Document:
+def index_entry(document: IndexDocument) -> tantivy.Document:
     entry = tantivy.Document()
     entry.add_integer("number", document.number)
     entry.add_integer("change", document.change)
     if day := day_number(document.date):
         entry.add_integer("day", day)
-    entry.add_text("title", spaced(document.title))
-    entry.add_text("text", spaced(document.text))
-    entry.add_text("url", spaced(url_words(document.url)))
+    entry.add_text("title", pretokenize(document.title))
+    entry.add_text("text", pretokenize(document.text))
+    entry.add_text("url", pretokenize(url_words(document.url)))
     if document.author:
-        entry.add_text("author", spaced(document.author))
+        entry.add_text("author", pretokenize(document.author))
     if document.language:
         entry.add_text("language", document.language)
     is_pdf = document.url.lower().endswith(".pdf")
@@ -112,7 +204,7 @@ def changed_after(index: tantivy.Index, kind: str, change: int) -> tantivy.Query
 
 
 @contextmanager
-def damage_noticed() -> Iterator[None]:
+def as_damage_errors() -> Iterator[None]:
     """Given a damaged file, tantivy raises ValueError, or panics: a BaseException of no module."""
     try:
         yield
@@ -143,3 +235,45 @@ def _sites(url: str) -> set[str]:
     sites = {host, *(".".join(labels[start:]) for start in range(len(labels)))}
     depths = {*range(1, _PATH_STEPS + 1), len(steps)}
     return sites | {"/".join([host, *steps[:depth]]).rstrip("/") for depth in depths}
+
+
+Stamp = tuple[int, int, int] | None
+
+
+class IndexReader:
+    def __init__(self, store: Store) -> None:
+        folder = store.folder
+        self._commit_file = words_path(folder) / "meta.json"
+        self._state = self._state_of(store)
+        index = open_index(words_path(folder))
+        if index is None:
+            raise DamagedIndexError("it is missing or cannot be opened")
+        self.schema = index.schema
+        self.searcher = index.searcher()
+        self.changes = last_changes(index)
+        gone = numbers(store.db, "SELECT id FROM pages WHERE gone_at IS NOT NULL")
+        hidden = [HiddenDocuments("page", gone), *registry.hidden_documents(store)]
+        self.hidden = _numbers(each for each in hidden if each.always)
+        self.hidden_by_default = _numbers(each for each in hidden if not each.always)
+        self.hidden_query = tantivy.Query.term_set_query(self.schema, "number", [*self.hidden])
+        self.vocabulary = Vocabulary(self.searcher, self.schema)
+
+    def is_current(self, store: Store) -> bool:
+        return self._state_of(store) == self._state
+
+    def _state_of(self, store: Store) -> object:
+        # A run may find documents gone, and that leaves the index as it is.
+        return file_stamp(self._commit_file), store.runs.last()
+
+
+def _numbers(groups: Iterable[HiddenDocuments]) -> frozenset[int]:
+    return frozenset(number_of(group.kind, row) for group in groups for row in group.ids)
+
+
+def file_stamp(path: Path) -> Stamp:
+    """What changes whenever the file is written or replaced."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_ino, facts.st_mtime_ns, facts.st_size

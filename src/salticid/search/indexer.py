@@ -14,11 +14,11 @@ from salticid.search.documents import KINDS, Documents
 from salticid.search.index import (
     FOLDER,
     DamagedIndexError,
+    as_damage_errors,
     as_disk_errors,
     changed_after,
     create_index,
-    damage_noticed,
-    entry_for,
+    index_entry,
     last_changes,
     open_index,
     words_path,
@@ -84,7 +84,7 @@ class Indexer:
                 change = self._changes.get(kind, 0)
                 for document in self._documents.changed_since(kind, change, limit=most):
                     self._writer.delete_documents_by_term("number", document.number)
-                    self._writer.add_document(entry_for(document))
+                    self._writer.add_document(index_entry(document))
                     self._changes[kind] = document.change
                     self._uncommitted = True
                     self.added += 1
@@ -114,6 +114,6 @@ def count_pending(store: Store) -> int:
 
 def _open(folder: Path) -> tuple[tantivy.Index | None, dict[str, int]]:
     if index := open_index(words_path(folder)):
-        with suppress(DamagedIndexError), damage_noticed():
+        with suppress(DamagedIndexError), as_damage_errors():
             return index, last_changes(index)
     return None, {}

@@ -1,10 +1,17 @@
 """The crawler of a live search. Its queue lasts one run; the pages that it opens stay."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from threading import Event
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import Stemmer
 
 from salticid.core.crawl import Candidate, Source
 from salticid.core.page import Link
@@ -17,22 +24,156 @@ from salticid.engine.provider_search import ProviderResults, ProviderSearch
 from salticid.engine.request import Request
 from salticid.engine.scope import Scope, site_name
 from salticid.engine.scorer import Scorer
-from salticid.search.leads import Fitter, Lead, SettledKeys, describe
+from salticid.ml.vectors import Floats
+from salticid.search.analysis import words_of
+from salticid.search.documents import source_of
+from salticid.search.embeddings import Embedder
+from salticid.search.index import url_words
+from salticid.search.query import Query
 from salticid.store.folder import Store
 from salticid.store.urls import State
 
+_WORDS_SHARE = 0.55
+_FIELD_BOOST = 0.6
+_WORDS_SOUGHT = 4
+_LINKS_WEIGHED = 3000
+_SCAN_SECONDS = 1.0
+_ROWS_AT_ONCE = 2000
 COMMAND = "live"
 _FIRST_LEADS = 50
 _PROVIDER_RESULTS = 20
 _PATIENCE = 0.1
 
-PROMISING = 0.25
+_MIN_SCORE = 0.25
 
 _PAGE_LENGTH = 2000
 _LINKS_READ = 500
 _LINKS_TAKEN = 10
 _OWN_SHARE, _CONTEXT_SHARE, _PAGE_SHARE = 0.7, 0.15, 0.15
 _AT_ONCE = 4
+
+
+class ScoredLink(NamedTuple):
+    """A link that may answer the query."""
+
+    link: Link
+    fit: float
+    parent: int | None = None
+    """The key of a page that holds it. A provider's result has none."""
+
+
+class FinishedUrls:
+    """The keys of the pages that need no request: stored, redirected or failed."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def __contains__(self, key: object) -> bool:
+        query = (
+            "SELECT 1 FROM pages WHERE key = :key UNION ALL"
+            " SELECT 1 FROM urls WHERE key = :key AND state IN ('fetched', 'redirected', 'failed')"
+        )
+        return self._db.execute(query, {"key": key}).fetchone() is not None
+
+
+class LinkMatcher:
+    """Says how well short texts fit a query, without an index."""
+
+    def __init__(self, query: Query, embedder: Embedder, field: Floats | None) -> None:
+        self.text = query.text
+        self._query = query
+        self._table = embedder.table
+        self._stemmer = Stemmer.Stemmer("english")
+        self._weights = {self._stemmer.stemWord(w): embedder.weight(w) for w in query.words}
+        self._sense = embedder.table.encode([query.text])[0]
+        self._field = field
+
+    def __call__(self, texts: Sequence[str]) -> list[float]:
+        vectors = self._table.encode(texts)
+        held = np.array([self._share_of_words(text) for text in texts], np.float32)
+        fits = _WORDS_SHARE * held + (1 - _WORDS_SHARE) * np.maximum(vectors @ self._sense, 0)
+        if self._field is not None:
+            fits *= 1 + _FIELD_BOOST * np.maximum(vectors @ self._field, 0)
+        return list(map(float, fits))
+
+    def leads(self, links: Iterable[tuple[Link, int | None]]) -> list[ScoredLink]:
+        """The best first, each URL once. Links that the query's conditions rule out are dropped."""
+        allowed = [(link, parent) for link, parent in links if self._allows(link)]
+        fits = self([f"{_describe(link)} {link.context}" for link, _ in allowed])
+        leads = [
+            ScoredLink(link, fit, parent) for (link, parent), fit in zip(allowed, fits, strict=True)
+        ]
+        firsts: dict[int, ScoredLink] = {}
+        for lead in sorted(leads, key=lambda lead: -lead.fit):
+            firsts.setdefault(url_key(lead.link.url), lead)
+        return list(firsts.values())
+
+    def known_leads(self, db: sqlite3.Connection) -> list[ScoredLink]:
+        """Among the links that the collection has met and not fetched."""
+        stems = sorted(self._weights, key=lambda stem: -self._weights[stem])[:_WORDS_SOUGHT]
+        # A stem may end in a letter that the word lacks: "fli" for "fly".
+        roots = [stem.removesuffix("i") or stem for stem in stems if self._weights[stem] > 0.5]
+        if not roots:
+            return []
+        stored = FinishedUrls(db)
+        found = chain(_queued_links(db, roots), _links_on_pages(db, roots))
+        firsts = {(link.url, link.text): (link, parent) for link, parent in found}
+        unfetched = (pair for pair in firsts.values() if url_key(pair[0].url) not in stored)
+        return self.leads(islice(unfetched, _LINKS_WEIGHED))
+
+    def _share_of_words(self, text: str) -> float:
+        stems = set(self._stemmer.stemWords(words_of(text)))
+        held = sum(weight for stem, weight in self._weights.items() if stem in stems)
+        return held / (sum(self._weights.values()) or 1)
+
+    def _allows(self, link: Link) -> bool:
+        host, sites = source_of(link.url), []
+        for condition in self._query.conditions:
+            if condition.name == "site":
+                name = condition.value.partition("/")[0].rsplit(":", 1)[0]
+                is_met = f".{host}".endswith(f".{name}")
+                sites += [] if condition.is_negated else [is_met]
+            else:
+                phrase, words = (" ".join(words_of(t)) for t in (condition.value, _describe(link)))
+                is_met = condition.name == "phrase" and f" {phrase} " in f" {words} "
+            if is_met and condition.is_negated:
+                return False
+        return any(sites) or not sites
+
+
+def _describe(link: Link) -> str:
+    return f"{link.text} {url_words(link.url).partition('/')[2]}"
+
+
+def _queued_links(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:
+    """Sitemaps list URLs that no page links to."""
+    select = "SELECT url, anchor, parent FROM urls NOT INDEXED"
+    condition = "state = 'queued' AND form_data IS NULL AND source IN ('sitemap', 'link')"
+    rows = _scan(db, select, "urls", condition, "url || ' ' || anchor", roots)
+    return ((Link(url, anchor), parent) for url, anchor, parent in rows)
+
+
+def _links_on_pages(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:
+    select = "SELECT links, (SELECT key FROM pages WHERE id = page) FROM links"
+    for links, key in _scan(db, select, "links", "1", "links", roots):
+        for url, text in msgspec.json.decode(links):
+            described = f"{url} {text}".lower()
+            if any(root in described for root in roots):
+                yield Link(url, text), key
+
+
+def _scan(
+    db: sqlite3.Connection, select: str, table: str, condition: str, text: str, roots: list[str]
+) -> Iterator[sqlite3.Row]:
+    """The rows whose text holds a root, the newest first, for as long as a reader would wait."""
+    deadline = time.monotonic() + _SCAN_SECONDS
+    holds = " OR ".join(f"{text} LIKE ?" for _ in roots)
+    query = f"{select} WHERE rowid > ? AND rowid <= ? AND {condition} AND ({holds})"
+    (last,) = db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()
+    for end in range(last, 0, -_ROWS_AT_ONCE):
+        yield from db.execute(query, (end - _ROWS_AT_ONCE, end, *(f"%{root}%" for root in roots)))
+        if time.monotonic() > deadline:
+            break
 
 
 class _FewAtOnce(Scorer):
@@ -44,11 +185,11 @@ class _FewAtOnce(Scorer):
 class LiveSpec:
     """One live search: its query, and where to report the links that fit it."""
 
-    fitter: Fitter
+    fitter: LinkMatcher
     provider: str | None
     has_hits: bool
     """Whether the collection answers the query already."""
-    on_leads: Callable[[list[Lead]], None]
+    on_leads: Callable[[list[ScoredLink]], None]
     stop: Event
 
 
@@ -71,7 +212,7 @@ class LiveCrawler(Crawler):
     def on_setup(self, store: Store, settings: Settings) -> None:
         self._provider = ProviderSearch(self._spec.provider, settings.http_settings)
         _forget(store, "queued", "skipped")
-        self._stored = SettledKeys(store.db)
+        self._stored = FinishedUrls(store.db)
 
     def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
         """A private host is open only if the user gave it to an earlier crawl."""
@@ -82,7 +223,7 @@ class LiveCrawler(Crawler):
     def on_open(self) -> None:
         spec = self._spec
         leads = spec.fitter.known_leads(self.context.store.db)
-        taken = self._take([lead for lead in leads if lead.fit >= PROMISING])
+        taken = self._take([lead for lead in leads if lead.fit >= _MIN_SCORE])
         if spec.fitter.text and (spec.provider or not (taken or spec.has_hits)):
             question = self._provider.seeds(spec.fitter.text, limit=_PROVIDER_RESULTS)
             self._asking = asyncio.create_task(question)
@@ -92,7 +233,7 @@ class LiveCrawler(Crawler):
         links = [] if page.nofollow else [link for link in page.links if not link.nofollow]
         links = links[:_LINKS_READ]
         (page_fit,) = fit([f"{page.title}. {page.text[:_PAGE_LENGTH]}"])
-        own_fits = fit([describe(link) for link in links])
+        own_fits = fit([_describe(link) for link in links])
         context_fits = fit([link.context for link in links])
         scores = [
             _OWN_SHARE * own + link.in_main * (_CONTEXT_SHARE * around + _PAGE_SHARE * page_fit)
@@ -100,7 +241,7 @@ class LiveCrawler(Crawler):
         ]
         best = sorted(zip(scores, links, strict=True), key=lambda pair: -pair[0])
         for score, link in best[:_LINKS_TAKEN]:
-            if score >= PROMISING and self._raise_priority(link.url, score):
+            if score >= _MIN_SCORE and self._raise_priority(link.url, score):
                 yield Request(link.url, priority=score, anchor=link.text)
 
     async def on_turn(self, is_idle: bool) -> None:
@@ -141,12 +282,12 @@ class LiveCrawler(Crawler):
     def _is_over(self) -> bool:
         return self._spec.stop.is_set() or self.context.stats.out_of_time
 
-    def _take(self, leads: list[Lead]) -> list[Lead]:
+    def _take(self, leads: list[ScoredLink]) -> list[ScoredLink]:
         """Show and queue the best of those that the scope allows."""
         taken = list(islice(filter(self._is_in_scope, leads), _FIRST_LEADS))
         for link, fit, parent in taken:
             source: Source = "provider" if parent is None else "link"
-            priority = max(fit, PROMISING)
+            priority = max(fit, _MIN_SCORE)
             if self._raise_priority(link.url, priority):
                 self.context.enqueue(
                     Request(
@@ -156,7 +297,7 @@ class LiveCrawler(Crawler):
         self._spec.on_leads(taken)
         return taken
 
-    def _is_in_scope(self, lead: Lead) -> bool:
+    def _is_in_scope(self, lead: ScoredLink) -> bool:
         return not self.context.scope.refusal(Candidate(url_key(lead.link.url), lead.link.url))
 
 

@@ -1,6 +1,7 @@
 """Finding and scoring documents by a query's words, within its conditions."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,15 +10,87 @@ import tantivy
 from tantivy import Occur
 from tantivy import Query as Clause
 
-from salticid.search.clauses import Clauses, any_of
-from salticid.search.snapshot import Snapshot
-from salticid.search.syntax import Query, joined_names, unspaced_runs
-from salticid.search.words import is_unspaced
+from salticid.search.analysis import is_unspaced, words_of
+from salticid.search.index import IndexReader
+from salticid.search.query import Condition, Query, joined_names, unspaced_runs
 
+_FURTHER_FORMS = 0.3
+"""What a word's further forms in a document count for, beside the one that scores best."""
+_OTHER_FORM = 0.9
+_CHARACTER = 0.2
 _FIELDS = {"text": 1.0, "title": 0.6, "url": 0.1, "author": 0.3}
 _WHOLE_NAME = 3.0
 _NEIGHBOURS = 0.15
 _FAINT, _PLAIN = 0.35, 0.55
+
+
+class _ClauseBuilder:
+    def __init__(self, index: IndexReader) -> None:
+        self._schema = index.schema
+        self._vocabulary = index.vocabulary
+
+    def word(self, word: str, field: str) -> Clause:
+        """Any form of the word. Each is as rare as all together, as if they had been stemmed."""
+        vocabulary = self._vocabulary
+        rarity = vocabulary.rarity(vocabulary.spread(word))
+        forms = [
+            Clause.boost_query(
+                Clause.term_query(self._schema, field, form, "freq"),
+                rarity / vocabulary.rarity(count) * (1 if form == word else _OTHER_FORM),
+            )
+            for form in vocabulary.forms(word)
+            if (count := vocabulary.count(form, field))
+        ]
+        return Clause.disjunction_max_query(forms, _FURTHER_FORMS)
+
+    def run(self, characters: list[str], field: str) -> Clause:
+        """Most Chinese and Japanese words have two characters, so pairs stand in for words."""
+        singles = [self.phrase([each], field) for each in characters]
+        pairs = [self.phrase(pair, field) for pair in pairwise(characters)] or singles
+        # Only in a longer run may a single character be a word.
+        features = [self.phrase(characters, field), *singles] if len(characters) > 2 else []
+        return Clause.boolean_query(
+            [
+                (Occur.Must, Clause.boost_query(_any_of(pairs), 0.5)),
+                *((Occur.Should, Clause.boost_query(each, _CHARACTER)) for each in features),
+            ]
+        )
+
+    def conditions(self, query: Query) -> list[tuple[Occur, Clause]]:
+        clauses = []
+        alternatives = defaultdict(list)
+        for condition in query.conditions:
+            clause = self._condition(condition)
+            if condition.is_negated:
+                clauses.append((Occur.MustNot, clause))
+            else:
+                # Two sites are alternatives, while two phrases or dates must both hold.
+                is_alone = condition.name in ("phrase", "date")
+                alternatives[condition if is_alone else condition.name].append(clause)
+        wanted = (Clause.const_score_query(_any_of(each), 0) for each in alternatives.values())
+        return [*((Occur.Must, clause) for clause in wanted), *clauses]
+
+    def _condition(self, condition: Condition) -> Clause:
+        if condition.name == "date":
+            first, last = condition.days
+            return Clause.range_query(self._schema, "day", tantivy.FieldType.Integer, first, last)
+        if condition.name in ("site", "kind"):
+            return Clause.term_query(self._schema, condition.name, condition.value, "basic")
+        words = words_of(condition.value)
+        if condition.name == "author":
+            return self.phrase(words, "author")
+        if condition.is_negated and len(words) == 1:
+            return _any_of(self.word(words[0], field) for field in ("text", "title"))
+        return _any_of(self.phrase(words, field) for field in ("text", "title"))
+
+    def phrase(self, words: Sequence[str], field: str) -> Clause:
+        if len(words) == 1:
+            return Clause.term_query(self._schema, field, words[0], "freq")
+        return Clause.phrase_query(self._schema, field, list(words))
+
+
+def _any_of(clauses: Iterable[Clause]) -> Clause:
+    return Clause.boolean_query([(Occur.Should, clause) for clause in clauses])
 
 
 class Match(NamedTuple):
@@ -29,18 +102,18 @@ class Match(NamedTuple):
 class Matcher:
     """`weights` holds each word of the query, and how much it says, from 0 to 1."""
 
-    def __init__(self, snapshot: Snapshot, query: Query, weights: dict[str, float]) -> None:
-        self._schema = snapshot.schema
-        self._searcher = snapshot.searcher
-        self._vocabulary = snapshot.vocabulary
+    def __init__(self, index: IndexReader, query: Query, weights: dict[str, float]) -> None:
+        self._schema = index.schema
+        self._searcher = index.searcher
+        self._vocabulary = index.vocabulary
         self._query = query
         self.weights = weights
-        self._clauses = Clauses(snapshot)
+        self._clauses = _ClauseBuilder(index)
         self._conditions = self._clauses.conditions(query)
-        if snapshot.withheld:
-            self._conditions.append((Occur.MustNot, snapshot.is_withheld))
+        if index.hidden:
+            self._conditions.append((Occur.MustNot, index.hidden_query))
 
-    def telling_words(self) -> list[str]:
+    def content_words(self) -> list[str]:
         """Words that say next to nothing are left out, unless there are no others."""
         floor = _FAINT * max(self.weights.values(), default=0)
         return [word for word, weight in self.weights.items() if weight >= floor]
@@ -52,20 +125,20 @@ class Matcher:
             return Clause.term_query(schema, "anchors", word, "freq")
 
         clauses = [
-            Clause.boost_query(any_of(map(term, self._vocabulary.forms(word))), self.weights[word])
-            for word in self.telling_words()
+            Clause.boost_query(_any_of(map(term, self._vocabulary.forms(word))), self.weights[word])
+            for word in self.content_words()
             if not is_unspaced(word)
         ]
         for run in unspaced_runs(self._query.text):
             clauses.append(Clause.boolean_query([(Occur.Must, term(each)) for each in run]))
-        return any_of(clauses)
+        return _any_of(clauses)
 
     def best(self, count: int) -> tuple[list[int], int]:
         """The numbers of the best matches, and how many match in all."""
         if not (self.weights or self._query.conditions):
             return [], 0
         # With no words to rank by, the newest come first.
-        sought = any_of(self._finding) if self.weights else Clause.all_query()
+        sought = _any_of(self._finding) if self.weights else Clause.all_query()
         found = self._searcher.search(
             Clause.boolean_query([(Occur.Must, sought), *self._conditions]),
             min(count, self._searcher.num_docs + 1),
@@ -105,7 +178,7 @@ class Matcher:
             Clause.boost_query(self._clauses.phrase([w], "text"), 1 / rarity(spread(w)))
             for w in words
         )
-        return self._matches(any_of(uses), count)
+        return self._matches(_any_of(uses), count)
 
     def everything(self) -> list[Match]:
         return self._matches(Clause.all_query(), self._searcher.num_docs + 1)
@@ -124,7 +197,7 @@ class Matcher:
     def _finding(self) -> list[Clause]:
         clauses = [
             Clause.boost_query(self._clauses.word(word, field), self.weights[word] * boost)
-            for word in self.telling_words()
+            for word in self.content_words()
             if not is_unspaced(word)
             for field, boost in _FIELDS.items()
         ]

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from salticid.ml.vectors import Floats, unit
-from salticid.search.library import Library
+from salticid.search.analysis import is_unspaced, main_title, words_of
 from salticid.search.matching import Match, Matcher
-from salticid.search.profession import Field
-from salticid.search.syntax import Query
-from salticid.search.words import is_unspaced, title_proper, words_of
+from salticid.search.professions import ProfessionModel
+from salticid.search.query import Query
+from salticid.search.searcher import Searcher
 
 # The words' BM25 score counts from 0 to 1. The other signals are weighed against it.
 _MEANING = 1.2
@@ -40,10 +40,10 @@ _NAME_SAMPLE = 3000
 
 
 @dataclass
-class Profile:
+class UserProfile:
     """What is known of the reader."""
 
-    field: Field | None = None
+    field: ProfessionModel | None = None
     interests: Floats | None = None
     """The vectors of what they opened."""
     opened: frozenset[int] = frozenset()
@@ -59,35 +59,35 @@ class Ranking(NamedTuple):
     total: int
 
 
-def rank(query: Query, profile: Profile, library: Library, depth: int) -> Ranking:
-    matcher = library.matcher(query)
-    sense = library.embed([query.text])[0]
+def rank(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> Ranking:
+    matcher = searcher.matcher(query)
+    sense = searcher.embed([query.text])[0]
     titled = matcher.titled(_LEADERS)
-    anchors = library.knowledge.by_anchors(matcher, _CANDIDATES)
+    anchors = searcher.features.by_anchors(matcher, _CANDIDATES)
     nominated = [*titled, *profile.opened, *islice(anchors, _NOMINATED)]
-    matches, total = _candidates(matcher, sense, profile, library, depth, nominated)
-    vectors = library.vectors(matches)
+    matches, total = _candidates(matcher, sense, profile, searcher, depth, nominated)
+    vectors = searcher.vectors(matches)
     scores = np.array([match.score for match in matches], np.float32)
     meaning = np.maximum(vectors @ sense, 0)
     # Vectors of nonsense are alike too, so only real words may find a page by meaning alone.
-    by_meaning = (meaning >= _SAME_MEANING) & all(map(library.language.is_real, query.words))
+    by_meaning = (meaning >= _SAME_MEANING) & all(map(searcher.embedder.is_known_word, query.words))
     numbers = [match.number for match in matches]
     named = np.array([anchors.get(number, 0) for number in numbers], np.float32)
     rows = np.flatnonzero((scores > 0) | (named > 0) | by_meaning | (not matcher.weights))
     total += int((scores[rows] == 0).sum()) if matcher.weights else 0
     numbers, vectors = [numbers[row] for row in rows], vectors[rows]
 
-    authority = [library.knowledge.authority.get(number, 0) for number in numbers]
+    authority = [searcher.features.authority.get(number, 0) for number in numbers]
     signals = {
         "words": _scaled(scores[rows]),
         "meaning": _MEANING * meaning[rows],
         "anchors": _ANCHORS * _scaled(named[rows]),
         "authority": _AUTHORITY * np.array(authority, np.float32),
     }
-    vagueness = _vagueness(query, library)
+    vagueness = _vagueness(query, searcher)
     signals |= _personal(profile, numbers, vectors, vagueness)
     if matcher.weights and numbers:
-        signals["title"] = _title_signal(query, titled, numbers, signals, library)
+        signals["title"] = _title_signal(query, titled, numbers, signals, searcher)
         signals["company"] = _company(_sum(signals), vectors, 1 - vagueness / 2)
     order = np.argsort(-_sum(signals), kind="stable")
     signals = {name: values[order] for name, values in signals.items()}
@@ -97,29 +97,29 @@ def rank(query: Query, profile: Profile, library: Library, depth: int) -> Rankin
 def _candidates(
     matcher: Matcher,
     sense: Floats,
-    profile: Profile,
-    library: Library,
+    profile: UserProfile,
+    searcher: Searcher,
     depth: int,
     nominated: list[int],
 ) -> tuple[list[Match], int]:
     numbers, total = matcher.best(max(_CANDIDATES, 2 * depth))
     if matcher.weights:
         numbers += nominated
-        numbers += library.knowledge.vectors.nearest(sense, _NOMINATED, _RELATED)[0]
+        numbers += searcher.features.vectors.nearest(sense, _NOMINATED, _RELATED)[0]
         if profile.field and total > _CANDIDATES:
             numbers += profile.field.members
     places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
     return sorted(matcher.score(list(places)), key=lambda match: places[match.number]), total
 
 
-def _vagueness(query: Query, library: Library) -> float:
+def _vagueness(query: Query, searcher: Searcher) -> float:
     """1 for a word such as "class". A query that settles its own sense needs no help."""
-    said = sum(library.language.specificity(word) for word in set(query.words))
+    said = sum(searcher.embedder.specificity(word) for word in set(query.words))
     return (_VAGUE / max(said, _VAGUE)) ** 3
 
 
 def _personal(
-    profile: Profile, numbers: list[int], vectors: Floats, vagueness: float
+    profile: UserProfile, numbers: list[int], vectors: Floats, vagueness: float
 ) -> dict[str, Floats]:
     signals = {}
     if profile.field:
@@ -140,29 +140,29 @@ def _title_signal(
     titled: list[int],
     numbers: list[int],
     signals: dict[str, Floats],
-    library: Library,
+    searcher: Searcher,
 ) -> Floats:
     """A page whose title is the query comes first, unless the reader may mean something else."""
     signal = np.zeros(len(numbers), np.float32)
-    found = library.documents.get(set(titled).intersection(numbers), _NAME_SAMPLE)
+    found = searcher.documents.get(set(titled).intersection(numbers), _NAME_SAMPLE)
     personal = signals.get("profession", signal) + signals.get("interests", signal)
     # "Mercury (element)" is a rival of "Mercury", but a page that mentions Denmark is none.
     rival = max((personal[numbers.index(number)] for number in found), default=0)
     lead = personal.max() - rival
     for number, document in found.items():
-        if query.words in map(words_of, (document.title, title_proper(document.title))):
-            is_name = _is_name(query, document.text, library)
+        if query.words in map(words_of, (document.title, main_title(document.title))):
+            is_name = _is_name(query, document.text, searcher)
             signal[numbers.index(number)] = _TITLE + (lead if is_name else 0)
     return signal
 
 
-def _is_name(query: Query, text: str, library: Library) -> bool:
+def _is_name(query: Query, text: str, searcher: Searcher) -> bool:
     """Several words, a technical term, or a word that its own page always capitalises."""
     word, *more = query.words
     if more and not is_unspaced(word):
         return True
     is_capitalised = word not in text and text.count(word.title()) > 1
-    return is_capitalised or library.language.specificity(word) > _VAGUE
+    return is_capitalised or searcher.embedder.specificity(word) > _VAGUE
 
 
 def _company(scores: Floats, vectors: Floats, strength: float) -> Floats:

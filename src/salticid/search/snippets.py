@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from salticid.core.text import one_line
-from salticid.search.words import BY_CHARACTER, as_written, is_unspaced, words_of
+from salticid.search.analysis import BY_CHARACTER, as_written, is_unspaced, words_of
 
 LENGTH = 220
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from salticid.search.syntax import Query
-from salticid.search.vocabulary import Vocabulary
-from salticid.search.words import is_unspaced, words_of, written_words
+from salticid.search.analysis import is_unspaced, word_matches, words_of
+from salticid.search.index import Vocabulary
+from salticid.search.query import Query
 
 _SHORTEST = 4
 _SHORTEST_FOR_TWO_EDITS = 7
@@ -25,12 +25,12 @@ class Correction(NamedTuple):
 
 
 def correct(
-    query: Query, vocabulary: Vocabulary, is_real: Callable[[str], bool]
+    query: Query, vocabulary: Vocabulary, is_known_word: Callable[[str], bool]
 ) -> Correction | None:
     """Operators and what stands in quotes are left as they are."""
     text, is_sure = query.typed, False
     for start, end, word in reversed(list(_doubtful(query, vocabulary))[:_MOST_MENDED]):
-        is_found, is_known = vocabulary.is_found(word), is_real(word)
+        is_found, is_known = vocabulary.is_found(word), is_known_word(word)
         if is_found and is_known:
             continue
         least = _TIMES_COMMONER * max(vocabulary.spread(word), 1) if is_found or is_known else 1
@@ -42,7 +42,7 @@ def correct(
 
 def _doubtful(query: Query, vocabulary: Vocabulary) -> Iterator[tuple[int, int, str]]:
     for start, end in query.loose:
-        for written in written_words(query.typed[start:end]):
+        for written in word_matches(query.typed[start:end]):
             word = "".join(words_of(written[0]))
             is_plain = len(word) >= _SHORTEST and word.isalpha() and not is_unspaced(word)
             if is_plain and vocabulary.count(word) <= _RARE:

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salticid.ml.vectors import Floats, unit
+from salticid.search.analysis import is_keyword, quick_tokens
 from salticid.search.documents import IndexDocument
-from salticid.search.meaning import Language
-from salticid.search.words import is_key_word, rough_words
+from salticid.search.embeddings import Embedder
 
 OTHER = "Other"
 TEXT_LENGTH = 240
@@ -37,11 +37,11 @@ class Subject(NamedTuple):
 
 
 def find_subjects(
-    documents: Sequence[IndexDocument], vectors: Floats, sought: Collection[str], language: Language
+    documents: Sequence[IndexDocument], vectors: Floats, sought: Collection[str], embedder: Embedder
 ) -> list[Subject]:
     """The largest first. A hit that is like no other belongs to none."""
     clusters = _clusters(vectors)
-    words = [rough_words(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
+    words = [quick_tokens(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
     everywhere = Counter(chain.from_iterable(words))
     taken = set(sought)
     subjects = []
@@ -50,9 +50,9 @@ def find_subjects(
         # A word names a cluster well if most of it holds the word, and little else does.
         shared = {word: n for word, n in inside.items() if n > 1 and word not in taken}
         fit = {
-            word: n * n / (everywhere[word] + 1) for word, n in shared.items() if is_key_word(word)
+            word: n * n / (everywhere[word] + 1) for word, n in shared.items() if is_keyword(word)
         }
-        if names := _names(fit, unit(vectors[rows].sum(axis=0)), language):
+        if names := _names(fit, unit(vectors[rows].sum(axis=0)), embedder):
             taken.update(names)
             subjects.append(Subject(names, rows.tolist()))
     return subjects
@@ -77,14 +77,14 @@ def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:
     return [np.flatnonzero(column) for column in members.T if column.sum() > 1]
 
 
-def _names(fit: dict[str, float], centre: Floats, language: Language) -> list[str]:
+def _names(fit: dict[str, float], centre: Floats, embedder: Embedder) -> list[str]:
     words = sorted(fit, key=lambda word: (-fit[word], word))[:_WORDS_WEIGHED]
-    vectors = language.phrase_vectors(words)
+    vectors = embedder.phrase_vectors(words)
     merit = np.sqrt([fit[word] for word in words]) * np.maximum(vectors @ centre, 0.01)
     chosen: list[int] = []
     for row in np.argsort(-merit, kind="stable"):
         is_new = all(vectors[row] @ vectors[other] < _SYNONYMS for other in chosen)
-        if is_new and language.is_telling(words[row]):
+        if is_new and embedder.is_content_word(words[row]):
             chosen.append(row)
         if len(chosen) == _WORDS_IN_A_LABEL:
             break

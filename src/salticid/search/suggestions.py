@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
 from salticid.core.text import one_line
-from salticid.search.library import Library
-from salticid.search.syntax import KIND_NAMES, Query
-from salticid.search.words import as_written, title_proper, words_of, written_words
+from salticid.search.analysis import as_written, main_title, word_matches, words_of
+from salticid.search.query import KIND_NAMES, Query
+from salticid.search.searcher import Searcher
 
 _SHORTEST_PREFIX = 2
 _LONGEST = 60
@@ -14,13 +14,13 @@ _ENDINGS = 20
 _ALIKE = 0.55
 
 
-def first_offers(past: Sequence[str], heart: Sequence[int], library: Library) -> list[str]:
+def initial_suggestions(past: Sequence[str], heart: Sequence[int], searcher: Searcher) -> list[str]:
     """By turns a past query, and the title of a page from the heart of the reader's field."""
-    titles = _titles(heart, library)
+    titles = _titles(heart, searcher)
     return distinct(filter(None, chain.from_iterable(zip_longest(past, titles))))
 
 
-def completions(typed: str, past: Sequence[str], library: Library) -> list[str]:
+def completions(typed: str, past: Sequence[str], searcher: Searcher) -> list[str]:
     """Past queries, then titles, then the last word completed."""
     start = typed.casefold()
     offers = [query for query in past if query.casefold().startswith(start)]
@@ -30,23 +30,23 @@ def completions(typed: str, past: Sequence[str], library: Library) -> list[str]:
     words = words_of(typed)
     if not words or len(typed) < _SHORTEST_PREFIX:
         return offers
-    last = written_words(typed)[-1:]
+    last = word_matches(typed)[-1:]
     is_unfinished = bool(last) and last[0].end() == len(typed) and len(words[-1]) > 1
-    vocabulary = library.snapshot.vocabulary
+    vocabulary = searcher.index.vocabulary
     in_titles = vocabulary.starting_with(words[-1], 5, "title") if is_unfinished else words[-1:]
     for word in in_titles:
-        titled = library.matcher(Query("", " ".join([*words[:-1], word]))).titled(5)
+        titled = searcher.matcher(Query("", " ".join([*words[:-1], word]))).titled(5)
         offers += [
-            title for title in _titles(titled, library) if title.casefold().startswith(start)
+            title for title in _titles(titled, searcher) if title.casefold().startswith(start)
         ]
     if is_unfinished:
-        offers += [typed[: last[0].start()] + as_written(end) for end in _endings(words, library)]
+        offers += [typed[: last[0].start()] + as_written(end) for end in _endings(words, searcher)]
     return distinct(offers, but=typed)
 
 
-def related_past(text: str, past: Sequence[str], library: Library) -> list[str]:
+def related_past(text: str, past: Sequence[str], searcher: Searcher) -> list[str]:
     """The reader's own queries that are close to this one."""
-    vectors = library.language.phrase_vectors([text, *past])
+    vectors = searcher.embedder.phrase_vectors([text, *past])
     pairs = zip(vectors[1:] @ vectors[0], past, strict=True)
     return [query for similarity, query in sorted(pairs, reverse=True) if similarity > _ALIKE]
 
@@ -58,17 +58,17 @@ def distinct(queries: Iterable[str], but: str = "") -> list[str]:
     return list(firsts.values())[1:]
 
 
-def _endings(words: list[str], library: Library) -> list[str]:
+def _endings(words: list[str], searcher: Searcher) -> list[str]:
     """Words that start like the last one. After another word, those that follow it somewhere."""
-    endings = list(library.snapshot.vocabulary.starting_with(words[-1], _ENDINGS))
+    endings = list(searcher.index.vocabulary.starting_with(words[-1], _ENDINGS))
     if len(words) == 1:
         return endings
-    matcher = library.matcher(Query(""))
+    matcher = searcher.matcher(Query(""))
     counts = {ending: matcher.count_phrase([words[-2], ending]) for ending in endings}
     return sorted((each for each in endings if counts[each]), key=lambda e: -counts[e]) or endings
 
 
-def _titles(numbers: Sequence[int], library: Library) -> list[str]:
-    documents = library.documents.get(numbers, 1)
-    titles = (title_proper(one_line(documents[n].title)) for n in numbers if n in documents)
+def _titles(numbers: Sequence[int], searcher: Searcher) -> list[str]:
+    documents = searcher.documents.get(numbers, 1)
+    titles = (main_title(one_line(documents[n].title)) for n in numbers if n in documents)
     return [title for title in titles if 0 < len(title) <= _LONGEST]

@@ -1,155 +1,189 @@
-"""The readers: their professions, searches and opened results.
+"""The accounts of `serve`, with their passwords and sessions, and its settings: in accounts.db."""
 
-They have a database of their own, `accounts.db`, which can be deleted without harm to the
-collection. Other modules may keep further tables in it.
-"""
-
-import os
+import hashlib
+import secrets
 import sqlite3
+import time
+import unicodedata
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from threading import Semaphore
+from typing import Any, NamedTuple
 
-from salticid.core.errors import SalticidError
-from salticid.core.text import timestamp
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
 
-DATABASE = "accounts.db"
-LOCAL = 0
-"""The reader who needs no account. An account's reader is any other number."""
+from salticid.core.errors import UsageError
+from salticid.store.history import DATABASE, SearchLog, accounts_db
 
-_ANSWERS_KEPT = 200
+SESSION_SECONDS = 30 * 86_400
+SHORTEST_PASSWORD = 8
+LONGEST_NAME = 60
+
 _TABLES = """
-CREATE TABLE IF NOT EXISTS professions (reader INTEGER PRIMARY KEY, profession TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS searches (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    reader INTEGER NOT NULL,
-    query TEXT NOT NULL,
-    times INTEGER NOT NULL,
-    hits INTEGER NOT NULL,
-    searched_at TEXT NOT NULL,
-    UNIQUE (reader, query)
+CREATE TABLE IF NOT EXISTS members (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so no account inherits a history
+    name TEXT NOT NULL,
+    folded TEXT NOT NULL UNIQUE,
+    is_owner INTEGER NOT NULL,
+    password_hash TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS searches_by_age ON searches (reader, id);
-CREATE TABLE IF NOT EXISTS openings (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    reader INTEGER NOT NULL,
-    query TEXT NOT NULL,
-    document INTEGER NOT NULL,
-    UNIQUE (reader, query, document)
+CREATE TABLE IF NOT EXISTS sessions (
+    digest TEXT PRIMARY KEY,  -- of the token, so that a copy of this file signs nobody in
+    member INTEGER NOT NULL,
+    expires REAL NOT NULL  -- Unix time
 );
-CREATE TABLE IF NOT EXISTS answers (
-    id INTEGER PRIMARY KEY,
-    reader INTEGER NOT NULL,
-    query TEXT NOT NULL,
-    conditions TEXT NOT NULL,  -- a digest of all else that the answer depends on
-    answer BLOB NOT NULL,
-    UNIQUE (reader, query, conditions)
-);
+CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 """
 
-
-class PastSearch(NamedTuple):
-    query: str
-    times: int
-    hits: int
-    searched_at: str
+_hasher = PasswordHasher()
+# Each hash takes 64 MB, so only two are computed at once.
+_hashing = Semaphore(2)
 
 
-@contextmanager
-def accounts(folder: Path) -> Iterator[sqlite3.Connection]:
-    """A connection that commits when the block ends well. The file is made if it is missing."""
-    path = folder / DATABASE
-    try:
-        # Only its owner may read it.
-        if not path.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        with closing(sqlite3.connect(path, timeout=30)) as db, db:
-            db.execute("PRAGMA secure_delete = ON")
-            # Every search writes here, so a commit makes few syncs and creates no file.
-            db.execute("PRAGMA journal_mode = TRUNCATE")
-            db.execute("PRAGMA synchronous = NORMAL")
-            if not db.execute("PRAGMA user_version").fetchone()[0]:
-                db.executescript(f"BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT;")
+class Account(NamedTuple):
+    """A registered user."""
+
+    id: int
+    name: str
+    is_owner: bool
+
+
+class Accounts:
+    """One collection's accounts. Reading creates no file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def register(self, name: str, password: str) -> Account:
+        """Create an account. The first one is the owner's."""
+        name = _clean_name(name)
+        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+            raise UsageError(f"a name has 1 to {LONGEST_NAME} visible characters")
+        password_hash = _hash(_checked(password))
+        with self._db() as db:
+            added = db.execute(
+                "INSERT OR IGNORE INTO members (name, folded, is_owner, password_hash)"
+                " VALUES (?, ?, NOT EXISTS (SELECT 1 FROM members), ?)",
+                (name, name.casefold(), password_hash),
+            ).rowcount
+        if not added:
+            raise UsageError(f"the name {name!r} is taken; choose another, or sign in")
+        return self.named(name)
+
+    def verify(self, name: str, password: str) -> Account | None:
+        """The account, if the password is right."""
+        row = self._row("SELECT id, password_hash FROM members WHERE folded = ?", name_key(name))
+        if row is None:
+            _hash(password)  # an unknown name takes as long as a wrong password
+            return None
+        account_id, password_hash = row
+        try:
+            with _hashing:
+                _hasher.verify(password_hash, _normalised(password))
+        except VerificationError:
+            return None
+        return self._find("id = ?", account_id)
+
+    def named(self, name: str) -> Account:
+        if account := self._find("folded = ?", name_key(name)):
+            return account
+        raise UsageError(f"{self._folder} has no account called {name!r}")
+
+    def owner(self) -> Account | None:
+        return self._find("is_owner")
+
+    def set_password(self, account: Account, password: str) -> None:
+        """Change the password, and end all of the account's sessions."""
+        values = _hash(_checked(password)), account.id
+        with self._db() as db:
+            db.execute("UPDATE members SET password_hash = ? WHERE id = ?", values)
+            db.execute("DELETE FROM sessions WHERE member = ?", (account.id,))
+
+    def remove(self, account: Account) -> None:
+        """Delete the account with its profession, history and sessions."""
+        if account.is_owner:
+            raise UsageError("the owner's account cannot be deleted")
+        with self._db() as db:
+            log = SearchLog(db, account.id)
+            log.forget()
+            log.set_profession(None)
+            db.execute("DELETE FROM sessions WHERE member = ?", (account.id,))
+            db.execute("DELETE FROM members WHERE id = ?", (account.id,))
+
+    def begin_session(self, account: Account) -> str:
+        """Sign the account in, and return the session's token."""
+        token, now = secrets.token_urlsafe(32), time.time()
+        session = _digest(token), account.id, now + SESSION_SECONDS
+        with self._db() as db:
+            db.execute("DELETE FROM sessions WHERE expires <= ?", (now,))
+            db.execute("INSERT INTO sessions VALUES (?, ?, ?)", session)
+        return token
+
+    def by_token(self, token: str) -> Account | None:
+        session = "SELECT member FROM sessions WHERE digest = ? AND expires > ?"
+        return self._find(f"id = ({session})", _digest(token), time.time())
+
+    def end_session(self, token: str) -> None:
+        with self._db() as db:
+            db.execute("DELETE FROM sessions WHERE digest = ?", (_digest(token),))
+
+    def is_registration_open(self) -> bool:
+        return self.setting("registration") == "open"
+
+    def set_registration_open(self, is_open: bool) -> None:
+        self.set_setting("registration", "open" if is_open else "closed")
+
+    def setting(self, name: str) -> str | None:
+        row = self._row("SELECT value FROM settings WHERE name = ?", name)
+        return row[0] if row else None
+
+    def set_setting(self, name: str, value: str) -> None:
+        with self._db() as db:
+            db.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+    def _find(self, clause: str, *values: object) -> Account | None:
+        row = self._row(f"SELECT id, name, is_owner FROM members WHERE {clause}", *values)
+        return Account(row[0], row[1], bool(row[2])) if row else None
+
+    def _row(self, query: str, *values: object) -> Any:
+        if not (self._folder / DATABASE).exists():
+            return None
+        with self._db() as db:
+            return db.execute(query, values).fetchone()
+
+    @contextmanager
+    def _db(self) -> Iterator[sqlite3.Connection]:
+        with accounts_db(self._folder) as db:
+            db.executescript(_TABLES)
             yield db
-    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-        raise
-    except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise SalticidError(
-            f"cannot use {path}: {cause}; if it is damaged, delete it "
-            "(only accounts and search history are lost)"
-        ) from error
 
 
-class Log:
-    """One reader's rows. It never reads another's."""
+def name_key(name: str) -> str:
+    """Two names with the same key are the same account's."""
+    return _clean_name(name).casefold()
 
-    def __init__(self, db: sqlite3.Connection, reader: int) -> None:
-        self._db = db
-        self._reader = reader
 
-    def profession(self) -> str | None:
-        query = "SELECT profession FROM professions WHERE reader = ?"
-        row = self._db.execute(query, (self._reader,)).fetchone()
-        return row[0] if row else None
+def _clean_name(name: str) -> str:
+    return " ".join(_normalised(name).split())
 
-    def set_profession(self, profession: str | None) -> None:
-        self._db.execute("DELETE FROM professions WHERE reader = ?", (self._reader,))
-        if profession:
-            self._db.execute("INSERT INTO professions VALUES (?, ?)", (self._reader, profession))
 
-    def note_search(self, query: str, hits: int) -> None:
-        self._db.execute(
-            "REPLACE INTO searches (reader, query, times, hits, searched_at)"
-            " SELECT :reader, :query, 1 + coalesce(max(times), 0), :hits, :now"
-            " FROM searches WHERE reader = :reader AND query = :query",
-            {"reader": self._reader, "query": query, "hits": hits, "now": timestamp()},
-        )
+def _normalised(text: str) -> str:
+    """Keyboards differ in how they spell an accented letter."""
+    return unicodedata.normalize("NFKC", text)
 
-    def searches(self, limit: int | None = None) -> list[PastSearch]:
-        """The newest first."""
-        rows = self._db.execute(
-            "SELECT query, times, hits, searched_at FROM searches"
-            " WHERE reader = ? ORDER BY id DESC LIMIT ?",
-            (self._reader, -1 if limit is None else limit),
-        )
-        return list(map(PastSearch._make, rows))
 
-    def note_opening(self, query: str, document: int) -> None:
-        self._db.execute(
-            "REPLACE INTO openings (reader, query, document) VALUES (?, ?, ?)",
-            (self._reader, query, document),
-        )
+def _checked(password: str) -> str:
+    if len(password) < SHORTEST_PASSWORD:
+        raise UsageError(f"a password needs at least {SHORTEST_PASSWORD} characters")
+    return password
 
-    def openings(self, limit: int) -> list[tuple[str, int]]:
-        """Query and document, the newest first."""
-        query = "SELECT query, document FROM openings WHERE reader = ? ORDER BY id DESC LIMIT ?"
-        return self._db.execute(query, (self._reader, limit)).fetchall()
 
-    def answer(self, query: str, conditions: str) -> bytes | None:
-        row = self._db.execute(
-            "SELECT answer FROM answers WHERE reader = ? AND query = ? AND conditions = ?",
-            (self._reader, query, conditions),
-        ).fetchone()
-        return row[0] if row else None
+def _hash(password: str) -> str:
+    with _hashing:
+        return _hasher.hash(_normalised(password))
 
-    def keep_answer(self, query: str, conditions: str, answer: bytes) -> None:
-        self._db.execute(
-            "REPLACE INTO answers (reader, query, conditions, answer) VALUES (?, ?, ?, ?)",
-            (self._reader, query, conditions, answer),
-        )
-        self._db.execute(
-            "DELETE FROM answers WHERE id IN"
-            " (SELECT id FROM answers WHERE reader = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-            (self._reader, _ANSWERS_KEPT),
-        )
 
-    def forget(self, query: str | None = None) -> int:
-        """Delete one query or all, with their answers and openings. Returns how many went."""
-        rows = "WHERE reader = :reader AND (:query IS NULL OR query = :query)"
-        values = {"reader": self._reader, "query": query}
-        self._db.execute(f"DELETE FROM answers {rows}", values)
-        self._db.execute(f"DELETE FROM openings {rows}", values)
-        return self._db.execute(f"DELETE FROM searches {rows}", values).rowcount
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

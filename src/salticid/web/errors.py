@@ -14,9 +14,9 @@ from salticid.api.advice import reworded
 from salticid.api.browsing import NotFoundError
 from salticid.api.crawl_spec import CrawlSpec
 from salticid.core.errors import BusyError, SalticidError, UsageError
-from salticid.web.guard import HEADERS
-from salticid.web.rendering import go_to, link, show
-from salticid.web.visit import Visit, identify
+from salticid.web.context import RequestContext, identify
+from salticid.web.rendering import html_response, link, redirect
+from salticid.web.security import HEADERS
 
 EXPECTED = (HTTPException, RequestValidationError, ValidationError, SalticidError)
 
@@ -30,7 +30,7 @@ def explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError | ValidationError):
-        return 422, _faults(error.errors())
+        return 422, _validation_message(error.errors())
     if isinstance(error, SalticidError):
         return next(
             (code for kind, code in _STATUSES if isinstance(error, kind)), 409
@@ -38,12 +38,12 @@ def explain(error: Exception) -> tuple[int, str]:
     return 500, _UNEXPECTED
 
 
-def for_programs(message: str) -> str:
+def api_message(message: str) -> str:
     """With the API's fields in place of flags."""
     return reworded(message, _FIELDS, "serve")
 
 
-def _faults(faults: Sequence[Mapping[str, Any]]) -> str:
+def _validation_message(faults: Sequence[Mapping[str, Any]]) -> str:
     """Without the input, which may be a password."""
     return "; ".join(f"{_field(fault['loc'])}: {fault['msg']}" for fault in faults[:3])
 
@@ -54,21 +54,21 @@ def _field(place: Sequence[str | int]) -> str:
 
 def handle_errors(app: FastAPI) -> None:
     for kind in (*EXPECTED, Exception):
-        app.add_exception_handler(kind, _answer)
+        app.add_exception_handler(kind, _error_response)
 
 
-def _answer(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
     status, message = explain(error)
     if request.url.path.startswith("/api/"):
-        response: Response = JSONResponse({"detail": for_programs(message)}, status)
+        response: Response = JSONResponse({"detail": api_message(message)}, status)
     elif status == 401:
         wanted = link(request.url.path, dict(request.query_params))
-        return go_to(link("/sign-in", next=wanted if request.method == "GET" else None))
+        return redirect(link("/sign-in", next=wanted if request.method == "GET" else None))
     else:
-        visit = Visit(request, request.app.state.site)
+        visit = RequestContext(request, request.app.state.site)
         with suppress(*EXPECTED):
             visit = identify(request)
-        response = show(visit, "error.html", status, code=status, message=message)
+        response = html_response(visit, "error.html", status, code=status, message=message)
     # An unexpected error is answered outside the guard.
     response.headers.update(HEADERS | (getattr(error, "headers", None) or {}))
     if status == 401:

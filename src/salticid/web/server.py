@@ -4,12 +4,17 @@ import asyncio
 import errno
 import logging
 import socket
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from ipaddress import ip_address
 from threading import Event
-from typing import Unpack
+from typing import Any, Unpack
 
 import uvicorn
+from fastapi import Depends, FastAPI
+from fastapi.concurrency import run_in_threadpool
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
 
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import ServerOptions, ServerSettings
@@ -17,11 +22,53 @@ from salticid.api.options import several
 from salticid.api.running import run_on_thread
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.log import notify
-from salticid.web.app import create_app
-from salticid.web.reach import Reach, checked_name
-from salticid.web.site import Site
+from salticid.core.version import __version__
+from salticid.web.context import AppState, authorized
+from salticid.web.errors import handle_errors
+from salticid.web.routes import PROTECTED, PUBLIC
+from salticid.web.security import SecurityMiddleware, ServerAddress, checked_name
 
+_LARGEST_BODY = 1_000_000
 _GRACE_SECONDS = 2
+
+
+class ErrorResponse(BaseModel):
+    detail: str
+
+
+_ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": ErrorResponse, "description": "What is wrong, in one line."}
+}
+
+
+def create_app(site: AppState) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await run_in_threadpool(site.crawler.close)
+
+    app = FastAPI(
+        title="salticid",
+        version=__version__,
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # FastAPI's own pages load scripts from elsewhere
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=_LARGEST_BODY,
+        telemetry={"auto_configure": False},  # queries stay on this machine
+        lifespan=lifespan,
+    )
+    app.state.site = site
+    app.add_middleware(SecurityMiddleware, reach=site.reach)
+    handle_errors(app)
+    app.mount("/static", StaticFiles(packages=[("salticid.web", "static")]))
+    for modules, checks in ((PROTECTED, [Depends(authorized)]), (PUBLIC, [])):
+        for module in modules:
+            app.include_router(module.pages, dependencies=checks, include_in_schema=False)
+            app.include_router(
+                module.api, dependencies=checks, prefix="/api", responses=_ERROR_RESPONSES
+            )
+    return app
 
 
 def serve(
@@ -37,7 +84,7 @@ def serve(
     house, stop = ServerSettings.checked(options), stop or Event()
     listener, reach = listen(host, port, several(names))
     with listener:
-        site = Site(collection, reach, house)
+        site = AppState(collection, reach, house)
         server = Server(site, stop)
         notify(f"Serving {collection.path} at {reach.url} (Ctrl-C stops it).")
         if reach.is_shared:
@@ -47,7 +94,7 @@ def serve(
         run_on_thread(lambda: server.serve([listener]), stop)
 
 
-def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.socket, Reach]:
+def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.socket, ServerAddress]:
     known = [checked_name(name) for name in names]
     try:
         family, _, _, _, place = socket.getaddrinfo(host.strip("[]"), port)[0]
@@ -61,11 +108,11 @@ def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.sock
     address, port = listener.getsockname()[:2]
     if not ip_address(address).is_loopback:
         known.append(host.lower())
-    return listener, Reach(address, port, tuple(known))
+    return listener, ServerAddress(address, port, tuple(known))
 
 
 class Server(uvicorn.Server):
-    def __init__(self, site: Site, stop: Event) -> None:
+    def __init__(self, site: AppState, stop: Event) -> None:
         config = uvicorn.Config(
             create_app(site),
             log_level="warning",

@@ -9,7 +9,7 @@ import numpy as np
 from salticid.core.url import host_of
 from salticid.ml.vectors import unit
 from salticid.search.documents import Documents, IndexDocument, number_of
-from salticid.search.meaning import Language
+from salticid.search.embeddings import Embedder
 from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
 from salticid.store.folder import Store
 
@@ -39,7 +39,7 @@ def sections(urls: Sequence[str]) -> list[str]:
 
 def subjects(store: Store, pages: Sequence[int], notify: Callable[[str], None]) -> list[str]:
     """The subjects are found in a sample, and every page joins the nearest."""
-    language, documents = Language(notify), Documents(store.db)
+    embedder, documents = Embedder(notify), Documents(store.db)
 
     def read(some: Sequence[int]) -> list[IndexDocument]:
         found = documents.get([number_of("page", page) for page in some], TEXT_LENGTH)
@@ -49,14 +49,14 @@ def subjects(store: Store, pages: Sequence[int], notify: Callable[[str], None]) 
         return [f"{each.title} {each.text}" for each in some]
 
     sample = read(pages[:: len(pages) // _SAMPLE + 1])
-    vectors = language.table.encode(texts(sample))
-    found = find_subjects(sample, vectors, (), language)
+    vectors = embedder.table.encode(texts(sample))
+    found = find_subjects(sample, vectors, (), embedder)
     if not found:
         return [OTHER] * len(pages)
     centres = unit(np.stack([vectors[subject.rows].sum(axis=0) for subject in found]))
     labels = []
     for start in range(0, len(pages), _BATCH):
-        nearness = language.table.encode(texts(read(pages[start : start + _BATCH]))) @ centres.T
+        nearness = embedder.table.encode(texts(read(pages[start : start + _BATCH]))) @ centres.T
         labels += [found[row.argmax()].label if row.max() > _BELONGS else OTHER for row in nearness]
     return labels
 

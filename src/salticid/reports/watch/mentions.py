@@ -8,9 +8,9 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from salticid.core.errors import UsageError
 from salticid.search.documents import IndexDocument
-from salticid.search.engine import highlighter_for
-from salticid.search.library import Library
-from salticid.search.syntax import parse
+from salticid.search.hits import highlighter_for
+from salticid.search.query import parse
+from salticid.search.searcher import Searcher
 
 MOST_MENTIONS = 20_000
 _ALL = 1 << 30
@@ -32,26 +32,26 @@ class Mention(NamedTuple):
     """positive, negative or neutral. None in other languages than English."""
 
 
-def find_mentions(query: str, library: Library) -> tuple[list[Mention], int]:
+def find_mentions(query: str, searcher: Searcher) -> tuple[list[Mention], int]:
     """The newest mentions, and how many there are in all."""
-    numbers = sorted(_matching(query, library) - library.snapshot.told_by_posts, reverse=True)
-    highlighter = highlighter_for(query, library)
+    numbers = sorted(_matching(query, searcher) - searcher.index.hidden_by_default, reverse=True)
+    highlighter = highlighter_for(query, searcher)
     mentions, kept = [], numbers[:MOST_MENTIONS]
     for start in range(0, len(kept), _BATCH):
-        for document in library.documents.get(kept[start : start + _BATCH], _READ).values():
+        for document in searcher.documents.get(kept[start : start + _BATCH], _READ).values():
             if document.kind != "page" or document.parent is None:
                 mentions.append(_mention(document, highlighter.snippet(document.text).text))
     return mentions, len(mentions) + len(numbers) - len(kept)
 
 
-def _matching(text: str, library: Library) -> set[int]:
+def _matching(text: str, searcher: Searcher) -> set[int]:
     query = parse(text)
     if not (query.words or query.conditions):
         raise UsageError("the query has no words; say what to watch, as in `watch 'sea birds'`")
     # Search ranks by any of the words, but a mention needs them all.
     parts = [replace(query, text=word) for word in query.text.split()]
     parts = [part for part in parts if part.words] or [query]
-    return set.intersection(*(set(library.matcher(part).best(_ALL)[0]) for part in parts))
+    return set.intersection(*(set(searcher.matcher(part).best(_ALL)[0]) for part in parts))
 
 
 def _mention(document: IndexDocument, passage: str) -> Mention:

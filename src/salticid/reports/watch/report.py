@@ -9,7 +9,7 @@ from salticid.core.text import timestamp
 from salticid.reports.rendering import render
 from salticid.reports.watch.mentions import Mention
 from salticid.reports.watch.trends import TONES, rising_terms, timeline
-from salticid.store.looks import Look
+from salticid.store.history import WatchState
 
 _LATEST = 100
 
@@ -18,7 +18,7 @@ def report(
     query: str,
     mentions: Sequence[Mention],
     total: int,
-    look: Look,
+    look: WatchState,
     is_telling: Callable[[str], bool],
 ) -> dict[str, Any]:
     tones = Counter(mention.tone for mention in mentions)

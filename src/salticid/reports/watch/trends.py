@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from salticid.reports.watch.mentions import Mention
-from salticid.search.words import key_words
+from salticid.search.analysis import keywords
 
 TONES = ("positive", "negative", "neutral")
 _MOST_PERIODS = 36
@@ -56,7 +56,7 @@ def rising_terms(
     if not cut:
         return []
     earlier, recent = (
-        Counter(word for each in part for word in key_words(each.passage))
+        Counter(word for each in part for word in keywords(each.passage))
         for part in (dated[:cut], dated[cut:])
     )
     surprise = {

@@ -1,36 +1,22 @@
-"""Each module has two routers: `pages` for HTML, and `api` for the JSON under `/api`.
+"""The routes. Each module has two routers: `pages` for HTML, and `api` for JSON under `/api`.
 
-To add a page, write such a module, list it here, and give it an entry in `navigation`.
+To add a page, write such a module, list it here, and add it to `rendering.MENU`.
 """
 
 from salticid.web.routes import (
     crawl,
     databases,
-    entrance,
     export,
     forums,
     history,
-    live,
+    login,
+    pages,
     profile,
     reference,
+    reports,
     search,
-    site_reports,
-    stored,
-    text_reports,
 )
 
-FOR_VISITORS = (
-    search,
-    live,
-    history,
-    stored,
-    forums,
-    databases,
-    export,
-    crawl,
-    site_reports,
-    text_reports,
-    profile,
-)
-FOR_ANYONE = (entrance, reference)
+PROTECTED = (search, history, pages, forums, databases, export, crawl, reports, profile)
+PUBLIC = (login, reference)
 """These need no account, even where accounts are required."""

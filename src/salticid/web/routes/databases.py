@@ -5,9 +5,8 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from salticid.web.parameters import ROWS, Id, Limit, Offset
-from salticid.web.rendering import show
-from salticid.web.visit import Visitor
+from salticid.web.context import ROWS, Authorized, Id, Limit, Offset
+from salticid.web.rendering import html_response
 
 pages = APIRouter()
 api = APIRouter(tags=["Databases"])
@@ -16,36 +15,38 @@ _MOST_COLUMNS = 8
 
 
 @api.get("/databases")
-def list_databases(visit: Visitor, limit: Limit = ROWS, offset: Offset = 0) -> list[dict[str, Any]]:
+def list_databases(
+    visit: Authorized, limit: Limit = ROWS, offset: Offset = 0
+) -> list[dict[str, Any]]:
     """The forms that open a database, best first, with the fields of `export forms`."""
     return visit.site.collection.databases(limit, offset) if visit.site.browser.exists() else []
 
 
 @api.get("/databases/{id}")
-def read_database(visit: Visitor, id: Id) -> dict[str, Any]:
+def read_database(visit: Authorized, id: Id) -> dict[str, Any]:
     """One form, with the fields of `export forms`."""
     return visit.site.browser.form(id)
 
 
 @api.get("/databases/{id}/records")
 def list_records(
-    visit: Visitor, id: Id, limit: Limit = ROWS, offset: Offset = 0
+    visit: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
 ) -> list[dict[str, Any]]:
     """What was harvested from it, with the fields of `export records`."""
     return visit.site.collection.database_records(read_database(visit, id)["id"], limit, offset)
 
 
 @pages.get("/databases")
-def databases_page(visit: Visitor, offset: Offset = 0) -> Response:
+def databases_page(visit: Authorized, offset: Offset = 0) -> Response:
     forms = list_databases(visit, ROWS + 1, offset)
-    return show(visit, "databases.html", forms=forms, offset=offset, rows=ROWS)
+    return html_response(visit, "databases.html", forms=forms, offset=offset, rows=ROWS)
 
 
 @pages.get("/databases/{id}")
-def database_page(visit: Visitor, id: Id, offset: Offset = 0) -> Response:
+def database_page(visit: Authorized, id: Id, offset: Offset = 0) -> Response:
     records = list_records(visit, id, ROWS, offset)
     names = Counter(name for record in records for name in record["fields"])
-    return show(
+    return html_response(
         visit,
         "database.html",
         form=read_database(visit, id),

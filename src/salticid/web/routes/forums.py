@@ -4,15 +4,14 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from salticid.api.browsing import NotFoundError
-from salticid.web.parameters import ROWS, Id, Limit, Offset, OptionalId
-from salticid.web.rendering import go_to, link, show
-from salticid.web.visit import Visitor
+from salticid.web.context import ROWS, Authorized, Id, Limit, Offset, OptionalId
+from salticid.web.rendering import html_response, link, redirect
 
 pages = APIRouter()
 api = APIRouter(tags=["Forums"])
 
 
-class Forum(BaseModel):
+class ForumResponse(BaseModel):
     id: int
     url: str
     title: str
@@ -21,7 +20,7 @@ class Forum(BaseModel):
     posts: int
 
 
-class Board(BaseModel):
+class BoardResponse(BaseModel):
     id: int
     url: str
     name: str
@@ -29,7 +28,7 @@ class Board(BaseModel):
     threads: int
 
 
-class Thread(BaseModel):
+class ThreadResponse(BaseModel):
     id: int
     forum: int
     url: str
@@ -42,12 +41,12 @@ class Thread(BaseModel):
     relevance: float | None
 
 
-class Quote(BaseModel):
+class QuoteResponse(BaseModel):
     author: str | None
     text: str
 
 
-class Post(BaseModel):
+class PostResponse(BaseModel):
     id: int
     url: str
     position: int
@@ -55,7 +54,7 @@ class Post(BaseModel):
     date: str | None
     date_text: str | None
     text: str = Field(description="The author's own words.")
-    quotes: list[Quote]
+    quotes: list[QuoteResponse]
     links: list[str]
     attachments: list[str]
     reply_to: int | None
@@ -63,56 +62,59 @@ class Post(BaseModel):
     gone_at: str | None
 
 
-class Conversation(BaseModel):
-    thread: Thread
-    posts: list[Post]
+class ThreadPostsResponse(BaseModel):
+    thread: ThreadResponse
+    posts: list[PostResponse]
 
 
 @api.get("/forums")
-def list_forums(visit: Visitor) -> list[Forum]:
+def list_forums(visit: Authorized) -> list[ForumResponse]:
     """The collected forums, with their counts."""
-    return [Forum(**row._asdict()) for row in visit.site.browser.forums()]
+    return [ForumResponse(**row._asdict()) for row in visit.site.browser.forums()]
 
 
 @api.get("/forums/{id}/boards")
-def list_boards(visit: Visitor, id: Id) -> list[Board]:
+def list_boards(visit: Authorized, id: Id) -> list[BoardResponse]:
     """A forum's boards."""
-    return [Board(**row._asdict()) for row in visit.site.browser.boards(id)]
+    return [BoardResponse(**row._asdict()) for row in visit.site.browser.boards(id)]
 
 
 @api.get("/threads")
 def list_threads(
-    visit: Visitor,
+    visit: Authorized,
     forum: OptionalId = None,
     board: OptionalId = None,
     limit: Limit = ROWS,
     offset: Offset = 0,
-) -> list[Thread]:
+) -> list[ThreadResponse]:
     """The threads of a forum, of a board, or all."""
     rows = visit.site.browser.threads(forum, board, limit, offset)
-    return [Thread(**row._asdict()) for row in rows]
+    return [ThreadResponse(**row._asdict()) for row in rows]
 
 
 @api.get("/threads/{id}")
-def read_thread(visit: Visitor, id: Id, limit: Limit = ROWS, offset: Offset = 0) -> Conversation:
+def read_thread(
+    visit: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
+) -> ThreadPostsResponse:
     """A thread's posts, in order."""
     thread, posts = visit.site.browser.conversation(id, limit, offset)
-    return Conversation(
-        thread=Thread(**thread._asdict()), posts=[Post(**post._asdict()) for post in posts]
+    return ThreadPostsResponse(
+        thread=ThreadResponse(**thread._asdict()),
+        posts=[PostResponse(**post._asdict()) for post in posts],
     )
 
 
 @pages.get("/forums")
-def forums_page(visit: Visitor) -> Response:
-    return show(visit, "forums.html", forums=list_forums(visit))
+def forums_page(visit: Authorized) -> Response:
+    return html_response(visit, "forums.html", forums=list_forums(visit))
 
 
 @pages.get("/forums/{id}")
-def forum_page(visit: Visitor, id: Id, board: OptionalId = None, offset: Offset = 0) -> Response:
+def forum_page(visit: Authorized, id: Id, board: OptionalId = None, offset: Offset = 0) -> Response:
     forum = next((each for each in list_forums(visit) if each.id == id), None)
     if forum is None:
         raise NotFoundError(f"there is no forum {id}")
-    return show(
+    return html_response(
         visit,
         "forum.html",
         forum=forum,
@@ -125,14 +127,16 @@ def forum_page(visit: Visitor, id: Id, board: OptionalId = None, offset: Offset 
 
 
 @pages.get("/threads/{id}")
-def thread_page(visit: Visitor, id: Id, offset: Offset = 0) -> Response:
+def thread_page(visit: Authorized, id: Id, offset: Offset = 0) -> Response:
     talk = read_thread(visit, id, ROWS, offset)
-    return show(
+    return html_response(
         visit, "thread.html", thread=talk.thread, posts=talk.posts, offset=offset, rows=ROWS
     )
 
 
 @pages.get("/posts/{id}")
-def find_post(visit: Visitor, id: Id) -> Response:
+def find_post(visit: Authorized, id: Id) -> Response:
     thread, before = visit.site.browser.place_of(id)
-    return go_to(f"{link(f'/threads/{thread}', offset=before - before % ROWS or None)}#post-{id}")
+    return redirect(
+        f"{link(f'/threads/{thread}', offset=before - before % ROWS or None)}#post-{id}"
+    )

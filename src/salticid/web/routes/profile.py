@@ -5,117 +5,125 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Response
 from pydantic import BaseModel, Field
 
-from salticid.api.membership import SHORTEST_PASSWORD
+from salticid.store.accounts import SHORTEST_PASSWORD
+from salticid.web.context import Authorized, RequestContext, SignedIn
 from salticid.web.errors import EXPECTED, explain
-from salticid.web.rendering import go_to, show
-from salticid.web.routes.entrance import Password, Session, enter, verified
-from salticid.web.visit import SignedIn, Visit, Visitor
+from salticid.web.rendering import html_response, redirect
+from salticid.web.routes.login import Password, SessionResponse, redirect_with_session, verified
 
 pages = APIRouter()
 api = APIRouter(tags=["Accounts"])
 
 
-class Profession(BaseModel):
+class ProfessionRequest(BaseModel):
     profession: str | None = Field(
         default=None, description="In any words. Null or a blank removes it."
     )
 
 
-class Profile(Profession):
+class ProfileResponse(ProfessionRequest):
     name: str | None = Field(description="Null for the local reader, who has no account.")
     may_crawl: bool
 
 
-class Confirmation(BaseModel):
+class PasswordRequest(BaseModel):
     password: Password = Field(description="The present one.")
 
 
-class NewPassword(Confirmation):
+class NewPasswordRequest(PasswordRequest):
     new_password: Password
 
 
-class Admission(BaseModel):
+class RegistrationSetting(BaseModel):
     open: bool
 
 
 @api.get("/profile")
-def read_profile(visit: Visitor) -> Profile:
+def read_profile(visit: Authorized) -> ProfileResponse:
     """Who is asking."""
-    name = visit.member.name if visit.member else None
-    return Profile(name=name, profession=visit.reader.profession(), may_crawl=visit.may_manage)
+    name = visit.account.name if visit.account else None
+    return ProfileResponse(
+        name=name, profession=visit.reader.profession(), may_crawl=visit.may_manage
+    )
 
 
 @api.put("/profile")
-def set_profession(visit: Visitor, asked: Profession) -> Profile:
+def set_profession(visit: Authorized, asked: ProfessionRequest) -> ProfileResponse:
     """Save the profession that picks the sense of this reader's queries."""
     visit.reader.set_profession(asked.profession)
     return read_profile(visit)
 
 
 @api.post("/profile/password")
-def change_password(visit: Visitor, member: SignedIn, asked: NewPassword) -> Session:
+def change_password(
+    visit: Authorized, account: SignedIn, asked: NewPasswordRequest
+) -> SessionResponse:
     """Change the password. It ends all sessions, and begins a new one."""
-    membership = visit.site.membership
-    membership.set_password(verified(visit, member.name, asked.password), asked.new_password)
-    return Session(token=membership.begin_session(member))
+    accounts = visit.site.accounts
+    accounts.set_password(verified(visit, account.name, asked.password), asked.new_password)
+    return SessionResponse(token=accounts.begin_session(account))
 
 
 @api.post("/profile/delete", status_code=204)
-def delete_account(visit: Visitor, member: SignedIn, asked: Confirmation) -> None:
+def delete_account(visit: Authorized, account: SignedIn, asked: PasswordRequest) -> None:
     """Delete the account with its profession and history. The owner's stays."""
-    visit.site.membership.remove(verified(visit, member.name, asked.password))
+    visit.site.accounts.remove(verified(visit, account.name, asked.password))
 
 
 @api.put("/registration", status_code=204)
-def set_registration(visit: Visitor, member: SignedIn, asked: Admission) -> None:
+def set_registration(visit: Authorized, account: SignedIn, asked: RegistrationSetting) -> None:
     """Open or close registration on a shared server."""
-    if not member.is_owner:
+    if not account.is_owner:
         raise HTTPException(403, "only the owner may open or close registration")
-    visit.site.membership.set_open(asked.open)
+    visit.site.accounts.set_registration_open(asked.open)
 
 
 @pages.get("/profile")
-def profile_page(visit: Visitor) -> Response:
+def profile_page(visit: Authorized) -> Response:
     return _profile_page(visit)
 
 
 @pages.post("/profile")
-def profession_from_form(visit: Visitor, typed: Annotated[Profession, Form()]) -> Response:
+def profession_from_form(
+    visit: Authorized, typed: Annotated[ProfessionRequest, Form()]
+) -> Response:
     set_profession(visit, typed)
-    return go_to("/profile?saved=profession")
+    return redirect("/profile?saved=profession")
 
 
 @pages.post("/profile/password")
 def password_from_form(
-    visit: Visitor, member: SignedIn, typed: Annotated[NewPassword, Form()]
+    visit: Authorized, account: SignedIn, typed: Annotated[NewPasswordRequest, Form()]
 ) -> Response:
     try:
-        return enter(visit, change_password(visit, member, typed), "/profile?saved=password")
+        return redirect_with_session(
+            visit, change_password(visit, account, typed), "/profile?saved=password"
+        )
     except EXPECTED as error:
         return _profile_page(visit, *explain(error))
 
 
 @pages.post("/profile/delete")
 def delete_from_form(
-    visit: Visitor, member: SignedIn, typed: Annotated[Confirmation, Form()]
+    visit: Authorized, account: SignedIn, typed: Annotated[PasswordRequest, Form()]
 ) -> Response:
     try:
-        delete_account(visit, member, typed)
+        delete_account(visit, account, typed)
     except EXPECTED as error:
         return _profile_page(visit, *explain(error))
-    return go_to("/")
+    return redirect("/")
 
 
 @pages.post("/registration")
 def registration_from_form(
-    visit: Visitor, member: SignedIn, typed: Annotated[Admission, Form()]
+    visit: Authorized, account: SignedIn, typed: Annotated[RegistrationSetting, Form()]
 ) -> Response:
-    set_registration(visit, member, typed)
-    return go_to("/profile")
+    set_registration(visit, account, typed)
+    return redirect("/profile")
 
 
-def _profile_page(visit: Visit, status: int = 200, error: str | None = None) -> Response:
+def _profile_page(visit: RequestContext, status: int = 200, error: str | None = None) -> Response:
     profile = read_profile(visit)
-    return show(
+    return html_response(
         visit, "profile.html", status, profile=profile, error=error, shortest=SHORTEST_PASSWORD
     )

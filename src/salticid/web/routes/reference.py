@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from salticid.web.rendering import show
-from salticid.web.visit import Anyone
+from salticid.web.context import Anyone
+from salticid.web.rendering import html_response
 
 pages = APIRouter()
 api = APIRouter()
@@ -19,4 +19,6 @@ def reference_page(visit: Anyone) -> Response:
         for method, operation in methods.items():
             placed = operation | {"method": method.upper(), "path": path}
             groups.setdefault(operation["tags"][0], []).append(placed)
-    return show(visit, "reference.html", groups=groups, schemas=document["components"]["schemas"])
+    return html_response(
+        visit, "reference.html", groups=groups, schemas=document["components"]["schemas"]
+    )

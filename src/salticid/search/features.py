@@ -22,11 +22,11 @@ CREATE TABLE IF NOT EXISTS authority (number INTEGER PRIMARY KEY, authority REAL
 """
 
 
-def extras_path(folder: Path) -> Path:
+def features_path(folder: Path) -> Path:
     return folder / FOLDER / "extras-1.db"
 
 
-class Extras:
+class FeatureStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._facts = Facts(db)
@@ -73,30 +73,30 @@ class Extras:
 
 
 @contextmanager
-def reading_extras(folder: Path) -> Iterator[Extras]:
+def reading_features(folder: Path) -> Iterator[FeatureStore]:
     """Raises sqlite3.Error if they are missing or damaged."""
-    address = f"{extras_path(folder).resolve().as_uri()}?mode=rw"
+    address = f"{features_path(folder).resolve().as_uri()}?mode=rw"
     with closing(sqlite3.connect(address, uri=True, timeout=30)) as db:
-        yield Extras(db)
+        yield FeatureStore(db)
 
 
 @contextmanager
-def writing_extras(folder: Path) -> Iterator[Extras]:
+def writing_features(folder: Path) -> Iterator[FeatureStore]:
     """A damaged file is replaced by an empty one."""
-    path = extras_path(folder)
+    path = features_path(folder)
     path.parent.mkdir(exist_ok=True)
     if not _is_sound(path):
         path.unlink()
     with closing(sqlite3.connect(path, timeout=30)) as db:
         db.executescript(_TABLES)
-        yield Extras(db)
+        yield FeatureStore(db)
 
 
 def count_unembedded(store: Store) -> int:
     """The documents that wait for `index`."""
     embedded: dict[str, int] = {}
-    with suppress(sqlite3.Error), reading_extras(store.folder) as extras:
-        embedded = extras.embedded()
+    with suppress(sqlite3.Error), reading_features(store.folder) as features:
+        embedded = features.embedded()
     return Documents(store.db).count_changed_since(embedded)
 
 
@@ -108,3 +108,7 @@ def _is_sound(path: Path) -> bool:
             raise
         except sqlite3.DatabaseError:
             return False
+
+
+def anchors_path(folder: Path) -> Path:
+    return folder / FOLDER / "anchors-1"

@@ -3,7 +3,7 @@
 from crawlers.forum.checks import serve
 from crawlers.forum.content import Content
 from loopback import Reply, html
-from search.shelf import names
+from search.corpus import names
 
 from salticid.demo import database
 

@@ -2,9 +2,9 @@
 
 import pytest
 from loopback import prose
-from search.shelf import marked
+from search.corpus import marked
 
-from salticid.search.words import words_of
+from salticid.search.analysis import words_of
 
 PAGES = {
     "one": "We wrote it in C, and C is enough.",

@@ -8,18 +8,16 @@ from typing import TYPE_CHECKING, TypeVar, Unpack
 import msgspec
 
 from salticid.api.base import Base
-from salticid.api.desk import desk_at
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.log import notify
 from salticid.search import suggestions
-from salticid.search.answer import Answer
 from salticid.search.documents import KINDS, number_of
-from salticid.search.engine import conditions, present
-from salticid.search.library import Library
-from salticid.search.query import SearchRequest
-from salticid.search.results import Results
-from salticid.search.syntax import tidy
-from salticid.store.accounts import DATABASE, LOCAL, Log, PastSearch, accounts
+from salticid.search.engine import cache_key, engine_for
+from salticid.search.hits import HitList, results_page
+from salticid.search.query import clean_query
+from salticid.search.results import Results, SearchRequest
+from salticid.search.searcher import Searcher
+from salticid.store.history import DATABASE, LOCAL_USER, PastSearch, SearchLog, accounts_db
 
 if TYPE_CHECKING:
     from salticid.api.options import CrawlOptions
@@ -33,7 +31,7 @@ _PROFESSION_LENGTH = 200
 Result = TypeVar("Result")
 
 
-class Reader:
+class UserSearch:
     """A profession, a history and the results opened, all apart from every other reader's.
 
     `number` is an account's id, from 1; the default is the local reader, who needs no account.
@@ -41,9 +39,9 @@ class Reader:
     suggesting and completing raise SalticidError if there is no collection yet.
     """
 
-    def __init__(self, collection: Base, number: int = LOCAL) -> None:
+    def __init__(self, collection: Base, number: int = LOCAL_USER) -> None:
         self._folder = collection.path
-        self._desk = desk_at(collection.path.absolute())
+        self._engine = engine_for(collection.path)
         self._number = number
 
     def search(
@@ -67,7 +65,7 @@ class Reader:
         correction off. With `remember=False`, nothing is written to the log.
         """
         request = SearchRequest(
-            text=tidy(query),
+            text=clean_query(query),
             limit=limit,
             offset=offset,
             source=source,
@@ -76,7 +74,9 @@ class Reader:
         )
         if personal:
             request = self._personalised(request, profession)
-        return self._desk.consult(lambda library: self._answer(request, library, remember))
+        return self._engine.with_searcher(
+            lambda searcher: self._answer(request, searcher, remember)
+        )
 
     def live(
         self,
@@ -101,44 +101,44 @@ class Reader:
         """
         from salticid.api.live import LiveSearch
 
-        request = SearchRequest(text=tidy(query), limit=limit)
+        request = SearchRequest(text=clean_query(query), limit=limit)
         if personal:
             request = self._personalised(request, profession)
         results = LiveSearch(self._folder, request, on_update).run(provider, options)
-        self._note(lambda log: log.note_search(request.text, results.total))
+        self._note(lambda log: log.add_search(request.text, results.total))
         return results
 
     def suggest(self, limit: int = 8) -> list[str]:
         """Queries for an empty box, from the history and the profession."""
-        profession = self._recall(Log.profession)
+        profession = self._recall(SearchLog.profession)
 
-        def work(library: Library) -> list[str]:
-            members = self._desk.engine.field(profession, library).members if profession else []
-            offers = suggestions.first_offers(
-                self._recall(_fruitful) or [], members[: 2 * limit], library
+        def work(searcher: Searcher) -> list[str]:
+            members = self._engine.profession(profession, searcher).members if profession else []
+            offers = suggestions.initial_suggestions(
+                self._recall(_fruitful) or [], members[: 2 * limit], searcher
             )
             return suggestions.distinct([*offers, *filter(None, [profession])])[:limit]
 
-        return self._desk.consult(work)
+        return self._engine.with_searcher(work)
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """Whole queries that go on from what was typed. For an empty box, `suggest`."""
-        start = tidy(typed)
+        start = clean_query(typed)
         if not start:
             return self.suggest(limit)
         start += " " if typed[-1].isspace() else ""
-        return self._desk.consult(
-            lambda library: suggestions.completions(start, self._recall(_fruitful) or [], library)[
-                :limit
-            ]
+        return self._engine.with_searcher(
+            lambda searcher: suggestions.completions(
+                start, self._recall(_fruitful) or [], searcher
+            )[:limit]
         )
 
-    def opened(self, query: str, kind: str, record: int) -> None:
+    def add_click(self, query: str, kind: str, record: int) -> None:
         """Learn that the reader opened the hit of this `kind` and `id`."""
         if kind not in KINDS or not 0 <= record < 2**59:
             raise UsageError(f"there is no {kind!r} with the id {record}")
         with self._log() as log:
-            log.note_opening(tidy(query), number_of(kind, record))
+            log.add_click(clean_query(query), number_of(kind, record))
 
     def profession(self) -> str | None:
         if not self._has_log():
@@ -149,7 +149,7 @@ class Reader:
     def set_profession(self, profession: str | None) -> None:
         """Any text. None or a blank removes it."""
         with self._log() as log:
-            log.set_profession(tidy(profession or "")[:_PROFESSION_LENGTH])
+            log.set_profession(clean_query(profession or "")[:_PROFESSION_LENGTH])
 
     def history(self, limit: int | None = None) -> list[PastSearch]:
         """Each distinct query, the newest first."""
@@ -163,46 +163,49 @@ class Reader:
         if not self._has_log():
             return 0
         with self._log() as log:
-            return log.forget(query and tidy(query))
+            return log.forget(query and clean_query(query))
 
     def _personalised(self, request: SearchRequest, profession: str | None) -> SearchRequest:
         if profession is None:
-            profession = self._recall(Log.profession)
+            profession = self._recall(SearchLog.profession)
         return replace(
             request,
-            profession=tidy(profession or "")[:_PROFESSION_LENGTH] or None,
-            openings=tuple(self._recall(lambda log: log.openings(_OPENINGS_WEIGHED)) or ()),
+            profession=clean_query(profession or "")[:_PROFESSION_LENGTH] or None,
+            clicks=tuple(self._recall(lambda log: log.clicks(_OPENINGS_WEIGHED)) or ()),
         )
 
-    def _answer(self, request: SearchRequest, library: Library, remember: bool) -> Results:
-        text, state = request.text, conditions(request, library)
-        recalled = self._recall(lambda log: (log.answer(text, state), _fruitful(log)))
+    def _answer(self, request: SearchRequest, searcher: Searcher, remember: bool) -> Results:
+        text, state = request.text, cache_key(request, searcher)
+        recalled = self._recall(lambda log: (log.cached_hits(text, state), _fruitful(log)))
         kept, fruitful = recalled or (None, [])
-        engine = self._desk.engine
-        found = msgspec.json.decode(kept, type=Answer) if kept else engine.answer(request, library)
-        results = present(request, found, library)
-        past = suggestions.related_past(text, fruitful, library)
+        found = (
+            msgspec.json.decode(kept, type=HitList)
+            if kept
+            else self._engine.find(request, searcher)
+        )
+        results = results_page(request, found, searcher)
+        past = suggestions.related_past(text, fruitful, searcher)
         related = suggestions.distinct([*past[:_RELATED_PAST], *results.related], but=text)
 
-        def write(log: Log) -> None:
+        def write(log: SearchLog) -> None:
             if not kept:
-                log.keep_answer(text, state, msgspec.json.encode(found))
+                log.cache_hits(text, state, msgspec.json.encode(found))
             if not (request.offset or request.source or request.subject):
                 # A mistyped query counts as fruitless, so that it is never suggested.
-                log.note_search(text, 0 if found.is_corrected else found.total)
+                log.add_search(text, 0 if found.is_corrected else found.total)
 
         if remember and text:
             self._note(write)
         return replace(results, related=tuple(related[:_RELATED]), from_log=bool(kept))
 
-    def _recall(self, read: Callable[[Log], Result]) -> Result | None:
+    def _recall(self, read: Callable[[SearchLog], Result]) -> Result | None:
         """A log that cannot be used, as in a read-only folder, never stops a search."""
         if self._has_log():
             with suppress(SalticidError), self._log() as log:
                 return read(log)
         return None
 
-    def _note(self, write: Callable[[Log], None]) -> None:
+    def _note(self, write: Callable[[SearchLog], None]) -> None:
         try:
             with self._log() as log:
                 write(log)
@@ -213,10 +216,10 @@ class Reader:
         return (self._folder / DATABASE).exists()
 
     @contextmanager
-    def _log(self) -> Iterator[Log]:
-        with accounts(self._folder) as db:
-            yield Log(db, self._number)
+    def _log(self) -> Iterator[SearchLog]:
+        with accounts_db(self._folder) as db:
+            yield SearchLog(db, self._number)
 
 
-def _fruitful(log: Log) -> list[str]:
+def _fruitful(log: SearchLog) -> list[str]:
     return [past.query for past in log.searches(_PAST_WEIGHED) if past.hits]

@@ -17,7 +17,7 @@ BY_CHARACTER = UNSPACED + HANGUL
 """In these scripts a word may sit inside a run, so each character is indexed as a word."""
 
 _LONGEST_WORD = 64
-_LONGEST_KEY_WORD = 24
+_LONGEST_KEYWORD = 24
 # In UTF-8, no accent that stands apart and no character of those scripts starts with one of these.
 _PLAIN_BYTES = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF1)})
 _UNSPACED_RUN = re.compile(f"[{BY_CHARACTER}]+")
@@ -47,20 +47,20 @@ def analyzer() -> tantivy.TextAnalyzer:
     )
 
 
-def spaced(text: str) -> str:
+def pretokenize(text: str) -> str:
     """Text for the analyzer: each character of a script without spaces becomes a word."""
     for mark, pattern, spelling in _NAMING_MARKS:
         if mark in text:
             text = pattern.sub(spelling, text)
     # Line by line, since one foreign name would otherwise make a long text ten times as dear.
-    return text if _is_plain(text) else "\n".join(map(_spaced_line, text.split("\n")))
+    return text if _is_plain(text) else "\n".join(map(_pretokenize_line, text.split("\n")))
 
 
 def _is_plain(text: str) -> bool:
     return text.isascii() or not text.encode().translate(None, _PLAIN_BYTES)
 
 
-def _spaced_line(line: str) -> str:
+def _pretokenize_line(line: str) -> str:
     if _is_plain(line):
         return line
     line = unicodedata.normalize("NFKC", line)
@@ -68,7 +68,7 @@ def _spaced_line(line: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return analyzer().analyze(spaced(_SURROGATE.sub(" ", text)))
+    return analyzer().analyze(pretokenize(_SURROGATE.sub(" ", text)))
 
 
 def as_written(word: str) -> str:
@@ -80,21 +80,21 @@ def is_unspaced(word: str) -> bool:
     return _UNSPACED_RUN.match(word) is not None
 
 
-def written_words(text: str) -> list[re.Match[str]]:
+def word_matches(text: str) -> list[re.Match[str]]:
     """Where the words stand in a text."""
     return list(_WORD.finditer(text))
 
 
-def key_words(text: str) -> set[str]:
+def keywords(text: str) -> set[str]:
     """The words that might name a text."""
-    return set(filter(is_key_word, rough_words(text)))
+    return set(filter(is_keyword, quick_tokens(text)))
 
 
-def is_key_word(word: str) -> bool:
-    return word.isalpha() and (2 if is_unspaced(word) else 3) <= len(word) <= _LONGEST_KEY_WORD
+def is_keyword(word: str) -> bool:
+    return word.isalpha() and (2 if is_unspaced(word) else 3) <= len(word) <= _LONGEST_KEYWORD
 
 
-def rough_words(text: str) -> set[str]:
+def quick_tokens(text: str) -> set[str]:
     """What lies between spaces and marks, in lower case; and pairs of Chinese characters."""
     # As bytes, since that is several times faster than a pattern.
     words = set(text.lower().encode().translate(_MARKS_TO_SPACES).decode().split())
@@ -103,6 +103,6 @@ def rough_words(text: str) -> set[str]:
     return words
 
 
-def title_proper(title: str) -> str:
+def main_title(title: str) -> str:
     """Without the site's name or a remark in brackets."""
     return _TITLE_PARTS.split(title, 1)[0]

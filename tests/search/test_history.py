@@ -2,9 +2,9 @@
 
 import json
 
-from search.shelf import names
+from search.corpus import names
 
-from salticid.api.reader import Reader
+from salticid.api.user_search import UserSearch
 
 
 def test_a_repeated_query_comes_from_the_log_until_the_collection_changes(senses, reader):
@@ -21,7 +21,7 @@ def test_a_repeated_query_comes_from_the_log_until_the_collection_changes(senses
 
 
 def test_one_reader_never_sees_anothers_searches(senses):
-    ann, bo = Reader(senses.collection, 1), Reader(senses.collection, 2)
+    ann, bo = UserSearch(senses.collection, 1), UserSearch(senses.collection, 2)
     ann.set_profession("teacher")
     ann.search("heron secret")
     assert "heron secret" in ann.suggest()

@@ -7,22 +7,27 @@ import numpy as np
 
 from salticid.ml.encoder import Encoder, load_encoder
 from salticid.ml.sentences import PIECES
-from salticid.ml.vectors import Floats, unit
+from salticid.ml.vectors import Floats, from_bytes, unit
 from salticid.ml.words import DIMENSIONS, WordTable
-from salticid.search.documents import IndexDocument
-from salticid.search.words import is_unspaced
+from salticid.search.analysis import is_unspaced
+from salticid.search.documents import Documents, IndexDocument
+from salticid.search.matching import Match
 
 TEXT_LENGTH = 3000
 """So much of a text is embedded by `index`."""
 
 _MODEL_TOKENS = 128
-_AT_ONCE = 8
+_MODEL_BATCH = 8
 _TABLE_SHARE = 0.5
 _ROWS = 8192
-_PHRASES_REMEMBERED = 20_000
-_REMEMBERED = 50_000
+_CACHED_PHRASES = 20_000
+_CACHED_WORDS = 50_000
 _ORDINARY_WORD = 0.4
 """The length of the vector of a word such as "flow" or "class"."""
+_ROUGH_TEXT_LENGTH = 800
+_CACHED_VECTORS = 100_000
+_PREFILTER_DIMENSIONS = 48
+_SHORTLIST = 2000
 
 
 def embed(encoder: Encoder, texts: Sequence[str]) -> Floats:
@@ -31,27 +36,27 @@ def embed(encoder: Encoder, texts: Sequence[str]) -> Floats:
     if not encoder.has_model:
         return rough
     # A few at a time, since the model needs megabytes for each text that it holds.
-    parts = [texts[start : start + _AT_ONCE] for start in range(0, len(texts), _AT_ONCE)]
+    parts = [texts[start : start + _MODEL_BATCH] for start in range(0, len(texts), _MODEL_BATCH)]
     exact = np.concatenate([encoder.encode(part, _MODEL_TOKENS) for part in parts])
     return unit(exact + np.float32(_TABLE_SHARE) * rough)
 
 
-def gist(document: IndexDocument) -> str:
+def embedding_text(document: IndexDocument) -> str:
     return f"{document.title}. {document.text.removeprefix(document.title)}"
 
 
-class Language:
+class Embedder:
     """What the encoder knows of words. The sentence model is loaded only if it is asked for."""
 
     def __init__(self, notify: Callable[[str], None]) -> None:
         self.table = WordTable()
         self._notify = notify
-        self.specificity = lru_cache(_REMEMBERED)(self._specificity)
+        self.specificity = lru_cache(_CACHED_WORDS)(self._specificity)
         self._phrases: dict[str, Floats] = {}
 
     def phrase_vectors(self, phrases: Sequence[str]) -> Floats:
         """The table's vectors of short texts that come again and again, such as past queries."""
-        known = self._phrases if len(self._phrases) < _PHRASES_REMEMBERED else {}
+        known = self._phrases if len(self._phrases) < _CACHED_PHRASES else {}
         if new := [phrase for phrase in phrases if phrase not in known]:
             known.update(zip(new, self.table.encode(new), strict=True))
         self._phrases = known
@@ -66,13 +71,13 @@ class Language:
             return 1.0
         return min(1.0, max(0.1, self.specificity(word) / _ORDINARY_WORD))
 
-    def is_telling(self, word: str) -> bool:
+    def is_content_word(self, word: str) -> bool:
         return self.weight(word) > 0.6
 
     def _specificity(self, word: str) -> float:
         return float(np.linalg.norm(self.table.look_up(self.table.tokenize(word)).sum(axis=0)))
 
-    def is_real(self, word: str) -> bool:
+    def is_known_word(self, word: str) -> bool:
         """Whether the table knows it whole, and not only by its pieces."""
         tokens = self.table.tokenize(word)
         return [self.table.vocabulary[token : token + 1] for token in tokens] == [[word]]
@@ -93,3 +98,50 @@ class Language:
     @cached_property
     def _encoder(self) -> Encoder:
         return load_encoder(self._notify)
+
+
+class DocumentVectors:
+    """The stored vectors. A document that has none yet gets a rough one when it is met."""
+
+    def __init__(self, rows: list[tuple[int, int, bytes]], table: WordTable) -> None:
+        self.count = len(rows)
+        self._numbers = np.array([number for number, _, _ in rows], np.int64)
+        self._rows = {(number, change): row for row, (number, change, _) in enumerate(rows)}
+        octets = b"".join(vector for _, _, vector in rows)
+        self._matrix = np.frombuffer(octets, np.int8).reshape(-1, DIMENSIONS)
+        self.total: Floats = from_bytes(self._matrix.sum(axis=0))
+        # The axes stand in the order of their variance, so the first few make a good sieve.
+        self._sketch = from_bytes(np.ascontiguousarray(self._matrix[:, :_PREFILTER_DIMENSIONS].T))
+        self._table = table
+        self._rough: dict[tuple[int, int], Floats] = {}
+
+    def nearest(self, vector: Floats, count: int, least: float = -1) -> tuple[list[int], Floats]:
+        """Numbers and vectors of up to `count` documents that are at least so similar, in order."""
+        rows = np.arange(self.count)
+        if self.count > _SHORTLIST:
+            rows = np.argpartition(vector[:_PREFILTER_DIMENSIONS] @ self._sketch, -_SHORTLIST)[
+                -_SHORTLIST:
+            ]
+        vectors = from_bytes(self._matrix[rows])
+        similarity = vectors @ vector
+        best = np.argsort(-similarity)[:count]
+        best = best[similarity[best] >= least]
+        return self._numbers[rows[best]].tolist(), vectors[best]
+
+    def of(self, matches: Sequence[Match], documents: Documents) -> Floats:
+        keys = [(match.number, match.change) for match in matches]
+        rows = np.array([self._rows.get(key, -1) for key in keys], np.intp)
+        vectors = np.zeros((len(keys), DIMENSIONS), np.float32)
+        vectors[rows >= 0] = from_bytes(self._matrix[rows[rows >= 0]])
+        if unstored := [key for key in keys if key not in self._rows]:
+            vectors[rows < 0] = self._glance_at(unstored, documents)
+        return vectors
+
+    def _glance_at(self, keys: list[tuple[int, int]], documents: Documents) -> list[Floats]:
+        if len(self._rough) > _CACHED_VECTORS:
+            self._rough.clear()
+        new = [key for key in keys if key not in self._rough]
+        found = documents.get([number for number, _ in new], _ROUGH_TEXT_LENGTH)
+        texts = [embedding_text(found[number]) if number in found else "" for number, _ in new]
+        self._rough.update(zip(new, self._table.encode(texts), strict=True))
+        return [self._rough[key] for key in keys]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from salticid.ml.vectors import Floats, unit
-from salticid.search.library import Library
-from salticid.search.syntax import Query
-from salticid.search.words import words_of
+from salticid.search.analysis import words_of
+from salticid.search.query import Query
+from salticid.search.searcher import Searcher
 
 # What all trades have in common is that they name a person, which would draw biographies, so the
 # mean of a few is subtracted. No profession is looked up here.
@@ -28,7 +28,7 @@ _SHORTEST_ROOT = 5
 _ENDING = 3
 
 
-class Field(NamedTuple):
+class ProfessionModel(NamedTuple):
     direction: Floats
     depth: float
     """The similarity of the document that lies deepest in it."""
@@ -41,24 +41,26 @@ class Field(NamedTuple):
         return np.interp(share, (_OUTSIDE, _INSIDE), (0, 1)).astype(np.float32)
 
 
-def field_of(profession: str, library: Library) -> Field:
-    vectors = library.embed([profession, *_SOME_TRADES.split()])
+def model_profession(profession: str, searcher: Searcher) -> ProfessionModel:
+    vectors = searcher.embed([profession, *_SOME_TRADES.split()])
     start = unit(vectors[0] - vectors[1:].mean(axis=0)) * bool(words_of(profession))
-    stored = library.knowledge.vectors
+    stored = searcher.features.vectors
     # What all documents share says nothing of a field. A small collection may be all one field.
     centre = stored.total / (stored.count + _NEIGHBOURHOODS[-1])
-    if len(uses := _uses_of_rare_words(profession, start, library)):
+    if len(uses := _uses_of_rare_words(profession, start, searcher)):
         agreement = np.square(np.maximum(uses @ uses.T, 0)).sum(axis=1)
         trust = len(uses) / _USES
         start = unit(_ENCODER_SHARE * start + trust * unit(agreement @ (uses - centre)))
-    numbers, pool = _pool(profession, start, library)
+    numbers, pool = _pool(profession, start, searcher)
     direction = start
     for count in _NEIGHBOURHOODS:
         near = _nearest(pool, direction, count)
         pull = (len(near) / count) ** 0.5
         direction = unit(start + pull * unit((pool[near] - centre).sum(axis=0)))
     depth = float((pool @ direction).max(initial=_LEAST_DEPTH))
-    return Field(direction, depth, [numbers[row] for row in _nearest(pool, direction, _MEMBERS)])
+    return ProfessionModel(
+        direction, depth, [numbers[row] for row in _nearest(pool, direction, _MEMBERS)]
+    )
 
 
 def _nearest(pool: Floats, direction: Floats, count: int) -> list[int]:
@@ -66,25 +68,25 @@ def _nearest(pool: Floats, direction: Floats, count: int) -> list[int]:
     return [row for row in np.argsort(-similarity)[:count] if similarity[row] > _NEAR]
 
 
-def _pool(profession: str, start: Floats, library: Library) -> tuple[list[int], Floats]:
+def _pool(profession: str, start: Floats, searcher: Searcher) -> tuple[list[int], Floats]:
     """Documents near the profession: by their vectors, or before `index` by their words."""
-    stored = library.knowledge.vectors
-    if 2 * stored.count >= library.snapshot.vocabulary.size:
+    stored = searcher.features.vectors
+    if 2 * stored.count >= searcher.index.vocabulary.size:
         return stored.nearest(start, _POOL)
-    matcher = library.matcher(Query(""))
-    if library.snapshot.vocabulary.size <= _SAMPLE:
+    matcher = searcher.matcher(Query(""))
+    if searcher.index.vocabulary.size <= _SAMPLE:
         matches = matcher.everything()
     else:
-        matches = matcher.using(library.language.associations(profession), _SAMPLE)
-    return [match.number for match in matches], library.vectors(matches)
+        matches = matcher.using(searcher.embedder.associations(profession), _SAMPLE)
+    return [match.number for match in matches], searcher.vectors(matches)
 
 
-def _uses_of_rare_words(profession: str, start: Floats, library: Library) -> Floats:
+def _uses_of_rare_words(profession: str, start: Floats, searcher: Searcher) -> Floats:
     """An encoder may take a rare word for one that is spelled alike. Its uses tell better."""
-    rare = [word for word in words_of(profession) if library.language.is_rare(word)]
+    rare = [word for word in words_of(profession) if searcher.embedder.is_rare(word)]
     roots = [word[: max(_SHORTEST_ROOT, len(word) - _ENDING)] for word in rare]
-    kin = [word for root in roots for word in library.snapshot.vocabulary.starting_with(root, 5)]
-    matches = library.matcher(Query("")).using(kin, 5 * _USES)
-    vectors = library.vectors(matches)
+    kin = [word for root in roots for word in searcher.index.vocabulary.starting_with(root, 5)]
+    matches = searcher.matcher(Query("")).using(kin, 5 * _USES)
+    vectors = searcher.vectors(matches)
     scores = np.array([match.score / matches[0].score for match in matches])
     return vectors[np.argsort(-(2 * scores + vectors @ start))[:_USES]]

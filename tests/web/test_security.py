@@ -1,10 +1,10 @@
 import pytest
 
 from salticid import UsageError
-from salticid.web.reach import Reach, checked_name
+from salticid.web.security import ServerAddress, checked_name
 
-OWN = Reach("127.0.0.1", 8000)
-SHARED = Reach("0.0.0.0", 8000, ("search.test",))
+OWN = ServerAddress("127.0.0.1", 8000)
+SHARED = ServerAddress("0.0.0.0", 8000, ("search.test",))
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,13 @@ def test_only_known_names_are_answered(host, own, shared):
 
 def test_any_address_but_loopback_needs_accounts():
     addresses = ["127.0.0.1", "::1", "0.0.0.0", "::", "192.0.2.7"]
-    assert [Reach(each, 1).is_shared for each in addresses] == [False, False, True, True, True]
+    assert [ServerAddress(each, 1).is_shared for each in addresses] == [
+        False,
+        False,
+        True,
+        True,
+        True,
+    ]
     with pytest.raises(UsageError, match="--name"):
         checked_name("https://search.test/")
 

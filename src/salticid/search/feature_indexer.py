@@ -1,18 +1,25 @@
-"""What links say of a page: the words of their anchors, and its authority."""
+"""The slow part of indexing. It only reads the collection, so it may run beside a crawl."""
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import tantivy
+from filelock import FileLock, Timeout
 
+from salticid.core.errors import BusyError
 from salticid.ml.centrality import page_rank
-from salticid.search.documents import number_of, source_of
-from salticid.search.index import ANALYZER, FOLDER, as_disk_errors, create_index
-from salticid.search.words import spaced
-from salticid.store.folder import Store
+from salticid.ml.encoder import Encoder, load_encoder
+from salticid.ml.vectors import to_bytes
+from salticid.search.analysis import pretokenize
+from salticid.search.documents import KINDS, Documents, number_of, source_of
+from salticid.search.embeddings import TEXT_LENGTH, embed, embedding_text
+from salticid.search.features import FeatureStore, anchors_path, writing_features
+from salticid.search.index import ANALYZER, FOLDER, as_disk_errors, create_index, open_index
+from salticid.store.faults import storage_faults
+from salticid.store.folder import Store, reading
 from salticid.store.link_map import LinkMap
 
 _ANCHOR_LENGTH = 100
@@ -23,11 +30,7 @@ _WITHIN_A_SITE = 0.3
 _HEAP_BYTES = 32_000_000
 
 
-def anchors_path(folder: Path) -> Path:
-    return folder / FOLDER / "anchors-1"
-
-
-class LinkGraph:
+class _LinkGraph:
     """The links among the stored pages. A near-duplicate's go to its original."""
 
     def __init__(self, store: Store) -> None:
@@ -71,7 +74,7 @@ class LinkGraph:
                 entry.add_integer("number", number_of("page", page))
                 # A menu repeats one anchor on every page, which says it only a little louder.
                 texts = (f"{text} " * count.bit_length() for text, count in anchors.items())
-                entry.add_text("anchors", spaced("".join(texts)))
+                entry.add_text("anchors", pretokenize("".join(texts)))
                 writer.add_document(entry)
             writer.commit()
             writer.wait_merging_threads()
@@ -84,3 +87,58 @@ class LinkGraph:
         anchors = self._anchors[target]
         if text and (text in anchors or len(anchors) < _ANCHORS_KEPT):
             anchors[text] += 1
+
+
+OnProgress = Callable[[str, int, int], None]
+"""Told the step (`words`, `links` or `meaning`), how much of it is done, and how much there is."""
+
+_BATCH = 128
+_PAGES_PER_REPORT = 200
+
+
+def index_features(folder: Path, report: OnProgress, notify: Callable[[str], None]) -> int:
+    """Weigh the links and embed what is new. Returns how many documents were embedded."""
+    with storage_faults(folder):
+        (folder / FOLDER).mkdir(exist_ok=True)
+        try:
+            lock = FileLock(folder / FOLDER / "extras.lock").acquire(timeout=0)
+        except Timeout:
+            raise BusyError(f"another salticid is indexing {folder}; wait for it") from None
+        with lock, writing_features(folder) as features:
+            _index_links(folder, features, report)
+            return _embed_pending(folder, features, load_encoder(notify), report)
+
+
+def _index_links(folder: Path, features: FeatureStore, report: OnProgress) -> None:
+    with reading(folder) as store:
+        change, total = store.pages.last_change(), store.pages.count()
+        if change == features.linked and open_index(anchors_path(folder)):
+            return
+        graph = _LinkGraph(store)
+        for done, _ in enumerate(graph.read()):
+            if done % _PAGES_PER_REPORT == 0:
+                report("links", done, total)
+    graph.write_anchors(folder)
+    features.set_authority(graph.authority(), change)
+
+
+def _embed_pending(
+    folder: Path, features: FeatureStore, encoder: Encoder, report: OnProgress
+) -> int:
+    """A batch at a time, so that a kill loses little. What a crawl adds meanwhile can wait."""
+    # The sentence model replaces the word table's vectors, but not the other way round.
+    model = encoder.name if encoder.has_model else None
+    with reading(folder) as store:
+        done, total = 0, Documents(store.db).count_changed_since(features.embedded(model))
+    for kind in KINDS:
+        while done < total:
+            with reading(folder) as store:
+                change = features.embedded(model)[kind]
+                batch = list(Documents(store.db).changed_since(kind, change, TEXT_LENGTH, _BATCH))
+            if not batch:
+                break
+            report("meaning", done, total)
+            vectors = to_bytes(embed(encoder, [embedding_text(document) for document in batch]))
+            features.add_vectors(encoder.name, batch, (vector.tobytes() for vector in vectors))
+            done += len(batch)
+    return done

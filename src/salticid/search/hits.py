@@ -1,18 +1,20 @@
 """A ranking made fit to show and to keep in the log: folded, grouped and explained."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec import Struct
 
+from salticid.core.text import one_line
 from salticid.search.documents import IndexDocument, source_of
-from salticid.search.library import Library
-from salticid.search.query import GROUPED, SearchRequest
-from salticid.search.ranking import Profile, Ranking, rank
+from salticid.search.query import Query, joined_names, parse
+from salticid.search.ranking import Ranking, UserProfile, rank
+from salticid.search.results import GROUPED, Group, Hit, Results, SearchRequest
+from salticid.search.searcher import Searcher
+from salticid.search.snippets import Highlighter
 from salticid.search.spelling import correct
 from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
-from salticid.search.syntax import Query, parse
 
 _SENTENCE = 5
 _SAME_CROWD = 0.85
@@ -31,9 +33,10 @@ _REASONS = {
     "opened": "you opened it for this query",
     "company": "like other good hits",
 }
+_SNIPPET_SOURCE = 100_000
 
 
-class Entry(Struct, array_like=True):
+class RankedHit(Struct, array_like=True):
     number: int
     score: float
     signals: list[float]
@@ -43,8 +46,8 @@ class Entry(Struct, array_like=True):
     subject: str | None = None
 
 
-class Answer(Struct):
-    entries: list[Entry]
+class HitList(Struct):
+    entries: list[RankedHit]
     total: int
     related: list[str]
     signals: list[str]
@@ -52,7 +55,7 @@ class Answer(Struct):
     is_corrected: bool = False
     notes: list[str] = []
 
-    def reasons(self, entry: Entry) -> tuple[str, ...]:
+    def reasons(self, entry: RankedHit) -> tuple[str, ...]:
         whole = sum(entry.signals)
         weightiest = sorted(zip(entry.signals, self.signals, strict=True), reverse=True)
         reasons = tuple(
@@ -63,18 +66,18 @@ class Answer(Struct):
         return reasons or ("meets the query's conditions",)
 
 
-def answer(request: SearchRequest, profile: Profile, library: Library) -> Answer:
+def find_hits(request: SearchRequest, profile: UserProfile, searcher: Searcher) -> HitList:
     query = parse(request.text)
     mended = None
     if not request.exact:
-        mended = correct(query, library.snapshot.vocabulary, library.language.is_real)
+        mended = correct(query, searcher.index.vocabulary, searcher.embedder.is_known_word)
     if mended and mended.is_sure:
         query = parse(mended.text)
-    found = _answer(query, rank(query, profile, library, request.depth), library, request.depth)
+    found = _hit_list(query, rank(query, profile, searcher, request.depth), searcher, request.depth)
     # In a long sentence, quotes may be punctuation.
     if not found.entries and len(query.loose) >= _SENTENCE and (unquoted := query.unquoted()):
-        ranking = rank(unquoted, profile, library, request.depth)
-        found = _answer(unquoted, ranking, library, request.depth)
+        ranking = rank(unquoted, profile, searcher, request.depth)
+        found = _hit_list(unquoted, ranking, searcher, request.depth)
         found.notes.append("Nothing holds the quoted words just so; the quotes were left out.")
     if mended:
         found.correction, found.is_corrected = mended
@@ -86,20 +89,20 @@ def answer(request: SearchRequest, profile: Profile, library: Library) -> Answer
     return found
 
 
-def _answer(query: Query, ranking: Ranking, library: Library, depth: int) -> Answer:
+def _hit_list(query: Query, ranking: Ranking, searcher: Searcher, depth: int) -> HitList:
     # A thread's page would double its posts, so it is shown only to one who asks for its kind.
     asks_for_kind = any(condition.name == "kind" for condition in query.conditions)
-    hidden = frozenset() if asks_for_kind else library.snapshot.told_by_posts
-    kept, seen = _fold(ranking, library, depth, hidden)
+    hidden = frozenset() if asks_for_kind else searcher.index.hidden_by_default
+    kept, seen = _collapse(ranking, searcher, depth, hidden)
     is_whole = seen == len(ranking.matches) and ranking.total <= seen
     total = len(kept) if is_whole else max(len(kept), ranking.total - (seen - len(kept)))
     grouped = kept[:GROUPED]
-    vocabulary = library.snapshot.vocabulary
+    vocabulary = searcher.index.vocabulary
     subjects = find_subjects(
         [document for _, document, _ in grouped],
         ranking.vectors[[row for row, _, _ in grouped]],
         [form for word in query.words for form in vocabulary.forms(word)],
-        library.language,
+        searcher.embedder,
     )
     for _, _, entry in grouped:
         entry.subject = OTHER
@@ -107,19 +110,19 @@ def _answer(query: Query, ranking: Ranking, library: Library, depth: int) -> Ans
         for row in subject.rows:
             grouped[row][2].subject = subject.label
     related = [f"{query.typed} {subject.words[0]}" for subject in subjects]
-    return Answer([entry for _, _, entry in kept], total, related, list(ranking.signals))
+    return HitList([entry for _, _, entry in kept], total, related, list(ranking.signals))
 
 
-def _fold(
-    ranking: Ranking, library: Library, depth: int, hidden: frozenset[int]
-) -> tuple[list[tuple[int, IndexDocument, Entry]], int]:
+def _collapse(
+    ranking: Ranking, searcher: Searcher, depth: int, hidden: frozenset[int]
+) -> tuple[list[tuple[int, IndexDocument, RankedHit]], int]:
     """Row, document and entry of each distinct hit, and how many candidates were looked at."""
-    kept: list[tuple[int, IndexDocument, Entry]] = []
-    firsts: dict[object, Entry] = {}
+    kept: list[tuple[int, IndexDocument, RankedHit]] = []
+    firsts: dict[object, RankedHit] = {}
     crowds: Counter[object] = Counter()
     signals = np.array(list(ranking.signals.values()), np.float64).T.round(4)
     seen = 0
-    for seen, document in enumerate(_documents(ranking, library), 1):
+    for seen, document in enumerate(_documents(ranking, searcher), 1):
         if document is None or document.number in hidden:
             continue
         identities = _identities(document)
@@ -127,7 +130,7 @@ def _fold(
             first.duplicates.append(document.url)
             continue
         parts = signals[seen - 1].tolist()
-        entry = Entry(document.number, round(sum(parts), 4), parts, source_of(document.url), [])
+        entry = RankedHit(document.number, round(sum(parts), 4), parts, source_of(document.url), [])
         if document.kind in _SHARES:
             # One thread's posts, or one database's records, would crowd out all else.
             crowd = document.kind, document.parent
@@ -140,10 +143,10 @@ def _fold(
     return sorted(kept, key=lambda hit: -hit[2].score), seen
 
 
-def _documents(ranking: Ranking, library: Library) -> Iterator[IndexDocument | None]:
+def _documents(ranking: Ranking, searcher: Searcher) -> Iterator[IndexDocument | None]:
     for start in range(0, len(ranking.matches), GROUPED):
         numbers = [match.number for match in ranking.matches[start : start + GROUPED]]
-        yield from map(library.documents.get(numbers, TEXT_LENGTH).get, numbers)
+        yield from map(searcher.documents.get(numbers, TEXT_LENGTH).get, numbers)
 
 
 def _identities(document: IndexDocument) -> list[object]:
@@ -152,3 +155,72 @@ def _identities(document: IndexDocument) -> list[object]:
         return [("page", document.parent or document.id)]
     is_comparable = len(document.text) >= _LEAST_TO_COMPARE
     return [(document.kind, document.author, document.text)] if is_comparable else []
+
+
+def results_page(request: SearchRequest, found: HitList, searcher: Searcher) -> Results:
+    """The page of the answer that was asked for, with its snippets."""
+    entries, total, grouped = found.entries, found.total, found.entries[:GROUPED]
+    if request.source or request.subject:
+        entries = [
+            entry
+            for entry in grouped
+            if request.source in (None, entry.source) and request.subject in (None, entry.subject)
+        ]
+        total = len(entries)
+    entries = entries[request.offset : request.offset + request.limit]
+    sought = found.correction if found.correction and found.is_corrected else request.text
+    highlighter = highlighter_for(sought, searcher)
+    documents = searcher.documents.get([entry.number for entry in entries], _SNIPPET_SOURCE)
+    return Results(
+        query=request.text,
+        hits=tuple(
+            _hit(entry, documents[entry.number], highlighter, found.reasons(entry))
+            for entry in entries
+            if entry.number in documents
+        ),
+        total=total,
+        correction=found.correction,
+        is_corrected=found.is_corrected,
+        sources=_groups(entry.source for entry in grouped),
+        subjects=_groups(entry.subject for entry in grouped),
+        related=tuple(found.related),
+        profession=request.profession,
+        notes=tuple(found.notes),
+    )
+
+
+def highlighter_for(text: str, searcher: Searcher) -> Highlighter:
+    query = parse(text)
+    words = searcher.matcher(query).content_words()
+    forms = searcher.index.vocabulary.forms
+    names = {name: name for name in joined_names(query.text)}
+    return Highlighter({form: word for word in words for form in forms(word)} | names)
+
+
+def _hit(
+    entry: RankedHit, document: IndexDocument, highlighter: Highlighter, reasons: tuple[str, ...]
+) -> Hit:
+    # A text that opens with its title would show it twice.
+    body = document.text.removeprefix(f"{document.title}\n")
+    snippet = highlighter.snippet(body)
+    return Hit(
+        url=document.url,
+        title=one_line(document.title),
+        snippet=snippet.text,
+        score=entry.score,
+        highlights=snippet.highlights,
+        kind=document.kind,
+        id=document.id,
+        parent=None if document.kind == "page" else document.parent,
+        author=document.author,
+        date=document.date,
+        source=entry.source,
+        subject=entry.subject,
+        duplicates=tuple(entry.duplicates),
+        reasons=reasons,
+    )
+
+
+def _groups(labels: Iterable[str | None]) -> tuple[Group, ...]:
+    counts = Counter(label for label in labels if label)
+    return tuple(Group(label, n, n / counts.total()) for label, n in counts.most_common())

@@ -1,0 +1,186 @@
+"""The readers: their professions, searches and opened results.
+
+They have a database of their own, `accounts.db`, which can be deleted without harm to the
+collection. Other modules may keep further tables in it.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from salticid.core.errors import SalticidError
+from salticid.core.text import timestamp
+
+DATABASE = "accounts.db"
+LOCAL_USER = 0
+"""The reader who needs no account. An account's reader is any other number."""
+
+_ANSWERS_KEPT = 200
+_TABLES = """
+CREATE TABLE IF NOT EXISTS professions (reader INTEGER PRIMARY KEY, profession TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS searches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    reader INTEGER NOT NULL,
+    query TEXT NOT NULL,
+    times INTEGER NOT NULL,
+    hits INTEGER NOT NULL,
+    searched_at TEXT NOT NULL,
+    UNIQUE (reader, query)
+);
+CREATE INDEX IF NOT EXISTS searches_by_age ON searches (reader, id);
+CREATE TABLE IF NOT EXISTS openings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    reader INTEGER NOT NULL,
+    query TEXT NOT NULL,
+    document INTEGER NOT NULL,
+    UNIQUE (reader, query, document)
+);
+CREATE TABLE IF NOT EXISTS answers (
+    id INTEGER PRIMARY KEY,
+    reader INTEGER NOT NULL,
+    query TEXT NOT NULL,
+    conditions TEXT NOT NULL,  -- a digest of all else that the answer depends on
+    answer BLOB NOT NULL,
+    UNIQUE (reader, query, conditions)
+);
+"""
+_WATCH_TABLES = """
+CREATE TABLE IF NOT EXISTS looks (query TEXT PRIMARY KEY, at TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS sightings (
+    query TEXT NOT NULL,
+    document INTEGER NOT NULL,
+    at TEXT NOT NULL,
+    PRIMARY KEY (query, document)
+) WITHOUT ROWID;
+"""
+
+
+class PastSearch(NamedTuple):
+    query: str
+    times: int
+    hits: int
+    searched_at: str
+
+
+@contextmanager
+def accounts_db(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that commits when the block ends well. The file is made if it is missing."""
+    path = folder / DATABASE
+    try:
+        # Only its owner may read it.
+        if not path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        with closing(sqlite3.connect(path, timeout=30)) as db, db:
+            db.execute("PRAGMA secure_delete = ON")
+            # Every search writes here, so a commit makes few syncs and creates no file.
+            db.execute("PRAGMA journal_mode = TRUNCATE")
+            db.execute("PRAGMA synchronous = NORMAL")
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                db.executescript(f"BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT;")
+            yield db
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SalticidError(
+            f"cannot use {path}: {cause}; if it is damaged, delete it "
+            "(only accounts and search history are lost)"
+        ) from error
+
+
+class SearchLog:
+    """One reader's rows. It never reads another's."""
+
+    def __init__(self, db: sqlite3.Connection, user: int) -> None:
+        self._db = db
+        self._user = user
+
+    def profession(self) -> str | None:
+        query = "SELECT profession FROM professions WHERE reader = ?"
+        row = self._db.execute(query, (self._user,)).fetchone()
+        return row[0] if row else None
+
+    def set_profession(self, profession: str | None) -> None:
+        self._db.execute("DELETE FROM professions WHERE reader = ?", (self._user,))
+        if profession:
+            self._db.execute("INSERT INTO professions VALUES (?, ?)", (self._user, profession))
+
+    def add_search(self, query: str, hits: int) -> None:
+        self._db.execute(
+            "REPLACE INTO searches (reader, query, times, hits, searched_at)"
+            " SELECT :reader, :query, 1 + coalesce(max(times), 0), :hits, :now"
+            " FROM searches WHERE reader = :reader AND query = :query",
+            {"reader": self._user, "query": query, "hits": hits, "now": timestamp()},
+        )
+
+    def searches(self, limit: int | None = None) -> list[PastSearch]:
+        """The newest first."""
+        rows = self._db.execute(
+            "SELECT query, times, hits, searched_at FROM searches"
+            " WHERE reader = ? ORDER BY id DESC LIMIT ?",
+            (self._user, -1 if limit is None else limit),
+        )
+        return list(map(PastSearch._make, rows))
+
+    def add_click(self, query: str, document: int) -> None:
+        self._db.execute(
+            "REPLACE INTO openings (reader, query, document) VALUES (?, ?, ?)",
+            (self._user, query, document),
+        )
+
+    def clicks(self, limit: int) -> list[tuple[str, int]]:
+        """Query and document, the newest first."""
+        query = "SELECT query, document FROM openings WHERE reader = ? ORDER BY id DESC LIMIT ?"
+        return self._db.execute(query, (self._user, limit)).fetchall()
+
+    def cached_hits(self, query: str, key: str) -> bytes | None:
+        row = self._db.execute(
+            "SELECT answer FROM answers WHERE reader = ? AND query = ? AND conditions = ?",
+            (self._user, query, key),
+        ).fetchone()
+        return row[0] if row else None
+
+    def cache_hits(self, query: str, key: str, hits: bytes) -> None:
+        self._db.execute(
+            "REPLACE INTO answers (reader, query, conditions, answer) VALUES (?, ?, ?, ?)",
+            (self._user, query, key, hits),
+        )
+        self._db.execute(
+            "DELETE FROM answers WHERE id IN"
+            " (SELECT id FROM answers WHERE reader = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            (self._user, _ANSWERS_KEPT),
+        )
+
+    def forget(self, query: str | None = None) -> int:
+        """Delete one query or all, with their answers and openings. Returns how many went."""
+        rows = "WHERE reader = :reader AND (:query IS NULL OR query = :query)"
+        values = {"reader": self._user, "query": query}
+        self._db.execute(f"DELETE FROM answers {rows}", values)
+        self._db.execute(f"DELETE FROM openings {rows}", values)
+        return self._db.execute(f"DELETE FROM searches {rows}", values).rowcount
+
+
+class WatchState(NamedTuple):
+    at: str | None
+    first_seen: dict[int, str]
+    """By each document's number."""
+
+
+def watch_state(folder: Path, query: str) -> WatchState:
+    with accounts_db(folder) as db:
+        db.executescript(_WATCH_TABLES)
+        at = db.execute("SELECT max(at) FROM looks WHERE query = ?", (query,)).fetchone()[0]
+        rows = db.execute("SELECT document, at FROM sightings WHERE query = ?", (query,))
+        return WatchState(at, dict(rows))
+
+
+def save_watch_state(folder: Path, query: str, documents: Iterable[int], at: str) -> None:
+    with accounts_db(folder) as db:
+        db.executescript(_WATCH_TABLES)
+        db.execute("REPLACE INTO looks VALUES (?, ?)", (query, at))
+        rows = ((query, document, at) for document in documents)
+        db.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", rows)
