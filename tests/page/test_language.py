@@ -34,6 +34,8 @@ ESTONIAN = "Albatross on suur merelind, kes ei tule maale ja võib tundide kaupa
         ("en", "Diomedea exulans, Diomedea epomophora, Thalassarche cauta", "en"),
         ("en", GERMAN, "de"),
         ("en", "Альбатрос живёт над южным океаном и почти не машет крыльями.", "ru"),
+        ("fr", GERMAN, "de"),
+        ("de", "Le fou est un oiseau qui plonge dans la mer et pêche les sardines.", "fr"),
         ("ja", ENGLISH, "en"),
         ("de_AT", "Home of the week", "de"),
         ("gl", "O albatros é unha ave que vive no mar e voa por horas para os seus.", "gl"),

@@ -30,6 +30,15 @@ _ENGLISH_WORDS = "the of and that with are this from it you be have not or which
 _SHARED_WORDS = "to in is for was on by as at an my"
 _ONLY_ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _ENGLISH = _ONLY_ENGLISH.union(_SHARED_WORDS.split())
+# Three words of one of these languages cast doubt on a declaration of another.
+_TYPICAL_WORDS = {
+    "de": {"der", "die", "und", "ist", "nicht", "mit", "von", "auf"},
+    "es": {"el", "los", "las", "y", "por", "del", "una", "con"},
+    "fr": {"le", "les", "et", "est", "une", "dans", "pour", "des"},
+    "it": {"il", "di", "che", "è", "della", "per", "sono", "gli"},
+    "nl": {"het", "een", "van", "niet", "voor", "zijn", "op", "ook"},
+    "pt": {"os", "em", "não", "uma", "com", "são", "é", "ao"},
+}
 
 
 def language_of(text: str, declared: str | None = None) -> str | None:
@@ -60,7 +69,7 @@ def _in_latin_script(sample: str, declared: str | None) -> str | None:
     may_be_english = english >= least_words
     if may_be_english and sum(map(_ONLY_ENGLISH.__contains__, words)) >= least_share * len(words):
         return "en"
-    if not may_be_english and declared not in (None, "en") and declared not in _NOT_LATIN_LANGUAGES:
+    if declared and not (may_be_english or _is_doubtful(declared, set(words))):
         return declared
     # Names, numbers and code would mislead the model, so only words in lower case count as prose.
     prose = sum(word.isalpha() and word.islower() for word in sample.split())
@@ -69,6 +78,14 @@ def _in_latin_script(sample: str, declared: str | None) -> str | None:
         return (_identify(sample, least_confidence=0.8) if is_enough else None) or declared
     identified = _identify(sample) if prose >= _LEAST_PROSE else None
     return identified or ("en" if may_be_english else None)
+
+
+def _is_doubtful(declared: str, words: set[str]) -> bool:
+    """Whether to check a declaration, for Latin text that is not plainly English."""
+    if declared == "en" or declared in _NOT_LATIN_LANGUAGES:
+        return True
+    others = (typical for code, typical in _TYPICAL_WORDS.items() if code != declared)
+    return any(len(words & typical) >= 3 for typical in others)
 
 
 def _identify(sample: str, least_confidence: float = 0.4) -> str | None:

@@ -15,7 +15,7 @@ from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
 _NAME_TOKENS = 12
 _LONGEST_TEXT = 200
 _DEEPEST = 8
-# Signs and single letters come before it.
+# The first whole word of the vocabulary. Signs and single letters come before it.
 _FIRST_WORD = 1996
 _BLANK = bytes(LINK.itemsize)
 _PACKED = np.dtype((np.void, LINK.itemsize))

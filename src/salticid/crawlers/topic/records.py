@@ -9,7 +9,7 @@ from salticid.ml.url_features import URL_GROUPS
 from salticid.ml.words import DIMENSIONS
 
 VERSION = 2
-"""Raise it when a record or the word table changes: older ones are then made anew."""
+"""Raise the version when a record or the word table changes: older ones are then made anew."""
 
 Records = NDArray[Any]
 Keys = NDArray[np.uint32]
