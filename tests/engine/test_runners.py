@@ -13,7 +13,7 @@ from loopback import Reply, html, redirect
 from ray_cluster import Cluster
 from warcio import ArchiveIterator
 
-from salticid import SalticidError, UsageError
+from salticid import Crawler, Request, SalticidError, UsageError
 
 PAGES = 60
 ALL = sorted(f"/{number}" for number in range(PAGES))
@@ -54,6 +54,29 @@ def test_every_page_comes_once_within_the_budget(web, crawl, stored, runner):
     assert crawl("/0", max_pages=25, **runner).pages == len(web.paths) == 25
     crawl("/0", **runner)
     assert sorted(web.paths) == sorted(stored()) == ALL
+
+
+def test_a_users_crawler_runs_though_no_worker_can_import_it(web, collection, runner):
+    suffix = "!"
+
+    class Titles(Crawler):
+        def start(self):
+            return [Request(web.url(path)) for path in ALL]
+
+        @staticmethod
+        def extract(page, meta):
+            return _title_of(page) + suffix
+
+        def on_page(self, request, data):
+            yield {"title": data}
+
+    collection.run(Titles(), delay=0, **runner)
+    rows = sorted(record["fields"]["title"] for record in collection.records("records"))
+    assert rows == sorted(f"{number}!" for number in range(PAGES))
+
+
+def _title_of(page):
+    return page.css("title")[0].text
 
 
 def test_politeness_cookies_and_failures_hold_across_workers(web, crawl, collection, runner):

@@ -134,3 +134,22 @@ def test_a_spent_budget_leaves_the_page_for_the_next_run(web, crawl, stored, col
     for path in paths:
         assert stored()[path]["text"] == prose(path)
         assert len(archived(collection, web.url(path))) == 2
+
+
+def test_a_users_crawler_sees_the_rendered_page(chromium, web, collection, caplog):
+    class Items(salticid.Crawler):
+        def start(self):
+            yield salticid.Request(web.url(), meta="list")
+
+        @staticmethod
+        def extract(page, meta):
+            if meta == "list":
+                return [link.attributes["href"] for link in page.css("ul")[0].css("a")]
+            return page.title
+
+        def on_page(self, request, data):
+            return map(salticid.Request, data) if request.meta else {"title": data}
+
+    paths = serve_app(web)
+    assert collection.run(Items(), delay=0).failed == 0 and "Traceback" not in caplog.text
+    assert sorted(record["fields"]["title"] for record in collection.records("records")) == paths
