@@ -48,7 +48,7 @@ def test_python_serves_inside_a_running_loop_until_it_is_stopped(collection, cap
 
 def test_a_port_in_use_is_told(cli, web):
     done = cli("serve", "--port", web.origin.rpartition(":")[2])
-    assert (done.returncode, "choose another with --port" in done.stderr) == (1, True)
+    assert (done.returncode, "choose another --port" in done.stderr) == (1, True)
 
 
 def test_a_forgotten_password_is_set_from_the_terminal(cli, collection):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 _FLAG = re.compile(r"(?<![^\s(])--[a-z][a-z-]*")
+_ADD = re.compile(rf"\badd(?= ({_FLAG.pattern}))")
 _ANOTHER_FOLDER = re.compile(r",? or name [^;,]* with -c\b|; name [^;]* with -c\b")
 _OF_THE_SERVER = (
     "--allow-private",
@@ -17,13 +18,15 @@ _OF_THE_SERVER = (
 )
 
 
-def reworded(message: str, controls: Mapping[str, str], command: str) -> str:
+def reworded(message: str, controls: Mapping[str, str], command: str, verb: str = "add") -> str:
     """`controls` says what the reader has in a flag's place. For any other, we say where it goes.
 
-    `command` is the one that started the server.
+    `command` is the one that started the server. `verb` is what one does with a control, and
+    replaces the "add" before its flag.
     """
     message = _ANOTHER_FOLDER.sub("", message)
     others = [flag for flag in dict.fromkeys(_FLAG.findall(message)) if flag not in controls]
+    message = _ADD.sub(lambda add: verb if add[1] in controls else add[0], message)
     message = _FLAG.sub(lambda flag: controls.get(flag[0], flag[0]), message)
     if not others:
         return message

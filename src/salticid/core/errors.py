@@ -10,6 +10,7 @@ _KEYWORDS = {
     "--cookies": "cookies=FILE",
     "--example": "examples",
     "--counterexample": "counterexamples",
+    "--name": "names",
     "--no-profession": "personal=False",
 }
 _SWITCH = re.compile(

@@ -11,14 +11,21 @@ KINDS = ("page", "post", "form", "record")
 FILES = "files"
 
 _STRIDE = 8
+_FROM_VIEW = (
+    "SELECT id, change, url, coalesce(title, ''), coalesce({{text}}, ''), author, date, language,"
+    " {parent}, NULL FROM {kind}_documents"
+)
+# A row that a crawler yielded has the form 0, and the crawler's name in its query.
+_FORM_OR_CRAWLER = (
+    "coalesce(nullif(parent, 0), (SELECT json_extract(query, '$.crawler') FROM records"
+    " WHERE records.id = record_documents.id))"
+)
 _SELECT = {
     "page": "SELECT id, response, url, title, {text}, author, published, language, duplicate_of,"
     " kind FROM pages JOIN texts ON page = id",
-    **{
-        kind: "SELECT id, change, url, coalesce(title, ''), coalesce({text}, ''), author, date,"
-        f" language, parent, NULL FROM {kind}_documents"
-        for kind in KINDS[1:]
-    },
+    "post": _FROM_VIEW.format(kind="post", parent="parent"),
+    "form": _FROM_VIEW.format(kind="form", parent="parent"),
+    "record": _FROM_VIEW.format(kind="record", parent=_FORM_OR_CRAWLER),
 }
 _CHANGES = {"page": ("response", "pages")} | {
     kind: ("change", f"{kind}_documents") for kind in KINDS[1:]
@@ -36,7 +43,7 @@ class IndexDocument(NamedTuple):
     date: str | None
     language: str | None
     parent: int | str | None
-    """A post's thread, a form's page, a record's form, or the original of a near-duplicate."""
+    """A post's thread, a form's page, a record's form or crawler, or a duplicate's original."""
     layout: str | None
     """A page's own kind, such as `thread`."""
 

@@ -81,7 +81,7 @@ def find_hits(request: SearchRequest, profile: UserProfile, searcher: Searcher) 
         found.notes.append("Nothing holds the quoted words just so; the quotes were left out.")
     if mended:
         found.correction, found.is_corrected = mended
-    if profile.field and not profile.field.members:
+    if profile.profession and not profile.profession.members:
         found.notes.append(
             f"The profession {request.profession!r} is only faintly like anything here, so it "
             "helps little. If it should be closer, describe your work in plainer words."

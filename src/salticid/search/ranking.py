@@ -43,7 +43,7 @@ _NAME_SAMPLE = 3000
 class UserProfile:
     """What is known of the reader."""
 
-    field: ProfessionModel | None = None
+    profession: ProfessionModel | None = None
     interests: Floats | None = None
     """The vectors of what they opened."""
     opened: frozenset[int] = frozenset()
@@ -106,8 +106,8 @@ def _candidates(
     if matcher.weights:
         numbers += nominated
         numbers += searcher.features.vectors.nearest(sense, _NOMINATED, _RELATED)[0]
-        if profile.field and total > _CANDIDATES:
-            numbers += profile.field.members
+        if profile.profession and total > _CANDIDATES:
+            numbers += profile.profession.members
     places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
     return sorted(matcher.score(list(places)), key=lambda match: places[match.number]), total
 
@@ -122,8 +122,8 @@ def _personal(
     profile: UserProfile, numbers: list[int], vectors: Floats, vagueness: float
 ) -> dict[str, Floats]:
     signals = {}
-    if profile.field:
-        signals["profession"] = np.float32(_PROFESSION * vagueness) * profile.field.belonging(
+    if profile.profession:
+        signals["profession"] = np.float32(_PROFESSION * vagueness) * profile.profession.belonging(
             vectors
         )
     if profile.interests is not None and len(profile.interests):

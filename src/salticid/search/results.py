@@ -48,7 +48,7 @@ class Hit:
     id: int | None = None
     """Its number among those of its kind. A link has none."""
     parent: int | str | None = None
-    """A post's thread id, the URL of a form's page, or a record's form id."""
+    """A post's thread id, the URL of a form's page, or a record's form id or crawler's name."""
     author: str | None = None
     date: str | None = None
     source: str = ""

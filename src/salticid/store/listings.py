@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 class Holdings(NamedTuple):
     topic: str | None = None
+    has_relevance: bool = False
     pages: int = 0
     posts: int = 0
     databases: int = 0
     records: int = 0
+    """Harvested through forms; a crawler's own rows are not counted."""
 
 
 class ListedPage(NamedTuple):

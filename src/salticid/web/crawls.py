@@ -84,11 +84,16 @@ class CrawlJob:
         return CrawlResponse(
             order=self.order,
             state=state,
-            error=str(self.error) if self.error else None,
+            error=self._error_message(),
             progress=self.progress,
             sought=self._sought(self.progress),
             samples=self._samples,
         )
+
+    def _error_message(self) -> str | None:
+        if isinstance(self.error, SalticidError):
+            return self.error.with_flags
+        return str(self.error) if self.error else None
 
     def _sought(self, progress: Progress | None) -> str:
         if self.order.kind == "forum":
@@ -187,7 +192,7 @@ class CrawlManager:
         except (_SupersededError, BusyError):
             pass
         except SalticidError as error:
-            notify(f"Indexing was not finished: {error}")
+            notify(f"Indexing was not finished: {error.with_flags}")
 
     def _remember(self, order: CrawlSpec) -> None:
         # The topic is the collection's by now, and a refresh that has begun goes on by itself.

@@ -106,7 +106,7 @@ def paragraphs(text: str) -> list[str]:
 
 def sentence(message: str) -> str:
     """Errors are worded for a terminal: with flags, in lower case, and without a full stop."""
-    message = reworded(message, _CONTROLS, "serve").replace("add “", "choose “")
+    message = reworded(message, _CONTROLS, "serve", verb="choose")
     message = re.sub("`([^`]+)`", r"“\1”", message)
     first_word = message.partition(" ")[0]
     opening = message[:1].upper() if first_word.isalpha() else message[:1]

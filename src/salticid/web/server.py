@@ -103,7 +103,7 @@ def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.sock
         raise UsageError(f"--host cannot be {host!r}; give an address of this machine") from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise SalticidError(f"port {port} is in use; choose another with --port") from None
+            raise SalticidError(f"port {port} is in use; choose another --port") from None
         raise SalticidError(f"cannot listen: {error.strerror}; check --host and --port") from None
     address, port = listener.getsockname()[:2]
     if not ip_address(address).is_loopback:

@@ -43,7 +43,7 @@ def download(name: str, write: Callable[[Path], object]) -> Download:
 
 
 pages = APIRouter()
-api = APIRouter(tags=["ExportRequest"])
+api = APIRouter(tags=["Export"])
 
 _ENDINGS = {"text": "txt", "markdown": "md"}
 

@@ -65,7 +65,7 @@ def mark_page(visit: Manager, id: Id, mark: MarkRequest) -> None:
 @pages.get("/pages")
 def pages_page(visit: Authorized, order: PageOrder | None = None, offset: Offset = 0) -> Response:
     holdings = visit.site.browser.holdings()
-    order = order or ("newest" if holdings.topic is None else "relevance")
+    order = order or ("relevance" if holdings.has_relevance else "newest")
     listed = list_pages(visit, order, ROWS + 1, offset)
     return html_response(
         visit, "pages.html", holdings=holdings, listed=listed, order=order, offset=offset, rows=ROWS
@@ -82,7 +82,8 @@ def text_page(visit: Authorized, id: Id) -> Response:
     page, steps = read_page(visit, id), []
     with suppress(SalticidError):  # an imported file was not found by any path
         steps = visit.site.collection.why(page.url)["path"]
-    return html_response(visit, "page.html", page=page, steps=steps)
+    has_topic = visit.site.browser.holdings().topic is not None
+    return html_response(visit, "page.html", page=page, steps=steps, has_topic=has_topic)
 
 
 @pages.post("/pages/{id}/mark")

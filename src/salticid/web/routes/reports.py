@@ -72,7 +72,7 @@ def grep_page(
     try:
         found, error = grep(visit, pattern, ignore_case, ROWS + 1, offset) if pattern else [], None
     except UsageError as fault:
-        found, error = [], str(fault)
+        found, error = [], fault.with_flags
     return html_response(
         visit,
         "grep.html",
@@ -99,7 +99,7 @@ def watch_page(visit: Authorized, q: str = "") -> Response:
     try:
         report, error = watch(visit, q) if q else None, None
     except UsageError as fault:
-        report, error = None, str(fault)
+        report, error = None, fault.with_flags
     status, keeps = 400 if error else 200, _keeps_watch(visit)
     return html_response(
         visit, "watch.html", status, query=q, report=report, error=error, keeps_watch=keeps

@@ -19,7 +19,7 @@ from salticid.web.rendering import html_response, redirect, render
 from salticid.web.security import comes_from_another_site
 
 pages = APIRouter()
-api = APIRouter(tags=["SearchParams"])
+api = APIRouter(tags=["Search"])
 
 _MAX_OFFSET = 900
 
