@@ -11,5 +11,5 @@ def test_amounts_take_units():
 
 @pytest.mark.parametrize("text", ["soon", "-1h", "0", "2 weeks", "", "1,5h"])
 def test_a_bad_amount_is_refused(text):
-    with pytest.raises(UsageError, match="--max-time"):
+    with pytest.raises(UsageError, match="max_time"):
         parse_duration(text)

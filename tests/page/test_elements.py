@@ -35,7 +35,7 @@ def test_plain_text_has_no_markup():
     assert (page.html, page.css("b")) == ("", [])
 
 
-@pytest.mark.parametrize("selector", ["a[href", "", "h2::text"])
+@pytest.mark.parametrize("selector", ["a[=]", "", "h2::text"])
 def test_a_malformed_selector_is_named(selector):
     with pytest.raises(salticid.UsageError, match="is not a CSS selector"):
         salticid.analyze(MARKUP, URL).css(selector)

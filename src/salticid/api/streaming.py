@@ -79,6 +79,10 @@ class AsyncPageStream:
         self._stop = stream.stop
         self._pages = stream.pages()
 
+    def __del__(self) -> None:
+        with suppress(ValueError):  # a thread is still inside it, and has been told to stop
+            self._pages.close()
+
     def __aiter__(self) -> Self:
         return self
 

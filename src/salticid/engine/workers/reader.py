@@ -1,9 +1,7 @@
 """Reading a response in a worker: packing it for the archive, parsing it, and calling `extract`."""
 
 import pickle
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from copy import copy
 from typing import Any, Self
 
@@ -36,9 +34,11 @@ class ResponseReader:
 
     def portable(self) -> Self:
         """A copy that another process can unpickle. Raises UsageError if there can be none."""
+        from salticid.engine.workers.pickling import pickle_function
+
         reader = copy(self)
         try:
-            reader._extract = _pickle_function(self._extract)
+            reader._extract = pickle_function(self._extract)
         except Exception as error:
             raise UsageError(
                 f"your function cannot be sent to the workers ({error}); make what it needs "
@@ -106,23 +106,3 @@ class ResponseReader:
                 function: Extract = pickle.loads(self._extract)
             self._extract = function
         return self._extract
-
-
-def _pickle_function(function: Any) -> bytes:
-    """With the code of the user's module, which a worker may be unable to import."""
-    import cloudpickle
-
-    parts = [function, *getattr(function, "args", ())]  # a partial wraps the user's function
-    names = {getattr(part, "__module__", None) or "" for part in parts} & sys.modules.keys()
-    ours = ("salticid", *sys.stdlib_module_names)
-    modules = [sys.modules[name] for name in names if name.partition(".")[0] not in ours]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        with suppress(Exception):
-            return bytes(cloudpickle.dumps(function))
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-    # The module holds something like a lock or a connection, so the workers must import it.
-    return bytes(cloudpickle.dumps(function))
