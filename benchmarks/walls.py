@@ -18,9 +18,9 @@ from statistics import median
 from salticid import Page
 from salticid.core.blocking import LOGIN
 from salticid.core.errors import UnreadableError
-from salticid.page.blocking.addresses import names_login
+from salticid.page.blocking.addresses import is_login_url
 from salticid.page.blocking.detection import find_block_page
-from salticid.page.blocking.notice import LONGEST_BLOCK_PAGE
+from salticid.page.blocking.signs import LONGEST_BLOCK_PAGE
 
 
 def pages_in(source: Path) -> Iterator[Page]:
@@ -49,7 +49,7 @@ def main() -> None:
             started = time.perf_counter()
             wall = find_block_page(page)
             seconds[size].append(time.perf_counter() - started)
-            if wall and wall.reason == LOGIN and names_login(page.url):
+            if wall and wall.reason == LOGIN and is_login_url(page.url):
                 counts["login pages"] += 1
             elif wall:
                 counts[wall.reason] += 1

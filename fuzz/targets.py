@@ -14,8 +14,8 @@ from salticid.core.fetch import FetchError
 from salticid.core.seeds import read_seeds
 from salticid.core.url import host_name, origin_of, site_of, typed_url, url_key, web_url
 from salticid.core.warc import parse_response, response_record
-from salticid.engine.actions import acts
-from salticid.engine.traps import family, is_endless
+from salticid.engine.actions import is_action
+from salticid.engine.traps import is_endless, url_pattern
 from salticid.importing.warcs import BrokenWarcError, read_warc
 from salticid.net.compression import unpack
 from salticid.net.cookies import Cookies
@@ -130,7 +130,7 @@ def urls(data: bytes) -> None:
     for url in filter(None, found):
         assert url_key(web_url(url, url)) == url_key(url)
         assert url.startswith(origin_of(url))
-        for check in (names_other_media, acts, is_endless, family):
+        for check in (names_other_media, is_action, is_endless, url_pattern):
             check(url)
         is_private(host_name(url))
         site_of(host_name(url))

@@ -1,6 +1,6 @@
 import pytest
 
-from salticid.engine.actions import acts
+from salticid.engine.actions import is_action
 from salticid.engine.traps import is_endless
 
 ACTING = """
@@ -17,12 +17,12 @@ HARMLESS = """
 
 @pytest.mark.parametrize("path", ACTING.split())
 def test_links_that_act(path):
-    assert acts(f"http://a.org{path}")
+    assert is_action(f"http://a.org{path}")
 
 
 @pytest.mark.parametrize("path", HARMLESS.split())
 def test_links_that_only_read(path):
-    assert not acts(f"http://a.org{path}")
+    assert not is_action(f"http://a.org{path}")
 
 
 def test_urls_made_by_a_loop():

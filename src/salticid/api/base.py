@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from pathlib import Path
 
 from salticid.store import folder
-from salticid.store.faults import storage_faults
+from salticid.store.errors import storage_errors
 
 StrPath = str | os.PathLike[str]
 
@@ -23,5 +23,5 @@ def refuse_others(options: Mapping[str, object], known: Set[str]) -> None:
 class Base:
     def __init__(self, path: StrPath | None = None) -> None:
         self.path = default_path() if path is None else Path(path).expanduser()
-        with storage_faults(self.path):
+        with storage_errors(self.path):
             folder.check(self.path, must_exist=False)

@@ -15,7 +15,7 @@ from salticid.core.progress import Progress
 from salticid.crawlers import registry
 from salticid.search.indexer import Indexer, count_pending
 from salticid.search.results import Hit, Results
-from salticid.store.faults import storage_faults
+from salticid.store.errors import storage_errors
 from salticid.store.folder import reading, writing
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class Searching(Base):
         from salticid.importing.importer import Importer
 
         named = [paths] if isinstance(paths, str | PathLike) else paths
-        with storage_faults(self.path):
+        with storage_errors(self.path):
             files = find_files([Path(path).expanduser() for path in named], notify)
         with writing(self.path, create_with=registry.TABLES) as store, Indexer(store) as indexer:
             return Importer(store, indexer, on_progress or (lambda _: None)).run(files)

@@ -25,7 +25,7 @@ _ACTING_QUERY = re.compile(
 _ACTING_SCRIPT = re.compile(rf"/(?:{_VERBS})(?:\.(?:php|aspx?|jsp|do|cgi))?/?$")
 
 
-def acts(url: str) -> bool:
+def is_action(url: str) -> bool:
     path, mark, query = url[url.index("/", 8) :].partition("?")
     if _ACTING_PATH.search(path):
         return True

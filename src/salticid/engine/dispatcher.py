@@ -18,7 +18,7 @@ from salticid.engine.scope import BARRED, TRAP
 _STEPS_PER_TURN = 2_000
 
 
-class Sent(NamedTuple):
+class InFlight(NamedTuple):
     task: Candidate | RobotsRequest | ScriptRequest
     job: Job
     at: float
@@ -34,7 +34,7 @@ class Dispatcher:
         self._numbers = count()
         self._deferred: list[tuple[float, int, Candidate]] = []
         self._sitemaps = 0
-        self.in_flight: dict[int, Sent] = {}
+        self.in_flight: dict[int, InFlight] = {}
 
     def defer(self, candidate: Candidate, until: float) -> None:
         """Keep a candidate out of the queue for a while, so that others go first."""
@@ -145,5 +145,5 @@ class Dispatcher:
         scheduler, host = self._run.scheduler, host_of(task.url)
         scheduler.pace(host).on_request(now)
         scheduler.reconsider(host)
-        self.in_flight[job.id] = Sent(task, job, now)
+        self.in_flight[job.id] = InFlight(task, job, now)
         self._runner.submit(job)

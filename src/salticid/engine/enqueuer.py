@@ -16,7 +16,7 @@ from salticid.engine.request import Request
 from salticid.engine.scope import BARRED, FILTERED, TOO_DEEP, TRAP, Scope
 from salticid.engine.scorer import Scorer
 from salticid.engine.stats import RunStats
-from salticid.engine.traps import Traps, family
+from salticid.engine.traps import TrapDetector, url_pattern
 from salticid.engine.user_code import user_code
 from salticid.store.hosts import Hosts
 from salticid.store.urls import NOINDEX, UrlEntry, Urls
@@ -58,7 +58,7 @@ class Enqueuer:
         self._run = run
         # Spares the database the navigation links that every page repeats.
         self._settled: set[int] = set()
-        self.traps = Traps()
+        self.traps = TrapDetector()
 
     def sort_links(
         self, page: Candidate, links: Sequence[Link], keys: Sequence[int], source: Source = "link"
@@ -69,7 +69,7 @@ class Enqueuer:
         }
         queued = self._still_queued(by_key)
         depth = 1 if source == "sitemap" else page.depth + 1
-        in_trap = family(page.url) if self.traps.suspects(page.url) else None
+        in_trap = url_pattern(page.url) if self.traps.suspects(page.url) else None
         out_links = OutLinks()
         refused: dict[str, list[Candidate]] = defaultdict(list)
         for key, link in by_key.items():
@@ -78,7 +78,7 @@ class Enqueuer:
             elif key not in self._settled:
                 url, anchor = link.url[: 2 * URL_LENGTH], link.text[:_ANCHOR_LENGTH]
                 candidate = Candidate(key, url, depth, page.key, source, anchor)
-                is_trap = in_trap is not None and family(url) == in_trap
+                is_trap = in_trap is not None and url_pattern(url) == in_trap
                 refusal = self._scope.refusal(candidate) or (TRAP if is_trap else None)
                 if refusal is None and self._is_filtered_out(link, source):
                     refusal = FILTERED
@@ -147,7 +147,7 @@ class Enqueuer:
         if not self.traps.suspects(candidate.url):
             return False
         parent_url = self.parent_url(candidate)
-        return parent_url is not None and family(parent_url) == family(candidate.url)
+        return parent_url is not None and url_pattern(parent_url) == url_pattern(candidate.url)
 
     def parent_url(self, candidate: Candidate) -> str | None:
         return None if candidate.parent is None else self._urls.url_of(candidate.parent)

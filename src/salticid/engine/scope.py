@@ -13,7 +13,7 @@ from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.crawl import GIVEN, Candidate
 from salticid.core.settings import Bounds
 from salticid.core.url import host_name, host_of
-from salticid.engine.actions import acts
+from salticid.engine.actions import is_action
 from salticid.engine.request import Request
 from salticid.engine.traps import is_endless
 from salticid.net.guard import is_private
@@ -84,7 +84,7 @@ class Scope:
         if candidate.source in ("query", "check") and not candidate.hops:
             return None
         if candidate.source == "attachment":
-            return ACTS if acts(url) else None
+            return ACTS if is_action(url) else None
         return self._refusal_of_page(candidate)
 
     def _refusal_of_page(self, candidate: Candidate) -> str | None:
@@ -94,7 +94,7 @@ class Scope:
             return OTHER_SITE
         if names_other_media(url):
             return NOT_TEXT
-        if acts(url):
+        if is_action(url):
             return ACTS
         if is_endless(url):
             return TRAP

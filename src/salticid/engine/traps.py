@@ -35,14 +35,14 @@ def is_endless(url: str) -> bool:
     return any(count > _MOST_REPEATS for count in words.values())
 
 
-def family(url: str) -> str:
+def url_pattern(url: str) -> str:
     """The URL without what varies among pages that one script makes."""
     scheme, _, host, rest = url.split("/", 3)
     path = "/" + rest.partition("?")[0]
     return f"{scheme}//{host}{_NUMBERED_SEGMENT.sub('0', path)}"
 
 
-class Traps:
+class TrapDetector:
     """Starves a family of URLs that only leads to itself and has stopped saying anything new.
 
     Its pages are still fetched where a page outside the family links to them.
@@ -56,7 +56,7 @@ class Traps:
     def observe(self, content: PageContent, parent_url: str | None) -> None:
         if parent_url is None:
             return
-        own, parents = family(content.url), family(parent_url)
+        own, parents = url_pattern(content.url), url_pattern(parent_url)
         if own != parents and parents not in self._repeats:
             return
         if own == parents and self._skips_check(own):
@@ -69,7 +69,7 @@ class Traps:
             self._novel.pop(own, None)
 
     def suspects(self, url: str) -> bool:
-        return bool(self._repeats) and self._repeats.get(family(url), 0) >= PATIENCE
+        return bool(self._repeats) and self._repeats.get(url_pattern(url), 0) >= PATIENCE
 
     def _skips_check(self, own: str) -> bool:
         """A family that has long said new things is only sampled, until a sample says nothing."""

@@ -18,7 +18,7 @@ from salticid.search.documents import KINDS, Documents, number_of, source_of
 from salticid.search.embeddings import TEXT_LENGTH, embed, embedding_text
 from salticid.search.features import FeatureStore, anchors_path, writing_features
 from salticid.search.index import ANALYZER, FOLDER, as_disk_errors, create_index, open_index
-from salticid.store.faults import storage_faults
+from salticid.store.errors import storage_errors
 from salticid.store.folder import Store, reading
 from salticid.store.link_map import LinkMap
 
@@ -98,7 +98,7 @@ _PAGES_PER_REPORT = 200
 
 def index_features(folder: Path, report: OnProgress, notify: Callable[[str], None]) -> int:
     """Weigh the links and embed what is new. Returns how many documents were embedded."""
-    with storage_faults(folder):
+    with storage_errors(folder):
         (folder / FOLDER).mkdir(exist_ok=True)
         try:
             lock = FileLock(folder / FOLDER / "extras.lock").acquire(timeout=0)

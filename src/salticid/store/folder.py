@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from salticid.core.errors import BusyError, SalticidError
 from salticid.store import schema
 from salticid.store.archive import Archive
-from salticid.store.faults import storage_faults
+from salticid.store.errors import storage_errors
 from salticid.store.hosts import Hosts
 from salticid.store.pages import Pages
 from salticid.store.runs import Facts, Runs
@@ -64,7 +64,7 @@ class Store:
 @contextmanager
 def reading(folder: Path) -> Iterator[Store]:
     """A view of the last commit, which stays as it is while a writer goes on."""
-    with storage_faults(folder):
+    with storage_errors(folder):
         check(folder, must_exist=True)
         with closing(_connect(folder)) as db:
             db.execute("BEGIN")
@@ -77,7 +77,7 @@ def writing(folder: Path, create_with: str | None = None) -> Iterator[Store]:
 
     With `create_with`, the SQL of the crawlers' own tables, a missing collection is made.
     """
-    with storage_faults(folder):
+    with storage_errors(folder):
         check(folder, must_exist=create_with is None)
         folder.mkdir(parents=True, exist_ok=True)
         with _writers_lock(folder, _LOCK_PATIENCE), closing(_connect(folder)) as db:
@@ -94,7 +94,7 @@ def writing(folder: Path, create_with: str | None = None) -> Iterator[Store]:
 
 def stored_topic(folder: Path) -> str | None:
     """The topic of the collection there, if there is a collection and it has one."""
-    with storage_faults(folder):
+    with storage_errors(folder):
         if not ((folder / DATABASE).exists() and _has_tables(folder)):
             return None
     with reading(folder) as store:

@@ -9,7 +9,7 @@ from loopback import html, prose
 
 from salticid import Page
 from salticid.core.blocking import CHALLENGE, LOGIN, MISSING
-from salticid.page.blocking.addresses import names_login, without_query
+from salticid.page.blocking.addresses import is_login_url, without_return_address
 from salticid.page.blocking.detection import find_block_page
 
 SCRIPT = "<script src='/check.js'></script>"
@@ -89,8 +89,11 @@ def test_a_manuals_entry_and_page_number_404_are_no_soft_404s():
 def test_login_addresses():
     named = ["/login", "/users/sign_in", "/wp-login.php?x=1", "/ucp.php?mode=login", "/Anmelden/"]
     others = ["/", "/blog/login-forms", "/login/help", "/search?q=login", "/catalogin"]
-    assert [path for path in named + others if names_login(f"http://a.test{path}")] == named
-    assert without_query("http://a.test/i.php?do=in&r=%2Fdoc%2F7") == "http://a.test/i.php?do=in"
+    assert [path for path in named + others if is_login_url(f"http://a.test{path}")] == named
+    assert (
+        without_return_address("http://a.test/i.php?do=in&r=%2Fdoc%2F7")
+        == "http://a.test/i.php?do=in"
+    )
 
 
 def test_no_real_documentation_or_forum_page_is_a_wall(shared):

@@ -9,7 +9,7 @@ from engine.rendering.apps import serve_app, shell
 from loopback import html, prose
 
 import salticid
-from salticid.engine.rendering.rules import headers_to_send, only_reads
+from salticid.engine.rendering.loader import headers_to_send, only_reads
 from salticid.net.browser.base import BrowserRequest
 from salticid.page.shells import is_shell
 

@@ -8,13 +8,12 @@ from salticid.core.fetch import Outcome
 from salticid.core.text import counted
 from salticid.core.url import host_name, host_of, origin_of, site_of
 from salticid.engine.blocking.detector import BlockDetector, BlockedRequest
-from salticid.engine.blocking.logins import Logins
-from salticid.engine.blocking.queries import stored_urls
+from salticid.engine.blocking.logins import LoginTracker, stored_urls
 from salticid.engine.blocking.redirects import TO_LOGIN, RedirectTracer
 from salticid.engine.run import Run
 from salticid.engine.scheduler import Suspension
-from salticid.page.blocking.addresses import may_be_sitemap, names_login
-from salticid.page.blocking.notice import LONGEST_BLOCK_PAGE
+from salticid.page.blocking.addresses import is_login_url, may_be_sitemap
+from salticid.page.blocking.signs import LONGEST_BLOCK_PAGE
 
 
 class BlockHandler:
@@ -22,7 +21,7 @@ class BlockHandler:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._logins = Logins(self._run)
+        self._logins = LoginTracker(self._run)
         self._redirects = RedirectTracer(self._run)
         self._detectors: dict[str, BlockDetector] = {}
         self._met: Counter[str] = Counter()
@@ -92,7 +91,9 @@ class BlockHandler:
             and candidate.hops
             and len(content.text) <= LONGEST_BLOCK_PAGE
         ):
-            block_page = TO_LOGIN if names_login(candidate.url) else None  # a script draws its form
+            block_page = (
+                TO_LOGIN if is_login_url(candidate.url) else None
+            )  # a script draws its form
         if block_page and content and self._is_wanted_login(candidate):
             self._redirects.note_block_url(candidate.url, block_page)
             return None

@@ -1,5 +1,6 @@
 """The user's logins in one run: where they apply, what they may open, and what to say of them."""
 
+import sqlite3
 from collections import Counter
 
 from salticid.core.blocking import (
@@ -16,14 +17,29 @@ from salticid.core.fetch import Response
 from salticid.core.log import notify
 from salticid.core.text import counted
 from salticid.core.url import host_of, url_key
-from salticid.engine.blocking.queries import refused_urls
 from salticid.engine.run import Run
-from salticid.page.blocking.addresses import falls_to_home
+from salticid.page.blocking.addresses import redirects_to_home
 
+_PAGES_RECALLED = 5_000
 _REFUSAL = BlockPage(FORBIDDEN, "")
 
 
-class Logins:
+def refused_urls(db: sqlite3.Connection, command: str) -> list[tuple[int, str]]:
+    """The key and URL of each that a login may open."""
+    return db.execute(
+        "SELECT key, url FROM urls WHERE state != 'queued' AND state = 'failed'"
+        " AND reason IN (?, ?) AND +command = ? AND source != 'query'",
+        (LOGIN, FORBIDDEN, command),
+    ).fetchall()
+
+
+def stored_urls(db: sqlite3.Connection, host: str) -> list[str]:
+    """Those of a host's latest pages."""
+    query = "SELECT url FROM pages WHERE instr(url, ?) IN (5, 6) ORDER BY id DESC LIMIT ?"
+    return [url for (url,) in db.execute(query, (f"://{host}/", _PAGES_RECALLED))]
+
+
+class LoginTracker:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.detects_logout = run.crawler.policy.detects_logout
@@ -48,7 +64,7 @@ class Logins:
         if response.status == 403:
             return _REFUSAL
         target = response.redirect_target()
-        if target and candidate.source != "query" and falls_to_home(candidate.url, target):
+        if target and candidate.source != "query" and redirects_to_home(candidate.url, target):
             home = self._run.urls.get(url_key(target))
             return TO_HOME if home and home.state == "fetched" else None
         return None

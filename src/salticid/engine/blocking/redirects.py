@@ -1,5 +1,6 @@
 """Redirects that end at a wall, traced back to the URLs that were asked for."""
 
+import sqlite3
 from collections import deque
 
 from msgspec.structs import replace
@@ -8,10 +9,9 @@ from salticid.core.blocking import LOGIN, BlockPage
 from salticid.core.crawl import Candidate
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
-from salticid.engine.blocking.queries import unmark_gone
 from salticid.engine.run import Run
-from salticid.page.blocking.addresses import names_login, without_query
-from salticid.page.blocking.logins import says_login
+from salticid.page.blocking.addresses import is_login_url, without_return_address
+from salticid.page.blocking.signs import says_login
 from salticid.store.urls import UrlEntry
 
 TO_LOGIN = BlockPage(LOGIN, "it redirects to a login page")
@@ -33,13 +33,13 @@ class RedirectTracer:
         """Later redirects to this URL need not be followed."""
         if len(self._block_urls) >= _BLOCK_URLS_REMEMBERED:
             self._block_urls.clear()
-        self._block_urls[without_query(url)] = (
+        self._block_urls[without_return_address(url)] = (
             TO_LOGIN if block_page.reason == LOGIN else block_page
         )
 
     def block_page_ahead(self, candidate: Candidate, target: str) -> BlockPage | None:
         """The wall that a redirect leads to, if that is known without following it."""
-        address, key = without_query(target), url_key(target)
+        address, key = without_return_address(target), url_key(target)
         self._latest.append((address, candidate.key))
         if key == candidate.key:
             return None
@@ -47,13 +47,13 @@ class RedirectTracer:
             return self._block_urls[address]
         end = self._run.urls.destination(key)
         if end is None or end.state == "skipped":
-            is_unseen = names_login(target) and not self._may_follow(candidate, target)
+            is_unseen = is_login_url(target) and not self._may_follow(candidate, target)
             return TO_LOGIN if is_unseen else None
         if end.state == "queued" and (end.candidate.hops or end.candidate.key == candidate.key):
             return None
-        if end.reason == LOGIN or names_login(end.candidate.url):
+        if end.reason == LOGIN or is_login_url(end.candidate.url):
             return TO_LOGIN
-        return self._block_urls.get(without_query(end.candidate.url))
+        return self._block_urls.get(without_return_address(end.candidate.url))
 
     def seeks_login(self, candidate: Candidate) -> bool:
         """Whether the link that was followed promised a login page."""
@@ -62,7 +62,7 @@ class RedirectTracer:
             if entry is None:
                 break
             candidate = entry.candidate
-        return names_login(candidate.url) or says_login(candidate.anchor)
+        return is_login_url(candidate.url) or says_login(candidate.anchor)
 
     def retrace(self, last: Candidate, block_page: BlockPage) -> list[Candidate]:
         """Undo the redirects to `last`. Returns the URLs that they began at, each as taken."""
@@ -90,7 +90,7 @@ class RedirectTracer:
         return firsts
 
     def _redirected_to(self, step: Candidate) -> list[UrlEntry]:
-        address = without_query(step.url)
+        address = without_return_address(step.url)
         keys = {key for each, key in self._latest if each == address}
         if step.hops and step.via is not None:
             keys.add(step.via)
@@ -119,3 +119,10 @@ class RedirectTracer:
 
 def _is_first(step: Candidate) -> bool:
     return not step.hops or step.via is None
+
+
+def unmark_gone(db: sqlite3.Connection, key: int, run: int | None) -> None:
+    """The page was marked gone in that run for a redirect, which then led to a wall."""
+    query = "DELETE FROM changes WHERE key = ? AND run = ? AND kind = 'gone'"
+    if db.execute(query, (key, run)).rowcount:
+        db.execute("UPDATE pages SET gone_at = NULL WHERE key = ?", (key,))

@@ -1,6 +1,8 @@
 """Fetching what one page's scripts ask for, under the crawl's own rules."""
 
 import asyncio
+import json
+import re
 from collections import OrderedDict
 from weakref import WeakValueDictionary
 
@@ -10,23 +12,75 @@ from salticid.core.fetch import TRANSIENT_STATUSES, FetchError, Job, Outcome, Re
 from salticid.core.limits import ATTEMPTS, MEGABYTE, REDIRECTS, URL_LENGTH
 from salticid.core.url import host_name, host_of, origin_of, site_of, web_url
 from salticid.core.warc import parse_response
-from salticid.engine.actions import acts
-from salticid.engine.rendering import rules
+from salticid.engine.actions import is_action
 from salticid.engine.run import Run
 from salticid.engine.scheduler import ScriptRequest
 from salticid.net.browser import limits
 from salticid.net.browser.base import BrowserRequest, BrowserResponse
 from salticid.page.responses import content_of
 
+_QUERY_BYTES = 100_000
+_GRAPHQL_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)")
+_GRAPHQL_ACTION = re.compile(r"\b(?:mutation|subscription)\b")
+_SENT = re.compile(r"accept|content-type|origin|referer|authorization|api-?key|x-(?!.*method).+")
+_KEPT_BACK = re.compile(
+    r"set-cookie2?|content-(?:encoding|length)|transfer-encoding|connection|link|alt-svc"
+)
+_ALLOW_ORIGIN = "access-control-allow-origin"
+_FRESH = re.compile(r"\bmax-age=[1-9]")
 _CACHE_BYTES = 50 * MEGABYTE
 _ENTRY_BYTES = 2_000
 _LOOK_SECONDS = 0.05
+
+
+def only_reads(ask: BrowserRequest) -> bool:
+    """A GET, or a POST that is plainly a GraphQL query. Any other request may change something."""
+    if ask.method == "GET":
+        return True
+    if ask.method != "POST" or not ask.body or len(ask.body) > _QUERY_BYTES:
+        return False
+    try:
+        message = json.loads(ask.body.decode())
+    except (ValueError, RecursionError):
+        return False
+    batch = message if isinstance(message, list) and message else [message]
+    queries = [each.get("query") if isinstance(each, dict) else None for each in batch]
+    return all(
+        isinstance(query, str) and _GRAPHQL_QUERY.match(query) and not _GRAPHQL_ACTION.search(query)
+        for query in queries
+    )
+
+
+def headers_to_send(ask: BrowserRequest, url: str) -> dict[str, str]:
+    """What a script told one origin does not follow a redirect to another."""
+    is_same = origin_of(url) == origin_of(ask.url)
+    return {
+        name.title(): value
+        for name, value in ask.headers.items()
+        if (_SENT.fullmatch(name) if is_same else name in ("accept", "origin"))
+    }
+
+
+def headers_to_show(response: Response) -> dict[str, str]:
+    headers = response.header_map()
+    return {name: value for name, value in headers.items() if not _KEPT_BACK.fullmatch(name)}
+
+
+def may_read(page_url: str, response: Response) -> bool:
+    """The same-origin policy, which Playwright lifts for the requests that it answers."""
+    origin = origin_of(page_url)
+    return origin_of(response.url) == origin or response.header(_ALLOW_ORIGIN) in ("*", origin)
+
+
+def may_be_reused(headers: dict[str, str]) -> bool:
+    return _FRESH.search(headers.get("cache-control", "")) is not None and "vary" not in headers
+
 
 Key = tuple[str, str, bytes | None]
 """The page's origin, and the request's URL and body."""
 
 
-class Cache:
+class ScriptCache:
     """The latest answers of a run. A request that is out is waited for, not repeated."""
 
     def __init__(self) -> None:
@@ -44,8 +98,8 @@ class Cache:
             self._bytes -= len(self.answers.popitem(last=False)[1].content) + _ENTRY_BYTES
 
 
-class Loader:
-    def __init__(self, run: Run, cache: Cache, page_url: str) -> None:
+class ScriptLoader:
+    def __init__(self, run: Run, cache: ScriptCache, page_url: str) -> None:
         self._run = run
         self._cache = cache
         self._page_url = page_url
@@ -67,7 +121,7 @@ class Loader:
 
     async def load(self, ask: BrowserRequest) -> BrowserResponse | None:
         url = web_url(self._page_url, ask.url)
-        if url is None or not rules.only_reads(ask):
+        if url is None or not only_reads(ask):
             return None
         key = origin_of(self._page_url), url, ask.body
         async with self._cache.lock(key):
@@ -77,7 +131,7 @@ class Loader:
                 self._cache.answers.move_to_end(key)
                 return self._cache.answers[key]
             answer = self._answers[key] = await self._follow(ask._replace(url=url))
-            is_lasting = answer and (ask.is_script or rules.may_be_reused(answer.headers))
+            is_lasting = answer and (ask.is_script or may_be_reused(answer.headers))
             if answer and is_lasting and answer.status in (200, 404):
                 self._cache.put(key, answer)
             return answer
@@ -96,7 +150,7 @@ class Loader:
         return None
 
     def _answer(self, ask: BrowserRequest, response: Response) -> BrowserResponse | None:
-        if not (ask.is_script or rules.may_read(self._page_url, response)):
+        if not (ask.is_script or may_read(self._page_url, response)):
             return None
         try:
             content = content_of(response)
@@ -105,7 +159,7 @@ class Loader:
         self._bytes += len(content)
         if self._bytes > limits.BYTES:
             return None
-        return BrowserResponse(response.status, rules.headers_to_show(response), content)
+        return BrowserResponse(response.status, headers_to_show(response), content)
 
     async def _fetch(self, ask: BrowserRequest, url: str, body: bytes | None) -> Response | None:
         if not await self._is_allowed(url):
@@ -126,7 +180,7 @@ class Loader:
 
     async def _is_allowed(self, url: str) -> bool:
         run = self._run
-        if len(url) > URL_LENGTH or acts(url):
+        if len(url) > URL_LENGTH or is_action(url):
             return False
         if run.scope.refusal(Candidate(0, url, source="check")):
             return False
@@ -146,7 +200,7 @@ class Loader:
         """The user's login, and trust in a private host, serve that site's own pages alone."""
         scope, is_own = self._run.scope, self._is_own(url)
         job = Job(0, url, "script", scope.bounds.allow_private or (is_own and scope.trusts(url)))
-        job.headers = rules.headers_to_send(ask, url)
+        job.headers = headers_to_send(ask, url)
         job.form_data = body.decode() if body else None
         if is_own and (cookie := self._run.cookies.header(url)):
             job.headers["Cookie"] = cookie

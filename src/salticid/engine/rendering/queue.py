@@ -8,9 +8,7 @@ from typing import NamedTuple
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import Job, Outcome
 from salticid.core.url import host_of
-from salticid.engine.rendering.history import RenderHistory
-from salticid.engine.rendering.notes import Notes
-from salticid.engine.rendering.renderer import Renderer
+from salticid.engine.rendering.renderer import Renderer, RenderHistory, RenderNotes
 from salticid.engine.run import Run
 from salticid.engine.scope import site_name
 from salticid.net.browser.base import NoBrowserError
@@ -19,7 +17,7 @@ _TABS = 4
 _USUAL_REQUESTS = 10
 
 
-class Finished(NamedTuple):
+class RenderedPage(NamedTuple):
     candidate: Candidate
     served: Outcome
     kept: Outcome
@@ -33,7 +31,7 @@ class RenderQueue:
         self._run = run
         self._mode = run.settings.render
         self._history = RenderHistory(run.store.facts, forget=run.settings.full)
-        self._notes = Notes()
+        self._notes = RenderNotes()
         self._renderer = Renderer(run, self._history, self._notes)
         self._tabs = asyncio.Semaphore(_TABS)
         self._hosts: Counter[str] = Counter()
@@ -68,13 +66,13 @@ class RenderQueue:
             return True
         return own >= (_TABS if is_rendered and not pace.delay else 1)
 
-    def finished(self) -> Iterator[Finished]:
+    def finished(self) -> Iterator[RenderedPage]:
         for task in [task for task in self.pages if task.done()]:
             candidate, served = self.pages.pop(task)
             self._hosts -= Counter([host_of(candidate.url)])
             self._run.scheduler.release()
             if kept := task.result():
-                yield Finished(candidate, served, kept)
+                yield RenderedPage(candidate, served, kept)
                 continue
             self._run.frontier.give_back(candidate)
             if self._run.stats.budget_spent:

@@ -1,37 +1,131 @@
 """Taking one fetched page through the browser, to the outcome that is kept."""
 
 import asyncio
-from typing import TYPE_CHECKING
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING, Literal
 
+import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from salticid.core.blocking import CHALLENGE
 from salticid.core.fetch import Failure, Job, Outcome, Response
+from salticid.core.text import counted
+from salticid.core.url import host_of
 from salticid.core.warc import conversion_record, parse_response
-from salticid.engine.rendering.history import RenderHistory
-from salticid.engine.rendering.loader import Cache, Loader
-from salticid.engine.rendering.notes import Notes
+from salticid.engine.rendering.loader import ScriptCache, ScriptLoader
 from salticid.engine.run import Run
+from salticid.engine.scope import site_name
 from salticid.engine.workers.reader import ResponseReader
 from salticid.net.browser.base import CrashError, StuckError, find_chromium
 from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 from salticid.page.shells import BARE_TEXT, adds_content, has_scripts
+from salticid.store.runs import Facts
 
 if TYPE_CHECKING:
     from salticid.net.browser.chromium import Chromium
 
+
+_FACT = "scripts.gains"
+_TRIALS = 3
+_TRIALS_PER_GAIN = 10
 # Validators are left out too: a shell stays the same while its content changes.
 _STILL_TRUE = ("content-language", "x-robots-tag", "date")
 
+Event = Literal["rendered", "needed", "barred", "stuck", "waiting"]
+
+_HOSTS_NAMED = 3
+_SENTENCES: dict[Event, str] = {
+    "rendered": "Ran the scripts of {pages} in a browser.",
+    "needed": "Kept {pages} as served, though scripts seem to make the content. "
+    "No browser could run them: {problem}. Then run again with --refresh --full.",
+    "barred": "Kept {pages} as served, since robots.txt bars what the scripts load.",
+    "stuck": "Kept {pages} as served, since the scripts hang or leave nothing to read.",
+    "waiting": "Left {pages} in the queue, since the budget ran out before the scripts had "
+    "loaded. Their requests count toward --max-pages.",
+}
+
+
+class RenderNotes:
+    def __init__(self) -> None:
+        self.problem: str | None = None
+        """Why there is no browser."""
+        self._hosts: dict[Event, Counter[str]] = defaultdict(Counter)
+
+    def add(self, event: Event, url: str) -> None:
+        self._hosts[event][host_of(url)] += 1
+
+    def lines(self) -> list[str]:
+        return [
+            sentence.format(pages=_pages(self._hosts[event]), problem=self.problem)
+            for event, sentence in _SENTENCES.items()
+            if event in self._hosts
+        ]
+
+
+def _pages(hosts: Counter[str]) -> str:
+    named = ", ".join(host for host, _ in hosts.most_common(_HOSTS_NAMED))
+    if len(hosts) > _HOSTS_NAMED:
+        named += f" and {counted(len(hosts) - _HOSTS_NAMED, 'more host')}"
+    return f"{counted(hosts.total(), 'page')} of {named}"
+
+
+class _Score(Struct):
+    gains: int = 0
+    misses: int = 0
+
+    @property
+    def has_credit(self) -> bool:
+        return self.misses < _TRIALS + _TRIALS_PER_GAIN * self.gains
+
+
+class _Site(Struct):
+    shells: _Score = msgspec.field(default_factory=_Score)
+    others: _Score = msgspec.field(default_factory=_Score)
+
+
+class RenderHistory:
+    """Shells are tried on every site; its other pages only once a shell has gained."""
+
+    def __init__(self, facts: Facts, forget: bool) -> None:
+        self._facts = facts
+        self._sites = msgspec.convert(facts.get(_FACT, {}), dict[str, _Site])
+        if forget:
+            self._sites = {name: _Site(site.shells) for name, site in self._gaining().items()}
+        self.sites = set(self._gaining())
+        """Those on which it has added content."""
+
+    def is_worth_trying(self, url: str, is_shell: bool) -> bool:
+        site = self._sites.get(site_name(host_of(url)))
+        if site is None:
+            return is_shell
+        if is_shell:
+            return site.shells.has_credit
+        return site.shells.gains > 0 and site.others.has_credit
+
+    def learn(self, url: str, is_shell: bool, has_gained: bool) -> None:
+        name = site_name(host_of(url))
+        site = self._sites.setdefault(name, _Site())
+        score = site.shells if is_shell else site.others
+        if has_gained:
+            score.gains += 1
+            self.sites.add(name)
+        else:
+            score.misses += 1
+        self._facts.put(_FACT, self._sites)
+
+    def _gaining(self) -> dict[str, _Site]:
+        return {name: site for name, site in self._sites.items() if site.shells.gains}
+
 
 class Renderer:
-    def __init__(self, run: Run, history: RenderHistory, notes: Notes) -> None:
+    def __init__(self, run: Run, history: RenderHistory, notes: RenderNotes) -> None:
         self._run = run
         self._history = history
         self._notes = notes
         self._is_always = run.settings.render == "always"
-        self._cache = Cache()
+        self._cache = ScriptCache()
         self._chromium: Chromium | None = None
 
     async def close(self) -> None:
@@ -44,7 +138,7 @@ class Renderer:
         page = parse(response, ParsedPage)
         if page.document is None or not has_scripts(page):
             return served
-        loader = Loader(self._run, self._cache, job.url)
+        loader = ScriptLoader(self._run, self._cache, job.url)
         try:
             html = await self._run_scripts(job.url, page.document.html, loader)
         except CrashError as error:
@@ -62,7 +156,7 @@ class Renderer:
         )
         return self._choose(job.url, served, shown, loader)
 
-    async def _run_scripts(self, url: str, html: str, loader: Loader) -> str:
+    async def _run_scripts(self, url: str, html: str, loader: ScriptLoader) -> str:
         if self._chromium is None:
             program = find_chromium()
             from salticid.net.browser.chromium import Chromium
@@ -73,7 +167,7 @@ class Renderer:
         except CrashError:
             return await self._chromium.render(url, html, loader.load)
 
-    def _choose(self, url: str, served: Outcome, shown: Outcome, loader: Loader) -> Outcome:
+    def _choose(self, url: str, served: Outcome, shown: Outcome, loader: ScriptLoader) -> Outcome:
         before, after = served.content, shown.content
         assert before is not None
         if shown.block_page:

@@ -15,9 +15,9 @@ def make_runner(settings: Settings, setup: WorkerSetup) -> Runner:
 
         return RayRunner(ClusterSpec(settings.ray, settings.workers, setup))
     if settings.workers and settings.workers > 1:
-        from salticid.engine.runners.processes import ProcessRunner
+        from salticid.engine.runners.pool import ProcessRunner
 
         return ProcessRunner(setup, settings.workers)
-    from salticid.engine.runners.inline import InlineRunner
+    from salticid.engine.runners.base import InlineRunner
 
     return InlineRunner(setup)

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from salticid.core.errors import SalticidError
 from salticid.core.fetch import Job
-from salticid.engine.runners.child import Child
-from salticid.engine.runners.pool import Pool, PoolWorker
+from salticid.engine.runners.pool import Child, Pool, PoolWorker
 from salticid.engine.workers.cluster import LOCAL, ClusterSpec, private_cluster_variables
 
 # Long enough for an autoscaler to bring up a node.

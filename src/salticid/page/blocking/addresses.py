@@ -26,25 +26,25 @@ _SITEMAP = re.compile(r"map|xml|\.gz|\.txt|rss|atom|feed", re.IGNORECASE)
 _HOME = re.compile(r"(?:index\.\w+|default\.\w+|home/?|[a-z]{2}/?)?")
 
 
-def names_login(url: str) -> bool:
+def is_login_url(url: str) -> bool:
     path, _, query = url[url.find("/", 8) :].lower().partition("?")
     return bool(_IN_PATH.search(path) or (query and _IN_QUERY.search(unquote(query))))
 
 
-def without_query(url: str) -> str:
+def without_return_address(url: str) -> str:
     """A login page's URL without what varies with the page that was asked for."""
     address, _, query = url.partition("?")
-    if not query or names_login(address):
+    if not query or is_login_url(address):
         return address.partition(";")[0]
     kept = [pair for pair in query.split("&") if not _WAY_BACK.fullmatch(unquote(pair).lower())]
     return f"{address}?{'&'.join(kept)}".removesuffix("?")
 
 
 def may_be_sitemap(url: str) -> bool:
-    return _SITEMAP.search(url) is not None and not names_login(url)
+    return _SITEMAP.search(url) is not None and not is_login_url(url)
 
 
-def falls_to_home(url: str, target: str) -> bool:
+def redirects_to_home(url: str, target: str) -> bool:
     """Whether a redirect leads from within a site to its home page."""
     path, target_path = (each.split("/", 3)[3] for each in (url, target))
     is_deep = not _HOME.fullmatch(path.partition("?")[0])

@@ -12,7 +12,7 @@ from salticid.core.blocking import (
     MISSING,
     TO_HOME,
 )
-from salticid.page.blocking.addresses import falls_to_home
+from salticid.page.blocking.addresses import redirects_to_home
 from salticid.reports.audit.findings import Findings, note_page
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
@@ -89,5 +89,5 @@ class BadUrls:
             if len(chain) > 1:
                 route = " → ".join(hop.target for hop in chain)
                 self._add("redirect_chain", key, first.url, f"{len(chain)} redirects: {route}")
-            if falls_to_home(first.url, last):
+            if redirects_to_home(first.url, last):
                 self._add("soft_404", key, first.url, TO_HOME.evidence)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds
-from salticid.engine.actions import acts
+from salticid.engine.actions import is_action
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.request import Request
 from salticid.engine.scope import Scope
@@ -35,7 +35,7 @@ class LinkCheck(Crawler):
         again = waiting <= self.context.store.hosts.suspensions().keys()
         for _, page, found in links.links():
             for url, text in found:
-                if links.key(url) not in met and not acts(url):
+                if links.key(url) not in met and not is_action(url):
                     met.add(links.key(url))
                     self.context.enqueue(
                         Request(

@@ -11,7 +11,7 @@ from salticid.crawlers.databases.discovery.learner import chance_of
 from salticid.crawlers.databases.discovery.site import Clue, Site, name_of
 from salticid.crawlers.databases.discovery.site_ranker import SiteRanker
 from salticid.crawlers.databases.discovery.wording import Wording
-from salticid.engine.actions import acts
+from salticid.engine.actions import is_action
 
 _WORTH_OF_ENTERING = 0.1
 """Even a site on the topic takes some ten requests to give its database."""
@@ -122,7 +122,7 @@ def is_directory(outer: list[Link], links: int) -> bool:
 def _entry(url: str) -> str:
     """The link itself, unless it names a file or acts: then the site's home page."""
     is_file = _FILE.search(url[url.index("/", 8) :].partition("?")[0])
-    return f"{origin_of(url)}/" if is_file or acts(url) else url
+    return f"{origin_of(url)}/" if is_file or is_action(url) else url
 
 
 def _says(clue: Clue) -> int:

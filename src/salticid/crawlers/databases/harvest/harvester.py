@@ -12,7 +12,7 @@ from salticid.crawlers.databases.harvest.record_store import shelve
 from salticid.crawlers.databases.results.model import Answer, Ending, ResultPage
 from salticid.crawlers.databases.scorer import HARVEST_SCORE, DatabaseScorer
 from salticid.crawlers.databases.store import Answers, FormRow, Forms
-from salticid.engine.actions import acts
+from salticid.engine.actions import is_action
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
 from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE
@@ -122,7 +122,7 @@ class Harvester:
             return Ending("skipped", form.fault)
         if form.method == "POST" and not self._allow_post:
             return Ending("needs POST")
-        if acts(form.action):
+        if is_action(form.action):
             return Ending("skipped", ACTS)
         stays = self._context.scope.bounds.same_site or not self._scorer.locator.roams
         if (stays or form.site_search) and not _is_same_site(form.action, row.page_url):
@@ -133,7 +133,7 @@ class Harvester:
         return None
 
     def _may_go(self, row: FormRow, url: str) -> bool:
-        return _is_same_site(url, row.form.action) and not acts(url)
+        return _is_same_site(url, row.form.action) and not is_action(url)
 
     def _check(self, key: int) -> None:
         """Notice a request that ended without a page."""

@@ -14,7 +14,7 @@ _NEARLY_FULL = 1_000_000
 
 
 @contextmanager
-def storage_faults(folder: Path) -> Iterator[None]:
+def storage_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
