@@ -10,7 +10,7 @@ from release.freeze import ARCHIVES, contents
 from release.sample import ACCOUNT, CATALOGUE, FORUM, MARKS, ORIGIN, PASSWORD, demo_proxy
 
 import salticid
-from salticid.api.browsing import Browser
+from salticid.api.browsing import CollectionReader
 from salticid.api.user_search import UserSearch
 from salticid.store.accounts import Accounts
 from salticid.store.schema import FORMAT
@@ -76,7 +76,7 @@ def test_its_reports_and_its_archive_can_be_read(frozen, collection):
 
 
 def test_marks_and_accounts_are_kept(frozen, collection):
-    assert {url: Browser(collection.path).mark_on(url) for url in MARKS} == MARKS
+    assert {url: CollectionReader(collection.path).mark_on(url) for url in MARKS} == MARKS
     reader = UserSearch(collection, Accounts(collection.path).verify(ACCOUNT, PASSWORD).id)
     assert (reader.profession(), [past.query for past in reader.history()]) == ("cook", ["puffin"])
     assert "you opened it" in str(reader.search("puffin").hits[0].reasons)

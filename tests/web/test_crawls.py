@@ -8,9 +8,9 @@ from loopback import html
 from web.harness import ESCAPED, serve_almanac, serve_senses, serving, watch
 
 from salticid import Progress
-from salticid.api.advice import reworded
+from salticid.api.browsing import CollectionSummary
 from salticid.api.crawl_spec import CrawlSpec
-from salticid.store.listings import Holdings
+from salticid.api.rewording import reworded
 from salticid.web.crawls import CrawlJob, HarvestSample
 from salticid.web.routes.crawl import harvest_rates
 
@@ -152,7 +152,7 @@ def test_hanging_up_ends_a_live_search(web, collection):
 
 
 def test_a_long_crawl_keeps_few_samples_from_start_to_end():
-    job = CrawlJob(CrawlSpec(), Holdings())
+    job = CrawlJob(CrawlSpec(), CollectionSummary())
     rest = dict.fromkeys(("failed", "skipped", "queued", "seconds", "seconds_left"), 0)
     for done in range(1, 3001):
         job.note(Progress(requests=done, pages=done, relevant=min(done, 1500), best=(), **rest))

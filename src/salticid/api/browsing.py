@@ -1,7 +1,8 @@
-"""Reading single things out of a collection, for `serve` and `mcp`."""
+"""Look up pages, threads and forms in a collection, for `serve` and `mcp`."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import typed_url, url_key
@@ -14,28 +15,33 @@ from salticid.crawlers.forum.store.reading import (
     PostRow,
     ThreadRow,
 )
-from salticid.store import listings
-from salticid.store.folder import check, reading
-from salticid.store.listings import Holdings, ListedPage
+from salticid.store.folder import Store, check, reading
 from salticid.store.marks import Marks
-from salticid.store.pages import PageRow
+from salticid.store.pages import PageListing, PageRow
 from salticid.store.records import Records
 from salticid.store.urls import Urls, commands_that_met
 
 PageOrder = Literal["newest", "relevance"]
+
+_Found = TypeVar("_Found")
 
 
 class NotFoundError(SalticidError):
     """The collection holds no such thing."""
 
 
-class Conversation(NamedTuple):
-    thread: ThreadRow
-    posts: list[PostRow]
+class CollectionSummary(NamedTuple):
+    """A collection's topic and its main counts, which are quicker to get than `status`."""
+
+    topic: str | None = None
+    pages: int = 0
+    posts: int = 0
+    databases: int = 0
+    records: int = 0
 
 
-class Browser:
-    """Where there is no collection yet, every list is empty and nothing is found."""
+class CollectionReader:
+    """Reads a collection. If there is none yet, every list is empty and nothing is found."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -44,15 +50,15 @@ class Browser:
         try:
             check(self._folder, must_exist=True)
         except SalticidError:
-            check(self._folder, must_exist=False)  # any other fault is one to tell
+            check(self._folder, must_exist=False)  # any other fault is raised
             return False
         return True
 
-    def holdings(self) -> Holdings:
+    def summary(self) -> CollectionSummary:
         if not self.exists():
-            return Holdings()
+            return CollectionSummary()
         with reading(self._folder) as store:
-            return Holdings(
+            return CollectionSummary(
                 store.topic,
                 store.pages.count(),
                 ForumReader(store.db).count_posts(),
@@ -60,33 +66,22 @@ class Browser:
                 Records(store.db).count() + Records(store.db).count_of_crawlers(),
             )
 
-    def edition(self) -> tuple[int, int]:
-        """It differs after anything has been fetched or imported."""
+    def revision(self) -> tuple[int, int]:
+        """A value that changes whenever anything is fetched or imported."""
         with reading(self._folder) as store:
             return store.pages.last_change(), store.runs.count_requests()
 
     def commands_run(self) -> list[str]:
-        """The latest first."""
-        if not self.exists():
-            return []
-        with reading(self._folder) as store:
-            return listings.commands_run(store.db)
+        return self._list(lambda store: store.runs.commands())
 
-    def pages(self, order: PageOrder, limit: int, offset: int) -> list[ListedPage]:
-        if not self.exists():
-            return []
-        with reading(self._folder) as store:
-            return listings.pages(store.db, order == "relevance", limit, offset)
+    def pages(self, order: PageOrder, limit: int, offset: int) -> list[PageListing]:
+        return self._list(lambda store: store.pages.listing(order == "relevance", limit, offset))
 
     def page(self, number: int) -> PageRow:
-        if self.exists():
-            with reading(self._folder) as store:
-                if page := store.pages.by_id(number):
-                    return page
-        raise NotFoundError(f"there is no stored page {number}")
+        return self._one(f"stored page {number}", lambda store: store.pages.by_id(number))
 
     def page_at(self, url: str) -> PageRow:
-        """It follows the redirects that a crawl met."""
+        """The page at a URL, or at the end of the redirects that a crawl met there."""
         key = url_key(url if url.startswith("file:") else typed_url(url))
         if self.exists():
             with reading(self._folder) as store:
@@ -104,45 +99,44 @@ class Browser:
         return {mark.key: mark.relevant for mark in marks}.get(url_key(url))
 
     def forums(self) -> list[ForumRow]:
-        if not self.exists():
-            return []
-        with reading(self._folder) as store:
-            return ForumReader(store.db).forums()
+        return self._list(lambda store: ForumReader(store.db).forums())
 
     def boards(self, forum: int) -> list[BoardRow]:
-        if not self.exists():
-            return []
-        with reading(self._folder) as store:
-            return ForumReader(store.db).boards(forum)
+        return self._list(lambda store: ForumReader(store.db).boards(forum))
 
     def threads(
         self, forum: int | None, board: int | None, limit: int, offset: int
     ) -> list[ThreadRow]:
+        return self._list(
+            lambda store: ForumReader(store.db).threads(forum, board, None, limit, offset)
+        )
+
+    def thread_with_posts(
+        self, thread: int, limit: int, offset: int
+    ) -> tuple[ThreadRow, list[PostRow]]:
+        def read(store: Store) -> tuple[ThreadRow, list[PostRow]] | None:
+            reader = ForumReader(store.db)
+            row = reader.thread(thread)
+            return (row, list(reader.posts(thread, limit, offset))) if row else None
+
+        return self._one(f"thread {thread}", read)
+
+    def locate_post(self, post: int) -> tuple[int, int]:
+        """A post's thread, and how many posts come before it there."""
+        return self._one(f"post {post}", lambda store: ForumReader(store.db).locate_post(post))
+
+    def form(self, number: int) -> FormRecord:
+        return form_record(self._one(f"form {number}", lambda store: Forms(store.db).get(number)))
+
+    def _list(self, read: Callable[[Store], Iterable[_Found]]) -> list[_Found]:
         if not self.exists():
             return []
         with reading(self._folder) as store:
-            return list(ForumReader(store.db).threads(forum, board, None, limit, offset))
+            return list(read(store))
 
-    def conversation(self, thread: int, limit: int, offset: int) -> Conversation:
+    def _one(self, name: str, read: Callable[[Store], _Found | None]) -> _Found:
         if self.exists():
             with reading(self._folder) as store:
-                reader = ForumReader(store.db)
-                if row := reader.thread(thread):
-                    return Conversation(row, list(reader.posts(thread, limit, offset)))
-        raise NotFoundError(f"there is no thread {thread}")
-
-    def place_of(self, post: int) -> tuple[int, int]:
-        """Its thread, and how many posts come before it there."""
-        if self.exists():
-            with reading(self._folder) as store:
-                if place := ForumReader(store.db).locate_post(post):
-                    return place
-        raise NotFoundError(f"there is no post {post}")
-
-    def form(self, number: int) -> FormRecord:
-        """As `export forms` gives it."""
-        if self.exists():
-            with reading(self._folder) as store:
-                if form := Forms(store.db).get(number):
-                    return form_record(form)
-        raise NotFoundError(f"there is no form {number}")
+                if found := read(store):
+                    return found
+        raise NotFoundError(f"there is no {name}")

@@ -1,6 +1,6 @@
-"""A crawl of any kind, as a browser or an assistant may ask for it.
+"""A crawl of any kind, as a client of `serve` or `mcp` may ask for it.
 
-An order names no file, proxy or private network: those are for whoever starts the server.
+A client cannot name a file, a proxy or a private network. Only whoever starts the server can.
 """
 
 from typing import Literal, NamedTuple, Unpack, cast
@@ -18,7 +18,7 @@ Kind = Literal["crawl", "forum", "forms"]
 
 
 class ServerOptions(InspectOptions, total=False):
-    """Each holds for every crawl that a server is asked for."""
+    """The options of `serve` and `mcp` that apply to every crawl that they run."""
 
     blocklist: StrPath | None
     allow_private: bool
@@ -26,26 +26,29 @@ class ServerOptions(InspectOptions, total=False):
 
 
 class ServerSettings(NamedTuple):
-    """What whoever started the server chose for all its crawls."""
+    """A server's options, checked, as its crawls take them."""
 
     options: CrawlOptions
     provider: str | None = None
 
     @staticmethod
     def checked(given: ServerOptions) -> "ServerSettings":
-        """A mistake is told now, and not at the first crawl."""
+        """Check the options now, so that a mistake does not wait for the first crawl."""
         refuse_others(given, ServerOptions.__optional_keys__)
         options = given.copy()
         provider = options.pop("provider", None)
-        house = ServerSettings(cast(CrawlOptions, options), provider and choose_provider(provider))
-        settings_from(house.options)
-        return house
+        provider = provider and choose_provider(provider)
+        settings = ServerSettings(cast(CrawlOptions, options), provider)
+        settings_from(settings.options)
+        return settings
 
     def plus(self, **options: Unpack[CrawlOptions]) -> "ServerSettings":
         return ServerSettings(self.options | options, self.provider)
 
 
 class CrawlSpec(BaseModel):
+    """A request for a crawl."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
 
     kind: Kind = Field(
@@ -72,9 +75,9 @@ class CrawlSpec(BaseModel):
         default=False, description="For `forms`: query the databases for records."
     )
 
-    def run(self, collection: Collection, house: ServerSettings) -> Progress:
-        """It blocks until the crawl stops."""
-        options, provider = house.options | self._options(), house.provider
+    def run(self, collection: Collection, settings: ServerSettings) -> Progress:
+        """Run the crawl, and return when it stops."""
+        options, provider = settings.options | self._options(), settings.provider
         if self.kind == "crawl":
             return collection.crawl(
                 self.urls, self.topic, retopic=self.retopic, provider=provider, **options

@@ -8,9 +8,9 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from salticid.api.advice import reworded
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import CrawlSpec, Kind, ServerSettings
+from salticid.api.rewording import reworded
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.progress import Progress
 from salticid.core.text import counted, one_line

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from salticid.api.browsing import Browser, NotFoundError
+from salticid.api.browsing import CollectionReader, NotFoundError
 from salticid.api.collection import Collection
 from salticid.api.user_search import UserSearch
 from salticid.core.text import counted, one_line
@@ -23,7 +23,7 @@ Start = Annotated[int, Field(ge=0, le=_LARGEST_ID, description="To go on where a
 class ReadingTools:
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
-        self._browser = Browser(collection.path)
+        self._browser = CollectionReader(collection.path)
 
     def search(
         self,
@@ -67,7 +67,7 @@ class ReadingTools:
         start: Start = 0,
     ) -> str:
         """Read a forum thread's posts in order, with their authors and dates."""
-        row, posts = self._browser.conversation(thread, _POSTS, start)
+        row, posts = self._browser.thread_with_posts(thread, _POSTS, start)
         parts = [f"{' > '.join([*row.board_path, row.title])}\n{row.url}"]
         for post in posts:
             parts.append(_post(post))

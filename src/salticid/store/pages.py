@@ -56,6 +56,15 @@ class PageRow(NamedTuple):
     gone_at: str | None
 
 
+class PageListing(NamedTuple):
+    """A page as a list shows it, without its text."""
+
+    id: int
+    url: str
+    title: str
+    relevance: float | None
+
+
 class Placement(NamedTuple):
     """Where a page stands in the collection."""
 
@@ -170,6 +179,11 @@ class Pages:
     def rows(self, wanted: PageFilter) -> Iterator[PageRow]:
         clause, values = wanted.sql()
         return self._rows(f"{clause} ORDER BY pages.id", values)
+
+    def listing(self, best_first: bool, limit: int, offset: int) -> list[PageListing]:
+        order = "relevance DESC, id" if best_first else "id DESC"
+        query = f"SELECT id, url, title, relevance FROM pages ORDER BY {order} LIMIT ? OFFSET ?"
+        return list(map(PageListing._make, self._db.execute(query, (limit, offset))))
 
     def changed_since(self, response: int) -> Iterator[PageRow]:
         return self._rows("pages.response > ? ORDER BY pages.response", (response,))

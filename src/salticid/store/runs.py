@@ -37,6 +37,11 @@ class Runs:
         row = self._db.execute("SELECT * FROM runs ORDER BY id DESC").fetchone()
         return RunRow(*row) if row else None
 
+    def commands(self) -> list[str]:
+        """The commands that have been run, the latest first."""
+        query = "SELECT command FROM runs GROUP BY command ORDER BY max(id) DESC"
+        return [command for (command,) in self._db.execute(query)]
+
     def count_requests(self) -> int:
         return number(self._db, "SELECT sum(requests) FROM runs")
 

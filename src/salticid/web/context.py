@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPBearer
 
-from salticid.api.browsing import Browser
+from salticid.api.browsing import CollectionReader
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import ServerSettings
 from salticid.api.user_search import UserSearch
@@ -48,7 +48,7 @@ class _ReportCache:
     def _made(self, name: str, make: Callable[[], Report]) -> Report:
         # One at a time, so that reloading a slow page does not begin the work again.
         with self._lock:
-            edition = Browser(self._collection.path).edition()
+            edition = CollectionReader(self._collection.path).revision()
             if name not in self._kept or self._kept[name][0] != edition:
                 self._kept[name] = edition, make()
             return self._kept[name][1]
@@ -59,7 +59,7 @@ class AppState:
         self.collection = collection
         self.reach = reach
         self.house = house
-        self.browser = Browser(collection.path)
+        self.browser = CollectionReader(collection.path)
         self.accounts = Accounts(collection.path)
         self.crawler = CrawlManager(collection, house)
         self.live_searches: set[Event] = set()

@@ -7,14 +7,13 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from salticid.api.browsing import Browser
+from salticid.api.browsing import CollectionReader, CollectionSummary
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import CrawlSpec, Kind, ServerSettings
 from salticid.core.errors import BusyError, SalticidError, UsageError
 from salticid.core.log import notify
 from salticid.core.progress import Progress
 from salticid.store.accounts import Accounts
-from salticid.store.listings import Holdings
 
 _KINDS: tuple[Kind, ...] = ("crawl", "forum", "forms")
 # A mistake in an order shows at once; loading a model may take longer, and is not waited for.
@@ -48,7 +47,7 @@ class CrawlResponse(BaseModel):
 class CrawlJob:
     """The crawl's thread writes it, and any may read it."""
 
-    def __init__(self, order: CrawlSpec, before: Holdings) -> None:
+    def __init__(self, order: CrawlSpec, before: CollectionSummary) -> None:
         self.order = order
         self.stop = Event()
         self.begun = Event()
@@ -117,7 +116,7 @@ class _SupersededError(Exception):
 class CrawlManager:
     def __init__(self, collection: Collection, house: ServerSettings) -> None:
         self._collection = collection
-        self._browser = Browser(collection.path)
+        self._browser = CollectionReader(collection.path)
         self._accounts = Accounts(collection.path)
         self._house = house
         self._lock = Lock()
@@ -130,7 +129,7 @@ class CrawlManager:
             if self.job and not self.job.ended.is_set():
                 raise BusyError("a crawl is running; stop it first, or wait for it")
             self.stop()  # the last one may still be indexing
-            previous, job = self.job, CrawlJob(order, self._browser.holdings())
+            previous, job = self.job, CrawlJob(order, self._browser.summary())
             self.job = job
             self._thread = Thread(target=self._run, args=(job,), daemon=True)
             self._thread.start()

@@ -10,9 +10,9 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from salticid.api.advice import reworded
 from salticid.api.browsing import NotFoundError
 from salticid.api.crawl_spec import CrawlSpec
+from salticid.api.rewording import reworded
 from salticid.core.errors import BusyError, SalticidError, UsageError
 from salticid.web.context import RequestContext, identify
 from salticid.web.rendering import html_response, link, redirect

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlencode
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from salticid.api.advice import reworded
+from salticid.api.rewording import reworded
 from salticid.core.text import counted, printable
 from salticid.core.version import __version__
 from salticid.search.results import Hit

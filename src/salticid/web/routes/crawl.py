@@ -155,7 +155,7 @@ def _crawl_page(
         typed=typed,
         error=error,
         first_budget=_FIRST_BUDGET,
-        holdings=visit.site.browser.holdings(),
+        holdings=visit.site.browser.summary(),
         resumable=visit.site.crawler.resumable(),
         **_watched(visit),
     )

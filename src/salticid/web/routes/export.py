@@ -69,7 +69,7 @@ def export(visit: Authorized, asked: Annotated[ExportRequest, Query()]) -> Downl
 @pages.get("/export")
 def export_page(visit: Authorized) -> Response:
     return html_response(
-        visit, "export.html", holdings=visit.site.browser.holdings(), tables=EXPORTS
+        visit, "export.html", holdings=visit.site.browser.summary(), tables=EXPORTS
     )
 
 

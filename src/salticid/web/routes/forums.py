@@ -97,7 +97,7 @@ def read_thread(
     visit: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
 ) -> ThreadPostsResponse:
     """A thread's posts, in order."""
-    thread, posts = visit.site.browser.conversation(id, limit, offset)
+    thread, posts = visit.site.browser.thread_with_posts(id, limit, offset)
     return ThreadPostsResponse(
         thread=ThreadResponse(**thread._asdict()),
         posts=[PostResponse(**post._asdict()) for post in posts],
@@ -136,7 +136,7 @@ def thread_page(visit: Authorized, id: Id, offset: Offset = 0) -> Response:
 
 @pages.get("/posts/{id}")
 def find_post(visit: Authorized, id: Id) -> Response:
-    thread, before = visit.site.browser.place_of(id)
+    thread, before = visit.site.browser.locate_post(id)
     return redirect(
         f"{link(f'/threads/{thread}', offset=before - before % ROWS or None)}#post-{id}"
     )

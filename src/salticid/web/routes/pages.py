@@ -64,7 +64,7 @@ def mark_page(visit: Manager, id: Id, mark: MarkRequest) -> None:
 
 @pages.get("/pages")
 def pages_page(visit: Authorized, order: PageOrder | None = None, offset: Offset = 0) -> Response:
-    holdings = visit.site.browser.holdings()
+    holdings = visit.site.browser.summary()
     order = order or ("relevance" if holdings.has_relevance else "newest")
     listed = list_pages(visit, order, ROWS + 1, offset)
     return html_response(
@@ -82,7 +82,7 @@ def text_page(visit: Authorized, id: Id) -> Response:
     page, steps = read_page(visit, id), []
     with suppress(SalticidError):  # an imported file was not found by any path
         steps = visit.site.collection.why(page.url)["path"]
-    has_topic = visit.site.browser.holdings().topic is not None
+    has_topic = visit.site.browser.summary().topic is not None
     return html_response(visit, "page.html", page=page, steps=steps, has_topic=has_topic)
 
 

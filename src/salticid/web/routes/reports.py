@@ -166,7 +166,7 @@ def changes(
 def audit_page(visit: Authorized, check: str | None = None, offset: Offset = 0) -> Response:
     from salticid.reports.audit.display import tallies
 
-    if not visit.site.browser.holdings().pages:
+    if not visit.site.browser.summary().pages:
         return html_response(visit, "no_report.html", heading="Audit")
     report = audit(visit)
     # The one asked for, or else the worst: "error" sorts before "warning".
@@ -189,7 +189,7 @@ def audit_page(visit: Authorized, check: str | None = None, offset: Offset = 0) 
 def graph_page(visit: Authorized) -> Response:
     from salticid.reports.graph.drawing import site_map
 
-    if not visit.site.browser.holdings().pages:
+    if not visit.site.browser.summary().pages:
         return html_response(visit, "no_report.html", heading="Graph")
     report = graph(visit)
     leaders = {

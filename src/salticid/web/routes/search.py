@@ -78,7 +78,7 @@ def note_opening(visit: Authorized, opening: ClickRequest) -> None:
 
 @pages.get("/")
 def home(visit: Authorized) -> Response:
-    holdings = visit.site.browser.holdings()
+    holdings = visit.site.browser.summary()
     return html_response(
         visit, "home.html", holdings=holdings, profession=visit.reader.profession()
     )

@@ -1,4 +1,4 @@
-"""Rewording a message that names flags, for one who is not at the command line."""
+"""Reword a message that names flags, for a reader in the web interface or over MCP."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 _FLAG = re.compile(r"(?<![^\s(])--[a-z][a-z-]*")
 _ADD = re.compile(rf"\badd(?= ({_FLAG.pattern}))")
 _ANOTHER_FOLDER = re.compile(r",? or name [^;,]* with -c\b|; name [^;]* with -c\b")
-_OF_THE_SERVER = (
+_SERVER_FLAGS = (
     "--allow-private",
     "--blocklist",
     "--cookies",
@@ -19,9 +19,9 @@ _OF_THE_SERVER = (
 
 
 def reworded(message: str, controls: Mapping[str, str], command: str, verb: str = "add") -> str:
-    """`controls` says what the reader has in a flag's place. For any other, we say where it goes.
+    """Replace each flag by the reader's control for it, or else say where the flag is given.
 
-    `command` is the one that started the server. `verb` is what one does with a control, and
+    `controls` maps flags to controls. `command` is the one that started the server. `verb` is what one does with a control, and
     replaces the "add" before its flag.
     """
     message = _ANOTHER_FOLDER.sub("", message)
@@ -30,7 +30,7 @@ def reworded(message: str, controls: Mapping[str, str], command: str, verb: str 
     message = _FLAG.sub(lambda flag: controls.get(flag[0], flag[0]), message)
     if not others:
         return message
-    if all(flag in _OF_THE_SERVER for flag in others):
+    if all(flag in _SERVER_FLAGS for flag in others):
         where = f"when you start `salticid {command}`"
     else:
         where = "on the command line"
