@@ -38,7 +38,7 @@ def test_any_address_but_loopback_needs_accounts():
         True,
         True,
     ]
-    with pytest.raises(UsageError, match="^names cannot be"):
+    with pytest.raises(UsageError, match=r"^names cannot be"):
         checked_name("https://search.test/")
 
 

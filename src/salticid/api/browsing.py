@@ -60,6 +60,7 @@ class CollectionReader:
         with reading(self._folder) as store:
             return CollectionSummary(
                 store.topic,
+                store.has_relevance,
                 store.pages.count(),
                 ForumReader(store.db).count_posts(),
                 Forms(store.db).count_databases_with_gone(),
