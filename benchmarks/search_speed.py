@@ -79,15 +79,15 @@ def main():
     collection = salticid.Collection(args.folder)
     if not args.folder.exists():
         build(collection, articles, args.pages, random.Random(1))
-    reader, chance = UserSearch(collection), random.Random(2)
-    reader.forget()
+    user, chance = UserSearch(collection), random.Random(2)
+    user.forget()
     for profession in PROFESSIONS:
-        reader.search("warm up", profession=profession)
+        user.search("warm up", profession=profession)
     queries = {make_query(articles, chance): chance.choice(PROFESSIONS) for _ in range(QUERIES)}
     times = {"wall": [], "CPU": []}
     for query, profession in queries.items():
         wall, cpu = time.perf_counter(), time.process_time()
-        reader.search(query, profession=profession)
+        user.search(query, profession=profession)
         times["wall"].append(time.perf_counter() - wall)
         times["CPU"].append(time.process_time() - cpu)
     for name, seconds in times.items():

@@ -50,15 +50,15 @@ def make_sample(folder):
         collection.forum(FORUM, **options)
         collection.forms(CATALOGUE, harvest=True, **options)
         collection.index()
-        _add_readers(collection)
+        _add_users(collection)
     return collection
 
 
-def _add_readers(collection):
+def _add_users(collection):
     collection.set_profession("ornithologist")
     collection.search("tern")
     collection.watch("gannet")
-    reader = UserSearch(collection, Accounts(collection.path).register(ACCOUNT, PASSWORD).id)
-    reader.set_profession("cook")
-    hit = reader.search("puffin").hits[0]
-    reader.add_click("puffin", hit.kind, hit.id)
+    user = UserSearch(collection, Accounts(collection.path).register(ACCOUNT, PASSWORD).id)
+    user.set_profession("cook")
+    hit = user.search("puffin").hits[0]
+    user.add_click("puffin", hit.kind, hit.id)

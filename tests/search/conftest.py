@@ -1,21 +1,21 @@
 import pytest
-from search.corpus import SENSES, Shelf
+from search.corpus import SENSES, Corpus
 
 from salticid.api.user_search import UserSearch
 
 
 @pytest.fixture
-def shelf(tmp_path, collection):
-    return Shelf(tmp_path, collection)
+def corpus(tmp_path, collection):
+    return Corpus(tmp_path, collection)
 
 
 @pytest.fixture
-def reader(collection):
+def user(collection):
     return UserSearch(collection)
 
 
 @pytest.fixture
-def senses(shelf):
+def senses(corpus):
     """Pages on programming, schools and birds, which share the words "class" and "bill"."""
-    shelf.put(SENSES)
-    return shelf
+    corpus.put(SENSES)
+    return corpus

@@ -39,7 +39,7 @@ def write_warc(path, responses, gzip=True, date="2021-05-06T07:08:09Z"):
     return path
 
 
-class Shelf:
+class Corpus:
     def __init__(self, folder, collection):
         self.collection = collection
         self._paths = (folder / f"{number}.warc.gz" for number in count())
@@ -48,7 +48,7 @@ class Shelf:
         """By name or URL, a text or whole markup. A name is the page's title too."""
         responses = [
             (
-                name if "://" in name else f"http://shelf.test/{name}",
+                name if "://" in name else f"http://corpus.test/{name}",
                 text if text.startswith("<") else html(last_step(name).title(), text),
             )
             for name, text in pages.items()

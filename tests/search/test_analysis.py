@@ -21,8 +21,8 @@ PAGES = {
     ("query", "page", "shown"),
     [("C", "one", ["C", "C"]), ("c++", "two", ["C++", "C++"]), ("C#", "three", ["C#", "c#"])],
 )
-def test_three_languages_stay_apart(shelf, collection, query, page, shown):
-    shelf.put(PAGES)
+def test_three_languages_stay_apart(corpus, collection, query, page, shown):
+    corpus.put(PAGES)
     hits = collection.search(f'"{query}"')
     assert [(hit.title.lower(), marked(hit)) for hit in hits] == [(page, shown)]
 
@@ -30,13 +30,13 @@ def test_three_languages_stay_apart(shelf, collection, query, page, shown):
 @pytest.mark.parametrize(
     ("query", "first"), [("__init__", "four"), ("init", "five"), ("pg_dump", "six")]
 )
-def test_a_whole_name_beats_its_parts(shelf, query, first):
-    shelf.put(PAGES)
-    assert shelf.find(query)[0] == first
+def test_a_whole_name_beats_its_parts(corpus, query, first):
+    corpus.put(PAGES)
+    assert corpus.find(query)[0] == first
 
 
-def test_the_snippet_shows_the_whole_name(shelf, collection):
-    shelf.put({"far": f"A path in the os. {prose('far')} Call os.path here."})
+def test_the_snippet_shows_the_whole_name(corpus, collection):
+    corpus.put({"far": f"A path in the os. {prose('far')} Call os.path here."})
     assert marked(collection.search("os.path")[0]) == ["os.path"]
 
 

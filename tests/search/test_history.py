@@ -1,4 +1,4 @@
-"""History, cached answers and suggestions, each reader's own."""
+"""History, cached hits and suggestions, each user's own."""
 
 import json
 
@@ -7,20 +7,20 @@ from search.corpus import names
 from salticid.api.user_search import UserSearch
 
 
-def test_a_repeated_query_comes_from_the_log_until_the_collection_changes(senses, reader):
-    first, second = reader.search("class"), reader.search("class")
+def test_a_repeated_query_comes_from_the_log_until_the_collection_changes(senses, user):
+    first, second = user.search("class"), user.search("class")
     assert (first.from_log, second.from_log) == (False, True)
     assert first.hits == second.hits
-    assert not reader.search("class", profession="teacher").from_log
+    assert not user.search("class", profession="teacher").from_log
     senses.put({"yoga": "A yoga class."})
-    after = reader.search("class")
+    after = user.search("class")
     assert not after.from_log
     assert "yoga" in names(after.hits)
     senses.collection.index()
-    assert not reader.search("class").from_log
+    assert not user.search("class").from_log
 
 
-def test_one_reader_never_sees_anothers_searches(senses):
+def test_one_user_never_sees_anothers_searches(senses):
     ann, bo = UserSearch(senses.collection, 1), UserSearch(senses.collection, 2)
     ann.set_profession("teacher")
     ann.search("heron secret")
@@ -34,44 +34,44 @@ def test_one_reader_never_sees_anothers_searches(senses):
     assert len(ann.history()) == 2
 
 
-def test_what_is_forgotten_leaves_no_trace_in_the_file(senses, reader):
+def test_what_is_forgotten_leaves_no_trace_in_the_file(senses, user):
     for query in ("heron", "embarrassing finch", "heron"):
-        reader.search(query)
-    assert [(past.query, past.times) for past in reader.history()] == [
+        user.search(query)
+    assert [(past.query, past.times) for past in user.history()] == [
         ("heron", 2),
         ("embarrassing finch", 1),
     ]
-    assert reader.forget("embarrassing finch") == 1
+    assert user.forget("embarrassing finch") == 1
     assert b"embarrassing" not in (senses.collection.path / "accounts.db").read_bytes()
-    assert reader.forget() == 1
-    assert not reader.search("heron").from_log
+    assert user.forget() == 1
+    assert not user.search("heron").from_log
 
 
-def test_the_log_can_be_deleted_or_damaged_alone(senses, reader, caplog):
-    reader.search("heron")
+def test_the_log_can_be_deleted_or_damaged_alone(senses, user, caplog):
+    user.search("heron")
     path = senses.collection.path / "accounts.db"
     path.unlink()
-    assert reader.history() == []
+    assert user.history() == []
     assert senses.find("heron")[0] == "heron"
     path.write_bytes(b"rubbish" * 1000)
     assert senses.find("heron")[0] == "heron"
     assert "delete it" in caplog.text
 
 
-def test_an_empty_box_offers_history_and_the_profession(senses, reader):
-    reader.set_profession("software engineer")
+def test_an_empty_box_offers_history_and_the_profession(senses, user):
+    user.set_profession("software engineer")
     for query in ("heron", "qwxzzyk", "parlaiment"):
-        reader.search(query)
-    offers = reader.complete("")
+        user.search(query)
+    offers = user.complete("")
     assert offers[0] == "heron"
     assert "Compilers" in offers
     assert not {"qwxzzyk", "parlaiment", "Finch"} & set(offers)
 
 
-def test_typing_completes_titles_words_and_kinds(senses, reader):
-    assert reader.complete("tim")[0] == "Timetable"
-    assert reader.complete("source co") == ["source code"]
-    assert reader.complete("owl kind:p") == ["owl kind:page", "owl kind:post", "owl kind:pdf"]
+def test_typing_completes_titles_words_and_kinds(senses, user):
+    assert user.complete("tim")[0] == "Timetable"
+    assert user.complete("source co") == ["source code"]
+    assert user.complete("owl kind:p") == ["owl kind:page", "owl kind:post", "owl kind:pdf"]
 
 
 def test_the_commands(senses, cli):

@@ -22,7 +22,7 @@ def files(collection, pattern):
     "pattern", ["words-*/meta.json", "words-*/*.term", "words-*/*.idx", "anchors-*/*.json", "*.db"]
 )
 @pytest.mark.parametrize("harm", ["deleted", "cut", "overwritten"])
-def test_a_damaged_index_is_mended(senses, pattern, harm):
+def test_a_damaged_index_is_rebuilt(senses, pattern, harm):
     collection = senses.collection
     collection.index()
     before = senses.find("bill")
@@ -49,18 +49,18 @@ def test_a_changed_page_is_found_by_its_new_words_alone(senses):
     assert "senate" not in senses.find("parliament legislation")
 
 
-def test_index_resumes_where_it_was_stopped(shelf):
-    shelf.put({f"p{n}": prose(n) for n in range(200)})
+def test_index_resumes_where_it_was_stopped(corpus):
+    corpus.put({f"p{n}": prose(n) for n in range(200)})
 
     def stop_midway(step, done, total):
         if step == "meaning" and done:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        shelf.collection.index(on_progress=stop_midway)
-    assert 0 < shelf.collection.index() < 200
-    assert shelf.collection.index() == 0
-    assert shelf.collection.index(rebuild=True) == 200
+        corpus.collection.index(on_progress=stop_midway)
+    assert 0 < corpus.collection.index() < 200
+    assert corpus.collection.index() == 0
+    assert corpus.collection.index(rebuild=True) == 200
 
 
 def test_searching_and_embedding_go_on_beside_a_writer(senses):

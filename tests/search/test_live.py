@@ -44,9 +44,9 @@ def searxng(web, monkeypatch):
     monkeypatch.setenv("SALTICID_SEARXNG_URL", "http://searxng.test")
 
 
-def test_known_links_come_at_once_and_then_their_pages(site, reader, collection):
+def test_known_links_come_at_once_and_then_their_pages(site, user, collection):
     queued, lists = collection.status()["queued"], []
-    results = reader.live("puffins", lambda found: lists.append((found, site.paths)), delay=0)
+    results = user.live("puffins", lambda found: lists.append((found, site.paths)), delay=0)
     first, requests_before = lists[0]
     assert requests_before == []
     assert set(names(hit for hit in first.hits if hit.kind == "link")) == {"a", "puffin-diet"}
@@ -56,22 +56,22 @@ def test_known_links_come_at_once_and_then_their_pages(site, reader, collection)
     assert {hit.kind for hit in results.hits} == {"page"}
     assert results.fetched == 3
     assert collection.status()["queued"] == queued
-    assert [past.query for past in reader.history()] == ["puffins"]
+    assert [past.query for past in user.history()] == ["puffins"]
 
 
-def test_the_budget_holds_and_nothing_is_fetched_twice(site, reader):
-    results = reader.live("puffin", max_pages=1, delay=0)
+def test_the_budget_holds_and_nothing_is_fetched_twice(site, user):
+    results = user.live("puffin", max_pages=1, delay=0)
     assert len(site.paths) == 1
     assert "link" in {hit.kind for hit in results.hits}
-    reader.live("buses", max_pages=5, delay=0)
+    user.live("buses", max_pages=5, delay=0)
     assert site.paths[1:] == ["/b"]
-    reader.live("puffin", delay=0)
+    user.live("puffin", delay=0)
     assert len(site.paths) == len(set(site.paths)) == 4
 
 
-def test_a_links_own_words_outweigh_its_neighbours(site, reader):
+def test_a_links_own_words_outweigh_its_neighbours(site, user):
     site.routes["/a"] = html("Colonies", "Puffins nest.", [("/d", "Jobs"), ("/c", "Puffin chicks")])
-    reader.live("puffin -diet", max_pages=2, delay=0)
+    user.live("puffin -diet", max_pages=2, delay=0)
     assert site.paths == ["/a", "/c"]
 
 
@@ -90,16 +90,16 @@ def test_a_named_provider_starts_a_collection_behind_the_guard(web, searxng, col
     assert "/private" not in web.paths
 
 
-def test_no_provider_hears_a_query_that_the_collection_can_answer(site, searxng, reader):
-    reader.live("island", proxy=site.origin, delay=0)
+def test_no_provider_hears_a_query_that_the_collection_can_answer(site, searxng, user):
+    user.live("island", proxy=site.origin, delay=0)
     assert site.paths == []
-    assert names(reader.live("razorbill", proxy=site.origin, delay=0).hits) == ["guide"]
+    assert names(user.live("razorbill", proxy=site.origin, delay=0).hits) == ["guide"]
 
 
-def test_a_silent_provider_does_not_outlast_the_budget(site, searxng, reader):
+def test_a_silent_provider_does_not_outlast_the_budget(site, searxng, user):
     released = threading.Event()
     site.fallback = lambda request: released.wait(30) and None
-    results = reader.live("island", provider="searxng", proxy=site.origin, max_time=0.3)
+    results = user.live("island", provider="searxng", proxy=site.origin, max_time=0.3)
     released.set()
     assert results.notes == ("searxng did not answer in time.",)
     assert results.hits[0].title == "Home"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from loopback import html, prose
-from search.corpus import SENSES, Shelf, marked, names
+from search.corpus import SENSES, Corpus, marked, names
 
 import salticid
 from salticid.api.user_search import UserSearch
@@ -40,11 +40,11 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def stocked(tmp_path_factory):
+def indexed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stocked")
-    shelf = Shelf(folder, salticid.Collection(folder / "collection"))
-    shelf.put(PAGES | SENSES)
-    return shelf
+    corpus = Corpus(folder, salticid.Collection(folder / "collection"))
+    corpus.put(PAGES | SENSES)
+    return corpus
 
 
 @pytest.mark.parametrize(
@@ -75,8 +75,8 @@ def stocked(tmp_path_factory):
         ("qwxzzyk", ""),
     ],
 )
-def test_operators(stocked, query, expected):
-    assert sorted(stocked.find(query)) == expected.split()
+def test_operators(indexed, query, expected):
+    assert sorted(indexed.find(query)) == expected.split()
 
 
 @pytest.mark.parametrize(
@@ -97,15 +97,15 @@ def test_operators(stocked, query, expected):
         ("after:puffin", "long", "puffin"),
     ],
 )
-def test_a_word_is_found_in_any_form_and_highlighted(stocked, query, name, shown):
-    hit = stocked.collection.search(query)[0]
+def test_a_word_is_found_in_any_form_and_highlighted(indexed, query, name, shown):
+    hit = indexed.collection.search(query)[0]
     assert names([hit]) == [name]
     assert shown in marked(hit)
     assert len(hit.snippet) < 230
 
 
-def test_chinese_characters_must_stand_together(stocked):
-    assert stocked.find("北京大学") == ["zh"]
+def test_chinese_characters_must_stand_together(indexed):
+    assert indexed.find("北京大学") == ["zh"]
 
 
 PIECES = ['"', "-", ":", "site:", "date:", "author:", "kind:", "..", " ", "owl", "2020", "北", "\\"]
@@ -116,34 +116,34 @@ PIECES = ['"', "-", ":", "site:", "date:", "author:", "kind:", "..", " ", "owl",
 @example("owl " * 5000)
 @example("北京" * 2000)
 @example("\ud800\x00 site:\udfff date:0000 before:0001 site:[ " + "x" * 900)
-def test_any_text_is_a_query(stocked, text):
-    reader = UserSearch(stocked.collection)
-    results = reader.search(text, profession=text[:30], remember=False)
+def test_any_text_is_a_query(indexed, text):
+    user = UserSearch(indexed.collection)
+    results = user.search(text, profession=text[:30], remember=False)
     assert len(results.hits) == min(10, results.total)
-    assert all(isinstance(offer, str) for offer in reader.complete(text))
+    assert all(isinstance(offer, str) for offer in user.complete(text))
 
 
-def test_a_mistyped_word_is_mended_and_operators_are_left(stocked):
-    reader = UserSearch(stocked.collection)
-    results = reader.search("parlaiment -compilr site:shelf.test")
-    assert results.correction == "parliament -compilr site:shelf.test"
+def test_a_mistyped_word_is_corrected_and_operators_are_left(indexed):
+    user = UserSearch(indexed.collection)
+    results = user.search("parlaiment -compilr site:corpus.test")
+    assert results.correction == "parliament -compilr site:corpus.test"
     assert results.is_corrected
     assert names(results.hits)[0] == "senate"
     assert marked(results.hits[0]) == ["Parliament"]
-    assert reader.search("parlaiment", exact=True).hits == ()
-    assert reader.search('"parlaiment"').correction is None
+    assert user.search("parlaiment", exact=True).hits == ()
+    assert user.search('"parlaiment"').correction is None
 
 
-def test_quotes_in_a_long_sentence_give_way_when_they_match_nothing(stocked):
-    results = UserSearch(stocked.collection).search(
+def test_quotes_in_a_long_sentence_give_way_when_they_match_nothing(indexed):
+    results = UserSearch(indexed.collection).search(
         'what does the so-called "barn hunter" do to voles'
     )
     assert names(results.hits)[0] == "barn"
     assert "quotes" in results.notes[0]
 
 
-def test_a_real_word_is_not_corrected_away(stocked):
-    results = UserSearch(stocked.collection).search("yarn")
+def test_a_real_word_is_not_corrected_away(indexed):
+    results = UserSearch(indexed.collection).search("yarn")
     assert not results.is_corrected
     assert "barn" not in names(results.hits)
 

@@ -29,42 +29,42 @@ def test_a_profession_picks_the_sense_but_spoils_no_name(
     assert set(senses.find(query, profession=profession)[: len(wanted)]) == wanted
 
 
-def test_a_rare_profession_is_learned_from_the_pages_that_name_it(senses, reader):
-    unknown = reader.search("bill", profession="ornithologist")
+def test_a_rare_profession_is_learned_from_the_pages_that_name_it(senses, user):
+    unknown = user.search("bill", profession="ornithologist")
     assert "plainer words" in unknown.notes[0]
     senses.put({"rings": "Ornithologists ring birds at the nest, and note eggs and feathers."})
-    known = reader.search("bill", profession="ornithologist")
+    known = user.search("bill", profession="ornithologist")
     assert set(names(known.hits)[:2]) == {"heron", "finch"}
     assert known.notes == ()
 
 
-def test_the_saved_profession_applies_until_it_is_switched_off(senses, reader):
-    plain = reader.search("bill")
-    reader.set_profession("bird watcher")
-    personal = reader.search("bill")
+def test_the_saved_profession_applies_until_it_is_switched_off(senses, user):
+    plain = user.search("bill")
+    user.set_profession("bird watcher")
+    personal = user.search("bill")
     assert names(plain.hits)[0] == "senate" != names(personal.hits)[0]
     assert personal.profession == "bird watcher"
     assert any("profession" in reason for reason in personal.hits[0].reasons)
-    assert reader.search("bill", personal=False).hits == plain.hits
+    assert user.search("bill", personal=False).hits == plain.hits
 
 
 @pytest.mark.parametrize(
     ("opened", "wanted"),
     [("compiler", {"java", "python"}), ("homework", {"classroom", "timetable"})],
 )
-def test_what_was_opened_guides_later_queries_until_it_is_forgotten(senses, reader, opened, wanted):
-    before = reader.search("class").hits
-    for hit in reader.search(opened, limit=2).hits:
-        reader.add_click(opened, hit.kind, hit.id)
-    assert names(reader.search("class").hits)[0] in wanted
+def test_what_was_opened_guides_later_queries_until_it_is_forgotten(senses, user, opened, wanted):
+    before = user.search("class").hits
+    for hit in user.search(opened, limit=2).hits:
+        user.add_click(opened, hit.kind, hit.id)
+    assert names(user.search("class").hits)[0] in wanted
     assert UserSearch(senses.collection, 7).search("class").hits == before
-    reader.forget(opened)
-    assert reader.search("class").hits == before
+    user.forget(opened)
+    assert user.search("class").hits == before
 
 
-def test_a_title_outweighs_a_mention(shelf):
-    shelf.put({"notes": f"A gannet. {prose(1)}", "gannet": f"A gannet. {prose(2)}"})
-    assert shelf.find("gannet") == ["gannet", "notes"]
+def test_a_title_outweighs_a_mention(corpus):
+    corpus.put({"notes": f"A gannet. {prose(1)}", "gannet": f"A gannet. {prose(2)}"})
+    assert corpus.find("gannet") == ["gannet", "notes"]
 
 
 def test_meaning_finds_a_page_without_the_words(senses):
@@ -72,50 +72,50 @@ def test_meaning_finds_a_page_without_the_words(senses):
     assert senses.find("legislation")[0] == "senate"
 
 
-def test_anchors_and_authority_count_after_index(shelf):
+def test_anchors_and_authority_count_after_index(corpus):
     fans = {f"fan{n}": html(f"Fan {n}", links=[("/b", "zeppelins")]) for n in range(5)}
     twins = {name: html("Twin", "A short note on kelp.") for name in "ab"}
-    shelf.put(twins | fans)
-    assert shelf.find("kelp") == ["a", "b"]
-    assert "b" not in shelf.find("zeppelin")
-    shelf.collection.index()
-    assert shelf.find("kelp") == ["b", "a"]
-    assert "b" in shelf.find("zeppelin")
-    assert "b" not in shelf.find("zeppelin -kelp")
+    corpus.put(twins | fans)
+    assert corpus.find("kelp") == ["a", "b"]
+    assert "b" not in corpus.find("zeppelin")
+    corpus.collection.index()
+    assert corpus.find("kelp") == ["b", "a"]
+    assert "b" in corpus.find("zeppelin")
+    assert "b" not in corpus.find("zeppelin -kelp")
 
 
-def test_near_duplicates_are_folded(shelf, reader):
+def test_near_duplicates_are_folded(corpus, user):
     text = f"Kelp. {prose(1, 400)}"
-    shelf.put({"one": html("T", text), "copy": html("T", text), "other": f"Kelp. {prose(2)}"})
-    results = reader.search("kelp")
+    corpus.put({"one": html("T", text), "copy": html("T", text), "other": f"Kelp. {prose(2)}"})
+    results = user.search("kelp")
     assert results.total == len(results.hits) == 2
     assert [len(hit.duplicates) for hit in results.hits if hit.title == "T"] == [1]
 
 
-def test_groups_have_shares_and_filter(senses, reader):
+def test_groups_have_shares_and_filter(senses, user):
     senses.put({"http://other.test/term": "The class sat an exam at school after the last lesson."})
-    results = reader.search('"class"')
+    results = user.search('"class"')
     assert [(group.label, group.share) for group in results.sources] == [
-        ("shelf.test", 0.8),
+        ("corpus.test", 0.8),
         ("other.test", 0.2),
     ]
-    assert names(reader.search('"class"', source="other.test").hits) == ["term"]
+    assert names(user.search('"class"', source="other.test").hits) == ["term"]
     subjects = [
-        set(names(reader.search('"class"', subject=group.label).hits)) for group in results.subjects
+        set(names(user.search('"class"', subject=group.label).hits)) for group in results.subjects
     ]
     assert subjects == [{"classroom", "timetable", "term"}, {"java", "python"}]
     assert "school" in results.subjects[0].label.lower()
     assert all(query.startswith('"class" ') for query in results.related)
 
 
-def test_pages_of_results_join_up(shelf, reader):
-    shelf.put({f"p{n}": f"Kelp. {prose(n)}" for n in range(130)})
-    whole = reader.search("kelp", limit=1000)
-    assert whole.total == len(whole.hits) == reader.search("kelp").total == 130
-    assert reader.search("kelp", offset=120, limit=20).hits == whole.hits[120:]
+def test_pages_of_results_join_up(corpus, user):
+    corpus.put({f"p{n}": f"Kelp. {prose(n)}" for n in range(130)})
+    whole = user.search("kelp", limit=1000)
+    assert whole.total == len(whole.hits) == user.search("kelp").total == 130
+    assert user.search("kelp", offset=120, limit=20).hits == whole.hits[120:]
     assert [hit.score for hit in whole.hits] == sorted((h.score for h in whole.hits), reverse=True)
     with pytest.raises(UsageError, match="limit"):
-        reader.search("kelp", limit=0)
+        user.search("kelp", limit=0)
 
 
 def test_posts_are_hits_and_their_threads_do_not_double_them(web, collection):

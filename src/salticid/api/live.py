@@ -1,8 +1,9 @@
-"""A search that crawls for its query, and shows each better list as it comes."""
+"""Running a live search, and reporting each better list of hits as it comes."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -29,6 +30,8 @@ _BUSY = "Another salticid is writing to the collection, so this answer is from w
 
 
 class LiveSearch:
+    """One live search: its crawl, and its results of stored hits and unfetched links."""
+
     def __init__(
         self, folder: Path, request: SearchRequest, on_update: Callable[[Results], None] | None
     ) -> None:
@@ -36,13 +39,13 @@ class LiveSearch:
         self._engine = engine_for(folder)
         self._request = request
         self._on_update = on_update
-        self._leads: dict[int, ScoredLink] = {}
+        self._links: dict[int, ScoredLink] = {}
         self._shown: list[tuple[str, str]] | None = None
         self._shown_at = 0.0
         self._fetched = 0
 
     def run(self, provider: str | None, options: CrawlOptions) -> Results:
-        # A mistake in either is told before any work.
+        # Bad options and an unknown provider are reported before any work.
         settings_from(options)
         provider = provider and choose_provider(provider)
         stop, report = options.get("stop") or Event(), options.get("on_progress")
@@ -57,9 +60,9 @@ class LiveSearch:
         budgeted = options | CrawlOptions(stop=stop, on_progress=on_progress)
         if options.get("max_pages") is None and options.get("max_time") is None:
             budgeted |= CrawlOptions(max_pages=_PAGES, max_time=_SECONDS)
-        order = self._order(provider, stop)
+        spec = self._spec(provider, stop)
         try:
-            notes = Launcher(self._folder, LiveCrawler(order), budgeted).run().notes
+            notes = Launcher(self._folder, LiveCrawler(spec), budgeted).run().notes
         except BusyError:
             notes = (_BUSY,)
         results = replace(self._results(is_last=True), notes=notes)
@@ -67,21 +70,19 @@ class LiveSearch:
             self._on_update(results)
         return results
 
-    def _order(self, provider: str | None, stop: Event) -> LiveSpec:
+    def _spec(self, provider: str | None, stop: Event) -> LiveSpec:
         request = self._request
-        field, has_hits = None, False
+        profession_vector, has_hits = None, False
         if (self._folder / DATABASE).exists():
-            stored = self._engine.with_searcher(
-                lambda searcher: self._engine.find(request, searcher)
-            )
+            stored = self._engine.with_searcher(partial(self._engine.find, request))
             has_hits = bool(stored.entries) and not stored.is_corrected
         if profession := request.profession:
-            field = self._engine.embedder.table.encode([profession])[0]
-        fitter = LinkMatcher(parse(request.text), self._engine.embedder, field)
-        return LiveSpec(fitter, provider, has_hits, self._take_leads, stop)
+            profession_vector = self._engine.embedder.table.encode([profession])[0]
+        matcher = LinkMatcher(parse(request.text), self._engine.embedder, profession_vector)
+        return LiveSpec(matcher, provider, has_hits, self._add_links, stop)
 
-    def _take_leads(self, leads: list[ScoredLink]) -> None:
-        self._leads |= {url_key(lead.link.url): lead for lead in leads}
+    def _add_links(self, links: list[ScoredLink]) -> None:
+        self._links |= {url_key(scored.link.url): scored for scored in links}
         self._update()
 
     def _update(self) -> None:
@@ -98,32 +99,32 @@ class LiveSearch:
         """Unopened links get a third of the list while the crawl runs, and then what is left."""
         limit = self._request.limit
         with reading(self._folder) as store:
-            settled = FinishedUrls(store.db)
-            leads = [lead for key, lead in self._leads.items() if key not in settled]
-        leads.sort(key=lambda lead: -lead.fit)
+            finished = FinishedUrls(store.db)
+            links = [scored for key, scored in self._links.items() if key not in finished]
+        links.sort(key=lambda scored: -scored.score)
         # A word that no stored page has may be on the web, so it is not corrected away.
-        request = replace(self._request, exact=bool(self._leads))
+        request = replace(self._request, exact=bool(self._links))
 
         def work(searcher: Searcher) -> Results:
             stored = results_page(request, self._engine.find(request, searcher), searcher)
             room = max(limit - len(stored.hits), 0 if is_last else limit // 3)
-            links = [self._hit(lead, searcher) for lead in leads[:room]]
-            hits = (*stored.hits[: limit - len(links)], *links)
+            link_hits = [self._hit(scored, searcher) for scored in links[:room]]
+            hits = (*stored.hits[: limit - len(link_hits)], *link_hits)
             return replace(
-                stored, hits=hits, total=stored.total + len(leads), fetched=self._fetched
+                stored, hits=hits, total=stored.total + len(links), fetched=self._fetched
             )
 
         return self._engine.with_searcher(work)
 
-    def _hit(self, lead: ScoredLink, searcher: Searcher) -> Hit:
-        link = lead.link
+    def _hit(self, scored: ScoredLink, searcher: Searcher) -> Hit:
+        link = scored.link
         snippet = highlighter_for(self._request.text, searcher).snippet(link.context)
         return Hit(
             url=link.url,
             title=one_line(link.text),
             snippet=snippet.text,
             highlights=snippet.highlights,
-            score=round(lead.fit, 4),
+            score=round(scored.score, 4),
             kind="link",
             source=source_of(link.url),
             reasons=("not opened yet; its address and description fit the query",),

@@ -37,6 +37,8 @@ class SearchOptions(CrawlOptions, total=False):
 
 
 class Searching(Base):
+    """The part of `Collection` that searches, indexes and imports."""
+
     def search(
         self,
         query: str,
@@ -60,41 +62,41 @@ class Searching(Base):
         limit: int = 10,
         **options: Unpack[SearchOptions],
     ) -> Results:
-        """The hits of `search`, with their total, groups, related queries and mended spelling."""
+        """The hits of `search`, with their total, groups, related queries and correction."""
         refuse_others(options, SearchOptions.__optional_keys__)
         rest: dict[str, Any] = dict(options)
-        asked = {"profession": profession, "limit": limit, "personal": rest.pop("personal", True)}
-        narrowed = {"exact": rest.pop("exact", False), "subject": rest.pop("subject", None)}
+        common = {"profession": profession, "limit": limit, "personal": rest.pop("personal", True)}
+        stored_only = {"exact": rest.pop("exact", False), "subject": rest.pop("subject", None)}
         if rest.pop("live", False):
-            if any(narrowed.values()):
+            if any(stored_only.values()):
                 raise UsageError("--subject and --exact do not go with --live; search again after")
-            return self._reader().live(query, **asked, **rest)
+            return self._user_search().live(query, **common, **rest)
         if rest:
             raise UsageError(f"--{min(rest).replace('_', '-')} is for a live search; add --live")
-        return self._reader().search(query, **asked, **narrowed)
+        return self._user_search().search(query, **common, **stored_only)
 
     def profession(self) -> str | None:
         """The saved profession, if there is one."""
-        return self._reader().profession()
+        return self._user_search().profession()
 
     def set_profession(self, profession: str | None) -> None:
         """Save a profession for later searches. None removes it."""
-        self._reader().set_profession(profession)
+        self._user_search().set_profession(profession)
 
     def history(self) -> list[dict[str, Any]]:
         """Past searches, the newest first: `query`, `times`, `hits` and `searched_at`."""
-        return [past._asdict() for past in self._reader().history()]
+        return [past._asdict() for past in self._user_search().history()]
 
     def forget(self, query: str | None = None) -> int:
         """Delete one query from the history, or all. Returns how many were deleted."""
-        return self._reader().forget(query)
+        return self._user_search().forget(query)
 
     def index(
         self, *, rebuild: bool = False, on_progress: Callable[[str, int, int], None] | None = None
     ) -> int:
         """Finish the slow part of indexing, and return how many documents that took.
 
-        It resumes after an interruption, and may run beside a crawl. `on_progress` is told the
+        It resumes after an interruption, and may run beside a crawl. `on_progress` gets the
         step (`words`, `links` or `meaning`), how much of it is done, and how much there is.
         """
         from salticid.search.feature_indexer import index_features
@@ -141,7 +143,7 @@ class Searching(Base):
             while indexer.follow(_WORDS_BATCH):
                 report("words", indexer.added, total)
 
-    def _reader(self) -> "UserSearch":
+    def _user_search(self) -> "UserSearch":
         from salticid.api.user_search import UserSearch
 
         return UserSearch(self)

@@ -1,8 +1,9 @@
-"""One person's searches of a collection: what the command line, the server and MCP stand on."""
+"""One user's searches of a collection, for the command line, the web server and MCP."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar, Unpack
 
 import msgspec
@@ -22,8 +23,8 @@ from salticid.store.history import DATABASE, LOCAL_USER, PastSearch, SearchLog, 
 if TYPE_CHECKING:
     from salticid.api.options import CrawlOptions
 
-_OPENINGS_WEIGHED = 50
-_PAST_WEIGHED = 200
+_RECENT_CLICKS = 50
+_RECENT_QUERIES = 200
 _RELATED = 6
 _RELATED_PAST = 2
 _PROFESSION_LENGTH = 200
@@ -32,17 +33,17 @@ Result = TypeVar("Result")
 
 
 class UserSearch:
-    """A profession, a history and the results opened, all apart from every other reader's.
+    """Searches with one user's profession, history and clicks, which no other user sees.
 
-    `number` is an account's id, from 1; the default is the local reader, who needs no account.
-    A Reader is cheap to make, and any thread may call it: the loaded index is shared. Searching,
-    suggesting and completing raise SalticidError if there is no collection yet.
+    `user` is an account's id, from 1; the default is the local user, who needs no account. An
+    instance is cheap to make and any thread may call it, since the loaded index is shared.
+    Searching, suggesting and completing raise SalticidError if there is no collection yet.
     """
 
-    def __init__(self, collection: Base, number: int = LOCAL_USER) -> None:
+    def __init__(self, collection: Base, user: int = LOCAL_USER) -> None:
         self._folder = collection.path
         self._engine = engine_for(collection.path)
-        self._number = number
+        self._user = user
 
     def search(
         self,
@@ -57,11 +58,11 @@ class UserSearch:
         exact: bool = False,
         remember: bool = True,
     ) -> Results:
-        """Search, and note the query in the history. Any text is a valid query.
+        """Search, and add the query in the history. Any text is a valid query.
 
-        `profession` stands in for the saved one. `personal=False` is the switch: it leaves out
-        the profession and what was opened. `source` and `subject` take a Group's label, and keep
-        only its hits; the groups stay those of the whole answer. `exact` turns spelling
+        `profession` stands in for the saved one. `personal=False` leaves out the
+        profession and what was opened. `source` and `subject` take a Group's label, and keep
+        only its hits; the groups stay those of the whole search. `exact` turns spelling
         correction off. With `remember=False`, nothing is written to the log.
         """
         request = SearchRequest(
@@ -75,7 +76,7 @@ class UserSearch:
         if personal:
             request = self._personalised(request, profession)
         return self._engine.with_searcher(
-            lambda searcher: self._answer(request, searcher, remember)
+            lambda searcher: self._results(request, searcher, remember)
         )
 
     def live(
@@ -105,19 +106,21 @@ class UserSearch:
         if personal:
             request = self._personalised(request, profession)
         results = LiveSearch(self._folder, request, on_update).run(provider, options)
-        self._note(lambda log: log.add_search(request.text, results.total))
+        self._try_write(lambda log: log.add_search(request.text, results.total))
         return results
 
     def suggest(self, limit: int = 8) -> list[str]:
         """Queries for an empty box, from the history and the profession."""
-        profession = self._recall(SearchLog.profession)
+        profession = self._try_read(SearchLog.profession)
 
         def work(searcher: Searcher) -> list[str]:
-            members = self._engine.profession(profession, searcher).members if profession else []
-            offers = suggestions.initial_suggestions(
-                self._recall(_fruitful) or [], members[: 2 * limit], searcher
+            documents = (
+                self._engine.profession(profession, searcher).top_documents if profession else []
             )
-            return suggestions.distinct([*offers, *filter(None, [profession])])[:limit]
+            suggested = suggestions.initial_suggestions(
+                self._try_read(_successful_queries) or [], documents[: 2 * limit], searcher
+            )
+            return suggestions.distinct([*suggested, *filter(None, [profession])])[:limit]
 
         return self._engine.with_searcher(work)
 
@@ -127,99 +130,92 @@ class UserSearch:
         if not start:
             return self.suggest(limit)
         start += " " if typed[-1].isspace() else ""
-        return self._engine.with_searcher(
-            lambda searcher: suggestions.completions(
-                start, self._recall(_fruitful) or [], searcher
-            )[:limit]
-        )
+        past = self._try_read(_successful_queries) or []
+        return self._engine.with_searcher(partial(suggestions.completions, start, past))[:limit]
 
-    def add_click(self, query: str, kind: str, record: int) -> None:
-        """Learn that the reader opened the hit of this `kind` and `id`."""
-        if kind not in KINDS or not 0 <= record < 2**59:
-            raise UsageError(f"there is no {kind!r} with the id {record}")
+    def add_click(self, query: str, kind: str, hit_id: int) -> None:
+        """Record that the user opened the hit of this `kind` and `id`."""
+        if kind not in KINDS or not 0 <= hit_id < 2**59:
+            raise UsageError(f"there is no {kind!r} with the id {hit_id}")
         with self._log() as log:
-            log.add_click(clean_query(query), number_of(kind, record))
+            log.add_click(clean_query(query), number_of(kind, hit_id))
 
     def profession(self) -> str | None:
-        if not self._has_log():
-            return None
-        with self._log() as log:
-            return log.profession()
+        return self._if_logged(SearchLog.profession)
 
     def set_profession(self, profession: str | None) -> None:
-        """Any text. None or a blank removes it."""
+        """Save a profession, in any words. None or a blank removes it."""
         with self._log() as log:
             log.set_profession(clean_query(profession or "")[:_PROFESSION_LENGTH])
 
     def history(self, limit: int | None = None) -> list[PastSearch]:
         """Each distinct query, the newest first."""
-        if not self._has_log():
-            return []
-        with self._log() as log:
-            return log.searches(limit)
+        return self._if_logged(lambda log: log.searches(limit)) or []
 
     def forget(self, query: str | None = None) -> int:
         """Delete a query, or all, with what was opened from it. Returns how many queries went."""
-        if not self._has_log():
-            return 0
-        with self._log() as log:
-            return log.forget(query and clean_query(query))
+        return self._if_logged(lambda log: log.forget(query and clean_query(query))) or 0
 
     def _personalised(self, request: SearchRequest, profession: str | None) -> SearchRequest:
         if profession is None:
-            profession = self._recall(SearchLog.profession)
+            profession = self._try_read(SearchLog.profession)
         return replace(
             request,
             profession=clean_query(profession or "")[:_PROFESSION_LENGTH] or None,
-            clicks=tuple(self._recall(lambda log: log.clicks(_OPENINGS_WEIGHED)) or ()),
+            clicks=tuple(self._try_read(lambda log: log.clicks(_RECENT_CLICKS)) or ()),
         )
 
-    def _answer(self, request: SearchRequest, searcher: Searcher, remember: bool) -> Results:
-        text, state = request.text, cache_key(request, searcher)
-        recalled = self._recall(lambda log: (log.cached_hits(text, state), _fruitful(log)))
-        kept, fruitful = recalled or (None, [])
+    def _results(self, request: SearchRequest, searcher: Searcher, remember: bool) -> Results:
+        text, key = request.text, cache_key(request, searcher)
+        recalled = self._try_read(
+            lambda log: (log.cached_hits(text, key), _successful_queries(log))
+        )
+        cached, successful = recalled or (None, [])
         found = (
-            msgspec.json.decode(kept, type=HitList)
-            if kept
+            msgspec.json.decode(cached, type=HitList)
+            if cached
             else self._engine.find(request, searcher)
         )
         results = results_page(request, found, searcher)
-        past = suggestions.related_past(text, fruitful, searcher)
-        related = suggestions.distinct([*past[:_RELATED_PAST], *results.related], but=text)
+        past = suggestions.related_past(text, successful, searcher)
+        related = suggestions.distinct([*past[:_RELATED_PAST], *results.related], without=text)
 
         def write(log: SearchLog) -> None:
-            if not kept:
-                log.cache_hits(text, state, msgspec.json.encode(found))
+            if not cached:
+                log.cache_hits(text, key, msgspec.json.encode(found))
             if not (request.offset or request.source or request.subject):
-                # A mistyped query counts as fruitless, so that it is never suggested.
+                # A mistyped query counts as having no hits, so that it is never suggested.
                 log.add_search(text, 0 if found.is_corrected else found.total)
 
         if remember and text:
-            self._note(write)
-        return replace(results, related=tuple(related[:_RELATED]), from_log=bool(kept))
+            self._try_write(write)
+        return replace(results, related=tuple(related[:_RELATED]), from_log=bool(cached))
 
-    def _recall(self, read: Callable[[SearchLog], Result]) -> Result | None:
+    def _if_logged(self, read: Callable[[SearchLog], Result]) -> Result | None:
+        """None if there is no log yet. This creates no file."""
+        if not (self._folder / DATABASE).exists():
+            return None
+        with self._log() as log:
+            return read(log)
+
+    def _try_read(self, read: Callable[[SearchLog], Result]) -> Result | None:
         """A log that cannot be used, as in a read-only folder, never stops a search."""
-        if self._has_log():
-            with suppress(SalticidError), self._log() as log:
-                return read(log)
+        with suppress(SalticidError):
+            return self._if_logged(read)
         return None
 
-    def _note(self, write: Callable[[SearchLog], None]) -> None:
+    def _try_write(self, write: Callable[[SearchLog], None]) -> None:
         try:
             with self._log() as log:
                 write(log)
         except SalticidError as error:
             notify(f"This search is not in the history: {error}")
 
-    def _has_log(self) -> bool:
-        return (self._folder / DATABASE).exists()
-
     @contextmanager
     def _log(self) -> Iterator[SearchLog]:
         with accounts_db(self._folder) as db:
-            yield SearchLog(db, self._number)
+            yield SearchLog(db, self._user)
 
 
-def _fruitful(log: SearchLog) -> list[str]:
-    return [past.query for past in log.searches(_PAST_WEIGHED) if past.hits]
+def _successful_queries(log: SearchLog) -> list[str]:
+    return [past.query for past in log.searches(_RECENT_QUERIES) if past.hits]

@@ -1,4 +1,4 @@
-"""Cutting text into words.
+"""Text analysis: cutting text into the words that the index holds.
 
 The index holds words as they are written, but for case and accents. That halves the cost of
 indexing, and gives spelling and completion real words. Stemming is done at query time.
@@ -23,21 +23,22 @@ _PLAIN_BYTES = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF
 _UNSPACED_RUN = re.compile(f"[{BY_CHARACTER}]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = re.compile(rf"[{BY_CHARACTER}]|[^\W_{BY_CHARACTER}]+")
-_MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
-_KEY_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
-# Marks that are part of a name, as in C++, C# and __init__: a character that is quick to look for,
+_PUNCTUATION_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+_HAN_BIGRAM = re.compile("(?=([\u3400-\u9fff]{2}))")
+# Symbols that are part of a name, as in C++, C# and __init__: a character that is quick to find,
 # the pattern, and its spelling. A pattern that starts with a plain character is quick too.
-_NAMING_MARKS = (
+_NAME_SYMBOLS = (
     ("+", re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)"), "plusplus "),
     ("#", re.compile(r"#(?<=\b[A-Za-z]#)(?![A-Za-z])"), "sharp "),
     ("_", re.compile(r"__(?<!\w__)(?=[a-z]\w{0,40}__)"), " dunder "),
 )
-_SPELLED_MARK = re.compile(r"(?<=^[a-z])(?:plusplus|sharp)$")
+_SPELLED_SYMBOL = re.compile(r"(?<=^[a-z])(?:plusplus|sharp)$")
 _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|\s\(")
 
 
 @cache
 def analyzer() -> tantivy.TextAnalyzer:
+    """The analyzer of both indexing and queries. Give it text from `pretokenize`."""
     return (
         tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
         .filter(tantivy.Filter.remove_long(_LONGEST_WORD))
@@ -48,11 +49,11 @@ def analyzer() -> tantivy.TextAnalyzer:
 
 
 def pretokenize(text: str) -> str:
-    """Text for the analyzer: each character of a script without spaces becomes a word."""
-    for mark, pattern, spelling in _NAMING_MARKS:
-        if mark in text:
+    """Spell out the symbols in names such as C++, and space the scripts that have no spaces."""
+    for symbol, pattern, spelling in _NAME_SYMBOLS:
+        if symbol in text:
             text = pattern.sub(spelling, text)
-    # Line by line, since one foreign name would otherwise make a long text ten times as dear.
+    # Line by line, since one foreign name would otherwise make a long text ten times as slow.
     return text if _is_plain(text) else "\n".join(map(_pretokenize_line, text.split("\n")))
 
 
@@ -68,25 +69,27 @@ def _pretokenize_line(line: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
+    """The words of a text, as the index spells them."""
     return analyzer().analyze(pretokenize(_SURROGATE.sub(" ", text)))
 
 
 def as_written(word: str) -> str:
     """A word of the index as people write it: `c++` for `cplusplus`."""
-    return _SPELLED_MARK.sub(lambda mark: "#" if mark[0] == "sharp" else "++", word)
+    return _SPELLED_SYMBOL.sub(lambda symbol: "#" if symbol[0] == "sharp" else "++", word)
 
 
 def is_unspaced(word: str) -> bool:
+    """Whether the word is in a script that is indexed by character."""
     return _UNSPACED_RUN.match(word) is not None
 
 
 def word_matches(text: str) -> list[re.Match[str]]:
-    """Where the words stand in a text."""
+    """Where each word stands in the original text."""
     return list(_WORD.finditer(text))
 
 
 def keywords(text: str) -> set[str]:
-    """The words that might name a text."""
+    """The words of a text that could serve as a label."""
     return set(filter(is_keyword, quick_tokens(text)))
 
 
@@ -95,14 +98,14 @@ def is_keyword(word: str) -> bool:
 
 
 def quick_tokens(text: str) -> set[str]:
-    """What lies between spaces and marks, in lower case; and pairs of Chinese characters."""
+    """Lower-case words split at spaces and punctuation, plus Chinese bigrams."""
     # As bytes, since that is several times faster than a pattern.
-    words = set(text.lower().encode().translate(_MARKS_TO_SPACES).decode().split())
+    words = set(text.lower().encode().translate(_PUNCTUATION_TO_SPACES).decode().split())
     if not text.isascii() and _UNSPACED_RUN.search(text):
-        words.update(_KEY_PAIR.findall(text))
+        words.update(_HAN_BIGRAM.findall(text))
     return words
 
 
 def main_title(title: str) -> str:
-    """Without the site's name or a remark in brackets."""
+    """A title without the site's name or a remark in brackets."""
     return _TITLE_PARTS.split(title, 1)[0]

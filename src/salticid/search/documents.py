@@ -1,4 +1,4 @@
-"""Pages, posts, forms and records as one kind of thing: a document."""
+"""Reading pages, posts, forms and records from the store, as documents to index."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -33,6 +33,8 @@ _CHANGES = {"page": ("response", "pages")} | {
 
 
 class IndexDocument(NamedTuple):
+    """A page, post, form or record. `change` grows whenever one of its kind is written."""
+
     kind: str
     id: int
     change: int
@@ -52,21 +54,24 @@ class IndexDocument(NamedTuple):
         return number_of(self.kind, self.id)
 
 
-def number_of(kind: str, record: int) -> int:
-    """What identifies a document among those of all kinds."""
-    return record * _STRIDE + KINDS.index(kind)
+def number_of(kind: str, row_id: int) -> int:
+    """The number that identifies a document among those of all kinds."""
+    return row_id * _STRIDE + KINDS.index(kind)
 
 
 def source_of(url: str) -> str:
+    """The URL's host without `www.`, or `files` for an imported file."""
     return host_name(url).removeprefix("www.") if url.startswith("http") else FILES
 
 
 class Documents:
+    """The collection's documents of all kinds."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
     def get(self, numbers: Iterable[int], length: int) -> dict[int, IndexDocument]:
-        """Those that still exist, each with the start of its text."""
+        """The documents that still exist, by number, with their text cut to `length`."""
         ids: dict[str, list[int]] = {}
         for number in numbers:
             ids.setdefault(KINDS[number % _STRIDE], []).append(number // _STRIDE)

@@ -1,4 +1,4 @@
-"""What documents and queries mean, as vectors."""
+"""Embeddings of words, queries and documents, for searching by meaning."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
@@ -14,7 +14,7 @@ from salticid.search.documents import Documents, IndexDocument
 from salticid.search.matching import Match
 
 TEXT_LENGTH = 3000
-"""So much of a text is embedded by `index`."""
+"""How many characters of a text `index` embeds."""
 
 _MODEL_TOKENS = 128
 _MODEL_BATCH = 8
@@ -46,7 +46,7 @@ def embedding_text(document: IndexDocument) -> str:
 
 
 class Embedder:
-    """What the encoder knows of words. The sentence model is loaded only if it is asked for."""
+    """Embeds texts and weighs words. The sentence model is loaded only if it is asked for."""
 
     def __init__(self, notify: Callable[[str], None]) -> None:
         self.table = WordTable()
@@ -66,7 +66,7 @@ class Embedder:
         return embed(self._encoder if with_model else Encoder(self.table), texts)
 
     def weight(self, word: str) -> float:
-        """How much a word says: about 0.2 for "the", and 1 for most nouns."""
+        """How specific a word is: about 0.2 for "the", and 1 for most nouns."""
         if is_unspaced(word) or not word.isalpha():
             return 1.0
         return min(1.0, max(0.1, self.specificity(word) / _ORDINARY_WORD))
@@ -78,16 +78,16 @@ class Embedder:
         return float(np.linalg.norm(self.table.look_up(self.table.tokenize(word)).sum(axis=0)))
 
     def is_known_word(self, word: str) -> bool:
-        """Whether the table knows it whole, and not only by its pieces."""
+        """Whether the word table has the word whole, and not only its pieces."""
         tokens = self.table.tokenize(word)
         return [self.table.vocabulary[token : token + 1] for token in tokens] == [[word]]
 
     def is_rare(self, word: str) -> bool:
-        """Whether the sentence model knows it only by its pieces, which may mislead it."""
+        """Whether the sentence model knows the word only by its pieces, which may mislead it."""
         tokens = self.table.tokenize(word)
         return len(tokens) > 1 or any(token >= PIECES for token in tokens)
 
-    def associations(self, text: str, count: int = 12) -> list[str]:
+    def nearest_words(self, text: str, count: int = 12) -> list[str]:
         """The table's words that are nearest to a text."""
         vector, size = self.table.encode([text])[0], len(self.table.vocabulary)
         parts = (range(at, min(at + _ROWS, size)) for at in range(0, size, _ROWS))
@@ -101,7 +101,7 @@ class Embedder:
 
 
 class DocumentVectors:
-    """The stored vectors. A document that has none yet gets a rough one when it is met."""
+    """The stored vectors, in memory. A document without one gets a rough one on demand."""
 
     def __init__(self, rows: list[tuple[int, int, bytes]], table: WordTable) -> None:
         self.count = len(rows)
@@ -110,22 +110,26 @@ class DocumentVectors:
         octets = b"".join(vector for _, _, vector in rows)
         self._matrix = np.frombuffer(octets, np.int8).reshape(-1, DIMENSIONS)
         self.total: Floats = from_bytes(self._matrix.sum(axis=0))
-        # The axes stand in the order of their variance, so the first few make a good sieve.
-        self._sketch = from_bytes(np.ascontiguousarray(self._matrix[:, :_PREFILTER_DIMENSIONS].T))
+        # The axes are ordered by variance, so the first few are enough for a shortlist.
+        self._prefilter = from_bytes(
+            np.ascontiguousarray(self._matrix[:, :_PREFILTER_DIMENSIONS].T)
+        )
         self._table = table
         self._rough: dict[tuple[int, int], Floats] = {}
 
-    def nearest(self, vector: Floats, count: int, least: float = -1) -> tuple[list[int], Floats]:
-        """Numbers and vectors of up to `count` documents that are at least so similar, in order."""
+    def nearest(
+        self, vector: Floats, count: int, min_similarity: float = -1
+    ) -> tuple[list[int], Floats]:
+        """The numbers and vectors of the most similar documents, the best first."""
         rows = np.arange(self.count)
         if self.count > _SHORTLIST:
-            rows = np.argpartition(vector[:_PREFILTER_DIMENSIONS] @ self._sketch, -_SHORTLIST)[
+            rows = np.argpartition(vector[:_PREFILTER_DIMENSIONS] @ self._prefilter, -_SHORTLIST)[
                 -_SHORTLIST:
             ]
         vectors = from_bytes(self._matrix[rows])
         similarity = vectors @ vector
         best = np.argsort(-similarity)[:count]
-        best = best[similarity[best] >= least]
+        best = best[similarity[best] >= min_similarity]
         return self._numbers[rows[best]].tolist(), vectors[best]
 
     def of(self, matches: Sequence[Match], documents: Documents) -> Floats:
@@ -134,10 +138,10 @@ class DocumentVectors:
         vectors = np.zeros((len(keys), DIMENSIONS), np.float32)
         vectors[rows >= 0] = from_bytes(self._matrix[rows[rows >= 0]])
         if unstored := [key for key in keys if key not in self._rows]:
-            vectors[rows < 0] = self._glance_at(unstored, documents)
+            vectors[rows < 0] = self._rough_vectors(unstored, documents)
         return vectors
 
-    def _glance_at(self, keys: list[tuple[int, int]], documents: Documents) -> list[Floats]:
+    def _rough_vectors(self, keys: list[tuple[int, int]], documents: Documents) -> list[Floats]:
         if len(self._rough) > _CACHED_VECTORS:
             self._rough.clear()
         new = [key for key in keys if key not in self._rough]

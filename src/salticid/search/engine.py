@@ -1,4 +1,4 @@
-"""Searching one collection, with what is slow to load kept between searches."""
+"""The search engine of a collection, which keeps its index loaded and up to date."""
 
 import shutil
 from collections.abc import Callable, Iterator

@@ -1,4 +1,7 @@
-"""The slow part of indexing. It only reads the collection, so it may run beside a crawl."""
+"""The slow part of indexing: PageRank, anchor texts and embeddings.
+
+This only reads the collection, so it may run beside a crawl.
+"""
 
 from array import array
 from collections import Counter, defaultdict
@@ -23,15 +26,70 @@ from salticid.store.folder import Store, reading
 from salticid.store.link_map import LinkMap
 
 _ANCHOR_LENGTH = 100
-_ANCHORS_KEPT = 30
+_MAX_ANCHORS = 30
 _WELL_LINKED = 100
-"""Full authority takes at least so many times the rank of a page that nothing links to."""
-_WITHIN_A_SITE = 0.3
+"""Full authority takes at least this many times the rank of a page that nothing links to."""
+_SAME_SITE_WEIGHT = 0.3
 _HEAP_BYTES = 32_000_000
 
 
+OnProgress = Callable[[str, int, int], None]
+"""Called with the step (`words`, `links` or `meaning`), the amount done, and the total."""
+
+_BATCH = 128
+_PAGES_PER_REPORT = 200
+
+
+def index_features(folder: Path, on_progress: OnProgress, notify: Callable[[str], None]) -> int:
+    """Analyse the links and embed what is new. Returns how many documents were embedded."""
+    with storage_errors(folder):
+        (folder / FOLDER).mkdir(exist_ok=True)
+        try:
+            lock = FileLock(folder / FOLDER / "extras.lock").acquire(timeout=0)
+        except Timeout:
+            raise BusyError(f"another salticid is indexing {folder}; wait for it") from None
+        with lock, writing_features(folder) as features:
+            _index_links(folder, features, on_progress)
+            return _embed_pending(folder, features, load_encoder(notify), on_progress)
+
+
+def _index_links(folder: Path, features: FeatureStore, on_progress: OnProgress) -> None:
+    with reading(folder) as store:
+        change, total = store.pages.last_change(), store.pages.count()
+        if change == features.linked and open_index(anchors_path(folder)):
+            return
+        graph = _LinkGraph(store)
+        for done, _ in enumerate(graph.read()):
+            if done % _PAGES_PER_REPORT == 0:
+                on_progress("links", done, total)
+    graph.write_anchors(folder)
+    features.set_authority(graph.authority(), change)
+
+
+def _embed_pending(
+    folder: Path, features: FeatureStore, encoder: Encoder, on_progress: OnProgress
+) -> int:
+    """Embed in batches, so that a kill loses little. What a crawl adds meanwhile can wait."""
+    # The sentence model replaces the word table's vectors, but not the other way round.
+    model = encoder.name if encoder.has_model else None
+    with reading(folder) as store:
+        done, total = 0, Documents(store.db).count_changed_since(features.embedded(model))
+    for kind in KINDS:
+        while done < total:
+            with reading(folder) as store:
+                change = features.embedded(model)[kind]
+                batch = list(Documents(store.db).changed_since(kind, change, TEXT_LENGTH, _BATCH))
+            if not batch:
+                break
+            on_progress("meaning", done, total)
+            vectors = to_bytes(embed(encoder, [embedding_text(document) for document in batch]))
+            features.add_vectors(encoder.name, batch, (vector.tobytes() for vector in vectors))
+            done += len(batch)
+    return done
+
+
 class _LinkGraph:
-    """The links among the stored pages. A near-duplicate's go to its original."""
+    """The links among the stored pages. A link to a near-duplicate counts for its original."""
 
     def __init__(self, store: Store) -> None:
         self._map = LinkMap(store.db)
@@ -44,7 +102,7 @@ class _LinkGraph:
         self._anchors: dict[int, Counter[str]] = defaultdict(Counter)
 
     def read(self) -> Iterator[None]:
-        """Read the links, and yield after each page. A near-duplicate has no say."""
+        """Read the links, and yield after each page. A near-duplicate's links are ignored."""
         for page, _, links in self._map.links():
             for url, text in links if page in self._sources else ():
                 key = self._map.key(url)
@@ -72,7 +130,7 @@ class _LinkGraph:
             for page, anchors in self._anchors.items():
                 entry = tantivy.Document()
                 entry.add_integer("number", number_of("page", page))
-                # A menu repeats one anchor on every page, which says it only a little louder.
+                # A menu repeats one anchor on every page, so repeats count on a log scale.
                 texts = (f"{text} " * count.bit_length() for text, count in anchors.items())
                 entry.add_text("anchors", pretokenize("".join(texts)))
                 writer.add_document(entry)
@@ -83,62 +141,7 @@ class _LinkGraph:
         self._starts.append(page)
         self._ends.append(target)
         is_inside = self._sources[page] == self._sources[target]
-        self._weights.append(_WITHIN_A_SITE if is_inside else 1)
+        self._weights.append(_SAME_SITE_WEIGHT if is_inside else 1)
         anchors = self._anchors[target]
-        if text and (text in anchors or len(anchors) < _ANCHORS_KEPT):
+        if text and (text in anchors or len(anchors) < _MAX_ANCHORS):
             anchors[text] += 1
-
-
-OnProgress = Callable[[str, int, int], None]
-"""Told the step (`words`, `links` or `meaning`), how much of it is done, and how much there is."""
-
-_BATCH = 128
-_PAGES_PER_REPORT = 200
-
-
-def index_features(folder: Path, report: OnProgress, notify: Callable[[str], None]) -> int:
-    """Weigh the links and embed what is new. Returns how many documents were embedded."""
-    with storage_errors(folder):
-        (folder / FOLDER).mkdir(exist_ok=True)
-        try:
-            lock = FileLock(folder / FOLDER / "extras.lock").acquire(timeout=0)
-        except Timeout:
-            raise BusyError(f"another salticid is indexing {folder}; wait for it") from None
-        with lock, writing_features(folder) as features:
-            _index_links(folder, features, report)
-            return _embed_pending(folder, features, load_encoder(notify), report)
-
-
-def _index_links(folder: Path, features: FeatureStore, report: OnProgress) -> None:
-    with reading(folder) as store:
-        change, total = store.pages.last_change(), store.pages.count()
-        if change == features.linked and open_index(anchors_path(folder)):
-            return
-        graph = _LinkGraph(store)
-        for done, _ in enumerate(graph.read()):
-            if done % _PAGES_PER_REPORT == 0:
-                report("links", done, total)
-    graph.write_anchors(folder)
-    features.set_authority(graph.authority(), change)
-
-
-def _embed_pending(
-    folder: Path, features: FeatureStore, encoder: Encoder, report: OnProgress
-) -> int:
-    """A batch at a time, so that a kill loses little. What a crawl adds meanwhile can wait."""
-    # The sentence model replaces the word table's vectors, but not the other way round.
-    model = encoder.name if encoder.has_model else None
-    with reading(folder) as store:
-        done, total = 0, Documents(store.db).count_changed_since(features.embedded(model))
-    for kind in KINDS:
-        while done < total:
-            with reading(folder) as store:
-                change = features.embedded(model)[kind]
-                batch = list(Documents(store.db).changed_since(kind, change, TEXT_LENGTH, _BATCH))
-            if not batch:
-                break
-            report("meaning", done, total)
-            vectors = to_bytes(embed(encoder, [embedding_text(document) for document in batch]))
-            features.add_vectors(encoder.name, batch, (vector.tobytes() for vector in vectors))
-            done += len(batch)
-    return done

@@ -1,4 +1,4 @@
-"""What `index` adds to the words, kept beside them: each document's vector and authority."""
+"""Where the ranking features are kept that `index` computes: vectors, authority and anchors."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,14 @@ def features_path(folder: Path) -> Path:
     return folder / FOLDER / "extras-1.db"
 
 
+def anchors_path(folder: Path) -> Path:
+    """The folder of a second tantivy index, of the anchor texts that point to each page."""
+    return folder / FOLDER / "anchors-1"
+
+
 class FeatureStore:
+    """The SQLite file of each document's vector and authority."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._facts = Facts(db)
@@ -38,18 +45,18 @@ class FeatureStore:
 
     @property
     def linked(self) -> int:
-        """The change up to which anchors and authority know the pages."""
+        """The last change to the pages that anchors and authority take in."""
         return int(self._facts.get("linked", 0))
 
     def embedded(self, model: str | None = None) -> dict[str, int]:
-        """How far that encoder has come with each kind, or else how far any has."""
+        """The last change of each kind that this encoder, or else any, has embedded."""
         wanted = [changes for name, changes in self.models.items() if model in (None, name)]
         return {kind: max((each.get(kind, 0) for each in wanted), default=0) for kind in KINDS}
 
     def add_vectors(
         self, model: str, documents: list[IndexDocument], vectors: Iterable[bytes]
     ) -> None:
-        """The documents are of one kind, in the order of their changes."""
+        """Store the vectors of documents of one kind, given in the order of their changes."""
         rows = zip(documents, vectors, strict=True)
         reached = self.embedded(model) | {documents[-1].kind: documents[-1].change}
         with self._db:
@@ -74,7 +81,7 @@ class FeatureStore:
 
 @contextmanager
 def reading_features(folder: Path) -> Iterator[FeatureStore]:
-    """Raises sqlite3.Error if they are missing or damaged."""
+    """Open the feature store. Raises sqlite3.Error if it is missing or damaged."""
     address = f"{features_path(folder).resolve().as_uri()}?mode=rw"
     with closing(sqlite3.connect(address, uri=True, timeout=30)) as db:
         yield FeatureStore(db)
@@ -82,7 +89,7 @@ def reading_features(folder: Path) -> Iterator[FeatureStore]:
 
 @contextmanager
 def writing_features(folder: Path) -> Iterator[FeatureStore]:
-    """A damaged file is replaced by an empty one."""
+    """Open or create the feature store. A damaged file is replaced by an empty one."""
     path = features_path(folder)
     path.parent.mkdir(exist_ok=True)
     if not _is_sound(path):
@@ -93,7 +100,7 @@ def writing_features(folder: Path) -> Iterator[FeatureStore]:
 
 
 def count_unembedded(store: Store) -> int:
-    """The documents that wait for `index`."""
+    """How many documents have no vector yet."""
     embedded: dict[str, int] = {}
     with suppress(sqlite3.Error), reading_features(store.folder) as features:
         embedded = features.embedded()
@@ -108,7 +115,3 @@ def _is_sound(path: Path) -> bool:
             raise
         except sqlite3.DatabaseError:
             return False
-
-
-def anchors_path(folder: Path) -> Path:
-    return folder / FOLDER / "anchors-1"

@@ -1,4 +1,4 @@
-"""A ranking made fit to show and to keep in the log: folded, grouped and explained."""
+"""From a ranking to results: collapsing duplicates, grouping, paging and explaining hits."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,12 +16,12 @@ from salticid.search.snippets import Highlighter
 from salticid.search.spelling import correct
 from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
 
-_SENTENCE = 5
-_SAME_CROWD = 0.85
+_SENTENCE_WORDS = 5
+_SAME_PARENT_DECAY = 0.85
 # A record is so short that any word in it looks like its subject.
-_SHARES = {"post": 1.0, "record": 0.85}
-_LEAST_TO_COMPARE = 200
-_WORTH_TELLING = 0.04
+_KIND_WEIGHTS = {"post": 1.0, "record": 0.85}
+_MIN_DUPLICATE_LENGTH = 200
+_MIN_REASON_SHARE = 0.04
 _REASONS = {
     "words": "has the query's words",
     "title": "its title is the query",
@@ -33,20 +33,24 @@ _REASONS = {
     "opened": "you opened it for this query",
     "company": "like other good hits",
 }
-_SNIPPET_SOURCE = 100_000
+_SNIPPET_TEXT_LENGTH = 100_000
 
 
 class RankedHit(Struct, array_like=True):
+    """A hit without its text. The order of the fields is stored in accounts.db."""
+
     number: int
     score: float
     signals: list[float]
-    """What the score is made of, in the order of the answer's `signals`."""
+    """What the score is made of, in the order of `HitList.signals`."""
     source: str
     duplicates: list[str]
     subject: str | None = None
 
 
 class HitList(Struct):
+    """All the hits of a search, as they are cached. The field names are stored in accounts.db."""
+
     entries: list[RankedHit]
     total: int
     related: list[str]
@@ -57,36 +61,78 @@ class HitList(Struct):
 
     def reasons(self, entry: RankedHit) -> tuple[str, ...]:
         whole = sum(entry.signals)
-        weightiest = sorted(zip(entry.signals, self.signals, strict=True), reverse=True)
+        strongest = sorted(zip(entry.signals, self.signals, strict=True), reverse=True)
         reasons = tuple(
             f"{_REASONS[name]} ({part / whole:.0%})"
-            for part, name in weightiest
-            if part > _WORTH_TELLING * whole
+            for part, name in strongest
+            if part > _MIN_REASON_SHARE * whole
         )
         return reasons or ("meets the query's conditions",)
 
 
 def find_hits(request: SearchRequest, profile: UserProfile, searcher: Searcher) -> HitList:
+    """Parse the query, correct its spelling, and rank and collapse its hits."""
     query = parse(request.text)
-    mended = None
+    correction = None
     if not request.exact:
-        mended = correct(query, searcher.index.vocabulary, searcher.embedder.is_known_word)
-    if mended and mended.is_sure:
-        query = parse(mended.text)
+        correction = correct(query, searcher.index.vocabulary, searcher.embedder.is_known_word)
+    if correction and correction.is_sure:
+        query = parse(correction.text)
     found = _hit_list(query, rank(query, profile, searcher, request.depth), searcher, request.depth)
     # In a long sentence, quotes may be punctuation.
-    if not found.entries and len(query.loose) >= _SENTENCE and (unquoted := query.unquoted()):
+    if not found.entries and len(query.loose) >= _SENTENCE_WORDS and (unquoted := query.unquoted()):
         ranking = rank(unquoted, profile, searcher, request.depth)
         found = _hit_list(unquoted, ranking, searcher, request.depth)
         found.notes.append("Nothing holds the quoted words just so; the quotes were left out.")
-    if mended:
-        found.correction, found.is_corrected = mended
-    if profile.profession and not profile.profession.members:
+    if correction:
+        found.correction, found.is_corrected = correction
+    if profile.profession and not profile.profession.top_documents:
         found.notes.append(
             f"The profession {request.profession!r} is only faintly like anything here, so it "
             "helps little. If it should be closer, describe your work in plainer words."
         )
     return found
+
+
+def results_page(request: SearchRequest, found: HitList, searcher: Searcher) -> Results:
+    """The requested page of a hit list, with its snippets."""
+    entries, total, grouped = found.entries, found.total, found.entries[:GROUPED]
+    if request.source or request.subject:
+        entries = [
+            entry
+            for entry in grouped
+            if request.source in (None, entry.source) and request.subject in (None, entry.subject)
+        ]
+        total = len(entries)
+    entries = entries[request.offset : request.offset + request.limit]
+    searched = found.correction if found.correction and found.is_corrected else request.text
+    highlighter = highlighter_for(searched, searcher)
+    documents = searcher.documents.get([entry.number for entry in entries], _SNIPPET_TEXT_LENGTH)
+    return Results(
+        query=request.text,
+        hits=tuple(
+            _hit(entry, documents[entry.number], highlighter, found.reasons(entry))
+            for entry in entries
+            if entry.number in documents
+        ),
+        total=total,
+        correction=found.correction,
+        is_corrected=found.is_corrected,
+        sources=_groups(entry.source for entry in grouped),
+        subjects=_groups(entry.subject for entry in grouped),
+        related=tuple(found.related),
+        profession=request.profession,
+        notes=tuple(found.notes),
+    )
+
+
+def highlighter_for(text: str, searcher: Searcher) -> Highlighter:
+    """A highlighter of all forms of the query's words."""
+    query = parse(text)
+    words = searcher.matcher(query).content_words()
+    forms = searcher.index.vocabulary.forms
+    names = {name: name for name in joined_names(query.text)}
+    return Highlighter({form: word for word in words for form in forms(word)} | names)
 
 
 def _hit_list(query: Query, ranking: Ranking, searcher: Searcher, depth: int) -> HitList:
@@ -119,24 +165,26 @@ def _collapse(
     """Row, document and entry of each distinct hit, and how many candidates were looked at."""
     kept: list[tuple[int, IndexDocument, RankedHit]] = []
     firsts: dict[object, RankedHit] = {}
-    crowds: Counter[object] = Counter()
+    per_parent: Counter[object] = Counter()
     signals = np.array(list(ranking.signals.values()), np.float64).T.round(4)
     seen = 0
     for seen, document in enumerate(_documents(ranking, searcher), 1):
         if document is None or document.number in hidden:
             continue
-        identities = _identities(document)
-        if first := next((firsts[each] for each in identities if each in firsts), None):
+        keys = _duplicate_keys(document)
+        if first := next((firsts[each] for each in keys if each in firsts), None):
             first.duplicates.append(document.url)
             continue
         parts = signals[seen - 1].tolist()
         entry = RankedHit(document.number, round(sum(parts), 4), parts, source_of(document.url), [])
-        if document.kind in _SHARES:
-            # One thread's posts, or one database's records, would crowd out all else.
-            crowd = document.kind, document.parent
-            entry.score *= _SHARES[document.kind] * _SAME_CROWD ** min(crowds[crowd], 3)
-            crowds[crowd] += 1
-        firsts |= dict.fromkeys(identities, entry)
+        if document.kind in _KIND_WEIGHTS:
+            # One thread's posts, or one form's or crawler's records, would crowd out all else.
+            parent = document.kind, document.parent
+            entry.score *= _KIND_WEIGHTS[document.kind] * _SAME_PARENT_DECAY ** min(
+                per_parent[parent], 3
+            )
+            per_parent[parent] += 1
+        firsts |= dict.fromkeys(keys, entry)
         kept.append((seen - 1, document, entry))
         if len(kept) == depth:
             break
@@ -149,52 +197,12 @@ def _documents(ranking: Ranking, searcher: Searcher) -> Iterator[IndexDocument |
         yield from map(searcher.documents.get(numbers, TEXT_LENGTH).get, numbers)
 
 
-def _identities(document: IndexDocument) -> list[object]:
-    """Two documents that share one of these are shown as one."""
+def _duplicate_keys(document: IndexDocument) -> list[object]:
+    """Two documents that share one of these keys are shown as one."""
     if document.kind == "page":
         return [("page", document.parent or document.id)]
-    is_comparable = len(document.text) >= _LEAST_TO_COMPARE
+    is_comparable = len(document.text) >= _MIN_DUPLICATE_LENGTH
     return [(document.kind, document.author, document.text)] if is_comparable else []
-
-
-def results_page(request: SearchRequest, found: HitList, searcher: Searcher) -> Results:
-    """The page of the answer that was asked for, with its snippets."""
-    entries, total, grouped = found.entries, found.total, found.entries[:GROUPED]
-    if request.source or request.subject:
-        entries = [
-            entry
-            for entry in grouped
-            if request.source in (None, entry.source) and request.subject in (None, entry.subject)
-        ]
-        total = len(entries)
-    entries = entries[request.offset : request.offset + request.limit]
-    sought = found.correction if found.correction and found.is_corrected else request.text
-    highlighter = highlighter_for(sought, searcher)
-    documents = searcher.documents.get([entry.number for entry in entries], _SNIPPET_SOURCE)
-    return Results(
-        query=request.text,
-        hits=tuple(
-            _hit(entry, documents[entry.number], highlighter, found.reasons(entry))
-            for entry in entries
-            if entry.number in documents
-        ),
-        total=total,
-        correction=found.correction,
-        is_corrected=found.is_corrected,
-        sources=_groups(entry.source for entry in grouped),
-        subjects=_groups(entry.subject for entry in grouped),
-        related=tuple(found.related),
-        profession=request.profession,
-        notes=tuple(found.notes),
-    )
-
-
-def highlighter_for(text: str, searcher: Searcher) -> Highlighter:
-    query = parse(text)
-    words = searcher.matcher(query).content_words()
-    forms = searcher.index.vocabulary.forms
-    names = {name: name for name in joined_names(query.text)}
-    return Highlighter({form: word for word in words for form in forms(word)} | names)
 
 
 def _hit(

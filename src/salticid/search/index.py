@@ -1,4 +1,7 @@
-"""The index of words. It holds nothing that the collection does not, so it can be rebuilt."""
+"""The inverted index, in tantivy: its schema, opening it, and reading its terms.
+
+The index holds nothing that the collection does not, so it can always be rebuilt.
+"""
 
 import errno
 import math
@@ -21,128 +24,26 @@ from salticid.search.query import day_number
 from salticid.store.folder import Store
 from salticid.store.queries import numbers
 
-_MOST_FORMS = 8
-_MOST_LANGUAGES = 4
+_MAX_FORMS = 8
+_MAX_LANGUAGES = 4
 _WORDS_SCANNED = 3000
 _CACHED_WORDS = 20_000
 _SHORTEST_STEMMED = 3
 FOLDER = "index"
 ANALYZER = "words"
 
-# An index of another layout is in another folder, and is never opened.
-_WORDS = "words-2"
+# The name changes with the schema, so that an older index is never opened.
+_WORDS_FOLDER = "words-2"
 _PATH_STEPS = 4
-_ENDING = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|txt|md)$")
-
-
-class Vocabulary:
-    """Belongs to one state of the index, and to one thread at a time."""
-
-    def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
-        self._searcher = searcher
-        self._schema = schema
-        self.size = searcher.num_docs
-        languages = [code for code, _ in searcher.terms_with_prefix("language", "")]
-        self._stemmers = {code: each for code in languages if (each := _stemmer(code))}
-        self._english = Stemmer.Stemmer("english")
-        self._forms: dict[str, dict[str, int]] = {}
-
-    def count(self, word: str, field: str = "text") -> int:
-        """The documents that hold just this form."""
-        return self._searcher.doc_freq(field, word)
-
-    def starting_with(self, prefix: str, limit: int, field: str = "text") -> dict[str, int]:
-        """The commonest first, with their counts."""
-        return dict(self._searcher.terms_with_prefix(field, prefix, limit=limit))
-
-    def forms(self, word: str) -> dict[str, int]:
-        """The word itself and those that share its stem, each with its count."""
-        if word not in self._forms:
-            if len(self._forms) > _CACHED_WORDS:
-                self._forms.clear()
-            others: dict[str, int] = {}
-            if len(word) >= _SHORTEST_STEMMED and word.isalpha() and not is_unspaced(word):
-                for stemmer in self._stemmers_for(word):
-                    others |= self._sharing_stem(word, stemmer)
-            commonest = sorted(others.items(), key=lambda form: -form[1])[:_MOST_FORMS]
-            self._forms[word] = {word: self.count(word), **dict(commonest)}
-        return self._forms[word]
-
-    def spread(self, word: str) -> float:
-        """About how many documents hold any form of the word. Forms tend to stand together."""
-        counts = self.forms(word).values()
-        return min(self.size, (max(counts) + sum(counts)) / 2)
-
-    def rarity(self, count: float) -> float:
-        """BM25's inverse document frequency. A count includes replaced documents for a while."""
-        return math.log(1 + (max(self.size - count, 0) + 0.5) / (count + 0.5))
-
-    def is_found(self, word: str) -> bool:
-        fields = ("title", "url", "author")
-        return self.spread(word) > 0 or any(self.count(word, field) for field in fields)
-
-    def _stemmers_for(self, word: str) -> list[Stemmer.Stemmer]:
-        """Those of the languages in which the word is mostly found."""
-        if len(self._stemmers) < 2:
-            return [*self._stemmers.values()] or [self._english]
-        holds_word = tantivy.Query.term_query(self._schema, "text", word, "basic")
-        counts = self._searcher.terms_with_prefix("language", "", filter_query=holds_word)
-        codes = [code for code, count in counts if 5 * count >= counts[0][1]] or self._stemmers
-        stemmers = [self._stemmers[code] for code in codes if code in self._stemmers]
-        return stemmers[:_MOST_LANGUAGES] or [self._english]
-
-    def _sharing_stem(self, word: str, stemmer: Stemmer.Stemmer) -> dict[str, int]:
-        stem = stemmer.stemWord(word)
-        pairs = zip(word, "".join(analyzer().analyze(stem)), strict=False)
-        prefix = "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-        # Stemmers change a last letter: "fly" becomes "fli", and "chevaux" becomes "cheval".
-        if len(prefix) > 4 or (len(prefix) > 2 and prefix[-1] in "eiy"):
-            prefix = prefix[:-1]
-        if len(prefix) < 2:
-            return {}
-        counts = self.starting_with(prefix, _WORDS_SCANNED, "title")
-        counts = dict.fromkeys(counts, 1) | self.starting_with(prefix, _WORDS_SCANNED)
-        stems = stemmer.stemWords(list(counts))
-        return {
-            form: counts[form] for form, each in zip(counts, stems, strict=True) if each == stem
-        }
-
-
-def _stemmer(language: str) -> Stemmer.Stemmer | None:
-    try:
-        return Stemmer.Stemmer(language, 0)
-    except KeyError:
-        return None
+_FILE_ENDING = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|txt|md)$")
 
 
 class DamagedIndexError(Exception):
-    """The index cannot be read, and must be made anew."""
+    """The index cannot be read, and must be rebuilt."""
 
 
 def words_path(folder: Path) -> Path:
-    return folder / FOLDER / _WORDS
-
-
-def open_index(path: Path) -> tantivy.Index | None:
-    """None if it is missing or damaged."""
-    try:
-        with as_damage_errors():
-            index = tantivy.Index.open(str(path))
-            index.config_reader("manual")
-    except DamagedIndexError:
-        return None
-    index.register_tokenizer(ANALYZER, analyzer())
-    return index
-
-
-def create_index(path: Path, schema: tantivy.Schema) -> tantivy.Index:
-    """An empty index, in place of any other."""
-    shutil.rmtree(path, ignore_errors=True)
-    path.mkdir(parents=True, exist_ok=True)
-    index = tantivy.Index(schema, str(path))
-    index.config_reader("manual")
-    index.register_tokenizer(ANALYZER, analyzer())
-    return index
+    return folder / FOLDER / _WORDS_FOLDER
 
 
 def words_schema() -> tantivy.Schema:
@@ -184,7 +85,42 @@ def url_words(url: str) -> str:
     address = unquote(url.partition("://")[2].partition("#")[0])
     if url.startswith("file:"):
         address = "/".join(address.split("/")[-2:])
-    return _ENDING.sub("", address.removeprefix("www."))
+    return _FILE_ENDING.sub("", address.removeprefix("www."))
+
+
+def _sites(url: str) -> set[str]:
+    """Each value of `site:` that the URL answers to."""
+    if url.startswith("file:"):
+        return {FILES}
+    host, *steps = url.partition("#")[0].partition("?")[0].lower().split("/")[2:] or [""]
+    host = host.removeprefix("www.")
+    name = host if host.endswith("]") else host.rsplit(":", 1)[0]
+    labels = name.split(".")
+    sites = {host, *(".".join(labels[start:]) for start in range(len(labels)))}
+    depths = {*range(1, _PATH_STEPS + 1), len(steps)}
+    return sites | {"/".join([host, *steps[:depth]]).rstrip("/") for depth in depths}
+
+
+def create_index(path: Path, schema: tantivy.Schema) -> tantivy.Index:
+    """Create an empty index, in place of any other."""
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir(parents=True, exist_ok=True)
+    index = tantivy.Index(schema, str(path))
+    index.config_reader("manual")
+    index.register_tokenizer(ANALYZER, analyzer())
+    return index
+
+
+def open_index(path: Path) -> tantivy.Index | None:
+    """Open an index. None if it is missing or damaged."""
+    try:
+        with as_damage_errors():
+            index = tantivy.Index.open(str(path))
+            index.config_reader("manual")
+    except DamagedIndexError:
+        return None
+    index.register_tokenizer(ANALYZER, analyzer())
+    return index
 
 
 def last_changes(index: tantivy.Index) -> dict[str, int]:
@@ -201,6 +137,106 @@ def last_changes(index: tantivy.Index) -> dict[str, int]:
 def changed_after(index: tantivy.Index, kind: str, change: int) -> tantivy.Query:
     later = tantivy.Query.range_query(index.schema, "change", tantivy.FieldType.Integer, change + 1)
     return tantivy.Query.term_query(index.schema, "kind", kind, "basic").and_must_match(later)
+
+
+class IndexReader:
+    """The index as one commit left it, with the documents that a search must hide."""
+
+    def __init__(self, store: Store) -> None:
+        self._commit_file = words_path(store.folder) / "meta.json"
+        self._state = self._state_of(store)
+        index = open_index(words_path(store.folder))
+        if index is None:
+            raise DamagedIndexError("it is missing or cannot be opened")
+        self.schema = index.schema
+        self.searcher = index.searcher()
+        self.changes = last_changes(index)
+        gone = numbers(store.db, "SELECT id FROM pages WHERE gone_at IS NOT NULL")
+        hidden = [HiddenDocuments("page", gone), *registry.hidden_documents(store)]
+        self.hidden = _numbers(each for each in hidden if each.always)
+        self.hidden_by_default = _numbers(each for each in hidden if not each.always)
+        self.hidden_query = tantivy.Query.term_set_query(self.schema, "number", [*self.hidden])
+        self.vocabulary = Vocabulary(self.searcher, self.schema)
+
+    def is_current(self, store: Store) -> bool:
+        return self._state_of(store) == self._state
+
+    def _state_of(self, store: Store) -> object:
+        # A run may find documents gone, and that leaves the index as it is.
+        return file_stamp(self._commit_file), store.runs.last()
+
+
+class Vocabulary:
+    """The terms of one IndexReader: their word forms and counts. Not thread-safe."""
+
+    def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
+        self._searcher = searcher
+        self._schema = schema
+        self.size = searcher.num_docs
+        languages = [code for code, _ in searcher.terms_with_prefix("language", "")]
+        self._stemmers = {code: each for code in languages if (each := _stemmer(code))}
+        self._english = Stemmer.Stemmer("english")
+        self._forms: dict[str, dict[str, int]] = {}
+
+    def count(self, word: str, field: str = "text") -> int:
+        """How many documents hold exactly this form of the word."""
+        return self._searcher.doc_freq(field, word)
+
+    def starting_with(self, prefix: str, limit: int, field: str = "text") -> dict[str, int]:
+        """The terms with this prefix and their counts, the commonest first."""
+        return dict(self._searcher.terms_with_prefix(field, prefix, limit=limit))
+
+    def forms(self, word: str) -> dict[str, int]:
+        """The word itself and those that share its stem, each with its count."""
+        if word not in self._forms:
+            if len(self._forms) > _CACHED_WORDS:
+                self._forms.clear()
+            others: dict[str, int] = {}
+            if len(word) >= _SHORTEST_STEMMED and word.isalpha() and not is_unspaced(word):
+                for stemmer in self._stemmers_for(word):
+                    others |= self._sharing_stem(word, stemmer)
+            commonest = sorted(others.items(), key=lambda form: -form[1])[:_MAX_FORMS]
+            self._forms[word] = {word: self.count(word), **dict(commonest)}
+        return self._forms[word]
+
+    def stem_count(self, word: str) -> float:
+        """About how many documents hold any form of the word. Forms tend to stand together."""
+        counts = self.forms(word).values()
+        return min(self.size, (max(counts) + sum(counts)) / 2)
+
+    def idf(self, count: float) -> float:
+        """BM25's inverse document frequency. A count includes replaced documents for a while."""
+        return math.log(1 + (max(self.size - count, 0) + 0.5) / (count + 0.5))
+
+    def is_found(self, word: str) -> bool:
+        fields = ("title", "url", "author")
+        return self.stem_count(word) > 0 or any(self.count(word, field) for field in fields)
+
+    def _stemmers_for(self, word: str) -> list[Stemmer.Stemmer]:
+        """The stemmers of the languages in which the word is mostly found."""
+        if len(self._stemmers) < 2:
+            return [*self._stemmers.values()] or [self._english]
+        holds_word = tantivy.Query.term_query(self._schema, "text", word, "basic")
+        counts = self._searcher.terms_with_prefix("language", "", filter_query=holds_word)
+        codes = [code for code, count in counts if 5 * count >= counts[0][1]] or self._stemmers
+        stemmers = [self._stemmers[code] for code in codes if code in self._stemmers]
+        return stemmers[:_MAX_LANGUAGES] or [self._english]
+
+    def _sharing_stem(self, word: str, stemmer: Stemmer.Stemmer) -> dict[str, int]:
+        stem = stemmer.stemWord(word)
+        pairs = zip(word, "".join(analyzer().analyze(stem)), strict=False)
+        prefix = "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        # Stemmers change a last letter: "fly" becomes "fli", and "chevaux" becomes "cheval".
+        if len(prefix) > 4 or (len(prefix) > 2 and prefix[-1] in "eiy"):
+            prefix = prefix[:-1]
+        if len(prefix) < 2:
+            return {}
+        counts = self.starting_with(prefix, _WORDS_SCANNED, "title")
+        counts = dict.fromkeys(counts, 1) | self.starting_with(prefix, _WORDS_SCANNED)
+        stems = stemmer.stemWords(list(counts))
+        return {
+            form: counts[form] for form, each in zip(counts, stems, strict=True) if each == stem
+        }
 
 
 @contextmanager
@@ -224,56 +260,21 @@ def as_disk_errors() -> Iterator[None]:
         raise OSError(int(number[1]) if number else errno.EIO, f"the index: {error}") from error
 
 
-def _sites(url: str) -> set[str]:
-    """Each value of `site:` that the URL answers to."""
-    if url.startswith("file:"):
-        return {FILES}
-    host, *steps = url.partition("#")[0].partition("?")[0].lower().split("/")[2:] or [""]
-    host = host.removeprefix("www.")
-    name = host if host.endswith("]") else host.rsplit(":", 1)[0]
-    labels = name.split(".")
-    sites = {host, *(".".join(labels[start:]) for start in range(len(labels)))}
-    depths = {*range(1, _PATH_STEPS + 1), len(steps)}
-    return sites | {"/".join([host, *steps[:depth]]).rstrip("/") for depth in depths}
+def file_stamp(path: Path) -> tuple[int, int, int] | None:
+    """A value that changes whenever the file is written or replaced."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_mtime_ns, stat.st_size
 
 
-Stamp = tuple[int, int, int] | None
-
-
-class IndexReader:
-    def __init__(self, store: Store) -> None:
-        folder = store.folder
-        self._commit_file = words_path(folder) / "meta.json"
-        self._state = self._state_of(store)
-        index = open_index(words_path(folder))
-        if index is None:
-            raise DamagedIndexError("it is missing or cannot be opened")
-        self.schema = index.schema
-        self.searcher = index.searcher()
-        self.changes = last_changes(index)
-        gone = numbers(store.db, "SELECT id FROM pages WHERE gone_at IS NOT NULL")
-        hidden = [HiddenDocuments("page", gone), *registry.hidden_documents(store)]
-        self.hidden = _numbers(each for each in hidden if each.always)
-        self.hidden_by_default = _numbers(each for each in hidden if not each.always)
-        self.hidden_query = tantivy.Query.term_set_query(self.schema, "number", [*self.hidden])
-        self.vocabulary = Vocabulary(self.searcher, self.schema)
-
-    def is_current(self, store: Store) -> bool:
-        return self._state_of(store) == self._state
-
-    def _state_of(self, store: Store) -> object:
-        # A run may find documents gone, and that leaves the index as it is.
-        return file_stamp(self._commit_file), store.runs.last()
+def _stemmer(language: str) -> Stemmer.Stemmer | None:
+    try:
+        return Stemmer.Stemmer(language, 0)
+    except KeyError:
+        return None
 
 
 def _numbers(groups: Iterable[HiddenDocuments]) -> frozenset[int]:
     return frozenset(number_of(group.kind, row) for group in groups for row in group.ids)
-
-
-def file_stamp(path: Path) -> Stamp:
-    """What changes whenever the file is written or replaced."""
-    try:
-        facts = path.stat()
-    except OSError:
-        return None
-    return facts.st_ino, facts.st_mtime_ns, facts.st_size

@@ -1,4 +1,4 @@
-"""Keeping the index of words up with the collection's commits."""
+"""Keeping the inverted index up to date with the collection's commits."""
 
 import shutil
 import time
@@ -27,12 +27,12 @@ from salticid.search.index import (
 from salticid.store.folder import Store
 
 _HEAP_BYTES = 64_000_000
-_FEW = 100
+_SMALL_BATCH = 100
 _COMMIT_SECONDS = 3.0
 
 
 class Indexer:
-    """Needs the collection's writer, and must see only what that has committed."""
+    """Adds new documents to the index. Hold the collection's write lock, and commit first."""
 
     def __init__(self, store: Store, rebuild: bool = False) -> None:
         self._documents = Documents(store.db)
@@ -52,7 +52,7 @@ class Indexer:
         self._committing: Future[None] | None = None
         self.added = 0
         for kind, change in self._changes.items():
-            if change > stored[kind]:  # the newest post or form was withdrawn
+            if change > stored[kind]:  # the newest post or form was deleted
                 self._writer.delete_documents_by_query(changed_after(index, kind, stored[kind]))
                 self._changes[kind], self._uncommitted = stored[kind], True
 
@@ -71,8 +71,8 @@ class Indexer:
             if kind is None:
                 raise
 
-    def follow(self, most: int = -1) -> int:
-        """Add what is new, up to `most` of each kind, and return how many that was.
+    def follow(self, limit: int = -1) -> int:
+        """Add what is new, up to `limit` of each kind, and return how many that was.
 
         Big batches are committed on a thread, so that the crawl goes on, and only every few
         seconds, which leaves fewer segments to write and merge.
@@ -82,13 +82,13 @@ class Indexer:
         with as_disk_errors():
             for kind in KINDS:
                 change = self._changes.get(kind, 0)
-                for document in self._documents.changed_since(kind, change, limit=most):
+                for document in self._documents.changed_since(kind, change, limit=limit):
                     self._writer.delete_documents_by_term("number", document.number)
                     self._writer.add_document(index_entry(document))
                     self._changes[kind] = document.change
                     self._uncommitted = True
                     self.added += 1
-        if self.added - before < _FEW:
+        if self.added - before < _SMALL_BATCH:
             self._commit()
         elif time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self._committing = self._thread.submit(self._commit)
@@ -108,7 +108,7 @@ class Indexer:
 
 
 def count_pending(store: Store) -> int:
-    """The documents that cannot be found by their words yet."""
+    """How many documents are not in the index yet."""
     return Documents(store.db).count_changed_since(_open(store.folder)[1])
 
 

@@ -1,4 +1,7 @@
-"""The crawler of a live search. Its queue lasts one run; the pages that it opens stay."""
+"""Live search: scoring unfetched links against a query, and crawling the best of them.
+
+The crawler's queue lasts for one run, but the pages that it fetches stay in the collection.
+"""
 
 import asyncio
 import sqlite3
@@ -34,15 +37,15 @@ from salticid.store.folder import Store
 from salticid.store.urls import State
 
 _WORDS_SHARE = 0.55
-_FIELD_BOOST = 0.6
-_WORDS_SOUGHT = 4
-_LINKS_WEIGHED = 3000
+_PROFESSION_BOOST = 0.6
+_MAX_SCAN_WORDS = 4
+_MAX_KNOWN_LINKS = 3000
 _SCAN_SECONDS = 1.0
-_ROWS_AT_ONCE = 2000
+_SCAN_BATCH = 2000
 COMMAND = "live"
-_FIRST_LEADS = 50
+_MAX_SEEDS = 50
 _PROVIDER_RESULTS = 20
-_PATIENCE = 0.1
+_POLL_SECONDS = 0.1
 
 _MIN_SCORE = 0.25
 
@@ -50,67 +53,51 @@ _PAGE_LENGTH = 2000
 _LINKS_READ = 500
 _LINKS_TAKEN = 10
 _OWN_SHARE, _CONTEXT_SHARE, _PAGE_SHARE = 0.7, 0.15, 0.15
-_AT_ONCE = 4
+_CONCURRENCY = 4
 
 
 class ScoredLink(NamedTuple):
-    """A link that may answer the query."""
+    """An unfetched link, and how well it matches the query."""
 
     link: Link
-    fit: float
+    score: float
     parent: int | None = None
-    """The key of a page that holds it. A provider's result has none."""
-
-
-class FinishedUrls:
-    """The keys of the pages that need no request: stored, redirected or failed."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def __contains__(self, key: object) -> bool:
-        query = (
-            "SELECT 1 FROM pages WHERE key = :key UNION ALL"
-            " SELECT 1 FROM urls WHERE key = :key AND state IN ('fetched', 'redirected', 'failed')"
-        )
-        return self._db.execute(query, {"key": key}).fetchone() is not None
+    """The key of a page that holds the link. A provider's result has none."""
 
 
 class LinkMatcher:
-    """Says how well short texts fit a query, without an index."""
+    """Scores short texts, such as links' anchors and URLs, against a query without an index."""
 
-    def __init__(self, query: Query, embedder: Embedder, field: Floats | None) -> None:
+    def __init__(self, query: Query, embedder: Embedder, profession_vector: Floats | None) -> None:
         self.text = query.text
         self._query = query
         self._table = embedder.table
         self._stemmer = Stemmer.Stemmer("english")
         self._weights = {self._stemmer.stemWord(w): embedder.weight(w) for w in query.words}
-        self._sense = embedder.table.encode([query.text])[0]
-        self._field = field
+        self._query_vector = embedder.table.encode([query.text])[0]
+        self._profession = profession_vector
 
     def __call__(self, texts: Sequence[str]) -> list[float]:
         vectors = self._table.encode(texts)
         held = np.array([self._share_of_words(text) for text in texts], np.float32)
-        fits = _WORDS_SHARE * held + (1 - _WORDS_SHARE) * np.maximum(vectors @ self._sense, 0)
-        if self._field is not None:
-            fits *= 1 + _FIELD_BOOST * np.maximum(vectors @ self._field, 0)
-        return list(map(float, fits))
+        similarity = np.maximum(vectors @ self._query_vector, 0)
+        scores = _WORDS_SHARE * held + (1 - _WORDS_SHARE) * similarity
+        if self._profession is not None:
+            scores *= 1 + _PROFESSION_BOOST * np.maximum(vectors @ self._profession, 0)
+        return list(map(float, scores))
 
-    def leads(self, links: Iterable[tuple[Link, int | None]]) -> list[ScoredLink]:
-        """The best first, each URL once. Links that the query's conditions rule out are dropped."""
+    def rank(self, links: Iterable[tuple[Link, int | None]]) -> list[ScoredLink]:
+        """Score the links that the query's conditions allow: the best first, each URL once."""
         allowed = [(link, parent) for link, parent in links if self._allows(link)]
-        fits = self([f"{_describe(link)} {link.context}" for link, _ in allowed])
-        leads = [
-            ScoredLink(link, fit, parent) for (link, parent), fit in zip(allowed, fits, strict=True)
-        ]
+        scores = self([f"{_describe(link)} {link.context}" for link, _ in allowed])
         firsts: dict[int, ScoredLink] = {}
-        for lead in sorted(leads, key=lambda lead: -lead.fit):
-            firsts.setdefault(url_key(lead.link.url), lead)
+        for (link, parent), score in sorted(zip(allowed, scores, strict=True), key=lambda x: -x[1]):
+            firsts.setdefault(url_key(link.url), ScoredLink(link, score, parent))
         return list(firsts.values())
 
-    def known_leads(self, db: sqlite3.Connection) -> list[ScoredLink]:
-        """Among the links that the collection has met and not fetched."""
-        stems = sorted(self._weights, key=lambda stem: -self._weights[stem])[:_WORDS_SOUGHT]
+    def known_links(self, db: sqlite3.Connection) -> list[ScoredLink]:
+        """Rank the links that the collection has seen and not fetched."""
+        stems = sorted(self._weights, key=lambda stem: -self._weights[stem])[:_MAX_SCAN_WORDS]
         # A stem may end in a letter that the word lacks: "fli" for "fly".
         roots = [stem.removesuffix("i") or stem for stem in stems if self._weights[stem] > 0.5]
         if not roots:
@@ -119,7 +106,7 @@ class LinkMatcher:
         found = chain(_queued_links(db, roots), _links_on_pages(db, roots))
         firsts = {(link.url, link.text): (link, parent) for link, parent in found}
         unfetched = (pair for pair in firsts.values() if url_key(pair[0].url) not in stored)
-        return self.leads(islice(unfetched, _LINKS_WEIGHED))
+        return self.rank(islice(unfetched, _MAX_KNOWN_LINKS))
 
     def _share_of_words(self, text: str) -> float:
         stems = set(self._stemmer.stemWords(words_of(text)))
@@ -141,56 +128,35 @@ class LinkMatcher:
         return any(sites) or not sites
 
 
-def _describe(link: Link) -> str:
-    return f"{link.text} {url_words(link.url).partition('/')[2]}"
+class FinishedUrls:
+    """The keys of the pages that need no request: stored, redirected or failed."""
 
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
-def _queued_links(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:
-    """Sitemaps list URLs that no page links to."""
-    select = "SELECT url, anchor, parent FROM urls NOT INDEXED"
-    condition = "state = 'queued' AND form_data IS NULL AND source IN ('sitemap', 'link')"
-    rows = _scan(db, select, "urls", condition, "url || ' ' || anchor", roots)
-    return ((Link(url, anchor), parent) for url, anchor, parent in rows)
-
-
-def _links_on_pages(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:
-    select = "SELECT links, (SELECT key FROM pages WHERE id = page) FROM links"
-    for links, key in _scan(db, select, "links", "1", "links", roots):
-        for url, text in msgspec.json.decode(links):
-            described = f"{url} {text}".lower()
-            if any(root in described for root in roots):
-                yield Link(url, text), key
-
-
-def _scan(
-    db: sqlite3.Connection, select: str, table: str, condition: str, text: str, roots: list[str]
-) -> Iterator[sqlite3.Row]:
-    """The rows whose text holds a root, the newest first, for as long as a reader would wait."""
-    deadline = time.monotonic() + _SCAN_SECONDS
-    holds = " OR ".join(f"{text} LIKE ?" for _ in roots)
-    query = f"{select} WHERE rowid > ? AND rowid <= ? AND {condition} AND ({holds})"
-    (last,) = db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()
-    for end in range(last, 0, -_ROWS_AT_ONCE):
-        yield from db.execute(query, (end - _ROWS_AT_ONCE, end, *(f"%{root}%" for root in roots)))
-        if time.monotonic() > deadline:
-            break
-
-
-class _FewAtOnce(Scorer):
-    def max_concurrency(self) -> int:
-        return _AT_ONCE
+    def __contains__(self, key: object) -> bool:
+        query = (
+            "SELECT 1 FROM pages WHERE key = :key UNION ALL"
+            " SELECT 1 FROM urls WHERE key = :key AND state IN ('fetched', 'redirected', 'failed')"
+        )
+        return self._db.execute(query, {"key": key}).fetchone() is not None
 
 
 @dataclass(frozen=True)
 class LiveSpec:
     """One live search: its query, and where to report the links that fit it."""
 
-    fitter: LinkMatcher
+    matcher: LinkMatcher
     provider: str | None
     has_hits: bool
     """Whether the collection answers the query already."""
-    on_leads: Callable[[list[ScoredLink]], None]
+    on_links: Callable[[list[ScoredLink]], None]
     stop: Event
+
+
+class _LowConcurrency(Scorer):
+    def max_concurrency(self) -> int:
+        return _CONCURRENCY
 
 
 class LiveCrawler(Crawler):
@@ -201,17 +167,17 @@ class LiveCrawler(Crawler):
 
     name = COMMAND
     policy = Policy(refresh="own", detects_logout=False, catches_errors=False)
-    scorer = _FewAtOnce()
+    scorer = _LowConcurrency()
 
     def __init__(self, spec: LiveSpec) -> None:
         self._spec = spec
         self._priorities: dict[int, float] = {}
-        self._asking: asyncio.Task[ProviderResults] | None = None
+        self._provider_task: asyncio.Task[ProviderResults] | None = None
         self._notes: list[str] = []
 
     def on_setup(self, store: Store, settings: Settings) -> None:
         self._provider = ProviderSearch(self._spec.provider, settings.http_settings)
-        _forget(store, "queued", "skipped")
+        _delete_urls(store, "queued", "skipped")
         self._stored = FinishedUrls(store.db)
 
     def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
@@ -222,22 +188,22 @@ class LiveCrawler(Crawler):
 
     def on_open(self) -> None:
         spec = self._spec
-        leads = spec.fitter.known_leads(self.context.store.db)
-        taken = self._take([lead for lead in leads if lead.fit >= _MIN_SCORE])
-        if spec.fitter.text and (spec.provider or not (taken or spec.has_hits)):
-            question = self._provider.seeds(spec.fitter.text, limit=_PROVIDER_RESULTS)
-            self._asking = asyncio.create_task(question)
+        links = spec.matcher.known_links(self.context.store.db)
+        taken = self._enqueue_best([scored for scored in links if scored.score >= _MIN_SCORE])
+        if spec.matcher.text and (spec.provider or not (taken or spec.has_hits)):
+            question = self._provider.seeds(spec.matcher.text, limit=_PROVIDER_RESULTS)
+            self._provider_task = asyncio.create_task(question)
 
     def on_page(self, request: Request, data: None) -> Iterator[Request]:
-        page, fit = request.fetched.content, self._spec.fitter
+        page, match = request.fetched.content, self._spec.matcher
         links = [] if page.nofollow else [link for link in page.links if not link.nofollow]
         links = links[:_LINKS_READ]
-        (page_fit,) = fit([f"{page.title}. {page.text[:_PAGE_LENGTH]}"])
-        own_fits = fit([_describe(link) for link in links])
-        context_fits = fit([link.context for link in links])
+        (page_score,) = match([f"{page.title}. {page.text[:_PAGE_LENGTH]}"])
+        own_scores = match([_describe(link) for link in links])
+        context_scores = match([link.context for link in links])
         scores = [
-            _OWN_SHARE * own + link.in_main * (_CONTEXT_SHARE * around + _PAGE_SHARE * page_fit)
-            for link, own, around in zip(links, own_fits, context_fits, strict=True)
+            _OWN_SHARE * own + link.in_main * (_CONTEXT_SHARE * around + _PAGE_SHARE * page_score)
+            for link, own, around in zip(links, own_scores, context_scores, strict=True)
         ]
         best = sorted(zip(scores, links, strict=True), key=lambda pair: -pair[0])
         for score, link in best[:_LINKS_TAKEN]:
@@ -246,22 +212,22 @@ class LiveCrawler(Crawler):
 
     async def on_turn(self, is_idle: bool) -> None:
         """The provider is waited for only when there is nothing else to do."""
-        if self._asking is None:
+        if self._provider_task is None:
             return
-        while is_idle and not (self._asking.done() or self._is_over()):
-            await asyncio.wait([self._asking], timeout=_PATIENCE)
-        if self._asking.done():
-            found, self._asking = self._asking.result(), None
+        while is_idle and not (self._provider_task.done() or self._is_over()):
+            await asyncio.wait([self._provider_task], timeout=_POLL_SECONDS)
+        if self._provider_task.done():
+            found, self._provider_task = self._provider_task.result(), None
             self._notes += found.notes
             links = (Link(each.url, each.title, each.description) for each in found.results)
-            self._take(self._spec.fitter.leads((link, None) for link in links))
+            self._enqueue_best(self._spec.matcher.rank((link, None) for link in links))
 
     def on_close(self, reason: StopReason) -> list[str]:
-        if self._asking:
-            self._asking.cancel()
+        if self._provider_task:
+            self._provider_task.cancel()
             self._notes.append(f"{self._provider.name} did not answer in time.")
         # What was not opened must not count as queued, nor steer the next search.
-        _forget(self.context.store, "queued")
+        _delete_urls(self.context.store, "queued")
         if not self.context.stats.requests and reason == "finished" and not self._notes:
             return [
                 "No unopened link fits the query; --provider NAME asks a search engine for more."
@@ -282,25 +248,60 @@ class LiveCrawler(Crawler):
     def _is_over(self) -> bool:
         return self._spec.stop.is_set() or self.context.stats.out_of_time
 
-    def _take(self, leads: list[ScoredLink]) -> list[ScoredLink]:
+    def _enqueue_best(self, links: list[ScoredLink]) -> list[ScoredLink]:
         """Show and queue the best of those that the scope allows."""
-        taken = list(islice(filter(self._is_in_scope, leads), _FIRST_LEADS))
-        for link, fit, parent in taken:
+        taken = list(islice(filter(self._is_in_scope, links), _MAX_SEEDS))
+        for link, score, parent in taken:
             source: Source = "provider" if parent is None else "link"
-            priority = max(fit, _MIN_SCORE)
+            priority = max(score, _MIN_SCORE)
             if self._raise_priority(link.url, priority):
                 self.context.enqueue(
                     Request(
                         link.url, priority=priority, parent=parent, anchor=link.text, source=source
                     )
                 )
-        self._spec.on_leads(taken)
+        self._spec.on_links(taken)
         return taken
 
-    def _is_in_scope(self, lead: ScoredLink) -> bool:
-        return not self.context.scope.refusal(Candidate(url_key(lead.link.url), lead.link.url))
+    def _is_in_scope(self, scored: ScoredLink) -> bool:
+        return not self.context.scope.refusal(Candidate(url_key(scored.link.url), scored.link.url))
 
 
-def _forget(store: Store, *states: State) -> None:
+def _describe(link: Link) -> str:
+    return f"{link.text} {url_words(link.url).partition('/')[2]}"
+
+
+def _queued_links(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:
+    """The queue is scanned too, since sitemaps list URLs that no page links to."""
+    select = "SELECT url, anchor, parent FROM urls NOT INDEXED"
+    condition = "state = 'queued' AND form_data IS NULL AND source IN ('sitemap', 'link')"
+    rows = _scan(db, select, "urls", condition, "url || ' ' || anchor", roots)
+    return ((Link(url, anchor), parent) for url, anchor, parent in rows)
+
+
+def _links_on_pages(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:
+    select = "SELECT links, (SELECT key FROM pages WHERE id = page) FROM links"
+    for links, key in _scan(db, select, "links", "1", "links", roots):
+        for url, text in msgspec.json.decode(links):
+            described = f"{url} {text}".lower()
+            if any(root in described for root in roots):
+                yield Link(url, text), key
+
+
+def _scan(
+    db: sqlite3.Connection, select: str, table: str, condition: str, text: str, roots: list[str]
+) -> Iterator[sqlite3.Row]:
+    """The rows whose text holds a root, the newest first, for as long as a user would wait."""
+    deadline = time.monotonic() + _SCAN_SECONDS
+    holds = " OR ".join(f"{text} LIKE ?" for _ in roots)
+    query = f"{select} WHERE rowid > ? AND rowid <= ? AND {condition} AND ({holds})"
+    (last,) = db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()
+    for end in range(last, 0, -_SCAN_BATCH):
+        yield from db.execute(query, (end - _SCAN_BATCH, end, *(f"%{root}%" for root in roots)))
+        if time.monotonic() > deadline:
+            break
+
+
+def _delete_urls(store: Store, *states: State) -> None:
     rows = [(COMMAND, state) for state in states]
     store.db.executemany("DELETE FROM urls WHERE command = ? AND state = ?", rows)

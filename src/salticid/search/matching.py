@@ -1,4 +1,4 @@
-"""Finding and scoring documents by a query's words, within its conditions."""
+"""Finding documents by a query's words and conditions, and scoring them with BM25."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,37 +14,169 @@ from salticid.search.analysis import is_unspaced, words_of
 from salticid.search.index import IndexReader
 from salticid.search.query import Condition, Query, joined_names, unspaced_runs
 
-_FURTHER_FORMS = 0.3
+_TIE_BREAKER = 0.3
 """What a word's further forms in a document count for, beside the one that scores best."""
-_OTHER_FORM = 0.9
-_CHARACTER = 0.2
-_FIELDS = {"text": 1.0, "title": 0.6, "url": 0.1, "author": 0.3}
-_WHOLE_NAME = 3.0
-_NEIGHBOURS = 0.15
-_FAINT, _PLAIN = 0.35, 0.55
+_OTHER_FORM_BOOST = 0.9
+_CHARACTER_BOOST = 0.2
+_FIELD_BOOSTS = {"text": 1.0, "title": 0.6, "url": 0.1, "author": 0.3}
+_NAME_BOOST = 3.0
+_BIGRAM_BOOST = 0.15
+_STOP_WORD_SHARE = 0.35
+_MIN_BIGRAM_WEIGHT = 0.55
+
+
+class Match(NamedTuple):
+    """A document and its BM25 score."""
+
+    number: int
+    change: int
+    score: float
+
+
+class Matcher:
+    """Runs one query on the index. `weights` says how specific each word is, from 0 to 1."""
+
+    def __init__(self, index: IndexReader, query: Query, weights: dict[str, float]) -> None:
+        self._schema = index.schema
+        self._searcher = index.searcher
+        self._vocabulary = index.vocabulary
+        self._query = query
+        self.weights = weights
+        self._clauses = _ClauseBuilder(index)
+        self._conditions = self._clauses.conditions(query)
+        if index.hidden:
+            self._conditions.append((Occur.MustNot, index.hidden_query))
+
+    def content_words(self) -> list[str]:
+        """The query's words without its stop words, unless it has no others."""
+        floor = _STOP_WORD_SHARE * max(self.weights.values(), default=0)
+        return [word for word, weight in self.weights.items() if weight >= floor]
+
+    def anchor_query(self, schema: tantivy.Schema) -> Clause:
+        """The query for the index of anchors, which knows no positions."""
+
+        def term(word: str) -> Clause:
+            return Clause.term_query(schema, "anchors", word, "freq")
+
+        clauses = [
+            Clause.boost_query(_any_of(map(term, self._vocabulary.forms(word))), self.weights[word])
+            for word in self.content_words()
+            if not is_unspaced(word)
+        ]
+        for run in unspaced_runs(self._query.text):
+            clauses.append(Clause.boolean_query([(Occur.Must, term(each)) for each in run]))
+        return _any_of(clauses)
+
+    def best(self, count: int) -> tuple[list[int], int]:
+        """The numbers of the best matches, and how many match in all."""
+        if not (self.weights or self._query.conditions):
+            return [], 0
+        # With no words to rank by, the newest come first.
+        wanted = _any_of(self._word_clauses) if self.weights else Clause.all_query()
+        found = self._searcher.search(
+            Clause.boolean_query([(Occur.Must, wanted), *self._conditions]),
+            min(count, self._searcher.num_docs + 1),
+            order_by_field=None if self.weights else "change",
+        )
+        return self._values("number", found), _count(found)
+
+    def score(self, numbers: Sequence[int]) -> list[Match]:
+        """Score those of the documents that meet the conditions. Without the words, it is 0."""
+        words = self._query.words
+        pairs = dict.fromkeys(pair for pair in pairwise(words) if not is_unspaced(pair[0]))
+        bigrams = [
+            Clause.boost_query(self._clauses.phrase(pair, "text"), _BIGRAM_BOOST)
+            for pair in pairs
+            if min(self.weights[word] for word in pair) > _MIN_BIGRAM_WEIGHT
+        ]
+        members = Clause.term_set_query(self._schema, "number", numbers)
+        among = Occur.Must, Clause.const_score_query(members, 0)
+        clauses = [(Occur.Should, clause) for clause in (*self._word_clauses, *bigrams)]
+        query = Clause.boolean_query([among, *clauses, *self._conditions])
+        return self._matches(query, len(numbers) + 1)
+
+    def by_title(self, count: int) -> list[int]:
+        """The documents whose titles best hold the whole query."""
+        words = self._query.words
+        if not words:
+            return []
+        query = Clause.boolean_query(
+            [(Occur.Must, self._clauses.phrase(words, "title")), *self._conditions]
+        )
+        return self._values("number", self._searcher.search(query, count, count=False))
+
+    def by_frequency(self, words: Sequence[str], count: int) -> list[Match]:
+        """The documents that use any of these words the most, however rare each word is."""
+        idf, count_of = self._vocabulary.idf, self._vocabulary.count
+        uses = (
+            Clause.boost_query(self._clauses.phrase([w], "text"), 1 / idf(count_of(w)))
+            for w in words
+        )
+        return self._matches(_any_of(uses), count)
+
+    def everything(self) -> list[Match]:
+        return self._matches(Clause.all_query(), self._searcher.num_docs + 1)
+
+    def count_phrase(self, words: Sequence[str]) -> int:
+        return _count(self._searcher.search(self._clauses.phrase(words, "text"), 1))
+
+    def _matches(self, query: Clause, count: int) -> list[Match]:
+        found = self._searcher.search(query, count, count=False)
+        scores = [score for score, _ in found.hits]
+        return list(
+            map(Match, self._values("number", found), self._values("change", found), scores)
+        )
+
+    @cached_property
+    def _word_clauses(self) -> list[Clause]:
+        clauses = [
+            Clause.boost_query(self._clauses.word(word, field), self.weights[word] * boost)
+            for word in self.content_words()
+            if not is_unspaced(word)
+            for field, boost in _FIELD_BOOSTS.items()
+        ]
+        for run in unspaced_runs(self._query.text):
+            clauses += [
+                Clause.boost_query(self._clauses.character_run(run, field), boost)
+                for field, boost in _FIELD_BOOSTS.items()
+            ]
+        clauses += [
+            Clause.boost_query(
+                self._clauses.phrase(name, field), _NAME_BOOST * _FIELD_BOOSTS[field]
+            )
+            for name in joined_names(self._query.text).values()
+            for field in ("text", "title")
+        ]
+        return clauses
+
+    def _values(self, field: str, found: tantivy.SearchResult) -> list[int]:
+        addresses = [address for _, address in found.hits]
+        return [int(value or 0) for value in self._searcher.fast_field_values(field, addresses)]
 
 
 class _ClauseBuilder:
+    """Turns words and conditions into tantivy's queries."""
+
     def __init__(self, index: IndexReader) -> None:
         self._schema = index.schema
         self._vocabulary = index.vocabulary
 
     def word(self, word: str, field: str) -> Clause:
-        """Any form of the word. Each is as rare as all together, as if they had been stemmed."""
+        """Match any form of the word. All forms share one IDF, as if they had been stemmed."""
         vocabulary = self._vocabulary
-        rarity = vocabulary.rarity(vocabulary.spread(word))
+        idf = vocabulary.idf(vocabulary.stem_count(word))
         forms = [
             Clause.boost_query(
                 Clause.term_query(self._schema, field, form, "freq"),
-                rarity / vocabulary.rarity(count) * (1 if form == word else _OTHER_FORM),
+                idf / vocabulary.idf(count) * (1 if form == word else _OTHER_FORM_BOOST),
             )
             for form in vocabulary.forms(word)
             if (count := vocabulary.count(form, field))
         ]
-        return Clause.disjunction_max_query(forms, _FURTHER_FORMS)
+        return Clause.disjunction_max_query(forms, _TIE_BREAKER)
 
-    def run(self, characters: list[str], field: str) -> Clause:
-        """Most Chinese and Japanese words have two characters, so pairs stand in for words."""
+    def character_run(self, characters: list[str], field: str) -> Clause:
+        """Most Chinese and Japanese words have two characters, so bigrams stand in for words."""
         singles = [self.phrase([each], field) for each in characters]
         pairs = [self.phrase(pair, field) for pair in pairwise(characters)] or singles
         # Only in a longer run may a single character be a word.
@@ -52,7 +184,7 @@ class _ClauseBuilder:
         return Clause.boolean_query(
             [
                 (Occur.Must, Clause.boost_query(_any_of(pairs), 0.5)),
-                *((Occur.Should, Clause.boost_query(each, _CHARACTER)) for each in features),
+                *((Occur.Should, Clause.boost_query(each, _CHARACTER_BOOST)) for each in features),
             ]
         )
 
@@ -91,131 +223,6 @@ class _ClauseBuilder:
 
 def _any_of(clauses: Iterable[Clause]) -> Clause:
     return Clause.boolean_query([(Occur.Should, clause) for clause in clauses])
-
-
-class Match(NamedTuple):
-    number: int
-    change: int
-    score: float
-
-
-class Matcher:
-    """`weights` holds each word of the query, and how much it says, from 0 to 1."""
-
-    def __init__(self, index: IndexReader, query: Query, weights: dict[str, float]) -> None:
-        self._schema = index.schema
-        self._searcher = index.searcher
-        self._vocabulary = index.vocabulary
-        self._query = query
-        self.weights = weights
-        self._clauses = _ClauseBuilder(index)
-        self._conditions = self._clauses.conditions(query)
-        if index.hidden:
-            self._conditions.append((Occur.MustNot, index.hidden_query))
-
-    def content_words(self) -> list[str]:
-        """Words that say next to nothing are left out, unless there are no others."""
-        floor = _FAINT * max(self.weights.values(), default=0)
-        return [word for word, weight in self.weights.items() if weight >= floor]
-
-    def in_anchors(self, schema: tantivy.Schema) -> Clause:
-        """The query for the index of anchors, which knows no positions."""
-
-        def term(word: str) -> Clause:
-            return Clause.term_query(schema, "anchors", word, "freq")
-
-        clauses = [
-            Clause.boost_query(_any_of(map(term, self._vocabulary.forms(word))), self.weights[word])
-            for word in self.content_words()
-            if not is_unspaced(word)
-        ]
-        for run in unspaced_runs(self._query.text):
-            clauses.append(Clause.boolean_query([(Occur.Must, term(each)) for each in run]))
-        return _any_of(clauses)
-
-    def best(self, count: int) -> tuple[list[int], int]:
-        """The numbers of the best matches, and how many match in all."""
-        if not (self.weights or self._query.conditions):
-            return [], 0
-        # With no words to rank by, the newest come first.
-        sought = _any_of(self._finding) if self.weights else Clause.all_query()
-        found = self._searcher.search(
-            Clause.boolean_query([(Occur.Must, sought), *self._conditions]),
-            min(count, self._searcher.num_docs + 1),
-            order_by_field=None if self.weights else "change",
-        )
-        return self._values("number", found), _count(found)
-
-    def score(self, numbers: Sequence[int]) -> list[Match]:
-        """Those of the documents that meet the conditions. One without the words scores 0."""
-        words = self._query.words
-        pairs = dict.fromkeys(pair for pair in pairwise(words) if not is_unspaced(pair[0]))
-        neighbours = [
-            Clause.boost_query(self._clauses.phrase(pair, "text"), _NEIGHBOURS)
-            for pair in pairs
-            if min(self.weights[word] for word in pair) > _PLAIN
-        ]
-        members = Clause.term_set_query(self._schema, "number", numbers)
-        among = Occur.Must, Clause.const_score_query(members, 0)
-        clauses = [(Occur.Should, clause) for clause in (*self._finding, *neighbours)]
-        query = Clause.boolean_query([among, *clauses, *self._conditions])
-        return self._matches(query, len(numbers) + 1)
-
-    def titled(self, count: int) -> list[int]:
-        """The documents whose titles best hold the whole query."""
-        words = self._query.words
-        if not words:
-            return []
-        query = Clause.boolean_query(
-            [(Occur.Must, self._clauses.phrase(words, "title")), *self._conditions]
-        )
-        return self._values("number", self._searcher.search(query, count, count=False))
-
-    def using(self, words: Sequence[str], count: int) -> list[Match]:
-        """The documents that use any of these words the most, however rare each word is."""
-        rarity, spread = self._vocabulary.rarity, self._vocabulary.count
-        uses = (
-            Clause.boost_query(self._clauses.phrase([w], "text"), 1 / rarity(spread(w)))
-            for w in words
-        )
-        return self._matches(_any_of(uses), count)
-
-    def everything(self) -> list[Match]:
-        return self._matches(Clause.all_query(), self._searcher.num_docs + 1)
-
-    def count_phrase(self, words: Sequence[str]) -> int:
-        return _count(self._searcher.search(self._clauses.phrase(words, "text"), 1))
-
-    def _matches(self, query: Clause, count: int) -> list[Match]:
-        found = self._searcher.search(query, count, count=False)
-        scores = [score for score, _ in found.hits]
-        return list(
-            map(Match, self._values("number", found), self._values("change", found), scores)
-        )
-
-    @cached_property
-    def _finding(self) -> list[Clause]:
-        clauses = [
-            Clause.boost_query(self._clauses.word(word, field), self.weights[word] * boost)
-            for word in self.content_words()
-            if not is_unspaced(word)
-            for field, boost in _FIELDS.items()
-        ]
-        for run in unspaced_runs(self._query.text):
-            clauses += [
-                Clause.boost_query(self._clauses.run(run, field), boost)
-                for field, boost in _FIELDS.items()
-            ]
-        clauses += [
-            Clause.boost_query(self._clauses.phrase(name, field), _WHOLE_NAME * _FIELDS[field])
-            for name in joined_names(self._query.text).values()
-            for field in ("text", "title")
-        ]
-        return clauses
-
-    def _values(self, field: str, found: tantivy.SearchResult) -> list[int]:
-        addresses = [address for _, address in found.hits]
-        return [int(value or 0) for value in self._searcher.fast_field_values(field, addresses)]
 
 
 def _count(found: tantivy.SearchResult) -> int:

@@ -1,4 +1,4 @@
-"""The query language. Whatever is not understood as an operator is searched for as words."""
+"""The query parser. Whatever is not understood as an operator is searched for as words."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -24,7 +24,7 @@ _FIRST_DAY, _LAST_DAY = 1, 9999_12_31
 
 @dataclass(frozen=True)
 class Condition:
-    """What a hit must have, or must not. Those of one name and sign are alternatives."""
+    """A filter that a hit must pass, or must fail if it is negated."""
 
     name: str
     """`phrase`, `site`, `kind`, `author` or `date`."""
@@ -36,9 +36,11 @@ class Condition:
 
 @dataclass
 class Query:
+    """A parsed query."""
+
     typed: str
     text: str = ""
-    """What is sought, without operators."""
+    """The words to search for, without operators."""
     conditions: list[Condition] = field(default_factory=list)
     loose: list[tuple[int, int]] = field(default_factory=list)
     """The parts of `typed` that are no operators and stand in no quotes."""
@@ -48,16 +50,18 @@ class Query:
         return words_of(self.text)[:_MOST_WORDS]
 
     def unquoted(self) -> "Query | None":
-        """The same, with its phrases as loose words. None if it has none."""
+        """The same query with its phrases as loose words. None if it has no phrase."""
         kept = [each for each in self.conditions if each.name != "phrase" or each.is_negated]
         return replace(self, conditions=kept) if kept != self.conditions else None
 
 
 def clean_query(text: str) -> str:
+    """The text on one line, cut to the longest query allowed."""
     return one_line(text[: 4 * QUERY_LENGTH])[:QUERY_LENGTH].strip()
 
 
 def parse(text: str) -> Query:
+    """Parse any text. This never fails."""
     query = Query(clean_query(text))
     sought = []
     for part in _PART.finditer(query.typed.translate(_QUOTES)):

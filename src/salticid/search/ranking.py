@@ -1,4 +1,4 @@
-"""Joining the evidence on each candidate into one score."""
+"""Ranking: each candidate's score is a sum of signals, such as BM25, meaning and links."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -14,44 +14,44 @@ from salticid.search.query import Query
 from salticid.search.searcher import Searcher
 
 # The words' BM25 score counts from 0 to 1. The other signals are weighed against it.
-_MEANING = 1.2
-_ANCHORS = 0.15
-_AUTHORITY = 0.1
-_TITLE = 0.5
-_COMPANY = 0.8
-_FEEDBACK = 0.9
-_PROFESSION = 3.0
-_INTERESTS = 0.8
-_OPENED = 0.4
+_MEANING_WEIGHT = 1.2
+_ANCHORS_WEIGHT = 0.15
+_AUTHORITY_WEIGHT = 0.1
+_TITLE_WEIGHT = 0.5
+_NEIGHBOURS_WEIGHT = 0.8
+_FEEDBACK_WEIGHT = 0.9
+_PROFESSION_WEIGHT = 3.0
+_INTERESTS_WEIGHT = 0.8
+_OPENED_WEIGHT = 0.4
 
 _CANDIDATES = 200
-_NOMINATED = 50
-_RELATED = 0.3
-_SAME_MEANING = 0.5
+_EXTRA_CANDIDATES = 50
+_MIN_CANDIDATE_SIMILARITY = 0.3
+_MIN_HIT_SIMILARITY = 0.5
 """The least similarity of a hit that has none of the query's words."""
-_LEADERS = 5
+_TOP_HITS = 5
 _NEIGHBOURHOOD = 100
 _SHARPNESS = 20
-_OWN_COMPANY = 0.45
+_SELF_SIMILARITY = 0.45
 _UNLIKE, _ALIKE = 0.35, 0.7
-_VAGUE = 0.8
-"""A query that says no more than this, by the length of its words' vectors, has several senses."""
+_AMBIGUOUS = 0.8
+"""A query whose words' vectors are together no longer than this has several senses."""
 _NAME_SAMPLE = 3000
 
 
 @dataclass
 class UserProfile:
-    """What is known of the reader."""
+    """What personalises a ranking."""
 
     profession: ProfessionModel | None = None
     interests: Floats | None = None
-    """The vectors of what they opened."""
+    """The vectors of the hits that the user opened."""
     opened: frozenset[int] = frozenset()
-    """The documents that they opened for this same query."""
+    """The documents that the user opened for this same query."""
 
 
 class Ranking(NamedTuple):
-    """The candidates, the best first. Each one's score is the sum of its signals."""
+    """The candidates, the best first, with each one's vector and signals."""
 
     matches: list[Match]
     vectors: Floats
@@ -60,35 +60,38 @@ class Ranking(NamedTuple):
 
 
 def rank(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> Ranking:
+    """Gather enough candidates for `depth` hits, and score them."""
     matcher = searcher.matcher(query)
-    sense = searcher.embed([query.text])[0]
-    titled = matcher.titled(_LEADERS)
+    query_vector = searcher.embed([query.text])[0]
+    titled = matcher.by_title(_TOP_HITS)
     anchors = searcher.features.by_anchors(matcher, _CANDIDATES)
-    nominated = [*titled, *profile.opened, *islice(anchors, _NOMINATED)]
-    matches, total = _candidates(matcher, sense, profile, searcher, depth, nominated)
+    extra = [*titled, *profile.opened, *islice(anchors, _EXTRA_CANDIDATES)]
+    matches, total = _candidates(matcher, query_vector, profile, searcher, depth, extra)
     vectors = searcher.vectors(matches)
     scores = np.array([match.score for match in matches], np.float32)
-    meaning = np.maximum(vectors @ sense, 0)
+    meaning = np.maximum(vectors @ query_vector, 0)
     # Vectors of nonsense are alike too, so only real words may find a page by meaning alone.
-    by_meaning = (meaning >= _SAME_MEANING) & all(map(searcher.embedder.is_known_word, query.words))
+    by_meaning = (meaning >= _MIN_HIT_SIMILARITY) & all(
+        map(searcher.embedder.is_known_word, query.words)
+    )
     numbers = [match.number for match in matches]
-    named = np.array([anchors.get(number, 0) for number in numbers], np.float32)
-    rows = np.flatnonzero((scores > 0) | (named > 0) | by_meaning | (not matcher.weights))
+    anchor_scores = np.array([anchors.get(number, 0) for number in numbers], np.float32)
+    rows = np.flatnonzero((scores > 0) | (anchor_scores > 0) | by_meaning | (not matcher.weights))
     total += int((scores[rows] == 0).sum()) if matcher.weights else 0
     numbers, vectors = [numbers[row] for row in rows], vectors[rows]
 
     authority = [searcher.features.authority.get(number, 0) for number in numbers]
     signals = {
         "words": _scaled(scores[rows]),
-        "meaning": _MEANING * meaning[rows],
-        "anchors": _ANCHORS * _scaled(named[rows]),
-        "authority": _AUTHORITY * np.array(authority, np.float32),
+        "meaning": _MEANING_WEIGHT * meaning[rows],
+        "anchors": _ANCHORS_WEIGHT * _scaled(anchor_scores[rows]),
+        "authority": _AUTHORITY_WEIGHT * np.array(authority, np.float32),
     }
-    vagueness = _vagueness(query, searcher)
-    signals |= _personal(profile, numbers, vectors, vagueness)
+    ambiguity = _ambiguity(query, searcher)
+    signals |= _personal_signals(profile, numbers, vectors, ambiguity)
     if matcher.weights and numbers:
         signals["title"] = _title_signal(query, titled, numbers, signals, searcher)
-        signals["company"] = _company(_sum(signals), vectors, 1 - vagueness / 2)
+        signals["company"] = _cluster_signal(_sum(signals), vectors, 1 - ambiguity / 2)
     order = np.argsort(-_sum(signals), kind="stable")
     signals = {name: values[order] for name, values in signals.items()}
     return Ranking([matches[row] for row in rows[order]], vectors[order], signals, total)
@@ -96,42 +99,43 @@ def rank(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> 
 
 def _candidates(
     matcher: Matcher,
-    sense: Floats,
+    query_vector: Floats,
     profile: UserProfile,
     searcher: Searcher,
     depth: int,
-    nominated: list[int],
+    extra: list[int],
 ) -> tuple[list[Match], int]:
     numbers, total = matcher.best(max(_CANDIDATES, 2 * depth))
     if matcher.weights:
-        numbers += nominated
-        numbers += searcher.features.vectors.nearest(sense, _NOMINATED, _RELATED)[0]
+        numbers += extra
+        numbers += searcher.features.vectors.nearest(
+            query_vector, _EXTRA_CANDIDATES, _MIN_CANDIDATE_SIMILARITY
+        )[0]
         if profile.profession and total > _CANDIDATES:
-            numbers += profile.profession.members
+            numbers += profile.profession.top_documents
     places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
     return sorted(matcher.score(list(places)), key=lambda match: places[match.number]), total
 
 
-def _vagueness(query: Query, searcher: Searcher) -> float:
-    """1 for a word such as "class". A query that settles its own sense needs no help."""
-    said = sum(searcher.embedder.specificity(word) for word in set(query.words))
-    return (_VAGUE / max(said, _VAGUE)) ** 3
+def _ambiguity(query: Query, searcher: Searcher) -> float:
+    """From 0 to 1, which is for a word such as "class". It scales the personal signals."""
+    specificity = sum(searcher.embedder.specificity(word) for word in set(query.words))
+    return (_AMBIGUOUS / max(specificity, _AMBIGUOUS)) ** 3
 
 
-def _personal(
-    profile: UserProfile, numbers: list[int], vectors: Floats, vagueness: float
+def _personal_signals(
+    profile: UserProfile, numbers: list[int], vectors: Floats, ambiguity: float
 ) -> dict[str, Floats]:
     signals = {}
     if profile.profession:
-        signals["profession"] = np.float32(_PROFESSION * vagueness) * profile.profession.belonging(
-            vectors
-        )
+        affinity = profile.profession.affinity(vectors)
+        signals["profession"] = np.float32(_PROFESSION_WEIGHT * ambiguity) * affinity
     if profile.interests is not None and len(profile.interests):
-        likeness = np.interp(vectors @ profile.interests.T, (_UNLIKE, _ALIKE), (0, 1))
-        # One opened page is a hint, and three of a kind are a habit.
-        habit = np.sqrt(np.minimum(likeness.sum(axis=1), 3) / 3).astype(np.float32)
-        signals["interests"] = np.float32(_INTERESTS * vagueness) * habit
-        signals["opened"] = np.float32(_OPENED) * np.isin(numbers, list(profile.opened))
+        similarity = np.interp(vectors @ profile.interests.T, (_UNLIKE, _ALIKE), (0, 1))
+        # The boost grows with the number of similar pages opened, up to three.
+        interest = np.sqrt(np.minimum(similarity.sum(axis=1), 3) / 3).astype(np.float32)
+        signals["interests"] = np.float32(_INTERESTS_WEIGHT * ambiguity) * interest
+        signals["opened"] = np.float32(_OPENED_WEIGHT) * np.isin(numbers, list(profile.opened))
     return signals
 
 
@@ -142,17 +146,17 @@ def _title_signal(
     signals: dict[str, Floats],
     searcher: Searcher,
 ) -> Floats:
-    """A page whose title is the query comes first, unless the reader may mean something else."""
+    """A page whose title is the query comes first, unless the user may mean something else."""
     signal = np.zeros(len(numbers), np.float32)
     found = searcher.documents.get(set(titled).intersection(numbers), _NAME_SAMPLE)
     personal = signals.get("profession", signal) + signals.get("interests", signal)
     # "Mercury (element)" is a rival of "Mercury", but a page that mentions Denmark is none.
     rival = max((personal[numbers.index(number)] for number in found), default=0)
-    lead = personal.max() - rival
+    margin = personal.max() - rival
     for number, document in found.items():
         if query.words in map(words_of, (document.title, main_title(document.title))):
             is_name = _is_name(query, document.text, searcher)
-            signal[numbers.index(number)] = _TITLE + (lead if is_name else 0)
+            signal[numbers.index(number)] = _TITLE_WEIGHT + (margin if is_name else 0)
     return signal
 
 
@@ -162,21 +166,21 @@ def _is_name(query: Query, text: str, searcher: Searcher) -> bool:
     if more and not is_unspaced(word):
         return True
     is_capitalised = word not in text and text.count(word.title()) > 1
-    return is_capitalised or searcher.embedder.specificity(word) > _VAGUE
+    return is_capitalised or searcher.embedder.specificity(word) > _AMBIGUOUS
 
 
-def _company(scores: Floats, vectors: Floats, strength: float) -> Floats:
-    """Relevant documents resemble one another, so each gains by its neighbours and the leaders."""
+def _cluster_signal(scores: Floats, vectors: Floats, strength: float) -> Floats:
+    """Relevant documents resemble one another, so each gains by its neighbours and the top hits."""
     best = np.argsort(-scores, kind="stable")[:_NEIGHBOURHOOD]
     similarity = vectors[best] @ vectors[best].T
-    # A document with no near neighbour keeps its own company.
-    np.fill_diagonal(similarity, _OWN_COMPANY)
+    # A document with no near neighbour counts as its own.
+    np.fill_diagonal(similarity, _SELF_SIMILARITY)
     nearness = np.exp(_SHARPNESS * similarity)
     above_last = scores[best] - scores[best[-1]]
-    leaders = best[:_LEADERS]
-    centre = unit((above_last[:_LEADERS] + np.float32(1e-3)) @ vectors[leaders])
-    signal: Floats = np.float32(_FEEDBACK) * np.maximum(vectors @ centre, 0)
-    signal[best] += _COMPANY * (nearness @ above_last) / nearness.sum(axis=1)
+    top = best[:_TOP_HITS]
+    centre = unit((above_last[:_TOP_HITS] + np.float32(1e-3)) @ vectors[top])
+    signal: Floats = np.float32(_FEEDBACK_WEIGHT) * np.maximum(vectors @ centre, 0)
+    signal[best] += _NEIGHBOURS_WEIGHT * (nearness @ above_last) / nearness.sum(axis=1)
     signal *= strength
     return signal
 

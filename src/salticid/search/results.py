@@ -1,21 +1,23 @@
-"""What a search gives back. All text in it is plain, and most of it is crawled: escape it."""
+"""A search's request and its results. Their text is plain and mostly crawled: escape it."""
 
 from dataclasses import dataclass
 
 from salticid.core.errors import UsageError
 
 GROUPED = 100
-"""So many of the best hits are grouped."""
+"""How many of the best hits are grouped by source and by subject."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchRequest:
+    """A query with its options, and what is known of the user."""
+
     text: str
     limit: int = 10
     offset: int = 0
     profession: str | None = None
     clicks: tuple[tuple[str, int], ...] = ()
-    """What the reader opened: each query, and the document's number."""
+    """The hits that the user opened: each a query and a document's number."""
     source: str | None = None
     subject: str | None = None
     exact: bool = False
@@ -37,6 +39,8 @@ class SearchRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
+    """One search result."""
+
     url: str
     title: str
     snippet: str
@@ -46,7 +50,7 @@ class Hit:
     kind: str = "page"
     """`page`, `post`, `form` or `record`; in a live search also `link`, not fetched yet."""
     id: int | None = None
-    """Its number among those of its kind. A link has none."""
+    """Its id among the documents of its kind. A link has none."""
     parent: int | str | None = None
     """A post's thread id, the URL of a form's page, or a record's form id or crawler's name."""
     author: str | None = None
@@ -55,9 +59,9 @@ class Hit:
     """The host, or `files` for what was imported from a folder."""
     subject: str | None = None
     duplicates: tuple[str, ...] = ()
-    """The URLs of near-duplicates that were folded into it."""
+    """The URLs of near-duplicates that were collapsed into it."""
     reasons: tuple[str, ...] = ()
-    """Why it ranks where it does, in short phrases, the weightiest first."""
+    """Why the hit ranks where it does, in short phrases, the strongest first."""
 
 
 @dataclass(frozen=True)
@@ -71,21 +75,23 @@ class Group:
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
+    """One page of hits, with the totals, groups and suggestions of the whole search."""
+
     query: str
     hits: tuple[Hit, ...] = ()
     total: int = 0
     """How many match. Beyond the best hundred, near-duplicates are counted too."""
     correction: str | None = None
-    """The query with its spelling mended, if it seems mistyped."""
+    """The query with its spelling corrected, if it seems mistyped."""
     is_corrected: bool = False
     """The hits are those of the correction, since a word as typed is found nowhere."""
     sources: tuple[Group, ...] = ()
     subjects: tuple[Group, ...] = ()
     related: tuple[str, ...] = ()
     profession: str | None = None
-    """The one that was applied."""
+    """The profession that was applied."""
     from_log: bool = False
     notes: tuple[str, ...] = ()
-    """What the reader should be told, such as why a live search fetched nothing."""
+    """Messages for the user, such as why a live search fetched nothing."""
     fetched: int = 0
     """The pages that a live search has opened so far."""

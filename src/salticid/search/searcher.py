@@ -1,4 +1,4 @@
-"""All that one search may consult."""
+"""Everything that one search reads: documents, index, ranking features and embedder."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -24,13 +24,15 @@ from salticid.search.query import Query
 
 
 class Features:
+    """The feature store, loaded for searching. Any part may be missing or out of date."""
+
     def __init__(self, folder: Path, table: WordTable) -> None:
         self._path = features_path(folder)
         self._stamp = file_stamp(self._path)
         self._anchors = open_index(anchors_path(folder))
         self.authority: dict[int, float] = {}
         self.version: object = None
-        """Differs between two states that may rank differently."""
+        """A value that differs between two states that may rank differently."""
         self.has_model = False
         """Whether the sentence model made any of the vectors."""
         rows = []
@@ -44,13 +46,13 @@ class Features:
         return file_stamp(self._path) == self._stamp
 
     def by_anchors(self, matcher: Matcher, count: int) -> dict[int, float]:
-        """The documents that links name best by the query's words, in order, with their scores."""
+        """The documents whose anchor texts best match the query, in order, with their scores."""
         if self._anchors is None:
             return {}
-        named = matcher.in_anchors(self._anchors.schema)
+        query = matcher.anchor_query(self._anchors.schema)
         with suppress(DamagedIndexError), as_damage_errors():
             searcher = self._anchors.searcher()
-            hits = searcher.search(named, count, count=False).hits
+            hits = searcher.search(query, count, count=False).hits
             numbers = searcher.fast_field_values("number", [address for _, address in hits])
             return {int(n or 0): score for n, (score, _) in zip(numbers, hits, strict=True)}
         return {}
@@ -58,6 +60,8 @@ class Features:
 
 @dataclass(frozen=True)
 class Searcher:
+    """One consistent view of a collection, from `SearchEngine.with_searcher`."""
+
     documents: Documents
     index: IndexReader
     features: Features
@@ -68,12 +72,12 @@ class Searcher:
         return Matcher(self.index, query, weights)
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """In the way that the documents were embedded."""
+        """Embed texts in the way that the documents were embedded."""
         return self.embedder.embed(texts, self.features.has_model)
 
     def vectors(self, matches: Sequence[Match]) -> Floats:
         return self.features.vectors.of(matches, self.documents)
 
     def vectors_by_number(self, numbers: Sequence[int]) -> Floats:
-        """For those of the documents that the index holds, in any order."""
+        """The vectors of those documents that the index holds, in any order."""
         return self.vectors(self.matcher(Query("")).score(numbers))

@@ -1,4 +1,4 @@
-"""The passage of a text that best shows why it was found."""
+"""Snippets: the passage of a text that best shows the query's words, with highlights."""
 
 import re
 import unicodedata
@@ -9,15 +9,17 @@ from typing import NamedTuple
 from salticid.core.text import one_line
 from salticid.search.analysis import BY_CHARACTER, as_written, is_unspaced, words_of
 
-LENGTH = 220
+_LENGTH = 220
 
-_RUN_UP = 70
-_MOST_MATCHES = 40
+_LEAD_IN = 70
+_MAX_MATCHES = 40
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？\n]")
 _LETTER = re.compile(rf"[^\W_{BY_CHARACTER}]")
 
 
 class Snippet(NamedTuple):
+    """A passage, and the start and end of each highlight in it."""
+
     text: str
     highlights: tuple[tuple[int, int], ...]
 
@@ -37,7 +39,7 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 class Highlighter:
-    """`forms` maps each spelling to be shown to the word of the query that it stands for."""
+    """Makes snippets. `forms` maps each spelling to highlight to its word in the query."""
 
     def __init__(self, forms: dict[str, str]) -> None:
         forms = forms | {as_written(form): word for form, word in forms.items()}
@@ -48,10 +50,10 @@ class Highlighter:
         text = unicodedata.normalize("NFC", text)
         spans = self._spans(text)
         start = _passage_start(text, self._densest(spans))
-        passage = one_line(text[start : start + 3 * LENGTH])
-        if len(passage) > LENGTH or start + 3 * LENGTH < len(text):
-            cut = passage.rfind(" ", LENGTH - _RUN_UP, LENGTH)
-            passage = f"{passage[: LENGTH if cut < 0 else cut]} …"
+        passage = one_line(text[start : start + 3 * _LENGTH])
+        if len(passage) > _LENGTH or start + 3 * _LENGTH < len(text):
+            cut = passage.rfind(" ", _LENGTH - _LEAD_IN, _LENGTH)
+            passage = f"{passage[: _LENGTH if cut < 0 else cut]} …"
         if start and not _SENTENCE_END.search(text[max(0, start - 2) : start]):
             passage = f"… {passage}"
         return Snippet(passage, _joined(self._spans(passage)))
@@ -61,14 +63,14 @@ class Highlighter:
         return sorted(
             (start, start + len(form), word)
             for form, word in self._forms.items()
-            for start in islice(_starts(folded, form), _MOST_MATCHES)
+            for start in islice(_starts(folded, form), _MAX_MATCHES)
         )
 
     def _densest(self, spans: list[tuple[int, int, str]]) -> int:
         """Where the most of the query's words stand together. The earliest wins a tie."""
         best, most, end = 0, 0, 0
         for first, (start, _, _) in enumerate(spans):
-            while end < len(spans) and spans[end][1] <= start + LENGTH - _RUN_UP:
+            while end < len(spans) and spans[end][1] <= start + _LENGTH - _LEAD_IN:
                 end += 1
             if (words := len({word for _, _, word in spans[first:end]})) > most:
                 best, most = start, words
@@ -83,7 +85,7 @@ def _fold(text: str) -> str:
 
 
 def _starts(text: str, word: str) -> Iterator[int]:
-    """Where the word stands whole."""
+    """Each offset at which the word stands whole."""
     start, may_be_inside = -1, is_unspaced(word)
     while (start := text.find(word, start + 1)) >= 0:
         goes_on = word[-1].isalnum() and _LETTER.match(text, start + len(word))
@@ -92,13 +94,13 @@ def _starts(text: str, word: str) -> Iterator[int]:
 
 
 def _passage_start(text: str, match: int) -> int:
-    """That of the sentence if it is near, or else that of a word shortly before the match."""
-    if match <= _RUN_UP:
+    """The start of the match's sentence if that is near, or else of a word shortly before."""
+    if match <= _LEAD_IN:
         return 0
-    ends = list(_SENTENCE_END.finditer(text, match - _RUN_UP, match))
+    ends = list(_SENTENCE_END.finditer(text, match - _LEAD_IN, match))
     if ends:
         return ends[-1].end()
-    return text.find(" ", match - _RUN_UP, match) + 1 or match - _RUN_UP
+    return text.find(" ", match - _LEAD_IN, match) + 1 or match - _LEAD_IN
 
 
 def _joined(spans: list[tuple[int, int, str]]) -> tuple[tuple[int, int], ...]:

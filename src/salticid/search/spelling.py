@@ -1,4 +1,4 @@
-"""Mending a query's spelling by the words of the collection."""
+"""Spelling correction, from the words of the collection."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,36 +11,40 @@ from salticid.search.query import Query
 
 _SHORTEST = 4
 _SHORTEST_FOR_TWO_EDITS = 7
-_MOST_MENDED = 4
+_MAX_CORRECTIONS = 4
 _WORDS_SCANNED = 2000
 _RARE = 2
 _TIMES_COMMONER = 30
-_COST_OF_AN_EDIT = math.log(200)
+_EDIT_COST = math.log(200)
 
 
 class Correction(NamedTuple):
+    """A query with its spelling corrected."""
+
     text: str
     is_sure: bool
-    """A word as typed is in no document, and in no dictionary."""
+    """True if a word as typed is in no document and in no dictionary."""
 
 
 def correct(
     query: Query, vocabulary: Vocabulary, is_known_word: Callable[[str], bool]
 ) -> Correction | None:
-    """Operators and what stands in quotes are left as they are."""
+    """Correct the query's rare words. Operators and phrases are left as they are."""
     text, is_sure = query.typed, False
-    for start, end, word in reversed(list(_doubtful(query, vocabulary))[:_MOST_MENDED]):
+    for start, end, word in reversed(list(_rare_words(query, vocabulary))[:_MAX_CORRECTIONS]):
         is_found, is_known = vocabulary.is_found(word), is_known_word(word)
         if is_found and is_known:
             continue
-        least = _TIMES_COMMONER * max(vocabulary.spread(word), 1) if is_found or is_known else 1
-        if better := _likeliest(word, vocabulary, least):
+        min_count = (
+            _TIMES_COMMONER * max(vocabulary.stem_count(word), 1) if is_found or is_known else 1
+        )
+        if better := _likeliest(word, vocabulary, min_count):
             text = text[:start] + better + text[end:]
             is_sure |= not (is_found or is_known)
     return Correction(text, is_sure) if text != query.typed else None
 
 
-def _doubtful(query: Query, vocabulary: Vocabulary) -> Iterator[tuple[int, int, str]]:
+def _rare_words(query: Query, vocabulary: Vocabulary) -> Iterator[tuple[int, int, str]]:
     for start, end in query.loose:
         for written in word_matches(query.typed[start:end]):
             word = "".join(words_of(written[0]))
@@ -49,20 +53,20 @@ def _doubtful(query: Query, vocabulary: Vocabulary) -> Iterator[tuple[int, int, 
                 yield start + written.start(), start + written.end(), word
 
 
-def _likeliest(word: str, vocabulary: Vocabulary, least: float) -> str | None:
-    most_edits = 2 if len(word) >= _SHORTEST_FOR_TWO_EDITS else 1
-    # A word with two slips is sought only among those that begin alike.
+def _likeliest(word: str, vocabulary: Vocabulary, min_count: float) -> str | None:
+    max_edits = 2 if len(word) >= _SHORTEST_FOR_TWO_EDITS else 1
+    # A word with two typos is looked for only among those that begin alike.
     counts = vocabulary.starting_with(word[:2], _WORDS_SCANNED, "title")
     counts |= vocabulary.starting_with(word[:2], _WORDS_SCANNED)
     counts |= {other: count for other in _one_edit_from(word) if (count := vocabulary.count(other))}
     letters = set(word)
     odds = {
-        other: math.log(count) - _COST_OF_AN_EDIT * edits
+        other: math.log(count) - _EDIT_COST * edits
         for other, count in sorted(counts.items())
-        if count >= least
-        and abs(len(other) - len(word)) <= most_edits
-        and len(letters.symmetric_difference(other)) <= 2 * most_edits
-        and 0 < (edits := edit_distance(word, other)) <= most_edits
+        if count >= min_count
+        and abs(len(other) - len(word)) <= max_edits
+        and len(letters.symmetric_difference(other)) <= 2 * max_edits
+        and 0 < (edits := edit_distance(word, other)) <= max_edits
     }
     return max(odds, key=odds.__getitem__, default=None)
 
@@ -79,7 +83,7 @@ def _one_edit_from(word: str) -> Iterator[str]:
 
 
 def edit_distance(one: str, other: str) -> int:
-    """Letters added, dropped or changed, and neighbours swapped."""
+    """How many letters must be added, dropped or changed, or neighbours swapped."""
     older, above = [0], list(range(len(other) + 1))
     for i, letter in enumerate(one, 1):
         row = [i]

@@ -1,4 +1,4 @@
-"""Sorting hits into subjects: clusters of their vectors, each named by words of its own."""
+"""Grouping hits by subject: clusters of their vectors, each labelled with its own words."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -16,17 +16,19 @@ from salticid.search.embeddings import Embedder
 OTHER = "Other"
 TEXT_LENGTH = 240
 
-_MOST_SUBJECTS = 6
+_MAX_SUBJECTS = 6
 _HITS_PER_SUBJECT = 4
 _ROUNDS = 5
-_ALIKE = 0.8
-_BELONGS = 0.3
-_WORDS_WEIGHED = 16
+_SAME_CLUSTER = 0.8
+_MIN_SIMILARITY = 0.3
+_LABEL_CANDIDATES = 16
 _WORDS_IN_A_LABEL = 2
 _SYNONYMS = 0.75
 
 
 class Subject(NamedTuple):
+    """A cluster: the words of its label, and its rows in the list of documents."""
+
     words: list[str]
     rows: list[int]
 
@@ -37,13 +39,16 @@ class Subject(NamedTuple):
 
 
 def find_subjects(
-    documents: Sequence[IndexDocument], vectors: Floats, sought: Collection[str], embedder: Embedder
+    documents: Sequence[IndexDocument],
+    vectors: Floats,
+    query_words: Collection[str],
+    embedder: Embedder,
 ) -> list[Subject]:
-    """The largest first. A hit that is like no other belongs to none."""
+    """The documents' subjects, the largest first. A document like no other is in none."""
     clusters = _clusters(vectors)
     words = [quick_tokens(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
     everywhere = Counter(chain.from_iterable(words))
-    taken = set(sought)
+    taken = set(query_words)
     subjects = []
     for rows in sorted(clusters, key=len, reverse=True):
         inside = Counter(chain.from_iterable(words[row] for row in rows))
@@ -52,7 +57,7 @@ def find_subjects(
         fit = {
             word: n * n / (everywhere[word] + 1) for word, n in shared.items() if is_keyword(word)
         }
-        if names := _names(fit, unit(vectors[rows].sum(axis=0)), embedder):
+        if names := _label_words(fit, unit(vectors[rows].sum(axis=0)), embedder):
             taken.update(names)
             subjects.append(Subject(names, rows.tolist()))
     return subjects
@@ -65,20 +70,20 @@ def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:
     similarity = np.maximum(vectors @ vectors.T, 0)
     covered = np.zeros(len(vectors), np.float32)
     seeds = []
-    for _ in range(min(_MOST_SUBJECTS, 1 + len(vectors) // _HITS_PER_SUBJECT)):
+    for _ in range(min(_MAX_SUBJECTS, 1 + len(vectors) // _HITS_PER_SUBJECT)):
         seeds.append(int(np.maximum(similarity - covered, 0).sum(axis=1).argmax()))
         covered = np.maximum(covered, similarity[seeds[-1]])
     centres = vectors[seeds]
     for _ in range(_ROUNDS):
-        is_repeat = np.triu(centres @ centres.T > _ALIKE, 1).any(axis=0)
+        is_repeat = np.triu(centres @ centres.T > _SAME_CLUSTER, 1).any(axis=0)
         nearness = vectors @ centres[~is_repeat].T
-        members = (nearness == nearness.max(axis=1, keepdims=True)) & (nearness > _BELONGS)
+        members = (nearness == nearness.max(axis=1, keepdims=True)) & (nearness > _MIN_SIMILARITY)
         centres = unit(members.T.astype(np.float32) @ vectors)
     return [np.flatnonzero(column) for column in members.T if column.sum() > 1]
 
 
-def _names(fit: dict[str, float], centre: Floats, embedder: Embedder) -> list[str]:
-    words = sorted(fit, key=lambda word: (-fit[word], word))[:_WORDS_WEIGHED]
+def _label_words(fit: dict[str, float], centre: Floats, embedder: Embedder) -> list[str]:
+    words = sorted(fit, key=lambda word: (-fit[word], word))[:_LABEL_CANDIDATES]
     vectors = embedder.phrase_vectors(words)
     merit = np.sqrt([fit[word] for word in words]) * np.maximum(vectors @ centre, 0.01)
     chosen: list[int] = []

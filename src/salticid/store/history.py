@@ -1,7 +1,7 @@
-"""The readers: their professions, searches and opened results.
+"""Search history: each user's profession, queries, clicks and cached hits, and watched queries.
 
-They have a database of their own, `accounts.db`, which can be deleted without harm to the
-collection. Other modules may keep further tables in it.
+These have a database of their own, `accounts.db`, which can be deleted without harm to the
+collection. In its tables a user is a `reader`, a click an `opening`, and a hit list an `answer`.
 """
 
 import os
@@ -16,9 +16,9 @@ from salticid.core.text import timestamp
 
 DATABASE = "accounts.db"
 LOCAL_USER = 0
-"""The reader who needs no account. An account's reader is any other number."""
+"""The user who needs no account. Any other user's number is an account's id."""
 
-_ANSWERS_KEPT = 200
+_CACHED_HIT_LISTS = 200
 _TABLES = """
 CREATE TABLE IF NOT EXISTS professions (reader INTEGER PRIMARY KEY, profession TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS searches (
@@ -59,6 +59,8 @@ CREATE TABLE IF NOT EXISTS sightings (
 
 
 class PastSearch(NamedTuple):
+    """A distinct query in a user's history."""
+
     query: str
     times: int
     hits: int
@@ -93,7 +95,7 @@ def accounts_db(folder: Path) -> Iterator[sqlite3.Connection]:
 
 
 class SearchLog:
-    """One reader's rows. It never reads another's."""
+    """One user's rows in accounts.db."""
 
     def __init__(self, db: sqlite3.Connection, user: int) -> None:
         self._db = db
@@ -118,7 +120,7 @@ class SearchLog:
         )
 
     def searches(self, limit: int | None = None) -> list[PastSearch]:
-        """The newest first."""
+        """The user's queries, the newest first."""
         rows = self._db.execute(
             "SELECT query, times, hits, searched_at FROM searches"
             " WHERE reader = ? ORDER BY id DESC LIMIT ?",
@@ -133,7 +135,7 @@ class SearchLog:
         )
 
     def clicks(self, limit: int) -> list[tuple[str, int]]:
-        """Query and document, the newest first."""
+        """The query and document of each click, the newest first."""
         query = "SELECT query, document FROM openings WHERE reader = ? ORDER BY id DESC LIMIT ?"
         return self._db.execute(query, (self._user, limit)).fetchall()
 
@@ -152,11 +154,11 @@ class SearchLog:
         self._db.execute(
             "DELETE FROM answers WHERE id IN"
             " (SELECT id FROM answers WHERE reader = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-            (self._user, _ANSWERS_KEPT),
+            (self._user, _CACHED_HIT_LISTS),
         )
 
     def forget(self, query: str | None = None) -> int:
-        """Delete one query or all, with their answers and openings. Returns how many went."""
+        """Delete one query or all, with their cached hits and clicks. Returns how many went."""
         rows = "WHERE reader = :reader AND (:query IS NULL OR query = :query)"
         values = {"reader": self._user, "query": query}
         self._db.execute(f"DELETE FROM answers {rows}", values)
@@ -165,9 +167,11 @@ class SearchLog:
 
 
 class WatchState(NamedTuple):
+    """When a watched query was last checked, and what it had matched by then."""
+
     at: str | None
     first_seen: dict[int, str]
-    """By each document's number."""
+    """When each match was first seen, by its document's number."""
 
 
 def watch_state(folder: Path, query: str) -> WatchState:
