@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from salticid import Page
 from salticid.core.errors import UnreadableError
 from salticid.page.document import Document
 from salticid.page.page import ParsedPage, read_page
@@ -154,5 +155,5 @@ def test_any_markup_is_read_and_the_tree_is_left_alone(parts, styled):
 
 
 def test_only_html_can_be_part_of_a_forum():
-    page = ParsedPage("Notes", URL, {"content-type": "text/plain"})
+    page = Page("Notes", URL, {"content-type": "text/plain"})
     assert (read_page(page).kind, page.posts, page.pagination) == ("other", [], [])
