@@ -19,43 +19,48 @@ from unittest.mock import patch
 
 import salticid
 from salticid.crawlers.databases.discovery.classifier import SiteClassifier
-from salticid.crawlers.databases.discovery.explorer import Explorer
-from salticid.crawlers.databases.discovery.learner import Learner
-from salticid.crawlers.databases.discovery.link_ranker import LinkRanker
-from salticid.crawlers.databases.discovery.locator import Locator
-from salticid.crawlers.databases.discovery.site import LinkTree, Site
-from salticid.crawlers.databases.discovery.site_ranker import SiteRanker
+from salticid.crawlers.databases.discovery.explorer import _PRIOR, LinkRanker, SiteExplorer
+from salticid.crawlers.databases.discovery.learning import LogisticModel
+from salticid.crawlers.databases.discovery.locator import SiteLocator, SiteRanker
+from salticid.crawlers.databases.discovery.site import LinkTree, SiteState
 
 _make_link_ranker = LinkRanker.__init__
 
 
-def _blind_link_ranker(ranker: LinkRanker, wording: Any) -> None:
-    _make_link_ranker(ranker, wording)
-    ranker.to_form = ranker.to_sites = Learner([-2.0], len(ranker.to_form._guess), doubt=1e-9)
+def _blind_link_ranker(ranker: LinkRanker, text_features: Any) -> None:
+    _make_link_ranker(ranker, text_features)
+    prior = [-2.0] + [0.0] * (len(_PRIOR) - 1)
+    ranker.to_form = ranker.to_sites = LogisticModel(prior, variance=1e-9)
 
 
-def _accept_site(_: SiteClassifier, site: Site, *__: object) -> None:
-    site.chance = 1.0
+def _accept_site(_: SiteClassifier, site: SiteState, *__: object) -> None:
+    site.probability = 1.0
 
 
-def _only_off_topic(site: Site) -> str | None:
+def _only_off_topic(site: SiteState) -> str | None:
     return None if site.on_topic else "off the topic"
 
 
 STAGES: dict[str, list[tuple[type, str, Any]]] = {
     "nothing": [],
     "classifier": [
-        (SiteClassifier, "judge", _accept_site),
-        (SiteClassifier, "standing", lambda *_: 0.0),
+        (SiteClassifier, "classify", _accept_site),
+        (SiteClassifier, "topic_odds", lambda *_: 0.0),
     ],
     "site-ranker": [
-        (SiteRanker, "chances", lambda _, sites: [0.3] * len(sites)),
-        (Locator, "is_urgent", lambda *_: True),
+        (SiteRanker, "probabilities", lambda _, sites: [0.3] * len(sites)),
+        (SiteLocator, "has_priority", lambda *_: True),
     ],
     "link-ranker": [(LinkRanker, "__init__", _blind_link_ranker)],
     "link-tree": [(LinkTree, "share", lambda *_: 1.0)],
-    "early-stops": [(Site, "closed", _only_off_topic), (Explorer, "refusal", lambda *_: None)],
-    "learning": [(Learner, "fit", lambda *_: None), (SiteClassifier, "_evidence", lambda *_: 0.0)],
+    "early-stops": [
+        (SiteState, "stop_reason", _only_off_topic),
+        (SiteExplorer, "skip_reason", lambda *_: None),
+    ],
+    "learning": [
+        (LogisticModel, "fit", lambda *_: None),
+        (SiteClassifier, "_evidence", lambda *_: 0.0),
+    ],
 }
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from form_topics import f1
 from msgspec.structs import replace
 
-from salticid.crawlers.databases.forms import read_forms
+from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.crawlers.databases.forms.relevance import form_relevance
 from salticid.ml.encoder import load_encoder
 from salticid.page.document import Document

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from salticid.crawlers.databases.forms import read_forms
+from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.crawlers.databases.forms.relevance import THRESHOLD, form_margin, form_relevance
 from salticid.ml.encoder import load_encoder
 from salticid.page.document import Document

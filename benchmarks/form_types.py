@@ -20,9 +20,8 @@ sys.path.append(str(Path(__file__).parents[1] / "training"))
 
 from train_form_types import Example, database_forms, labelled_forms, records, train
 
-from salticid.crawlers.databases.forms.classifier import Classifier
-from salticid.crawlers.databases.forms.markup import read_drafts
-from salticid.crawlers.databases.forms.reader import judge
+from salticid.crawlers.databases.forms.classifier import FormClassifier, classify
+from salticid.crawlers.databases.forms.parser import parse_forms
 from salticid.page.document import Document
 
 FOLDS = 10
@@ -38,7 +37,7 @@ def examples(data: Path) -> list[Example]:
 
 
 @cache
-def classifier_without(data: Path, fold: int) -> Classifier:
+def classifier_without(data: Path, fold: int) -> FormClassifier:
     return train([example for example in examples(data) if fold_of(example.domain) != fold])
 
 
@@ -50,7 +49,7 @@ def domains(data: Path) -> dict[str, str]:
 
 def held_out_forms(data: Path, html: str, url: str) -> list:
     classifier = classifier_without(data, fold_of(domains(data)[url]))
-    return [judge(draft, classifier) for draft in read_drafts(Document(html, url))]
+    return [classify(parsed, classifier) for parsed in parse_forms(Document(html, url))]
 
 
 def analyze(html: str, url: str, topic: str | None = None) -> SimpleNamespace:
@@ -63,7 +62,7 @@ def main() -> None:
     data = parser.parse_args().data
     counts: Counter[str] = Counter()
     for example in labelled_forms(data):
-        form = judge(example.draft, classifier_without(data, fold_of(example.domain)))
+        form = classify(example.parsed, classifier_without(data, fold_of(example.domain)))
         is_search = example.type == "search"
         counts.update(forms=1, typed=form.type == example.type, searches=is_search)
         counts.update(found=form.searchable, right=form.searchable and is_search)

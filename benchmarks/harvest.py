@@ -47,7 +47,7 @@ def measure(name: str, url: str, page_size: int) -> None:
             "strays": len(records) - len(ids),
             "requests": requests,
             "cost": round(requests / math.ceil(RECORDS / page_size), 2),
-            "endings": [each["harvest"] for each in collection.databases()],
+            "states": [each["harvest"] for each in collection.databases()],
             "cpu_seconds": round(time.process_time() - started, 1),
         }
     print(f"{name:28}", json.dumps(figures), flush=True)

@@ -17,9 +17,13 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from salticid.crawlers.databases.forms.classifier import TYPES, WEIGHTS_FILE, Classifier
-from salticid.crawlers.databases.forms.features import features_of
-from salticid.crawlers.databases.forms.markup import Draft, read_drafts
+from salticid.crawlers.databases.forms.classifier import (
+    TYPES,
+    WEIGHTS_FILE,
+    FormClassifier,
+    features_of,
+)
+from salticid.crawlers.databases.forms.parser import ParsedForm, parse_forms
 from salticid.page.document import Document
 
 LEAST_DOMAINS = 3
@@ -29,7 +33,7 @@ LEAST_DOMAINS = 3
 class Example(NamedTuple):
     domain: str
     type: str
-    draft: Draft
+    parsed: ParsedForm
     features: dict[str, float]
     weight: float = 1.0
 
@@ -47,14 +51,14 @@ def records(folder: Path) -> list[dict]:
 def labelled_forms(data: Path) -> list[Example]:
     examples = []
     for page in records(data / "forms"):
-        drafts = read_drafts(Document(page["html"], page["url"]))
+        parsed_forms = parse_forms(Document(page["html"], page["url"]))
         # The labels count forms as lxml does, which differs on a few broken pages.
-        if len(drafts) != len(page["forms"]):
+        if len(parsed_forms) != len(page["forms"]):
             continue
-        for label, draft in zip(page["forms"], drafts, strict=True):
+        for label, parsed in zip(page["forms"], parsed_forms, strict=True):
             if label["type"] and not label["repeat"]:
                 kind = label["type"] if label["type"] in TYPES else "other"
-                examples.append(Example(page["domain"], kind, draft, features_of(draft)))
+                examples.append(Example(page["domain"], kind, parsed, features_of(parsed)))
     return examples
 
 
@@ -62,17 +66,17 @@ def database_forms(data: Path) -> list[Example]:
     """Searches with many fields, of which the labelled pages have few."""
     examples = []
     for page in records(data / "form-domains"):
-        draft = read_drafts(Document(page["html"], page["url"]))[0]
+        parsed = parse_forms(Document(page["html"], page["url"]))[0]
         # The markup is generated, so only labels, options and structure may be learned from it.
-        for field in draft.form.fields:
+        for field in parsed.form.fields:
             field.name = ""
-        draft.form.buttons = []
-        draft = draft._replace(control_styling="")
-        examples.append(Example(page["domain"], "search", draft, features_of(draft), weight=0.2))
+        parsed.form.buttons = []
+        parsed = parsed._replace(control_styling="")
+        examples.append(Example(page["domain"], "search", parsed, features_of(parsed), weight=0.2))
     return examples
 
 
-def train(examples: list[Example]) -> Classifier:
+def train(examples: list[Example]) -> FormClassifier:
     domains = defaultdict(set)
     for example in examples:
         for name in example.features:
@@ -89,10 +93,10 @@ def train(examples: list[Example]) -> Classifier:
         [example.weight for example in examples],
     )
     weights, bias = model.coef_.T.astype(np.float32), model.intercept_.astype(np.float32)
-    return Classifier(vectorizer.feature_names_, weights, bias)
+    return FormClassifier(vectorizer.feature_names_, weights, bias)
 
 
-def write(classifier: Classifier) -> None:
+def write(classifier: FormClassifier) -> None:
     scale = np.abs(classifier.weights).max() / np.float32(127)
     np.savez_compressed(
         WEIGHTS_FILE,

@@ -1,5 +1,5 @@
 from salticid.cli.form_view import print_forms
-from salticid.crawlers.databases.forms import read_forms
+from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.page.document import Document
 
 CART = "<form method=post action=/cart><input name=qty><button>Add to cart</button></form>"

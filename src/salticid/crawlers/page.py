@@ -25,7 +25,7 @@ class Page(ForumAwarePage):
     @cached_property
     def forms(self) -> list[Form]:
         """In document order. With a topic, each has a relevance."""
-        from salticid.crawlers.databases.forms import read_forms
+        from salticid.crawlers.databases.forms.classifier import read_forms
 
         forms = read_forms(self.document) if self.document else []
         if self._topic and forms:

@@ -84,10 +84,10 @@ class App:
         shown = found[: self.cap][start : start + self.page_size]
         if not shown:
             return "<p>Sorry, no cars match your search.</p>"
-        notice = f"<p>{len(found):,} results</p>" if self.states_total else ""
+        message = f"<p>{len(found):,} results</p>" if self.states_total else ""
         has_more = start + self.page_size < len(found[: self.cap])
         onward = self.onward(given | {"start": start + self.page_size}) if has_more else ""
-        return notice + self.show(shown, start, given) + onward
+        return message + self.show(shown, start, given) + onward
 
     def onward(self, given):
         if self.method == "get":

@@ -18,7 +18,7 @@ def harvest(collection, web, app=None, **options):
     return progress, sorted(car_ids(collection.records("records")))
 
 
-def endings(collection):
+def states(collection):
     return [database["harvest"] for database in collection.databases()]
 
 
@@ -29,7 +29,7 @@ def test_an_open_query_is_paged_through_and_nothing_more_is_asked(collection, we
     assert len(app.queries) == 1 + 4  # the probe, and the pages
     assert progress.stop_reason == "finished"
     assert progress.found == {"database": 1, "record": 77}
-    assert endings(collection) == ["complete"]
+    assert states(collection) == ["complete"]
 
 
 @pytest.mark.parametrize("states_total", [True, False])
@@ -49,7 +49,7 @@ def test_a_text_box_is_fed_from_the_results(collection, web, states_total):
     app = TextBox(ROWS, cap=30, page_size=10, states_total=states_total)
     progress, ids = harvest(collection, web, app)
     assert len(set(ids)) == len(ids) >= 0.95 * len(ROWS)
-    assert (progress.stop_reason, endings(collection)) == ("finished", ["little new"])
+    assert (progress.stop_reason, states(collection)) == ("finished", ["little new"])
 
 
 def test_words_are_joined_where_the_box_knows_or(collection, web, tmp_path):
@@ -70,7 +70,7 @@ def test_records_that_share_a_link_stay_apart(collection, web):
 def test_post_needs_the_flag_and_pages_by_button(collection, web):
     app = Selects(ROWS[:77], method="post")
     progress, ids = harvest(collection, web, app)
-    assert (ids, app.queries, endings(collection)) == ([], [], ["needs POST"])
+    assert (ids, app.queries, states(collection)) == ([], [], ["needs POST"])
     assert "--allow-post" in progress.notes[0]
     assert harvest(collection, web, allow_post=True)[1] == ALL[:77]
 
@@ -92,7 +92,7 @@ def test_robots_rules_hold_for_queries(collection, web, rule):
     app = Selects(ROWS[:77])
     progress, ids = harvest(collection, web, app)
     if rule == "/find":
-        assert (app.queries, endings(collection)) == ([], ["barred"])
+        assert (app.queries, states(collection)) == ([], ["barred"])
         assert "robots.txt" in progress.notes[0]
     else:
         assert (ids, len(app.queries)) == (ALL[:77], 4)
@@ -183,7 +183,7 @@ def test_only_searches_are_ever_submitted(collection, web, method):
 def test_nothing_is_submitted_without_harvest(collection, web):
     web.fallback = app = Selects(ROWS)
     collection.forms(web.url(), delay=0)
-    assert (app.queries, endings(collection)) == ([], [None])
+    assert (app.queries, states(collection)) == ([], [None])
 
 
 def test_a_broken_form_is_skipped_with_its_reason(collection, web):

@@ -1,35 +1,39 @@
-"""Joining the search for databases, and their harvests, to the collection."""
+"""The crawler of `forms`: it finds databases, stores their forms and runs their harvests."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from salticid.core.crawl import FetchedPage
+from msgspec.structs import replace
+
+from salticid.core.crawl import FIRST, FetchedPage
 from salticid.core.errors import UsageError
 from salticid.core.fetch import Outcome
 from salticid.core.progress import StopReason
 from salticid.core.settings import Settings
 from salticid.core.text import counted
-from salticid.crawlers.databases import extraction
-from salticid.crawlers.databases.discovery.judge import form_key
+from salticid.core.url import url_key
 from salticid.crawlers.databases.discovery.reverse_search import ReverseSearch
-from salticid.crawlers.databases.discovery.site import Clue, name_of
-from salticid.crawlers.databases.forms.model import Form
+from salticid.crawlers.databases.discovery.site import Inlink, site_name
+from salticid.crawlers.databases.forms.classifier import read_forms
+from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.harvest.harvester import Harvester
-from salticid.crawlers.databases.harvest.inputs import Inputs
-from salticid.crawlers.databases.results.model import Ending, Guide, ResultPage
+from salticid.crawlers.databases.harvest.inputs import FormInputs
+from salticid.crawlers.databases.results.model import ResultPage, ResultTemplate
+from salticid.crawlers.databases.results.reader import read_results
 from salticid.crawlers.databases.retopic import COMMAND, resume_scorer, save_sites
-from salticid.crawlers.databases.revisit import Revisit
-from salticid.crawlers.databases.scorer import DatabaseScorer
-from salticid.crawlers.databases.store import Forms, Sighting
+from salticid.crawlers.databases.scorer import DatabaseScorer, opens_database
+from salticid.crawlers.databases.store import FormPage, Forms, HarvestStatus, ResponseLog
 from salticid.crawlers.topic.trainer import adopt_topic
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.provider_search import ProviderSearch
 from salticid.engine.refresh import GONE
 from salticid.engine.request import Request
+from salticid.page.page import ParsedPage
 from salticid.store.folder import Store
 from salticid.store.records import Records
 
 NO_SEEDS = "there is nowhere to start; give a URL, or a --topic such as hotels"
+_REFRESHING = "forms.refreshing"
 
 
 class DatabaseSpec(NamedTuple):
@@ -48,19 +52,25 @@ class DatabaseCrawler(Crawler):
 
     name = COMMAND
     policy = Policy(refresh="own", catches_errors=False)
-    meta_type = Clue
+    meta_type = Inlink
     scorer: DatabaseScorer
 
     def __init__(self, spec: DatabaseSpec) -> None:
         self._spec = spec
         self._harvester: Harvester | None = None
-        self._has_asked = False
-        self._walled_sites: set[str] = set()
+        self._has_searched = False
+        self._login_sites: set[str] = set()
+        self._redirected: list[int] = []
 
     def start(self) -> Iterator[Request]:
         return map(Request, self._spec.seeds)
 
-    extract = staticmethod(extraction.extract)
+    @staticmethod
+    def extract(page: ParsedPage, meta: ResultTemplate | None) -> list[Form] | ResultPage:
+        """A page's forms, or its records if it answers a query."""
+        if meta is None:
+            return read_forms(page.document) if page.document else []
+        return read_results(page.document, meta) if page.document else ResultPage()
 
     def on_setup(self, store: Store, settings: Settings) -> None:
         spec = self._spec
@@ -69,21 +79,20 @@ class DatabaseCrawler(Crawler):
         if not (has_seeds or store.topic):  # a topic of examples alone says nothing of forms
             raise UsageError(NO_SEEDS)
         self.scorer = resume_scorer(store)
-        self.scorer.locator.roams |= store.facts.get("forms.roams", False)
+        self.scorer.locator.crosses_sites |= store.facts.get("forms.roams", False)
         self._forms = Forms(store.db)
         self._provider = None
         if spec.provider or not has_seeds:
             self._provider = ProviderSearch(spec.provider, settings.http_settings)
 
     def on_open(self) -> None:
-        self._scout = ReverseSearch(self.context, self.scorer, self._provider)
-        self._revisit = Revisit(self.context, self.scorer)
-        self._revisit.promote(self._spec.seeds)
-        self._revisit.begin(self._spec.harvest)
+        self._reverse_search = ReverseSearch(self.context, self.scorer, self._provider)
+        self._promote_seeds()
+        self._begin_refresh_or_retry()
         if self._spec.harvest:
             self._harvester = Harvester(self.context, self.scorer, self._spec.allow_post)
 
-    def worker_meta(self, request: Request) -> Guide | None:
+    def worker_meta(self, request: Request) -> ResultTemplate | None:
         return self.scorer.queries.get(request.candidate.key)
 
     def on_page(self, request: Request, data: list[Form] | ResultPage) -> list[Request]:
@@ -91,57 +100,61 @@ class DatabaseCrawler(Crawler):
             if self._harvester and self._harvester.awaits(request.candidate):
                 self._harvester.take_page(request.fetched, data)
         elif request.source != "query":
-            self._keep_forms(request.fetched)
-        return self.scorer.take_requests()
+            requests = self.scorer.explore(request.fetched, request.meta or Inlink())
+            self._store_forms(request.fetched)
+            return requests
+        return []
 
     def on_redirect(self, request: Request, target: str) -> None:
         if self._harvester and self._harvester.awaits(request.candidate):
             self._harvester.follow(request.candidate, target)
         else:
-            self._revisit.note_redirect(request.candidate.key)
+            self._redirected.append(request.candidate.key)
 
     def on_block_page(self, request: Request, outcome: Outcome) -> None:
-        """A stranger's login page is not stored, but may be the only sight of the login form."""
+        """Keep a site's login form, although the login page that shows it is not stored."""
         page, response = outcome.content, outcome.response
         if not (page and response and isinstance(outcome.data, list)):
             return
-        site = name_of(page.url)
-        is_new = site in self.scorer.locator.sites and site not in self._walled_sites
+        site = site_name(page.url)
+        is_new = site in self.scorer.locator.sites and site not in self._login_sites
         if is_new and not self.context.has_login(page.url):
-            self._walled_sites.add(site)
-            at = Sighting(site, request.candidate.key, page, response.fetched_at)
+            self._login_sites.add(site)
+            at = FormPage(site, request.candidate.key, page, response.fetched_at)
             for form in outcome.data:
                 if form.type == "login":
                     form.relevance = 0.0 if self.context.store.topic else None
-                    self._forms.put(form_key(form), form, False, at)
+                    self._forms.put(form, False, at)
 
     def on_failure(self, request: Request, reason: str) -> None:
         if reason in GONE:
-            self._forms.leave_page(request.candidate.key)
-        self.context.enqueue(*self.scorer.take_requests())
+            self._forms.unlink_page(request.candidate.key)
+        self.context.enqueue(*self.scorer.explore_after_failure(request.candidate))
 
     async def on_turn(self, is_idle: bool) -> None:
         queued = self.context.queue_size
-        if not self._has_asked:
-            self._has_asked = True
-            await self._scout.start(self._spec.seeds)
+        if not self._has_searched:
+            self._has_searched = True
+            await self._reverse_search.start(self._spec.seeds)
         if self._harvester:
             self._harvester.turn(is_idle)
-        await self._scout.replenish(is_idle and self.context.queue_size == queued)
+        await self._reverse_search.replenish(is_idle and self.context.queue_size == queued)
 
     def on_commit(self) -> None:
         store = self.context.store
         save_sites(store, self.scorer)
         if store.topic is None:
-            store.facts.put("forms.roams", self.scorer.locator.roams)
+            store.facts.put("forms.roams", self.scorer.locator.crosses_sites)
         found = self.context.stats.found
         found["database"] = sum(self._forms.count_databases().values())
         if self._harvester:
             found["record"] = Records(store.db).count()
 
     def on_close(self, reason: StopReason) -> list[str]:
-        self._revisit.end(reason)
-        notes, states = list(self._scout.notes), self._forms.count_databases()
+        self._drop_moved_pages()
+        if reason in ("finished", "low_yield"):
+            self.context.store.facts.put(_REFRESHING, False)
+        notes, states = list(self._reverse_search.notes), self._forms.count_databases()
         if barred := states.get("barred"):
             notes.append(f"robots.txt bars the searches of {counted(barred, 'database')}.")
         if self._harvester and (posted := states.get("needs POST")):
@@ -156,27 +169,78 @@ class DatabaseCrawler(Crawler):
             return context.why_none_was_fetched(self._spec.seeds)
         if self.scorer.locator.sites or context.stats.budget_spent:
             return None
-        cause = " ".join(self._scout.notes) or "no page that was found could be fetched; give a URL"
+        notes = " ".join(self._reverse_search.notes)
+        cause = notes or "no page that was found could be fetched; give a URL"
         return f"there is nowhere to start: {cause}"
 
-    def _keep_forms(self, visit: FetchedPage) -> None:
-        site = self.scorer.locator.sites[name_of(visit.content.url)]
-        at = Sighting(site.name, visit.candidate.key, visit.content, visit.fetched_at)
-        forms: dict[int, Form] = {form_key(form): form for form in reversed(visit.data)}
+    def _store_forms(self, fetched: FetchedPage) -> None:
+        site = self.scorer.locator.sites[site_name(fetched.content.url)]
+        at = FormPage(site.name, fetched.candidate.key, fetched.content, fetched.fetched_at)
+        forms: dict[int, Form] = {form_key(form): form for form in reversed(fetched.data)}
         kept = []
-        for key, form in reversed(forms.items()):
-            is_database = self.scorer.form_judge.is_database(form, site)
-            number, is_shown = self._forms.put(key, form, is_database, at)
+        for form in reversed(forms.values()):
+            is_database = opens_database(form, site)
+            number, is_shown = self._forms.put(form, is_database, at)
             kept.append(number)
             if is_database and is_shown:
-                self._take_database(number, form)
-        self._forms.leave_page(at.key, but=kept)
+                self._on_database(number, form)
+        self._forms.unlink_page(at.key, but=kept)
 
-    def _take_database(self, number: int, form: Form) -> None:
-        url, _ = Inputs(form).request({})
+    def _on_database(self, number: int, form: Form) -> None:
         if form.fault:
-            self._forms.note_harvest(number, Ending("skipped", form.fault))
-        elif self.context.is_barred(url):
-            self._forms.note_harvest(number, Ending("barred"))
+            self._forms.set_harvest_status(number, HarvestStatus("skipped", form.fault))
+        elif self.context.is_barred(FormInputs(form).request({}).url):
+            self._forms.set_harvest_status(number, HarvestStatus("barred"))
         elif self._harvester and (row := self._forms.get(number)):
             self._harvester.offer(row)
+
+    def _begin_refresh_or_retry(self) -> None:
+        """Queue the pages to check again, and reset the harvests that are to be made again."""
+        settings, facts = self.context.settings, self.context.store.facts
+        # A refresh that was stopped goes on where it was.
+        is_refresh = settings.refresh and not facts.get(_REFRESHING)
+        if is_refresh:
+            facts.put(_REFRESHING, True)
+            self._recheck(settings.full)
+        harvests = self._spec.harvest
+        for row in self._forms.databases():
+            has_failed = row.harvest in ("failed", "barred", "no records")
+            is_done = row.harvest in ("complete", "little new")
+            is_retried = settings.retry_failed and (has_failed or (harvests and row.harvest_detail))
+            if is_retried or (is_refresh and (has_failed or (harvests and is_done))):
+                self._forms.set_harvest_status(row.id, None)
+                ResponseLog(self.context.store.db).forget(row.id)
+
+    def _promote_seeds(self) -> None:
+        """A seed that was only a link before is read again, so that its site counts as a seed."""
+        for url in self._spec.seeds:
+            entry = self.context.urls.destination(url_key(url))
+            if entry and entry.state == "fetched":
+                site = self.scorer.locator.sites.get(site_name(entry.candidate.url))
+                if site and not site.is_seed:
+                    self.context.requeue(replace(entry.candidate, source="seed", score=FIRST))
+
+    def _drop_moved_pages(self) -> None:
+        """A page that has moved loses its forms, unless its redirect may yet end at a login."""
+        urls = self.context.urls
+        for entry in list(urls.find(self._redirected)):
+            last = urls.destination(entry.candidate.key)
+            if entry.state == "redirected" and last and last.state != "queued":
+                self._forms.unlink_page(entry.candidate.key)
+
+    def _recheck(self, everything: bool) -> None:
+        for row in self._forms.databases():
+            self._fetch_again(row.page)
+        for site in self.scorer.locator.sites.values():
+            for key, explored in site.pages.items():
+                is_seed = site.is_seed and not explored.inlink.depth
+                if everything or is_seed or (explored.led_to_sites and site.on_topic):
+                    self._fetch_again(key)
+
+    def _fetch_again(self, key: int) -> None:
+        entry = self.context.urls.get(key)
+        if entry and entry.state != "queued":
+            again = replace(entry.candidate, score=FIRST, attempts=0, hops=0)
+            if again.source == "query":  # a search led back to the page of its form
+                again.source = "link"
+            self.context.requeue(again)

@@ -1,17 +1,17 @@
-"""The stored forms, and the sites that they were sought on."""
+"""The tables of `forms`: the forms, the sites that they were sought on, and the harvests' logs."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from salticid.core.page import PageContent
 from salticid.core.text import timestamp
-from salticid.crawlers.databases.forms.model import Form
-from salticid.crawlers.databases.results.model import Answer, Ending, HarvestState
+from salticid.crawlers.databases.discovery.site import SiteState
+from salticid.crawlers.databases.forms.model import Form, form_key
+from salticid.crawlers.databases.results.model import QueryResponse
 from salticid.store import queries
-from salticid.store.records import _json
 
 _OPTIONS_INDEXED = 200
 _NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM forms)"
@@ -28,7 +28,21 @@ json_extract(form, '$.site_search'), id
 """
 
 
+HarvestState = Literal[
+    "running", "complete", "little new", "no records", "failed", "barred", "needs POST", "skipped"
+]
+
+
+class HarvestStatus(NamedTuple):
+    """How far a harvest got, and why."""
+
+    state: HarvestState
+    detail: str | None = None
+
+
 class FormRow(NamedTuple):
+    """A stored form, with its page and its counts."""
+
     form: Form
     id: int
     site: str
@@ -45,7 +59,7 @@ class FormRow(NamedTuple):
     records: int
 
 
-class Sighting(NamedTuple):
+class FormPage(NamedTuple):
     """A page that shows forms."""
 
     site: str
@@ -55,11 +69,14 @@ class Sighting(NamedTuple):
 
 
 class Forms:
+    """The table of forms, and of the pages that show each."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def put(self, key: int, form: Form, is_database: bool, at: Sighting) -> tuple[int, bool]:
-        """Returns its id, and whether this is the page that is shown for it."""
+    def put(self, form: Form, is_database: bool, at: FormPage) -> tuple[int, bool]:
+        """Store a form. Returns its id, and whether exports show this page for it."""
+        key = form_key(form)
         query = "SELECT id, page = ? OR gone_at IS NOT NULL FROM forms WHERE key = ?"
         number, is_shown = self._db.execute(query, (at.key, key)).fetchone() or (0, True)
         if is_shown:
@@ -78,8 +95,8 @@ class Forms:
         self._db.execute("INSERT OR IGNORE INTO form_pages VALUES (?, ?)", (at.key, number))
         return number, bool(is_shown)
 
-    def leave_page(self, page: int, but: Iterable[int] = ()) -> None:
-        """The page no longer shows its other forms. One for which it was shown is gone."""
+    def unlink_page(self, page: int, but: Iterable[int] = ()) -> None:
+        """The page has lost all forms but these. Those that are exported with it count as gone."""
         rows = self._db.execute("SELECT form FROM form_pages WHERE page = ?", (page,))
         for form in {form for (form,) in rows}.difference(but):
             self._db.execute("DELETE FROM form_pages WHERE page = ? AND form = ?", (page, form))
@@ -87,13 +104,13 @@ class Forms:
                 "UPDATE forms SET gone_at = ? WHERE id = ? AND page = ?", (timestamp(), form, page)
             )
 
-    def rejudge(self, form: int, relevance: float | None, is_database: bool) -> None:
+    def set_relevance(self, form: int, relevance: float | None, is_database: bool) -> None:
         query = "UPDATE forms SET relevance = ?, is_database = ? WHERE id = ?"
         self._db.execute(query, (relevance, is_database, form))
 
-    def note_harvest(self, form: int, ending: Ending | None) -> None:
+    def set_harvest_status(self, form: int, status: HarvestStatus | None) -> None:
         query = "UPDATE forms SET harvest = ?, harvest_detail = ? WHERE id = ?"
-        self._db.execute(query, (*(ending or (None, None)), form))
+        self._db.execute(query, (*(status or (None, None)), form))
 
     def relevance_by_key(self) -> dict[int, float | None]:
         return dict(self._db.execute("SELECT key, relevance FROM forms"))
@@ -105,7 +122,7 @@ class Forms:
         return self._rows("? IS NULL OR relevance >= ? ORDER BY id", min_relevance, min_relevance)
 
     def databases(self, limit: int = -1, offset: int = 0) -> list[FormRow]:
-        """Best first: by relevance, then by size."""
+        """The forms that open a database, by relevance and then by size."""
         return list(self._rows(f"is_database ORDER BY {_RANK} LIMIT ? OFFSET ?", limit, offset))
 
     def count(self) -> int:
@@ -115,7 +132,7 @@ class Forms:
         return queries.number(self._db, "SELECT count(*) FROM forms WHERE is_database")
 
     def count_databases(self) -> dict[HarvestState | None, int]:
-        """Those that are still there, by the state of their harvest."""
+        """Count the databases that are not gone, by the state of their harvest."""
         query = "SELECT harvest, count(*) FROM forms WHERE is_database AND gone_at IS NULL"
         return dict(self._db.execute(f"{query} GROUP BY harvest ORDER BY 2 DESC"))
 
@@ -125,26 +142,26 @@ class Forms:
 
 
 class Sites:
-    """The state of each site, as JSON that only the strategy reads."""
+    """The table of sites. Each row is a `SiteState` as JSON."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def put(self, states: Iterable[tuple[str, str]]) -> None:
-        self._db.executemany(
-            "INSERT INTO sites VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state",
-            states,
-        )
+    def put(self, sites: Iterable[SiteState]) -> None:
+        query = "INSERT INTO sites VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state"
+        rows = ((site.name, msgspec.json.encode(site).decode()) for site in sites)
+        self._db.executemany(query, rows)
 
-    def states(self) -> Iterator[str]:
-        return (state for (state,) in self._db.execute("SELECT state FROM sites ORDER BY rowid"))
+    def all(self) -> list[SiteState]:
+        rows = self._db.execute("SELECT state FROM sites ORDER BY rowid")
+        return [msgspec.json.decode(state, type=SiteState) for (state,) in rows]
 
     def count(self) -> tuple[int, int]:
-        """How many were met, and how many of those were entered."""
-        met, entered = self._db.execute(
+        """How many sites are known, and how many of those were entered."""
+        known, entered = self._db.execute(
             "SELECT count(*), count(json_extract(state, '$.chance')) FROM sites"
         ).fetchone()
-        return met, entered
+        return known, entered
 
     def pages_linking_to(self, site: str, command: str, limit: int) -> list[str]:
         """The URLs of stored pages that link to the site, and that the command has not met."""
@@ -158,6 +175,25 @@ class Sites:
         return [url for (url,) in rows]
 
 
+class ResponseLog:
+    """The responses of each unfinished harvest. It resumes by replaying them."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, form: int, response: QueryResponse) -> None:
+        text = msgspec.json.encode(response).decode()
+        self._db.execute("INSERT INTO answers (form, answer) VALUES (?, ?)", (form, text))
+
+    def of_form(self, form: int) -> list[tuple[int, QueryResponse]]:
+        query = "SELECT id, answer FROM answers WHERE form = ? ORDER BY id"
+        rows = self._db.execute(query, (form,))
+        return [(number, msgspec.json.decode(text, type=QueryResponse)) for number, text in rows]
+
+    def forget(self, form: int, since: int = 0) -> None:
+        self._db.execute("DELETE FROM answers WHERE form = ? AND id >= ?", (form, since))
+
+
 def _words(form: Form) -> str:
     """What a search for the form may match."""
     lines = [form.heading]
@@ -165,20 +201,3 @@ def _words(form: Form) -> str:
         options = ", ".join(option.text for option in field.options[:_OPTIONS_INDEXED])
         lines.append(": ".join(filter(None, (field.label or field.placeholder, options))))
     return "\n".join(filter(None, [*lines, *form.buttons]))
-
-
-class Answers:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def add(self, form: int, answer: Answer) -> None:
-        self._db.execute("INSERT INTO answers (form, answer) VALUES (?, ?)", (form, _json(answer)))
-
-    def of_form(self, form: int) -> list[tuple[int, Answer]]:
-        rows = self._db.execute(
-            "SELECT id, answer FROM answers WHERE form = ? ORDER BY id", (form,)
-        )
-        return [(number, msgspec.json.decode(text, type=Answer)) for number, text in rows]
-
-    def forget(self, form: int, since: int = 0) -> None:
-        self._db.execute("DELETE FROM answers WHERE form = ? AND id >= ?", (form, since))

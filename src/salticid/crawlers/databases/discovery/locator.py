@@ -1,80 +1,102 @@
-"""Site locating: which sites there are, which to enter next, and which are on the topic."""
+"""The first stage of discovery: which sites there are, and which to enter next."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
 
 from salticid.core.crawl import FetchedPage
 from salticid.core.page import Link
 from salticid.core.url import origin_of
 from salticid.crawlers.databases.discovery.classifier import SiteClassifier
-from salticid.crawlers.databases.discovery.learner import chance_of
-from salticid.crawlers.databases.discovery.site import Clue, Site, name_of
-from salticid.crawlers.databases.discovery.site_ranker import SiteRanker
-from salticid.crawlers.databases.discovery.wording import Wording
+from salticid.crawlers.databases.discovery.learning import (
+    LogisticModel,
+    TextFeatures,
+    probability_of,
+)
+from salticid.crawlers.databases.discovery.site import Inlink, SiteState, site_name
 from salticid.engine.actions import is_action
+from salticid.ml.url_features import url_features
+from salticid.ml.vectors import Floats
 
+# Each feature's weight at the start.
+_PRIOR = {
+    "good referrers": 1.0,
+    "databases that its referrers cite": 0.2,
+    "bias": -2.0,
+    "link on topic": 5.0,
+    "name on topic": 3.0,
+    "says something": -0.7,
+    "in main text": 0.3,
+}
+_VARIANCE = 1.5
+_EXAMPLES = 2_000
+_CACHED = 20_000
 _WORTH_OF_ENTERING = 0.1
 """Even a site on the topic takes some ten requests to give its database."""
-_LOW_QUEUE = 0.1
-_LEAST_STANDING = 0.2
+_LOW_PRIORITY = 0.1
+_LEAST_WEIGHT = 0.2
 _DESPITE_OTHER_TOPICS = 0.3
 _REFERRERS = 20
 _SITES_PER_PAGE = 500
-_CENTRE_SITES = 3
+_HUB_SITES = 3
 _DIRECTORY_SITES = 5
 _FILE = re.compile(r"\.(?![sx]?html?$|php|aspx?$|jsp$|cgi$|cfm$|do$)[a-z]\w{1,3}$", re.IGNORECASE)
 
 
-class Locator:
-    def __init__(self, wording: Wording, sites: Iterable[Site], has_topic: bool) -> None:
+class SiteLocator:
+    """Keeps the known sites, and decides which to enter next."""
+
+    def __init__(self, text: TextFeatures, sites: Iterable[SiteState], has_topic: bool) -> None:
         self.sites = {site.name: site for site in sites}
         self.changed: set[str] = set()
         """The sites to be saved."""
-        self.ranker = SiteRanker(wording, self.sites)
-        self.classifier = SiteClassifier(wording)
-        self.roams = has_topic
-        """Whether to leave the given sites. Without a topic, only a directory of sites does."""
+        self.ranker = SiteRanker(text, self.sites)
+        self.classifier = SiteClassifier(text)
+        self.crosses_sites = has_topic
+        """Whether to leave the seeds' sites. Without a topic, only a directory leads away."""
         self._has_topic = has_topic
         for site in self.sites.values():
-            if site.chance is not None:
+            if site.probability is not None:
                 self.learn(site)
         self.changed.clear()
 
-    def enter(self, visit: FetchedPage, clue: Clue, relevance: float | None) -> Site:
-        """The site of a page, judged by this page if it is the first."""
-        url, source = visit.content.url, visit.candidate.source
-        site = self.sites.setdefault(name_of(url), Site(name_of(url), url, clue))
+    def enter(self, fetched: FetchedPage, inlink: Inlink, relevance: float | None) -> SiteState:
+        """The site of a page. A site's first page decides whether it is on the topic."""
+        url, source = fetched.content.url, fetched.candidate.source
+        site = self.sites.setdefault(site_name(url), SiteState(site_name(url), url, inlink))
         if source == "seed":
-            site.given, site.barren = True, 0
-        if site.chance is None:
+            site.is_seed, site.misses = True, 0
+        if site.probability is None:
             site.entry = url
-            # A redirect may have led away from the given sites.
-            site.chance = float(source == "provider" or self._may_enter(site.name))
+            # A redirect may have led away from the seeds' sites.
+            site.probability = float(source == "provider" or self._may_enter(site.name))
             if relevance is not None:
-                self.classifier.judge(site, visit.content, relevance)
+                self.classifier.classify(site, fetched.content, relevance)
         return site
 
-    def learn(self, site: Site) -> None:
+    def learn(self, site: SiteState) -> None:
         self.changed.add(site.name)
         if self._has_topic:
-            self.classifier.note(site)
-            self.ranker.note(site)
+            self.classifier.learn(site)
+            self.ranker.learn(site)
 
-    def credit_referrers(self, site: Site) -> None:
-        """A site that links to one database is likely to list others."""
+    def credit_referrers(self, site: SiteState) -> None:
+        """Credit the sites that link to one with a database: they are likely to list others."""
         for name in site.referrers:
             self.sites[name].cites += 1
         self.changed.update(site.referrers)
 
-    def meet(self, source: Site, links: Sequence[Link]) -> tuple[list[Site], bool]:
-        """The sites that these links make known, and whether the page is a list of sites."""
+    def add_links(self, source: SiteState, links: Sequence[Link]) -> tuple[list[SiteState], bool]:
+        """Record links to other sites. Returns the new sites, and whether the page is a hub."""
         new, listed = [], 0
         for link in links[:_SITES_PER_PAGE]:
-            if not self._may_enter(name := name_of(link.url)):
+            if not self._may_enter(name := site_name(link.url)):
                 continue
-            clue = Clue(link.text, link.context, in_main=link.in_main)
+            inlink = Inlink(link.text, link.context, in_main=link.in_main)
             if name not in self.sites:
-                self.sites[name] = Site(name, _entry(link.url), clue)
+                self.sites[name] = SiteState(name, _entry(link.url), inlink)
                 new.append(self.sites[name])
             site = self.sites[name]
             if source.name in site.referrers or len(site.referrers) >= _REFERRERS:
@@ -83,39 +105,101 @@ class Locator:
             site.referrers.append(source.name)
             source.cites += bool(site.databases)
             self.changed.add(name)
-            if site.chance is None and _says(clue) > _says(site.clue):
-                site.clue = clue
+            if site.probability is None and _text_length(inlink) > _text_length(site.inlink):
+                site.inlink = inlink
                 self.ranker.forget(site)
-        return new, listed >= _CENTRE_SITES
+        return new, listed >= _HUB_SITES
 
-    def promise(self, site: Site) -> float:
+    def site_weight(self, site: SiteState) -> float:
         """How much a site that was entered is worth exploring, from 0 to 1."""
-        if site.given or site.databases or not self._has_topic:
+        if site.is_seed or site.databases or not self._has_topic:
             return 1.0
-        standing = max(chance_of(self.classifier.standing(site)), _LEAST_STANDING)
-        return (
-            (site.chance or 0.0) * standing * (_DESPITE_OTHER_TOPICS if site.other_databases else 1)
-        )
+        weight = max(probability_of(self.classifier.topic_odds(site)), _LEAST_WEIGHT)
+        weight *= site.probability or 0.0
+        return weight * _DESPITE_OTHER_TOPICS if site.other_databases else weight
 
-    def is_urgent(self, site: Site) -> bool:
-        """Whether it waits in the high queue: a good site, or a search, led to it."""
+    def has_priority(self, site: SiteState) -> bool:
+        """Whether a waiting site has high priority: a good site, or a search, led to it."""
         return not site.referrers or self.ranker.good_referrers(site) > 0
 
-    def scores(self, sites: Sequence[Site]) -> list[float]:
+    def scores(self, sites: Sequence[SiteState]) -> list[float]:
         return [
-            _WORTH_OF_ENTERING * chance * (1 if self.is_urgent(site) else _LOW_QUEUE)
-            for site, chance in zip(sites, self.ranker.chances(sites), strict=True)
+            _WORTH_OF_ENTERING * probability * (1 if self.has_priority(site) else _LOW_PRIORITY)
+            for site, probability in zip(sites, self.ranker.probabilities(sites), strict=True)
         ]
 
     def _may_enter(self, name: str) -> bool:
-        """Whether the crawl roams, or this is a seed's site or lies under one."""
-        while name and not ((site := self.sites.get(name)) and site.given):
+        """Whether the crawl may cross sites, or this is a seed's site or a subdomain of one."""
+        while name and not ((site := self.sites.get(name)) and site.is_seed):
             name = name.partition(".")[2]
-        return self.roams or bool(name)
+        return self.crosses_sites or bool(name)
+
+
+class SiteRanker:
+    """Ranks the sites that wait, by the links to them and by who made those links."""
+
+    def __init__(self, text: TextFeatures, sites: Mapping[str, SiteState]) -> None:
+        self._text = text
+        self._sites = sites
+        self._model = LogisticModel(list(_PRIOR.values()), _VARIANCE)
+        self._cached_features: dict[str, Floats] = {}
+        self._examples: dict[str, SiteState] = {}
+
+    def probabilities(self, sites: Sequence[SiteState]) -> list[float]:
+        """The probability that each site is on the topic."""
+        return self._model.probabilities(self._rows(sites)).tolist() if sites else []
+
+    def good_referrers(self, site: SiteState) -> int:
+        """How many of the sites that link here are on the topic, or link to a database on it."""
+        referrers = (self._sites[name] for name in site.referrers)
+        return sum(bool(each.on_topic or each.cites) for each in referrers)
+
+    def forget(self, site: SiteState) -> None:
+        """Drop a site's cached features, since its inlink has changed."""
+        self._cached_features.pop(site.name, None)
+
+    def learn(self, site: SiteState) -> None:
+        if site.referrers and not site.is_seed:
+            self._examples[site.name] = site
+        if len(self._examples) > _EXAMPLES:
+            del self._examples[next(iter(self._examples))]
+
+    def fit(self) -> None:
+        if sites := list(self._examples.values()):
+            weights = [0.5 if site.on_topic and not site.databases else 1.0 for site in sites]
+            self._model.fit(self._rows(sites), [site.on_topic for site in sites], weights)
+
+    def _rows(self, sites: Sequence[SiteState]) -> Floats:
+        rows = np.array([self._features(site) for site in sites])
+        rows[:, 0] = [math.log1p(self.good_referrers(site)) for site in sites]
+        rows[:, 1] = [math.log1p(self._cited_beside(site)) for site in sites]
+        return rows
+
+    def _cited_beside(self, site: SiteState) -> int:
+        cites = (self._sites[name].cites for name in site.referrers)
+        return max(max(cites, default=0) - bool(site.databases), 0)
+
+    def _features(self, site: SiteState) -> Floats:
+        if site.name in self._cached_features:
+            return self._cached_features[site.name]
+        if len(self._cached_features) >= _CACHED:
+            self._cached_features.clear()
+        text, inlink = self._text, site.inlink
+        name = text.host_words(site.name)
+        # An anchor that only repeats the name adds nothing to it.
+        anchor = "" if inlink.anchor.lower().strip("/") in site.entry else inlink.anchor
+        said = f"{anchor} {inlink.context} {url_features(site.entry).words}".strip()
+        vectors = text.encode([f"{said} {' '.join(name)}", said, *name])
+        near = text.similarity(vectors)
+        features = [0, 0, 1, near[1], near[2:].max(initial=0), bool(said), inlink.in_main]
+        row = text.row(features, vectors[0], f"{said} {' '.join(name)}")
+        self._cached_features[site.name] = row
+        return row
 
 
 def is_directory(outer: list[Link], links: int) -> bool:
-    listed = {name_of(link.url) for link in outer if link.in_main}
+    """Whether a page is mostly a list of other sites. `links` counts all of its links."""
+    listed = {site_name(link.url) for link in outer if link.in_main}
     return len(listed) >= _DIRECTORY_SITES and 2 * len(outer) > links
 
 
@@ -125,5 +209,5 @@ def _entry(url: str) -> str:
     return f"{origin_of(url)}/" if is_file or is_action(url) else url
 
 
-def _says(clue: Clue) -> int:
-    return len(clue.anchor) + len(clue.context)
+def _text_length(inlink: Inlink) -> int:
+    return len(inlink.anchor) + len(inlink.context)

@@ -1,4 +1,4 @@
-"""Reverse searching: finding the centre pages that list sites like the good ones."""
+"""Reverse searching: finding the hub pages that list sites like the good ones."""
 
 from salticid.crawlers.databases.scorer import DatabaseScorer
 from salticid.crawlers.databases.store import Sites
@@ -9,19 +9,19 @@ from salticid.engine.request import Request
 _FEW_SITES = 5
 _PAGES_PER_SITE = 8
 _FIRST_SCORE = 0.5
-_CENTRE_SCORE = 0.25
+_HUB_SCORE = 0.25
 
 
 class ReverseSearch:
-    """Asks the provider, if the run has one, and the links of pages that other commands stored."""
+    """Finds hubs through the provider, if any, and in the pages that other commands stored."""
 
     def __init__(
-        self, context: RunContext, scorer: DatabaseScorer, seeder: ProviderSearch | None
+        self, context: RunContext, scorer: DatabaseScorer, provider: ProviderSearch | None
     ) -> None:
         self._context = context
         self._scorer = scorer
-        self._seeder = seeder
-        self._is_shared = context.store.db.execute(
+        self._provider = provider
+        self._has_other_crawls = context.store.db.execute(
             "SELECT 1 FROM runs WHERE command != ?", (context.urls.command,)
         ).fetchone()
         self._looked_at = -1
@@ -29,58 +29,47 @@ class ReverseSearch:
 
     async def start(self, urls: list[str]) -> None:
         """Ask once for each topic and provider, and again at a refresh."""
-        store, seeder = self._context.store, self._seeder
-        if seeder is None:
+        store, provider = self._context.store, self._provider
+        if provider is None:
             return
-        question = [seeder.name, store.topic, urls]
+        question = [provider.name, store.topic, urls]
         if store.facts.get("forms.asked") != question or self._context.settings.refresh:
-            found = await seeder.seeds(store.topic, urls)
+            found = await provider.seeds(store.topic, urls)
             self._queue(found, _FIRST_SCORE)
             if found.results:
                 store.facts.put("forms.asked", question)
 
     async def replenish(self, is_idle: bool) -> None:
+        """When few sites wait, search for the pages that link to a good one."""
         context, scorer = self._context, self._scorer
-        if (
-            not scorer.locator.roams
-            or context.stats.budget_spent
-            or not (self._seeder or self._is_shared)
-        ):
+        has_source = self._provider or self._has_other_crawls
+        if not (has_source and scorer.locator.crosses_sites) or context.stats.budget_spent:
             return
         is_low = scorer.sites_waiting < _FEW_SITES and context.stats.pages > self._looked_at
         if not (is_low or is_idle):
             return
         self._looked_at, queued = context.stats.pages, context.queue_size
         for site in scorer.locator.sites.values():
-            if (site.databases or site.given) and not site.reverse_searched:
+            if (site.databases or site.is_seed) and not site.reverse_searched:
                 await self._search_for(site.name)
-                site.reverse_searched = not (self._seeder and self._seeder.has_failed)
+                site.reverse_searched = not (self._provider and self._provider.has_failed)
                 scorer.locator.changed.add(site.name)
                 if context.queue_size > queued:
                     return
 
     async def _search_for(self, site: str) -> None:
         context = self._context
-        if self._is_shared:
+        if self._has_other_crawls:
             urls = Sites(context.store.db).pages_linking_to(
                 site, context.urls.command, _PAGES_PER_SITE
             )
-            context.enqueue(
-                *(Request(url, priority=_CENTRE_SCORE, source="provider") for url in urls)
-            )
-        if self._seeder:
-            self._queue(await self._seeder.about(site, _PAGES_PER_SITE), _CENTRE_SCORE)
+            context.enqueue(*(Request(url, priority=_HUB_SCORE, source="provider") for url in urls))
+        if self._provider:
+            self._queue(await self._provider.about(site, _PAGES_PER_SITE), _HUB_SCORE)
 
     def _queue(self, found: ProviderResults, score: float) -> None:
         self.notes += found.notes
-        self._context.enqueue(
-            *(
-                Request(
-                    result.url,
-                    priority=score / (1 + rank / 20),
-                    anchor=result.title,
-                    source="provider",
-                )
-                for rank, result in enumerate(found.results)
-            )
-        )
+        for rank, result in enumerate(found.results):
+            priority = score / (1 + rank / 20)
+            request = Request(result.url, priority=priority, anchor=result.title, source="provider")
+            self._context.enqueue(request)

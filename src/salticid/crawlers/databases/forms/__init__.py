@@ -1,5 +1,1 @@
-"""Reading the forms of any page: their fields, and what each form is for."""
-
-from salticid.crawlers.databases.forms.reader import read_forms
-
-__all__ = ["read_forms"]
+"""Reading and classifying the forms of any page. `classifier.read_forms` does it all."""

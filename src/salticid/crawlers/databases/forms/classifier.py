@@ -1,5 +1,10 @@
-"""The linear model of form types that `training/train_form_types.py` trains."""
+"""What each form of a page is for: its type, and whether it can be queried.
 
+`training/train_form_types.py` trains the model of types.
+"""
+
+import re
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import get_args
@@ -7,14 +12,29 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.crawlers.databases.forms.model import FormType
+from salticid.core.url import host_name
+from salticid.crawlers.databases.forms.cues import cues_in, plain_words
+from salticid.crawlers.databases.forms.model import Field, Form, FormType
+from salticid.crawlers.databases.forms.parser import ParsedForm, parse_forms
+from salticid.crawlers.databases.forms.safety import may_act
+from salticid.page.document import Document
 
+_THE_SITE = re.compile(r" (?:site|website|sitesearch|blog|wiki|web|google|сайту?) |站内|サイト内")
+_PLAIN = (
+    "a all and any are by enter for go here keyword keywords looking now of ok on or our phrase"
+    " please press quick submit term terms text the this to type what word words you your"
+)
+_PLAIN_WORDS = frozenset(_PLAIN.split())
+_MOST_CHARACTERS = 600
+_GRAM = 4
+_WORD_WEIGHT, _GRAM_WEIGHT, _CUE_WEIGHT, _STRUCTURE_WEIGHT = 1.0, 1.0, 0.5, 0.5
 TYPES: tuple[FormType, ...] = get_args(FormType)
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
+_SURE = 0.7
 
 
-class Classifier:
-    """A row of weights for each feature, and a column for each type."""
+class FormClassifier:
+    """A linear model of form types, with a row of weights for each feature."""
 
     def __init__(
         self, names: list[str], weights: NDArray[np.float32], bias: NDArray[np.float32]
@@ -23,7 +43,7 @@ class Classifier:
         self.weights = weights
         self.bias = bias
 
-    def chances(self, features: dict[str, float]) -> dict[FormType, float]:
+    def probabilities(self, features: dict[str, float]) -> dict[FormType, float]:
         known = [name for name in features if name in self.rows]
         values = np.array([features[name] for name in known], np.float32)
         logits = values @ self.weights[[self.rows[name] for name in known]] + self.bias
@@ -32,7 +52,118 @@ class Classifier:
 
 
 @cache
-def trained_classifier() -> Classifier:
+def trained_classifier() -> FormClassifier:
     with np.load(WEIGHTS_FILE) as stored:
         names = stored["names"].tobytes().decode().split("\n")
-        return Classifier(names, stored["weights"] * stored["scale"], stored["bias"])
+        return FormClassifier(names, stored["weights"] * stored["scale"], stored["bias"])
+
+
+def read_forms(document: Document) -> list[Form]:
+    """The page's forms, parsed and classified, in document order."""
+    return [classify(parsed, trained_classifier()) for parsed in parse_forms(document)]
+
+
+def classify(parsed: ParsedForm, classifier: FormClassifier) -> Form:
+    """Set the form's type, and whether it is searchable or a site's plain search box."""
+    form = parsed.form
+    probabilities = classifier.probabilities(features_of(parsed))
+    form.type = max(probabilities, key=probabilities.__getitem__)
+    form.probability = probabilities[form.type]
+    form.searchable = form.type == "search" and _can_be_queried(parsed)
+    form.site_search = form.type == "search" and _is_site_search(parsed)
+    return form
+
+
+def _can_be_queried(parsed: ParsedForm) -> bool:
+    form = parsed.form
+    prompts = [plain_words(f"{field.name} {field.label}") for field in form.inputs]
+    only_rearranges = all(cues_in(prompt) == ["display"] for prompt in prompts)
+    if only_rearranges or may_act(form, parsed.target):
+        return False
+    said = plain_words(" ".join([*form.buttons, form.heading, parsed.target, parsed.styling]))
+    return form.probability >= _SURE or bool({"search", "filter"} & set(cues_in(said)))
+
+
+def features_of(parsed: ParsedForm) -> dict[str, float]:
+    """What the classifier sees of a form: its structure, and the words in each of its parts."""
+    features = dict.fromkeys(_structure(parsed.form), _STRUCTURE_WEIGHT)
+    for part, text in _parts(parsed).items():
+        words = plain_words(text[:_MOST_CHARACTERS])
+        grams = {words[at : at + _GRAM] for at in range(len(words) - _GRAM + 1)}
+        features |= _scaled(f"{part} word", set(words.split()), _WORD_WEIGHT)
+        features |= _scaled(f"{part} gram", grams, _GRAM_WEIGHT)
+        for cue in cues_in(words):
+            features[f"{part} cue {cue}"] = features[f"cue {cue}"] = _CUE_WEIGHT
+    return features
+
+
+def _scaled(group: str, names: set[str], length: float) -> dict[str, float]:
+    """A group of features as a vector of one length, so that a wordy part does not drown others."""
+    return {f"{group} {name}": length / len(names) ** 0.5 for name in names}
+
+
+def _parts(parsed: ParsedForm) -> dict[str, str]:
+    form, inputs = parsed.form, parsed.form.inputs
+    prompts = [field.value or "" for field in inputs if field.kind in ("text", "email")]
+    prompts += [f"{field.label} {field.placeholder}" for field in inputs]
+    unseen = [field for field in form.fields if field.kind in ("hidden", "submit", "image")]
+    return {
+        "button": " ".join(form.buttons),
+        "name": " ".join(field.name for field in inputs),
+        "label": " ".join(prompts),
+        "hidden": " ".join(f"{field.name} {(field.value or '')[:20]}" for field in unseen),
+        "action": parsed.target.split("/", 3)[-1] if "//" in parsed.target[:8] else parsed.target,
+        "style": parsed.styling,
+        "control": parsed.control_styling,
+        "link": parsed.link_text,
+        "text": form.text,
+        "around": f"{form.heading} {form.context[-80:]}",
+        "option": " ".join(option.text for field in inputs for option in field.options[:2]),
+    }
+
+
+def _structure(form: Form) -> list[str]:
+    counts = Counter[str](field.kind for field in form.fields)
+    counts["box"] = sum(counts[kind] for kind in ("text", "email", "tel", "number", "date"))
+    counts["input"] = len(form.inputs)
+    kinds = ("box", "input", "password", "textarea", "select", "radio", "checkbox", "email", "file")
+    return [
+        form.method,
+        f"shape {min(counts['box'], 3)} {min(counts['password'], 2)} {min(counts['textarea'], 1)}",
+        *(f"{kind} = {min(counts[kind], 3)}" for kind in kinds),
+        *(f"{kind} > {n}" for kind in counts for n in (0, 1, 3, 6) if counts[kind] > n),
+    ]
+
+
+def _is_site_search(parsed: ParsedForm) -> bool:
+    """Whether a search is one text box, in the page's frame or with no subject of its own."""
+    form = parsed.form
+    fields = [field for field in form.inputs if not _chooses_scope(field, parsed.in_frame)]
+    if [field.kind for field in fields] != ["text"]:
+        return False
+    box = fields[0]
+    prompt = " ".join([box.label, box.placeholder, *form.buttons])
+    if parsed.in_frame or len(fields) < len(form.inputs) or _names_the_site(form, prompt):
+        return True
+    return not (parsed.is_featured or _names_a_subject(form, f"{prompt} {form.heading}"))
+
+
+def _chooses_scope(field: Field, in_frame: bool) -> bool:
+    """Whether it is a choice such as that between this site and the web."""
+    if in_frame and field.options and "search" in cues_in(plain_words(field.label)):
+        return True
+    texts = " ".join(option.text for option in field.options)
+    return 0 < len(field.options) <= 3 and bool(_THE_SITE.search(plain_words(texts)))
+
+
+def _names_the_site(form: Form, prompt: str) -> bool:
+    is_outsourced = any("sitesearch" in field.name for field in form.fields)
+    return is_outsourced or bool(_THE_SITE.search(plain_words(prompt)))
+
+
+def _names_a_subject(form: Form, prompt: str) -> bool:
+    host = host_name(form.action) if form.action.startswith("http") else ""
+    return any(
+        word not in _PLAIN_WORDS and word not in host and "search" not in cues_in(f" {word} ")
+        for word in plain_words(prompt).split()
+    )

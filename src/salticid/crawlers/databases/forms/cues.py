@@ -54,7 +54,7 @@ def plain_words(text: str) -> str:
 
 
 def cues_in(words: str) -> list[str]:
-    """The groups that plain words touch."""
+    """The names of the cues that occur in a text from `plain_words`."""
     if words.isspace():
         return []
     return [name for name, pattern in _PATTERNS.items() if pattern.search(words)]

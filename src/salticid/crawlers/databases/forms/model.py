@@ -1,8 +1,10 @@
-"""What is read from the forms of a page."""
+"""`Form`, `Field` and `Option`, and the request that submitting a form makes."""
 
 from typing import Literal
+from urllib.parse import urlencode
 
 from msgspec import Struct
+from xxhash import xxh3_64_intdigest
 
 FormType = Literal[
     "search",
@@ -48,7 +50,7 @@ class Field(Struct):
     """A control. Radio buttons or checkboxes that share a name are one field."""
 
     name: str
-    """Empty if it has none, and then a browser does not send it."""
+    """Empty for a control with no name, which a browser does not send."""
     label: str
     kind: FieldKind
     value: str | None = ""
@@ -95,3 +97,28 @@ class Form(Struct):
     def inputs(self) -> list[Field]:
         """The fields that a visitor fills in."""
         return [field for field in self.fields if field.kind not in ("hidden", *BUTTON_KINDS)]
+
+
+def form_key(form: Form) -> int:
+    """The signature as a number that SQLite can store."""
+    return xxh3_64_intdigest(form.signature.encode()) >> 1
+
+
+def submission(form: Form, query: dict[str, str], pressed: Field | None) -> tuple[str, str | None]:
+    """What a browser sends when the query is filled in and the button is pressed."""
+    pairs: list[tuple[str, str]] = []
+    for field in form.fields:
+        if not field.name or (field.kind in BUTTON_KINDS and field is not pressed):
+            continue
+        if field.kind == "image":
+            pairs += [(f"{field.name}.x", "1"), (f"{field.name}.y", "1")]
+        elif field.name in query and field.kind != "hidden":
+            pairs.append((field.name, query[field.name]))
+        elif field.multiple:
+            pairs += [(field.name, each.value) for each in field.options if each.selected]
+        elif field.value is not None:
+            pairs.append((field.name, field.value))
+    data = urlencode(pairs, errors="replace")
+    if form.method == "POST":
+        return form.action, data
+    return f"{form.action.partition('?')[0]}?{data}", None

@@ -27,7 +27,7 @@ _NAMES_AN_ACTION = re.compile(r"action|act|do|op|cmd|task|mode", re.IGNORECASE)
 
 
 def may_act(form: Form, target: str) -> bool:
-    """`target` is the action as it is written."""
+    """Whether submitting the form may change something. `target` is the action as written."""
     if _asks_for_secrets(form) or any(map(_button_acts, form.buttons)):
         return True
     address = _address_words(form, target)
@@ -39,7 +39,7 @@ def may_act(form: Form, target: str) -> bool:
 
 
 def _asks_for_secrets(form: Form) -> bool:
-    """Or for the visitor's e-mail address, which a search has no use for."""
+    """Whether it asks for a password, a file, a payment or an e-mail address."""
     for field in form.inputs:
         if field.kind in ("password", "file", "email"):
             return True

@@ -1,11 +1,10 @@
-"""What can be filled in on a search form, and the request that submitting it makes."""
+"""What can be filled in on a search form."""
 
 import re
 from typing import NamedTuple
-from urllib.parse import urlencode
 
-from salticid.crawlers.databases.forms.model import BUTTON_KINDS, Field, Form, Option
-from salticid.crawlers.databases.results.model import Query
+from salticid.crawlers.databases.forms.model import BUTTON_KINDS, Field, Form, Option, submission
+from salticid.crawlers.databases.results.model import Query, QueryRequest
 
 _MOST_BOXES = 3
 _ANY = re.compile(r"\W*(?:$|(?:any|all|alle|tous|todos|either|both|select|choose|please)\b)", re.I)
@@ -25,36 +24,38 @@ class Choice(NamedTuple):
     values: list[str]
 
 
-class Inputs:
+class FormInputs:
+    """Sorts a form's inputs into text boxes, filters and required choices."""
+
     def __init__(self, form: Form) -> None:
         self._form = form
-        self._widest: Query = {}
+        self._defaults: Query = {}
         self.filters: list[Choice] = []
-        """They narrow a search, and can be left open."""
-        self.musts: list[Choice] = []
-        """They cannot be left open, so each of their values has to be tried."""
+        """The choices that narrow a search, and can be left open."""
+        self.required: list[Choice] = []
+        """The choices that cannot be left open, so that each value has to be tried."""
         for field in form.inputs:
             if field.name and len(field.options) > 1:
-                self._sort_out(field)
+                self._classify(field)
         boxes = [field for field in form.inputs if field.kind == "text" and field.name]
         boxes.sort(key=_box_rank)
         self.boxes = [field.name for field in boxes[:_MOST_BOXES]]
         """The text boxes, with the likeliest to take any word first."""
         # A box may hold a prompt, or the words of the search that the page shows.
-        self._widest |= {field.name: "" for field in boxes}
+        self._defaults |= {field.name: "" for field in boxes}
 
-    def request(self, query: Query) -> tuple[str, str | None]:
-        """The URL, and the body if the form is a POST."""
+    def request(self, query: Query) -> QueryRequest:
+        """The request for the query's first page."""
         buttons = [field for field in self._form.fields if field.kind in BUTTON_KINDS]
         pressed = next((each for each in buttons if not _CLEARS.search(each.label)), None)
-        return submission(self._form, self._widest | query, pressed)
+        return QueryRequest(query, 1, *submission(self._form, self._defaults | query, pressed))
 
-    def _sort_out(self, field: Field) -> None:
+    def _classify(self, field: Field) -> None:
         about = f"{field.name} {field.label}"
         values = list(dict.fromkeys(option.value for option in field.options))
         sizes = [value for value in values if value.isdecimal() and len(value) <= 4]
         if _PAGE_SIZE.search(about) and len(sizes) >= len(values) - 1 and _are_round(sizes):
-            self._widest[field.name] = max(sizes, key=int)
+            self._defaults[field.name] = max(sizes, key=int)
         elif not _ORDER.search(about):
             self._add_choice(field, values)
 
@@ -64,32 +65,12 @@ class Inputs:
         if field.required or (open_value is None and field.value is not None):
             # What the form offers first is the likeliest to work.
             choice.values.sort(key=lambda value: value != field.value)
-            self._widest[field.name] = choice.values[0] if choice.values else ""
-            self.musts.append(choice)
+            self._defaults[field.name] = choice.values[0] if choice.values else ""
+            self.required.append(choice)
             return
         if open_value is not None:
-            self._widest[field.name] = open_value
+            self._defaults[field.name] = open_value
         self.filters.append(choice)
-
-
-def submission(form: Form, query: Query, pressed: Field | None) -> tuple[str, str | None]:
-    """What a browser sends when the query is filled in and the button is pressed."""
-    pairs: list[tuple[str, str]] = []
-    for field in form.fields:
-        if not field.name or (field.kind in BUTTON_KINDS and field is not pressed):
-            continue
-        if field.kind == "image":
-            pairs += [(f"{field.name}.x", "1"), (f"{field.name}.y", "1")]
-        elif field.name in query and field.kind != "hidden":
-            pairs.append((field.name, query[field.name]))
-        elif field.multiple:
-            pairs += [(field.name, each.value) for each in field.options if each.selected]
-        elif field.value is not None:
-            pairs.append((field.name, field.value))
-    data = urlencode(pairs, errors="replace")
-    if form.method == "POST":
-        return form.action, data
-    return f"{form.action.partition('?')[0]}?{data}", None
 
 
 def _is_open(option: Option) -> bool:

@@ -1,4 +1,4 @@
-"""Choosing the next word for a text box from the records seen so far.
+"""Querying a text box word by word, with words from the records seen so far.
 
 A word's unseen records are taken to be in proportion to its rarely seen ones, at a rate that is
 learned for each field. A field that gives each record one value, such as a town, keeps its rate
@@ -6,33 +6,163 @@ while the others fall, so its values are asked one after another and hardly over
 """
 
 import re
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from salticid.core.text import UNSPACED
+from salticid.crawlers.databases.forms.model import Form
+from salticid.crawlers.databases.harvest.paginator import Paginator, Querying, QueryResult
+from salticid.crawlers.databases.results.model import Query
+from salticid.ml.vectors import unit
+from salticid.ml.words import WordTable
 
 _WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\W_{UNSPACED}]{{3,30}}")
 _MOST_WORDS = 300_000
 _WORDS_PER_RECORD = 200
 _MOST_JOINED = 10
 _FILL = 0.9
-_FADE = 0.5
+_DECAY = 0.5
 """Each time that a record is shown again, it says this much less about those not yet shown."""
 _SHORT_FIELD = 1.0
 _MEMORY = 0.7
 _POOLING = 0.3
 _FIRST_RATE = 30.0
-_DOUBT = 1.0
-"""A word of few records looks best mostly by luck."""
+_RARITY_DISCOUNT = 1.0
+"""Discounts a word seen in few records, which looks best mostly by luck."""
+_WINDOW = 15
+_LITTLE, _LITTLE_WHEN_COSTLY = 0.03, 0.05
+"""Querying stops when the share of new records falls below this."""
+_FIRST_TRIES = 4
+_BEFORE_JOINING = 4
+_WORTH_PAGING = 0.6
+# Words, and parts of words, that some record of nearly any database holds.
+_COMMON = "the and a e * new ing de 1 north % ion red in er john old ter 2020 o"
+_OWN_WORDS = 15
+_RELATED_WORDS = 100
+_VOCABULARY = 30_000
+
+FieldsOf = Callable[[int], dict[str, str]]
+"""Looks up a stored record's fields by its id."""
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+class KeywordProber:
+    """Types words into one text box for as long as they bring new records.
+
+    Each word is added to the query `base`, after any words that it has in the same box.
+    """
+
+    def __init__(self, paginator: Paginator, fields_of: FieldsOf, base: Query, box: str) -> None:
+        self._paginator = paginator
+        self._fields_of = fields_of
+        self._base, self._box = base, box
+        self._selector = KeywordSelector(banned=_words_of(base.get(box, "")))
+        self._known: set[int] = set()
+        self._recent: deque[QueryResult] = deque(maxlen=_WINDOW)
+        self._gained = self._hits = 0
+        self._usual_gain = float(paginator.page_size)
+        self._capped: list[tuple[str, QueryResult]] = []
+        self._complete: list[tuple[str, QueryResult]] = []
+        self._or: str | None = None
+        """What to put between words to ask for any of them: empty if nothing does it."""
+
+    def see(self, records: list[int]) -> None:
+        for record in records:
+            self._selector.see(record, {} if record in self._known else self._fields_of(record))
+            self._known.add(record)
+
+    def run(self, seed_words: Iterator[str], total: int | None) -> Querying[None]:
+        """Query until `total` records are known. Try `seed_words` while no record offers a word."""
+        paginator = self._paginator
+        while not (total and len(self._known) >= total) and not self._little_is_new():
+            words = self._selector.best(paginator.page_size, paginator.cap, joins=bool(self._or))
+            if not (words := words or list(islice(seed_words, 1))):
+                return
+            yield from self._query_words(words)
+
+    def capped(self) -> Iterator[QueryResult]:
+        """The queries that may still hide records, each with all that is known to match it."""
+        for word, result in self._capped:
+            if result.total is None or self._selector.count([word]) < result.total:
+                records = dict.fromkeys([*result.records, *self._selector.records_with(word)])
+                yield QueryResult(result.query, records, total=result.total)
+
+    def _query(self, text: str) -> Query:
+        return self._base | {self._box: f"{self._base.get(self._box, '')} {text}".strip()}
+
+    def _query_words(self, words: list[str]) -> Querying[None]:
+        known = self._selector.count(words)
+        query = self._query((self._or or "").join(words))
+        result = yield from self._paginator.run(query, partial(self._is_worth_paging, known))
+        self._selector.learn(words, self._unseen(known, result))
+        self.see(list(result.records))
+        self._gained += result.new
+        self._hits += bool(result.records)
+        if self._known:
+            self._recent.append(result)
+            self._usual_gain += 0.1 * (result.new / result.pages - self._usual_gain)
+        if result.capped and len(words) == 1:
+            self._capped.append((words[0], result))
+        elif len(words) > 1 and not result.records:  # too many words for it, perhaps
+            self._or = ""
+        elif self._or is None and result.new and not (result.capped or result.abandoned):
+            self._complete.append((words[0], result))
+            yield from self._detect_or()
+
+    def _detect_or(self) -> Querying[None]:
+        """Find out from two words whose records are known whether the box can ask for either."""
+        if len(self._complete) < _BEFORE_JOINING:
+            return
+        self._or = ""
+        smallest = sorted(self._complete, key=lambda each: len(each[1].records))[:2]
+        one, other = (result.records.keys() for _, result in smallest)
+        for joiner in () if self._box in self._base else (" OR ", " "):
+            query = self._query(joiner.join(word for word, _ in smallest))
+            shown = (yield from self._paginator.run(query)).records.keys()
+            if shown <= one | other and shown - one and shown - other:
+                self._or = joiner
+                return
+
+    def _is_worth_paging(self, known: int, result: QueryResult) -> bool:
+        """Judge by the stated total, which tells how many of the word's records are unseen."""
+        total, shown = result.total, len(result.records)
+        if total is None or total <= shown or total == self._paginator.cap:
+            return True
+        share = (total - known - result.new) / (total - shown)
+        enough = min(_WORTH_PAGING * self._usual_gain / self._paginator.page_size, 0.3)
+        return share >= enough
+
+    def _unseen(self, known: int, result: QueryResult) -> float:
+        """How many unseen records the word was worth. Beyond a cap, only those shown tell."""
+        if result.abandoned and result.total is not None:
+            return max(result.total - known, 0)
+        if not result.capped or not result.records:
+            return result.new
+        share = result.new / len(result.records)
+        estimate = known * share / max(1 - share, 0.05) + 0.3 * result.new
+        return max(result.new, min(estimate, 5 * len(result.records)))
+
+    def _little_is_new(self) -> bool:
+        recent = self._recent
+        # A box that finds nothing may only want the words of another field.
+        if not self._gained and len(recent) >= (_FIRST_TRIES if self._hits else 2 * _FIRST_TRIES):
+            return True
+        pages = shown = new = 0
+        for queries, result in enumerate(reversed(recent), 1):
+            pages, shown, new = pages + result.pages, shown + len(result.records), new + result.new
+            if queries == _WINDOW or (queries >= _WINDOW / 2 and pages >= 3 * _WINDOW):
+                little = _LITTLE_WHEN_COSTLY if self._paginator.is_costly else _LITTLE
+                return new < little * max(shown, pages * self._paginator.page_size / 3)
+        return False
 
 
-class Keywords:
+class KeywordSelector:
+    """Estimates how many unseen records each word of the records seen would find."""
+
     def __init__(self, banned: Iterable[str] = ()) -> None:
         self._banned = set(banned)
         self._numbers: dict[str, int] = {}
@@ -46,15 +176,15 @@ class Keywords:
         self._asked = np.zeros(0, bool)
         self._found: dict[int | None, float] = {}
         self._expected: dict[int | None, float] = {}
-        """Fading sums for each field, and under None for all."""
+        """Decaying sums of records found and expected, by field, and under None for all."""
 
     def see(self, record: int, fields: dict[str, str]) -> None:
         if record in self._records:
             words, weight = self._records[record]
-            self._weight[words] -= weight * (1 - _FADE)
-            self._records[record] = words, weight * _FADE
+            self._weight[words] -= weight * (1 - _DECAY)
+            self._records[record] = words, weight * _DECAY
             return
-        named = {word: name for name, value in fields.items() for word in words_of(value)}
+        named = {word: name for name, value in fields.items() for word in _words_of(value)}
         numbers = [self._number(*pair) for pair in list(named.items())[:_WORDS_PER_RECORD]]
         words = np.array([number for number in numbers if number is not None], np.intp)
         self._count[words] += 1
@@ -65,12 +195,12 @@ class Keywords:
         """How often the records seen hold these words."""
         return sum(int(self._count[self._numbers[word]]) for word in words if word in self._numbers)
 
-    def holders(self, word: str) -> list[int]:
+    def records_with(self, word: str) -> list[int]:
         number = self._numbers.get(word)
         return [record for record, (words, _) in self._records.items() if number in words]
 
     def learn(self, words: list[str], unseen: float) -> None:
-        """Take note of how many unseen records some words had. Call it before seeing them."""
+        """Record how many unseen records some words had. Call it before seeing them."""
         self._banned.update(words)
         numbers = [self._numbers[word] for word in words if word in self._numbers]
         if not numbers:
@@ -94,8 +224,8 @@ class Keywords:
         matches = count + unseen
         shown = np.minimum(matches, cap)
         # Of more than the cap, a database tends to show the same first ones as before.
-        gain = unseen * count / (count + _DOUBT) * (shown / matches) ** 2
-        gain *= self._favour()[fields]
+        gain = unseen * count / (count + _RARITY_DISCOUNT) * (shown / matches) ** 2
+        gain *= self._field_bonus()[fields]
         requests = np.clip(shown / page_size + 0.5, 1, max(cap / page_size, 1))
         if not joins:
             return [self._words[numbers[(gain / requests).argmax()]]]
@@ -104,7 +234,7 @@ class Keywords:
         fitting = int((matches[order].cumsum() <= _FILL * cap).sum())
         return [self._words[number] for number in numbers[order[: max(fitting, 1)]]]
 
-    def _favour(self) -> NDArray[np.float64]:
+    def _field_bonus(self) -> NDArray[np.float64]:
         """A short field's words overlap little, which pays once most of them have been asked."""
         size = len(self._words)
         lengths = np.bincount(self._field[:size], self._count[:size]) / len(self._records)
@@ -137,3 +267,31 @@ class Keywords:
         more = (0, len(self._count) + 256)
         self._field, self._asked = np.pad(self._field, more), np.pad(self._asked, more)
         self._count, self._weight = np.pad(self._count, more), np.pad(self._weight, more)
+
+
+def seed_words(form: Form, subject: str, page_text: str, table: WordTable) -> Iterator[str]:
+    """Words to try before any record is seen: the page's own, common ones and related ones."""
+    prompts = " ".join(f"{field.placeholder} {field.label}" for field in form.inputs)
+    counts = Counter(
+        word for word in _words_of(f"{prompts} {subject} {page_text}") if len(word) > 3
+    )
+    own = [word for word, _ in counts.most_common(_OWN_WORDS)]
+    common, related = _COMMON.split(), _related_words(f"{subject} {prompts}", table)
+    in_turn = chain.from_iterable(zip_longest(own, common, related[::2], related[1::2]))
+    yield from dict.fromkeys(filter(None, in_turn))
+
+
+def _related_words(text: str, table: WordTable) -> list[str]:
+    words = enumerate(table.vocabulary[:_VOCABULARY])
+    rows = [row for row, word in words if len(word) > 2 and word.isalpha()]
+    similarity = unit(table.look_up(rows)) @ table.encode([text])[0]
+    nearest = np.argsort(-similarity, kind="stable")[:_RELATED_WORDS]
+    # One form of each word is enough, and none that the page itself has offered.
+    by_start = {table.vocabulary[rows[at]][:4].rstrip("s"): rows[at] for at in nearest[::-1]}
+    own = {word[:4].rstrip("s") for word in _words_of(text)}
+    kept = {row for start, row in by_start.items() if start not in own}
+    return [table.vocabulary[rows[at]] for at in nearest if rows[at] in kept]
+
+
+def _words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())

@@ -1,33 +1,76 @@
-"""Storing a result page's records, each once."""
+"""Storing each record once, although different queries show it in different ways."""
+
+import re
+from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
-from salticid.crawlers.databases.harvest.identity import are_alike, link_key, record_key
-from salticid.crawlers.databases.results.model import Answer, Ask, ResultPage
-from salticid.store.records import Origin, Record, RecordRow, Records
+from salticid.core.url import canonical
+from salticid.crawlers.databases.harvest.plan import Harvest
+from salticid.crawlers.databases.results.model import QueryRequest, QueryResponse, ResultPage
+from salticid.store.records import Origin, Record, Records
+
+_OF_THE_QUERY = re.compile(r"#|rank|score|relevance|relevancy|position", re.IGNORECASE)
+_TRACKING = re.compile(r"pos(?:ition)?|rank|offset|start|ref|from|back|return|hl|highlight|qid")
 
 
-def shelve(
-    records: Records, site: str, ask: Ask, results: ResultPage, origin: Origin, links_identify: bool
-) -> Answer:
-    links = [link_key(site, record, ask) for record in results.records]
-    keys = [record_key(site, *pair) for pair in zip(results.records, links, strict=True)]
+def store_records(
+    records: Records, site: str, harvest: Harvest, results: ResultPage, origin: Origin
+) -> QueryResponse:
+    """Add the page's new records, update those that have changed, and return the ids of all."""
+    request = harvest.request
+    links = [_link_key(site, record, request) for record in results.records]
+    keys = [_record_key(site, *pair) for pair in zip(results.records, links, strict=True)]
     linked = {key: link for key, link in zip(keys, links, strict=True) if link is not None}
-    answer = Answer(ask.query, ask.page, replace(results, records=[], texts=frozenset()))
-    answer.links_repeat = len(set(linked.values())) < len(linked)
+    summary = replace(results, records=[], texts=frozenset())
+    response = QueryResponse(request.query, request.page, summary)
+    response.links_repeat = len(set(linked.values())) < len(linked)
+    links_identify = harvest.links_identify and not response.links_repeat
     for record, key, link in zip(results.records, keys, links, strict=True):
         known = records.by_key(key)
-        if known is None and link is not None and links_identify and not answer.links_repeat:
-            known = _earlier_version(records, record, link)
-            if known:
+        if known is None and link is not None and links_identify:
+            versions = (r for r in records.by_link(link) if _are_alike(r.fields, record.fields))
+            if known := next(versions, None):
                 records.renew(known.id, record, key, origin.fetched_at)
-        answer.records.append(known.id if known else records.add(record, key, link, origin))
+        response.records.append(known.id if known else records.add(record, key, link, origin))
         if known and known.form != origin.form:
-            answer.foreign.append(known.id)
-    return answer
+            response.foreign.append(known.id)
+    return response
 
 
-def _earlier_version(records: Records, record: Record, link: int) -> RecordRow | None:
-    return next(
-        (row for row in records.by_link(link) if are_alike(row.fields, record.fields)), None
-    )
+def _link_key(site: str, record: Record, request: QueryRequest) -> int | None:
+    """A hash of the record's link, without the parameters that only repeat the search."""
+    if record.url is None:
+        return None
+    address, _, query = canonical(record.url).partition("?")
+    sent = set(parse_qsl(request.form_data or request.url.partition("?")[2]))
+    typed = {value for value in request.query.values() if not value.isdecimal()}
+    kept = [
+        (name, value)
+        for name, value in parse_qsl(query)
+        if not (_is_echo(name, value, sent, typed) or _TRACKING.fullmatch(name))
+    ]
+    return _key(f"{site} {address} {kept}")
+
+
+def _record_key(site: str, record: Record, link: int | None) -> int:
+    """A hash of what the record says, without what depends on the query."""
+    values = [value for name, value in record.fields.items() if not _OF_THE_QUERY.fullmatch(name)]
+    # Highlighting moves the spaces and the borders of fields, but never the letters.
+    letters = "".join(filter(str.isalnum, "|".join(values) or record.text))
+    return _key(f"{site} {link} {letters}")
+
+
+def _are_alike(one: dict[str, str], other: dict[str, str]) -> bool:
+    """Whether two results with one link differ only as in an excerpt or a price."""
+    same = sum(other.get(name) == value for name, value in one.items())
+    return same > 0 and 2 * same >= min(len(one), len(other))
+
+
+def _is_echo(name: str, value: str, sent: set[tuple[str, str]], typed: set[str]) -> bool:
+    return (name, value) in sent or (value in typed and name in ("q", "query", "search", "s"))
+
+
+def _key(text: str) -> int:
+    return xxh3_64_intdigest(text.encode(errors="replace")) >> 1

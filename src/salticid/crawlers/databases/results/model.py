@@ -1,6 +1,4 @@
-"""What is read from a page of search results."""
-
-from typing import Literal, NamedTuple
+"""A query, the request for each of its result pages, and what is read from them."""
 
 from msgspec import Struct, field
 
@@ -10,7 +8,7 @@ Query = dict[str, str]
 """The inputs that are filled in, by name. All others stay as the form has them."""
 
 
-class Pattern(Struct, frozen=True):
+class RecordPattern(Struct, frozen=True):
     """How one database marks up a record. It finds a lone record, which nothing repeats."""
 
     path: int
@@ -24,19 +22,21 @@ class Pattern(Struct, frozen=True):
     """Where in it the record's own link stands."""
 
 
-class Guide(Struct, frozen=True):
-    """What a database's earlier pages say about reading the next."""
+class ResultTemplate(Struct, frozen=True):
+    """What a database's earlier result pages have shown of their layout."""
 
-    pattern: Pattern | None = None
+    pattern: RecordPattern | None = None
     is_proved: bool = False
     """Whether the pattern has found different records on two pages."""
-    furniture: frozenset[int] = frozenset()
-    """Hashes of the texts that it shows even when nothing is found."""
+    boilerplate: frozenset[int] = frozenset()
+    """Hashes of the texts that are shown even when nothing is found."""
 
 
 class ResultPage(Struct):
+    """What was read from one result page."""
+
     records: list[Record] = []
-    pattern: Pattern | None = None
+    pattern: RecordPattern | None = None
     next_url: str | None = None
     next_data: str | None = None
     """The fields to POST to `next_url`, where a button turns the page."""
@@ -45,10 +45,10 @@ class ResultPage(Struct):
     says_none: bool = False
     says_capped: bool = False
     texts: frozenset[int] = frozenset()
-    """Hashes of all that could be taken for a record."""
+    """Hashes of the texts of all the elements that could be taken for a record."""
 
 
-class Ask(Struct):
+class QueryRequest(Struct):
     """A request for a page of a query's results."""
 
     query: Query
@@ -57,27 +57,17 @@ class Ask(Struct):
     form_data: str | None = None
 
 
-class Answer(Struct):
-    """What came of an `Ask`. A harvest's answers are all that it needs to resume."""
+class QueryResponse(Struct):
+    """What came of a `QueryRequest`. These are stored, and are all a harvest needs to resume."""
 
     query: Query
     page: int
     results: ResultPage = field(default_factory=ResultPage)
-    """Without its records, which are stored apart."""
+    """The page without its records, which are stored apart."""
     records: list[int] = []
-    """Their numbers in the collection."""
+    """The ids of its records."""
     foreign: list[int] = []
-    """Those of them that another form showed first."""
+    """The ids of the records that another form showed first."""
     links_repeat: bool = False
     """Whether different records on the page had the same link."""
     failure: str | None = None
-
-
-HarvestState = Literal[
-    "running", "complete", "little new", "no records", "failed", "barred", "needs POST", "skipped"
-]
-
-
-class Ending(NamedTuple):
-    state: HarvestState
-    detail: str | None = None

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.crawlers.databases.forms import read_forms
+from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.crawlers.databases.forms.model import Option
 from salticid.page.document import Document
 

@@ -85,7 +85,7 @@ def test_without_a_topic_only_a_directory_leads_to_other_sites(collection, marke
     assert found(everything) == ["inn.test", "one.test", "two.test"]
 
 
-def test_a_large_barren_folder_is_left_early(collection, web):
+def test_a_large_folder_without_forms_is_left_early(collection, web):
     add_site(web, "one", CARS, filler=200)
     find(collection, web, "http://one.test/")
     assert found(collection) == ["one.test"]
@@ -123,7 +123,7 @@ def test_runs_in_turn_fetch_no_page_twice(collection, market):
     assert found(collection) == ["one.test", "two.test"]
 
 
-def test_a_site_that_was_turned_down_is_explored_once_it_is_given(collection, market):
+def test_a_site_that_was_rejected_is_explored_once_it_is_a_seed(collection, market):
     find(collection, market)
     find(collection, market, "http://inn.test/")
     assert "/shop/stock" in asked(market, "inn.test")
@@ -154,7 +154,7 @@ def test_refresh_notices_a_database_that_is_gone(collection, market):
     assert [bool(each["gone_at"]) for each in collection.databases()] == [False, True]
 
 
-def test_a_provider_gives_seeds_and_centre_pages(collection, market, monkeypatch):
+def test_a_provider_gives_seeds_and_hub_pages(collection, market, monkeypatch):
     add_site(market, "three", CARS)
     market.routes["http://list.test/"] = html("List", "Dealers.", ["http://three.test/"])
 
@@ -182,7 +182,7 @@ def test_a_provider_is_left_alone_unless_named_and_its_failure_is_a_note(
     assert found(collection) == ["one.test", "two.test"]
 
 
-def test_pages_of_a_crawl_serve_as_centre_pages(collection, market):
+def test_pages_of_a_crawl_serve_as_hub_pages(collection, market):
     add_site(market, "three", CARS)
     links = ["http://two.test/", "http://three.test/"]
     market.routes["http://blog.test/"] = html("Blog", CARS, links)

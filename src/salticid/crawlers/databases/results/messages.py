@@ -1,13 +1,13 @@
-"""What a result page says of itself: how many it found, that it found none, or shows only some."""
+"""A result page's messages: how many were found, that none were, or that only some are shown."""
 
 import re
 from collections.abc import Iterable
 
-_LONGEST_NOTICE = 200
-_SHORT_NOTICE = 80
+_LONGEST_MESSAGE = 200
+_SHORT_MESSAGE = 80
 _WORD = re.compile(r"[^\W\d]+")
 _PAGE_NUMBERS = re.compile(r"[\d |…«»‹›<>\[\]]+")
-_TURNS = frozenset({"next", "prev", "previous", "page", "pages"})
+_PAGER_WORDS = frozenset({"next", "prev", "previous", "page", "pages"})
 _NUMBER = r"(?<![\d.,])(\d{1,3}(?:[,. \u202f]\d{3}){1,3}|\d{1,9})(?![.,]?\d)"
 _THINGS = (
     r"(?:results?|records?|rows?|match(?:es)?|hits?|items?|entries|entry|listings?|products?"
@@ -41,20 +41,22 @@ def says_next(label: str) -> bool:
 
 
 def is_pager(text: str) -> bool:
-    words = set(_WORD.findall(text[:_LONGEST_NOTICE].lower()))
+    words = set(_WORD.findall(text[:_LONGEST_MESSAGE].lower()))
     if not words:
-        return bool(_PAGE_NUMBERS.fullmatch(text[:_LONGEST_NOTICE]))
-    return words <= _TURNS | {"first", "last", "of"} and bool(words & _TURNS)
+        return bool(_PAGE_NUMBERS.fullmatch(text[:_LONGEST_MESSAGE]))
+    return words <= _PAGER_WORDS | {"first", "last", "of"} and bool(words & _PAGER_WORDS)
 
 
-def is_notice(text: str) -> bool:
-    notices = Notices([text] if len(text) <= _SHORT_NOTICE else [])
-    return notices.total is not None or notices.says_none
+def is_message(text: str) -> bool:
+    messages = Messages([text] if len(text) <= _SHORT_MESSAGE else [])
+    return messages.total is not None or messages.says_none
 
 
-class Notices:
+class Messages:
+    """The messages among some lines of text."""
+
     def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = [line.lower() for line in lines if len(line) <= _LONGEST_NOTICE]
+        self._lines = [line.lower() for line in lines if len(line) <= _LONGEST_MESSAGE]
 
     @property
     def total(self) -> int | None:

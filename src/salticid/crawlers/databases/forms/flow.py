@@ -25,7 +25,7 @@ _INLINE = frozenset({"a", "abbr", "b", "big", "em", "font", "i", "nobr", "small"
 
 
 @dataclass(slots=True)
-class Words:
+class TextRun:
     """A run of text that no line break, cell or control interrupts."""
 
     text: str
@@ -36,16 +36,18 @@ class Words:
 
 @dataclass(slots=True)
 class Control:
+    """An input, select, textarea or button. `place` is its offset in the source."""
+
     node: LexborNode
     at: int
-    """Its index in the survey's flow."""
+    """Its index among the flow's items."""
     place: int
     label: LexborNode | None
-    ancestor: "Span | None"
+    ancestor: "FormSpan | None"
 
 
 @dataclass(slots=True)
-class Span:
+class FormSpan:
     """A form: the part of the flow from `start` up to `end`, and the controls that it owns."""
 
     node: LexborNode
@@ -53,7 +55,6 @@ class Span:
     start: int
     end: int
     controls: list[Control] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -61,24 +62,24 @@ class _Open:
     """An element that the walk is inside, and what its content inherits."""
 
     node: LexborNode
-    form: Span | None = None
+    form: FormSpan | None = None
     label: LexborNode | None = None
     is_heading: bool = False
     is_link: bool = False
 
 
-class Survey:
+class PageFlow:
     """A page as one flow of words and controls, and its forms."""
 
     def __init__(self, document: Document) -> None:
-        self.flow: list[Words | Control] = []
-        self.forms: list[Span] = []
+        self.items: list[TextRun | Control] = []
+        self.forms: list[FormSpan] = []
         self.by_id: dict[str, LexborNode] = {}
         self.labels_for: dict[str, str] = {}
         """The text of the <label> that names each id."""
         self._ends: list[int] = []
-        self._current: Span | None = None
-        self._run: Words | None = None
+        self._current: FormSpan | None = None
+        self._run: TextRun | None = None
         self._tree = Document(_FORM_TAG.sub(_mark, document.html), document.url).tree
         if self._tree.root is not None:
             self._walk(self._tree.root)
@@ -99,8 +100,8 @@ class Survey:
                 continue
             node = node.next
         self._close_form()
-        for item in self.flow:
-            if isinstance(item, Words):
+        for item in self.items:
+            if isinstance(item, TextRun):
                 item.text = squeeze(item.text)
                 if item.label is not None and (target := item.label.attrs.get("for")):
                     known = self.labels_for.get(target, "")
@@ -110,11 +111,11 @@ class Survey:
         if self._run is not None and self._run.is_link == around.is_link:
             self._run.text += text if len(self._run.text) < 2000 else ""
         elif text.strip():
-            self._run = Words(text[:2000], around.label, around.is_heading, around.is_link)
-            self.flow.append(self._run)
+            self._run = TextRun(text[:2000], around.label, around.is_heading, around.is_link)
+            self.items.append(self._run)
 
     def _enter(self, node: LexborNode, around: _Open) -> _Open | None:
-        """Takes note of a node. None if there is nothing to read inside it."""
+        """Record a node. Returns None if there is nothing to read inside it."""
         tag = node.tag or "-comment"
         if tag == "-comment":
             if mark := _END_MARK.fullmatch(node.html or ""):
@@ -128,14 +129,14 @@ class Survey:
         if name := node.id:
             self.by_id.setdefault(name, node)
         if tag in _CONTROLS:
-            self.flow.append(Control(node, len(self.flow), _place(node), around.label, around.form))
+            self.items.append(
+                Control(node, len(self.items), _place(node), around.label, around.form)
+            )
             return None
         if tag == "form":
             self._close_form()
-            self._current = Span(node, _place(node), len(self.flow), len(self.flow))
+            self._current = FormSpan(node, _place(node), len(self.items), len(self.items))
             self.forms.append(self._current)
-        elif tag == "a" and self._current:
-            self._current.links.append(node.attrs.get("href") or "")
         return _Open(
             node,
             self._current if tag == "form" else around.form,
@@ -146,7 +147,7 @@ class Survey:
 
     def _close_form(self) -> None:
         if self._current:
-            self._current.end = len(self.flow)
+            self._current.end = len(self.items)
         self._current = self._run = None
 
     def _assign_controls(self) -> None:
@@ -154,8 +155,8 @@ class Survey:
         forms = sorted(self.forms, key=lambda form: form.place)
         starts = [form.place for form in forms]
         named = {form.node.id: form for form in reversed(self.forms)}
-        for control in self.flow:
-            if isinstance(control, Words):
+        for control in self.items:
+            if isinstance(control, TextRun):
                 continue
             owner = control.ancestor
             if name := control.node.attrs.get("form"):

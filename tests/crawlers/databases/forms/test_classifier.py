@@ -1,6 +1,6 @@
 import pytest
 
-from salticid.crawlers.databases.forms import read_forms
+from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.page.document import Document
 
 BOX = "<input type=search name=q placeholder=Search>"

@@ -1,49 +1,157 @@
-"""Finding the repeated elements that are a page's records."""
+"""Finding the repeated blocks that are a result page's records."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_low
 
 from msgspec import Struct
+from selectolax.lexbor import LexborNode
 from xxhash import xxh3_64_intdigest
 
-from salticid.crawlers.databases.results.model import Guide, Pattern
-from salticid.crawlers.databases.results.notices import is_notice, is_pager
-from salticid.crawlers.databases.results.outline import Element, Outline
+from salticid.crawlers.databases.results.messages import is_message, is_pager
+from salticid.crawlers.databases.results.model import RecordPattern, ResultTemplate
+from salticid.page.layout import squeeze
 
+_UNSEEN = "script style template svg select textarea button iframe noscript datalist -comment"
+_BLOCKS = (
+    "address article aside blockquote body br caption center dd details div dl dt fieldset"
+    " figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section"
+    " summary table tbody td tfoot th thead tr ul"
+)
+_INVISIBLE_TAGS, BLOCKS = frozenset(_UNSEEN.split()), frozenset(_BLOCKS.split())
+_MARGIN_TAGS = frozenset({"nav", "aside", "header", "footer", "thead", "tfoot", "label"})
+_MARGIN_NAME = re.compile(
+    r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|facets?|filters?"
+    r"|pager|pagination|paging)(?:$|[\s_-])"
+)
+_LARGE_SHARE = 0.6
+_VARYING = re.compile(r"\d+|odd$|even$|^(?:alt|first|last)$")
 _RECORD_TAGS = frozenset({"a", "article", "dd", "div", "dl", "dt", "li", "p", "section", "table"})
 _RECORD_TAGS |= {"tr", "h2", "h3", "h4", "h5", "figure", "blockquote", "details", "form"}
 _LONE_TAGS = ("li", "tr", "article")
 _ALIKE = 0.5
 _SHAPE_ELEMENTS = 40
 _LONGEST_RUN = 4
-_LONGEST_FURNITURE = 2_000
+_LONGEST_BOILERPLATE = 2_000
 _OUTWEIGHS = 3.0
 
 
-class Group(Struct):
+class PageElement(Struct, gc=False):
+    """An element. It holds the elements up to `end`, and the pieces from `start` up to `stop`."""
+
+    node: LexborNode
+    tag: str
+    name: str
+    """Its first class, without what varies from row to row."""
+    parent: int
+    path: int
+    start: int
+    stop: int = 0
+    end: int = 0
+    size: int = 0
+    """The length of its text."""
+    children: list[int] = []
+    in_margin: bool = False
+    """Whether it lies in navigation or the like."""
+
+
+class TextPiece(Struct, gc=False):
+    """A text node, with the index of its element."""
+
+    text: str
+    owner: int
+    starts_line: bool
+
+
+class FlatPage:
+    """A page's visible elements and text, in flat lists. Element 0 is its own parent."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self.elements = [PageElement(root, "body", "", 0, 0, 0)]
+        self.pieces: list[TextPiece] = []
+        self._walk(root)
+        self._mark_margins()
+
+    def text(self, start: int, stop: int) -> str:
+        """The pieces in that range, with a line for each block."""
+        parts = (f"\0{p.text}" if p.starts_line else p.text for p in self.pieces[start:stop])
+        return "\n".join(filter(None, map(squeeze, "".join(parts).split("\0"))))
+
+    def _walk(self, root: LexborNode) -> None:
+        elements, pieces = self.elements, self.pieces
+        node, current, starts_line = root.first_child, 0, True
+        while True:
+            element = elements[current]
+            if node is None:
+                element.stop, element.end = len(pieces), len(elements)
+                if not current:
+                    return
+                elements[element.parent].size += element.size
+                starts_line |= element.tag in BLOCKS
+                node, current = element.node, element.parent
+            elif (text := node.text_content) is not None:
+                if not (starts_line and text.isspace()):
+                    pieces.append(TextPiece(text, current, starts_line))
+                    element.size += len(text.strip())
+                    starts_line = False
+            elif (
+                tag := node.tag or "-comment"
+            ) not in _INVISIBLE_TAGS and "hidden" not in node.attrs:
+                name = _VARYING.sub("", "".join(node.attrs.sget("class").split(None, 1)[:1]))
+                path = xxh3_64_intdigest(tag.encode(), element.path) >> 1
+                element.children.append(len(elements))
+                elements.append(PageElement(node, tag, name, current, path, len(pieces)))
+                starts_line |= tag in BLOCKS
+                node, current = node.first_child, len(elements) - 1
+                continue
+            node = node.next
+
+    def _mark_margins(self) -> None:
+        large = _LARGE_SHARE * self.elements[0].size
+        for element in self.elements[1:]:
+            parent = self.elements[element.parent]
+            element.in_margin = parent.in_margin or _is_margin(element, large)
+
+
+def _is_margin(element: PageElement, large: float) -> bool:
+    if element.tag in _MARGIN_TAGS:
+        return True
+    # A wrapper of the whole page may well be called "has-sidebar".
+    if element.size > large or not element.children:
+        return False
+    attributes = element.node.attrs
+    names = " ".join(attributes.sget(each) for each in ("class", "id", "role"))
+    return bool(_MARGIN_NAME.search(names.lower()))
+
+
+class RecordGroup(Struct):
+    """Similar elements at one path, weighed by their text."""
+
     members: list[int]
-    pattern: Pattern
+    pattern: RecordPattern
     weight: float
 
 
-class Finder:
-    def __init__(self, outline: Outline, guide: Guide) -> None:
-        self._outline = outline
-        self._elements = outline.elements
-        self._guide = guide
+class RecordFinder:
+    """Finds the group of repeated elements that are a page's records."""
+
+    def __init__(self, page: FlatPage, template: ResultTemplate) -> None:
+        self._page = page
+        self._elements = page.elements
+        self._template = template
         self._shapes: dict[int, frozenset[str]] = {}
         self._by_path: dict[int, list[int]] = defaultdict(list)
         self.texts: set[int] = set()
         for index, element in enumerate(self._elements):
-            if self._may_be_record(index) and not self._is_furniture(index):
+            if self._may_be_record(index) and not self._is_boilerplate(index):
                 self._by_path[element.path].append(index)
 
-    def best(self, most: int | None) -> Group | None:
+    def best(self, most: int | None) -> RecordGroup | None:
         """The records. No group of more than `most` is taken for them on its looks alone."""
         known = self._known()
-        if self._guide.is_proved:
+        if self._template.is_proved:
             return known
         groups = [each for each in self._groups() if most is None or len(each.members) <= most]
         free = max(groups, key=lambda group: group.weight, default=None)
@@ -52,7 +160,7 @@ class Finder:
             return self._innermost(free, groups)
         return known
 
-    def spans(self, group: Group) -> list[list[int]]:
+    def spans(self, group: RecordGroup) -> list[list[int]]:
         """The elements of each record: a member, and the siblings that go with it."""
         before, after = group.pattern.before, group.pattern.after
         if not (before or after):
@@ -60,11 +168,11 @@ class Finder:
         places = self._places(group.members)
         return [siblings[max(at - before, 0) : at + after + 1] for siblings, at in places]
 
-    def _known(self) -> Group | None:
-        if (pattern := self._guide.pattern) is None:
+    def _known(self) -> RecordGroup | None:
+        if (pattern := self._template.pattern) is None:
             return None
         members = self._like(self._by_path.get(pattern.path, []), pattern.shape)
-        return Group(members, pattern, self._weigh(members)) if members else None
+        return RecordGroup(members, pattern, self._weigh(members)) if members else None
 
     def _may_be_record(self, index: int) -> bool:
         element = self._elements[index]
@@ -75,17 +183,21 @@ class Finder:
             return any(self._elements[cell].tag == "td" for cell in element.children)
         return True
 
-    def _is_furniture(self, index: int) -> bool:
+    def _is_boilerplate(self, index: int) -> bool:
         element = self._elements[index]
-        if element.size > _LONGEST_FURNITURE or element.stop - element.start > 200:
+        if element.size > _LONGEST_BOILERPLATE or element.stop - element.start > 200:
             return False
-        text = self._outline.text(element.start, element.stop)
+        text = self._page.text(element.start, element.stop)
         digest = xxh3_64_intdigest(text.encode(errors="replace"), element.path) >> 1
         self.texts.add(digest)
         is_plain = all(is_emphasis(each.tag) for each in self._inside(index))
-        return digest in self._guide.furniture or is_pager(text) or (is_plain and is_notice(text))
+        return (
+            digest in self._template.boilerplate
+            or is_pager(text)
+            or (is_plain and is_message(text))
+        )
 
-    def _groups(self) -> Iterator[Group]:
+    def _groups(self) -> Iterator[RecordGroup]:
         """At each path, the commonest shape and the runner-up, weighed by their text."""
         for path, rest in self._by_path.items():
             for _ in range(2):
@@ -94,8 +206,8 @@ class Finder:
                 shape = self._typical_shape(rest)
                 members = self._like(rest, shape)
                 if len(members) > 1 or self._may_stand_alone(members[0]):
-                    pattern = Pattern(path, shape, *self._companions(members))
-                    group = Group(members, pattern, 0.0)
+                    pattern = RecordPattern(path, shape, *self._attached_siblings(members))
+                    group = RecordGroup(members, pattern, 0.0)
                     group.weight = self._weigh(members, self.spans(group))
                     yield group
                 taken = set(members)
@@ -105,7 +217,7 @@ class Finder:
         element = self._elements[index]
         return element.tag in _LONE_TAGS and bool(element.children)
 
-    def _inside(self, index: int) -> list[Element]:
+    def _inside(self, index: int) -> list[PageElement]:
         return self._elements[index + 1 : min(self._elements[index].end, index + _SHAPE_ELEMENTS)]
 
     def _shape(self, index: int) -> frozenset[str]:
@@ -121,7 +233,7 @@ class Finder:
         sizes: dict[frozenset[str], list[int]] = defaultdict(list)
         for index in indexes:
             sizes[self._shape(index)].append(self._elements[index].size)
-        return max(sizes, key=lambda shape: _evened(sizes[shape]))
+        return max(sizes, key=lambda shape: _robust_size(sizes[shape]))
 
     def _like(self, indexes: list[int], shape: frozenset[str]) -> list[int]:
         def is_alike(other: frozenset[str]) -> bool:
@@ -135,7 +247,7 @@ class Finder:
         # Cousins are more often the parts of records than records.
         parents = {self._elements[member].parent for member in members}
         is_scattered = len(members) > 1 and len(parents) == len(members)
-        return _evened(sizes) * (0.8 if is_scattered else 1.0)
+        return _robust_size(sizes) * (0.8 if is_scattered else 1.0)
 
     def _places(self, members: list[int]) -> list[tuple[list[int], int]]:
         """Each member's siblings that have text, and its place among them."""
@@ -145,7 +257,7 @@ class Finder:
             places |= {sibling: (siblings, at) for at, sibling in enumerate(siblings)}
         return [places[member] for member in members]
 
-    def _companions(self, members: list[int]) -> tuple[int, int]:
+    def _attached_siblings(self, members: list[int]) -> tuple[int, int]:
         """If the same number of siblings always parts two members, they belong to them."""
         if len(members) < 3:
             return 0, 0
@@ -157,23 +269,23 @@ class Finder:
             return 0, 0
         (siblings, first), (_, second) = pairs[0]
         before = 0
-        while before < min(gap, first) and self._are_twins(
+        while before < min(gap, first) and self._are_alike(
             siblings[first - before - 1], siblings[second - before - 1]
         ):
             before += 1
         return before, gap - before
 
-    def _are_twins(self, one: int, other: int) -> bool:
+    def _are_alike(self, one: int, other: int) -> bool:
         same_tag = self._elements[one].tag == self._elements[other].tag
         return same_tag and bool(self._like([one], self._shape(other)))
 
-    def _innermost(self, group: Group, groups: list[Group]) -> Group:
+    def _innermost(self, group: RecordGroup, groups: list[RecordGroup]) -> RecordGroup:
         """The cards of a grid, not its rows; the entries of a section, not the section."""
         while inner := next((each for each in groups if self._fills(each, group)), None):
             group = inner
         return group
 
-    def _fills(self, inner: Group, outer: Group) -> bool:
+    def _fills(self, inner: RecordGroup, outer: RecordGroup) -> bool:
         elements = self._elements
         if len(inner.members) < 1.5 * len(outer.members) or inner.weight < 0.8 * outer.weight:
             return False
@@ -188,11 +300,11 @@ class Finder:
 
 
 def is_emphasis(tag: str) -> bool:
-    """These come and go with the words that were searched for."""
+    """Whether the tag is one that highlights the words that were searched for."""
     return tag in ("b", "em", "i", "mark", "strong", "u")
 
 
-def _evened(sizes: list[int]) -> float:
+def _robust_size(sizes: list[int]) -> float:
     """The text of some elements. One large among small counts little, and so do few."""
     usual = median_low(sizes)
     return sum(min(size, 3 * usual) for size in sizes) * len(sizes) / (len(sizes) + 1)

@@ -3,8 +3,8 @@ from crawlers.databases.apps import frame
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.crawlers.databases.results import read_results
-from salticid.crawlers.databases.results.model import Guide
+from salticid.crawlers.databases.results.model import ResultTemplate
+from salticid.crawlers.databases.results.reader import read_results
 from salticid.page.document import Document
 
 BOOKS = [(n, f"Volume {n} of the annals", f"Author{n} Smith", 1900 + n) for n in range(1, 9)]
@@ -73,8 +73,10 @@ LAYOUTS = {
 }
 
 
-def read(body, guide=None):
-    return read_results(Document(frame("Books", body), "http://a.test/find"), guide or Guide())
+def read(body, template=None):
+    return read_results(
+        Document(frame("Books", body), "http://a.test/find"), template or ResultTemplate()
+    )
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -84,27 +86,27 @@ def test_records_and_fields_are_found_in_any_layout(name):
     assert [record.url for record in results.records] == [f"http://a.test/b/{b[0]}" for b in BOOKS]
     assert results.records[0].fields == dict(zip(names, map(str, BOOKS[0][1:]), strict=True))
 
-    guide = Guide(results.pattern, is_proved=True)
-    assert read(draw(BOOKS[2:3]), guide).records == results.records[2:3]
+    template = ResultTemplate(results.pattern, is_proved=True)
+    assert read(draw(BOOKS[2:3]), template).records == results.records[2:3]
 
 
-def test_furniture_is_never_taken_for_a_short_list():
-    furniture = read("<p>Nichts.</p>").texts
-    results = read('<ul><li><a href="/b/1">Dune</a></ul>', Guide(furniture=furniture))
+def test_boilerplate_is_never_taken_for_a_short_list():
+    boilerplate = read("<p>Nichts.</p>").texts
+    results = read('<ul><li><a href="/b/1">Dune</a></ul>', ResultTemplate(boilerplate=boilerplate))
     assert [record.text for record in results.records] == ["Dune"]
 
 
 @pytest.mark.parametrize(
-    "notice", ["No results.", "Your search did not match any books", "0 records", "Keine Treffer"]
+    "message", ["No results.", "Your search did not match any books", "0 records", "Keine Treffer"]
 )
-def test_suggestions_below_no_results_are_no_records(notice):
-    results = read(f"<p>{notice}</p><h2>Popular</h2>{LAYOUTS['list'][0](BOOKS)}")
+def test_suggestions_below_no_results_are_no_records(message):
+    results = read(f"<p>{message}</p><h2>Popular</h2>{LAYOUTS['list'][0](BOOKS)}")
     assert results.says_none
     assert results.records == []
 
 
 @pytest.mark.parametrize(
-    ("notice", "total", "capped"),
+    ("message", "total", "capped"),
     [
         ("Results 1–20 of 5,000", 5000, False),
         ("Showing the first 100 of 1234 matches", 1234, True),
@@ -114,8 +116,8 @@ def test_suggestions_below_no_results_are_no_records(notice):
         ("1.234 Treffer", 1234, False),
     ],
 )
-def test_totals_and_caps_are_read(notice, total, capped):
-    results = read(f"<p>{notice}</p>{LAYOUTS['table'][0](BOOKS)}")
+def test_totals_and_caps_are_read(message, total, capped):
+    results = read(f"<p>{message}</p>{LAYOUTS['table'][0](BOOKS)}")
     assert (results.total, results.says_capped, len(results.records)) == (total, capped, len(BOOKS))
 
 
@@ -142,5 +144,5 @@ _PARTS = "<table> <tr> <td> <th> </table> <li> <dt> <dd> <div> </div> <p> <h3> <
 def test_broken_markup_gives_records_that_are_on_the_page(parts):
     document = Document("".join(parts), "http://a.test/")
     shown = "".join(document.tree.body.text().split())
-    for record in read_results(document, Guide()).records:
+    for record in read_results(document, ResultTemplate()).records:
         assert "".join(record.text.split()) in shown
