@@ -1,4 +1,4 @@
-"""What every part of `Collection` stands on."""
+"""The base of `Collection`'s parts."""
 
 import os
 from collections.abc import Mapping, Set
@@ -15,12 +15,14 @@ def default_path() -> Path:
 
 
 def refuse_others(options: Mapping[str, object], known: Set[str]) -> None:
-    """Python does not check the names in `**options`."""
+    """Raise TypeError for an unknown keyword, which Python does not do for `**options`."""
     if unknown := options.keys() - known:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
 class Base:
+    """Holds the path, and refuses a folder that is no collection."""
+
     def __init__(self, path: StrPath | None = None) -> None:
         self.path = default_path() if path is None else Path(path).expanduser()
         with storage_errors(self.path):

@@ -25,12 +25,16 @@ from salticid.net.proxy import Proxies
 
 
 class RequestOptions(TypedDict, total=False):
+    """The options of every call that makes requests."""
+
     proxy: str | None
     user_agent: str | None
     cookies: StrPath | None
 
 
 class InspectOptions(RequestOptions, total=False):
+    """The options of `inspect`."""
+
     render: Render
     delay: float
 

@@ -1,4 +1,4 @@
-"""What a site may serve in place of a page."""
+"""Block pages: what a site may serve in place of a page."""
 
 from msgspec import Struct
 
@@ -7,14 +7,16 @@ LOGIN = "behind a login"
 MISSING = "soft 404"
 
 FORBIDDEN = "HTTP 403"
-"""No wall by itself, but it is how some sites answer once a login has lapsed."""
+"""No block page by itself, but it is how some sites answer once a login has lapsed."""
 
 
 class BlockPage(Struct, frozen=True, gc=False):
+    """A challenge, a login page or a soft 404."""
+
     reason: str
     """One of the names above."""
     evidence: str
-    """A few words on how it was told. They may quote the page."""
+    """A few words on how it was recognised. They may quote the page."""
 
     def __str__(self) -> str:
         return f"{self.reason} ({self.evidence})"
@@ -22,7 +24,7 @@ class BlockPage(Struct, frozen=True, gc=False):
 
 TO_HOME = BlockPage(MISSING, "it redirects to the home page")
 
-# Why a host is set aside.
+# Why a host is suspended.
 CHALLENGED = (
     "it answers with a challenge for browsers, which salticid does not solve; "
     "try later, or ask the site's owner to let it in"

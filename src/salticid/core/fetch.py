@@ -39,6 +39,8 @@ class Job(Struct, gc=False):
 
 
 class Response(Struct, gc=False):
+    """An HTTP response."""
+
     url: str
     status: int
     reason: str
@@ -70,6 +72,8 @@ class Response(Struct, gc=False):
 
 
 class Failure(Struct, gc=False):
+    """Why a request gave no page."""
+
     blame: Blame
     reason: str
     """A few words, the same for all failures of the kind."""
@@ -84,12 +88,16 @@ class Failure(Struct, gc=False):
 
 
 class FetchError(SalticidError):
+    """A request failed."""
+
     def __init__(self, blame: Blame, reason: str, detail: str = "") -> None:
         self.failure = Failure(blame, reason, detail)
         super().__init__(str(self.failure))
 
 
 class Sitemap(Struct, gc=False):
+    """The URLs that a sitemap lists."""
+
     pages: list[str]
     sitemaps: list[str]
     modified: dict[str, str] = {}

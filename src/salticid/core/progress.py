@@ -7,6 +7,8 @@ StopReason = Literal["finished", "budget", "low_yield", "blocked", "interrupted"
 
 
 class Find(NamedTuple):
+    """One of the most relevant pages of a run."""
+
     relevance: float
     title: str
     url: str

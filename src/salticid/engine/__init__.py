@@ -1,1 +1,5 @@
-"""Scheduling, budgets and commits."""
+"""The crawl loop. It knows no kind of crawl: those are `Crawler`s (crawler.py).
+
+A request goes from the enqueuer to the frontier, through the scheduler and the dispatcher to a
+worker. Its outcome comes back through responses.py, and a page then through pages.py.
+"""

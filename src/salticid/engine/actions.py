@@ -1,4 +1,4 @@
-"""Links that act (log out, delete, vote, subscribe, add to cart), which are never followed."""
+"""Links that do something (log out, delete, vote, add to cart). They are never followed."""
 
 import re
 

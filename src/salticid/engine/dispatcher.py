@@ -19,6 +19,8 @@ _STEPS_PER_TURN = 2_000
 
 
 class InFlight(NamedTuple):
+    """A request that a worker has, and when it was sent."""
+
     task: Candidate | RobotsRequest | ScriptRequest
     job: Job
     at: float
@@ -106,14 +108,14 @@ class Dispatcher:
         elif self._sitemaps < SITEMAPS_PER_RUN:
             self._sitemaps += 1
             run.frontier.take(candidate)
-            # What it says may spare requests, so the host's pages wait for it.
+            # What a sitemap says may spare requests, so the host's pages wait for it.
             run.scheduler.pause(host_of(candidate.url))
             self._send(candidate, "sitemap", now)
         else:
             self._skip(candidate, TRAP)
 
     def _get_rules(self, candidate: Candidate) -> None:
-        """Many hosts answer in one scheme only, yet link to themselves in the other."""
+        """Fetch robots.txt first. Many hosts answer in one scheme only, yet link to the other."""
         run, url = self._run, candidate.url
         parent = run.enqueuer.parent_url(candidate) or url
         changes_scheme = host_of(parent) == host_of(url) and origin_of(parent) != origin_of(url)

@@ -44,7 +44,7 @@ class Frontier:
         self._queues = {host: HostQueue(best) for host, best, _ in queues}
         self.size = sum(waiting for _, _, waiting in queues)
         self.changed_hosts = set(self._queues)
-        """Those whose best score may have changed. The scheduler empties it."""
+        """The hosts whose best score may have changed. The scheduler empties it."""
 
     def loaded(self, key: int) -> Candidate | None:
         return self._loaded.get(key)
@@ -56,7 +56,7 @@ class Frontier:
         """Queue candidates that were not queued."""
         self._urls.put(candidates)
         self.size += len(candidates)
-        # A selective scorer may yet think better of one, but only while it is in memory.
+        # A selective scorer may yet raise a score, but only of a candidate in memory.
         self._hold(candidates if self._scorer.selective else filter(self._is_due, candidates))
 
     def update(self, candidates: Sequence[Candidate]) -> None:
@@ -101,7 +101,7 @@ class Frontier:
         reason: str | None = None,
         detail: str | None = None,
     ) -> None:
-        """Take a candidate off the queue for good."""
+        """Take a candidate off the queue, and record its final state."""
         self._taken.discard(candidate.key)
         self._loaded.pop(candidate.key, None)
         self.changed_hosts.add(host_of(candidate.url))
@@ -135,7 +135,7 @@ class Frontier:
         self._unsaved.clear()
 
     def _is_due(self, candidate: Candidate) -> bool:
-        """Whether its turn comes before its host's queue is next loaded from disk."""
+        """Whether a candidate's turn comes before its host's queue is next loaded from disk."""
         queue = self._queues.get(host_of(candidate.url))
         return queue is None or candidate.score > queue.best_on_disk
 

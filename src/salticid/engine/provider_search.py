@@ -16,11 +16,13 @@ from salticid.net.providers import (
 )
 
 SECONDS = 90.0
-"""For one question, with all its pages and retries."""
+"""The time for one question, with all its pages and retries."""
 _SITES_ASKED = 3
 
 
 class ProviderResults(NamedTuple):
+    """The pages that a provider named."""
+
     results: list[SearchResult]
     """Best first, each page once. They come from a stranger, so the address guard applies."""
     notes: list[str]

@@ -32,7 +32,7 @@ class Refresh:
     def apply_sitemap(self, sitemap: Sitemap, frontier: Frontier) -> None:
         """A page that its sitemap dates before our last visit needs no request."""
         for url, modified in ({} if self._is_full else sitemap.modified).items():
-            entry, visited = self._urls.get(url_key(url)), self._changes.last_look(url_key(url))
+            entry, visited = self._urls.get(url_key(url)), self._changes.last_visit(url_key(url))
             if entry is None or entry.state != "queued" or visited is None:
                 continue
             candidate = frontier.loaded(entry.candidate.key) or entry.candidate

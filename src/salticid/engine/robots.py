@@ -16,6 +16,8 @@ _RETRY_SECONDS = 0.5
 
 
 class RobotsCache:
+    """The robots.txt rules of each origin, from memory, the store or the site."""
+
     def __init__(self, hosts: Hosts, scheduler: Scheduler, scope: Scope, user_agent: str) -> None:
         self._hosts = hosts
         self._scheduler = scheduler
@@ -23,11 +25,11 @@ class RobotsCache:
         self._user_agent = user_agent
         self._cache: dict[str, tuple[Robots, float]] = {}
         self.unreachable: dict[str, Failure] = {}
-        """The origins to which a detour led, and why they cannot be reached."""
+        """The origins that only a change of scheme led to, and why they cannot be reached."""
         self._awaited: set[str] = set()
 
     def rules(self, url: str) -> Robots | None:
-        """None while they are unknown or stale."""
+        """The rules for the URL's origin. None while they are unknown or stale."""
         origin = origin_of(url)
         cached = self._cache.get(origin)
         if cached and cached[1] > time.time():
@@ -46,7 +48,7 @@ class RobotsCache:
         return origin_of(url) in self._awaited
 
     def fetch(self, url: str, changes_scheme: bool = False) -> None:
-        """Hold back the URL's host until its rules are known."""
+        """Ask for robots.txt, and hold back the URL's host until it has come."""
         origin = origin_of(url)
         self._scheduler.pause(host_of(url))
         if origin not in self._awaited:

@@ -41,11 +41,11 @@ class ScriptRequest:
 
 
 _Turn = tuple[float, float, str]
-"""Negated score, when it was last asked, and the host. So equals take turns."""
+"""Negated score, when it was last asked, and the host, so that equal hosts take turns."""
 
 
 class Suspension(NamedTuple):
-    """Why a host is set aside. Its queue is kept."""
+    """Why a host is not asked for now. Its queue is kept."""
 
     cause: str
     blocked: bool = False
@@ -53,6 +53,12 @@ class Suspension(NamedTuple):
 
 
 class Scheduler:
+    """Keeps the hosts in order of their best queued score.
+
+    The dispatcher calls `next_host` for each request. The response handler calls `reconsider` after
+    each answer, and `suspend` when a host fails or turns us away.
+    """
+
     def __init__(self, frontier: Frontier, hosts: Hosts, delay: float, selective: bool) -> None:
         self._frontier = frontier
         self._hosts = hosts
@@ -98,11 +104,12 @@ class Scheduler:
         return self._wake_heap[0][0] if self._wake_heap else None
 
     def has_work(self, now: float) -> bool:
-        """Whether any host that is not set aside has something to fetch."""
+        """Whether any host that is not suspended has something to fetch."""
         self._catch_up(now)
         return bool(self._open or self._closed)
 
     def add_auxiliary(self, host: str, request: RobotsRequest | ScriptRequest) -> None:
+        """Queue a request that is not in the frontier, and goes before its host's pages."""
         self._auxiliary.setdefault(host, deque()).append(request)
         self.reconsider(host)
 
@@ -115,7 +122,7 @@ class Scheduler:
         return requests.popleft()
 
     def pause(self, host: str) -> None:
-        """Hold back a host's pages, but not its errands."""
+        """Hold back a host's pages, but not its robots.txt or the requests of scripts."""
         self._paused.add(host)
         self.reconsider(host)
 
@@ -129,19 +136,19 @@ class Scheduler:
         self._frontier.changed_hosts.add(host)
 
     def release(self, host: str | None = None) -> None:
-        """Without a host, all that are held."""
+        """Undo `hold` for one host, or for all."""
         hosts = self._held & {host} if host else self._held
         self._frontier.changed_hosts |= hosts
         self._held -= hosts
 
     def suspend(self, host: str, suspension: Suspension) -> None:
-        """A long crawl comes back to the host later, but no crawl waits for it."""
+        """Stop asking a host. A long crawl tries it again later, but no crawl waits for it."""
         self.suspensions[host] = suspension
         self._retry_at[host] = time.monotonic() + SUSPENSION_SECONDS
         self.reconsider(host)
 
     def suspension(self, host: str, now: float) -> Suspension | None:
-        """Why the host is set aside. Asking for too long a wait is one reason."""
+        """Why the host is suspended, if it is. Asking for too long a wait is one reason."""
         wait = self.pace(host).ready_at - now
         if wait > LONGEST_WAIT and host not in self.suspensions:
             self.suspensions[host] = Suspension(f"it asks us to wait {wait / 60:.0f} minutes", True)
@@ -207,7 +214,7 @@ class Scheduler:
             heapq.heappush(self._wake_heap, (moment, host))
 
     def _should_wait(self, score: float, now: float) -> bool:
-        """A request is better spent on a far better link whose host will be free in a moment."""
+        """Whether a far better link, whose host is free in a moment, should get the request."""
         if not self._selective or score >= FIRST:
             return False
         patience = max(_WORTH_WAITING_SECONDS, 2 * self._delay)

@@ -37,7 +37,7 @@ BY_BOUNDS = (PRIVATE, BLOCKLISTED, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)
 
 
 class Scope:
-    """A seed's site is its host, with or without `www.`, and the hosts under it."""
+    """Which URLs may be fetched. A seed's site is its host, less `www.`, and all under that."""
 
     def __init__(self, bounds: Bounds, sites: Iterable[str], given_hosts: Iterable[str]) -> None:
         self.bounds = bounds
@@ -49,7 +49,7 @@ class Scope:
         self._exclude = _matcher(bounds.exclude)
 
     def signature(self) -> str:
-        """Differs between two scopes that may refuse different URLs."""
+        """A hash that differs between two scopes that may refuse different URLs."""
         facts = (
             self.bounds,
             sorted(self.sites),
@@ -62,7 +62,7 @@ class Scope:
         self.sites.add(site_name(host_of(url)))
 
     def note_private(self, host: str) -> None:
-        """The host's name turned out to stand for a private address."""
+        """Record that the host's name resolves to a private address."""
         self._resolved_private.add(host)
 
     def trusts(self, url: str) -> bool:
@@ -70,6 +70,7 @@ class Scope:
         return self.bounds.allow_private or host_of(url) in self._given_hosts
 
     def refusal(self, candidate: Candidate) -> str | None:
+        """Why the URL may not be fetched. None if it may."""
         url = candidate.url
         if self._is_guarded(url):
             return PRIVATE

@@ -43,9 +43,9 @@ def url_pattern(url: str) -> str:
 
 
 class TrapDetector:
-    """Starves a family of URLs that only leads to itself and has stopped saying anything new.
+    """Stops following a URL pattern that leads only to itself and brings no new content.
 
-    Its pages are still fetched where a page outside the family links to them.
+    Its pages are still fetched where a page of another pattern links to them.
     """
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ class TrapDetector:
         return bool(self._repeats) and self._repeats.get(url_pattern(url), 0) >= PATIENCE
 
     def _skips_check(self, own: str) -> bool:
-        """A family that has long said new things is only sampled, until a sample says nothing."""
+        """A pattern that has long brought new content is only sampled, until a sample has none."""
         if len(self._novel) > _REMEMBERED:
             self._novel.clear()
         run = self._novel[own] = self._novel.get(own, 0) + 1

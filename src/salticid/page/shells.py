@@ -1,4 +1,4 @@
-"""Telling a page that leaves its content to scripts, and whether running them added any."""
+"""Recognising a page that is empty without its scripts (an app shell), and what rendering adds."""
 
 import re
 from itertools import islice
@@ -68,7 +68,7 @@ def _has_scripts(tree: LexborHTMLParser) -> bool:
 
 
 def _stands_in(noscript: LexborNode) -> bool:
-    """Whether it holds the content, as opposed to a plea for JavaScript or a tracking pixel."""
+    """Whether a <noscript> holds content, and not a request for JavaScript or a tracking pixel."""
     text = noscript.text(strip=True)
     least = _PLEA_TEXT if "javascript" in text.lower() else _SENTENCE
     return len(text) > least or len(noscript.css("a[href]")) >= _FEW_LINKS

@@ -14,7 +14,7 @@ FILE_BYTES = 1_000_000_000
 
 
 class Archive:
-    """Appends come first and the database's commit second, so a record is never half there."""
+    """The WARC files. Appends come before the commit that names them, so none is half there."""
 
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self._folder = folder / "warc"

@@ -1,4 +1,4 @@
-"""How pages changed between looks. Their earlier versions stay in the archive."""
+"""How pages changed between visits. Their earlier versions stay in the archive."""
 
 import sqlite3
 from collections import Counter
@@ -12,6 +12,8 @@ Kind = Literal["new", "changed", "gone"]
 
 
 class Change(NamedTuple):
+    """A page that was found new, changed or gone."""
+
     run: int
     at: str
     kind: Kind
@@ -23,6 +25,8 @@ class Change(NamedTuple):
 
 
 class Changes:
+    """The table of changes."""
+
     def __init__(self, db: sqlite3.Connection, run: int = 0) -> None:
         self._db = db
         self._run = run
@@ -41,7 +45,7 @@ class Changes:
         return Counter(dict(self._db.execute(query, (self._run,))))
 
     def listed(self, key: int | None = None) -> Iterator[Change]:
-        """Of one page or of all, newest first."""
+        """The changes of one page or of all, newest first."""
         rows = self._db.execute(
             "SELECT run, at, changes.kind, url, title, before, after"
             " FROM changes JOIN pages USING (key) WHERE ? IS NULL OR key = ?"
@@ -60,7 +64,7 @@ class Changes:
         ).fetchone()
         return row or (None, None)
 
-    def last_look(self, key: int) -> str | None:
+    def last_visit(self, key: int) -> str | None:
         """When a stored page was last seen to be there."""
         looked: str | None = self._db.execute(
             "SELECT max(fetched_at) FROM responses JOIN pages USING (key)"
@@ -78,7 +82,7 @@ class Changes:
         return self._db.execute(query, (command,)).fetchone() is not None
 
     def requeue_fetched(self, command: str, score: float, sitemap_score: float) -> None:
-        """All that was asked for. Pages score up to twice `score`, by how often they changed."""
+        """Queue again all that was asked for. Pages that changed often score up to double."""
         self._db.execute(
             """
             UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, attempts = 0, hops = 0,

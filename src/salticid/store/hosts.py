@@ -1,4 +1,4 @@
-"""What is known of hosts from one run to the next: robots.txt, rests and troubles."""
+"""What is known of hosts from one run to the next: robots.txt, delays and suspensions."""
 
 import sqlite3
 import time
@@ -7,6 +7,8 @@ ROBOTS_SECONDS = 24 * 3600  # RFC 9309 asks that a copy be kept no longer
 
 
 class Hosts:
+    """The tables of hosts and of their robots.txt."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
@@ -23,7 +25,7 @@ class Hosts:
         self._db.execute("REPLACE INTO robots VALUES (?, ?, ?)", (origin, text, time.time()))
 
     def forget_robots(self, origin: str | None = None) -> None:
-        """Of one origin, or of all."""
+        """Drop the stored robots.txt of one origin, or of all."""
         self._db.execute("DELETE FROM robots WHERE ? IS NULL OR origin = ?", (origin, origin))
 
     def seconds_to_rest(self, host: str) -> float:

@@ -14,11 +14,15 @@ _KEYS_CACHED = 200_000
 
 
 class Hop(NamedTuple):
+    """One redirect."""
+
     url: str
     target: str
 
 
 class LinkMap:
+    """The link graph of the stored pages."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.key = lru_cache(_KEYS_CACHED)(url_key)

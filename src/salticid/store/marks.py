@@ -1,4 +1,4 @@
-"""The user's verdicts on pages.
+"""The user's marks of pages as relevant or not.
 
 They have a database of their own, so that `mark` never waits for a crawl's transaction.
 """
@@ -23,6 +23,8 @@ CREATE TABLE IF NOT EXISTS marks (
 
 
 class Mark(NamedTuple):
+    """The user's word on whether a page is relevant."""
+
     number: int
     key: int
     relevant: bool

@@ -1,4 +1,4 @@
-"""The stored pages, with their texts, links and lessons."""
+"""The stored pages, with their texts, links and training records."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -37,6 +37,8 @@ _ALIKE = " UNION ALL ".join(
 
 
 class PageRow(NamedTuple):
+    """A stored page."""
+
     id: int
     response: int
     url: str
@@ -77,6 +79,8 @@ class Placement(NamedTuple):
 
 
 class PageFilter(NamedTuple):
+    """Which pages an export takes."""
+
     min_relevance: float | None = None
     unique: bool = False
 
@@ -86,6 +90,8 @@ class PageFilter(NamedTuple):
 
 
 class Pages:
+    """The table of pages, and those that hold their bulky parts."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
@@ -150,7 +156,7 @@ class Pages:
         return min(near, default=None)
 
     def revise(self, ratings: Iterable[tuple[int, Rating]]) -> None:
-        """Set the relevance of the pages at some keys, and their lessons where there are any."""
+        """Set the relevance of the pages at some keys, and any training records."""
         for key, rating in ratings:
             self._db.execute(
                 "UPDATE pages SET relevance = ? WHERE key = ?", (rating.relevance, key)
@@ -189,7 +195,7 @@ class Pages:
         return self._rows("pages.response > ? ORDER BY pages.response", (response,))
 
     def links(self, wanted: PageFilter) -> Iterator[tuple[str, str, str]]:
-        """Source, target and text."""
+        """The source, target and text of each link."""
         clause, values = wanted.sql()
         query = f"SELECT url, links FROM pages JOIN links ON page = id WHERE {clause} ORDER BY id"
         for source, links in self._db.execute(query, values):

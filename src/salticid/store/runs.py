@@ -11,6 +11,8 @@ from salticid.store.queries import number
 
 
 class RunRow(NamedTuple):
+    """One run of a crawler."""
+
     id: int
     command: str
     started_at: str
@@ -20,6 +22,8 @@ class RunRow(NamedTuple):
 
 
 class Runs:
+    """The table of runs."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

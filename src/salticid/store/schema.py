@@ -131,7 +131,7 @@ CREATE INDEX fingerprints_3 ON fingerprints ((bits >> 48) & 65535, bits);
 
 
 def create(db: sqlite3.Connection, crawler_tables: str) -> None:
-    """In one transaction, so that a kill leaves either a whole collection or an empty file."""
+    """Make the tables in one transaction, so that a kill leaves all of them or none."""
     db.executescript(
         f"""
         BEGIN;

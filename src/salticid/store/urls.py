@@ -39,6 +39,8 @@ class UrlEntry(NamedTuple):
 
 
 class Urls:
+    """One crawler's rows in the table of URLs."""
+
     def __init__(self, db: sqlite3.Connection, command: str) -> None:
         self._db = db
         self.command = command
@@ -143,7 +145,7 @@ class Urls:
 
 
 def commands_that_met(db: sqlite3.Connection, key: int) -> list[str]:
-    """Those that fetched the URL come first."""
+    """The crawlers that know the URL. Those that fetched it come first."""
     query = "SELECT command FROM urls WHERE key = ? ORDER BY state != 'fetched', id"
     return [command for (command,) in db.execute(query, (key,))]
 

@@ -1,4 +1,4 @@
-"""Telling a few closed pages from a site that has closed, by the answers that come anyway."""
+"""Telling a few closed pages from a host that has closed altogether."""
 
 import re
 from collections import deque
@@ -17,25 +17,27 @@ _DIGITS = re.compile(r"\d+")
 
 
 class BlockedRequest(NamedTuple):
+    """A request that was answered with a block page."""
+
     candidate: Candidate
     block_page: BlockPage
     request: int
     """Requests are numbered as they are sent."""
     weight: float
     section: str | None
-    """Only a page of this section can lift the doubt. None if any page can."""
+    """Only a page of this section can clear it. None if any page can."""
 
 
 class BlockDetector:
-    """One host's URLs that met a wall, and that no later page has yet shown to be exceptions.
+    """One host's blocked requests that no later page has yet shown to be exceptions.
 
-    A wall in a section of the site where pages could be read counts in full. One elsewhere may
-    be that of a section which was never open to us.
+    A block page counts in full in a section where pages could be read. Elsewhere it counts
+    for less, since that section may never have been open to us.
     """
 
     def __init__(self, read: Iterable[str]) -> None:
-        self.open: list[BlockedRequest] = []
-        self._lifted: deque[BlockedRequest] = deque(maxlen=_OVERTAKEN)
+        self.pending: list[BlockedRequest] = []
+        self._cleared: deque[BlockedRequest] = deque(maxlen=_OVERTAKEN)
         self._sections: set[str] = set()
         self._pages = 0
         for url in read:
@@ -49,34 +51,36 @@ class BlockDetector:
         elif section not in self._sections:
             least = _LEAST_WEIGHT if block_page.reason == LOGIN else 0.0
             section, weight = None, max(least, 1 / max(self._pages, 1))
-        self.open.append(BlockedRequest(candidate, block_page, request, weight, section))
+        self.pending.append(BlockedRequest(candidate, block_page, request, weight, section))
 
-    def lift(self, url: str, request: int) -> list[BlockedRequest]:
-        """A page was read. Returns the doubts that it ends."""
+    def clear(self, url: str, request: int) -> list[BlockedRequest]:
+        """A page was read. Returns the blocked requests that it shows to be exceptions."""
         sections = None, self._count_page(url)
-        lifted = [each for each in self.open if each.request < request and each.section in sections]
-        if lifted:
-            self.open = [each for each in self.open if each not in lifted]
-            self._lifted += lifted
-        return lifted
+        cleared = [
+            each for each in self.pending if each.request < request and each.section in sections
+        ]
+        if cleared:
+            self.pending = [each for each in self.pending if each not in cleared]
+            self._cleared += cleared
+        return cleared
 
     def is_sure(self) -> bool:
-        """URLs that paused the site before do not count, so that each run gets further."""
-        fresh = (each.weight for each in self.open if not each.candidate.attempts)
+        """Whether to suspend the host now. URLs that did so before do not count again."""
+        fresh = (each.weight for each in self.pending if not each.candidate.attempts)
         return sum(fresh) >= BLOCKS_TO_SUSPEND
 
     def is_likely(self) -> bool:
-        """For when nothing else is left to ask. A lone refusal is a page for the staff."""
+        """Whether to suspend it when nothing else is left. One 403 may be a page for the staff."""
         weights = (
-            each.weight if _is_plain(each) else each.weight / _REFUSALS_AT_THE_END
-            for each in self.open
+            each.weight if _is_certain(each) else each.weight / _REFUSALS_AT_THE_END
+            for each in self.pending
         )
         return round(sum(weights), 6) >= 1
 
-    def lifted_too_soon(self) -> list[BlockedRequest]:
-        """A server may answer in another order than it was asked in."""
-        first = min(each.request for each in self.open)
-        return [each for each in self._lifted if each.request >= first - _OVERTAKEN]
+    def cleared_too_soon(self) -> list[BlockedRequest]:
+        """The requests cleared by a page that the server answered out of order."""
+        first = min(each.request for each in self.pending)
+        return [each for each in self._cleared if each.request >= first - _OVERTAKEN]
 
     def _count_page(self, url: str) -> str:
         section = _section(url)
@@ -86,7 +90,7 @@ class BlockDetector:
         return section
 
 
-def _is_plain(blocked: BlockedRequest) -> bool:
+def _is_certain(blocked: BlockedRequest) -> bool:
     return blocked.block_page.reason in (CHALLENGE, LOGIN) or blocked.candidate.source == "query"
 
 

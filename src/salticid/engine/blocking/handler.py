@@ -1,10 +1,10 @@
-"""Acting on challenges, login walls and pages that say they are missing."""
+"""Acting on block pages: failing their URLs, or suspending a host that serves only those."""
 
 from collections import Counter
 
 from salticid.core.blocking import CHALLENGE, CHALLENGED, LOGIN, MISSING, BlockPage
 from salticid.core.crawl import GIVEN, Candidate
-from salticid.core.fetch import Outcome
+from salticid.core.fetch import Failure, Outcome
 from salticid.core.text import counted
 from salticid.core.url import host_name, host_of, origin_of, site_of
 from salticid.engine.blocking.detector import BlockDetector, BlockedRequest
@@ -13,21 +13,25 @@ from salticid.engine.blocking.redirects import TO_LOGIN, RedirectTracer
 from salticid.engine.run import Run
 from salticid.engine.scheduler import Suspension
 from salticid.page.blocking.addresses import is_login_url, may_be_sitemap
-from salticid.page.blocking.signs import LONGEST_BLOCK_PAGE
+from salticid.page.blocking.short_page import LONGEST_BLOCK_PAGE
 
 
 class BlockHandler:
-    """A URL in doubt stays taken, and so queued on disk, until it fails or its host is paused."""
+    """Sees every response, and takes over the URLs that were answered with a block page.
+
+    Such a URL stays queued until the host is suspended, or a later page shows that only the URL
+    is closed. So detecting a lapsed login or a challenge costs no extra requests.
+    """
 
     def __init__(self, run: Run) -> None:
         self._run = run
         self._logins = LoginTracker(self._run)
         self._redirects = RedirectTracer(self._run)
         self._detectors: dict[str, BlockDetector] = {}
-        self._met: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
 
     def intercept(self, candidate: Candidate, outcome: Outcome) -> bool:
-        """Sees every response. True if it was a wall, and the candidate has been dealt with."""
+        """Returns whether it was a block page, and the candidate has been dealt with."""
         if candidate.source == "sitemap file":
             return self._drop_stray_sitemap(candidate, outcome)
         block_page = self._block_page(candidate, outcome)
@@ -37,39 +41,41 @@ class BlockHandler:
             return False
         self._run.crawler.on_block_page(self._run.request_of(candidate), outcome)
         firsts = [candidate]
-        # A harvest waits for the very request that it sent.
+        # Whoever sent a form's query waits for that very request.
         if block_page.reason in (CHALLENGE, LOGIN) and candidate.source != "query":
             firsts = self._redirects.retrace(candidate, block_page)
         for first in firsts:
-            met = TO_LOGIN if block_page.reason == LOGIN and first is not candidate else block_page
-            if self._may_block_host(first, met, candidate.url):
-                self._hold_pending(first, met, outcome.id)
+            found = (
+                TO_LOGIN if block_page.reason == LOGIN and first is not candidate else block_page
+            )
+            if self._may_block_host(first, found, candidate.url):
+                self._hold_pending(first, found, outcome.id)
             else:
-                self._fail(first, met)
+                self._fail(first, found)
         return True
 
     def resolve_pending(self) -> None:
-        """With nothing else to fetch, decide on the URLs that are in doubt."""
+        """With nothing else to fetch, decide on the URLs that are still pending."""
         for host, detector in self._detectors.items():
             if detector.is_likely():
                 self._suspend(host, detector)
-            while detector.open:
-                blocked = detector.open.pop()
+            while detector.pending:
+                blocked = detector.pending.pop()
                 self._fail(blocked.candidate, blocked.block_page)
 
     def notes(self) -> list[str]:
         """What the user should know at the end of the run."""
-        met, notes = self._met, []
-        if met[CHALLENGE]:
-            urls = counted(met[CHALLENGE], "URL")
+        found, notes = self._counts, []
+        if found[CHALLENGE]:
+            urls = counted(found[CHALLENGE], "URL")
             notes.append(f"{urls} met a challenge for browsers, which salticid does not solve.")
-        if met[MISSING]:
-            pages = counted(met[MISSING], "soft 404")
+        if found[MISSING]:
+            pages = counted(found[MISSING], "soft 404")
             notes.append(f"Left out {pages}, which `salticid audit` lists.")
         return [*notes, *self._logins.notes()]
 
     def _drop_stray_sitemap(self, candidate: Candidate, outcome: Outcome) -> bool:
-        """Read as a sitemap, a wall would not be fetched again when a page redirects to it."""
+        """A login page that was read as a sitemap would not be fetched when a page leads to it."""
         target = outcome.response.redirect_target() if outcome.response else None
         if target is None or may_be_sitemap(target):
             return False
@@ -77,44 +83,33 @@ class BlockHandler:
         return True
 
     def _block_page(self, candidate: Candidate, outcome: Outcome) -> BlockPage | None:
-        block_page, response, content = outcome.block_page, outcome.response, outcome.content
+        found, response, content = outcome.block_page, outcome.response, outcome.content
         if response is None:
             return None
-        if block_page and block_page.reason != LOGIN:
+        if found and found.reason != LOGIN:
             # A search that finds nothing may say so in the words of a soft 404.
-            return (
-                None if block_page.reason == MISSING and candidate.source == "query" else block_page
-            )
-        if (
-            block_page is None
-            and content
-            and candidate.hops
-            and len(content.text) <= LONGEST_BLOCK_PAGE
-        ):
-            block_page = (
-                TO_LOGIN if is_login_url(candidate.url) else None
-            )  # a script draws its form
-        if block_page and content and self._is_wanted_login(candidate):
-            self._redirects.note_block_url(candidate.url, block_page)
+            return None if found.reason == MISSING and candidate.source == "query" else found
+        if found is None and content and candidate.hops and len(content.text) <= LONGEST_BLOCK_PAGE:
+            found = TO_LOGIN if is_login_url(candidate.url) else None  # a script draws its form
+        if found and content and self._is_wanted_login(candidate):
+            self._redirects.note_block_url(candidate.url, found)
             return None
-        if block_page or content or candidate.source == "attachment":
-            return block_page
+        if found or content or candidate.source == "attachment":
+            return found
         target = response.redirect_target()
-        if target and (block_page := self._redirects.block_page_ahead(candidate, target)):
-            return (
-                None if block_page is TO_LOGIN and self._is_wanted_login(candidate) else block_page
-            )
-        return self._logins.hint_of_lapse(candidate, response)
+        if target and (found := self._redirects.block_page_ahead(candidate, target)):
+            return None if found is TO_LOGIN and self._is_wanted_login(candidate) else found
+        return self._logins.sign_of_logout(candidate, response)
 
     def _is_wanted_login(self, candidate: Candidate) -> bool:
-        """A site's login page is a page like any other, except to a forum's crawl."""
+        """A login page that was linked as one is kept, unless the crawler detects logouts."""
         return self._logins.detects_logout and self._redirects.seeks_login(candidate)
 
     def _may_block_host(self, first: Candidate, block_page: BlockPage, reached: str) -> bool:
         if block_page.reason == CHALLENGE:
             is_own = site_of(host_name(first.url)) == site_of(host_name(reached))
             return is_own or first.source in GIVEN
-        return self._logins.may_have_lapsed(first, block_page)
+        return self._logins.may_be_logout(first, block_page)
 
     def _hold_pending(self, candidate: Candidate, block_page: BlockPage, request: int) -> None:
         host = host_of(candidate.url)
@@ -131,19 +126,19 @@ class BlockHandler:
 
     def _passed(self, url: str, request: int) -> None:
         if detector := self._detectors.get(host_of(url)):
-            for blocked in detector.lift(url, request):
+            for blocked in detector.clear(url, request):
                 self._fail(blocked.candidate, blocked.block_page)
 
     def _suspend(self, host: str, detector: BlockDetector) -> None:
-        is_challenge = detector.open[-1].block_page.reason == CHALLENGE
+        is_challenge = detector.pending[-1].block_page.reason == CHALLENGE
         cause = CHALLENGED if is_challenge else self._logins.cause(host)
         self._run.scheduler.suspend(host, Suspension(cause, blocked=True))
-        # The wall may have stood in the place of robots.txt too.
-        self._run.store.hosts.forget_robots(origin_of(detector.open[-1].candidate.url))
-        for blocked in detector.lifted_too_soon():
+        # The block page may have stood in the place of robots.txt too.
+        self._run.store.hosts.forget_robots(origin_of(detector.pending[-1].candidate.url))
+        for blocked in detector.cleared_too_soon():
             self._take_back(blocked)
-        while detector.open:
-            self._keep_queued(detector.open.pop(0).candidate)
+        while detector.pending:
+            self._keep_queued(detector.pending.pop(0).candidate)
 
     def _keep_queued(self, candidate: Candidate) -> None:
         candidate.attempts = 1
@@ -152,21 +147,17 @@ class BlockHandler:
     def _take_back(self, blocked: BlockedRequest) -> None:
         entry = self._run.urls.get(blocked.candidate.key)
         if entry and entry.state == "failed" and self._logins.detects_logout:
+            self._run.stats.failed -= 1
             self._count(blocked.candidate, blocked.block_page, -1)
             blocked.candidate.attempts = 1
             self._run.frontier.add([blocked.candidate])
 
     def _fail(self, candidate: Candidate, block_page: BlockPage) -> None:
-        self._run.scorer.miss(candidate)
-        self._run.frontier.settle(
-            candidate, "failed", block_page.reason, block_page.evidence or None
-        )
+        self._run.give_up(candidate, Failure("page", block_page.reason, block_page.evidence))
         self._count(candidate, block_page, 1)
-        self._run.crawler.on_failure(self._run.request_of(candidate), block_page.reason)
 
     def _count(self, candidate: Candidate, block_page: BlockPage, number: int) -> None:
-        self._run.stats.failed += number
-        self._met[block_page.reason] += number
+        self._counts[block_page.reason] += number
         self._logins.count(candidate, block_page, number)
 
 

@@ -25,7 +25,7 @@ _REFUSAL = BlockPage(FORBIDDEN, "")
 
 
 def refused_urls(db: sqlite3.Connection, command: str) -> list[tuple[int, str]]:
-    """The key and URL of each that a login may open."""
+    """The key and URL of each failed page that a login may open."""
     return db.execute(
         "SELECT key, url FROM urls WHERE state != 'queued' AND state = 'failed'"
         " AND reason IN (?, ?) AND +command = ? AND source != 'query'",
@@ -34,12 +34,14 @@ def refused_urls(db: sqlite3.Connection, command: str) -> list[tuple[int, str]]:
 
 
 def stored_urls(db: sqlite3.Connection, host: str) -> list[str]:
-    """Those of a host's latest pages."""
+    """The URLs of a host's latest pages."""
     query = "SELECT url FROM pages WHERE instr(url, ?) IN (5, 6) ORDER BY id DESC LIMIT ?"
     return [url for (url,) in db.execute(query, (f"://{host}/", _PAGES_RECALLED))]
 
 
 class LoginTracker:
+    """Knows on which hosts the user is logged in, and counts the pages that stayed closed."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self.detects_logout = run.crawler.policy.detects_logout
@@ -48,17 +50,17 @@ class LoginTracker:
         self._retried: set[int] = set()
         self._closed: Counter[bool] = Counter()
         """The URLs behind a login, by whether the user has one there."""
-        if flaw := run.cookies.login_problem(run.scope.sites):
-            notify(f"{flaw[0].upper()}{flaw[1:]}.")
+        if problem := run.cookies.login_problem(run.scope.sites):
+            notify(f"{problem[0].upper()}{problem[1:]}.")
         if run.settings.http_settings.cookies and self.detects_logout:
             self._retry_refused()
 
     def covers(self, host: str) -> bool:
-        """Whether a wall there may mean that a login has lapsed."""
+        """Whether a block page on this host may mean that a login has lapsed."""
         return self.detects_logout and (host in self._paused or self._run.cookies.has_login(host))
 
-    def hint_of_lapse(self, candidate: Candidate, response: Response) -> BlockPage | None:
-        """Some sites send a stranger away, or to the home page, without a word of logging in."""
+    def sign_of_logout(self, candidate: Candidate, response: Response) -> BlockPage | None:
+        """Some sites answer a lapsed login with a 403 or the home page, and no login form."""
         if not self.covers(host_of(candidate.url)):
             return None
         if response.status == 403:
@@ -69,10 +71,10 @@ class LoginTracker:
             return TO_HOME if home and home.state == "fetched" else None
         return None
 
-    def may_have_lapsed(self, candidate: Candidate, block_page: BlockPage) -> bool:
-        is_telling = block_page.reason != MISSING or block_page == TO_HOME
+    def may_be_logout(self, candidate: Candidate, block_page: BlockPage) -> bool:
+        is_evidence = block_page.reason != MISSING or block_page == TO_HOME
         is_first_try = candidate.key not in self._retried
-        return is_telling and is_first_try and self.covers(host_of(candidate.url))
+        return is_evidence and is_first_try and self.covers(host_of(candidate.url))
 
     def cause(self, host: str) -> str:
         return LAPSED if self._run.cookies.has_login(host) else LOGIN_WANTED

@@ -1,4 +1,4 @@
-"""Redirects that end at a wall, traced back to the URLs that were asked for."""
+"""Tracing redirects that end at a block page back to the URLs that were asked for."""
 
 import sqlite3
 from collections import deque
@@ -11,7 +11,7 @@ from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
 from salticid.engine.run import Run
 from salticid.page.blocking.addresses import is_login_url, without_return_address
-from salticid.page.blocking.signs import says_login
+from salticid.page.blocking.logins import says_login
 from salticid.store.urls import UrlEntry
 
 TO_LOGIN = BlockPage(LOGIN, "it redirects to a login page")
@@ -21,7 +21,7 @@ _BLOCK_URLS_REMEMBERED = 50_000
 
 
 class RedirectTracer:
-    """A redirect to a login page is followed at first, since it may come back with a session."""
+    """Remembers redirects. One to a login page is followed at first: it may set a session."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -38,7 +38,7 @@ class RedirectTracer:
         )
 
     def block_page_ahead(self, candidate: Candidate, target: str) -> BlockPage | None:
-        """The wall that a redirect leads to, if that is known without following it."""
+        """The block page that a redirect leads to, if that is known without following it."""
         address, key = without_return_address(target), url_key(target)
         self._latest.append((address, candidate.key))
         if key == candidate.key:
@@ -105,7 +105,7 @@ class RedirectTracer:
             self._forget(target, is_queued=True)
 
     def _forget(self, step: Candidate, is_queued: bool) -> None:
-        """A skipped URL is fetched again when a redirect leads to it."""
+        """Mark the URL skipped, so that it is fetched again when a redirect leads to it."""
         if is_queued:
             self._run.frontier.settle(step, "skipped", ON_THE_WAY)
         else:
@@ -122,7 +122,7 @@ def _is_first(step: Candidate) -> bool:
 
 
 def unmark_gone(db: sqlite3.Connection, key: int, run: int | None) -> None:
-    """The page was marked gone in that run for a redirect, which then led to a wall."""
+    """Undo marking a page gone for a redirect that then led to a block page."""
     query = "DELETE FROM changes WHERE key = ? AND run = ? AND kind = 'gone'"
     if db.execute(query, (key, run)).rowcount:
         db.execute("UPDATE pages SET gone_at = NULL WHERE key = ?", (key,))

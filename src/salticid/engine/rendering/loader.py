@@ -33,14 +33,14 @@ _ENTRY_BYTES = 2_000
 _LOOK_SECONDS = 0.05
 
 
-def only_reads(ask: BrowserRequest) -> bool:
-    """A GET, or a POST that is plainly a GraphQL query. Any other request may change something."""
-    if ask.method == "GET":
+def only_reads(request: BrowserRequest) -> bool:
+    """Whether it is a GET or a plain GraphQL query. Any other request may change something."""
+    if request.method == "GET":
         return True
-    if ask.method != "POST" or not ask.body or len(ask.body) > _QUERY_BYTES:
+    if request.method != "POST" or not request.body or len(request.body) > _QUERY_BYTES:
         return False
     try:
-        message = json.loads(ask.body.decode())
+        message = json.loads(request.body.decode())
     except (ValueError, RecursionError):
         return False
     batch = message if isinstance(message, list) and message else [message]
@@ -51,12 +51,12 @@ def only_reads(ask: BrowserRequest) -> bool:
     )
 
 
-def headers_to_send(ask: BrowserRequest, url: str) -> dict[str, str]:
-    """What a script told one origin does not follow a redirect to another."""
-    is_same = origin_of(url) == origin_of(ask.url)
+def headers_to_send(request: BrowserRequest, url: str) -> dict[str, str]:
+    """A script's headers. Those meant for one origin do not follow a redirect to another."""
+    is_same = origin_of(url) == origin_of(request.url)
     return {
         name.title(): value
-        for name, value in ask.headers.items()
+        for name, value in request.headers.items()
         if (_SENT.fullmatch(name) if is_same else name in ("accept", "origin"))
     }
 
@@ -67,7 +67,7 @@ def headers_to_show(response: Response) -> dict[str, str]:
 
 
 def may_read(page_url: str, response: Response) -> bool:
-    """The same-origin policy, which Playwright lifts for the requests that it answers."""
+    """Apply the same-origin policy, which Playwright lifts for the requests that it answers."""
     origin = origin_of(page_url)
     return origin_of(response.url) == origin or response.header(_ALLOW_ORIGIN) in ("*", origin)
 
@@ -99,6 +99,8 @@ class ScriptCache:
 
 
 class ScriptLoader:
+    """Answers the requests of one page's scripts, through the dispatcher."""
+
     def __init__(self, run: Run, cache: ScriptCache, page_url: str) -> None:
         self._run = run
         self._cache = cache
@@ -108,9 +110,9 @@ class ScriptLoader:
         self._bytes = 0
         self._is_closed = False
         self.is_cut_short = False
-        """Whether the budget ran out, or the page's own host was set aside."""
+        """Whether the budget ran out, or the page's own host was suspended."""
         self.block_page: BlockPage | None = None
-        """One that the page's own site put before a request."""
+        """A block page with which the page's own site answered a request."""
         self.was_barred = False
         self.has_failed = False
         """Whether the page's own site kept failing a request that may work another day."""
@@ -119,38 +121,38 @@ class ScriptLoader:
         """Requests that still wait their turn are not made."""
         self._is_closed = True
 
-    async def load(self, ask: BrowserRequest) -> BrowserResponse | None:
-        url = web_url(self._page_url, ask.url)
-        if url is None or not only_reads(ask):
+    async def load(self, request: BrowserRequest) -> BrowserResponse | None:
+        url = web_url(self._page_url, request.url)
+        if url is None or not only_reads(request):
             return None
-        key = origin_of(self._page_url), url, ask.body
+        key = origin_of(self._page_url), url, request.body
         async with self._cache.lock(key):
             if key in self._answers:
                 return self._answers[key]
             if key in self._cache.answers:
                 self._cache.answers.move_to_end(key)
                 return self._cache.answers[key]
-            answer = self._answers[key] = await self._follow(ask._replace(url=url))
-            is_lasting = answer and (ask.is_script or may_be_reused(answer.headers))
+            answer = self._answers[key] = await self._follow(request._replace(url=url))
+            is_lasting = answer and (request.is_script or may_be_reused(answer.headers))
             if answer and is_lasting and answer.status in (200, 404):
                 self._cache.put(key, answer)
             return answer
 
-    async def _follow(self, ask: BrowserRequest) -> BrowserResponse | None:
+    async def _follow(self, request: BrowserRequest) -> BrowserResponse | None:
         """Redirects are followed here, since the browser would not ask us again."""
-        url, body = ask.url, ask.body
+        url, body = request.url, request.body
         for _ in range(REDIRECTS + 1):
-            response = await self._fetch(ask, url, body)
+            response = await self._fetch(request, url, body)
             if response is None:
                 return None
             target = response.redirect_target()
             if target is None:
-                return self._answer(ask, response)
+                return self._answer(request, response)
             url, body = target, body if response.status in (307, 308) else None
         return None
 
-    def _answer(self, ask: BrowserRequest, response: Response) -> BrowserResponse | None:
-        if not (ask.is_script or may_read(self._page_url, response)):
+    def _answer(self, request: BrowserRequest, response: Response) -> BrowserResponse | None:
+        if not (request.is_script or may_read(self._page_url, response)):
             return None
         try:
             content = content_of(response)
@@ -161,11 +163,13 @@ class ScriptLoader:
             return None
         return BrowserResponse(response.status, headers_to_show(response), content)
 
-    async def _fetch(self, ask: BrowserRequest, url: str, body: bytes | None) -> Response | None:
+    async def _fetch(
+        self, request: BrowserRequest, url: str, body: bytes | None
+    ) -> Response | None:
         if not await self._is_allowed(url):
             return None
         for attempts in range(ATTEMPTS):
-            outcome = await self._send(ScriptRequest(self._job(ask, url, body), attempts))
+            outcome = await self._send(ScriptRequest(self._job(request, url, body), attempts))
             if outcome is None:
                 return None
             if outcome.block_page and self._is_own(url):
@@ -196,11 +200,11 @@ class ScriptLoader:
         self.was_barred |= not is_allowed and self._is_own(url)
         return is_allowed
 
-    def _job(self, ask: BrowserRequest, url: str, body: bytes | None) -> Job:
-        """The user's login, and trust in a private host, serve that site's own pages alone."""
+    def _job(self, request: BrowserRequest, url: str, body: bytes | None) -> Job:
+        """The user's login, and trust in a private host, are used only for the page's own site."""
         scope, is_own = self._run.scope, self._is_own(url)
         job = Job(0, url, "script", scope.bounds.allow_private or (is_own and scope.trusts(url)))
-        job.headers = headers_to_send(ask, url)
+        job.headers = headers_to_send(request, url)
         job.form_data = body.decode() if body else None
         if is_own and (cookie := self._run.cookies.header(url)):
             job.headers["Cookie"] = cookie

@@ -18,6 +18,8 @@ _USUAL_REQUESTS = 10
 
 
 class RenderedPage(NamedTuple):
+    """A page that the browser is done with."""
+
     candidate: Candidate
     served: Outcome
     kept: Outcome
@@ -25,7 +27,7 @@ class RenderedPage(NamedTuple):
 
 
 class RenderQueue:
-    """Nothing of a page is stored until the browser is done with it, so a kill doubles nothing."""
+    """The pages in the browser. None is stored until it is done, so a kill doubles nothing."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -36,14 +38,14 @@ class RenderQueue:
         self._tabs = asyncio.Semaphore(_TABS)
         self._hosts: Counter[str] = Counter()
         self.pages: dict[asyncio.Task[Outcome | None], tuple[Candidate, Outcome]] = {}
-        """Those that are in the browser, or wait for it."""
+        """The pages that are in the browser, or wait for it."""
         self.is_in_use = self._mode == "always" or (
             self._mode == "auto" and bool(self._history.sites)
         )
-        """Until it is, a page that is no shell need not be shown to `takes` or `holds`."""
+        """Until the browser is in use, only empty pages need be shown to `takes`."""
 
     def takes(self, candidate: Candidate, job: Job, outcome: Outcome) -> bool:
-        """If so, the page comes back from `finished`."""
+        """Whether the page goes to the browser. If so, it comes back from `finished`."""
         is_page = outcome.content is not None and not (outcome.failure or outcome.block_page)
         if not is_page or candidate.source == "check" or not self._wants(job.url, outcome):
             return False
@@ -97,7 +99,7 @@ class RenderQueue:
 
     async def _render(self, job: Job, served: Outcome) -> Outcome | None:
         async with self._tabs:
-            # The pages before it may have taught better.
+            # The pages before it may have shown that rendering does not pay here.
             while self._wants(job.url, served):
                 try:
                     return await self._renderer.render(job, served)

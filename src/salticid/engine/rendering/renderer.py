@@ -1,4 +1,4 @@
-"""Taking one fetched page through the browser, to the outcome that is kept."""
+"""Rendering one page in the browser, and learning on which sites that adds content."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -48,6 +48,8 @@ _SENTENCES: dict[Event, str] = {
 
 
 class RenderNotes:
+    """What the summary says about rendering."""
+
     def __init__(self) -> None:
         self.problem: str | None = None
         """Why there is no browser."""
@@ -86,7 +88,10 @@ class _Site(Struct):
 
 
 class RenderHistory:
-    """Shells are tried on every site; its other pages only once a shell has gained."""
+    """Where rendering has added content.
+
+    Empty pages are tried on every site. Its other pages are tried once an empty one has gained.
+    """
 
     def __init__(self, facts: Facts, forget: bool) -> None:
         self._facts = facts
@@ -94,7 +99,7 @@ class RenderHistory:
         if forget:
             self._sites = {name: _Site(site.shells) for name, site in self._gaining().items()}
         self.sites = set(self._gaining())
-        """Those on which it has added content."""
+        """The sites on which rendering has added content."""
 
     def is_worth_trying(self, url: str, is_shell: bool) -> bool:
         site = self._sites.get(site_name(host_of(url)))
@@ -120,6 +125,8 @@ class RenderHistory:
 
 
 class Renderer:
+    """Runs a page's scripts, and chooses between the rendered and the served page."""
+
     def __init__(self, run: Run, history: RenderHistory, notes: RenderNotes) -> None:
         self._run = run
         self._history = history

@@ -1,4 +1,4 @@
-"""What every runner promises."""
+"""The interface of runners, and the runner that needs no other process."""
 
 import asyncio
 import time
@@ -52,6 +52,8 @@ class Runner:
 
 
 class InlineRunner(Runner):
+    """Runs jobs on the engine's own event loop."""
+
     def __init__(self, setup: WorkerSetup) -> None:
         super().__init__()
         self._worker = Worker(setup)

@@ -1,4 +1,4 @@
-"""What runners with several workers share: dealing out jobs to workers that come and go."""
+"""Runners with several workers: the pool that distributes jobs, and worker processes."""
 
 import asyncio
 import pickle
@@ -21,7 +21,7 @@ _DEATHS_IN_A_ROW = 10
 
 
 class Child:
-    """Not multiprocessing, which would run the user's script again in every process."""
+    """One of our modules as a child process. multiprocessing would run the user's script again."""
 
     def __init__(self, process: Process) -> None:
         assert process.stdin and process.stdout
@@ -45,14 +45,14 @@ class Child:
                 self._input.write(frame(message))
 
     async def messages(self) -> AsyncIterator[Any]:
-        """Ends when the process does."""
+        """The child's messages, until it ends."""
         with suppress(asyncio.IncompleteReadError):
             while True:
                 size = int.from_bytes(await self._output.readexactly(HEAD_BYTES))
                 yield pickle.loads(await self._output.readexactly(size))
 
     async def stop(self, patience: float = 0.0) -> None:
-        """Give it so many seconds to end by itself."""
+        """Kill the child, unless it ends by itself within so many seconds."""
         self._input.close()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._output.read(), patience)
@@ -70,6 +70,8 @@ class PoolWorker:
 
 
 class Pool(Runner):
+    """Distributes jobs to workers that may come and go."""
+
     def __init__(self) -> None:
         super().__init__()
         self._workers: list[PoolWorker] = []
@@ -141,6 +143,8 @@ class Pool(Runner):
 
 
 class ProcessRunner(Pool):
+    """Runs jobs in worker processes on this machine, and replaces those that die."""
+
     def __init__(self, setup: WorkerSetup, workers: int) -> None:
         super().__init__()
         for _ in range(workers):

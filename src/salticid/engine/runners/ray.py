@@ -1,4 +1,4 @@
-"""Running jobs on a Ray cluster, through `worker/driver.py`."""
+"""Running jobs on a Ray cluster, through the process of `workers/driver.py`."""
 
 import asyncio
 import pickle
@@ -18,19 +18,21 @@ _SHUTDOWN_SECONDS = 20.0
 
 
 class RayRunner(Pool):
-    def __init__(self, order: ClusterSpec) -> None:
+    """Runs jobs on Ray actors."""
+
+    def __init__(self, spec: ClusterSpec) -> None:
         super().__init__()
-        self._order = order
+        self._spec = spec
         self._start(self._drive())
         self._start(self._require_a_worker())
 
     async def _drive(self) -> None:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-            is_local = self._order.address == LOCAL
+            is_local = self._spec.address == LOCAL
             variables = private_cluster_variables(Path(home)) if is_local else {}
             driver = await Child.start("salticid.engine.workers.driver", variables, stderr=DEVNULL)
             try:
-                driver.send(self._order)
+                driver.send(self._spec)
                 await self._relay(driver)
             finally:
                 await driver.stop(_SHUTDOWN_SECONDS)
@@ -51,7 +53,7 @@ class RayRunner(Pool):
             else:
                 raise SalticidError(content)
         raise SalticidError(
-            f"lost the Ray cluster at {self._order.address}; the same command resumes the crawl"
+            f"lost the Ray cluster at {self._spec.address}; the same command resumes the crawl"
         )
 
     async def _require_a_worker(self) -> None:
@@ -60,6 +62,6 @@ class RayRunner(Pool):
             await asyncio.sleep(1)
             seconds = 0 if self._workers else seconds + 1
         raise SalticidError(
-            f"the Ray cluster at {self._order.address} has had no free CPU for "
+            f"the Ray cluster at {self._spec.address} has had no free CPU for "
             f"{_WORKERLESS_SECONDS // 60} minutes; free one or add a node, and resume"
         )

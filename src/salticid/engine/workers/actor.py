@@ -11,6 +11,8 @@ from salticid.net.sockets import allow_many_connections
 
 
 class Actor:
+    """What Ray runs on a node."""
+
     def __init__(self) -> None:
         self._outcomes: list[bytes] = []
         self._arrived = asyncio.Event()

@@ -1,4 +1,4 @@
-"""What must be settled about a Ray cluster before Ray is loaded."""
+"""Checking the address of a Ray cluster, and setting up a local one, before Ray is loaded."""
 
 import secrets
 import socket
@@ -26,7 +26,7 @@ class ClusterSpec(NamedTuple):
 
 
 def check_cluster(address: str) -> None:
-    """Ray itself would go on trying a wrong address for minutes."""
+    """Fail at once if no cluster answers. Ray itself would go on trying for minutes."""
     if find_spec("ray") is None:
         raise UsageError("--ray needs Ray; install salticid with the extra: pip install '.[ray]'")
     if address in (LOCAL, _RUNNING_HERE):
@@ -46,7 +46,7 @@ def check_cluster(address: str) -> None:
 
 
 def private_cluster_variables(home: Path) -> dict[str, str]:
-    """The environment in which Ray listens on loopback alone, and tells and asks nobody."""
+    """The environment in which Ray listens on loopback alone, and contacts no other host."""
     # Without this file in its home, Ray asks the clouds' metadata services where it runs, even
     # with its usage reports off.
     (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n", encoding="utf-8")

@@ -74,18 +74,18 @@ def _not_installed(cause: str) -> SalticidError:
     )
 
 
-def _connect(order: ClusterSpec) -> int:
+def _connect(spec: ClusterSpec) -> int:
     """Returns how many workers to keep."""
     import ray
 
-    if order.address == LOCAL:
-        workers = order.workers or min(os.cpu_count() or 1, _MOST_UNASKED)
+    if spec.address == LOCAL:
+        workers = spec.workers or min(os.cpu_count() or 1, _MOST_UNASKED)
         room = 200_000_000  # outcomes pass through it for a moment
         ray.init(LOCAL, num_cpus=workers, object_store_memory=room, include_dashboard=False)
         return workers
-    ray.init(order.address, log_to_driver=False)
+    ray.init(spec.address, log_to_driver=False)
     cpus = int(ray.cluster_resources().get("CPU", 1))
-    return order.workers or min(cpus, _MOST_UNASKED)
+    return spec.workers or min(cpus, _MOST_UNASKED)
 
 
 def _leave() -> None:
@@ -96,14 +96,14 @@ def _leave() -> None:
 
 def main() -> None:
     engine = EngineChannel(_leave)
-    order: ClusterSpec = engine.receive()
+    spec: ClusterSpec = engine.receive()
     try:
-        workers = _connect(order)
-        asyncio.run(_Driver(engine, order.setup).run(workers))
+        workers = _connect(spec)
+        asyncio.run(_Driver(engine, spec.setup).run(workers))
     except Exception as error:
         cause = next(iter(str(error).splitlines()), repr(error))
         is_ours = isinstance(error, SalticidError)
-        message = cause if is_ours else f"cannot use Ray at {order.address}: {cause}"
+        message = cause if is_ours else f"cannot use Ray at {spec.address}: {cause}"
         engine.send(("failed", 0, message))
     finally:
         with suppress(Exception):

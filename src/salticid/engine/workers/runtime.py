@@ -1,4 +1,4 @@
-"""The event loop that workers and the engine run on."""
+"""The event loop and the garbage collector, as the engine and the workers set them up."""
 
 import asyncio
 import gc
@@ -11,7 +11,7 @@ _NEW_OBJECTS = 30_000
 
 @contextmanager
 def seldom_collected() -> Iterator[None]:
-    """A page makes thousands of objects and hardly a cycle; the usual passes cost 8% of the CPU."""
+    """Collect cycles seldom. A page makes hardly any, and the usual passes cost 8% of the CPU."""
     usual = gc.get_threshold()
     is_raised = 0 < usual[0] < _NEW_OBJECTS
     if is_raised:

@@ -56,7 +56,7 @@ class TimeSlicer:
 
 
 class Worker:
-    """Must be made and closed inside a running event loop."""
+    """Fetches and reads pages. It must be made and closed inside a running event loop."""
 
     def __init__(self, setup: WorkerSetup) -> None:
         self._client = Client(setup.http_settings)
@@ -87,7 +87,7 @@ class Worker:
 
 
 def _is_quick(response: Response) -> bool:
-    """Whether it is read within some tens of milliseconds. On a thread, it would cost 6% more."""
+    """Whether reading takes only some tens of milliseconds. A thread would cost 6% more."""
     media_type = media.media_type(response.header("content-type"))
     if response.header("content-encoding"):
         return len(response.body) < _QUICK_BYTES // 5 and "html" in media_type

@@ -1,4 +1,4 @@
-"""What URLs give away of a wall."""
+"""What a URL shows of a block page."""
 
 import re
 from urllib.parse import unquote

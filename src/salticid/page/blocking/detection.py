@@ -2,13 +2,10 @@
 
 from salticid.core.blocking import CHALLENGE, LOGIN, MISSING, BlockPage
 from salticid.core.fetch import Response
-from salticid.page.blocking.signs import (
-    LONGEST_BLOCK_PAGE,
-    ShortPage,
-    challenge_in,
-    login_in,
-    missing_in,
-)
+from salticid.page.blocking.challenges import challenge_in
+from salticid.page.blocking.logins import login_in
+from salticid.page.blocking.missing import missing_in
+from salticid.page.blocking.short_page import LONGEST_BLOCK_PAGE, ShortPage
 from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 
@@ -27,9 +24,9 @@ def find_block_page(page: ParsedPage, is_refusal: bool = False) -> BlockPage | N
     """A block page is short, so most pages are cleared by the length of their text alone."""
     if len(page.text) > LONGEST_BLOCK_PAGE or (document := page.document) is None:
         return None
-    notice = ShortPage(page, document, is_refusal)
+    short = ShortPage(page, document, is_refusal)
     for reason, sign_in in _SIGNS:
-        if evidence := sign_in(notice):
+        if evidence := sign_in(short):
             return None if page.is_discussion() else BlockPage(reason, evidence)
     return None
 
