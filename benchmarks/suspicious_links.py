@@ -12,7 +12,7 @@ from pathlib import Path
 import salticid
 from salticid.core.url import host_name, site_of, web_url
 from salticid.reports.audit.markup import inspect_markup
-from salticid.reports.audit.suspicious import Suspicions
+from salticid.reports.audit.suspicious import SuspiciousLinks
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
 
 
 def findings(page: salticid.Page) -> dict[tuple[str, str], str]:
-    suspicions = Suspicions([site_of(host_name(page.url))])
+    suspicions = SuspiciousLinks([site_of(host_name(page.url))])
     found = {}
     for link in page.links:
         found |= {(check, link.url): evidence for check, evidence in suspicions.of_url(link.url)}

@@ -7,7 +7,7 @@ from loopback import Reply, Web, html, prose, redirect
 
 from salticid.reports.audit.findings import CHECKS
 from salticid.reports.audit.markup import ExternalAnchor
-from salticid.reports.audit.suspicious import Suspicions
+from salticid.reports.audit.suspicious import SuspiciousLinks
 
 
 def page(name, body="", title=None, description=None, text=None):
@@ -164,7 +164,7 @@ def test_the_html_report_keeps_crawled_text_as_text(web, collection, tmp_path):
 )
 def test_text_that_names_another_domain(written, text, is_suspicious):
     anchor = ExternalAnchor(written.replace("paypal.com@", ""), written, text, None)
-    assert bool(list(Suspicions([]).of_anchor("https://me.test/", anchor))) == is_suspicious
+    assert bool(list(SuspiciousLinks([]).of_anchor("https://me.test/", anchor))) == is_suspicious
 
 
 @pytest.mark.parametrize(
@@ -180,5 +180,5 @@ def test_text_that_names_another_domain(written, text, is_suspicious):
     ],
 )
 def test_look_alike_hosts(host, is_look_alike):
-    checks = dict(Suspicions(["harbourside.org"]).of_url(f"https://{host}/"))
+    checks = dict(SuspiciousLinks(["harbourside.org"]).of_url(f"https://{host}/"))
     assert ("look_alike" in checks) == is_look_alike

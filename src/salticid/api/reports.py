@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from threading import Event
-from typing import Any, Unpack, cast
+from typing import Unpack, cast
 
 from salticid.api.base import Base, StrPath, refuse_others
 from salticid.api.options import CrawlOptions, RequestOptions
@@ -12,10 +12,11 @@ from salticid.core.log import notify
 from salticid.core.progress import Progress
 from salticid.export.output import opened
 from salticid.store.folder import check, reading
+from salticid.types import AuditReport, GraphReport, GrepPage, WatchReport
 
 
 class AuditOptions(RequestOptions, total=False):
-    """As for a crawl."""
+    """The crawling options that `audit` takes."""
 
     blocklist: StrPath | None
     max_pages: int | None
@@ -26,9 +27,11 @@ class AuditOptions(RequestOptions, total=False):
 
 
 class Reports(Base):
+    """The methods of `Collection` that analyse what is stored."""
+
     def audit(
         self, *, outside: bool = False, html: StrPath | None = None, **options: Unpack[AuditOptions]
-    ) -> dict[str, Any]:
+    ) -> AuditReport:
         """Bad URLs, protocols, suspicious links and content. `html` names a file for a report.
 
         Only `outside` makes requests: one for each linked URL that no crawl asked for, under the
@@ -54,47 +57,43 @@ class Reports(Base):
 
     def grep(
         self, pattern: str, *, ignore_case: bool = False, context: int = 60, matches: int = 5
-    ) -> Iterator[dict[str, Any]]:
+    ) -> Iterator[GrepPage]:
         """Each page whose text matches, with its count and its first few matches in context."""
         from salticid.reports.grep import grep
 
         with reading(self.path) as store:
             yield from grep(store, pattern, ignore_case, context, matches)
 
-    def graph(
-        self, *, graphml: StrPath | None = None, svg: StrPath | None = None
-    ) -> dict[str, Any]:
+    def graph(self, *, graphml: StrPath | None = None, svg: StrPath | None = None) -> GraphReport:
         """PageRank, hubs, authorities, depth and where links go; also as GraphML or a map."""
         from salticid.reports.graph import drawing, groups, report
-        from salticid.reports.graph.network import Network
+        from salticid.reports.graph.link_graph import LinkGraph
 
         with reading(self.path) as store:
-            network = Network(store)
-            subjects = groups.subjects(store, network.ids, notify)
-        found = report.graph(network, groups.sections(network.urls), subjects)
+            links = LinkGraph(store)
+            subjects = groups.subjects(store, links.ids, notify)
+        found = report.graph_report(links, groups.sections(links.urls), subjects)
         if graphml:
-            _write(graphml, report.graphml(network, found["pages"]))
+            _write(graphml, report.graphml(links, found["pages"]))
         if svg:
             _write(svg, [drawing.site_map(found)])
         return found
 
-    def watch(
-        self, query: str, *, feed: StrPath | None = None, peek: bool = False
-    ) -> dict[str, Any]:
+    def watch(self, query: str, *, feed: StrPath | None = None, peek: bool = False) -> WatchReport:
         """Mentions over time, their tone, rising terms, and what is new since the last look.
 
         `feed` names an Atom file to write. With `peek`, this does not count as a look.
         """
         from salticid.reports.watch.mentions import find_mentions
-        from salticid.reports.watch.report import as_atom, report
+        from salticid.reports.watch.report import as_atom, watch_report
         from salticid.search.engine import engine_for
         from salticid.search.query import clean_query
         from salticid.store.history import save_watch_state, watch_state
 
         query, engine = clean_query(query), engine_for(self.path)
         mentions, total = engine.with_searcher(lambda searcher: find_mentions(query, searcher))
-        look = watch_state(self.path, query.lower())
-        found = report(query, mentions, total, look, engine.embedder.is_content_word)
+        state = watch_state(self.path, query.lower())
+        found = watch_report(query, mentions, total, state, engine.embedder.is_content_word)
         if feed:
             _write(feed, [as_atom(found)])
         if not peek:

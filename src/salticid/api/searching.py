@@ -17,6 +17,7 @@ from salticid.search.indexer import Indexer, count_pending
 from salticid.search.results import Hit, Results
 from salticid.store.errors import storage_errors
 from salticid.store.folder import reading, writing
+from salticid.types import HistoryEntry
 
 if TYPE_CHECKING:
     from salticid.api.user_search import UserSearch
@@ -83,9 +84,17 @@ class Searching(Base):
         """Save a profession for later searches. None removes it."""
         self._user_search().set_profession(profession)
 
-    def history(self) -> list[dict[str, Any]]:
+    def history(self) -> list[HistoryEntry]:
         """Past searches, the newest first: `query`, `times`, `hits` and `searched_at`."""
-        return [past._asdict() for past in self._user_search().history()]
+        return [
+            {
+                "query": past.query,
+                "times": past.times,
+                "hits": past.hits,
+                "searched_at": past.searched_at,
+            }
+            for past in self._user_search().history()
+        ]
 
     def forget(self, query: str | None = None) -> int:
         """Delete one query from the history, or all. Returns how many were deleted."""

@@ -3,23 +3,35 @@
 import heapq
 from collections import defaultdict
 from operator import itemgetter
-from typing import Any
+from typing import Literal
 
 import click
 
 from salticid.cli.terminal import cut, print_heading
 from salticid.core.text import counted, one_line, printable
-
-Report = dict[str, Any]
+from salticid.reports.types import (
+    AuditReport,
+    Finding,
+    GraphReport,
+    GrepPage,
+    PageGroup,
+    WatchMention,
+    WatchReport,
+)
 
 _FINDINGS_SHOWN = 5
 _TOP_PAGES = 10
 _NEW_SHOWN = 10
 _BAR = 30
+_SCORES: dict[Literal["pagerank", "authority", "hub"], str] = {
+    "pagerank": "PageRank",
+    "authority": "Authorities",
+    "hub": "Hubs",
+}
 _COLOURS = {"error": "red", "warning": "yellow"}
 
 
-def print_audit(report: Report) -> None:
+def print_audit(report: AuditReport) -> None:
     from salticid.reports.audit.display import tallies
 
     by_check = defaultdict(list)
@@ -38,7 +50,7 @@ def print_audit(report: Report) -> None:
     print_heading(f"{counted(len(report['pages']), 'page')}: {totals}.")
 
 
-def print_matches(page: Report) -> None:
+def print_matches(page: GrepPage) -> None:
     count = f"{page['count']:,}" if page["count_is_complete"] else f"over {page['count']:,}"
     click.echo(f"{click.style(one_line(page['url']), fg='cyan')}  ({count})")
     for each in page["matches"]:
@@ -48,7 +60,7 @@ def print_matches(page: Report) -> None:
         )
 
 
-def print_graph(report: Report) -> None:
+def print_graph(report: GraphReport) -> None:
     pages, links = report["pages"], report["links"]
     click.echo(
         f"{counted(len(pages), 'page')}, with {counted(links['inside'], 'link')} among them, "
@@ -56,7 +68,7 @@ def print_graph(report: Report) -> None:
     )
     if not pages:
         return
-    for score, heading in (("pagerank", "PageRank"), ("authority", "Authorities"), ("hub", "Hubs")):
+    for score, heading in _SCORES.items():
         print_heading(heading)
         for page in heapq.nlargest(_TOP_PAGES, pages, key=itemgetter(score)):
             click.echo(f"  {page[score]:.4f}  {_fit(page['title'], 30)}  {one_line(page['url'])}")
@@ -71,7 +83,7 @@ def print_graph(report: Report) -> None:
     _print_bars("Links to other sites", outside)
 
 
-def print_watch(report: Report) -> None:
+def print_watch(report: WatchReport) -> None:
     undated = f" ({report['undated']:,} undated)" if report["undated"] else ""
     click.echo(f"{counted(report['mentions'], 'mention')} of “{report['query']}”{undated}.")
     if report["balance"] is not None:
@@ -81,22 +93,23 @@ def print_watch(report: Report) -> None:
     _print_bars(f"Mentions by {report['period']}", periods)
     if report["rising"]:
         print_heading(f"Rising since {report['rising'][0]['since']}")
-    for row in report["rising"]:
-        click.echo(f"  {_fit(row['term'], 20)}{row['recent']:>5,} since, {row['earlier']:,} before")
+    for word in report["rising"]:
+        uses = f"{word['recent']:>5,} since, {word['earlier']:,} before"
+        click.echo(f"  {_fit(word['term'], 20)}{uses}")
     since = f"New since {report['last_look']}" if report["last_look"] else "New at this first look"
     print_heading(since, f"{len(report['new']):,}")
     for mention in report["new"][:_NEW_SHOWN]:
         print_mention(mention)
 
 
-def print_mention(mention: Report) -> None:
+def print_mention(mention: WatchMention) -> None:
     facts = [mention["date"], mention["author"], mention["title"]]
     click.secho(f"  {one_line(' · '.join(filter(None, facts)))}", bold=True)
     click.secho(f"  {one_line(mention['url'])}", fg="cyan")
     click.echo(f"  {one_line(mention['passage'])}\n")
 
 
-def _print_finding(finding: Report) -> None:
+def _print_finding(finding: Finding) -> None:
     click.echo(f"  {one_line(finding['url'])}: {one_line(finding['evidence'])}")
     if finding["pages"]:
         others = finding["page_count"] - 1
@@ -114,7 +127,7 @@ def _print_bars(heading: str, counts: dict[str, int]) -> None:
         click.echo(f"  {_fit(name, width)}  {count:>7,}  {bar}")
 
 
-def _destinations(group: Report) -> str:
+def _destinations(group: PageGroup) -> str:
     total = sum(group["links_to"].values())
     names = {group["name"]: "itself"}
     heaviest = list(group["links_to"].items())[:3]

@@ -1,12 +1,12 @@
-"""What refreshes found new, changed or gone."""
+"""`changes`: the pages that refreshes found new, changed or gone."""
 
 import difflib
 from itertools import takewhile
-from typing import Any
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import url_key
 from salticid.page.page import ParsedPage
+from salticid.reports.types import PageChange, PageDiff
 from salticid.store.changes import Change, Changes
 from salticid.store.folder import Store
 
@@ -14,8 +14,8 @@ from salticid.store.folder import Store
 _LINES_COMPARED = 5_000
 
 
-def latest_changes(store: Store, all_runs: bool) -> list[dict[str, Any]]:
-    """Those of the last run that found any, or all; newest first."""
+def latest_changes(store: Store, all_runs: bool) -> list[PageChange]:
+    """The changes of the last run that found any, or of all runs, newest first."""
     changes = Changes(store.db).listed()
     first = next(changes, None)
     if first is None:
@@ -24,19 +24,19 @@ def latest_changes(store: Store, all_runs: bool) -> list[dict[str, Any]]:
     return [_record(change) for change in (first, *rest)]
 
 
-def history(store: Store, url: str) -> list[dict[str, Any]]:
+def page_changes(store: Store, url: str) -> list[PageDiff]:
     """One page's changes, newest first, each with the text before it and the lines that differ."""
     if store.pages.by_key(url_key(url)) is None:
         raise SalticidError(f"{url} is not a stored page; `salticid why` tells what became of it")
-    records = []
+    records: list[PageDiff] = []
     for change in list(Changes(store.db).listed(url_key(url))):
         before, after = _text(store, change.before), _text(store, change.after)
         diff = _diff(before, after) if before is not None and after is not None else []
-        records.append(_record(change) | {"text_before": before, "diff": diff})
+        records.append({**_record(change), "text_before": before, "diff": diff})
     return records
 
 
-def _record(change: Change) -> dict[str, Any]:
+def _record(change: Change) -> PageChange:
     return {
         "change": change.kind,
         "url": change.url,

@@ -1,4 +1,4 @@
-"""A regular expression over the pages' text."""
+"""`grep`: match a regular expression in the pages' text."""
 
 import time
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ import re2
 
 from salticid.core.errors import UsageError
 from salticid.core.text import one_line
+from salticid.reports.types import GrepMatch, GrepPage
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
 
@@ -18,7 +19,7 @@ _MATCH_SHOWN = 200
 
 def grep(
     store: Store, pattern: str, ignore_case: bool, context: int, shown: int
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[GrepPage]:
     """A record for each page that matches."""
     if context < 0:
         raise UsageError(f"--context must be 0 or more, not {context}")
@@ -46,10 +47,10 @@ def _compile(pattern: str, ignore_case: bool) -> Any:
         ) from None
 
 
-def _search(expression: Any, page: PageRow, context: int, shown: int) -> dict[str, Any] | None:
+def _search(expression: Any, page: PageRow, context: int, shown: int) -> GrepPage | None:
     text = page.text.encode()
     deadline = time.thread_time() + _SECONDS_PER_PAGE + len(text) / 1e6
-    matches: list[dict[str, Any]] = []
+    matches: list[GrepMatch] = []
     count, is_complete = 0, True
     for match in expression.finditer(text):
         start, end = match.span()
@@ -61,11 +62,16 @@ def _search(expression: Any, page: PageRow, context: int, shown: int) -> dict[st
             break
     if not count:
         return None
-    counts = {"count": count, "count_is_complete": is_complete}
-    return {"url": page.url, "title": page.title, **counts, "matches": matches}
+    return {
+        "url": page.url,
+        "title": page.title,
+        "count": count,
+        "count_is_complete": is_complete,
+        "matches": matches,
+    }
 
 
-def _passage(text: bytes, start: int, end: int, context: int) -> dict[str, Any]:
+def _passage(text: bytes, start: int, end: int, context: int) -> GrepMatch:
     before = text[max(0, start - 4 * context) : start].decode(errors="ignore")
     after = text[end : end + 4 * context].decode(errors="ignore")
     return {

@@ -1,4 +1,4 @@
-"""Reports as files. Every value is escaped, since most are crawled text."""
+"""Render a report from its template. Every value is escaped, since most are crawled text."""
 
 from functools import cache
 from typing import Any

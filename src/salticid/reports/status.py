@@ -1,20 +1,21 @@
-"""What is stored, queued, skipped and failed, and why."""
-
-from typing import Any
+"""`status`: what is stored, queued, skipped and failed, and why."""
 
 from salticid.crawlers import registry
+from salticid.reports.types import Status
 from salticid.search.features import count_unembedded
 from salticid.search.indexer import count_pending
 from salticid.store.folder import Store, is_being_written
+from salticid.store.records import Records
 from salticid.store.schema import FORMAT
 from salticid.store.urls import count_queued, count_reasons
 
 
-def status(store: Store) -> dict[str, Any]:
+def status(store: Store) -> Status:
     run = store.runs.last()
     running = is_being_written(store.folder)
-    # A run that gave no reason and holds no lock was killed.
-    stop_reason = run and (run.stop_reason or (None if running else "interrupted"))
+    stop_reason = run.stop_reason if run else None
+    if run and not stop_reason and not running:  # it was killed
+        stop_reason = "interrupted"
     skipped, failed = count_reasons(store.db, "skipped"), count_reasons(store.db, "failed")
     return {
         "collection": str(store.folder),
@@ -22,7 +23,7 @@ def status(store: Store) -> dict[str, Any]:
         "topic": store.topic,
         "running": running,
         "stop_reason": stop_reason,
-        "last_run": run and {"command": run.command, "started_at": run.started_at},
+        "last_run": {"command": run.command, "started_at": run.started_at} if run else None,
         "requests": store.runs.count_requests(),
         "pages": store.pages.count(),
         "relevant": store.pages.count_relevant() if store.has_relevance else None,
@@ -34,6 +35,7 @@ def status(store: Store) -> dict[str, Any]:
         "failed_reasons": failed,
         "hosts_set_aside": store.hosts.suspensions(),
         **registry.statuses(store),
+        "crawler_records": Records(store.db).count_of_crawlers(),
         "index_pending": count_pending(store),
         "embedding_pending": count_unembedded(store),
         "bytes": store.size(),

@@ -1,17 +1,16 @@
-"""How a URL was found, and why it was fetched or skipped."""
-
-from typing import Any
+"""`why`: how a URL was found, and why it was fetched or skipped."""
 
 from salticid.core.crawl import FIRST
 from salticid.core.errors import SalticidError
 from salticid.core.url import host_of, typed_url, url_key
 from salticid.crawlers import registry
+from salticid.reports.types import PathStep, WhyReport
 from salticid.store.folder import Store
 from salticid.store.urls import UrlEntry, Urls, commands_that_met
 
 
-def why(store: Store, url: str) -> dict[str, Any]:
-    """A post or a record is traced through the page that showed it."""
+def why(store: Store, url: str) -> WhyReport:
+    """Trace a URL. A post or a record is traced through the page that showed it."""
     address = url if url.startswith("file:") else typed_url(url)
     key, item = url_key(address), None
     if store.pages.by_key(key) is None and (shown := _shown_on(store, url.strip(), address)):
@@ -27,26 +26,26 @@ def why(store: Store, url: str) -> dict[str, Any]:
     candidate = entry.candidate
     page = store.pages.by_key(key)
     is_ranked = store.has_relevance and candidate.score < FIRST and entry.state != "skipped"
-    trouble = store.hosts.suspensions().get(host_of(candidate.url))
-    is_held = trouble and entry.state == "queued"
+    suspension = store.hosts.suspensions().get(host_of(candidate.url))
+    is_held = suspension and entry.state == "queued"
     return {
         "url": candidate.url,
         "shows": item,
         "command": urls.command,
         "run": entry.run,
         "state": entry.state,
-        "reason": f"its host is set aside: {trouble}" if is_held else entry.reason,
+        "reason": f"its host is set aside: {suspension}" if is_held else entry.reason,
         "detail": entry.detail,
         "score": candidate.score if is_ranked else None,
-        "fetched_at": page and page.fetched_at,
-        "relevance": page and page.relevance,
-        "duplicate_of": page and page.duplicate_of,
+        "fetched_at": page.fetched_at if page else None,
+        "relevance": page.relevance if page else None,
+        "duplicate_of": page.duplicate_of if page else None,
         "path": _path(store, urls, entry),
     }
 
 
 def _shown_on(store: Store, typed: str, address: str) -> tuple[str, int] | None:
-    """Which kind of thing has this URL, and the key of the page that showed it."""
+    """Whether the URL is a post's or a record's, and the key of the page that showed it."""
     spellings = typed, address, f"{address}#{typed.partition('#')[2]}"
     for spelling in spellings:
         if item := registry.find_item(store, spelling):
@@ -56,9 +55,9 @@ def _shown_on(store: Store, typed: str, address: str) -> tuple[str, int] | None:
     return ("record", url_key(record[0])) if record else None
 
 
-def _path(store: Store, urls: Urls, last: UrlEntry) -> list[dict[str, Any]]:
+def _path(store: Store, urls: Urls, last: UrlEntry) -> list[PathStep]:
     """The steps from a seed to the entry."""
-    steps: dict[int, dict[str, Any]] = {}
+    steps: dict[int, PathStep] = {}
     entry: UrlEntry | None = last
     while entry and entry.candidate.key not in steps:
         candidate = entry.candidate
@@ -68,7 +67,7 @@ def _path(store: Store, urls: Urls, last: UrlEntry) -> list[dict[str, Any]]:
             "url": candidate.url,
             "found_as": "redirect" if is_redirect else candidate.source,
             "anchor": None if is_redirect else candidate.anchor or None,
-            "relevance": page and page.relevance,
+            "relevance": page.relevance if page else None,
         }
         before = candidate.via if is_redirect else candidate.parent
         entry = None if before is None else urls.get(before)

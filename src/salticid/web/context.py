@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event, Lock
-from typing import Annotated, Any
+from typing import Annotated, TypeVar, cast
 
 from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPBearer
@@ -15,6 +15,7 @@ from salticid.api.crawl_spec import ServerSettings
 from salticid.api.user_search import UserSearch
 from salticid.store.accounts import Account, Accounts
 from salticid.store.history import LOCAL_USER
+from salticid.types import AuditReport, GraphReport
 from salticid.web.crawls import CrawlManager
 from salticid.web.security import LoginThrottle, ServerAddress
 
@@ -29,29 +30,29 @@ Limit = Annotated[int, Query(ge=1, le=1000, description="At most so many.")]
 Offset = Annotated[int, Query(ge=0, le=LARGEST_ID, description="Skip so many.")]
 
 
-Report = dict[str, Any]
+_Report = TypeVar("_Report")
 
 
 class _ReportCache:
     def __init__(self, collection: Collection, house: ServerSettings) -> None:
         self._collection = collection
         self._blocklist = house.options.get("blocklist")
-        self._kept: dict[str, tuple[object, Report]] = {}
+        self._kept: dict[str, tuple[object, object]] = {}
         self._lock = Lock()
 
-    def audit(self) -> Report:
+    def audit(self) -> AuditReport:
         return self._made("audit", lambda: self._collection.audit(blocklist=self._blocklist))
 
-    def graph(self) -> Report:
+    def graph(self) -> GraphReport:
         return self._made("graph", self._collection.graph)
 
-    def _made(self, name: str, make: Callable[[], Report]) -> Report:
+    def _made(self, name: str, make: Callable[[], _Report]) -> _Report:
         # One at a time, so that reloading a slow page does not begin the work again.
         with self._lock:
             edition = CollectionReader(self._collection.path).revision()
             if name not in self._kept or self._kept[name][0] != edition:
                 self._kept[name] = edition, make()
-            return self._kept[name][1]
+            return cast(_Report, self._kept[name][1])
 
 
 class AppState:

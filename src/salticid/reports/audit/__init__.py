@@ -1,1 +1,1 @@
-"""Faults of a site: bad URLs, protocols, suspicious links and content."""
+"""`audit`: find bad URLs, protocol faults, suspicious links and poor content."""

@@ -1,7 +1,6 @@
-"""URLs that are broken, pretend to be pages, or redirect too much; and who links to them."""
+"""Find broken URLs, soft 404s and bad redirects, and the pages that link to them."""
 
 from collections import defaultdict
-from typing import Any
 
 from salticid.core.blocking import (
     CHALLENGE,
@@ -13,34 +12,37 @@ from salticid.core.blocking import (
     TO_HOME,
 )
 from salticid.page.blocking.addresses import redirects_to_home
-from salticid.reports.audit.findings import Findings, note_page
+from salticid.reports.audit.findings import Findings, add_page
+from salticid.reports.types import Finding
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 
 _TOO_MANY = "too many redirects"
 # Such a page may be fine in a browser.
 _NOT_BROKEN = ("HTTP 403", "HTTP 429", "HTTP 999", "too large")
-_CHECK_OF_WALL = {MISSING: "soft_404", CHALLENGE: "challenge", LOGIN: "login_wall"}
+_CHECK_OF_REASON = {MISSING: "soft_404", CHALLENGE: "challenge", LOGIN: "login_wall"}
 
 
 class BadUrls:
+    """Finds the bad URLs in the queue's records. Give it every link, and then call `finish`."""
+
     def __init__(self, store: Store, links: LinkMap, findings: Findings) -> None:
         self._store = store
         self._links = links
         self._findings = findings
-        self._by_key: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        self._by_key: dict[int, list[Finding]] = defaultdict(list)
         self._found_by_link: set[int] = set()
         self._find_failures()
         self._find_dead_hosts()
         self._find_redirects()
 
-    def note_link(self, page: str, key: int, destination: int) -> None:
+    def add_link(self, page: str, key: int, destination: int) -> None:
         for each in {key, destination}:
             for finding in self._by_key.get(each, ()):
-                note_page(finding, page)
+                add_page(finding, page)
 
     def finish(self) -> None:
-        """A broken link is mended by removing it, too."""
+        """Withdraw the findings for URLs that no page links to any longer."""
         for key in self._found_by_link:
             for finding in self._by_key.get(key, ()):
                 if not finding["page_count"]:
@@ -59,16 +61,16 @@ class BadUrls:
                 self._found_by_link.add(key)
             if reason == _TOO_MANY:
                 self._add("redirect_loop", key, url, "its redirects never end")
-            elif reason in _CHECK_OF_WALL:
-                self._add(_CHECK_OF_WALL[reason], key, url, detail or reason)
+            elif reason in _CHECK_OF_REASON:
+                self._add(_CHECK_OF_REASON[reason], key, url, detail or reason)
             elif reason not in _NOT_BROKEN:
                 self._add("broken", key, url, f"{reason} ({detail})" if detail else reason)
 
     def _find_dead_hosts(self) -> None:
-        """Their URLs are still queued. A host that only turned us away is not at fault."""
-        troubles = self._store.hosts.suspensions()
-        faults = {host: why for host, why in troubles.items() if not why.startswith("it ")}
-        for host, why in troubles.items():
+        """Report the queued URLs of suspended hosts, unless the host only refused the crawler."""
+        suspensions = self._store.hosts.suspensions()
+        faults = {host: why for host, why in suspensions.items() if not why.startswith("it ")}
+        for host, why in suspensions.items():
             if why in (CHALLENGED, LAPSED, LOGIN_WANTED):
                 faults.pop(host, None)
                 check = "challenge" if why == CHALLENGED else "login_wall"

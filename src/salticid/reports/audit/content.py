@@ -1,4 +1,4 @@
-"""Thin and duplicate pages, titles and descriptions, and the sitemap against the links."""
+"""Check for thin and duplicate pages, poor titles and descriptions, and gaps in the sitemap."""
 
 import re
 from collections import defaultdict
@@ -17,12 +17,14 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def count_words(text: str) -> int:
-    """In a script without spaces, two characters pass for a word."""
+    """In a script without spaces, two characters count as a word."""
     words = len(text.split())
     return words + len(_UNSPACED.findall(text)) // 2 if len(text) > 12 * words else words
 
 
-class Content:
+class ContentChecks:
+    """Checks pages one by one. `finish` then reports the titles and descriptions that repeat."""
+
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
         self._shared: dict[tuple[str, str, str], list[str]] = defaultdict(list)
@@ -48,7 +50,7 @@ class Content:
 def compare_sitemap(
     store: Store, pages: dict[int, str], linked: set[int], findings: Findings
 ) -> None:
-    """`pages` holds the URLs of sound pages by key. Only hosts that have a sitemap are checked."""
+    """Compare HTML pages, given as URLs by key, with the sitemaps of hosts that have one."""
     listed = _listed_in_sitemaps(store)
     hosts = {host_of(url) for url in listed.values()}
     for key, url in pages.items():

@@ -1,12 +1,16 @@
 """The checks of an audit, and what they find."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from salticid.reports.types import Finding
 
 SEVERITIES = ("error", "warning")
 PAGES_LISTED = 50
 
 
 class Check(NamedTuple):
+    """How a check is shown, and how grave its findings are."""
+
     group: str
     severity: str
     title: str
@@ -42,12 +46,12 @@ CHECKS = {
 
 
 class Findings:
-    """One finding for a check and a URL, however many pages show it."""
+    """Collects findings: one for each check and URL, however many pages show it."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[str, str], dict[str, Any]] = {}
+        self._found: dict[tuple[str, str], Finding] = {}
 
-    def add(self, check: str, url: str, evidence: str, page: str | None = None) -> dict[str, Any]:
+    def add(self, check: str, url: str, evidence: str, page: str | None = None) -> Finding:
         if (check, url) not in self._found:
             self._found[check, url] = {
                 "check": check,
@@ -59,20 +63,20 @@ class Findings:
             }
         finding = self._found[check, url]
         if page:
-            note_page(finding, page)
+            add_page(finding, page)
         return finding
 
-    def withdraw(self, finding: dict[str, Any]) -> None:
+    def withdraw(self, finding: Finding) -> None:
         self._found.pop((finding["check"], finding["url"]), None)
 
-    def listed(self) -> list[dict[str, Any]]:
-        """In the order of the checks, and within one, the most widespread first."""
+    def listed(self) -> list[Finding]:
+        """The findings in the order of the checks, and within one, the most widespread first."""
         order = {check: place for place, check in enumerate(CHECKS)}
         return sorted(self._found.values(), key=lambda f: (order[f["check"]], -f["page_count"]))
 
 
-def note_page(finding: dict[str, Any], page: str) -> None:
-    """Pages must come one after another, each with all its links."""
+def add_page(finding: Finding, page: str) -> None:
+    """Count a page that shows the finding. All calls for one page must come together."""
     pages = finding["pages"]
     if pages and pages[-1] == page:
         return

@@ -1,7 +1,7 @@
-"""One pass over the pages and one over their links make the audit."""
+"""Run the audit: one pass over the pages, and one over their links."""
 
 from collections import Counter
-from typing import Any
+from typing import Literal
 
 from salticid.core.blocklist import Blocklist
 from salticid.core.errors import SalticidError
@@ -10,16 +10,17 @@ from salticid.core.url import host_name, site_of
 from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
 from salticid.reports.audit.bad_urls import BadUrls
-from salticid.reports.audit.content import Content, compare_sitemap, count_words
+from salticid.reports.audit.content import ContentChecks, compare_sitemap, count_words
 from salticid.reports.audit.findings import CHECKS, SEVERITIES, Findings
 from salticid.reports.audit.markup import MarkupFindings, inspect_markup
-from salticid.reports.audit.suspicious import Suspicions
+from salticid.reports.audit.suspicious import SuspiciousLinks
+from salticid.reports.types import AuditedPage, AuditReport
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 from salticid.store.pages import PageFilter, PageRow
 
 
-def audit(store: Store, blocklist: Blocklist) -> dict[str, Any]:
+def audit(store: Store, blocklist: Blocklist) -> AuditReport:
     return _Audit(store, blocklist).run()
 
 
@@ -30,18 +31,18 @@ class _Audit:
         self._findings = Findings()
         self._links = LinkMap(store.db)
         self._bad_urls = BadUrls(store, self._links, self._findings)
-        self._content = Content(self._findings)
-        self._suspicions = Suspicions(_own_sites(store))
+        self._content = ContentChecks(self._findings)
+        self._suspicious = SuspiciousLinks(_own_sites(store))
         self._link_schemes: Counter[str] = Counter()
-        self._pages: list[dict[str, Any]] = []
-        self._sound: dict[int, str] = {}
+        self._pages: list[AuditedPage] = []
+        self._html_pages: dict[int, str] = {}
 
-    def run(self) -> dict[str, Any]:
+    def run(self) -> AuditReport:
         for page in self._store.pages.rows(PageFilter()):
             if not page.gone_at:
                 self._check_page(page)
         self._content.finish()
-        compare_sitemap(self._store, self._sound, self._check_links(), self._findings)
+        compare_sitemap(self._store, self._html_pages, self._check_links(), self._findings)
         self._bad_urls.finish()
         findings = self._findings.listed()
         by_check = Counter(finding["check"] for finding in findings)
@@ -51,7 +52,13 @@ class _Audit:
             "made_at": timestamp(),
             "counts": {severity: by_severity[severity] for severity in SEVERITIES},
             "checks": [
-                {"check": name, **check._asdict(), "count": by_check[name]}
+                {
+                    "check": name,
+                    "group": check.group,
+                    "severity": check.severity,
+                    "title": check.title,
+                    "count": by_check[name],
+                }
                 for name, check in CHECKS.items()
             ],
             "findings": findings,
@@ -63,8 +70,8 @@ class _Audit:
             "pages": self._pages,
         }
 
-    def _tally(self, name: str) -> dict[str, int]:
-        return dict(Counter(page[name] for page in self._pages if page[name]).most_common())
+    def _tally(self, name: Literal["scheme", "http_version"]) -> dict[str, int]:
+        return dict(Counter(filter(None, (page[name] for page in self._pages))).most_common())
 
     def _check_page(self, page: PageRow) -> None:
         key, words = self._links.key(page.url), count_words(page.text)
@@ -75,7 +82,7 @@ class _Audit:
         )
         self._content.check_page(page, words, is_html=markup is not None)
         if markup and not page.duplicate_of:
-            self._sound[key] = page.url
+            self._html_pages[key] = page.url
         if markup:
             self._check_markup(page.url, markup)
 
@@ -98,7 +105,7 @@ class _Audit:
         for action in markup.insecure_logins:
             add("insecure_password", action, "a password for it can be read on the way", url)
         for anchor in markup.outward:
-            for check, evidence in self._suspicions.of_anchor(url, anchor):
+            for check, evidence in self._suspicious.of_anchor(url, anchor):
                 add(check, anchor.url, evidence, url)
 
     def _check_links(self) -> set[int]:
@@ -110,7 +117,7 @@ class _Audit:
             for url, _ in links:
                 key = self._links.key(url)
                 destination = self._links.destination(key)
-                self._bad_urls.note_link(page, key, destination)
+                self._bad_urls.add_link(page, key, destination)
                 if destination != own:
                     linked.add(destination)
                 if url not in faults:
@@ -120,7 +127,7 @@ class _Audit:
         return linked
 
     def _faults_of(self, url: str) -> list[tuple[str, str]]:
-        faults = list(self._suspicions.of_url(url))
+        faults = list(self._suspicious.of_url(url))
         if entry := self._blocklist.match(url):
             faults.append(("blocklisted", f"your blocklist names {entry}"))
         return faults

@@ -1,4 +1,4 @@
-"""Links that deserve a second look. Each is called suspicious, never malicious."""
+"""Find suspicious links, such as hidden ones and look-alike hosts. None is called malicious."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from salticid.core.url import host_name, is_ip_address, site_of
 from salticid.reports.audit.markup import ExternalAnchor
 
-# Those that phishing most often imitates. The collection's own sites are added to them.
+# The names that phishing most often imitates. The collection's own sites are added to them.
 _IMITATED = (
     "amazon apple chase coinbase dropbox facebook github google instagram linkedin microsoft"
     " netflix outlook paypal twitter wellsfargo whatsapp wikipedia youtube"
@@ -20,17 +20,19 @@ _NAMES_A_HOST = re.compile(
     re.IGNORECASE,
 )
 # Without a scheme, "setup.py" and "ASP.NET" are no hosts.
-_SURE_ENDINGS = frozenset(
+_COMMON_ENDINGS = frozenset(
     {"com", "org", "net", "gov", "edu", "info", "uk", "de", "fr", "ru", "io", "test", "example"}
 )
 _PROGRAM = re.compile(r"\.(exe|msi|scr|bat|cmd|pif|vbs|hta|ps1|apk|dmg|jar)$", re.IGNORECASE)
 _USER_NAME = re.compile(r"\s*https?://([^/?#@]+\.[^/?#@]+)@", re.IGNORECASE)
-_LOOKS = str.maketrans("0135iаеорсхуіѕοα", "olesl" + "aeopcxylsoa", "-")
+_CONFUSABLES = str.maketrans("0135iаеорсхуіѕοα", "olesl" + "aeopcxylsoa", "-")
 _SHORTEST_NAME = 5
 _SHORTEST_MISSPELLED = 7
 
 
-class Suspicions:
+class SuspiciousLinks:
+    """Checks a link's target and its anchor. Each fault is a check's name and the evidence."""
+
     def __init__(self, own_sites: Iterable[str]) -> None:
         self._own = set(own_sites)
         names = {
@@ -38,10 +40,12 @@ class Suspicions:
             *(_name(site) for site in self._own if not is_ip_address(site)),
         }
         self._names = {name for name in names if len(name) >= _SHORTEST_NAME}
-        self._by_look = {_look(each): name for name in self._names for each in _misspellings(name)}
+        self._by_skeleton = {
+            _skeleton(each): name for name in self._names for each in _misspellings(name)
+        }
 
     def of_anchor(self, page_url: str, anchor: ExternalAnchor) -> Iterator[tuple[str, str]]:
-        """The checks that the way in which a link is written fails, with their evidence."""
+        """The faults in how a link is written."""
         host, own = host_name(anchor.url), site_of(host_name(page_url))
         if site_of(host) == own:
             return
@@ -51,7 +55,7 @@ class Suspicions:
             yield "hidden_link", f"hidden by the style {anchor.hidden_by}"
 
     def of_url(self, url: str) -> Iterator[tuple[str, str]]:
-        """The checks that a link's target fails, with their evidence."""
+        """The faults of a link's target."""
         host = host_name(url)
         if program := _PROGRAM.search(url.partition("?")[0].split("/", 3)[3]):
             yield "program", f"it downloads a .{program[1].lower()} file"
@@ -74,14 +78,14 @@ class Suspicions:
         for label, ending in pairwise(labels):
             if label in self._names and (ending == "com" or f"{label}.{ending}" in self._own):
                 return f"{label}.{ending}"
-        return self._by_look.get(_look(name))
+        return self._by_skeleton.get(_skeleton(name))
 
 
 def _host_named_falsely(anchor: ExternalAnchor) -> str | None:
     if disguise := _USER_NAME.match(anchor.written):
         return disguise[1]
     named = _NAMES_A_HOST.fullmatch(anchor.text)
-    if named is None or (named["sure"] is None and named["ending"] not in _SURE_ENDINGS):
+    if named is None or (named["sure"] is None and named["ending"] not in _COMMON_ENDINGS):
         return None
     shown, real = site_of(named["host"].lower()), site_of(host_name(anchor.url))
     # A firm has many endings, and archives and redirectors carry the address that they lead to.
@@ -93,8 +97,9 @@ def _name(site: str) -> str:
     return site.partition(".")[0]
 
 
-def _look(name: str) -> str:
-    return name.translate(_LOOKS).replace("rn", "m").replace("vv", "w")
+def _skeleton(name: str) -> str:
+    """A spelling that is the same for names that look alike."""
+    return name.translate(_CONFUSABLES).replace("rn", "m").replace("vv", "w")
 
 
 def _misspellings(name: str) -> Iterator[str]:

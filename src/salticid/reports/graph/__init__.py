@@ -1,1 +1,1 @@
-"""The link graph: what matters in it, and where its links go."""
+"""`graph`: rank the pages by their links, and map the site."""

@@ -1,4 +1,4 @@
-"""Sorting pages into sections, by their URLs, and into subjects, by their words."""
+"""Sort pages into sections, by their URLs, and into subjects, by their words."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -14,21 +14,21 @@ from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
 from salticid.store.folder import Store
 
 MOST_GROUPS = 14
-_MOST_OF_ALL = 0.8
+_MAX_SHARE = 0.8
 _DEEPEST = 6
 _SAMPLE = 1_000
 _BATCH = 500
-_BELONGS = 0.15
+_MIN_SIMILARITY = 0.15
 
 
 def sections(urls: Sequence[str]) -> list[str]:
-    """Hosts, or else folders: a section that holds most pages is split at its next level."""
+    """Each URL's host, or else folder. A section with most pages is split at its next level."""
     is_one_host = len({host_of(url) for url in urls}) == 1
     folders = [_folders(url, with_host=not is_one_host) for url in urls]
     labels = ["".join(each[:1]) for each in folders]
     for level in range(2, _DEEPEST + 1):
         for largest, count in Counter(labels).most_common(1):
-            if count > _MOST_OF_ALL * len(urls):
+            if count > _MAX_SHARE * len(urls):
                 labels = [
                     "".join(each[:level]) if label == largest else label
                     for label, each in zip(labels, folders, strict=True)
@@ -38,7 +38,7 @@ def sections(urls: Sequence[str]) -> list[str]:
 
 
 def subjects(store: Store, pages: Sequence[int], notify: Callable[[str], None]) -> list[str]:
-    """The subjects are found in a sample, and every page joins the nearest."""
+    """Each page's subject. They are found in a sample, and every page joins the nearest."""
     embedder, documents = Embedder(notify), Documents(store.db)
 
     def read(some: Sequence[int]) -> list[IndexDocument]:
@@ -57,7 +57,9 @@ def subjects(store: Store, pages: Sequence[int], notify: Callable[[str], None]) 
     labels = []
     for start in range(0, len(pages), _BATCH):
         nearness = embedder.table.encode(texts(read(pages[start : start + _BATCH]))) @ centres.T
-        labels += [found[row.argmax()].label if row.max() > _BELONGS else OTHER for row in nearness]
+        labels += [
+            found[row.argmax()].label if row.max() > _MIN_SIMILARITY else OTHER for row in nearness
+        ]
     return labels
 
 

@@ -1,1 +1,1 @@
-"""Following a query over time."""
+"""`watch`: follow the mentions of a query over time."""

@@ -1,4 +1,4 @@
-"""The documents that hold all of a query's words."""
+"""Find the mentions of a query, and judge their tone."""
 
 from dataclasses import replace
 from functools import cache
@@ -20,6 +20,8 @@ _NEUTRAL = 0.05  # VADER's own threshold
 
 
 class Mention(NamedTuple):
+    """A document that holds all of a watched query's words."""
+
     number: int
     kind: str
     url: str
@@ -68,12 +70,12 @@ def _mention(document: IndexDocument, passage: str) -> Mention:
 
 
 def _tone(passage: str) -> str:
-    score = _judge().polarity_scores(passage)["compound"]
+    score = _analyzer().polarity_scores(passage)["compound"]
     if abs(score) < _NEUTRAL:
         return "neutral"
     return "positive" if score > 0 else "negative"
 
 
 @cache
-def _judge() -> SentimentIntensityAnalyzer:
+def _analyzer() -> SentimentIntensityAnalyzer:
     return SentimentIntensityAnalyzer()

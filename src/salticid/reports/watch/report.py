@@ -1,30 +1,107 @@
 """The report on a watched query, and its feed."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from datetime import date, timedelta
 from uuid import NAMESPACE_URL, uuid5
 
 from salticid.core.text import timestamp
 from salticid.reports.rendering import render
+from salticid.reports.types import PeriodCount, RisingTerm, WatchMention, WatchReport
 from salticid.reports.watch.mentions import Mention
-from salticid.reports.watch.trends import TONES, rising_terms, timeline
+from salticid.search.analysis import keywords
 from salticid.store.history import WatchState
 
+_MOST_PERIODS = 36
+_RECENT_SHARE = 0.25
+_FEWEST_USES = 3
+_SIGNIFICANT = 6.63  # the log-likelihood ratio at p = 0.01
+_TERMS = 10
+
+_PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
+    "day": (1, date.isoformat),
+    "week": (7, lambda day: (day - timedelta(day.weekday())).isoformat()),
+    "month": (31, lambda day: day.isoformat()[:7]),
+    "year": (366, lambda day: day.isoformat()[:4]),
+}
 _LATEST = 100
 
 
-def report(
+def timeline(mentions: Sequence[Mention]) -> tuple[str, list[PeriodCount]]:
+    """The length of a period, and the counts in each from the first mention to the last."""
+    dated = [(date.fromisoformat(each.day), each.tone) for each in mentions if each.day]
+    if not dated:
+        return "day", []
+    first, last = min(day for day, _ in dated), max(day for day, _ in dated)
+    span = (last - first).days
+    unit = next(
+        (name for name, (days, _) in _PERIODS.items() if span < days * _MOST_PERIODS), "year"
+    )
+    period_of = _PERIODS[unit][1]
+    days = (first + timedelta(step) for step in range(span + 1))
+    counts: dict[str, Counter[str | None]] = {
+        period: Counter() for period in dict.fromkeys(map(period_of, days))
+    }
+    for day, tone in dated:
+        counts[period_of(day)][tone] += 1
+    return unit, [
+        {
+            "period": period,
+            "mentions": tones.total(),
+            "positive": tones["positive"],
+            "negative": tones["negative"],
+            "neutral": tones["neutral"],
+        }
+        for period, tones in counts.items()
+    ]
+
+
+def rising_terms(
+    mentions: Sequence[Mention], is_content_word: Callable[[str], bool]
+) -> list[RisingTerm]:
+    """Words used markedly more in the newest quarter of the mentions than in those before."""
+    dated = sorted((each for each in mentions if each.day), key=lambda each: each.day or "")
+    cut = len(dated) - math.ceil(_RECENT_SHARE * len(dated))
+    if not cut:
+        return []
+    earlier, recent = (
+        Counter(word for each in part for word in keywords(each.passage))
+        for part in (dated[:cut], dated[cut:])
+    )
+    ratios = {
+        word: _log_likelihood_ratio(uses, len(dated) - cut, earlier[word], cut)
+        for word, uses in recent.items()
+        if uses >= _FEWEST_USES
+    }
+    ranked = sorted(ratios, key=lambda word: (-ratios[word], word))
+    words = [word for word in ranked if ratios[word] >= _SIGNIFICANT and is_content_word(word)]
+    return [
+        {"term": word, "recent": recent[word], "earlier": earlier[word], "since": dated[cut].day}
+        for word in words[:_TERMS]
+    ]
+
+
+def _log_likelihood_ratio(uses: int, among: int, earlier_uses: int, earlier_among: int) -> float:
+    """Dunning's log-likelihood ratio, or 0 for a word that has not risen."""
+    rate = (uses + earlier_uses) / (among + earlier_among)
+    if uses / among <= rate:
+        return 0.0
+    pairs = ((uses, among), (earlier_uses, earlier_among))
+    return 2 * sum(count * math.log(count / (rate * total)) for count, total in pairs if count)
+
+
+def watch_report(
     query: str,
     mentions: Sequence[Mention],
     total: int,
-    look: WatchState,
-    is_telling: Callable[[str], bool],
-) -> dict[str, Any]:
+    state: WatchState,
+    is_content_word: Callable[[str], bool],
+) -> WatchReport:
     tones = Counter(mention.tone for mention in mentions)
     opinions = tones["positive"] + tones["negative"]
     unit, periods = timeline(mentions)
-    records = [
+    records: list[WatchMention] = [
         {
             "url": each.url,
             "title": each.title,
@@ -33,7 +110,7 @@ def report(
             "date": each.day,
             "passage": each.passage,
             "tone": each.tone,
-            "first_seen": look.first_seen.get(each.number),
+            "first_seen": state.first_seen.get(each.number),
         }
         for each in mentions
     ]
@@ -42,24 +119,24 @@ def report(
     return {
         "query": query,
         "looked_at": now,
-        "last_look": look.at,
+        "last_look": state.at,
         "mentions": total,
         "undated": sum(each.day is None for each in mentions),
         "period": unit,
         "timeline": periods,
-        "tones": {tone: tones[tone] for tone in TONES},
+        "tones": {tone: tones[tone] for tone in ("positive", "negative", "neutral")},
         "balance": (tones["positive"] - tones["negative"]) / opinions if opinions else None,
-        "rising": rising_terms(mentions, is_telling),
+        "rising": rising_terms(mentions, is_content_word),
         "new": [record for record in records if record["first_seen"] is None],
         "latest": records[:_LATEST],
     }
 
 
-def as_atom(found: dict[str, Any]) -> str:
-    """An entry keeps its id and its time, so a feed reader shows each mention once."""
+def as_atom(found: WatchReport) -> str:
+    """The feed. An entry keeps its id and its time, so a reader shows each mention once."""
     feed = uuid5(NAMESPACE_URL, found["query"])
     entries = [
-        mention | {"id": uuid5(feed, f"{mention['url']} {mention['date']} {mention['author']}")}
+        {**mention, "id": uuid5(feed, f"{mention['url']} {mention['date']} {mention['author']}")}
         for mention in found["latest"]
     ]
     return render("feed.xml", report=found, feed=feed, entries=entries)

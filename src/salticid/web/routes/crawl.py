@@ -1,7 +1,7 @@
 """Starting, watching, stopping and resuming crawls."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Depends, Form, Request, Response
@@ -75,7 +75,7 @@ class ResumeRequest(BaseModel):
 
 
 @api.get("/status")
-def read_status(visit: Authorized) -> dict[str, Any] | None:
+def read_status(visit: Authorized) -> Mapping[str, Any] | None:
     """What `salticid status --json` gives, or null before the first crawl."""
     return visit.site.collection.status() if visit.site.browser.exists() else None
 

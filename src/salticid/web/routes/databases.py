@@ -1,6 +1,7 @@
 """The searchable databases that were found, and their records."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -17,13 +18,13 @@ _MOST_COLUMNS = 8
 @api.get("/databases")
 def list_databases(
     visit: Authorized, limit: Limit = ROWS, offset: Offset = 0
-) -> list[dict[str, Any]]:
+) -> Sequence[Mapping[str, Any]]:
     """The forms that open a database, best first, with the fields of `export forms`."""
     return visit.site.collection.databases(limit, offset) if visit.site.browser.exists() else []
 
 
 @api.get("/databases/{id}")
-def read_database(visit: Authorized, id: Id) -> dict[str, Any]:
+def read_database(visit: Authorized, id: Id) -> Mapping[str, Any]:
     """One form, with the fields of `export forms`."""
     return visit.site.browser.form(id)
 
@@ -31,7 +32,7 @@ def read_database(visit: Authorized, id: Id) -> dict[str, Any]:
 @api.get("/databases/{id}/records")
 def list_records(
     visit: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
-) -> list[dict[str, Any]]:
+) -> Sequence[Mapping[str, Any]]:
     """What was harvested from it, with the fields of `export records`."""
     return visit.site.collection.database_records(read_database(visit, id)["id"], limit, offset)
 

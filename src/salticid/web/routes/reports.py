@@ -1,6 +1,6 @@
 """The reports on a site: its audit, its link graph and its changes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 from itertools import islice
 from operator import itemgetter
@@ -30,19 +30,21 @@ def grep(
     ignore_case: bool = False,
     limit: Limit = ROWS,
     offset: Offset = 0,
-) -> list[dict[str, Any]]:
+) -> Sequence[Mapping[str, Any]]:
     """The pages whose text matches a regular expression, as `salticid grep --json` gives them."""
     return _window(visit.site.collection.grep(pattern, ignore_case=ignore_case), limit, offset)
 
 
 @api.get("/questions")
-def questions(visit: Authorized, limit: Limit = ROWS, offset: Offset = 0) -> list[dict[str, Any]]:
+def questions(
+    visit: Authorized, limit: Limit = ROWS, offset: Offset = 0
+) -> Sequence[Mapping[str, Any]]:
     """Questions in threads, each with its best answer, with the fields of `export qa`."""
     return _window(visit.site.collection.records("qa"), limit, offset)
 
 
 @api.get("/watch")
-def watch(visit: Authorized, q: str) -> dict[str, Any]:
+def watch(visit: Authorized, q: str) -> Mapping[str, Any]:
     """What `salticid watch --json` gives. It does not count as a look.
 
     Only the owner and the local reader are told of earlier looks.
@@ -117,7 +119,9 @@ def _keeps_watch(visit: RequestContext) -> bool:
     return visit.account is None or visit.account.is_owner
 
 
-def _window(records: Iterator[dict[str, Any]], limit: int, offset: int) -> list[dict[str, Any]]:
+def _window(
+    records: Iterator[Mapping[str, Any]], limit: int, offset: int
+) -> Sequence[Mapping[str, Any]]:
     return list(islice(records, offset, offset + limit))
 
 
@@ -125,7 +129,7 @@ _LEADERS = 10
 
 
 @api.get("/audit")
-def audit(visit: Authorized) -> dict[str, Any]:
+def audit(visit: Authorized) -> Mapping[str, Any]:
     """What `salticid audit --json` gives. Nothing is fetched."""
     return visit.site.reports.audit()
 
@@ -135,11 +139,12 @@ def audit_file(visit: Authorized) -> Download:
     """The audit as one HTML file."""
     from salticid.reports.audit.display import as_html
 
-    return download("audit.html", lambda path: path.write_text(as_html(audit(visit)), "utf-8"))
+    report = visit.site.reports.audit()
+    return download("audit.html", lambda path: path.write_text(as_html(report), "utf-8"))
 
 
 @api.get("/graph")
-def graph(visit: Authorized) -> dict[str, Any]:
+def graph(visit: Authorized) -> Mapping[str, Any]:
     """What `salticid graph --json` gives."""
     return visit.site.reports.graph()
 
@@ -155,7 +160,7 @@ def changes(
     visit: Authorized,
     url: Annotated[str | None, Query(description="One page's versions, with their diffs.")] = None,
     all_runs: bool = False,
-) -> list[dict[str, Any]]:
+) -> Sequence[Mapping[str, Any]]:
     """What the last refresh found new, changed or gone."""
     if not visit.site.browser.exists():
         return []
@@ -168,7 +173,7 @@ def audit_page(visit: Authorized, check: str | None = None, offset: Offset = 0) 
 
     if not visit.site.browser.summary().pages:
         return html_response(visit, "no_report.html", heading="Audit")
-    report = audit(visit)
+    report = visit.site.reports.audit()
     # The one asked for, or else the worst: "error" sorts before "warning".
     failed = [each for each in report["checks"] if each["count"]]
     chosen = min(failed, key=lambda each: (each["check"] != check, each["severity"]), default=None)
@@ -191,7 +196,7 @@ def graph_page(visit: Authorized) -> Response:
 
     if not visit.site.browser.summary().pages:
         return html_response(visit, "no_report.html", heading="Graph")
-    report = graph(visit)
+    report = visit.site.reports.graph()
     leaders = {
         score: nlargest(_LEADERS, report["pages"], key=itemgetter(score))
         for score in ("pagerank", "hub", "authority")

@@ -12,8 +12,8 @@ from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 
 
-class Network:
-    """A page is known by its row. It links to another at most once, and never to itself."""
+class LinkGraph:
+    """The link graph. A page is known by its row, and has no repeated link and none to itself."""
 
     def __init__(self, store: Store) -> None:
         query = "SELECT id, key, url, title, depth FROM pages WHERE gone_at IS NULL ORDER BY id"

@@ -1,0 +1,36 @@
+"""The TypedDicts of the records and reports that a `Collection` returns. All are plain dicts."""
+
+from salticid.crawlers.databases.export import FormRecord
+from salticid.crawlers.forum.export import PostRecord
+from salticid.crawlers.forum.qa.export import QaRecord
+from salticid.export.pages import LinkRecord, PageRecord
+from salticid.export.records import ItemRecord
+from salticid.reports.types import (
+    AuditReport,
+    GraphReport,
+    GrepPage,
+    HistoryEntry,
+    PageChange,
+    PageDiff,
+    Status,
+    WatchReport,
+    WhyReport,
+)
+
+__all__ = [
+    "AuditReport",
+    "FormRecord",
+    "GraphReport",
+    "GrepPage",
+    "HistoryEntry",
+    "ItemRecord",
+    "LinkRecord",
+    "PageChange",
+    "PageDiff",
+    "PageRecord",
+    "PostRecord",
+    "QaRecord",
+    "Status",
+    "WatchReport",
+    "WhyReport",
+]
