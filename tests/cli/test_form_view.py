@@ -1,4 +1,4 @@
-from salticid.cli.form_view import print_forms
+from salticid.cli.forms import print_forms
 from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.page.document import Document
 

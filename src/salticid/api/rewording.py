@@ -21,8 +21,8 @@ _SERVER_FLAGS = (
 def reworded(message: str, controls: Mapping[str, str], command: str, verb: str = "add") -> str:
     """Replace each flag by the reader's control for it, or else say where the flag is given.
 
-    `controls` maps flags to controls. `command` is the one that started the server. `verb` is what one does with a control, and
-    replaces the "add" before its flag.
+    `controls` maps flags to controls. `command` is the one that started the server.
+    `verb` is what one does with a control, and replaces the "add" before its flag.
     """
     message = _ANOTHER_FOLDER.sub("", message)
     others = [flag for flag in dict.fromkeys(_FLAG.findall(message)) if flag not in controls]

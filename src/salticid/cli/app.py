@@ -1,4 +1,4 @@
-"""The program's entry: its commands, and how errors become one line and an exit status."""
+"""The entry point. It lists the commands, and turns an error into one line and an exit status."""
 
 import os
 import re
@@ -9,16 +9,18 @@ from typing import NoReturn
 import click
 
 from salticid.cli import (
-    analysis,
     crawl,
     demo,
     export,
     forms,
     forum,
+    history,
+    indexing,
     inspect,
     reports,
     search,
     serve,
+    status,
 )
 from salticid.cli.terminal import set_up_streams, tell
 from salticid.core.errors import SalticidError, UsageError
@@ -49,10 +51,31 @@ def _complete_file_names(command: click.Command) -> None:
             parameter.type = click.Path(readable=False)
 
 
-for _module in (crawl, forum, forms, search, export, reports, inspect, analysis, serve, demo):
-    for _command in _module.COMMANDS:
-        _complete_file_names(_command)
-        app.add_command(_command)
+for _command in (
+    crawl.crawl,
+    crawl.mark,
+    forum.forum,
+    forms.forms,
+    indexing.add,
+    search.search,
+    indexing.index,
+    history.history,
+    history.profession,
+    export.export,
+    status.status,
+    status.why,
+    status.changes,
+    inspect.inspect,
+    reports.audit,
+    reports.grep,
+    reports.graph,
+    reports.watch,
+    serve.serve,
+    serve.mcp,
+    demo.demo,
+):
+    _complete_file_names(_command)
+    app.add_command(_command)
 
 
 def main() -> NoReturn:
@@ -62,8 +85,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         # On Windows, click would take a pattern or a query for a glob of file names.
-        status = app.main(prog_name="salticid", standalone_mode=False, windows_expand_args=False)
-        sys.exit(status or 0)
+        code = app.main(prog_name="salticid", standalone_mode=False, windows_expand_args=False)
+        sys.exit(code or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(WRONG_USAGE)
@@ -86,6 +109,6 @@ def _with_advice(error: click.UsageError) -> str:
     return f"{message}{joint} `{command} --help`"
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def _fail(message: str, code: int) -> NoReturn:
     tell(f"salticid: {message}")
-    sys.exit(status)
+    sys.exit(code)

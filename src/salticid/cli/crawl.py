@@ -1,4 +1,4 @@
-"""`crawl` and `mark`."""
+"""The commands `crawl` and `mark`."""
 
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,6 @@ import salticid
 from salticid.cli import options
 from salticid.cli.terminal import tell
 
-seeds_option = click.option(
-    "--seeds", metavar="FILE", help="More URLs: a list, a table or bookmarks. - is standard input."
-)
-retopic_option = click.option(
-    "--retopic", is_flag=True, help="Change the collection's topic, and rescore it."
-)
-
 
 @click.command(short_help="Crawl toward a topic, or whole sites.")
 @click.argument("urls", nargs=-1, metavar="[URL]...")
@@ -24,11 +17,11 @@ retopic_option = click.option(
 @click.option(
     "--counterexample", "counterexamples", multiple=True, metavar="URL", help="One that you don't."
 )
-@seeds_option
+@options.seeds
 @click.option(
     "--provider", metavar="NAME", help="Search for seeds: searxng, brave, mediawiki or commoncrawl."
 )
-@retopic_option
+@options.retopic
 @options.crawling
 def crawl(collection: Path | None, **given: Any) -> None:
     """Crawl from the URLs toward a topic. Without one, crawl their sites breadth first.
@@ -39,9 +32,9 @@ def crawl(collection: Path | None, **given: Any) -> None:
     Example:
       salticid crawl example.org --topic "sea birds" --max-pages 500 -c birds
     """
-    from salticid.cli.progress import watching
+    from salticid.cli.progress import show_progress
 
-    with watching() as display:
+    with show_progress() as display:
         salticid.Collection(collection).crawl(on_progress=display, **given)
 
 
@@ -53,6 +46,3 @@ def mark(url: str, verdict: str, collection: Path | None) -> None:
     """Say whether a stored page is relevant. The topic learns from it, even in mid-crawl."""
     salticid.Collection(collection).mark(url, verdict == "relevant")
     tell(f"Marked {url} as {verdict}.")
-
-
-COMMANDS = [crawl, mark]

@@ -1,4 +1,4 @@
-"""`demo`."""
+"""The command `demo`, which crawls and searches the sites of `salticid.demo`."""
 
 import os
 import shlex
@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import click
 
 import salticid
+from salticid.cli.search import print_hits
 from salticid.cli.terminal import print_heading
 from salticid.core.text import counted
 
@@ -32,7 +33,6 @@ _RUNS = 3
 )
 def demo(collection: Path) -> None:
     """Crawl a small web on loopback toward a topic, beside a breadth-first crawl, and search it."""
-    from salticid.cli.hits import print_hits
     from salticid.demo import folder
 
     os.environ.setdefault("SALTICID_MODEL", "builtin")  # the demo downloads nothing
@@ -55,7 +55,7 @@ def demo(collection: Path) -> None:
 
 
 def _compare_crawls(birds: "salticid.Collection") -> None:
-    from salticid.cli.progress import watching
+    from salticid.cli.progress import show_progress
     from salticid.demo import almanac
     from salticid.demo.server import serving
 
@@ -68,7 +68,7 @@ def _compare_crawls(birds: "salticid.Collection") -> None:
         for collection, topic in ((plain, None), (birds, TOPIC)):
             option = f" --topic {topic}" if topic else ""
             print_heading(f"salticid crawl {origin}/{option} --max-pages {BUDGET}")
-            with watching(summary=False) as display:
+            with show_progress(summary=False) as display:
                 collection.crawl(origin, topic, max_pages=BUDGET, delay=_DELAY, on_progress=display)
             hits = [urlsplit(page["url"]).path in wanted for page in collection.records()]
             strip = "".join(click.style("#", fg="green") if hit else "." for hit in hits)
@@ -78,22 +78,22 @@ def _compare_crawls(birds: "salticid.Collection") -> None:
 
 
 def _collect_forum(birds: "salticid.Collection") -> None:
-    from salticid.cli.progress import watching
+    from salticid.cli.progress import show_progress
     from salticid.demo import forum
     from salticid.demo.server import serving
 
-    with serving(forum.page) as origin, watching(summary=False) as display:
+    with serving(forum.page) as origin, show_progress(summary=False) as display:
         print_heading(f"salticid forum {origin}/")
         run = birds.forum(origin, delay=_DELAY, on_progress=display)
     click.echo(f"  {_found(run)}, from a forum that it has no code for")
 
 
 def _harvest_database(birds: "salticid.Collection") -> None:
-    from salticid.cli.progress import watching
+    from salticid.cli.progress import show_progress
     from salticid.demo import database
     from salticid.demo.server import serving
 
-    with serving(database.page) as origin, watching(summary=False) as display:
+    with serving(database.page) as origin, show_progress(summary=False) as display:
         print_heading(f"salticid forms {origin}/ --harvest")
         run = birds.forms(origin, harvest=True, delay=_DELAY, on_progress=display)
     click.echo(f"  {_found(run)}; its search form hides {database.SIGHTINGS}")
@@ -111,6 +111,3 @@ def _program() -> str:
         return "salticid"
     script = Path(beside)
     return str(script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script)
-
-
-COMMANDS = [demo]

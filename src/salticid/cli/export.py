@@ -1,4 +1,4 @@
-"""`export`."""
+"""The command `export`."""
 
 import sys
 from pathlib import Path
@@ -11,9 +11,12 @@ from salticid.cli import options
 from salticid.cli.terminal import tell
 from salticid.core.text import counted
 
+# Repeated from the registry, which is too slow to import for `--help`. A test compares the two.
+EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa")
+
 
 @click.command(short_help="Write out what was collected.")
-@click.argument("what", type=click.Choice(["pages", "posts", "forms", "records", "links", "qa"]))
+@click.argument("what", type=click.Choice(EXPORT_NAMES))
 @click.option(
     "--format",
     type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown"]),
@@ -33,6 +36,3 @@ def export(what: str, output: str | None, collection: Path | None, **given: Any)
     if given["format"] == "parquet" and sys.stdout.isatty():
         raise salticid.UsageError("Parquet is not for a terminal; name a file with -o")
     salticid.Collection(collection).export(what, sys.stdout.buffer, **given)
-
-
-COMMANDS = [export]

@@ -1,4 +1,6 @@
-"""`forum`, and the forums' parts of `status` and `inspect`."""
+"""The command `forum`, and the forums' parts of `status` and `inspect`."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,12 +10,12 @@ import click
 
 import salticid
 from salticid.cli import options
-from salticid.cli.crawl import retopic_option
 from salticid.cli.terminal import cut
 from salticid.core.text import counted, one_line
 
 if TYPE_CHECKING:
     from salticid.crawlers.forum.extraction.model import Post
+    from salticid.crawlers.forum.status import ForumStatus
 
 _POSTS_SHOWN = 10
 _PAGES_SHOWN = 8
@@ -25,7 +27,7 @@ _LINE_LENGTH = 90
 @click.option("--topic", metavar="TEXT", help="Collect the boards and threads about this first.")
 @click.option("--attachments", is_flag=True, help="Also store the posts' images and files.")
 @click.option("--provider", metavar="NAME", help="Taken as by `crawl`, but a forum needs no seeds.")
-@retopic_option
+@options.retopic
 @options.crawling
 def forum(collection: Path | None, **given: Any) -> None:
     """Collect every post of a forum, given any page of it.
@@ -37,29 +39,33 @@ def forum(collection: Path | None, **given: Any) -> None:
       salticid forum example.org/forum/ -c birders
       salticid export posts -c birders --format markdown -o threads
     """
-    from salticid.cli.progress import watching
+    from salticid.cli.progress import show_progress
 
-    with watching() as display:
+    with show_progress() as display:
         salticid.Collection(collection).forum(on_progress=display, **given)
 
 
-def forum_facts(forums: Sequence[dict[str, Any]]) -> Iterator[tuple[str, str | None]]:
-    """Rows for `print_facts`, from what `analysis.forums.forum_status` gives."""
+def forum_facts(forums: Sequence[ForumStatus]) -> Iterator[tuple[str, str | None]]:
+    """The lines that `status` prints about forums."""
     for each in forums:
         yield "Forum", f"{each['title']} ({each['url']})"
-        counts = ", ".join(counted(each[f"{noun}s"], noun) for noun in ("board", "thread", "post"))
+        counts = _counts(board=each["boards"], thread=each["threads"], post=each["posts"])
         yield "  Stored", counts + (f"; {each['gone_posts']:,} gone" if each["gone_posts"] else "")
-        own = [counted(n, name[:-1]) for name, n in each["own_counts"].items() if n is not None]
-        yield "  Its own count", ", ".join(own) or None
+        own = each["own_counts"]
+        yield "  Its own count", _counts(thread=own["threads"], post=own["posts"]) or None
         for name, expression in each["patterns"].items():
             yield f"  {name.capitalize()}", expression or "none seen"
         yield "  Ignored in URLs", ", ".join(each["ignored_in_urls"]) or None
-        for label, name in (("Behind a login", "walled"), ("Not read", "failed")):
-            yield f"  {label}", counted(len(each[name]), "page") if each[name] else None
+        for label, pages in (("Behind a login", each["walled"]), ("Not read", each["failed"])):
+            yield f"  {label}", counted(len(pages), "page") if pages else None
 
 
-def print_posts(posts: Sequence["Post"], pagination: Sequence[str]) -> None:
-    """A page's posts and its other pages, if it has any."""
+def _counts(**by_noun: int | None) -> str:
+    return ", ".join(counted(count, noun) for noun, count in by_noun.items() if count is not None)
+
+
+def print_posts(posts: Sequence[Post], pagination: Sequence[str]) -> None:
+    """Print a page's posts and its other pages, if it has any."""
     if posts:
         click.secho(f"\nPosts ({len(posts):,})", bold=True)
     for post in posts[:_POSTS_SHOWN]:
@@ -72,6 +78,3 @@ def print_posts(posts: Sequence["Post"], pagination: Sequence[str]) -> None:
         click.secho(f"\nOther pages ({len(pagination):,})", bold=True)
     for url in pagination[:_PAGES_SHOWN]:
         click.echo(f"  {one_line(url)}")
-
-
-COMMANDS = [forum]

@@ -1,4 +1,4 @@
-"""`history` and `profession`."""
+"""The commands `history` and `profession`."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`add` and `index`."""
+"""The commands `add` and `index`."""
 
 import sys
 import time
@@ -26,7 +26,7 @@ def add(paths: tuple[str, ...], collection: Path | None) -> None:
 
     What is stored already is left as it is, so run it again to resume or to take up changes.
     """
-    with status_line() as show:
+    with _status_line() as show:
         done = salticid.Collection(collection).add(
             paths, on_progress=lambda so_far: show(f"Importing: {_counts(so_far)}")
         )
@@ -52,14 +52,14 @@ def index(rebuild: bool, collection: Path | None) -> None:
         )
         show(f"{_STEPS[step]}: {done:,} of {total:,}{left}")
 
-    with status_line() as show:
+    with _status_line() as show:
         count = salticid.Collection(collection).index(rebuild=rebuild, on_progress=report)
     tell(f"Indexed {counted(count, 'document')}." if count else "The index is up to date.")
 
 
 @contextmanager
-def status_line() -> Iterator[Callable[[str], None]]:
-    """One line that is rewritten on a terminal. Elsewhere, a new one every few seconds."""
+def _status_line() -> Iterator[Callable[[str], None]]:
+    """Show progress on one line of a terminal, or elsewhere on a new line every few seconds."""
     is_live = sys.stderr.isatty()
     next_line = time.monotonic() + _LINE_SECONDS
 
@@ -80,5 +80,5 @@ def status_line() -> Iterator[Callable[[str], None]]:
 
 def _counts(progress: Progress) -> str:
     others = {"skipped": progress.skipped, "failed": progress.failed}
-    named = ", ".join(f"{count:,} {fate}" for fate, count in others.items() if count)
+    named = ", ".join(f"{count:,} {outcome}" for outcome, count in others.items() if count)
     return counted(progress.pages, "page") + (f" ({named})" if named else "")

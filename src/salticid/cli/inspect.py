@@ -1,4 +1,4 @@
-"""`inspect`."""
+"""The command `inspect`."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ import click
 
 import salticid
 from salticid.cli import options
+from salticid.cli.forms import print_forms
 from salticid.cli.forum import print_posts
 from salticid.cli.terminal import print_facts, print_json
 from salticid.core.text import one_line, printable
@@ -29,8 +30,6 @@ def inspect(source: str, as_json: bool, collection: Path | None, **given: Any) -
     """Show what salticid sees in one page. With --json, nothing is shortened."""
     import msgspec
 
-    from salticid.cli.form_view import print_forms
-
     page = salticid.inspect(source, collection=collection, **given)
     facts = {name: getattr(page, name) for name in _FACTS}
     if as_json:
@@ -47,6 +46,3 @@ def inspect(source: str, as_json: bool, collection: Path | None, **given: Any) -
         click.echo(f"  {one_line(link.text)[:32]:<32}  {one_line(link.url)}")
     print_posts(page.posts, page.pagination)
     print_forms(page.forms)
-
-
-COMMANDS = [inspect]

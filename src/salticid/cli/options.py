@@ -32,6 +32,12 @@ render = click.option(
     default="auto",
     help="Run pages' scripts in a browser. [default: auto, where they add content]",
 )
+seeds = click.option(
+    "--seeds", metavar="FILE", help="More URLs: a list, a table or bookmarks. - is standard input."
+)
+retopic = click.option(
+    "--retopic", is_flag=True, help="Change the collection's topic, and rescore it."
+)
 
 _REQUESTS = [
     click.option("--proxy", metavar="URL", help="Send every request through this HTTP proxy."),
@@ -70,11 +76,12 @@ _CRAWLING = [
 
 
 def requests(command: Command) -> Command:
+    """Add the options that say how requests are sent."""
     return _apply(_REQUESTS, command)
 
 
 def crawling(command: Command) -> Command:
-    """Each arrives under the name that the Python call gives it."""
+    """Add the options of a crawl. Each arrives under the name of its Python keyword."""
     return _apply(_CRAWLING, command)
 
 

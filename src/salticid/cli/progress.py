@@ -1,4 +1,4 @@
-"""A run on the screen: live on a terminal, plain lines elsewhere, then a summary."""
+"""Show a run's progress (live on a terminal, as plain lines elsewhere) and then its summary."""
 
 import sys
 from collections.abc import Iterator
@@ -26,8 +26,8 @@ _ENDINGS = {
 }
 
 
-class Display:
-    """Call it with each Progress."""
+class ProgressDisplay:
+    """An `on_progress` callback that shows each Progress on standard error."""
 
     def __init__(self) -> None:
         console = Console(stderr=True)
@@ -45,7 +45,7 @@ class Display:
             self._live.update(_panel(progress), refresh=True)
         elif progress.seconds >= self._next_line:
             self._next_line = progress.seconds + _LINE_SECONDS
-            tell(f"{counts(progress)}; {_pace(progress)}")
+            tell(f"{_counts(progress)}; {_pace(progress)}")
 
     def close(self) -> None:
         if self._live:
@@ -53,9 +53,9 @@ class Display:
 
 
 @contextmanager
-def watching(summary: bool = True) -> Iterator[Display]:
-    """Show a run, then say why it stopped, also after Ctrl-C. A block exits with its status."""
-    display = Display()
+def show_progress(summary: bool = True) -> Iterator[ProgressDisplay]:
+    """Show a run, then say why it stopped, also after Ctrl-C. A blocked run exits with 3."""
+    display = ProgressDisplay()
     try:
         yield display
     finally:
@@ -66,7 +66,7 @@ def watching(summary: bool = True) -> Iterator[Display]:
         raise click.exceptions.Exit(BLOCKED)
 
 
-def counts(progress: Progress) -> str:
+def _counts(progress: Progress) -> str:
     parts = [counted(progress.pages, "page")]
     if progress.harvest_rate is not None:
         parts.append(f"{progress.relevant:,} relevant (harvest rate {progress.harvest_rate:.0%})")
@@ -87,7 +87,7 @@ def _pace(progress: Progress) -> str:
 
 def _summarize(progress: Progress) -> None:
     tell(_ENDINGS[progress.stop_reason or "finished"])
-    tell(f"{counts(progress)}; {_pace(progress)}.")
+    tell(f"{_counts(progress)}; {_pace(progress)}.")
     for note in progress.notes:
         tell(note)
     if progress.best:
@@ -109,4 +109,4 @@ def _panel(progress: Progress) -> Group:
     for find in progress.best:
         finds.add_row(f"{find.relevance:.2f}", Text(one_line(find.title)), Text(one_line(find.url)))
     heading = [Text("\nBest so far")] if progress.best else []
-    return Group(bar, Text(counts(progress), style="bold"), *heading, finds)
+    return Group(bar, Text(_counts(progress), style="bold"), *heading, finds)

@@ -1,7 +1,9 @@
-"""`search`, and the commands around it."""
+"""The command `search`, and how a terminal shows its results."""
 
+import shutil
 import sys
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -12,14 +14,17 @@ from click.core import ParameterSource
 
 import salticid
 from salticid.cli import options
-from salticid.cli.history import history, profession
-from salticid.cli.hits import print_groups, print_hits
-from salticid.cli.indexing import add, index
 from salticid.cli.terminal import print_json, tell
 from salticid.core.text import counted, one_line
-from salticid.search.results import Results
+from salticid.search.results import Group, Hit, Results
 
 _PREVIEW = 8
+# One character each, so that wrapping counts nearly right. No snippet holds a control character.
+_OPEN, _CLOSE = "\x01", "\x02"
+_KIND_NAMES = {"post": "post", "form": "search form", "record": "record", "link": "not opened"}
+_INDENT = "    "
+_BAR = 20
+_GROUPS_SHOWN = 8
 
 
 class _WithExclusions(click.Command):
@@ -71,14 +76,14 @@ def search(
     with _preview() if live and sys.stderr.isatty() else nullcontext() as show:
         given |= {"on_update": show} if show else {}
         results = searched.results(" ".join(query), live=live, personal=not no_profession, **given)
-    _tell_about(results)
+    _print_notes(results)
     if as_json:
         for hit in results.hits:
             print_json(asdict(hit))
     elif results.hits:
         print_hits(results.hits, why)
         if groups:
-            print_groups(results)
+            _print_groups(results)
         tell(_summary(results))
         if results.related:
             tell(f"Related: {' · '.join(results.related)}")
@@ -101,7 +106,7 @@ def _preview() -> Iterator[Callable[[Results], None]]:
         yield show
 
 
-def _tell_about(results: Results) -> None:
+def _print_notes(results: Results) -> None:
     for note in results.notes:
         tell(note)
     if results.is_corrected:
@@ -125,4 +130,49 @@ def _summary(results: Results) -> str:
     return f"{', '.join(parts)}."
 
 
-COMMANDS = [add, search, index, history, profession]
+def print_hits(hits: Sequence[Hit], why: bool = False) -> None:
+    for rank, hit in enumerate(hits, 1):
+        click.echo(f"{rank:>2}. {click.style(one_line(hit.title) or '(no title)', bold=True)}")
+        click.echo(f"{_INDENT}{click.style(one_line(hit.url), fg='cyan')}")
+        if facts := _facts(hit):
+            click.secho(_wrapped(" · ".join(facts)), dim=True)
+        if hit.snippet:
+            click.echo(_highlighted(hit))
+        if why:
+            click.secho(_wrapped(f"Score {hit.score:.2f}: {', '.join(hit.reasons)}"), fg="green")
+        click.echo()
+
+
+def _print_groups(results: Results) -> None:
+    for heading, groups in (("Sources", results.sources), ("Subjects", results.subjects)):
+        click.secho(heading, bold=True)
+        for group in groups[:_GROUPS_SHOWN]:
+            click.echo(_bar(group))
+        click.echo()
+
+
+def _facts(hit: Hit) -> list[str]:
+    facts = [
+        _KIND_NAMES.get(hit.kind),
+        hit.author and f"by {one_line(hit.author)}",
+        hit.date and one_line(hit.date[:10]),
+        f"and {counted(len(hit.duplicates), 'near-duplicate')}" if hit.duplicates else None,
+    ]
+    return [fact for fact in facts if fact]
+
+
+def _highlighted(hit: Hit) -> str:
+    snippet = hit.snippet
+    for start, end in sorted(hit.highlights, reverse=True):
+        snippet = f"{snippet[:start]}{_OPEN}{snippet[start:end]}{_CLOSE}{snippet[end:]}"
+    return _wrapped(snippet).replace(_OPEN, "\x1b[33m").replace(_CLOSE, "\x1b[0m")
+
+
+def _wrapped(text: str) -> str:
+    width = min(shutil.get_terminal_size().columns, 100)
+    return textwrap.fill(text, max(width, 20), initial_indent=_INDENT, subsequent_indent=_INDENT)
+
+
+def _bar(group: Group) -> str:
+    bar = "█" * max(1, round(_BAR * group.share))
+    return f"{group.share:>7.0%} {click.style(bar.ljust(_BAR), fg='cyan')} {one_line(group.label)}"

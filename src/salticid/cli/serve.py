@@ -1,4 +1,4 @@
-"""`serve` and `mcp`."""
+"""The commands `serve` and `mcp`."""
 
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from salticid.cli import options
 from salticid.cli.terminal import tell
 
 
-def _house_options(command: options.Command) -> options.Command:
-    """What holds for every crawl that the server is asked for."""
+def _server_options(command: options.Command) -> options.Command:
+    """Add the options that apply to every crawl that the server runs."""
     for option in (
         options.collection,
         click.option("--allow-private", is_flag=True, help="Let crawls reach private addresses."),
@@ -47,7 +47,7 @@ def _house_options(command: options.Command) -> options.Command:
     help="A name that others reach it by, as through a proxy. Accounts are then required.",
 )
 @click.option("--set-password", metavar="ACCOUNT", help="Give an account a new password, and exit.")
-@_house_options
+@_server_options
 def serve(set_password: str | None, collection: Path | None, **given: Any) -> None:
     """Serve the collection as a search engine, with a JSON API. The folder may be a new one."""
     served = salticid.Collection(collection)
@@ -60,7 +60,7 @@ def serve(set_password: str | None, collection: Path | None, **given: Any) -> No
 def _set_password(collection: "salticid.Collection", account: str) -> None:
     from salticid.store.accounts import Accounts
 
-    name = Accounts(collection.path).named(account).name  # a wrong name is told before the prompt
+    name = Accounts(collection.path).named(account).name  # fail before the prompt
     password = click.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
     collection.set_password(name, password)
     tell(f"{name} has the new password, and is signed out everywhere.")
@@ -74,10 +74,7 @@ def _set_password(collection: "salticid.Collection", account: str) -> None:
     metavar="N",
     help="The largest budget that one crawl may ask for; 0 forbids crawling. [default: 500]",
 )
-@_house_options
+@_server_options
 def mcp(collection: Path | None, **given: Any) -> None:
     """Serve the Model Context Protocol on standard input and output."""
     salticid.serve_mcp(salticid.Collection(collection), **given)
-
-
-COMMANDS = [serve, mcp]

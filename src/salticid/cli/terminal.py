@@ -1,4 +1,4 @@
-"""Writing to the terminal. Crawled text passes through here, and comes out inert."""
+"""Write to the terminal. Control characters in crawled text are removed here."""
 
 import io
 import logging
@@ -11,7 +11,7 @@ import click
 from salticid.core.text import json_line, one_line
 
 
-class _Notices(logging.Handler):
+class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         tell(record.getMessage())
 
@@ -22,11 +22,11 @@ def set_up_streams() -> None:
             # Windows would write a pipe or a file in a code page that lacks most characters.
             is_legacy = os.name == "nt" and "PYTHONIOENCODING" not in os.environ
             stream.reconfigure(encoding="utf-8" if is_legacy else None, errors="backslashreplace")
-    logging.getLogger("salticid").addHandler(_Notices())
+    logging.getLogger("salticid").addHandler(_StderrHandler())
 
 
 def tell(line: str) -> None:
-    """One line of progress or advice, on standard error."""
+    """Print one line of progress or advice on standard error."""
     print(one_line(line), file=sys.stderr, flush=True)
 
 
@@ -35,7 +35,7 @@ def print_json(value: object) -> None:
 
 
 def print_facts(facts: Iterable[tuple[str, object]]) -> None:
-    """Labels and values in two columns. A value of None is left out."""
+    """Print labels and values in two columns. A value of None is left out."""
     rows = [(label, one_line(str(value))) for label, value in facts if value is not None]
     width = max((len(label) for label, _ in rows), default=0)
     for label, value in rows:
@@ -43,7 +43,7 @@ def print_facts(facts: Iterable[tuple[str, object]]) -> None:
 
 
 def cut(text: str, width: int) -> str:
-    """One line of at most that width."""
+    """The text as one line, shortened to `width` characters."""
     line = one_line(text)
     return line if len(line) <= width else f"{line[: width - 1]}…"
 

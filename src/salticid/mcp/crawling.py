@@ -28,10 +28,12 @@ _ENDINGS = {
 
 
 class CrawlingTools:
-    def __init__(self, collection: Collection, house: ServerSettings, most_pages: int) -> None:
+    """The tool `crawl`, which refuses a budget above `max_pages`."""
+
+    def __init__(self, collection: Collection, settings: ServerSettings, max_pages: int) -> None:
         self._collection = collection
-        self._house = house
-        self._most_pages = most_pages
+        self._settings = settings
+        self._max_pages = max_pages
 
     async def crawl(
         self,
@@ -50,9 +52,9 @@ class CrawlingTools:
         With a topic it follows the links that lead toward it; without, it stays on the given
         sites. A collection holds one topic. What arrives can be searched at once.
         """
-        if max_pages > self._most_pages:
-            raise UsageError(f"the user allows at most {self._most_pages} pages a crawl")
-        order = CrawlSpec(
+        if max_pages > self._max_pages:
+            raise UsageError(f"the user allows at most {self._max_pages} pages a crawl")
+        spec = CrawlSpec(
             kind=kind, urls=list(urls), topic=topic, max_pages=max_pages, max_time=f"{max_seconds}s"
         )
         stop, requests = Event(), 0
@@ -62,8 +64,8 @@ class CrawlingTools:
             requests = progress.requests
 
         # A crawled page may have dictated these seeds, so they open no private address.
-        house = self._house.plus(stop=stop, on_progress=note, trust_seeds=False)
-        running = asyncio.create_task(asyncio.to_thread(order.run, self._collection, house))
+        settings = self._settings.plus(stop=stop, on_progress=note, trust_seeds=False)
+        running = asyncio.create_task(asyncio.to_thread(spec.run, self._collection, settings))
         try:
             reported = 0
             while not (await asyncio.wait([running], timeout=_REPORT_SECONDS))[0]:
@@ -83,6 +85,7 @@ class CrawlingTools:
 
 
 def for_assistant(message: str) -> str:
+    """Name the tool's arguments in place of flags."""
     return reworded(message, _ARGUMENTS, "mcp")
 
 

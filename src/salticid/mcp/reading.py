@@ -21,9 +21,11 @@ Start = Annotated[int, Field(ge=0, le=_LARGEST_ID, description="To go on where a
 
 
 class ReadingTools:
+    """The tools `search`, `read_page` and `read_thread`."""
+
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
-        self._browser = CollectionReader(collection.path)
+        self._reader = CollectionReader(collection.path)
 
     def search(
         self,
@@ -39,7 +41,7 @@ class ReadingTools:
         A query may hold "a phrase", -word, site:example.org, kind:post, author:name, after:2020
         and before:2021-06.
         """
-        if not self._browser.exists():
+        if not self._reader.exists():
             raise NotFoundError("the collection is empty; crawl something first")
         # An assistant's queries are not the user's, so they stay out of the history.
         results = UserSearch(self._collection).search(
@@ -55,7 +57,7 @@ class ReadingTools:
 
     def read_page(self, url: str, start: Start = 0) -> str:
         """Read the main text of a stored page. Nothing is fetched; a long text comes in parts."""
-        page = self._browser.page_at(url)
+        page = self._reader.page_at(url)
         end = start + _PAGE_CHARACTERS
         text = fenced(f"{page.title}\n{page.url}\n\n{page.text[start:end]}")
         state = f"Fetched at {page.fetched_at}." + (" It has since gone." if page.gone_at else "")
@@ -67,7 +69,7 @@ class ReadingTools:
         start: Start = 0,
     ) -> str:
         """Read a forum thread's posts in order, with their authors and dates."""
-        row, posts = self._browser.thread_with_posts(thread, _POSTS, start)
+        row, posts = self._reader.thread_with_posts(thread, _POSTS, start)
         parts = [f"{' > '.join([*row.board_path, row.title])}\n{row.url}"]
         for post in posts:
             parts.append(_post(post))

@@ -1,4 +1,4 @@
-"""The server, and how its tools fail."""
+"""The MCP server. It registers the tools, and turns their errors into tool errors."""
 
 import asyncio
 import inspect
@@ -34,16 +34,18 @@ def serve_mcp(
     create_server(collection, ServerSettings.checked(options), max_pages).run()
 
 
-def create_server(collection: Collection, house: ServerSettings, most_pages: int) -> MCPServer[Any]:
-    """With `most_pages` 0, there is no tool that crawls."""
+def create_server(
+    collection: Collection, settings: ServerSettings, max_pages: int
+) -> MCPServer[Any]:
+    """If `max_pages` is 0, there is no tool that crawls."""
     server: MCPServer[Any] = MCPServer(
         "salticid", instructions=_INSTRUCTIONS, version=__version__, log_level=None
     )
     reading = ReadingTools(collection)
     for tool in (reading.search, reading.read_page, reading.read_thread):
         _add(server, tool, _READS)
-    if most_pages:
-        _add(server, CrawlingTools(collection, house, most_pages).crawl, _CRAWLS)
+    if max_pages:
+        _add(server, CrawlingTools(collection, settings, max_pages).crawl, _CRAWLS)
     return server
 
 

@@ -65,6 +65,7 @@ def _curve(start: _Circle, end: _Circle) -> str:
 
     def rim(circle: _Circle, gap: float) -> str:
         share = (circle.radius + gap) / math.hypot(bend_x - circle.x, bend_y - circle.y)
-        return f"{circle.x + share * (bend_x - circle.x):.1f} {circle.y + share * (bend_y - circle.y):.1f}"
+        x, y = circle.x + share * (bend_x - circle.x), circle.y + share * (bend_y - circle.y)
+        return f"{x:.1f} {y:.1f}"
 
     return f"M{rim(start, 2)} Q{bend_x:.1f} {bend_y:.1f} {rim(end, 12)}"

@@ -1,4 +1,4 @@
-"""The report on a watched query, and its feed."""
+"""Build the report on a watched query (timeline, tone and rising terms), and its Atom feed."""
 
 import math
 from collections import Counter
@@ -18,6 +18,7 @@ _RECENT_SHARE = 0.25
 _FEWEST_USES = 3
 _SIGNIFICANT = 6.63  # the log-likelihood ratio at p = 0.01
 _TERMS = 10
+_LATEST = 100
 
 _PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
     "day": (1, date.isoformat),
@@ -25,10 +26,60 @@ _PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
     "month": (31, lambda day: day.isoformat()[:7]),
     "year": (366, lambda day: day.isoformat()[:4]),
 }
-_LATEST = 100
 
 
-def timeline(mentions: Sequence[Mention]) -> tuple[str, list[PeriodCount]]:
+def watch_report(
+    query: str,
+    mentions: Sequence[Mention],
+    total: int,
+    state: WatchState,
+    is_content_word: Callable[[str], bool],
+) -> WatchReport:
+    tones = Counter(mention.tone for mention in mentions)
+    opinions = tones["positive"] + tones["negative"]
+    unit, periods = _timeline(mentions)
+    records: list[WatchMention] = [
+        {
+            "url": each.url,
+            "title": each.title,
+            "kind": each.kind,
+            "author": each.author,
+            "date": each.day,
+            "passage": each.passage,
+            "tone": each.tone,
+            "first_seen": state.first_seen.get(each.number),
+        }
+        for each in mentions
+    ]
+    now = timestamp()
+    records.sort(key=lambda each: (each["first_seen"] or now, each["date"] or ""), reverse=True)
+    return {
+        "query": query,
+        "looked_at": now,
+        "last_look": state.at,
+        "mentions": total,
+        "undated": sum(each.day is None for each in mentions),
+        "period": unit,
+        "timeline": periods,
+        "tones": {tone: tones[tone] for tone in ("positive", "negative", "neutral")},
+        "balance": (tones["positive"] - tones["negative"]) / opinions if opinions else None,
+        "rising": _rising_terms(mentions, is_content_word),
+        "new": [record for record in records if record["first_seen"] is None],
+        "latest": records[:_LATEST],
+    }
+
+
+def as_atom(found: WatchReport) -> str:
+    """The feed. An entry keeps its id and its time, so a reader shows each mention once."""
+    feed = uuid5(NAMESPACE_URL, found["query"])
+    entries = [
+        {**mention, "id": uuid5(feed, f"{mention['url']} {mention['date']} {mention['author']}")}
+        for mention in found["latest"]
+    ]
+    return render("feed.xml", report=found, feed=feed, entries=entries)
+
+
+def _timeline(mentions: Sequence[Mention]) -> tuple[str, list[PeriodCount]]:
     """The length of a period, and the counts in each from the first mention to the last."""
     dated = [(date.fromisoformat(each.day), each.tone) for each in mentions if each.day]
     if not dated:
@@ -57,7 +108,7 @@ def timeline(mentions: Sequence[Mention]) -> tuple[str, list[PeriodCount]]:
     ]
 
 
-def rising_terms(
+def _rising_terms(
     mentions: Sequence[Mention], is_content_word: Callable[[str], bool]
 ) -> list[RisingTerm]:
     """Words used markedly more in the newest quarter of the mentions than in those before."""
@@ -89,54 +140,3 @@ def _log_likelihood_ratio(uses: int, among: int, earlier_uses: int, earlier_amon
         return 0.0
     pairs = ((uses, among), (earlier_uses, earlier_among))
     return 2 * sum(count * math.log(count / (rate * total)) for count, total in pairs if count)
-
-
-def watch_report(
-    query: str,
-    mentions: Sequence[Mention],
-    total: int,
-    state: WatchState,
-    is_content_word: Callable[[str], bool],
-) -> WatchReport:
-    tones = Counter(mention.tone for mention in mentions)
-    opinions = tones["positive"] + tones["negative"]
-    unit, periods = timeline(mentions)
-    records: list[WatchMention] = [
-        {
-            "url": each.url,
-            "title": each.title,
-            "kind": each.kind,
-            "author": each.author,
-            "date": each.day,
-            "passage": each.passage,
-            "tone": each.tone,
-            "first_seen": state.first_seen.get(each.number),
-        }
-        for each in mentions
-    ]
-    now = timestamp()
-    records.sort(key=lambda each: (each["first_seen"] or now, each["date"] or ""), reverse=True)
-    return {
-        "query": query,
-        "looked_at": now,
-        "last_look": state.at,
-        "mentions": total,
-        "undated": sum(each.day is None for each in mentions),
-        "period": unit,
-        "timeline": periods,
-        "tones": {tone: tones[tone] for tone in ("positive", "negative", "neutral")},
-        "balance": (tones["positive"] - tones["negative"]) / opinions if opinions else None,
-        "rising": rising_terms(mentions, is_content_word),
-        "new": [record for record in records if record["first_seen"] is None],
-        "latest": records[:_LATEST],
-    }
-
-
-def as_atom(found: WatchReport) -> str:
-    """The feed. An entry keeps its id and its time, so a reader shows each mention once."""
-    feed = uuid5(NAMESPACE_URL, found["query"])
-    entries = [
-        {**mention, "id": uuid5(feed, f"{mention['url']} {mention['date']} {mention['author']}")}
-        for mention in found["latest"]
-    ]
-    return render("feed.xml", report=found, feed=feed, entries=entries)

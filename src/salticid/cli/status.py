@@ -1,0 +1,139 @@
+"""The commands `status`, `why` and `changes`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import click
+
+import salticid
+from salticid.cli import forms, forum, options
+from salticid.cli.terminal import print_facts, print_heading, print_json, size, tell
+from salticid.core.text import counted, one_line
+
+if TYPE_CHECKING:
+    from salticid.types import PageDiff, Status, WhyReport
+
+_Facts = Iterator[tuple[str, object]]
+
+_HOSTS_SHOWN = 10
+_STOPS = {
+    "finished": "finished",
+    "budget": "stopped when its budget was spent",
+    "low_yield": "stopped when the yield ran out",
+    "blocked": "stopped when the site turned it away",
+    "interrupted": "was interrupted",
+    None: "is running",
+}
+_REMEDIES = {
+    "behind a login": "pass your browser's cookies with --cookies",
+    "another site": "give that site as a seed",
+    "excluded": "leave out the --exclude that matches",
+    "not included": "add an --include that matches",
+    "too deep": "raise --max-depth",
+    "private address": "pass --allow-private",
+    "trap": "pass --retry-failed, or give it as a seed",
+    "acts": "give it as a seed, if you are sure that it changes nothing",
+}
+
+
+@click.command(short_help="Show what is stored, queued, skipped and failed.")
+@options.as_json
+@options.collection
+def status(as_json: bool, collection: Path | None) -> None:
+    """Show what is stored, queued, skipped and failed, and why."""
+    found = salticid.Collection(collection).status()
+    if as_json:
+        print_json(found)
+    else:
+        print_facts(_status_facts(found))
+
+
+@click.command(short_help="Tell why a URL was fetched or skipped.")
+@click.argument("url")
+@options.as_json
+@options.collection
+def why(url: str, as_json: bool, collection: Path | None) -> None:
+    """Tell how a page, post or record was found, and why it was fetched or skipped."""
+    found = salticid.Collection(collection).why(url)
+    if as_json:
+        print_json(found)
+        return
+    print_facts(_why_facts(found))
+    print_heading("How it was found")
+    for step in found["path"]:
+        anchor = f"  “{one_line(step['anchor'])[:60]}”" if step["anchor"] else ""
+        relevance = "" if step["relevance"] is None else f"  (relevance {step['relevance']:.2f})"
+        click.echo(f"  {step['found_as']:<8}  {one_line(step['url'])}{anchor}{relevance}")
+
+
+@click.command(short_help="List what a refresh found new, changed or gone.")
+@click.argument("url", required=False)
+@click.option("--all", "all_runs", is_flag=True, help="Of every refresh, not the last alone.")
+@options.as_json
+@options.collection
+def changes(url: str | None, all_runs: bool, as_json: bool, collection: Path | None) -> None:
+    """List what `crawl --refresh` found new, changed or gone. With a URL, show how it changed."""
+    found = salticid.Collection(collection).changes(url, all_runs=all_runs)
+    if not found:
+        tell("No change is known. `salticid crawl --refresh` looks for some.")
+    for change in found:
+        if as_json:
+            print_json(change)
+            continue
+        click.echo(f"{change['at']}  {change['change']:<7}  {one_line(change['url'])}")
+        for line in cast("PageDiff", change)["diff"] if url else ():
+            click.secho(f"  {one_line(line)}", fg="green" if line[0] == "+" else "red")
+
+
+def _status_facts(found: Status) -> _Facts:
+    yield "Collection", f"{found['collection']} ({size(found['bytes'])})"
+    yield "Topic", {None: "none", "": "known by its examples"}.get(found["topic"], found["topic"])
+    if run := found["last_run"]:
+        ending = _STOPS[found["stop_reason"]]
+        yield "Last run", f"{run['command']}, {run['started_at']}; it {ending}"
+    yield "Requests", f"{found['requests']:,}"
+    pages = [f"{found['pages']:,} stored"]
+    if found["relevant"] is not None:
+        pages.append(f"{found['relevant']:,} relevant")
+    if found["duplicates"]:
+        pages.append(counted(found["duplicates"], "near-duplicate"))
+    yield "Pages", ", ".join(pages)
+    yield "Queued", f"{found['queued']:,}"
+    for label, reasons in (
+        ("Skipped", found["skipped_reasons"]),
+        ("Failed", found["failed_reasons"]),
+    ):
+        yield label, f"{sum(reasons.values()):,}"
+        yield from (("", f"{why}: {count:,}") for why, count in reasons.items())
+    if hosts := found["hosts_set_aside"]:
+        yield "Set aside", counted(len(hosts), "host")
+        yield from (("", f"{host}: {why}") for host, why in list(hosts.items())[:_HOSTS_SHOWN])
+    yield from forum.forum_facts(found["forums"])
+    yield from forms.status_facts(found["databases"]) if found["databases"] else ()
+    yield "Crawlers' rows", f"{found['crawler_records']:,}" if found["crawler_records"] else None
+    yield "Index", _index_state(found["index_pending"], found["embedding_pending"])
+
+
+def _index_state(without_words: int, without_meaning: int) -> str:
+    if without_words:
+        return f"{without_words:,} pending; run `salticid index`"
+    if without_meaning:
+        return f"all findable by words; `salticid index` adds meaning to {without_meaning:,}"
+    return "up to date"
+
+
+def _why_facts(found: WhyReport) -> _Facts:
+    yield f"The {found['shows']} is on" if found["shows"] else "URL", found["url"]
+    yield "State", found["state"] + (f" in run {found['run']}" if found["run"] else "")
+    yield "Reason", found["reason"]
+    yield "Target" if found["state"] == "redirected" else "Detail", found["detail"]
+    retry = "pass --retry-failed" if found["state"] == "failed" else None
+    yield "To fetch it", _REMEDIES.get(found["reason"] or "", retry)
+    if found["score"] is not None:
+        yield "Link score", f"{found['score']:.2f} (the best link in the queue goes first)"
+    yield "Fetched at", found["fetched_at"]
+    yield "Relevance", None if found["relevance"] is None else f"{found['relevance']:.2f}"
+    yield "Duplicate of", found["duplicate_of"]
