@@ -54,6 +54,7 @@ def find_item(store: Store, url: str) -> tuple[str, int] | None:
 
 
 def follow_topic(store: Store) -> None:
+    """Let each kind rate what it has stored by the collection's topic."""
     for kind in KINDS:
         if kind.follow_topic:
             kind.follow_topic(store)

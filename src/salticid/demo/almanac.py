@@ -12,6 +12,8 @@ _SECTIONS = ("Cooking", "Music", "Astronomy", "Sport", "Railways", "Computing", 
 
 
 class Article(NamedTuple):
+    """One page of the almanac. In its text, `[words]` link to the article of that title."""
+
     subject: str
     title: str
     text: str
@@ -19,7 +21,7 @@ class Article(NamedTuple):
 
 @cache
 def articles() -> dict[str, Article]:
-    """By path. In the file, `= subject` opens a subject and `[words]` link to the so titled."""
+    """The articles by path, from articles.txt, where `= subject` opens a subject."""
     found: dict[str, Article] = {}
     subject = ""
     for line in files(__package__).joinpath("articles.txt").read_text("utf-8").splitlines():

@@ -20,7 +20,7 @@ _DOINGS = ("feeding", "calling", "flying north", "at the nest", "roosting", "pre
 _WEATHER = ("at dawn", "in light rain", "at low tide", "in fog", "toward dusk", "in full sun")
 
 
-class Sighting(NamedTuple):
+class _BirdSighting(NamedTuple):
     species: str
     place: str
     day: str
@@ -46,10 +46,10 @@ def page(path: str) -> str | None:
 
 
 @cache
-def _sightings() -> list[Sighting]:
+def _sightings() -> list[_BirdSighting]:
     chance = random.Random(7)
     return [
-        Sighting(
+        _BirdSighting(
             chance.choice(_SPECIES.split(", ")),
             chance.choice(_PLACES),
             str(date(2024, 1, 1) + timedelta(day)),
@@ -84,7 +84,7 @@ def _results(query: dict[str, str]) -> str:
     shown = found[:_CAP][first : first + _PAGE]
     if not shown:
         return "<p>No sightings match your search.</p>"
-    head = "".join(f"<th>{name.capitalize()}</th>" for name in Sighting._fields)
+    head = "".join(f"<th>{name.capitalize()}</th>" for name in _BirdSighting._fields)
     rows = "".join(f"<tr><td>{'</td><td>'.join(each)}</td></tr>" for each in shown)
     notice = f"Showing {first + 1}–{first + len(shown)} of {len(found)}."
     if len(found) > _CAP:

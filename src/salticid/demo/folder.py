@@ -21,6 +21,6 @@ def clear(folder: Path) -> None:
 
 
 def claim(folder: Path, runs: int) -> None:
-    """Note that the first so many runs in the folder are the demo's own."""
+    """Create the collection, and record that its first `runs` runs are the demo's own."""
     with writing(folder, create_with=registry.TABLES) as store:
         store.facts.put(_MARK, runs)

@@ -14,24 +14,30 @@ _OPENED = datetime(2024, 4, 13, 8, 40)
 _BETWEEN_POSTS = timedelta(hours=19, minutes=7)
 
 
-class Post(NamedTuple):
+class DemoPost(NamedTuple):
+    """A post, with the words that it quotes, if any."""
+
     id: int
     author: str
     quote: str
     text: str
 
 
-class Thread(NamedTuple):
+class DemoThread(NamedTuple):
+    """A thread and its posts."""
+
     id: int
     title: str
-    posts: list[Post]
+    posts: list[DemoPost]
 
 
-class Board(NamedTuple):
+class DemoBoard(NamedTuple):
+    """A board and its threads."""
+
     id: int
     name: str
     description: str
-    threads: list[Thread]
+    threads: list[DemoThread]
 
 
 def page(path: str) -> str | None:
@@ -39,20 +45,20 @@ def page(path: str) -> str | None:
 
 
 @cache
-def boards() -> list[Board]:
-    """In the file, `=` opens a board, `#` opens a thread, and `> words |` is a quote."""
-    found: list[Board] = []
+def boards() -> list[DemoBoard]:
+    """Read forum.txt, where `=` opens a board, `#` a thread, and `> words |` is a quote."""
+    found: list[DemoBoard] = []
     threads, posts = count(1), count(1)
     for line in files(__package__).joinpath("forum.txt").read_text("utf-8").splitlines():
         if line.startswith("="):
             name, description = line[2:].split(" | ")
-            found.append(Board(len(found) + 1, name, description, []))
+            found.append(DemoBoard(len(found) + 1, name, description, []))
         elif line.startswith("#"):
-            found[-1].threads.append(Thread(next(threads), line[2:], []))
+            found[-1].threads.append(DemoThread(next(threads), line[2:], []))
         else:
             author, words = line.split(": ", 1)
             quote, _, text = words.removeprefix("> ").rpartition(" | ")
-            found[-1].threads[-1].posts.append(Post(next(posts), author, quote, text))
+            found[-1].threads[-1].posts.append(DemoPost(next(posts), author, quote, text))
     return found
 
 
@@ -103,12 +109,12 @@ def _table(headings: tuple[str, ...]) -> str:
     return f"<table><tr><th>{'<th>'.join(headings)}</tr>{{}}</table>"
 
 
-def _thread_row(thread: Thread) -> str:
+def _thread_row(thread: DemoThread) -> str:
     title = _link(f"/thread?id={thread.id}", thread.title)
     return f"<tr><td>{title}<td>{len(thread.posts) - 1}<td>{_byline(thread.posts[-1])}"
 
 
-def _post(thread: Thread, post: Post) -> str:
+def _post(thread: DemoThread, post: DemoPost) -> str:
     quote = ""
     if post.quote:
         source = next(each for each in thread.posts if post.quote in each.text)
@@ -120,7 +126,7 @@ def _post(thread: Thread, post: Post) -> str:
     )
 
 
-def _byline(post: Post) -> str:
+def _byline(post: DemoPost) -> str:
     moment = _OPENED + post.id * _BETWEEN_POSTS
     member = _link(f"/member?name={post.author}", post.author)
     return f"{member} <span>{moment:%d %b %Y, %H:%M}</span>"

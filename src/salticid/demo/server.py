@@ -1,17 +1,17 @@
-"""Serving a demo site over HTTP on loopback."""
+"""Serve a demo site over HTTP on loopback."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-Site = Callable[[str], str | None]
+DemoSite = Callable[[str], str | None]
 """From a path, with its query, to HTML. None is a 404."""
 
 
 @contextmanager
-def serving(site: Site) -> Iterator[str]:
-    """Yields the origin."""
+def serving(site: DemoSite) -> Iterator[str]:
+    """Serve the site on a free port, and yield its origin."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
