@@ -2,9 +2,15 @@ import json
 import socket
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 from loopback import Reply, html, redirect
+
+from salticid.api import crawl_spec
+from salticid.cli.app import app
+from salticid.cli.export import EXPORT_NAMES
+from salticid.crawlers import registry
 
 
 @pytest.fixture
@@ -103,3 +109,10 @@ def test_help_and_status_load_nothing_heavy():
     code = "import sys, salticid.cli.app; salticid.Collection; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "aiohttp", "onnxruntime", "rich"} & set(loaded)
+
+
+def test_the_faces_offer_what_the_registry_has():
+    assert sorted(EXPORT_NAMES) == sorted(registry.EXPORTS)
+    commands = tuple(kind.command for kind in registry.KINDS)
+    assert get_args(crawl_spec.Kind) == commands
+    assert set(commands) <= app.commands.keys()

@@ -9,6 +9,7 @@ from release import python_names
 from release.sample import ORIGIN
 
 import salticid
+from salticid import types
 from salticid.api.crawl_spec import ServerSettings
 from salticid.cli.app import app
 from salticid.crawlers.registry import EXPORTS
@@ -43,6 +44,7 @@ def _listed(label, names):
 
 def _python():
     yield _listed("salticid", salticid.__all__)
+    yield _listed("salticid.types", types.__all__)
     for name, call in python_names.calls().items():
         yield name + python_names.signature(call)
         if keywords := python_names.keywords(call):
