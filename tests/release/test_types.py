@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from types import UnionType
-from typing import Any, get_args, get_origin, get_overloads, get_type_hints, is_typeddict
+from typing import Any, Union, get_args, get_origin, get_overloads, get_type_hints, is_typeddict
 
 import pytest
 from release.sample import ORIGIN
@@ -29,7 +29,7 @@ REPORTS = [
 
 
 def check(value, hint, where="it"):
-    if isinstance(hint, UnionType):
+    if get_origin(hint) in (Union, UnionType):
         hint = type(None) if value is None and type(None) in get_args(hint) else get_args(hint)[0]
     kind = dict if is_typeddict(hint) else get_origin(hint) or hint
     if is_typeddict(hint):

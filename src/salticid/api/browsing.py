@@ -34,6 +34,7 @@ class CollectionSummary(NamedTuple):
     """A collection's topic and its main counts, which are quicker to get than `status`."""
 
     topic: str | None = None
+    has_relevance: bool = False
     pages: int = 0
     posts: int = 0
     databases: int = 0

@@ -51,7 +51,8 @@ def records_markdown(rows: Iterable[RecordRow]) -> str:
 
 
 def _row_markdown(row: RecordRow) -> str:
-    heading = link(row.text.partition("\n")[0][:100], row.url or row.page_url)
+    url = row.url or row.page_url
+    heading = link(one_line(row.text.partition("\n")[0][:100]) or url, url)
     fields = row.fields.items()
     items = "".join(f"- {escaped(name)}: {escaped(as_text(value))}\n" for name, value in fields)
     return f"## {heading}\n\n{items}"
