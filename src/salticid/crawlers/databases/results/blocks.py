@@ -14,13 +14,13 @@ from salticid.crawlers.databases.results.messages import is_message, is_pager
 from salticid.crawlers.databases.results.model import RecordPattern, ResultTemplate
 from salticid.page.layout import squeeze
 
-_UNSEEN = "script style template svg select textarea button iframe noscript datalist -comment"
+_INVISIBLE = "script style template svg select textarea button iframe noscript datalist -comment"
 _BLOCKS = (
     "address article aside blockquote body br caption center dd details div dl dt fieldset"
     " figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section"
     " summary table tbody td tfoot th thead tr ul"
 )
-_INVISIBLE_TAGS, BLOCKS = frozenset(_UNSEEN.split()), frozenset(_BLOCKS.split())
+_SKIPPED, BLOCKS = frozenset(_INVISIBLE.split()), frozenset(_BLOCKS.split())
 _MARGIN_TAGS = frozenset({"nav", "aside", "header", "footer", "thead", "tfoot", "label"})
 _MARGIN_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|facets?|filters?"
@@ -96,9 +96,7 @@ class FlatPage:
                     pieces.append(TextPiece(text, current, starts_line))
                     element.size += len(text.strip())
                     starts_line = False
-            elif (
-                tag := node.tag or "-comment"
-            ) not in _INVISIBLE_TAGS and "hidden" not in node.attrs:
+            elif (tag := node.tag or "-comment") not in _SKIPPED and "hidden" not in node.attrs:
                 name = _VARYING.sub("", "".join(node.attrs.sget("class").split(None, 1)[:1]))
                 path = xxh3_64_intdigest(tag.encode(), element.path) >> 1
                 element.children.append(len(elements))
@@ -149,7 +147,7 @@ class RecordFinder:
                 self._by_path[element.path].append(index)
 
     def best(self, most: int | None) -> RecordGroup | None:
-        """The records. No group of more than `most` is taken for them on its looks alone."""
+        """The group of records. One larger than `most` is taken only if it fits the template."""
         known = self._known()
         if self._template.is_proved:
             return known
@@ -191,11 +189,8 @@ class RecordFinder:
         digest = xxh3_64_intdigest(text.encode(errors="replace"), element.path) >> 1
         self.texts.add(digest)
         is_plain = all(is_emphasis(each.tag) for each in self._inside(index))
-        return (
-            digest in self._template.boilerplate
-            or is_pager(text)
-            or (is_plain and is_message(text))
-        )
+        is_known = digest in self._template.boilerplate
+        return is_known or is_pager(text) or (is_plain and is_message(text))
 
     def _groups(self) -> Iterator[RecordGroup]:
         """At each path, the commonest shape and the runner-up, weighed by their text."""
@@ -258,7 +253,7 @@ class RecordFinder:
         return [places[member] for member in members]
 
     def _attached_siblings(self, members: list[int]) -> tuple[int, int]:
-        """If the same number of siblings always parts two members, they belong to them."""
+        """How many siblings before and after belong to a member, if members are evenly spaced."""
         if len(members) < 3:
             return 0, 0
         places = self._places(members)
@@ -280,7 +275,7 @@ class RecordFinder:
         return same_tag and bool(self._like([one], self._shape(other)))
 
     def _innermost(self, group: RecordGroup, groups: list[RecordGroup]) -> RecordGroup:
-        """The cards of a grid, not its rows; the entries of a section, not the section."""
+        """Prefer the cards of a grid to its rows, and the entries of a section to the section."""
         while inner := next((each for each in groups if self._fills(each, group)), None):
             group = inner
         return group
@@ -294,7 +289,7 @@ class RecordFinder:
         return is_inside and all(self._is_whole(member) for member in inner.members)
 
     def _is_whole(self, index: int) -> bool:
-        """Whether it could be a record, as opposed to one field of a record."""
+        """Whether the element could be a record, as opposed to one field of a record."""
         tags = Counter(each.tag for each in [self._elements[index], *self._inside(index)])
         return bool(tags["a"] or tags["td"] > 2 or tags.keys() & {"h2", "h3", "h4"})
 
@@ -305,6 +300,6 @@ def is_emphasis(tag: str) -> bool:
 
 
 def _robust_size(sizes: list[int]) -> float:
-    """The text of some elements. One large among small counts little, and so do few."""
+    """The sum of the sizes, discounted for outliers and for small groups."""
     usual = median_low(sizes)
     return sum(min(size, 3 * usual) for size in sizes) * len(sizes) / (len(sizes) + 1)

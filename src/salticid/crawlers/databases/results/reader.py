@@ -13,7 +13,6 @@ from salticid.crawlers.databases.results.blocks import (
     FlatPage,
     PageElement,
     RecordFinder,
-    RecordGroup,
     is_emphasis,
 )
 from salticid.crawlers.databases.results.messages import Messages, says_next
@@ -52,12 +51,12 @@ def read_results(document: Document, template: ResultTemplate) -> ResultPage:
     if not template.is_proved and results.total == 1 and len(spans) > 1:
         group = finder.best(most=1)  # the fields of a lone record may repeat, too
     if group:
-        _read_records(document, page, group, finder.spans(group), results)
-    if (
-        messages.says_none
-        and not (results.total or results.next_url)
-        and _may_be_advice(results, template)
-    ):
+        spans = finder.spans(group)
+        results.records, place = _read_records(document, page, spans, group.pattern.link)
+        if len(spans) > 1:
+            results.pattern = replace(group.pattern, link=place)
+    seems_empty = messages.says_none and not (results.total or results.next_url)
+    if seems_empty and _may_be_advice(results, template):
         return replace(results, records=[], pattern=None, says_none=True)
     if results.records and results.next_url is None:
         results.next_url, results.next_data = _next_by_button(document)
@@ -73,22 +72,19 @@ def _may_be_advice(results: ResultPage, template: ResultTemplate) -> bool:
 
 
 def _read_records(
-    document: Document,
-    page: FlatPage,
-    group: RecordGroup,
-    spans: list[list[int]],
-    results: ResultPage,
-) -> None:
+    document: Document, page: FlatPage, spans: list[list[int]], place: str | None
+) -> tuple[list[Record], str | None]:
+    """The records, and the place of their own links, which is found if it is not given."""
     reader = _FieldReader(page)
     links = [reader.links(span) for span in spans]
-    place = group.pattern.link or _own_link(links)
+    place = place or _own_link(links)
+    records = []
     for span, own in zip(spans, links, strict=True):
         text = reader.text(span)
         text = text[rank.end() :] if (rank := _RANK.match(text)) else text
         url = document.target(own.get(place)) if place else None
-        results.records.append(Record(url, text, reader.fields(span)))
-    if len(spans) > 1:
-        results.pattern = replace(group.pattern, link=place)
+        records.append(Record(url, text, reader.fields(span)))
+    return records, place
 
 
 def _own_link(links: list[dict[str, str]]) -> str | None:
