@@ -150,12 +150,13 @@ def test_meta_survives_a_redirect_and_a_resume_unchanged(web, run):
     class Carrier(Books):
         def on_page(self, request, data):
             if request.meta == "list":
-                yield Request("old", meta)
-                yield Request("old", "the first request holds")
+                yield Request("../old", meta)
+                yield Request("/shop/old", "the first request holds")
             else:
                 seen.append((request.url, request.meta, request.depth))
 
-    web.routes |= {"/": html("Books"), "/old": redirect("/new"), "/new": html("New")}
+    web.routes["/"] = html("Books", head='<base href="/shop/books/">')
+    web.routes |= {"/shop/old": redirect("/new"), "/new": html("New")}
     run(Carrier, max_pages=1)
     run(Carrier)
     assert seen == [(web.url("/new"), meta, 1)]

@@ -9,6 +9,7 @@ from salticid.core.page import Link
 from salticid.core.progress import Find
 from salticid.crawlers.databases.forms.model import Field, Form, Option
 from salticid.crawlers.forum.extraction.model import Post, Quote
+from salticid.page.elements import Element
 from salticid.search.results import Group
 
 RESULTS = {
@@ -18,6 +19,7 @@ RESULTS = {
     "Results.sources[], Results.subjects[]": Group,
     "Hit": salticid.Hit,
     "Page": salticid.Page,
+    "Page.css()[]": Element,
     "Page.links[]": Link,
     "Page.posts[]": Post,
     "Page.posts[].quotes[]": Quote,
@@ -28,9 +30,12 @@ RESULTS = {
 # The crawls work on these same objects. What only they need is no part of the promise.
 _INTERNAL = {
     salticid.Page: {"document", "forum", "forum_view", "is_discussion"},
+    salticid.Request: {"anchor", "depth", "form_data", "parent", "source"},
     Post: {"anchor", "date_order_guessed"},
     Form: {"context", "signature", "text"},
 }
+# The other methods serve the built-in crawlers, and may change.
+_CRAWLER_METHODS = ("start", "extract", "on_page")
 
 
 def calls():
@@ -39,7 +44,14 @@ def calls():
     functions = {name: each for name, each in found.items() if inspect.isfunction(each)}
     methods = inspect.getmembers(salticid.Collection, inspect.isfunction)
     public = {f"Collection.{name}": each for name, each in methods if not name.startswith("_")}
-    return functions | {"Collection": salticid.Collection} | public
+    protocol = {f"Crawler.{name}": getattr(salticid.Crawler, name) for name in _CRAWLER_METHODS}
+    return (
+        functions
+        | {"Collection": salticid.Collection}
+        | public
+        | protocol
+        | {"Request": salticid.Request}
+    )
 
 
 def signature(call):
@@ -48,7 +60,7 @@ def signature(call):
     parameters = [
         each.replace(annotation=each.empty)
         for each in whole.parameters.values()
-        if each.name != "self"
+        if each.name != "self" and each.name not in _INTERNAL.get(call, ())
     ]
     return str(inspect.Signature(parameters))
 

@@ -70,7 +70,7 @@ def _python():
     for name, call in calls.items():
         if keywords := python_names.keywords(call):
             takers.setdefault(tuple(keywords), []).append(name.removeprefix("Collection."))
-    yield "Each of the `options` is the flag of its name, or is explained in [Python](guide/python.md)."
+    yield "Each option is the flag of its name, or is explained in [Python](guide/python.md)."
     yield _table(("Calls", "Their `options`"), [(_code(v), _code(k)) for k, v in takers.items()])
     yield "## Python results"
     yield _table(

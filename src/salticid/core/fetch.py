@@ -117,6 +117,8 @@ class Outcome(Struct, gc=False):
     content: PageContent | None = None
     targets: list[int] = []
     """The key of each of the page's links."""
+    base_url: str | None = None
+    """What the page's relative links are resolved against."""
     fingerprint: int | None = None
     data: Any = None
     """What the crawler's `extract` returned. Read it through `ResponseReader.data_of`."""

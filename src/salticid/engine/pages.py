@@ -57,7 +57,7 @@ class PageHandler:
             candidate.key, response, candidate.depth, parent_url, outcome.fingerprint, original
         )
         is_stored = self._store(fetched, place, rating)
-        if not self._call_on_page(request):
+        if not self._call_on_page(request, outcome.base_url or candidate.url):
             return
         if is_stored:
             run.stats.count_page(content, rating.relevance, fetched.duplicate)
@@ -87,7 +87,7 @@ class PageHandler:
         run.frontier.settle(candidate, "fetched")
         return True
 
-    def _call_on_page(self, request: Request) -> bool:
+    def _call_on_page(self, request: Request, base_url: str) -> bool:
         """What it yields is held back until it has ended. Returns whether it succeeded."""
         run, candidate = self._run, request.candidate
         try:
@@ -100,15 +100,16 @@ class PageHandler:
             run.urls.put([candidate], "failed", failure.reason, failure.detail, run.number)
             run.count_failure(candidate, failure, "failed")
             return False
-        run.enqueuer.add_requests(each for each in requests if self._resolve(each, candidate))
+        resolved = (each for each in requests if self._resolve(each, candidate, base_url))
+        run.enqueuer.add_requests(resolved)
         self._rows.replace(request.fetched, records)
         if records:
             run.stats.found["record"] = run.stats.found.get("record", 0) + len(records)
         return True
 
-    def _resolve(self, request: Request, page: Candidate) -> bool:
+    def _resolve(self, request: Request, page: Candidate, base_url: str) -> bool:
         """Make it a link from the page. Returns whether it names a web address."""
-        url = web_url(page.url, request.url)
+        url = web_url(base_url, request.url)
         if url is None:
             self._bad_urls += 1
             self._first_bad_url = self._first_bad_url or one_line(request.url)[:100]

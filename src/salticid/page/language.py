@@ -11,6 +11,7 @@ from typing import Any
 _SAMPLE = 300
 _NOT_LATIN_SHARE = 0.25
 _LEAST_LETTERS_TO_OVERRULE = 40
+_ENOUGH_ENGLISH = 5
 _LEAST_PROSE = 5
 _LEAST_PROSE_TO_OVERRULE = 8
 _CODE = re.compile(r"\s*([a-z]{2})(?![a-z])")
@@ -69,6 +70,8 @@ def _in_latin_script(sample: str, declared: str | None) -> str | None:
     may_be_english = english >= least_words
     if may_be_english and sum(map(_ONLY_ENGLISH.__contains__, words)) >= least_share * len(words):
         return "en"
+    if declared == "en" and english >= _ENOUGH_ENGLISH:  # such as a page that is mostly names
+        return declared
     if declared and not (may_be_english or _is_doubtful(declared, set(words))):
         return declared
     # Names, numbers and code would mislead the model, so only words in lower case count as prose.
