@@ -7,6 +7,8 @@ from loopback import html
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+import salticid
+
 SENSES = {
     "java": "A Java class has methods and fields. The compiler turns source code into bytecode.",
     "python": "In Python programming a class makes objects. Software inherits code and functions.",
@@ -57,6 +59,28 @@ class Corpus:
 
     def find(self, query, **options):
         return names(self.collection.search(query, **options))
+
+
+class Catalogue(salticid.Crawler):
+    """A user's crawler, which yields a row for each link of one page."""
+
+    def __init__(self, name, url):
+        self.name, self.url = name, url
+
+    def start(self):
+        yield salticid.Request(self.url)
+
+    @staticmethod
+    def extract(page, meta):
+        return [link.text for link in page.links]
+
+    def on_page(self, request, data):
+        for name in data:
+            yield {"title": f"Item {name}", "about": f"A carved {name}"}
+
+
+def serve_catalogue(web, items):
+    web.routes["/"] = html("Catalogue", "All that we sell.", [(f"/{name}", name) for name in items])
 
 
 def last_step(url):

@@ -7,6 +7,7 @@ import pytest
 from loopback import Reply, html
 from search.corpus import names
 
+from salticid import UsageError
 from salticid.store.folder import writing
 
 LINKS = [
@@ -103,6 +104,11 @@ def test_a_silent_provider_does_not_outlast_the_budget(site, searxng, user):
     released.set()
     assert results.notes == ("searxng did not answer in time.",)
     assert results.hits[0].title == "Home"
+
+
+def test_a_misplaced_option_is_named_by_its_keyword(collection):
+    with pytest.raises(UsageError, match=r"^max_pages is for a live search; add live=True$"):
+        collection.search("tern", max_pages=3)
 
 
 def test_beside_a_writer_it_answers_from_the_store_and_says_so(site, collection, cli):

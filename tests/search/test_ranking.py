@@ -73,7 +73,8 @@ def test_meaning_finds_a_page_without_the_words(senses):
 
 
 def test_anchors_and_authority_count_after_index(corpus):
-    fans = {f"fan{n}": html(f"Fan {n}", links=[("/b", "zeppelins")]) for n in range(5)}
+    links = [("/b", "zeppelins")]
+    fans = {f"fan{n}": html(f"Fan {n}", f"Fan number {n} likes these.", links) for n in range(5)}
     twins = {name: html("Twin", "A short note on kelp.") for name in "ab"}
     corpus.put(twins | fans)
     assert corpus.find("kelp") == ["a", "b"]

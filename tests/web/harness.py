@@ -25,10 +25,10 @@ _SENSES = {
 }
 
 
-class Running:
-    def __init__(self, site, closing):
-        self.site = site
-        self.url = site.reach.url.rstrip("/")
+class RunningServer:
+    def __init__(self, app, closing):
+        self.app = app
+        self.url = app.address.url.rstrip("/")
         self._closing = closing
 
     def client(self):
@@ -36,7 +36,7 @@ class Running:
         client = httpx2.Client(base_url=self.url, follow_redirects=True, timeout=60)
         return self._closing.enter_context(client)
 
-    def member(self, name, **fields):
+    def register(self, name, **fields):
         client = self.client()
         page = client.post("/register", data={"name": name, "password": PASSWORD, **fields})
         assert page.status_code == 200, page.text
@@ -45,15 +45,15 @@ class Running:
 
 @contextmanager
 def serving(collection, names=(), **options):
-    listener, reach = listen("127.0.0.1", 0, names)
-    site = AppState(collection, reach, ServerSettings({"delay": 0} | options))
+    listener, address = listen("127.0.0.1", 0, names)
+    app = AppState(collection, address, ServerSettings({"delay": 0} | options))
     stop = Event()
-    server = Server(site, stop)
+    server = Server(app, stop)
     thread = Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
         with ExitStack() as closing:
-            yield Running(site, closing)
+            yield RunningServer(app, closing)
     finally:
         stop.set()
         thread.join()

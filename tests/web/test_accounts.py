@@ -12,11 +12,11 @@ def sign_in(client, name="ann", password=PASSWORD):
 
 
 def owner_of(server):
-    return server.member("ann", key=server.site.owner_key)
+    return server.register("ann", key=server.app.owner_key)
 
 
-def test_readers_see_nothing_of_each_other(server, client, senses):
-    ann, bob = server.member("ann", profession="teacher"), server.member("bob")
+def test_users_see_nothing_of_each_other(server, client, senses):
+    ann, bob = server.register("ann", profession="teacher"), server.register("bob")
     assert not ann.get("/api/search?q=estuary mud").json()["from_log"]
     assert ann.get("/api/search?q=estuary mud").json()["from_log"]
     assert "estuary mud" in ann.get("/api/suggestions").json()
@@ -39,7 +39,7 @@ def test_neither_password_nor_token_is_stored(client, collection):
 
 
 def test_a_refused_registration_says_why_and_keeps_what_was_typed(server, client):
-    server.member("Ann")
+    server.register("Ann")
     for name, password, cause in (
         (" ANN ", PASSWORD, "is taken"),
         ("bob", "short", "at least 8"),
@@ -53,7 +53,7 @@ def test_a_refused_registration_says_why_and_keeps_what_was_typed(server, client
 
 
 def test_a_token_works_until_it_is_signed_out(server, client):
-    server.member("ann")
+    server.register("ann")
     bearer = {"Authorization": f"Bearer {sign_in(client).json()['token']}"}
     assert client.get("/api/profile", headers=bearer).json()["name"] == "ann"
     client.delete("/api/session", headers=bearer)
@@ -61,7 +61,7 @@ def test_a_token_works_until_it_is_signed_out(server, client):
 
 
 def test_signing_in_leads_only_to_our_own_pages(server, client):
-    server.member("ann")
+    server.register("ann")
     for wanted, reached in (
         ("/history", "/history"),
         ("//other.test", "/"),
@@ -75,7 +75,7 @@ def test_signing_in_leads_only_to_our_own_pages(server, client):
 
 
 def test_guessing_is_throttled(server, client):
-    server.member("ann")
+    server.register("ann")
     assert sign_in(client).status_code == 201
     assert [sign_in(client, password="wrong").status_code for _ in range(5)] == [403] * 5
     refused = sign_in(client, "ANN")
@@ -87,16 +87,16 @@ def test_the_throttle_spares_other_addresses_and_lifts_in_time():
     now = 0
     throttle = LoginThrottle(lambda: now)
     for number in range(20):
-        throttle.admit("there", f"name {number}")
+        throttle.count_attempt("there", f"name {number}")
     with pytest.raises(HTTPException, match="15 minutes"):
-        throttle.admit("there", "ann")
-    throttle.admit("here", "ann")
+        throttle.count_attempt("there", "ann")
+    throttle.count_attempt("here", "ann")
     now = WINDOW_SECONDS
-    throttle.admit("there", "ann")
+    throttle.count_attempt("there", "ann")
 
 
 def test_a_new_password_ends_the_other_sessions(server, client):
-    ann = server.member("ann")
+    ann = server.register("ann")
     client.post("/sign-in", data={"name": "ann", "password": PASSWORD})
     assert client.get("/api/profile").json()["name"] == "ann"
     assert (
@@ -111,7 +111,7 @@ def test_a_new_password_ends_the_other_sessions(server, client):
 
 
 def test_a_deleted_account_leaves_nothing(server, collection, senses):
-    ann, bob = server.member("ann"), server.member("bobolink", profession="cartwright")
+    ann, bob = server.register("ann"), server.register("bobolink", profession="cartwright")
     bob.get("/search?q=estuary")
     bob.post("/profile/delete", data={"password": PASSWORD})
     stored = (collection.path / "accounts.db").read_bytes()
@@ -133,11 +133,11 @@ def test_the_owner_needs_the_key_and_alone_manages(shared_server, senses, web):
     bobs = {"name": "bob", "password": PASSWORD}
     assert stranger.post("/api/accounts", json=bobs | {"key": "guess"}).status_code == 403
     ann = owner_of(shared_server)
-    used_key = {"key": shared_server.site.owner_key}
+    used_key = {"key": shared_server.app.owner_key}
     assert stranger.post("/api/accounts", json=bobs | used_key).status_code == 403
 
     ann.post("/registration", data={"open": "true"})
-    bob = shared_server.member("bob")
+    bob = shared_server.register("bob")
     assert "Tides" in bob.get("/search?q=tide").text
     assert "Only the owner" in bob.get("/crawl").text
     order = {"urls": [web.url()]}

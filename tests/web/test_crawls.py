@@ -7,11 +7,12 @@ from crawlers.forum.content import Content
 from loopback import html
 from web.harness import ESCAPED, serve_almanac, serve_senses, serving, watch
 
-from salticid import Progress
+from salticid import Progress, UsageError
 from salticid.api.browsing import CollectionSummary
 from salticid.api.crawl_spec import CrawlSpec
 from salticid.api.rewording import reworded
 from salticid.web.crawls import CrawlJob, HarvestSample
+from salticid.web.rendering import sentence
 from salticid.web.routes.crawl import harvest_rates
 
 
@@ -47,7 +48,7 @@ def test_closing_the_server_stops_its_crawl_cleanly(web, collection):
     assert (status["running"], status["stop_reason"]) == (False, "interrupted")
 
 
-def test_an_order_names_no_file_and_no_proxy(client, web):
+def test_a_spec_names_no_file_and_no_proxy(client, web):
     for name in ("seeds", "cookies", "blocklist", "proxy", "allow_private"):
         answer = client.post("/api/crawl", json={"urls": [web.url()], name: "x"})
         assert (answer.status_code, name in answer.json()["detail"]) == (422, True)
@@ -67,7 +68,7 @@ def test_a_mistake_in_the_form_is_told_beside_what_was_typed(client, web):
     assert client.post("/api/crawl/resume", json={}).status_code == 400
 
 
-def test_advice_names_what_the_reader_has_in_place_of_a_flag(client, web, collection):
+def test_advice_names_what_the_user_has_in_place_of_a_flag(client, web, collection):
     serve_senses(web)
     collection.crawl(web.url(), "schools", delay=0, max_pages=1)
     page = client.post("/crawl", data={"kind": "crawl", "topic": "tides"}).text
@@ -86,6 +87,15 @@ def test_advice_names_what_the_reader_has_in_place_of_a_flag(client, web, collec
 )
 def test_advice_says_where_any_other_flag_goes(message, shown):
     assert reworded(message, {}, "serve") == shown
+
+
+def test_a_failed_crawls_error_is_reworded_from_its_flags():
+    job = CrawlJob(CrawlSpec(), CollectionSummary())
+    job.end(UsageError("the pages failed; add --retry-failed, or add --allow-private"))
+    assert sentence(job.snapshot().error) == (
+        "The pages failed; choose “Try again what failed”, "
+        "or add --allow-private (when you start “salticid serve”)."
+    )
 
 
 def test_a_seed_that_cannot_be_fetched_is_reported(client, web):
@@ -155,7 +165,9 @@ def test_a_long_crawl_keeps_few_samples_from_start_to_end():
     job = CrawlJob(CrawlSpec(), CollectionSummary())
     rest = dict.fromkeys(("failed", "skipped", "queued", "seconds", "seconds_left"), 0)
     for done in range(1, 3001):
-        job.note(Progress(requests=done, pages=done, relevant=min(done, 1500), best=(), **rest))
+        job.on_progress(
+            Progress(requests=done, pages=done, relevant=min(done, 1500), best=(), **rest)
+        )
     samples = job.snapshot().samples
     assert len(samples) <= 240 and samples[0].requests < 100
     assert samples[-1] == HarvestSample(requests=3000, finds=1500)

@@ -3,7 +3,8 @@ import io
 import json
 
 from loopback import html
-from web.harness import ESCAPED, serve_almanac, serve_markup
+from search.corpus import Catalogue, serve_catalogue
+from web.harness import ESCAPED, serve_almanac, serve_markup, serve_senses
 
 from salticid.web.rendering import MENU, is_web_address
 
@@ -83,6 +84,29 @@ def test_a_mark_is_kept_and_shown(client, web, collection):
     assert "Marked." in client.post(f"/pages/{last['id']}/mark", data={"relevant": "true"}).text
     marked = client.get(f"/api/pages/{last['id']}").json()
     assert marked["mark"] is True and marked["relevance"] >= 0.5
+
+
+def test_a_scorers_ratings_order_and_filter_pages_but_take_no_marks(client, web, collection):
+    serve_senses(web)
+    collection.crawl(web.url(), scorer=lambda page: float("pupils do" in page.text), delay=0)
+    listed = client.get("/pages").text
+    assert "Most relevant" in listed
+    assert listed.index("Lessons") < listed.index("Tides")
+    assert 'name="relevant"' in client.get("/export").text
+    page = client.get("/pages/at", params={"url": web.url("/Lessons")}).text
+    assert "100%" in page and "/mark" not in page and "On the topic?" not in page
+
+
+def test_a_crawlers_row_links_to_its_source_and_to_no_database(client, web, collection):
+    serve_catalogue(web, ["tern", "gannet"])
+    collection.run(Catalogue("shop", web.url()), delay=0)
+    page = client.get("/search?q=gannet kind:record").text
+    assert f'href="{web.url()}" rel="noreferrer nofollow">Item gannet' in page
+    assert "A carved <mark>gannet</mark>" in page and "/databases/" not in page
+    (hit,) = client.get("/api/search?q=gannet kind:record").json()["hits"]
+    click = {"query": "gannet", "kind": "record", "id": hit["id"]}
+    assert client.post("/api/openings", json=click).status_code == 204
+    assert "No databases to show" in client.get("/databases").text
 
 
 def test_an_export_is_a_download(client, collection, senses):

@@ -57,8 +57,8 @@ def test_questions_and_mentions_of_a_forum(server, client, web, collection):
     seen = client.get("/api/watch?q=birds").json()
     assert seen["last_look"] and not seen["new"]
 
-    server.member("owner")
-    other = server.member("other")
+    server.register("owner")
+    other = server.register("other")
     told = other.get("/api/watch?q=birds").json()
     assert told["last_look"] is None and not any(each["first_seen"] for each in told["latest"])
     assert other.post("/api/watch/looks", json={"q": "birds"}).status_code == 403

@@ -26,7 +26,7 @@ SHARED = ServerAddress("0.0.0.0", 8000, ("search.test",))
     ],
 )
 def test_only_known_names_are_answered(host, own, shared):
-    assert (OWN.answers_to(host), SHARED.answers_to(host)) == (own, shared)
+    assert (OWN.accepts_host(host), SHARED.accepts_host(host)) == (own, shared)
 
 
 def test_any_address_but_loopback_needs_accounts():

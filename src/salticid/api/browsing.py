@@ -39,6 +39,7 @@ class CollectionSummary(NamedTuple):
     posts: int = 0
     databases: int = 0
     records: int = 0
+    """Harvested through forms. The rows of users' crawlers are not counted."""
 
 
 class CollectionReader:
@@ -65,7 +66,7 @@ class CollectionReader:
                 store.pages.count(),
                 ForumReader(store.db).count_posts(),
                 Forms(store.db).count_databases_with_gone(),
-                Records(store.db).count() + Records(store.db).count_of_crawlers(),
+                Records(store.db).count(),
             )
 
     def revision(self) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The server's crawls: one at a time, each on a thread."""
+"""The crawls that the server runs: one at a time, each on a thread."""
 
 import logging
 from contextlib import suppress
@@ -16,22 +16,26 @@ from salticid.core.progress import Progress
 from salticid.store.accounts import Accounts
 
 _KINDS: tuple[Kind, ...] = ("crawl", "forum", "forms")
-# A mistake in an order shows at once; loading a model may take longer, and is not waited for.
+# A mistake in a spec shows at once; loading a model may take longer, and is not waited for.
 _START_SECONDS = 3
 # Indexing may be cut off anywhere, so closing gives it only a moment.
 _INDEX_SECONDS = 5
 
 _JobState = Literal["running", "stopping", "ended", "failed"]
 
-_MOST_SAMPLES = 240
+_MAX_SAMPLES = 240
 
 
 class HarvestSample(BaseModel):
+    """A point of a crawl's harvest curve."""
+
     requests: int
     finds: int
 
 
 class CrawlResponse(BaseModel):
+    """A crawl's state and progress."""
+
     order: CrawlSpec
     state: _JobState
     error: str | None
@@ -45,12 +49,12 @@ class CrawlResponse(BaseModel):
 
 
 class CrawlJob:
-    """The crawl's thread writes it, and any may read it."""
+    """One crawl and its progress. The crawl's thread writes to it, and any thread may read."""
 
-    def __init__(self, order: CrawlSpec, before: CollectionSummary) -> None:
-        self.order = order
+    def __init__(self, spec: CrawlSpec, before: CollectionSummary) -> None:
+        self.spec = spec
         self.stop = Event()
-        self.begun = Event()
+        self.started = Event()
         """Set once the crawl has reported, or has ended."""
         self.ended = Event()
         self.error: Exception | None = None
@@ -58,34 +62,32 @@ class CrawlJob:
         self._before = before
         self._samples: list[HarvestSample] = []
 
-    def note(self, progress: Progress) -> None:
+    def on_progress(self, progress: Progress) -> None:
         sample = HarvestSample(requests=progress.requests, finds=self._finds(progress))
         earlier = [each for each in self._samples if each.requests < sample.requests]
-        if len(earlier) >= _MOST_SAMPLES:
+        if len(earlier) >= _MAX_SAMPLES:
             # Thinned evenly over the requests, so that a long crawl keeps its start.
-            steps = {
-                each.requests * _MOST_SAMPLES // 2 // sample.requests: each for each in earlier
-            }
+            steps = {each.requests * _MAX_SAMPLES // 2 // sample.requests: each for each in earlier}
             earlier = list(steps.values())
         self._samples = [*earlier, sample] if sample.requests else []
         self.progress = progress
-        self.begun.set()
+        self.started.set()
 
     def end(self, error: Exception | None) -> None:
         self.error = error
         self.ended.set()
-        self.begun.set()
+        self.started.set()
 
     def snapshot(self) -> CrawlResponse:
         state: _JobState = "stopping" if self.stop.is_set() else "running"
         if self.ended.is_set():
             state = "failed" if self.error else "ended"
         return CrawlResponse(
-            order=self.order,
+            order=self.spec,
             state=state,
             error=self._error_message(),
             progress=self.progress,
-            sought=self._sought(self.progress),
+            sought=self._target(self.progress),
             samples=self._samples,
         )
 
@@ -94,62 +96,61 @@ class CrawlJob:
             return self.error.with_flags
         return str(self.error) if self.error else None
 
-    def _sought(self, progress: Progress | None) -> str:
-        if self.order.kind == "forum":
+    def _target(self, progress: Progress | None) -> str:
+        if self.spec.kind == "forum":
             return "new post"
-        if self.order.kind == "forms":
-            return "record" if self.order.harvest else "database"
+        if self.spec.kind == "forms":
+            return "record" if self.spec.harvest else "database"
         return "page" if progress is None or progress.relevant is None else "relevant page"
 
     def _finds(self, progress: Progress) -> int:
         counts = {"page": progress.pages, "relevant page": progress.relevant or 0} | progress.found
         # These two are counted over all runs.
         earlier = {"database": self._before.databases, "record": self._before.records}
-        sought = self._sought(progress)
-        return max(0, counts.get(sought, 0) - earlier.get(sought, 0))
-
-
-class _SupersededError(Exception):
-    pass
+        target = self._target(progress)
+        return max(0, counts.get(target, 0) - earlier.get(target, 0))
 
 
 class CrawlManager:
-    def __init__(self, collection: Collection, house: ServerSettings) -> None:
+    """Starts, stops and resumes the server's crawls, and indexes after each."""
+
+    def __init__(self, collection: Collection, settings: ServerSettings) -> None:
         self._collection = collection
-        self._browser = CollectionReader(collection.path)
+        self._reader = CollectionReader(collection.path)
         self._accounts = Accounts(collection.path)
-        self._house = house
+        self._settings = settings
         self._lock = Lock()
         self._thread: Thread | None = None
         self.job: CrawlJob | None = None
-        """The latest."""
+        """The latest crawl."""
 
-    def start(self, order: CrawlSpec) -> CrawlJob:
+    def start(self, spec: CrawlSpec) -> CrawlJob:
+        """Start a crawl. An error that comes before its first progress is raised here."""
         with self._lock:
             if self.job and not self.job.ended.is_set():
                 raise BusyError("a crawl is running; stop it first, or wait for it")
             self.stop()  # the last one may still be indexing
-            previous, job = self.job, CrawlJob(order, self._browser.summary())
+            previous, job = self.job, CrawlJob(spec, self._reader.summary())
             self.job = job
             self._thread = Thread(target=self._run, args=(job,), daemon=True)
             self._thread.start()
-            job.begun.wait(_START_SECONDS)
+            job.started.wait(_START_SECONDS)
             if job.error and job.progress is None:
                 self.job = previous
                 raise job.error
             return job
 
     def resumable(self) -> dict[Kind, CrawlSpec]:
-        """The order that carries on each kind of crawl that the collection has seen."""
-        commands = self._browser.commands_run()
-        orders = {kind: self._last_order(kind) for kind in _KINDS if kind in commands}
-        return {kind: order for kind, order in orders.items() if order}
+        """The spec that resumes each kind of crawl that the collection has seen."""
+        commands = self._reader.commands_run()
+        specs = {kind: self._last_spec(kind) for kind in _KINDS if kind in commands}
+        return {kind: spec for kind, spec in specs.items() if spec}
 
     def resume(self, kind: Kind, max_pages: int | None) -> CrawlJob:
-        order = self.resumable().get(kind)
-        if order is None:
+        spec = self.resumable().get(kind)
+        if spec is None:
             raise UsageError(f"there is no run of `{kind}` to resume; start one")
-        return self.start(order.model_copy(update={"max_pages": max_pages or order.max_pages}))
+        return self.start(spec.model_copy(update={"max_pages": max_pages or spec.max_pages}))
 
     def stop(self) -> None:
         if job := self.job:
@@ -163,13 +164,15 @@ class CrawlManager:
             self._thread.join(_INDEX_SECONDS)
 
     def _run(self, job: CrawlJob) -> None:
-        def note(progress: Progress) -> None:
+        def on_progress(progress: Progress) -> None:
             if job.progress is None:
-                self._remember(job.order)
-            job.note(progress)
+                self._save_spec(job.spec)
+            job.on_progress(progress)
 
         try:
-            job.order.run(self._collection, self._house.plus(stop=job.stop, on_progress=note))
+            job.spec.run(
+                self._collection, self._settings.plus(stop=job.stop, on_progress=on_progress)
+            )
         except Exception as error:
             if not isinstance(error, SalticidError):
                 logging.getLogger("uvicorn.error").exception("The crawl failed.")
@@ -179,7 +182,7 @@ class CrawlManager:
             self._finish_index(job)
 
     def _finish_index(self, job: CrawlJob) -> None:
-        """The slow part of indexing, until the next crawl wants the machine."""
+        """Run the slow part of indexing, until another crawl starts."""
 
         def check(*_: object) -> None:
             if job.stop.is_set():
@@ -193,18 +196,22 @@ class CrawlManager:
         except SalticidError as error:
             notify(f"Indexing was not finished: {error.with_flags}")
 
-    def _remember(self, order: CrawlSpec) -> None:
+    def _save_spec(self, spec: CrawlSpec) -> None:
         # The topic is the collection's by now, and a refresh that has begun goes on by itself.
-        again = order.model_copy(update={"topic": None, "retopic": False, "refresh": False})
+        again = spec.model_copy(update={"topic": None, "retopic": False, "refresh": False})
         with suppress(SalticidError):
-            self._accounts.set_setting(f"order.{order.kind}", again.model_dump_json())
+            self._accounts.set_setting(f"order.{spec.kind}", again.model_dump_json())
 
-    def _last_order(self, kind: Kind) -> CrawlSpec | None:
-        """One that was given elsewhere is known only by what the collection kept of it."""
+    def _last_spec(self, kind: Kind) -> CrawlSpec | None:
+        """For a crawl that no server started, the spec is rebuilt from the collection."""
         with suppress(SalticidError):
             if saved := self._accounts.setting(f"order.{kind}"):
                 return CrawlSpec.model_validate_json(saved)
         if kind != "forum":
             return CrawlSpec(kind=kind)
-        forums = self._browser.forums()
+        forums = self._reader.forums()
         return CrawlSpec(kind=kind, urls=[forums[-1].url]) if forums else None
+
+
+class _SupersededError(Exception):
+    """Interrupts indexing when the job is stopped."""

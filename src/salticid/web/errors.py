@@ -13,39 +13,38 @@ from starlette.exceptions import HTTPException
 from salticid.api.browsing import NotFoundError
 from salticid.api.crawl_spec import CrawlSpec
 from salticid.api.rewording import reworded
-from salticid.core.errors import BusyError, SalticidError, UsageError
+from salticid.core.errors import SalticidError, UsageError
 from salticid.web.context import RequestContext, identify
 from salticid.web.rendering import html_response, link, redirect
 from salticid.web.security import HEADERS
 
-EXPECTED = (HTTPException, RequestValidationError, ValidationError, SalticidError)
+EXPECTED_ERRORS = (HTTPException, RequestValidationError, ValidationError, SalticidError)
 
-_STATUSES = ((NotFoundError, 404), (UsageError, 400), (BusyError, 409))
-_UNEXPECTED = "salticid met a fault of its own; the terminal that runs it has the details"
+_STATUSES = ((NotFoundError, 404), (UsageError, 400))
+_INTERNAL_ERROR = "salticid met a fault of its own; the terminal that runs it has the details"
 _FIELDS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in CrawlSpec.model_fields}
 
 
-def explain(error: Exception) -> tuple[int, str]:
-    """The status, and one line."""
+def status_and_message(error: Exception) -> tuple[int, str]:
+    """An error's HTTP status, and its message in one line."""
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError | ValidationError):
         return 422, _validation_message(error.errors())
     if isinstance(error, SalticidError):
-        return next(
-            (code for kind, code in _STATUSES if isinstance(error, kind)), 409
-        ), error.with_flags
-    return 500, _UNEXPECTED
+        status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 409)
+        return status, error.with_flags
+    return 500, _INTERNAL_ERROR
 
 
 def api_message(message: str) -> str:
-    """With the API's fields in place of flags."""
+    """The message with the API's fields in place of flags."""
     return reworded(message, _FIELDS, "serve")
 
 
-def _validation_message(faults: Sequence[Mapping[str, Any]]) -> str:
-    """Without the input, which may be a password."""
-    return "; ".join(f"{_field(fault['loc'])}: {fault['msg']}" for fault in faults[:3])
+def _validation_message(failures: Sequence[Mapping[str, Any]]) -> str:
+    """The first few failures, without the input, which may be a password."""
+    return "; ".join(f"{_field(failure['loc'])}: {failure['msg']}" for failure in failures[:3])
 
 
 def _field(place: Sequence[str | int]) -> str:
@@ -53,23 +52,23 @@ def _field(place: Sequence[str | int]) -> str:
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (*EXPECTED, Exception):
+    for kind in (*EXPECTED_ERRORS, Exception):
         app.add_exception_handler(kind, _error_response)
 
 
 def _error_response(request: Request, error: Exception) -> Response:
-    status, message = explain(error)
+    status, message = status_and_message(error)
     if request.url.path.startswith("/api/"):
         response: Response = JSONResponse({"detail": api_message(message)}, status)
     elif status == 401:
         wanted = link(request.url.path, dict(request.query_params))
         return redirect(link("/sign-in", next=wanted if request.method == "GET" else None))
     else:
-        visit = RequestContext(request, request.app.state.site)
-        with suppress(*EXPECTED):
-            visit = identify(request)
-        response = html_response(visit, "error.html", status, code=status, message=message)
-    # An unexpected error is answered outside the guard.
+        ctx = RequestContext(request, request.app.state.salticid)
+        with suppress(*EXPECTED_ERRORS):
+            ctx = identify(request)
+        response = html_response(ctx, "error.html", status, code=status, message=message)
+    # An unexpected error is answered outside SecurityMiddleware.
     response.headers.update(HEADERS | (getattr(error, "headers", None) or {}))
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"

@@ -1,4 +1,4 @@
-"""Turning templates into responses. Every value is escaped."""
+"""Rendering HTML pages: the menu, the templates' filters, and responses. All is escaped."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,9 +12,9 @@ from salticid.api.rewording import reworded
 from salticid.core.text import counted, printable
 from salticid.core.version import __version__
 from salticid.search.results import Hit
-from salticid.web.context import RequestContext
+from salticid.web.context import ROWS, RequestContext
 
-_STORED_AT = {"page": "/pages", "post": "/posts", "form": "/databases"}
+_STORED_PATHS = {"page": "/pages", "post": "/posts", "form": "/databases"}
 _CONTROLS = {
     "--attachments": "“Fetch attached files too”",
     "--delay": "“Seconds between requests”",
@@ -33,25 +33,28 @@ _CONTROLS = {
 
 
 class _MenuItem(NamedTuple):
+    """A link in the menu, which is highlighted on its own path and on `other_paths`."""
+
     label: str
     path: str
     tabs: tuple["_MenuItem", ...] = ()
-    also: tuple[str, ...] = ()
-    """Other paths that belong to it."""
+    other_paths: tuple[str, ...] = ()
 
-    def holds(self, path: str) -> bool:
-        is_under = any(path == own or path.startswith(f"{own}/") for own in (self.path, *self.also))
-        return is_under or any(tab.holds(path) for tab in self.tabs)
+    def contains(self, path: str) -> bool:
+        is_under = any(
+            path == own or path.startswith(f"{own}/") for own in (self.path, *self.other_paths)
+        )
+        return is_under or any(tab.contains(path) for tab in self.tabs)
 
 
 MENU = (
-    _MenuItem("Search", "/", also=("/search",)),
+    _MenuItem("Search", "/", other_paths=("/search",)),
     _MenuItem(
         "Browse",
         "/pages",
         (
             _MenuItem("Pages", "/pages"),
-            _MenuItem("Forums", "/forums", also=("/threads",)),
+            _MenuItem("Forums", "/forums", other_paths=("/threads",)),
             _MenuItem("Databases", "/databases"),
             _MenuItem("Export", "/export"),
         ),
@@ -83,7 +86,8 @@ def address(url: str) -> str:
 
 
 def stored_path(hit: Hit) -> str | None:
-    return f"{_STORED_AT[hit.kind]}/{hit.id}" if hit.kind in _STORED_AT else None
+    """The page that shows a hit's stored copy. A record or a link has none."""
+    return f"{_STORED_PATHS[hit.kind]}/{hit.id}" if hit.kind in _STORED_PATHS else None
 
 
 def pieces(hit: Hit) -> Iterator[tuple[str, bool]]:
@@ -105,12 +109,12 @@ def paragraphs(text: str) -> list[str]:
 
 
 def sentence(message: str) -> str:
-    """Errors are worded for a terminal: with flags, in lower case, and without a full stop."""
+    """Turn a message for the terminal into a sentence, with the form's controls for its flags."""
     message = reworded(message, _CONTROLS, "serve", verb="choose")
     message = re.sub("`([^`]+)`", r"“\1”", message)
     first_word = message.partition(" ")[0]
-    opening = message[:1].upper() if first_word.isalpha() else message[:1]
-    return f"{opening}{message[1:].rstrip('.')}."
+    click = message[:1].upper() if first_word.isalpha() else message[:1]
+    return f"{click}{message[1:].rstrip('.')}."
 
 
 def moment(timestamp: str) -> str:
@@ -123,7 +127,7 @@ def clock(seconds: float) -> str:
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
-FILTERS: dict[str, Callable[..., Any]] = {
+_FILTERS: dict[str, Callable[..., Any]] = {
     "address": address,
     "clock": clock,
     "counted": counted,
@@ -139,7 +143,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
 
 
 def link(path: str, values: dict[str, Any] | None = None, /, **changes: Any) -> str:
-    """A path with a query. What is None is left out."""
+    """A path with a query string. Values that are None are left out."""
     pairs = ((values or {}) | changes).items()
     query = urlencode({name: value for name, value in pairs if value is not None})
     return f"{path}?{query}" if query else path
@@ -158,21 +162,21 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= FILTERS
+_templates.filters |= _FILTERS
 _templates.tests["web_address"] = is_web_address
-_templates.globals |= {"link": link, "menu": MENU, "version": __version__}
+_templates.globals |= {"link": link, "menu": MENU, "rows": ROWS, "version": __version__}
 
 
-def render(visit: RequestContext, template: str, /, **values: Any) -> str:
-    request = visit.request
-    shared = {"visit": visit, "path": request.url.path, "asked": dict(request.query_params)}
+def render(ctx: RequestContext, template: str, /, **values: Any) -> str:
+    request = ctx.request
+    shared = {"ctx": ctx, "path": request.url.path, "params": dict(request.query_params)}
     return _templates.get_template(template).render(shared | values)
 
 
 def html_response(
-    visit: RequestContext, template: str, /, status: int = 200, **values: Any
+    ctx: RequestContext, template: str, /, status: int = 200, **values: Any
 ) -> HTMLResponse:
-    return HTMLResponse(render(visit, template, **values), status)
+    return HTMLResponse(render(ctx, template, **values), status)
 
 
 def redirect(path: str) -> RedirectResponse:

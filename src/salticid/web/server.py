@@ -1,4 +1,4 @@
-"""Listening on a port, and serving until Ctrl-C."""
+"""The web server: listening on a port, building the application, and serving until Ctrl-C."""
 
 import asyncio
 import errno
@@ -33,42 +33,14 @@ _GRACE_SECONDS = 2
 
 
 class ErrorResponse(BaseModel):
+    """The body of every error of the API."""
+
     detail: str
 
 
 _ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": ErrorResponse, "description": "What is wrong, in one line."}
 }
-
-
-def create_app(site: AppState) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        await run_in_threadpool(site.crawler.close)
-
-    app = FastAPI(
-        title="salticid",
-        version=__version__,
-        openapi_url="/api/openapi.json",
-        docs_url=None,  # FastAPI's own pages load scripts from elsewhere
-        redoc_url=None,
-        generate_unique_id_function=lambda route: route.name,
-        max_body_size=_LARGEST_BODY,
-        telemetry={"auto_configure": False},  # queries stay on this machine
-        lifespan=lifespan,
-    )
-    app.state.site = site
-    app.add_middleware(SecurityMiddleware, reach=site.reach)
-    handle_errors(app)
-    app.mount("/static", StaticFiles(packages=[("salticid.web", "static")]))
-    for modules, checks in ((PROTECTED, [Depends(authorized)]), (PUBLIC, [])):
-        for module in modules:
-            app.include_router(module.pages, dependencies=checks, include_in_schema=False)
-            app.include_router(
-                module.api, dependencies=checks, prefix="/api", responses=_ERROR_RESPONSES
-            )
-    return app
 
 
 def serve(
@@ -81,16 +53,16 @@ def serve(
     **options: Unpack[ServerOptions],
 ) -> None:
     """Serve the web pages and the JSON API, until Ctrl-C or until `stop` is set."""
-    house, stop = ServerSettings.checked(options), stop or Event()
-    listener, reach = listen(host, port, several(names))
+    settings, stop = ServerSettings.checked(options), stop or Event()
+    listener, address = listen(host, port, several(names))
     with listener:
-        site = AppState(collection, reach, house)
-        server = Server(site, stop)
-        notify(f"Serving {collection.path} at {reach.url} (Ctrl-C stops it).")
-        if reach.is_shared:
+        state = AppState(collection, address, settings)
+        server = Server(state, stop)
+        notify(f"Serving {collection.path} at {address.url} (Ctrl-C stops it).")
+        if address.is_shared:
             notify("Everyone must sign in, and only the owner may crawl. It has no TLS of its own.")
-        if site.needs_owner():
-            notify(f"Make the owner's account at {reach.url}register?key={site.owner_key}")
+        if state.needs_owner():
+            notify(f"Make the owner's account at {address.url}register?key={state.owner_key}")
         run_on_thread(lambda: server.serve([listener]), stop)
 
 
@@ -105,37 +77,69 @@ def listen(host: str, port: int, names: Iterable[str] = ()) -> tuple[socket.sock
         if error.errno == errno.EADDRINUSE:
             raise SalticidError(f"port {port} is in use; choose another --port") from None
         raise SalticidError(f"cannot listen: {error.strerror}; check --host and --port") from None
-    address, port = listener.getsockname()[:2]
-    if not ip_address(address).is_loopback:
+    ip, port = listener.getsockname()[:2]
+    if not ip_address(ip).is_loopback:
         known.append(host.lower())
-    return listener, ServerAddress(address, port, tuple(known))
+    return listener, ServerAddress(ip, port, tuple(known))
+
+
+def create_app(state: AppState) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await run_in_threadpool(state.crawls.close)
+
+    app = FastAPI(
+        title="salticid",
+        version=__version__,
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # FastAPI's own pages load scripts from elsewhere
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=_LARGEST_BODY,
+        telemetry={"auto_configure": False},  # queries stay on this machine
+        lifespan=lifespan,
+    )
+    app.state.salticid = state
+    app.add_middleware(SecurityMiddleware, address=state.address)
+    handle_errors(app)
+    app.mount("/static", StaticFiles(packages=[("salticid.web", "static")]))
+    for modules, checks in ((PROTECTED, [Depends(authorized)]), (PUBLIC, [])):
+        for module in modules:
+            app.include_router(module.pages, dependencies=checks, include_in_schema=False)
+            app.include_router(
+                module.api, dependencies=checks, prefix="/api", responses=_ERROR_RESPONSES
+            )
+    return app
 
 
 class Server(uvicorn.Server):
-    def __init__(self, site: AppState, stop: Event) -> None:
+    """A uvicorn server that also stops on an event, and stops its crawls with it."""
+
+    def __init__(self, state: AppState, stop: Event) -> None:
         config = uvicorn.Config(
-            create_app(site),
+            create_app(state),
             log_level="warning",
-            access_log=False,  # it would keep the queries that a reader deletes
+            access_log=False,  # it would keep the queries that a user deletes
             server_header=False,
             ws="none",
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(config)
-        self._site = site
+        self._state = state
         self._stop = stop
-        logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
+        logging.getLogger("uvicorn.error").addFilter(_is_real_error)
 
     async def on_tick(self, counter: int) -> bool:
         return await super().on_tick(counter) or self._stop.is_set()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._site.crawler.stop()
-        for stop in self._site.live_searches:
+        self._state.crawls.stop()
+        for stop in self._state.live_searches:
             stop.set()
         await super().shutdown(sockets)
 
 
-def _is_a_fault(record: logging.LogRecord) -> bool:
+def _is_real_error(record: logging.LogRecord) -> bool:
     """A slow request that Ctrl-C cuts off needs no traceback."""
     return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

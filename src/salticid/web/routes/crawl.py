@@ -1,4 +1,4 @@
-"""Starting, watching, stopping and resuming crawls."""
+"""Starting, watching, stopping and resuming crawls, and plotting their harvest rate."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,39 +10,142 @@ from pydantic import BaseModel, Field
 from salticid.api.crawl_spec import CrawlSpec, Kind
 from salticid.web.context import Authorized, Manager, RequestContext
 from salticid.web.crawls import CrawlResponse, HarvestSample
-from salticid.web.errors import EXPECTED, explain
+from salticid.web.errors import EXPECTED_ERRORS, status_and_message
 from salticid.web.rendering import html_response, redirect
 
-Point = tuple[float, float]
+_Point = tuple[float, float]
 
 _RECENT_SHARE = 0.1
-_LEAST_RECENT = 10
+_MIN_RECENT_REQUESTS = 10
+
+
+pages = APIRouter()
+api = APIRouter(tags=["Crawls"])
+
+_LISTS = ("urls", "include", "exclude")
+_DEFAULT_BUDGET = "200"
 
 
 class _Plot(NamedTuple):
+    """The numbers of a line plot, which `plots.html` draws in a box of 100 by 100."""
+
     lines: list[str]
     """The `points` of each polyline."""
     right: float
     top: float
 
 
-def _plot(lines: Sequence[Sequence[Point]], right: float = 1, top: float | None = None) -> _Plot:
-    points = [point for line in lines for point in line]
-    right = max([right, *(x for x, _ in points)])
-    ceiling = top or _round_up(max((y for _, y in points), default=0))
-    drawn = [
-        " ".join(f"{100 * x / right:.2f},{100 - 100 * min(y / ceiling, 1):.2f}" for x, y in line)
-        for line in lines
-    ]
-    return _Plot(drawn, right, ceiling)
+class ResumeRequest(BaseModel):
+    """Which kind of crawl to resume."""
+
+    kind: Kind = "crawl"
+    max_pages: int | None = Field(default=None, ge=1, description="By default, as before.")
 
 
-def harvest_rates(samples: Sequence[HarvestSample]) -> tuple[list[Point], list[Point]]:
-    """Finds a request: since the start, and over the last tenth of the requests."""
+@api.get("/status")
+def read_status(ctx: Authorized) -> Mapping[str, Any] | None:
+    """What `salticid status --json` gives, or null before the first crawl."""
+    return ctx.app.collection.status() if ctx.app.reader.exists() else None
+
+
+@api.get("/crawl")
+def watch_crawl(ctx: Authorized) -> CrawlResponse | None:
+    """The latest crawl that this server started, or null."""
+    job = ctx.app.crawls.job
+    return job.snapshot() if job else None
+
+
+@api.post("/crawl", status_code=202)
+def start_crawl(ctx: Manager, spec: CrawlSpec) -> CrawlResponse:
+    """Start a crawl. One runs at a time; while it does, the answer is 409."""
+    return ctx.app.crawls.start(spec).snapshot()
+
+
+@api.post("/crawl/stop", status_code=202)
+def stop_crawl(ctx: Manager) -> CrawlResponse | None:
+    """Ask the crawl to stop. All that it has fetched is kept."""
+    ctx.app.crawls.stop()
+    return watch_crawl(ctx)
+
+
+@api.post("/crawl/resume", status_code=202)
+def resume_crawl(ctx: Manager, params: ResumeRequest) -> CrawlResponse:
+    """Resume the last crawl of a kind, wherever it was started."""
+    return ctx.app.crawls.resume(params.kind, params.max_pages).snapshot()
+
+
+@pages.get("/crawl")
+def crawl_page(ctx: Authorized, kind: Kind = "crawl") -> Response:
+    return _crawl_page(ctx, {"kind": kind, "max_pages": _DEFAULT_BUDGET})
+
+
+@pages.get("/crawl/progress")
+def progress_panel(ctx: Authorized) -> Response:
+    return html_response(ctx, "progress.html", **_progress_values(ctx))
+
+
+async def _form_fields(request: Request) -> dict[str, str]:
+    fields = (await request.form()).items()
+    return {name: text.strip() for name, text in fields if isinstance(text, str) and text.strip()}
+
+
+@pages.post("/crawl")
+def start_from_form(
+    ctx: Manager, form: Annotated[dict[str, str], Depends(_form_fields)]
+) -> Response:
+    lists = {name: form.get(name, "").split() for name in _LISTS}
+    try:
+        start_crawl(ctx, CrawlSpec.model_validate(form | lists))
+    except EXPECTED_ERRORS as error:
+        return _crawl_page(ctx, form, *status_and_message(error))
+    return redirect("/crawl")
+
+
+@pages.post("/crawl/stop")
+def stop_from_form(ctx: Manager) -> Response:
+    stop_crawl(ctx)
+    return redirect("/crawl")
+
+
+@pages.post("/crawl/resume")
+def resume_from_form(ctx: Manager, params: Annotated[ResumeRequest, Form()]) -> Response:
+    resume_crawl(ctx, params)
+    return redirect("/crawl")
+
+
+def _crawl_page(
+    ctx: RequestContext, form: dict[str, str], status: int = 200, error: str | None = None
+) -> Response:
+    return html_response(
+        ctx,
+        "crawl.html",
+        status,
+        form=form,
+        error=error,
+        default_budget=_DEFAULT_BUDGET,
+        summary=ctx.app.reader.summary(),
+        resumable=ctx.app.crawls.resumable(),
+        **_progress_values(ctx),
+    )
+
+
+def _progress_values(ctx: RequestContext) -> dict[str, Any]:
+    job = watch_crawl(ctx)
+    if job is None:
+        return {"job": None}
+    is_share = job.order.kind == "crawl"
+    # While it runs, the axis reaches to the budget, so that the line grows along it.
+    right = (job.is_active and job.order.max_pages) or 1
+    rates = _plot(harvest_rates(job.samples), right, 1 if is_share else None)
+    return {"job": job, "rates": rates, "is_share": is_share}
+
+
+def harvest_rates(samples: Sequence[HarvestSample]) -> tuple[list[_Point], list[_Point]]:
+    """Finds per request: since the start, and over the last tenth of the requests."""
     start = HarvestSample(requests=0, finds=0)
     overall, recent = [], []
     for at, sample in enumerate(samples):
-        since = sample.requests - max(_LEAST_RECENT, _RECENT_SHARE * samples[-1].requests)
+        since = sample.requests - max(_MIN_RECENT_REQUESTS, _RECENT_SHARE * samples[-1].requests)
         then = next((each for each in reversed(samples[:at]) if each.requests <= since), start)
         overall.append((float(sample.requests), _rate(start, sample)))
         recent.append((float(sample.requests), _rate(then, sample)))
@@ -55,118 +158,19 @@ def _rate(then: HarvestSample, now: HarvestSample) -> float:
     return max(0, now.finds - then.finds) / (now.requests - then.requests)
 
 
+def _plot(lines: Sequence[Sequence[_Point]], right: float = 1, top: float | None = None) -> _Plot:
+    points = [point for line in lines for point in line]
+    right = max([right, *(x for x, _ in points)])
+    ceiling = top or _round_up(max((y for _, y in points), default=0))
+    drawn = [
+        " ".join(f"{100 * x / right:.2f},{100 - 100 * min(y / ceiling, 1):.2f}" for x, y in line)
+        for line in lines
+    ]
+    return _Plot(drawn, right, ceiling)
+
+
 def _round_up(value: float) -> float:
     if value <= 0:
         return 1
     unit = 10.0 ** math.floor(math.log10(value))
     return next(step * unit for step in (1, 2, 4, 6, 8, 10) if step * unit >= value)
-
-
-pages = APIRouter()
-api = APIRouter(tags=["Crawls"])
-
-_LISTS = ("urls", "include", "exclude")
-_FIRST_BUDGET = "200"
-
-
-class ResumeRequest(BaseModel):
-    kind: Kind = "crawl"
-    max_pages: int | None = Field(default=None, ge=1, description="By default, as before.")
-
-
-@api.get("/status")
-def read_status(visit: Authorized) -> Mapping[str, Any] | None:
-    """What `salticid status --json` gives, or null before the first crawl."""
-    return visit.site.collection.status() if visit.site.browser.exists() else None
-
-
-@api.get("/crawl")
-def watch_crawl(visit: Authorized) -> CrawlResponse | None:
-    """The latest crawl that this server started, or null."""
-    job = visit.site.crawler.job
-    return job.snapshot() if job else None
-
-
-@api.post("/crawl", status_code=202)
-def start_crawl(visit: Manager, order: CrawlSpec) -> CrawlResponse:
-    """Start a crawl. One runs at a time; while it does, the answer is 409."""
-    return visit.site.crawler.start(order).snapshot()
-
-
-@api.post("/crawl/stop", status_code=202)
-def stop_crawl(visit: Manager) -> CrawlResponse | None:
-    """Ask the crawl to stop. All that it has fetched is kept."""
-    visit.site.crawler.stop()
-    return watch_crawl(visit)
-
-
-@api.post("/crawl/resume", status_code=202)
-def resume_crawl(visit: Manager, asked: ResumeRequest) -> CrawlResponse:
-    """Carry on the last crawl of a kind, wherever it was started."""
-    return visit.site.crawler.resume(asked.kind, asked.max_pages).snapshot()
-
-
-@pages.get("/crawl")
-def crawl_page(visit: Authorized, kind: Kind = "crawl") -> Response:
-    return _crawl_page(visit, {"kind": kind, "max_pages": _FIRST_BUDGET})
-
-
-@pages.get("/crawl/progress")
-def progress_panel(visit: Authorized) -> Response:
-    return html_response(visit, "progress.html", **_watched(visit))
-
-
-async def _filled_in(request: Request) -> dict[str, str]:
-    fields = (await request.form()).items()
-    return {name: text.strip() for name, text in fields if isinstance(text, str) and text.strip()}
-
-
-@pages.post("/crawl")
-def start_from_form(
-    visit: Manager, typed: Annotated[dict[str, str], Depends(_filled_in)]
-) -> Response:
-    lists = {name: typed.get(name, "").split() for name in _LISTS}
-    try:
-        start_crawl(visit, CrawlSpec.model_validate(typed | lists))
-    except EXPECTED as error:
-        return _crawl_page(visit, typed, *explain(error))
-    return redirect("/crawl")
-
-
-@pages.post("/crawl/stop")
-def stop_from_form(visit: Manager) -> Response:
-    stop_crawl(visit)
-    return redirect("/crawl")
-
-
-@pages.post("/crawl/resume")
-def resume_from_form(visit: Manager, asked: Annotated[ResumeRequest, Form()]) -> Response:
-    resume_crawl(visit, asked)
-    return redirect("/crawl")
-
-
-def _crawl_page(
-    visit: RequestContext, typed: dict[str, str], status: int = 200, error: str | None = None
-) -> Response:
-    return html_response(
-        visit,
-        "crawl.html",
-        status,
-        typed=typed,
-        error=error,
-        first_budget=_FIRST_BUDGET,
-        holdings=visit.site.browser.summary(),
-        resumable=visit.site.crawler.resumable(),
-        **_watched(visit),
-    )
-
-
-def _watched(visit: RequestContext) -> dict[str, Any]:
-    job = watch_crawl(visit)
-    if job is None:
-        return {"job": None}
-    is_share = job.order.kind == "crawl"
-    # While it runs, the axis reaches to the budget, so that the line grows along it.
-    right = (job.is_active and job.order.max_pages) or 1
-    rates = _plot(harvest_rates(job.samples), right, 1 if is_share else None)
-    return {"job": job, "rates": rates, "is_share": is_share}

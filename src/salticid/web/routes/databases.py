@@ -12,47 +12,46 @@ from salticid.web.rendering import html_response
 pages = APIRouter()
 api = APIRouter(tags=["Databases"])
 
-_MOST_COLUMNS = 8
+_MAX_COLUMNS = 8
 
 
 @api.get("/databases")
 def list_databases(
-    visit: Authorized, limit: Limit = ROWS, offset: Offset = 0
+    ctx: Authorized, limit: Limit = ROWS, offset: Offset = 0
 ) -> Sequence[Mapping[str, Any]]:
     """The forms that open a database, best first, with the fields of `export forms`."""
-    return visit.site.collection.databases(limit, offset) if visit.site.browser.exists() else []
+    return ctx.app.collection.databases(limit, offset) if ctx.app.reader.exists() else []
 
 
 @api.get("/databases/{id}")
-def read_database(visit: Authorized, id: Id) -> Mapping[str, Any]:
+def read_database(ctx: Authorized, id: Id) -> Mapping[str, Any]:
     """One form, with the fields of `export forms`."""
-    return visit.site.browser.form(id)
+    return ctx.app.reader.form(id)
 
 
 @api.get("/databases/{id}/records")
 def list_records(
-    visit: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
+    ctx: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
 ) -> Sequence[Mapping[str, Any]]:
     """What was harvested from it, with the fields of `export records`."""
-    return visit.site.collection.database_records(read_database(visit, id)["id"], limit, offset)
+    return ctx.app.collection.database_records(read_database(ctx, id)["id"], limit, offset)
 
 
 @pages.get("/databases")
-def databases_page(visit: Authorized, offset: Offset = 0) -> Response:
-    forms = list_databases(visit, ROWS + 1, offset)
-    return html_response(visit, "databases.html", forms=forms, offset=offset, rows=ROWS)
+def databases_page(ctx: Authorized, offset: Offset = 0) -> Response:
+    forms = list_databases(ctx, ROWS + 1, offset)
+    return html_response(ctx, "databases.html", forms=forms, offset=offset)
 
 
 @pages.get("/databases/{id}")
-def database_page(visit: Authorized, id: Id, offset: Offset = 0) -> Response:
-    records = list_records(visit, id, ROWS, offset)
+def database_page(ctx: Authorized, id: Id, offset: Offset = 0) -> Response:
+    records = list_records(ctx, id, ROWS, offset)
     names = Counter(name for record in records for name in record["fields"])
     return html_response(
-        visit,
+        ctx,
         "database.html",
-        form=read_database(visit, id),
+        form=read_database(ctx, id),
         records=records,
-        columns=[name for name, _ in names.most_common(_MOST_COLUMNS)],
+        columns=[name for name, _ in names.most_common(_MAX_COLUMNS)],
         offset=offset,
-        rows=ROWS,
     )

@@ -1,4 +1,4 @@
-"""Downloading an export."""
+"""Downloading exports and other files."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,13 +16,51 @@ from salticid.web.rendering import html_response
 _CHUNK = 256 * 1024
 
 
+pages = APIRouter()
+api = APIRouter(tags=["Export"])
+
+_ENDINGS = {"text": "txt", "markdown": "md"}
+
+
+class ExportRequest(BaseModel):
+    """What to export, and in which format."""
+
+    what: str = Field(default="pages", description=f"One of {', '.join(EXPORTS)}.")
+    format: Literal["jsonl", "csv", "parquet", "text", "markdown"] = "jsonl"
+    relevant: bool = Field(default=False, description="Only what is on the topic.")
+    min_relevance: float | None = Field(default=None, ge=0, le=1)
+    unique: bool = Field(default=False, description="Leave out near-duplicates.")
+
+
 class Download(StreamingResponse):
+    """A file to save. It holds crawled text, so its type is one that no browser shows."""
+
     media_type = "application/octet-stream"
 
 
+@api.get("/export", response_class=Download, status_code=200)
+def export(ctx: Authorized, params: Annotated[ExportRequest, Query()]) -> Download:
+    """A file, as `salticid export` writes it."""
+    export_named(params.what)  # checked first, since it becomes a file's name
+    name = f"{params.what}.{_ENDINGS.get(params.format, params.format)}"
+    return download(
+        name, lambda path: ctx.app.collection.export(output=path, **params.model_dump())
+    )
+
+
+@pages.get("/export")
+def export_page(ctx: Authorized) -> Response:
+    return html_response(ctx, "export.html", summary=ctx.app.reader.summary(), tables=EXPORTS)
+
+
+@pages.get("/export/file")
+def export_file(ctx: Authorized, params: Annotated[ExportRequest, Query()]) -> Response:
+    return export(ctx, params)
+
+
 def download(name: str, write: Callable[[Path], object]) -> Download:
-    """It is written whole first, so that a failure is an error and not a file cut short."""
-    folder = TemporaryDirectory()  # removed once nothing refers to it, if the reader hangs up
+    """Write the whole file first, so that a failure is an error and not a file cut short."""
+    folder = TemporaryDirectory()  # removed once nothing refers to it, if the client hangs up
     path = Path(folder.name) / name
     try:
         write(path)
@@ -40,39 +78,3 @@ def download(name: str, write: Callable[[Path], object]) -> Download:
         "Content-Length": str(path.stat().st_size),
     }
     return Download(chunks(), headers=headers)
-
-
-pages = APIRouter()
-api = APIRouter(tags=["Export"])
-
-_ENDINGS = {"text": "txt", "markdown": "md"}
-
-
-class ExportRequest(BaseModel):
-    what: str = Field(default="pages", description=f"One of {', '.join(EXPORTS)}.")
-    format: Literal["jsonl", "csv", "parquet", "text", "markdown"] = "jsonl"
-    relevant: bool = Field(default=False, description="Only what is on the topic.")
-    min_relevance: float | None = Field(default=None, ge=0, le=1)
-    unique: bool = Field(default=False, description="Leave out near-duplicates.")
-
-
-@api.get("/export", response_class=Download, status_code=200)
-def export(visit: Authorized, asked: Annotated[ExportRequest, Query()]) -> Download:
-    """A file, as `salticid export` writes it."""
-    export_named(asked.what)  # checked first, since it becomes a file's name
-    name = f"{asked.what}.{_ENDINGS.get(asked.format, asked.format)}"
-    return download(
-        name, lambda path: visit.site.collection.export(output=path, **asked.model_dump())
-    )
-
-
-@pages.get("/export")
-def export_page(visit: Authorized) -> Response:
-    return html_response(
-        visit, "export.html", holdings=visit.site.browser.summary(), tables=EXPORTS
-    )
-
-
-@pages.get("/export/file")
-def export_file(visit: Authorized, asked: Annotated[ExportRequest, Query()]) -> Response:
-    return export(visit, asked)

@@ -1,4 +1,4 @@
-"""Forums, their boards and threads, and a thread as a conversation."""
+"""Forums, with their boards, threads and posts."""
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
@@ -12,6 +12,8 @@ api = APIRouter(tags=["Forums"])
 
 
 class ForumResponse(BaseModel):
+    """A collected forum."""
+
     id: int
     url: str
     title: str
@@ -21,6 +23,8 @@ class ForumResponse(BaseModel):
 
 
 class BoardResponse(BaseModel):
+    """A board of a forum."""
+
     id: int
     url: str
     name: str
@@ -29,6 +33,8 @@ class BoardResponse(BaseModel):
 
 
 class ThreadResponse(BaseModel):
+    """A thread, without its posts."""
+
     id: int
     forum: int
     url: str
@@ -42,11 +48,15 @@ class ThreadResponse(BaseModel):
 
 
 class QuoteResponse(BaseModel):
+    """What a post quotes from another."""
+
     author: str | None
     text: str
 
 
 class PostResponse(BaseModel):
+    """A post of a thread."""
+
     id: int
     url: str
     position: int
@@ -63,41 +73,43 @@ class PostResponse(BaseModel):
 
 
 class ThreadPostsResponse(BaseModel):
+    """A thread, with one page of its posts."""
+
     thread: ThreadResponse
     posts: list[PostResponse]
 
 
 @api.get("/forums")
-def list_forums(visit: Authorized) -> list[ForumResponse]:
+def list_forums(ctx: Authorized) -> list[ForumResponse]:
     """The collected forums, with their counts."""
-    return [ForumResponse(**row._asdict()) for row in visit.site.browser.forums()]
+    return [ForumResponse(**row._asdict()) for row in ctx.app.reader.forums()]
 
 
 @api.get("/forums/{id}/boards")
-def list_boards(visit: Authorized, id: Id) -> list[BoardResponse]:
+def list_boards(ctx: Authorized, id: Id) -> list[BoardResponse]:
     """A forum's boards."""
-    return [BoardResponse(**row._asdict()) for row in visit.site.browser.boards(id)]
+    return [BoardResponse(**row._asdict()) for row in ctx.app.reader.boards(id)]
 
 
 @api.get("/threads")
 def list_threads(
-    visit: Authorized,
+    ctx: Authorized,
     forum: OptionalId = None,
     board: OptionalId = None,
     limit: Limit = ROWS,
     offset: Offset = 0,
 ) -> list[ThreadResponse]:
     """The threads of a forum, of a board, or all."""
-    rows = visit.site.browser.threads(forum, board, limit, offset)
+    rows = ctx.app.reader.threads(forum, board, limit, offset)
     return [ThreadResponse(**row._asdict()) for row in rows]
 
 
 @api.get("/threads/{id}")
 def read_thread(
-    visit: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
+    ctx: Authorized, id: Id, limit: Limit = ROWS, offset: Offset = 0
 ) -> ThreadPostsResponse:
     """A thread's posts, in order."""
-    thread, posts = visit.site.browser.thread_with_posts(id, limit, offset)
+    thread, posts = ctx.app.reader.thread_with_posts(id, limit, offset)
     return ThreadPostsResponse(
         thread=ThreadResponse(**thread._asdict()),
         posts=[PostResponse(**post._asdict()) for post in posts],
@@ -105,38 +117,34 @@ def read_thread(
 
 
 @pages.get("/forums")
-def forums_page(visit: Authorized) -> Response:
-    return html_response(visit, "forums.html", forums=list_forums(visit))
+def forums_page(ctx: Authorized) -> Response:
+    return html_response(ctx, "forums.html", forums=list_forums(ctx))
 
 
 @pages.get("/forums/{id}")
-def forum_page(visit: Authorized, id: Id, board: OptionalId = None, offset: Offset = 0) -> Response:
-    forum = next((each for each in list_forums(visit) if each.id == id), None)
+def forum_page(ctx: Authorized, id: Id, board: OptionalId = None, offset: Offset = 0) -> Response:
+    forum = next((each for each in list_forums(ctx) if each.id == id), None)
     if forum is None:
         raise NotFoundError(f"there is no forum {id}")
     return html_response(
-        visit,
+        ctx,
         "forum.html",
         forum=forum,
-        boards=sorted(list_boards(visit, id), key=lambda each: each.path),
+        boards=sorted(list_boards(ctx, id), key=lambda each: each.path),
         chosen=board,
-        threads=list_threads(visit, id, board, ROWS + 1, offset),
+        threads=list_threads(ctx, id, board, ROWS + 1, offset),
         offset=offset,
-        rows=ROWS,
     )
 
 
 @pages.get("/threads/{id}")
-def thread_page(visit: Authorized, id: Id, offset: Offset = 0) -> Response:
-    talk = read_thread(visit, id, ROWS, offset)
-    return html_response(
-        visit, "thread.html", thread=talk.thread, posts=talk.posts, offset=offset, rows=ROWS
-    )
+def thread_page(ctx: Authorized, id: Id, offset: Offset = 0) -> Response:
+    found = read_thread(ctx, id, ROWS, offset)
+    return html_response(ctx, "thread.html", thread=found.thread, posts=found.posts, offset=offset)
 
 
 @pages.get("/posts/{id}")
-def find_post(visit: Authorized, id: Id) -> Response:
-    thread, before = visit.site.browser.locate_post(id)
-    return redirect(
-        f"{link(f'/threads/{thread}', offset=before - before % ROWS or None)}#post-{id}"
-    )
+def find_post(ctx: Authorized, id: Id) -> Response:
+    thread, before = ctx.app.reader.locate_post(id)
+    path = link(f"/threads/{thread}", offset=before - before % ROWS or None)
+    return redirect(f"{path}#post-{id}")

@@ -1,4 +1,4 @@
-"""A reader's own past searches."""
+"""A user's own past searches."""
 
 from typing import Annotated
 
@@ -13,6 +13,8 @@ api = APIRouter(tags=["History"])
 
 
 class PastSearchResponse(BaseModel):
+    """A distinct query in the history."""
+
     query: str
     times: int
     hits: int
@@ -20,41 +22,42 @@ class PastSearchResponse(BaseModel):
 
 
 class DeletedResponse(BaseModel):
+    """How many queries were deleted."""
+
     deleted: int
 
 
 @api.get("/history")
 def list_history(
-    visit: Authorized, limit: Limit = ROWS, offset: Offset = 0
+    ctx: Authorized, limit: Limit = ROWS, offset: Offset = 0
 ) -> list[PastSearchResponse]:
     """Each distinct query, the newest first."""
     return [
-        PastSearchResponse(**past._asdict())
-        for past in visit.reader.history(offset + limit)[offset:]
+        PastSearchResponse(**past._asdict()) for past in ctx.user.history(offset + limit)[offset:]
     ]
 
 
 @api.delete("/history")
 def forget(
-    visit: Authorized, q: Annotated[str | None, Query(description="By default, all.")] = None
+    ctx: Authorized, q: Annotated[str | None, Query(description="By default, all.")] = None
 ) -> DeletedResponse:
-    """Delete a query, with its kept answers and what was opened from it."""
-    return DeletedResponse(deleted=visit.reader.forget(q))
+    """Delete a query, with its cached hits and what was opened from it."""
+    return DeletedResponse(deleted=ctx.user.forget(q))
 
 
 @pages.get("/history")
-def history_page(visit: Authorized, offset: Offset = 0) -> Response:
-    searches = list_history(visit, ROWS + 1, offset)
-    return html_response(visit, "history.html", searches=searches, offset=offset, rows=ROWS)
+def history_page(ctx: Authorized, offset: Offset = 0) -> Response:
+    searches = list_history(ctx, ROWS + 1, offset)
+    return html_response(ctx, "history.html", searches=searches, offset=offset)
 
 
 @pages.post("/history/delete")
-def forget_one(visit: Authorized, q: Annotated[str, Form()]) -> Response:
-    forget(visit, q)
+def forget_one(ctx: Authorized, q: Annotated[str, Form()]) -> Response:
+    forget(ctx, q)
     return redirect("/history")
 
 
 @pages.post("/history/clear")
-def forget_all(visit: Authorized) -> Response:
-    forget(visit)
+def forget_all(ctx: Authorized) -> Response:
+    forget(ctx)
     return redirect("/history")

@@ -16,6 +16,8 @@ api = APIRouter(tags=["Pages"])
 
 
 class ListedPageResponse(BaseModel):
+    """A stored page in a list."""
+
     id: int
     url: str
     title: str
@@ -23,6 +25,8 @@ class ListedPageResponse(BaseModel):
 
 
 class PageResponse(ListedPageResponse):
+    """A stored page with its main text."""
+
     text: str
     kind: str
     language: str | None
@@ -35,58 +39,58 @@ class PageResponse(ListedPageResponse):
 
 
 class MarkRequest(BaseModel):
+    """Whether a page is relevant to the topic."""
+
     relevant: bool
 
 
 @api.get("/pages")
 def list_pages(
-    visit: Authorized, order: PageOrder = "newest", limit: Limit = ROWS, offset: Offset = 0
+    ctx: Authorized, order: PageOrder = "newest", limit: Limit = ROWS, offset: Offset = 0
 ) -> list[ListedPageResponse]:
     """The stored pages, without their text."""
-    return [
-        ListedPageResponse(**row._asdict())
-        for row in visit.site.browser.pages(order, limit, offset)
-    ]
+    rows = ctx.app.reader.pages(order, limit, offset)
+    return [ListedPageResponse(**row._asdict()) for row in rows]
 
 
 @api.get("/pages/{id}")
-def read_page(visit: Authorized, id: Id) -> PageResponse:
+def read_page(ctx: Authorized, id: Id) -> PageResponse:
     """A page's main text. Its markup is never served."""
-    row = visit.site.browser.page(id)
-    return PageResponse(**row._asdict(), mark=visit.site.browser.mark_on(row.url))
+    row = ctx.app.reader.page(id)
+    return PageResponse(**row._asdict(), mark=ctx.app.reader.mark_on(row.url))
 
 
 @api.put("/pages/{id}/mark", status_code=204)
-def mark_page(visit: Manager, id: Id, mark: MarkRequest) -> None:
+def mark_page(ctx: Manager, id: Id, mark: MarkRequest) -> None:
     """Correct the topic model. A running crawl takes the mark up."""
-    visit.site.collection.mark(visit.site.browser.page(id).url, mark.relevant)
+    ctx.app.collection.mark(ctx.app.reader.page(id).url, mark.relevant)
 
 
 @pages.get("/pages")
-def pages_page(visit: Authorized, order: PageOrder | None = None, offset: Offset = 0) -> Response:
-    holdings = visit.site.browser.summary()
-    order = order or ("relevance" if holdings.has_relevance else "newest")
-    listed = list_pages(visit, order, ROWS + 1, offset)
+def pages_page(ctx: Authorized, order: PageOrder | None = None, offset: Offset = 0) -> Response:
+    summary = ctx.app.reader.summary()
+    order = order or ("relevance" if summary.has_relevance else "newest")
+    listed = list_pages(ctx, order, ROWS + 1, offset)
     return html_response(
-        visit, "pages.html", holdings=holdings, listed=listed, order=order, offset=offset, rows=ROWS
+        ctx, "pages.html", summary=summary, listed=listed, order=order, offset=offset
     )
 
 
 @pages.get("/pages/at")
-def find_page(visit: Authorized, url: str) -> Response:
-    return redirect(f"/pages/{visit.site.browser.page_at(url).id}")
+def find_page(ctx: Authorized, url: str) -> Response:
+    return redirect(f"/pages/{ctx.app.reader.page_at(url).id}")
 
 
 @pages.get("/pages/{id}")
-def text_page(visit: Authorized, id: Id) -> Response:
-    page, steps = read_page(visit, id), []
+def text_page(ctx: Authorized, id: Id) -> Response:
+    page, steps = read_page(ctx, id), []
     with suppress(SalticidError):  # an imported file was not found by any path
-        steps = visit.site.collection.why(page.url)["path"]
-    has_topic = visit.site.browser.summary().topic is not None
-    return html_response(visit, "page.html", page=page, steps=steps, has_topic=has_topic)
+        steps = ctx.app.collection.why(page.url)["path"]
+    has_topic = ctx.app.reader.summary().topic is not None
+    return html_response(ctx, "page.html", page=page, steps=steps, has_topic=has_topic)
 
 
 @pages.post("/pages/{id}/mark")
-def mark_from_page(visit: Manager, id: Id, mark: Annotated[MarkRequest, Form()]) -> Response:
-    mark_page(visit, id, mark)
+def mark_from_page(ctx: Manager, id: Id, mark: Annotated[MarkRequest, Form()]) -> Response:
+    mark_page(ctx, id, mark)
     return redirect(f"/pages/{id}")

@@ -1,4 +1,4 @@
-"""A reader's profession and account, and the owner's say over registration."""
+"""A user's profession and account, and the owner's switch for registration."""
 
 from typing import Annotated
 
@@ -7,123 +7,134 @@ from pydantic import BaseModel, Field
 
 from salticid.store.accounts import SHORTEST_PASSWORD
 from salticid.web.context import Authorized, RequestContext, SignedIn
-from salticid.web.errors import EXPECTED, explain
+from salticid.web.errors import EXPECTED_ERRORS, status_and_message
 from salticid.web.rendering import html_response, redirect
-from salticid.web.routes.login import Password, SessionResponse, redirect_with_session, verified
+from salticid.web.routes.login import (
+    Password,
+    SessionResponse,
+    redirect_with_session,
+    verify_password,
+)
 
 pages = APIRouter()
 api = APIRouter(tags=["Accounts"])
 
 
 class ProfessionRequest(BaseModel):
+    """The profession to save."""
+
     profession: str | None = Field(
         default=None, description="In any words. Null or a blank removes it."
     )
 
 
 class ProfileResponse(ProfessionRequest):
-    name: str | None = Field(description="Null for the local reader, who has no account.")
+    """The user who is asking."""
+
+    name: str | None = Field(description="Null for the local user, who has no account.")
     may_crawl: bool
 
 
 class PasswordRequest(BaseModel):
+    """The password, to confirm a change to the account."""
+
     password: Password = Field(description="The present one.")
 
 
 class NewPasswordRequest(PasswordRequest):
+    """The present password and a new one."""
+
     new_password: Password
 
 
 class RegistrationSetting(BaseModel):
+    """Whether others may register."""
+
     open: bool
 
 
 @api.get("/profile")
-def read_profile(visit: Authorized) -> ProfileResponse:
+def read_profile(ctx: Authorized) -> ProfileResponse:
     """Who is asking."""
-    name = visit.account.name if visit.account else None
-    return ProfileResponse(
-        name=name, profession=visit.reader.profession(), may_crawl=visit.may_manage
-    )
+    name = ctx.account.name if ctx.account else None
+    return ProfileResponse(name=name, profession=ctx.user.profession(), may_crawl=ctx.may_manage)
 
 
 @api.put("/profile")
-def set_profession(visit: Authorized, asked: ProfessionRequest) -> ProfileResponse:
-    """Save the profession that picks the sense of this reader's queries."""
-    visit.reader.set_profession(asked.profession)
-    return read_profile(visit)
+def set_profession(ctx: Authorized, params: ProfessionRequest) -> ProfileResponse:
+    """Save the profession that picks the sense of this user's queries."""
+    ctx.user.set_profession(params.profession)
+    return read_profile(ctx)
 
 
 @api.post("/profile/password")
 def change_password(
-    visit: Authorized, account: SignedIn, asked: NewPasswordRequest
+    ctx: Authorized, account: SignedIn, params: NewPasswordRequest
 ) -> SessionResponse:
     """Change the password. It ends all sessions, and begins a new one."""
-    accounts = visit.site.accounts
-    accounts.set_password(verified(visit, account.name, asked.password), asked.new_password)
+    accounts = ctx.app.accounts
+    accounts.set_password(verify_password(ctx, account.name, params.password), params.new_password)
     return SessionResponse(token=accounts.begin_session(account))
 
 
 @api.post("/profile/delete", status_code=204)
-def delete_account(visit: Authorized, account: SignedIn, asked: PasswordRequest) -> None:
+def delete_account(ctx: Authorized, account: SignedIn, params: PasswordRequest) -> None:
     """Delete the account with its profession and history. The owner's stays."""
-    visit.site.accounts.remove(verified(visit, account.name, asked.password))
+    ctx.app.accounts.remove(verify_password(ctx, account.name, params.password))
 
 
 @api.put("/registration", status_code=204)
-def set_registration(visit: Authorized, account: SignedIn, asked: RegistrationSetting) -> None:
+def set_registration(ctx: Authorized, account: SignedIn, params: RegistrationSetting) -> None:
     """Open or close registration on a shared server."""
     if not account.is_owner:
         raise HTTPException(403, "only the owner may open or close registration")
-    visit.site.accounts.set_registration_open(asked.open)
+    ctx.app.accounts.set_registration_open(params.open)
 
 
 @pages.get("/profile")
-def profile_page(visit: Authorized) -> Response:
-    return _profile_page(visit)
+def profile_page(ctx: Authorized) -> Response:
+    return _profile_page(ctx)
 
 
 @pages.post("/profile")
-def profession_from_form(
-    visit: Authorized, typed: Annotated[ProfessionRequest, Form()]
-) -> Response:
-    set_profession(visit, typed)
+def profession_from_form(ctx: Authorized, form: Annotated[ProfessionRequest, Form()]) -> Response:
+    set_profession(ctx, form)
     return redirect("/profile?saved=profession")
 
 
 @pages.post("/profile/password")
 def password_from_form(
-    visit: Authorized, account: SignedIn, typed: Annotated[NewPasswordRequest, Form()]
+    ctx: Authorized, account: SignedIn, form: Annotated[NewPasswordRequest, Form()]
 ) -> Response:
     try:
         return redirect_with_session(
-            visit, change_password(visit, account, typed), "/profile?saved=password"
+            ctx, change_password(ctx, account, form), "/profile?saved=password"
         )
-    except EXPECTED as error:
-        return _profile_page(visit, *explain(error))
+    except EXPECTED_ERRORS as error:
+        return _profile_page(ctx, *status_and_message(error))
 
 
 @pages.post("/profile/delete")
 def delete_from_form(
-    visit: Authorized, account: SignedIn, typed: Annotated[PasswordRequest, Form()]
+    ctx: Authorized, account: SignedIn, form: Annotated[PasswordRequest, Form()]
 ) -> Response:
     try:
-        delete_account(visit, account, typed)
-    except EXPECTED as error:
-        return _profile_page(visit, *explain(error))
+        delete_account(ctx, account, form)
+    except EXPECTED_ERRORS as error:
+        return _profile_page(ctx, *status_and_message(error))
     return redirect("/")
 
 
 @pages.post("/registration")
 def registration_from_form(
-    visit: Authorized, account: SignedIn, typed: Annotated[RegistrationSetting, Form()]
+    ctx: Authorized, account: SignedIn, form: Annotated[RegistrationSetting, Form()]
 ) -> Response:
-    set_registration(visit, account, typed)
+    set_registration(ctx, account, form)
     return redirect("/profile")
 
 
-def _profile_page(visit: RequestContext, status: int = 200, error: str | None = None) -> Response:
-    profile = read_profile(visit)
+def _profile_page(ctx: RequestContext, status: int = 200, error: str | None = None) -> Response:
+    profile = read_profile(ctx)
     return html_response(
-        visit, "profile.html", status, profile=profile, error=error, shortest=SHORTEST_PASSWORD
+        ctx, "profile.html", status, profile=profile, error=error, shortest=SHORTEST_PASSWORD
     )

@@ -1,4 +1,4 @@
-"""The API's reference, drawn from its OpenAPI document."""
+"""The API's reference page, made from its OpenAPI document."""
 
 from typing import Any
 
@@ -12,13 +12,13 @@ api = APIRouter()
 
 
 @pages.get("/docs")
-def reference_page(visit: Anyone) -> Response:
-    document = visit.request.app.openapi()
+def reference_page(ctx: Anyone) -> Response:
+    document = ctx.request.app.openapi()
     groups: dict[str, list[dict[str, Any]]] = {}
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
             placed = operation | {"method": method.upper(), "path": path}
             groups.setdefault(operation["tags"][0], []).append(placed)
     return html_response(
-        visit, "reference.html", groups=groups, schemas=document["components"]["schemas"]
+        ctx, "reference.html", groups=groups, schemas=document["components"]["schemas"]
     )

@@ -1,4 +1,4 @@
-"""Searching, and what is offered before and while typing."""
+"""Searching, suggestions, and live search."""
 
 import asyncio
 import json
@@ -25,6 +25,8 @@ _MAX_OFFSET = 900
 
 
 class QueryParams(BaseModel):
+    """The parameters of every search."""
+
     q: str = Field(default="", description="Any text.")
     personal: bool = Field(
         default=True, description="False leaves out the profession and what was opened."
@@ -34,6 +36,8 @@ class QueryParams(BaseModel):
 
 
 class SearchParams(QueryParams):
+    """The parameters of a search of what is stored."""
+
     offset: int = Field(default=0, ge=0, le=_MAX_OFFSET, description="Skip so many hits.")
     source: str | None = Field(
         default=None, description="Keep one group of `sources`, by its label."
@@ -45,118 +49,123 @@ class SearchParams(QueryParams):
     remember: bool = Field(default=True, description="False keeps it out of the history.")
 
 
+class LiveSearchParams(QueryParams):
+    """A live search's query and budget."""
+
+    max_pages: int = Field(default=20, ge=1, le=1000, description="At most so many page requests.")
+    max_seconds: float = Field(default=30, gt=0, le=600, description="At most so long.")
+
+
 class ClickRequest(BaseModel):
+    """The hit that was opened, and the query that found it."""
+
     query: str
     kind: Literal["page", "post", "form", "record"]
     id: int
-
-
-@api.get("/search")
-def search(visit: Authorized, asked: Annotated[SearchParams, Query()]) -> Results:
-    """Search pages, posts, forms and records. The answer's text is plain, and mostly crawled."""
-    if not visit.site.browser.exists():
-        return Results(query=asked.q, notes=("Nothing has been crawled yet.",))
-    # A link on another site must not write the reader's history.
-    remember = asked.remember and not comes_from_another_site(visit.request.headers)
-    options = asked.model_dump(exclude={"q", "remember"})
-    return visit.reader.search(asked.q, remember=remember, **options)
-
-
-@api.get("/suggestions")
-def suggest(
-    visit: Authorized, q: Annotated[str, Query(description="What is typed.")] = ""
-) -> list[str]:
-    """Whole queries that go on from `q`. Without it, ones from the history and the profession."""
-    return visit.reader.complete(q) if visit.site.browser.exists() else []
-
-
-@api.post("/openings", status_code=204)
-def note_opening(visit: Authorized, opening: ClickRequest) -> None:
-    """Tell that a hit was opened. The reader's later searches learn from it."""
-    visit.reader.add_click(opening.query, opening.kind, opening.id)
-
-
-@pages.get("/")
-def home(visit: Authorized) -> Response:
-    holdings = visit.site.browser.summary()
-    return html_response(
-        visit, "home.html", holdings=holdings, profession=visit.reader.profession()
-    )
-
-
-@pages.get("/search")
-def results_page(visit: Authorized, asked: Annotated[SearchParams, Query()]) -> Response:
-    if not asked.q.strip():
-        return redirect("/")
-    return html_response(
-        visit,
-        "search.html",
-        results=search(visit, asked),
-        search=asked,
-        profession=asked.profession or visit.reader.profession(),
-        deepest=_MAX_OFFSET,
-    )
 
 
 class _JsonLines(StreamingResponse):
     media_type = "application/x-ndjson"
 
 
-class LiveSearchParams(QueryParams):
-    max_pages: int = Field(default=20, ge=1, le=1000, description="At most so many page requests.")
-    max_seconds: float = Field(default=30, gt=0, le=600, description="At most so long.")
+@api.get("/search")
+def search(ctx: Authorized, params: Annotated[SearchParams, Query()]) -> Results:
+    """Search pages, posts, forms and records. The results' text is plain, and mostly crawled."""
+    if not ctx.app.reader.exists():
+        return Results(query=params.q, notes=("Nothing has been crawled yet.",))
+    # A link on another site must not write the user's history.
+    remember = params.remember and not comes_from_another_site(ctx.request.headers)
+    options = params.model_dump(exclude={"q", "remember"})
+    return ctx.user.search(params.q, remember=remember, **options)
+
+
+@api.get("/suggestions")
+def suggest(
+    ctx: Authorized, q: Annotated[str, Query(description="What is typed.")] = ""
+) -> list[str]:
+    """Whole queries that go on from `q`. Without it, ones from the history and the profession."""
+    return ctx.user.complete(q) if ctx.app.reader.exists() else []
+
+
+@api.post("/openings", status_code=204)
+def note_opening(ctx: Authorized, click: ClickRequest) -> None:
+    """Record that a hit was opened. The user's later searches learn from it."""
+    ctx.user.add_click(click.query, click.kind, click.id)
 
 
 @api.post("/search/live", response_class=_JsonLines, status_code=200)
-def search_live(visit: Manager, asked: LiveSearchParams) -> _JsonLines:
+def search_live(ctx: Manager, params: LiveSearchParams) -> _JsonLines:
     """Search, and crawl for the query too. Hanging up stops it.
 
     Each line is `{"results": …}`, as `/api/search` gives them, or at last `{"detail": …}` after
     a failure. A hit of the kind `link` is not fetched yet.
     """
-    return _JsonLines(_updates(visit, asked, lambda results: {"results": asdict(results)}))
+    return _JsonLines(_updates(ctx, params, lambda results: {"results": asdict(results)}))
+
+
+@pages.get("/")
+def home(ctx: Authorized) -> Response:
+    summary = ctx.app.reader.summary()
+    return html_response(ctx, "home.html", summary=summary, profession=ctx.user.profession())
+
+
+@pages.get("/search")
+def results_page(ctx: Authorized, params: Annotated[SearchParams, Query()]) -> Response:
+    if not params.q.strip():
+        return redirect("/")
+    return html_response(
+        ctx,
+        "search.html",
+        results=search(ctx, params),
+        search=params,
+        profession=params.profession or ctx.user.profession(),
+        max_offset=_MAX_OFFSET,
+    )
 
 
 @pages.post("/search/live")
-def live_lists(visit: Manager, asked: LiveSearchParams) -> _JsonLines:
-    search = SearchParams(q=asked.q, personal=asked.personal, profession=asked.profession)
-    # Its links lead to the plain search for the same question.
-    page = {"path": "/search", "asked": search.model_dump(exclude_defaults=True), "search": search}
+def live_lists(ctx: Manager, params: LiveSearchParams) -> _JsonLines:
+    search = SearchParams(q=params.q, personal=params.personal, profession=params.profession)
+    # Its links lead to the plain search for the same query.
+    page = {"path": "/search", "params": search.model_dump(exclude_defaults=True), "search": search}
 
-    def shown(results: Results) -> dict[str, Any]:
-        html = render(visit, "answer.html", results=results, deepest=_MAX_OFFSET, **page)
+    def as_html(results: Results) -> dict[str, Any]:
+        html = render(ctx, "results.html", results=results, max_offset=_MAX_OFFSET, **page)
         return {"html": html, "fetched": results.fetched}
 
-    return _JsonLines(_updates(visit, asked, shown))
+    return _JsonLines(_updates(ctx, params, as_html))
 
 
 async def _updates(
-    visit: RequestContext, asked: LiveSearchParams, shape: Callable[[Results], dict[str, Any]]
+    ctx: RequestContext, params: LiveSearchParams, to_line: Callable[[Results], dict[str, Any]]
 ) -> AsyncIterator[str]:
+    """Run a live search on a thread, and yield a line of JSON for each better list."""
     loop, stop = asyncio.get_running_loop(), Event()
     queue: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
-    house = visit.site.house.plus(max_pages=asked.max_pages, max_time=asked.max_seconds, stop=stop)
+    settings = ctx.app.settings.plus(
+        max_pages=params.max_pages, max_time=params.max_seconds, stop=stop
+    )
 
     def send(line: dict[str, Any] | None) -> None:
         loop.call_soon_threadsafe(queue.put_nowait, line)
 
     def work() -> None:
         try:
-            visit.reader.live(
-                asked.q,
-                lambda results: send(shape(results)),
-                limit=asked.limit,
-                profession=asked.profession,
-                personal=asked.personal,
-                provider=house.provider,
-                **house.options,
+            ctx.user.live(
+                params.q,
+                lambda results: send(to_line(results)),
+                limit=params.limit,
+                profession=params.profession,
+                personal=params.personal,
+                provider=settings.provider,
+                **settings.options,
             )
         except SalticidError as error:
             send({"detail": api_message(error.with_flags)})
         finally:
             send(None)
 
-    visit.site.live_searches.add(stop)
+    ctx.app.live_searches.add(stop)
     running = loop.run_in_executor(None, work)
     try:
         while line := await queue.get():
@@ -164,4 +173,4 @@ async def _updates(
         await running
     finally:
         stop.set()
-        visit.site.live_searches.discard(stop)
+        ctx.app.live_searches.discard(stop)
