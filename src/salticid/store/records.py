@@ -96,6 +96,10 @@ class Records:
         query = "SELECT count(*) FROM records WHERE form > ?"
         return int(self._db.execute(query, (_NO_FORM,)).fetchone()[0])
 
+    def count_of_crawlers(self) -> int:
+        """How many users' crawlers have yielded."""
+        return number(self._db, "SELECT count(*) FROM records WHERE form = ?", _NO_FORM)
+
     def _rows(self, clause: str, *values: Any) -> Iterator[RecordRow]:
         for query, fields, *rest in self._db.execute(f"{_ROW} WHERE {clause}", values):
             yield RecordRow(msgspec.json.decode(query), msgspec.json.decode(fields), *rest)
