@@ -109,7 +109,7 @@ def engine_for(folder: Path) -> SearchEngine:
     """The collection's engine. Those of the last few collections searched stay loaded."""
     folder = folder.absolute()
     with _engines_lock:
-        _engines[folder] = _engines.pop(folder, None) or SearchEngine(folder)
+        _engines[folder] = _engines.pop(folder) if folder in _engines else SearchEngine(folder)
         if len(_engines) > _CACHED_ENGINES:
             del _engines[next(iter(_engines))]
         return _engines[folder]
