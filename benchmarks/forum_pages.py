@@ -20,8 +20,9 @@ from typing import Any
 import msgspec
 
 from salticid.core.url import host_name, site_of
-from salticid.crawlers.forum.extraction import ForumView, bodies
-from salticid.crawlers.forum.extraction.model import Template
+from salticid.crawlers.forum.extraction import bodies
+from salticid.crawlers.forum.extraction.template import Template
+from salticid.crawlers.forum.extraction.view import ForumView
 from salticid.ml.network import load_networks
 from salticid.page.document import Document
 from salticid.page.pagination import pager

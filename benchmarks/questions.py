@@ -15,24 +15,23 @@ from hashlib import sha256
 from pathlib import Path
 
 import salticid
-from salticid.crawlers.forum.qa.answers import rank_answers
-from salticid.crawlers.forum.qa.questions import ASKS, question_score
-from salticid.crawlers.forum.qa.threads import Thread, thread_on
+from salticid.crawlers.forum.qa.pairs import Discussion, discussion_on
+from salticid.crawlers.forum.qa.scoring import QUESTION_THRESHOLD, question_score, rank_answers
 from salticid.ml.words import WordTable
 
 LABELS = json.loads(Path(__file__).with_name("question_labels.json").read_text())["asks"]
 
 
-def real_threads(data: Path) -> Iterator[tuple[salticid.Page, Thread]]:
+def real_threads(data: Path) -> Iterator[tuple[salticid.Page, Discussion]]:
     for name in ("pages/forum", "posts/posts"):
         with lzma.open(data / f"{name}.jsonl.xz", "rt", encoding="utf-8") as lines:
             for record in map(json.loads, lines):
                 page = salticid.analyze(record["html"], record["url"])
-                if thread := thread_on(page):
+                if thread := discussion_on(page):
                     yield page, thread
 
 
-def by_date(page: salticid.Page, thread: Thread) -> Thread:
+def by_date(page: salticid.Page, thread: Discussion) -> Discussion:
     question, *replies = thread.messages
     dated = sorted(zip(page.posts[1:], replies, strict=True), key=lambda each: each[0].date or "")
     return thread._replace(messages=[question, *(reply for _, reply in dated)])
@@ -43,7 +42,7 @@ def f1(pairs: list[tuple[bool, bool]]) -> float:
     return round(2 * right / sum(said + true for said, true in pairs), 3)
 
 
-def choices(thread: Thread, table: WordTable) -> dict[str, bool]:
+def choices(thread: Discussion, table: WordTable) -> dict[str, bool]:
     """Whether each way of choosing finds the accepted reply."""
     question, *replies = thread.messages
     hidden = [reply._replace(accepted=False) for reply in replies]
@@ -62,7 +61,9 @@ def main() -> None:
     for page, thread in real_threads(Path(sys.argv[1])):
         text, replies = thread.messages[0].text, thread.messages[1:]
         if (asks := LABELS.get(sha256(page.url.encode()).hexdigest()[:12])) is not None:
-            verdicts["ours"].append((question_score(thread.title, text) >= ASKS, asks))
+            verdicts["ours"].append(
+                (question_score(thread.title, text) >= QUESTION_THRESHOLD, asks)
+            )
             verdicts["question_mark"].append((bool(re.search(r"\?", thread.title + text)), asks))
             verdicts["always"].append((True, asks))
         # With one reply there is nothing to choose.

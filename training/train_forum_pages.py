@@ -26,16 +26,15 @@ from forum_simulator import simulated_pages
 import salticid.crawlers.forum.extraction.bodies
 import salticid.page.pagination.pager
 from salticid.core.url import canonical
-from salticid.crawlers.forum.extraction.bodies import Column, find_columns
-from salticid.crawlers.forum.extraction.gate import may_be_forum
+from salticid.crawlers.forum.extraction.bodies import BodyColumn, find_columns
 from salticid.crawlers.forum.extraction.kinds import KINDS, describe_page
-from salticid.crawlers.forum.extraction.model import Template
-from salticid.crawlers.forum.extraction.reader import Reader
+from salticid.crawlers.forum.extraction.prefilter import may_be_forum
+from salticid.crawlers.forum.extraction.template import Template
+from salticid.crawlers.forum.extraction.view import ForumView
 from salticid.ml.network import NeuralNetwork
 from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
-from salticid.page.pagination.features import describe_runs
-from salticid.page.pagination.page_links import find_runs
+from salticid.page.pagination.links import describe_runs, find_runs
 
 NOW = datetime(2026, 12, 25, tzinfo=UTC)
 SIMULATED_SITES = 120
@@ -44,7 +43,7 @@ KIND_WEIGHTS = {"entry": 3.0, "index": 3.0, "thread": 1.3, "other": 0.85}
 
 
 @dataclass
-class Lesson:
+class Sample:
     """Rows of features from one page, and which of them (or which class) is right."""
 
     fold: int
@@ -61,33 +60,33 @@ def overlap(found: Counter[str], wanted: Counter[str]) -> float:
     return 2 * (found & wanted).total() / max(found.total() + wanted.total(), 1)
 
 
-def quality(layout: BoxTree, column: Column, posts: list[Counter[str]]) -> float:
+def quality(tree: BoxTree, column: BodyColumn, posts: list[Counter[str]]) -> float:
     """An F1 over posts, in which a match counts by its overlap."""
-    bodies = [words(layout.text(frame.body)) for frame in column.frames[:100]]
+    bodies = [words(tree.text(frame.body)) for frame in column.frames[:100]]
     best = [max(overlap(body, post) for body in bodies) for post in posts]
     return 2 * sum(each for each in best if each > 0.6) / (len(column.frames) + len(posts))
 
 
-def lesson(example: Example, rows: list[list[float]], right: list[bool]) -> Lesson:
-    return Lesson(fold_of(example.domain), SOURCE_WEIGHTS.get(example.source, 1.0), rows, right)
+def sample(example: Example, rows: list[list[float]], right: list[bool]) -> Sample:
+    return Sample(fold_of(example.domain), SOURCE_WEIGHTS.get(example.source, 1.0), rows, right)
 
 
-def body_lesson(example: Example, reader: Reader) -> Lesson | None:
+def body_sample(example: Example, view: ForumView) -> Sample | None:
     is_list = example.kind in ("entry", "index")
-    if not (example.posts or is_list) or not (columns := find_columns(reader.survey, Template())):
+    if not (example.posts or is_list) or not (columns := find_columns(view.stats, Template())):
         return None
     right = [False] * len(columns)
     if example.posts:
         posts = [words(post) for post in example.posts if post]
-        qualities = [quality(reader.layout, column, posts) for column in columns]
+        qualities = [quality(view.tree, column, posts) for column in columns]
         if max(qualities) < 0.5:
             return None
         right = [each > max(qualities) - 0.005 for each in qualities]
-    return lesson(example, [column.features.tolist() for column in columns], right)
+    return sample(example, [column.features.tolist() for column in columns], right)
 
 
-def pager_lesson(example: Example, reader: Reader) -> Lesson | None:
-    if example.pages is None or not (runs := find_runs(reader.layout)):
+def pager_sample(example: Example, view: ForumView) -> Sample | None:
+    if example.pages is None or not (runs := find_runs(view.tree)):
         return None
     wanted = {canonical(url) for url in example.pages}
     own = canonical(example.url)
@@ -96,67 +95,67 @@ def pager_lesson(example: Example, reader: Reader) -> Lesson | None:
     right = [url in wanted or (url == own and bool(wanted)) for url in urls]
     if example.kind == "index":
         # The labels count the small pagers of the listed threads too, which lead out of the list.
-        rows = [row for table in reader.tables if len(table.rows) > 4 for row in table.rows]
+        rows = [row for table in view.tables if len(table.rows) > 4 for row in table.rows]
         listed = (any(row.holds(link.box) for row in rows) for run in runs for link in run)
         right = [is_right and not in_row for is_right, in_row in zip(right, listed, strict=True)]
-    return lesson(example, describe_runs(reader.layout, runs), right)
+    return sample(example, describe_runs(view.tree, runs), right)
 
 
-def kind_lesson(example: Example, reader: Reader, bodies: NeuralNetwork) -> Lesson | None:
-    columns = find_columns(reader.survey, Template())
+def kind_sample(example: Example, view: ForumView, bodies: NeuralNetwork) -> Sample | None:
+    columns = find_columns(view.stats, Template())
     for column in columns:
         column.score = float(bodies.logits([column.features])[0, 0])
     if example.main_text is not None:
         # Some of these pages are shells that a script fills in.
         wanted = words(example.main_text)
-        if (words(reader.layout.text(reader.layout.root)) & wanted).total() <= wanted.total() / 2:
+        if (words(view.tree.text(view.tree.root)) & wanted).total() <= wanted.total() / 2:
             return None
-    row = describe_page(reader.survey, columns, reader.tables, reader.breadcrumbs)
-    found = lesson(example, [row], [kind == example.kind for kind in KINDS])
+    row = describe_page(view.stats, columns, view.tables, view.breadcrumbs)
+    found = sample(example, [row], [kind == example.kind for kind in KINDS])
     found.weight *= KIND_WEIGHTS[example.kind]
     if example.kind == "entry" and example.source != "simulated":
         found.weight *= 3  # there are so few
     return found
 
 
-def fit_bodies(lessons: list[Lesson]) -> NeuralNetwork:
-    rows = np.array([row for each in lessons for row in each.rows], np.float32)
-    groups = np.repeat(np.arange(len(lessons)), [len(each.rows) for each in lessons])
-    right = np.concatenate([each.right for each in lessons])
-    weights = np.array([each.weight for each in lessons])
+def fit_bodies(samples: list[Sample]) -> NeuralNetwork:
+    rows = np.array([row for each in samples for row in each.rows], np.float32)
+    groups = np.repeat(np.arange(len(samples)), [len(each.rows) for each in samples])
+    right = np.concatenate([each.right for each in samples])
+    weights = np.array([each.weight for each in samples])
     return fit(rows, 1, choice_gradient(groups, right, weights), decay=0.004, members=3)
 
 
-def fit_pager(lessons: list[Lesson]) -> NeuralNetwork:
-    rows = np.array([row for each in lessons for row in each.rows], np.float32)
-    right = np.concatenate([each.right for each in lessons])
+def fit_pager(samples: list[Sample]) -> NeuralNetwork:
+    rows = np.array([row for each in samples for row in each.rows], np.float32)
+    right = np.concatenate([each.right for each in samples])
     weights = np.concatenate(
-        [[each.weight / len(each.rows) ** 0.3] * len(each.rows) for each in lessons]
+        [[each.weight / len(each.rows) ** 0.3] * len(each.rows) for each in samples]
     )
     return fit(
         rows, 1, choice_gradient(np.arange(len(rows)), right, weights), decay=0.001, members=3
     )
 
 
-def fit_kinds(lessons: list[Lesson]) -> NeuralNetwork:
-    rows = np.array([each.rows[0] for each in lessons], np.float32)
-    allowed = np.array([each.right for each in lessons], np.float32)
-    weights = np.array([each.weight for each in lessons])
+def fit_kinds(samples: list[Sample]) -> NeuralNetwork:
+    rows = np.array([each.rows[0] for each in samples], np.float32)
+    allowed = np.array([each.right for each in samples], np.float32)
+    weights = np.array([each.weight for each in samples])
     return fit(rows, len(KINDS), class_gradient(allowed, weights), decay=0.005)
 
 
 def fit_folds(
-    fitter: Callable[[list[Lesson]], NeuralNetwork], lessons: list[Lesson | None]
+    fitter: Callable[[list[Sample]], NeuralNetwork], samples: list[Sample | None]
 ) -> list[NeuralNetwork]:
     """A network without each fold, and last one with them all."""
     return [
-        fitter([each for each in lessons if each and each.fold != fold])
+        fitter([each for each in samples if each and each.fold != fold])
         for fold in range(FOLDS + 1)
     ]
 
 
-def read(example: Example) -> Reader:
-    return Reader(Document(example.html, example.url), NOW, Template())
+def read(example: Example) -> ForumView:
+    return ForumView(Document(example.html, example.url), NOW, Template())
 
 
 def examples(shared: Path) -> Iterator[Example]:
@@ -169,19 +168,19 @@ def examples(shared: Path) -> Iterator[Example]:
 
 
 def train(pages: list[Example]) -> dict[str, list[NeuralNetwork]]:
-    body_lessons, pager_lessons = [], []
+    body_samples, pager_samples = [], []
     for example in pages:
         if example.posts or example.pages is not None or example.kind in ("entry", "index"):
-            reader = read(example)
-            body_lessons.append(body_lesson(example, reader))
-            pager_lessons.append(pager_lesson(example, reader))
-    bodies = fit_folds(fit_bodies, body_lessons)
+            view = read(example)
+            body_samples.append(body_sample(example, view))
+            pager_samples.append(pager_sample(example, view))
+    bodies = fit_folds(fit_bodies, body_samples)
     # Kinds learn from the scores of a body network that never saw the page's domain.
-    kind_lessons = [kind_lesson(each, read(each), bodies[fold_of(each.domain)]) for each in pages]
+    kind_samples = [kind_sample(each, read(each), bodies[fold_of(each.domain)]) for each in pages]
     return {
         "bodies": bodies,
-        "pager": fit_folds(fit_pager, pager_lessons),
-        "kinds": fit_folds(fit_kinds, kind_lessons),
+        "pager": fit_folds(fit_pager, pager_samples),
+        "kinds": fit_folds(fit_kinds, kind_samples),
     }
 
 

@@ -27,7 +27,7 @@ ROWS = {
     "Cookies": ["net.cookies:_MOST_PER_SITE"],
     "Links": ["page.links:MAX_LINKS"],
     "Tags": ["page.parser_guard:MAX_TAGS"],
-    "Tags on a page that": ["crawlers.forum.extraction.gate:MAX_TAGS"],
+    "Tags on a page that": ["crawlers.forum.extraction.prefilter:MAX_TAGS"],
     "Nesting": [
         "page.parser_guard:MAX_DEPTH",
         "page.parser_guard:MAX_ATTRIBUTES",

@@ -4,8 +4,12 @@ from xml.etree import ElementTree
 import pytest
 from loopback import Reply, html, prose
 
-from salticid.crawlers.forum.qa.answers import Message, rank_answers
-from salticid.crawlers.forum.qa.questions import ASKS, question_score
+from salticid.crawlers.forum.qa.scoring import (
+    QUESTION_THRESHOLD,
+    Message,
+    question_score,
+    rank_answers,
+)
 from salticid.demo import forum
 from salticid.ml.words import WordTable
 
@@ -52,7 +56,7 @@ def test_watch_tells_volume_tone_rising_terms_and_news(web, collection, cli, tmp
     ],
 )
 def test_questions_are_told_from_statements(title, text, asks):
-    assert (question_score(title, text) >= ASKS) == asks
+    assert (question_score(title, text) >= QUESTION_THRESHOLD) == asks
 
 
 def test_the_answer_is_neither_the_first_reply_nor_the_longest():

@@ -5,15 +5,16 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.crawlers.forum.patterns.expressions import Pattern, generalise
-from salticid.crawlers.forum.patterns.fields import (
+from salticid.crawlers.forum.paging import step_between
+from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.url_patterns import (
+    UrlPattern,
     fields_of,
+    generalise,
     identity,
-    session_atoms,
+    session_parts,
     without_session,
 )
-from salticid.crawlers.forum.patterns.turns import turn_between
-from salticid.crawlers.forum.site import Site
 
 SITE = "http://example.test"
 # A thread, what a later page adds to it, and a member.
@@ -49,7 +50,7 @@ def test_an_expression_fits_all_of_a_few_examples(tails):
 @given(styles, several)
 def test_a_pattern_fits_the_threads_that_it_has_seen_but_no_later_page_or_member(style, threads):
     form, later, member = style
-    pattern = Pattern()
+    pattern = UrlPattern()
     for thread in threads:
         pattern.learn(url(form, thread))
     for thread in threads:
@@ -63,7 +64,7 @@ def test_later_pages_turn_in_one_style_and_by_their_number(style, thread, page):
     form, later, _ = style
     first = fields_of(url(form, thread))
     second, other = (
-        turn_between(first, fields_of(url(form + later, thread, n))) for n in (2, page)
+        step_between(first, fields_of(url(form + later, thread, n))) for n in (2, page)
     )
     assert (other.style, other.numbers) == (second.style, [page])
 
@@ -72,14 +73,14 @@ def test_later_pages_turn_in_one_style_and_by_their_number(style, thread, page):
 def test_another_thread_is_no_later_page(style, threads):
     form, later, _ = style
     first, other = url(form, threads[0]), url(form + later, threads[1], 2)
-    assert turn_between(fields_of(first), fields_of(other)) is None
+    assert step_between(fields_of(first), fields_of(other)) is None
 
 
 @given(styles, several, tails)
 def test_no_twin_teaches_what_would_merge_known_threads(style, threads, tail):
     urls = [url(style[0], thread) for thread in threads]
     site = Site(SITE, 1)
-    site.learn_twins("thread", urls[0], f"{SITE}/{tail}", urls)
+    site.learn_from_duplicate("thread", urls[0], f"{SITE}/{tail}", urls)
     assert len({site.key("thread", each) for each in urls}) == len(urls)
 
 
@@ -88,7 +89,7 @@ def test_a_session_is_found_and_taken_out_without_a_trace(style, threads, ticket
     rows = [url(style[0], thread) for thread in threads]
     plain = [*rows, url(style[2], threads[0]), f"{SITE}/help", f"{SITE}/"]
     links = [f"{u}{'&' if '?' in u else '?'}k=1{ticket + n:x}" for n, u in enumerate(plain)]
-    idle = session_atoms(links, links[: len(rows)])
+    idle = session_parts(links, links[: len(rows)])
     assert idle == {"k="}
     assert [without_session(link, idle) for link in links] == plain
     assert [identity(link, idle) for link in links] == [identity(each) for each in plain]

@@ -2,22 +2,23 @@ import re
 
 import pytest
 
-from salticid.crawlers.forum.patterns.expressions import Pattern, generalise
-from salticid.crawlers.forum.patterns.fields import (
+from salticid.crawlers.forum.paging import step_between
+from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.url_patterns import (
+    UrlPattern,
     fields_of,
+    generalise,
     identity,
-    session_atoms,
+    session_parts,
     shape_of,
     without_session,
 )
-from salticid.crawlers.forum.patterns.turns import turn_between
-from salticid.crawlers.forum.site import Site
 
 SITE = "http://example.test"
 
 
 def learned(*paths):
-    pattern = Pattern()
+    pattern = UrlPattern()
     for path in paths:
         pattern.learn(SITE + path)
     return pattern
@@ -50,7 +51,7 @@ def test_a_word_that_opens_many_titles_is_no_chance():
 def test_an_id_that_looks_like_a_session_is_kept():
     ids = [f"5f3a9c0d1e2b4a6c8d0e1f2{number}" for number in range(4)]
     rows = [f"{SITE}/board?id={each}" for each in ids[:2]]
-    assert not session_atoms([*rows, f"{SITE}/read?id={ids[2]}", f"{SITE}/user?id={ids[3]}"], rows)
+    assert not session_parts([*rows, f"{SITE}/read?id={ids[2]}", f"{SITE}/user?id={ids[3]}"], rows)
 
 
 def test_a_wrong_example_among_many_does_no_harm():
@@ -62,8 +63,8 @@ def test_a_pattern_that_has_stopped_fitting_gives_way():
     assert learned(*old, *new).expression == r"/topic\?id=\d+"
 
 
-def turn(first, later):
-    return turn_between(fields_of(SITE + first), fields_of(SITE + later))
+def step(first, later):
+    return step_between(fields_of(SITE + first), fields_of(SITE + later))
 
 
 @pytest.mark.parametrize(
@@ -78,9 +79,9 @@ def turn(first, later):
     ],
 )
 def test_later_pages_share_a_style_that_other_views_lack(first, second, third, other_view):
-    assert turn(first, second).style == turn(first, third).style != turn(first, other_view).style
-    assert turn(first, second).numbers < turn(first, third).numbers
-    assert turn(first, third.replace("7", "8")) is None
+    assert step(first, second).style == step(first, third).style != step(first, other_view).style
+    assert step(first, second).numbers < step(first, third).numbers
+    assert step(first, third.replace("7", "8")) is None
 
 
 def test_shapes_tell_sorts_of_page_apart():
@@ -102,6 +103,6 @@ def test_only_a_session_is_taken_out_of_a_url():
 def test_twins_teach_nothing_that_would_merge_distinct_threads():
     site = Site(SITE, 1)
     distinct = [f"{SITE}/t/{number}-title?f=1" for number in range(5)]
-    assert not site.learn_twins("thread", distinct[0], f"{SITE}/post?p=9", distinct)
-    assert site.learn_twins("thread", distinct[0], f"{SITE}/t/0-renamed?f=2", distinct)
+    assert not site.learn_from_duplicate("thread", distinct[0], f"{SITE}/post?p=9", distinct)
+    assert site.learn_from_duplicate("thread", distinct[0], f"{SITE}/t/0-renamed?f=2", distinct)
     assert site.key("thread", f"{SITE}/t/3-anything?f=7") == site.key("thread", distinct[3])

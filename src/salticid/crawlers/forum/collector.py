@@ -1,141 +1,254 @@
-"""One pass over a forum whose entry is known: each page that comes in, and each that does not."""
+"""One pass over a forum whose entry is known."""
 
 from msgspec.structs import replace
 
+from salticid.core.blocking import LAPSED, LOGIN, LOGIN_WANTED, MISSING
+from salticid.core.crawl import FIRST
 from salticid.core.text import timestamp
 from salticid.core.url import url_key
-from salticid.crawlers.forum.extraction.template import absorb, edition_of
-from salticid.crawlers.forum.gate import WITNESS, Gate
-from salticid.crawlers.forum.judging import role_of_page
-from salticid.crawlers.forum.lists import ListReader
-from salticid.crawlers.forum.misses import Misses
-from salticid.crawlers.forum.model import Hint, Role
-from salticid.crawlers.forum.page_queue import Arrival
-from salticid.crawlers.forum.patterns.fields import shape_of
-from salticid.crawlers.forum.shelf import look_again
-from salticid.crawlers.forum.state import REPEATED, ForumState
-from salticid.crawlers.forum.store.forums import Board
+from salticid.crawlers.forum.boards import BoardReader
+from salticid.crawlers.forum.entry_finder import ForumEntry
+from salticid.crawlers.forum.identify import role_of_page
+from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest, Role
+from salticid.crawlers.forum.page_queue import REFUSALS, ForumResponse, extract_archived
+from salticid.crawlers.forum.scorer import AVOIDED, LISTED_ELSEWHERE
+from salticid.crawlers.forum.site import Mode
+from salticid.crawlers.forum.state import ALL_TIME, REPEATED, ForumState
+from salticid.crawlers.forum.store.forums import StoredBoard
 from salticid.crawlers.forum.store.pages import ForumPage
 from salticid.crawlers.forum.threads import ThreadReader
+from salticid.crawlers.forum.url_patterns import shape_of
+from salticid.engine.refresh import GONE
+from salticid.engine.request import Request
+from salticid.engine.scope import ACTS, NOT_TEXT, OTHER_SITE
 
-NO_POSTS = "no posts were found on it"
-_MOST_READ_AGAIN = 500
+_LOGIN_PROBE = 0
+"""The owner of a request that only tests the login."""
+
+_FIRST_PROBE_AFTER = 3
+_GONE = (*GONE, MISSING)
+_PERMANENT = ("HTTP 4", MISSING, ACTS, NOT_TEXT)
+_NO_POSTS = "no posts were found on it"
+_MAX_REREAD = 500
 
 
 class Collector:
-    def __init__(self, desk: ForumState) -> None:
-        self.desk = desk
+    """Routes each page to the reader of boards or of threads, and decides what a failure means.
+
+    A login page may mean a private board or a lapsed login. After several in a row, a thread that
+    was readable before is fetched again to tell which.
+    """
+
+    def __init__(self, state: ForumState) -> None:
+        self.state = state
         self.gone = 0
-        self._site = desk.site
-        self._agenda = desk.agenda
-        self._lists = ListReader(desk)
-        self._threads = ThreadReader(desk)
-        self._gate = Gate(desk)
-        self._misses = Misses(desk, self._gate)
+        """The posts that this run found to be deleted."""
+        self._site, self._queue, self._pages = state.site, state.queue, state.pages
+        self._boards = BoardReader(state)
+        self._threads = ThreadReader(state)
+        self._login_pages = 0
+        self._next_probe_after = _FIRST_PROBE_AFTER
 
-    def take(self, arrival: Arrival) -> None:
-        lead, sight = arrival.lead, arrival.sight
-        if lead.owner == WITNESS:
-            self._gate.tested(False)
-        elif self._agenda.pages.was_read_earlier(lead, url_key(sight.url), self._site.round):
-            self.desk.reject(lead, sight.url, REPEATED)
-        else:
-            self._gate.passed()
-            self._read(arrival)
+    def begin(self, entry: ForumEntry) -> None:
+        """Start the first pass over a forum."""
+        forum, repo = self.state.forum, self.state.repo
+        for role, url in entry.examples:
+            self._site.pattern(role).learn(url)
+        for url in (page.url for page in (entry.page, *entry.other_lists)):
+            is_thread = entry.role == "thread"
+            owner = repo.get_or_add_thread(url, "") if is_thread else repo.get_or_add_board(url)
+            self._queue.add(url, ForumRequest(forum, entry.role, owner.id))
 
-    def catch_up(self) -> None:
-        """Deal with the pages that need no request."""
-        context = self.desk.context
-        while self._agenda.settled:
-            lead, fate = self._agenda.settled.popleft()
-            page = self._agenda.pages.get(lead.role, lead.owner, lead.number)
-            if page and (page.state != "queued" or page.lead.clue != lead.clue):
-                continue
-            hint = Hint(self._site.template, lead.role)
-            if sight := fate.response and look_again(context, fate.response, hint):
-                entry = context.urls.get(url_key(fate.url))
-                source = entry and replace(entry.candidate, anchor="")
-                self.take(Arrival(lead, sight, fate.response, source))
-            else:
-                self._misses.sort_out(lead, fate)
+    def resume(self) -> None:
+        """Go on with the pass that was stopped, or start a refresh."""
+        site, queue, settings = self._site, self._queue, self.state.context.settings
+        mode: Mode = "full" if settings.full else "refresh"
+        is_new = settings.refresh and (site.is_complete or (settings.full and site.mode != mode))
+        if is_new:
+            site.round, site.mode, site.is_complete = self.state.context.run_number, mode, False
+            if settings.full:
+                site.trials.clear()
+                site.hides_old_threads = False
+            for page in self._pages.starting_points():
+                queue.add_again(page.url, page.request)
+        if settings.retry_failed or is_new:
+            queue.retry("failed")
+        if settings.retry_failed or settings.http_settings.cookies or site.login_lapsed:
+            queue.retry("walled")
+        site.login_lapsed = False
+        queue.dispatch_all()
 
-    def wind_up(self) -> None:
-        """With nothing left in the queue, find what is still to do, or else end the pass."""
-        site, pages = self._site, self._agenda.pages
-        self._agenda.pursue_all()
-        self.catch_up()
-        if self._gate.test_at_end() or pages.in_state("queued") or site.has_lapsed:
+    def on_page(self, response: ForumResponse) -> None:
+        request, url = response.request, response.data.url
+        if request.owner == _LOGIN_PROBE:
             return
-        self.read_again()
+        if self._pages.was_read_earlier(request, url_key(url), self._site.round):
+            self.state.reject(request, url, REPEATED)
+        else:
+            self._login_pages = 0
+            self._read(response)
+
+    def process_resolved(self) -> None:
+        """Handle the queued pages whose URLs were already fetched or given up."""
+        while self._queue.resolved:
+            request, status = self._queue.resolved.popleft()
+            page = self._pages.of(request)
+            if page and (page.state != "queued" or page.request.link_type != request.link_type):
+                continue
+            if data := status.response and self._extract(request, status.response):
+                entry = self.state.context.urls.get(url_key(status.url))
+                source = entry and replace(entry.candidate, anchor="")
+                self.on_page(ForumResponse(request, data, status.response, source))
+            else:
+                self._on_failure(request, status.url, status.reason)
+
+    def on_idle(self) -> None:
+        """With nothing left in the queue, find what is still to do, or else end the pass."""
+        site, pages = self._site, self._pages
+        self._queue.dispatch_all()
+        self.process_resolved()
+        if site.login_lapsed:
+            return
+        has_login = self.state.context.settings.http_settings.cookies is not None
+        if (self._login_pages and has_login and self._probe_login()) or pages.in_state("queued"):
+            return
+        self.reread_outdated()
         if pages.in_state("queued"):
             return
         # A forum that is closed for repairs has not lost its threads.
         if site.mode == "full" and not site.is_complete and pages.has_read_thread(site.round):
             for page in pages.not_visited(site.round):
-                self._agenda.ask(page.url, page.lead)
-            self.catch_up()
+                self._queue.add(page.url, page.request)
+            self.process_resolved()
             if not pages.in_state("queued"):
-                self.gone = self.desk.posts.mark_gone(self.desk.forum, site.round, timestamp())
+                self.gone = self.state.posts.mark_gone(self.state.forum, site.round, timestamp())
         site.is_complete = not pages.in_state("queued")
 
-    def read_again(self) -> None:
-        """What was learned on long threads serves the pages that came before them."""
-        site = self._site
-        edition = site.edition(edition_of(site.template))
-        for page in self._agenda.pages.read_knowing_less(site.round, edition, _MOST_READ_AGAIN):
-            self._read_again(page)
-        self.catch_up()
+    def reread_outdated(self) -> None:
+        """Read from the archive again the pages that came before the template was learned."""
+        version = self._site.version(self._site.template.version())
+        for page in self._pages.outdated(self._site.round, version, _MAX_REREAD):
+            self._reread(page)
+        self.process_resolved()
 
-    def _read_again(self, page: ForumPage) -> None:
-        lead, response = page.lead, page.response or 0
-        sight = look_again(self.desk.context, response, Hint(self._site.template, lead.role))
-        if sight is None:
+    def _reread(self, page: ForumPage) -> None:
+        request, response_id = page.request, page.response or 0
+        data = self._extract(request, response_id)
+        if data is None:
             return
-        arrival = Arrival(lead, sight, response, None)
-        self.desk.note_reading(arrival)
-        if page.reason == NO_POSTS:
-            self._read(arrival)
+        response = ForumResponse(request, data, response_id, None)
+        self.state.record_reading(response)
+        if page.reason == _NO_POSTS:
+            self._read(response)
         elif page.state == "read":
-            if lead.role == "thread" and sight.posts:
-                self._threads.store(arrival)
-            if lead.role == "thread" or not (lead.spare or self._site.mode == "refresh"):
-                self.desk.flip(arrival, lead)
+            is_thread = request.role == "thread"
+            if is_thread and data.posts:
+                self._threads.store(response)
+            if is_thread or not (request.is_secondary or self._site.mode == "refresh"):
+                self.state.queue_next_page(response, request)
 
-    def _read(self, arrival: Arrival) -> None:
-        desk, site, lead, sight = self.desk, self._site, arrival.lead, arrival.sight
-        board = desk.places.board(lead.owner) if lead.role == "index" else None
-        thread = desk.places.thread(lead.owner) if lead.role == "thread" else None
+    def _extract(self, request: ForumRequest, response: int) -> ForumPageData | None:
+        meta = ExtractMeta(self._site.template, request.role)
+        return extract_archived(self.state.context, response, meta)
+
+    def _read(self, response: ForumResponse) -> None:
+        repo, site, request, data = self.state.repo, self._site, response.request, response.data
+        board = repo.board(request.owner) if request.role == "index" else None
+        thread = repo.thread(request.owner) if request.role == "thread" else None
         title = thread.title if thread else (board and board.name) or ""
-        role = role_of_page(site, lead, sight, title)
+        role = role_of_page(site, request, data, title)
+        must_exist = request.number == 1 or request.fallback_url
         if role:
-            site.template = absorb(site.template, sight.lesson)
+            site.template = site.template.merged(data.learned)
         if board and role == "index":
-            self._lists.read(arrival, board)
+            self._boards.read(response, board)
         elif thread and role == "thread":
-            self._threads.read(arrival, thread)
+            self._threads.read(response, thread)
         elif board and role:
-            self._recast(arrival, "thread", self._thread_taken_for(board, sight.url))
+            self._change_role(response, "thread", self._thread_for_board(board, data.url))
         elif thread and role:
-            lister = desk.places.board(thread.board)
-            self._recast(arrival, "index", desk.board_at(sight.url, title, lister).id)
-        elif thread and thread.listed < site.round and self._misses.was_read_before(lead):
-            self._misses.vanished(lead, sight.url, NO_POSTS)
-        elif thread and site.expects(lead.clue) and (lead.number == 1 or lead.beyond):
-            self._misses.failed(lead, sight.url, NO_POSTS)
-            desk.note_reading(arrival)
+            board = repo.get_or_add_board(data.url, title, repo.board(thread.board))
+            self._change_role(response, "index", board.id)
+        elif thread and thread.listed < site.round and self._may_be_deleted(request):
+            self._close_gone(request, data.url, _NO_POSTS)
+        elif thread and site.expects(request.link_type) and must_exist:
+            self._close_failed(request, data.url, _NO_POSTS)
+            self.state.record_reading(response)
         else:
-            desk.reject(lead, sight.url, "neither a list nor a thread")
+            self.state.reject(request, data.url, "neither a list nor a thread")
 
-    def _recast(self, arrival: Arrival, role: Role, owner: int) -> None:
-        """What was listed as a board is a thread, or the other way round."""
-        url = arrival.sight.url
-        self._agenda.close(arrival.lead, url, "useless", "of another kind than it was listed as")
-        lead = replace(arrival.lead, role=role, owner=owner, clue=f"{role} {shape_of(url)}")
-        self._agenda.ask(url, replace(lead, spare=False), arrival.candidate)
+    def _change_role(self, response: ForumResponse, role: Role, owner: int) -> None:
+        """Queue as a thread what was listed as a board, or the other way round."""
+        request, url = response.request, response.data.url
+        self._queue.close(request, url, "useless", "of another kind than it was listed as")
+        request = replace(request, role=role, owner=owner, link_type=f"{role} {shape_of(url)}")
+        self._queue.add(url, replace(request, is_secondary=False), response.candidate)
 
-    def _thread_taken_for(self, board: Board, url: str) -> int:
-        thread = self.desk.thread_at(url, board.name or "")
+    def _thread_for_board(self, board: StoredBoard, url: str) -> int:
+        thread = self.state.repo.get_or_add_thread(url, board.name or "")
         if thread.board is None:
-            thread.board, thread.mark, thread.listed = board.parent, board.mark, self._site.round
-            self.desk.places.save_thread(thread)
+            thread.board, thread.activity = board.parent, board.activity
+            thread.listed = self._site.round
+            self.state.repo.save_thread(thread)
         return thread.id
+
+    def _on_failure(self, request: ForumRequest, url: str, reason: str) -> None:
+        if request.owner == _LOGIN_PROBE:
+            if reason in REFUSALS:
+                self._suspend()
+        elif request.link_type == ALL_TIME and (board := self.state.repo.board(request.owner)):
+            self._site.record(ALL_TIME, False)
+            self._queue.add_again(board.url, replace(request, link_type=""))
+        elif reason in (AVOIDED, LISTED_ELSEWHERE, OTHER_SITE):
+            self._queue.close(request, url, "useless", reason)
+        elif reason in REFUSALS:
+            self._on_login_page(request, url)
+        elif reason in _GONE and self._may_be_deleted(request):
+            self._close_gone(request, url, reason)
+        elif self._site.expects(request.link_type) or not reason.startswith(_PERMANENT):
+            self._close_failed(request, url, reason or "unreadable")
+        else:
+            self.state.reject(request, url, reason)
+
+    def _may_be_deleted(self, request: ForumRequest) -> bool:
+        """Whether a page was read before, and no later page shows its thread to be there."""
+        page = self._pages.of(request)
+        return bool(page and page.response and not request.fallback_url)
+
+    def _close_gone(self, request: ForumRequest, url: str, reason: str) -> None:
+        self._queue.close(request, url, "gone", reason)
+        # A thread that has lost its last page has lost posts, and may have gained others.
+        if earlier := self._pages.get(request.role, request.owner, request.number - 1):
+            self._queue.add(earlier.url, earlier.request)
+
+    def _close_failed(self, request: ForumRequest, url: str, reason: str) -> None:
+        self._queue.close(request, url, "failed", reason)
+        if request.fallback_url:
+            following = replace(request, number=request.number + 1, fallback_url=None)
+            self._queue.add(request.fallback_url, following)
+
+    def _on_login_page(self, request: ForumRequest, url: str) -> None:
+        if request.number == 1 and request.is_guess:
+            self.state.reject(request, url, "asks for a login")
+            return
+        self._queue.close(request, url, "walled", LOGIN)
+        self._login_pages += 1
+        board = self.state.repo.board(request.owner) if request.role == "index" else None
+        if board and board.name is None and request.number == 1:  # the entry itself
+            self._suspend()
+        elif self._login_pages >= self._next_probe_after:
+            self._probe_login()
+
+    def _probe_login(self) -> bool:
+        """Returns whether there is a request to wait for."""
+        self._login_pages = 0
+        self._next_probe_after *= 2
+        if url := self._site.probe_url:
+            meta = ForumRequest(self.state.forum, "thread", _LOGIN_PROBE)
+            self.state.context.enqueue(Request(url, meta, priority=FIRST, again=True))
+        return url is not None
+
+    def _suspend(self) -> None:
+        self._site.login_lapsed = True
+        has_login = self.state.context.settings.http_settings.cookies
+        self.state.context.suspend(self._site.entry, LAPSED if has_login else LOGIN_WANTED)

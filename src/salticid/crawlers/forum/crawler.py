@@ -1,21 +1,24 @@
-"""First the search for a forum's entry, then the pass over its boards and threads."""
+"""The forum crawler: first the search for a forum's entry, then a pass over the forum."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from salticid.core.log import notify
+import msgspec
+
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
 from salticid.core.text import counted
-from salticid.crawlers.forum import opening
+from salticid.crawlers.forum.attachments import AttachmentFetcher
 from salticid.crawlers.forum.collector import Collector
+from salticid.crawlers.forum.entry_finder import ForumEntry
+from salticid.crawlers.forum.entry_search import EntrySearch
 from salticid.crawlers.forum.extraction import page_data
-from salticid.crawlers.forum.files import Files
-from salticid.crawlers.forum.model import ForumPageData, ForumRequest, Hint
-from salticid.crawlers.forum.page_queue import Arrival
+from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest
+from salticid.crawlers.forum.page_queue import ForumResponse
 from salticid.crawlers.forum.scorer import ForumScorer
-from salticid.crawlers.forum.search import Search
+from salticid.crawlers.forum.site import Site
 from salticid.crawlers.forum.state import ForumState
+from salticid.crawlers.forum.store.forums import add_forum, saved_sites
 from salticid.crawlers.forum.summary import summary
 from salticid.crawlers.topic.trainer import adopt_topic
 from salticid.engine.crawler import Crawler, Policy
@@ -25,11 +28,12 @@ from salticid.store.folder import Store
 from salticid.store.urls import Urls
 
 COMMAND = "forum"
-_RANKED_FOR = "forum.ranked_for"
+_STARTS_FACT = "forum.starts"
+_RANKED_FOR_FACT = "forum.ranked_for"
 
 
 class ForumSpec(NamedTuple):
-    """What the user asked of `forum`."""
+    """The arguments of `forum`."""
 
     url: str
     topic: str | None = None
@@ -41,14 +45,14 @@ class ForumCrawler(Crawler):
     """Collects a forum's posts, given any page of it."""
 
     name = COMMAND
-    # It tells a private board from a lapsed login by itself, and a refresh reads only what is new.
+    # The collector tells a private board from a lapsed login. A refresh reads only what is new.
     policy = Policy(refresh="own", detects_logout=False, catches_errors=False)
     meta_type = ForumRequest
     scorer: ForumScorer
 
     def __init__(self, spec: ForumSpec) -> None:
         self._spec = spec
-        self._search: Search | None = None
+        self._search: EntrySearch | None = None
         self._collector: Collector | None = None
 
     def start(self) -> list[Request]:
@@ -59,15 +63,9 @@ class ForumCrawler(Crawler):
     def on_setup(self, store: Store, settings: Settings) -> None:
         """If the topic has changed, what is stored and queued is rescored first."""
         adopt_topic(store, self._spec.topic, self._spec.retopic)
-        if not store.topic:
-            self.scorer = ForumScorer(None)
-            return
-        from salticid.crawlers.forum.interest import Interest
-        from salticid.ml.encoder import load_encoder
-
-        self.scorer = ForumScorer(Interest(store.topic, load_encoder(notify)))
-        if store.facts.get(_RANKED_FOR) != store.topic:
-            store.facts.put(_RANKED_FOR, store.topic)
+        self.scorer = ForumScorer(store.topic)
+        if store.topic and store.facts.get(_RANKED_FOR_FACT) != store.topic:
+            store.facts.put(_RANKED_FOR_FACT, store.topic)
             urls = Urls(store.db, COMMAND)
             for batch in urls.ranked_batches():
                 self.scorer.rescore(batch)
@@ -77,62 +75,57 @@ class ForumCrawler(Crawler):
         return stored_scope(store, COMMAND, bounds, seeds, same_site=True)
 
     def on_open(self) -> None:
-        self._files = Files(self.context)
-        if desk := opening.reopen(self.context, self.scorer, self._spec.url):
-            self._collect(desk)
-        else:
-            self._search = Search(self.context, self._spec.url)
+        self._attachments = AttachmentFetcher(self.context)
+        if not self._reopen(self._spec.url):
+            self._search = EntrySearch(self.context, self._spec.url)
         self._advance()
 
-    def worker_meta(self, request: Request) -> Hint:
-        return self.scorer.hint(request.meta)
+    def worker_meta(self, request: Request) -> ExtractMeta:
+        return self.scorer.extract_meta(request.meta)
 
     def on_page(self, request: Request, data: ForumPageData) -> None:
         if request.meta and self._collector:
             response = request.fetched.response
-            self._collector.take(Arrival(request.meta, data, response, request.candidate))
+            self._collector.on_page(ForumResponse(request.meta, data, response, request.candidate))
         self._advance()
 
     def on_file(self, request: Request, response: int) -> None:
-        self._files.keep(request.candidate, response)
+        self._attachments.store(request.candidate, response)
 
     def on_redirect(self, request: Request, target: str) -> None:
         if request.meta and self._collector:
-            agenda = self._collector.desk.agenda
-            agenda.pursue(target, request.meta, request.candidate, request.anchor)
+            queue = self._collector.state.queue
+            queue.dispatch(target, request.meta, request.candidate, request.anchor)
 
     def on_failure(self, request: Request, reason: str) -> None:
         if request.meta and self._collector:
-            self._collector.desk.agenda.pursue(request.url, request.meta)
+            self._collector.state.queue.dispatch(request.url, request.meta)
 
     async def on_turn(self, is_idle: bool) -> None:
         self._advance()
         if is_idle and self._collector:
-            self._collector.wind_up()
+            self._collector.on_idle()
             self._advance()
 
     def is_blocked(self) -> bool:
-        return bool(self._collector and self._collector.desk.site.has_lapsed)
+        return bool(self._collector and self._collector.state.site.login_lapsed)
 
     def on_commit(self) -> None:
         self._advance()
         if self._collector:
-            self._collector.desk.places.save_site(self._collector.desk.site)
+            self._collector.state.repo.save_site()
 
     def on_close(self, reason: StopReason) -> list[str]:
         collector = self._collector
         if collector is None:
             return ["The forum's entry has not been found yet."]
         if reason == "budget":
-            collector.read_again()
-        notes = list(summary(collector.desk, collector.gone))
-        if collector.desk.site.hides_old_threads:
-            notes.append(
-                "Some boards list only their recent threads, so older ones may be missing."
-            )
+            collector.reread_outdated()
+        notes = list(summary(collector.state, collector.gone))
         if reason != "finished":
             return notes
-        if missing := self._spec.attachments and self._files.count_missing(collector.desk.forum):
+        forum = collector.state.forum
+        if missing := self._spec.attachments and self._attachments.count_missing(forum):
             notes.append(f"{counted(missing, 'attachment')} could not be fetched.")
         if not self.context.stats.requests:
             notes.append("All was read before. To look for new posts, add --refresh.")
@@ -142,27 +135,53 @@ class ForumCrawler(Crawler):
         return self._search.failure() if self._search else None
 
     def _advance(self) -> None:
+        """Do all that needs no further response."""
         if search := self._search:
             search.advance()
-            if search.discovery:
+            if search.found:
                 self._search = None
-                start, discovery = self._spec.url, search.discovery
-                self._collect(
-                    opening.found(self.context, self.scorer, start, discovery, search.round)
-                )
+                self._on_entry_found(search.found, search.round)
         if self._collector is None:
             return
-        desk = self._collector.desk
-        self._collector.catch_up()
-        self.context.stats.found["new post"] = desk.posts.added
-        attached, desk.attached = desk.attached, []
+        state = self._collector.state
+        self._collector.process_resolved()
+        self.context.stats.found["new post"] = state.posts.added
+        attached, state.attached = state.attached, []
         if self._spec.attachments:
             for urls, source in attached:
-                self._files.ask(urls, source)
-            self.context.stats.found["attachment"] = self._files.added
+                self._attachments.add(urls, source)
+            self.context.stats.found["attachment"] = self._attachments.added
 
-    def _collect(self, desk: ForumState) -> None:
-        self._collector = Collector(desk)
-        self.scorer.forum, self.scorer.site = desk.forum, desk.site
+    def _on_entry_found(self, entry: ForumEntry, round: int) -> None:
+        forum = self._reopen(entry.page.url) or self._add_forum(entry, round)
+        facts = self.context.store.facts
+        facts.put(_STARTS_FACT, facts.get(_STARTS_FACT, {}) | {self._spec.url: forum})
+
+    def _reopen(self, url: str) -> int | None:
+        """Resume the stored forum that the URL is known to belong to, if any. Returns its id."""
+        store = self.context.store
+        known = store.facts.get(_STARTS_FACT, {}).get(url)
+        for forum, saved in saved_sites(store.db).items():
+            site = msgspec.json.decode(saved, type=Site)
+            if forum == known or site.is_entry(url):
+                collector = Collector(ForumState(self.context, self.scorer, forum, site))
+                collector.resume()
+                self._use(collector)
+                return forum
+        return None
+
+    def _add_forum(self, entry: ForumEntry, round: int) -> int:
+        page = entry.page
+        site = Site(page.url, round, is_flat=entry.is_flat)
+        title = page.window_title or page.title
+        forum = add_forum(self.context.store.db, site.shown(page.url), title)
+        collector = Collector(ForumState(self.context, self.scorer, forum, site))
+        collector.begin(entry)
+        self._use(collector)
+        return forum
+
+    def _use(self, collector: Collector) -> None:
+        self._collector = collector
+        self.scorer.forum, self.scorer.site = collector.state.forum, collector.state.site
         if self._spec.attachments:
-            self._files.ask_for_missing(desk.forum)
+            self._attachments.add_missing(collector.state.forum)

@@ -5,11 +5,16 @@ from typing import Literal
 from msgspec import Struct, field
 
 from salticid.core.page import Kind, Link
-from salticid.crawlers.forum.extraction.model import Crumb, Post, Row, Template, Totals
+from salticid.crawlers.forum.extraction.model import Crumb, Post, Row, Totals
+from salticid.crawlers.forum.extraction.template import Template
 from salticid.engine.request import TypedMeta
 from salticid.page.pagination.model import Pager
 
 Role = Literal["index", "thread"]
+
+
+GUESSED = "unmarked "
+"""The prefix of a link type that neither a row nor a pager pointed out."""
 
 
 class ForumRequest(TypedMeta, frozen=True, omit_defaults=True):
@@ -18,38 +23,43 @@ class ForumRequest(TypedMeta, frozen=True, omit_defaults=True):
     forum: int
     role: Role
     owner: int
+    """The id of the board or thread."""
     number: int = 1
-    clue: str = ""
-    """The sort of link that it is a trial of. Without one, it fits a learned pattern."""
-    spare: bool = False
+    link_type: str = field(default="", name="clue")
+    """The unproven type of link that this request tests. Empty if the URL fits a pattern."""
+    is_secondary: bool = field(default=False, name="spare")
     """A list whose threads are probably listed elsewhere too."""
-    interest: float = 0.0
-    """How near the topic its title is."""
-    first: str | None = None
-    """Where the first page was read."""
-    beyond: str | None = None
-    """The page after it, should this one fail."""
-    previous: int | None = None
-    """A hash of the rows on the page before it."""
+    topic_score: float = field(default=0.0, name="interest")
+    """How well the title matches the topic."""
+    first_url: str | None = field(default=None, name="first")
+    """Where page 1 was read."""
+    fallback_url: str | None = field(default=None, name="beyond")
+    """The page after this one, to go on with if this one fails."""
+    previous_rows: int | None = field(default=None, name="previous")
+    """A hash of the rows on the page before."""
+
+    @property
+    def is_guess(self) -> bool:
+        return self.link_type.startswith(GUESSED)
 
 
-class Mark(Struct, frozen=True, omit_defaults=True):
-    """What a row in a list shows of the activity in its board or thread."""
+class Activity(Struct, frozen=True, omit_defaults=True):
+    """What a list's row shows of the activity in a board or thread."""
 
     numbers: tuple[int, ...] = ()
     date: str | None = None
     last_post: str | None = None
 
 
-class Hint(Struct, frozen=True):
-    """What a worker is told of a page. Without a role, it reads the page in every way."""
+class ExtractMeta(Struct, frozen=True):
+    """What `extract` is told of a page. Without a role, it reads both posts and rows."""
 
     template: Template
     role: Role | None = None
 
 
 class ForumPageData(Struct):
-    """What a worker saw in a page."""
+    """What `extract` returns for a page."""
 
     url: str
     window_title: str
@@ -63,12 +73,12 @@ class ForumPageData(Struct):
     rows: list[Row] = []
     posts: list[Post] = []
     totals: Totals = field(default_factory=Totals)
-    wider: str | None = None
+    all_time_url: str | None = None
     """The same list without its limit to recent threads."""
-    lesson: Template = field(default_factory=Template)
-    """What this page alone teaches."""
-    edition: int = 0
-    """Of the template that it was read with."""
+    learned: Template = field(default_factory=Template)
+    """The template of this page alone, to be merged into the site's."""
+    version: int = 0
+    """The version of the template that the page was read with."""
 
     @property
     def is_list(self) -> bool:

@@ -1,103 +1,155 @@
-"""The pages of a forum that are still to be read: each is asked for once in a round."""
+"""The pages of a forum that are still to be read. Each is fetched once in a round."""
 
 from collections import deque
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from salticid.core.blocking import FORBIDDEN, LOGIN
 from salticid.core.crawl import Candidate
+from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
-from salticid.crawlers.forum.model import ForumPageData, ForumRequest
-from salticid.crawlers.forum.scorer import AVOIDED, ForumScorer
-from salticid.crawlers.forum.shelf import Fate, fate_of
-from salticid.crawlers.forum.site import GUESSED, Site
-from salticid.crawlers.forum.store.pages import ForumPage, ForumPages, PageState
+from salticid.crawlers.forum.extraction.page import ForumAwarePage
+from salticid.crawlers.forum.extraction.page_data import extract
+from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest
+from salticid.crawlers.forum.scorer import AVOIDED, POSTPONED, ForumScorer
+from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.store.pages import ForumPage, ForumPages, PageState, response_at
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
+from salticid.page.responses import parse
+from salticid.store.urls import NOINDEX
+
+REFUSALS = (LOGIN, FORBIDDEN)
 
 
-class Arrival(NamedTuple):
+class UrlStatus(NamedTuple):
+    """What became of a URL, at the end of its redirects."""
+
+    state: Literal["new", "queued", "fetched", "failed"]
+    url: str
+    requests: int = 0
+    response: int = 0
+    reason: str = ""
+
+
+class ForumResponse(NamedTuple):
     """A page of the forum, fresh or from the archive."""
 
-    lead: ForumRequest
-    sight: ForumPageData
-    response: int
+    request: ForumRequest
+    data: ForumPageData
+    id: int
+    """Its number in the archive."""
     candidate: Candidate | None
 
 
-def outdoes_guess(page: ForumPage, clue: str) -> bool:
-    """Whether a list now points out a first page that was only guessed at, and never read."""
-    was_guess = page.lead.number == 1 and page.lead.clue.startswith(GUESSED)
-    is_unread = page.state == "queued" or page.reason == AVOIDED
-    return was_guess and is_unread and not clue.startswith(GUESSED)
-
-
 class PageQueue:
+    """Tracks pages by board or thread and number, and passes their URLs to the engine's queue."""
+
     def __init__(self, context: RunContext, scorer: ForumScorer, forum: int, site: Site) -> None:
         self._context = context
         self._scorer = scorer
         self._site = site
         self.pages = ForumPages(context.store.db, forum)
-        self.settled: deque[tuple[ForumRequest, Fate]] = deque()
-        """Those that need no request, since their URLs were dealt with for another reason."""
+        self.resolved: deque[tuple[ForumRequest, UrlStatus]] = deque()
+        """Pages whose URLs were already fetched or given up. The collector takes them from here."""
 
-    def ask(
-        self, url: str, lead: ForumRequest, source: Candidate | None = None, title: str = ""
+    def add(
+        self, url: str, request: ForumRequest, source: Candidate | None = None, title: str = ""
     ) -> None:
-        page = self.pages.get(lead.role, lead.owner, lead.number)
+        """Queue a page, unless this round has it already and the new link is no better."""
+        page = self.pages.of(request)
         if page is None or (page.round < self._site.round and page.state != "queued"):
-            self.insist(url, lead, source, title)
-        elif outdoes_guess(page, lead.clue) or self._is_now_sure(page, url, lead):
-            self.pages.put(lead, url, self._site.round, "queued")
-            fate = fate_of(self._context, url, self._site.round)
-            if fate.state == "fetched":
-                self.settled.append((lead, fate))
+            self.add_again(url, request, source, title)
+        elif replaces_guess(page, request.link_type) or self._now_fits_pattern(page, url, request):
+            self.pages.put(request, url, self._site.round, "queued")
+            status = url_status(self._context, url, self._site.round)
+            if status.state == "fetched":
+                self.resolved.append((request, status))
             else:
-                self._want(url, lead, source, title)
+                self._enqueue(url, request, source, title)
 
-    def insist(
-        self, url: str, lead: ForumRequest, source: Candidate | None = None, title: str = ""
+    def add_again(
+        self, url: str, request: ForumRequest, source: Candidate | None = None, title: str = ""
     ) -> None:
-        """Ask for a page whatever became of it before."""
-        self.pages.put(lead, url, self._site.round, "queued")
-        self.pursue(url, lead, source, title)
+        """Queue a page whatever became of it before."""
+        self.pages.put(request, url, self._site.round, "queued")
+        self.dispatch(url, request, source, title)
 
-    def pursue(
-        self, url: str, lead: ForumRequest, source: Candidate | None = None, title: str = ""
+    def dispatch(
+        self, url: str, request: ForumRequest, source: Candidate | None = None, title: str = ""
     ) -> None:
-        fate = fate_of(self._context, url, self._site.round)
-        # The same URL may have been passed over as a link of another sort.
-        if fate.state == "wanted" or (fate.reason == AVOIDED and not self._scorer.objection(lead)):
-            self._want(fate.url, lead, source, title)
-        elif fate.state != "queued":
-            self.settled.append((lead, fate))
+        """Have the engine fetch a queued page, or resolve it if its URL's outcome is known."""
+        status = url_status(self._context, url, self._site.round)
+        # The same URL may have been skipped as a link of another type.
+        is_allowed_now = status.reason == AVOIDED and not self._scorer.reason_to_skip(request)
+        if status.state == "new" or is_allowed_now:
+            self._enqueue(status.url, request, source, title)
+        elif status.state != "queued":
+            self.resolved.append((request, status))
 
     def retry(self, state: PageState) -> None:
-        """Fetch again the pages in that state, though it was in this very round."""
+        """Fetch the pages in that state again, even within this round."""
         for page in self.pages.in_state(state):
-            self.pages.put(page.lead, page.url, self._site.round, "queued")
-            self._want(page.url, page.lead)
+            self.pages.put(page.request, page.url, self._site.round, "queued")
+            self._enqueue(page.url, page.request)
 
-    def pursue_all(self) -> None:
-        """Catch up with what the engine has skipped, or has fetched on another's behalf."""
+    def dispatch_all(self) -> None:
+        """Catch up with what the engine has skipped, or has fetched for another request."""
         for page in self.pages.in_state("queued"):
-            self.pursue(page.url, page.lead)
+            self.dispatch(page.url, page.request)
 
     def close(
-        self, lead: ForumRequest, url: str, state: PageState, reason: str | None = None
+        self, request: ForumRequest, url: str, state: PageState, reason: str | None = None
     ) -> None:
-        """The URL that was asked for is kept, since a redirect may lead elsewhere next time."""
-        page = self.pages.get(lead.role, lead.owner, lead.number)
-        self.pages.put(lead, page.url if page else url, self._site.round, state, reason)
+        """Set a page's final state. It keeps its URL, since a redirect may change next time."""
+        page = self.pages.of(request)
+        self.pages.put(request, page.url if page else url, self._site.round, state, reason)
 
-    def _is_now_sure(self, page: ForumPage, url: str, lead: ForumRequest) -> bool:
-        """Whether a URL that waits as a trial has turned out to fit a pattern."""
-        if lead.clue or not page.lead.clue or url_key(page.url) != url_key(url):
+    def _now_fits_pattern(self, page: ForumPage, url: str, request: ForumRequest) -> bool:
+        """Whether a URL that is queued as an unproven link has turned out to fit a pattern."""
+        if request.link_type or not page.request.link_type or url_key(page.url) != url_key(url):
             return False
-        return fate_of(self._context, url, 0).state == "queued"
+        return url_status(self._context, url, 0).state == "queued"
 
-    def _want(
-        self, url: str, lead: ForumRequest, source: Candidate | None = None, title: str = ""
+    def _enqueue(
+        self, url: str, request: ForumRequest, source: Candidate | None = None, title: str = ""
     ) -> None:
-        want = Request(url, lead, priority=self._scorer.score(lead), anchor=title, again=True)
+        priority = self._scorer.score(request)
+        fetch = Request(url, request, priority=priority, anchor=title, again=True)
         if source:
-            want.parent, want.depth = source.key, source.depth + (lead.number == 1)
-        self._context.enqueue(want)
+            fetch.parent, fetch.depth = source.key, source.depth + (request.number == 1)
+        self._context.enqueue(fetch)
+
+
+def replaces_guess(page: ForumPage, link_type: str) -> bool:
+    """Whether a list's row now leads to a first page that was only a guess, and is unread."""
+    was_guess = page.request.number == 1 and page.request.is_guess
+    is_unread = page.state == "queued" or page.reason == AVOIDED
+    return was_guess and is_unread and not link_type.startswith(GUESSED)
+
+
+def url_status(context: RunContext, url: str, round: int) -> UrlStatus:
+    """What became of a URL in this round. Earlier fetches do not count."""
+    for hops in range(REDIRECTS + 1):
+        key = url_key(url)
+        entry = context.urls.get(key)
+        if entry and entry.state == "queued":
+            return UrlStatus("queued", url)
+        if entry is None or (entry.run or 0) < round or entry.reason == POSTPONED:
+            return UrlStatus("new", url)
+        if entry.state == "redirected":
+            url = entry.detail or url
+            continue
+        is_page = entry.state == "fetched" or entry.reason == NOINDEX
+        if is_page and (response := response_at(context.store.db, key)):
+            return UrlStatus("fetched", url, hops + 1, response)
+        tries = max(entry.candidate.attempts, entry.state == "failed")
+        return UrlStatus("failed", url, hops + tries, reason=entry.reason or "")
+    return UrlStatus("failed", url, REDIRECTS, reason="too many redirects")
+
+
+def extract_archived(context: RunContext, response: int, meta: ExtractMeta) -> ForumPageData | None:
+    """Run `extract` on an archived page. None if it cannot be read."""
+    try:
+        return extract(parse(context.store.archive.read(response), ForumAwarePage), meta)
+    except Exception:  # one bad page never stops a crawl
+        return None

@@ -1,62 +1,65 @@
-"""All that has been learned of one forum, and how far the present pass over it has come."""
+"""What has been learned of one forum, and how far the current pass over it has come."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct, field
 
-from salticid.crawlers.forum.extraction.model import Template, Totals
-from salticid.crawlers.forum.model import Role
-from salticid.crawlers.forum.patterns.expressions import Pattern
-from salticid.crawlers.forum.patterns.fields import differences, identity, without_session
+from salticid.crawlers.forum.extraction.model import Totals
+from salticid.crawlers.forum.extraction.template import Template
+from salticid.crawlers.forum.model import GUESSED, Activity, Role
+from salticid.crawlers.forum.url_patterns import UrlPattern, differences, identity, without_session
 
 Mode = Literal["first", "refresh", "full"]
 
-PATTERNS = ("index", "thread", "index flipping", "thread flipping")
-GUESSED = "unmarked "
-"""Opens the clue of a link that page analysis did not point out."""
-
-_MISSES_ALLOWED = 2
+_PATTERNS = ("index", "thread", "index flipping", "thread flipping")
+_MISSES_OF_GUESS = 2
 _MISSES_OF_LAYOUT = 4
-_MOST_TRIALS = 300
-_LEAST_TO_COMPARE = 3
+_MAX_LINK_TYPES = 300
+_MIN_TO_COMPARE = 3
+_MIN_COUNT_VOTES = 5
+_MAX_COUNT_COLUMNS = 6
 
 
-class Trial(Struct, array_like=True):
-    """How the links of one sort have turned out."""
+class LinkStats(Struct, array_like=True):
+    """How often the links of one type led to a page of the forum, and how often not."""
 
     hits: int = 0
     misses: int = 0
 
 
 class Site(Struct):
+    """One forum's learned state. It is stored as JSON with every commit."""
+
     entry: str
     round: int
     mode: Mode = "first"
     is_complete: bool = False
     is_flat: bool = False
     """The entry lists every thread itself, page by page."""
-    patterns: dict[str, Pattern] = field(
-        default_factory=lambda: {name: Pattern() for name in PATTERNS}
+    patterns: dict[str, UrlPattern] = field(
+        default_factory=lambda: {name: UrlPattern() for name in _PATTERNS}
     )
-    trials: dict[str, Trial] = {}
+    trials: dict[str, LinkStats] = field(default_factory=dict, name="trials")
     second_pages: dict[str, list[int]] = {}
-    """For each style of flipping that has worked, the least numbers that it has worked with."""
-    idle: dict[Role, set[str]] = field(default_factory=lambda: {"index": set(), "thread": set()})
+    """For each paging style that has worked, the lowest numbers that it has worked with."""
+    idle: dict[Role, set[str]] = field(
+        default_factory=lambda: {"index": set(), "thread": set()}, name="idle"
+    )
     """The parts of a URL that do not matter."""
     count_columns: dict[str, int] = {}
     """Votes on which of a row's numbers counts its thread's posts."""
-    names_threads: bool = False
-    """A thread's own page has shown the title that its list did, so such pages can be trusted."""
+    has_reliable_titles: bool = field(default=False, name="names_threads")
+    """A thread's page has shown the same title as its row, so pages' titles can be trusted."""
     hides_old_threads: bool = False
     """A list shows only recent threads, and could not be made to show all."""
     template: Template = field(default_factory=Template)
     totals: Totals = field(default_factory=Totals)
-    witness: str | None = None
-    """A thread that could be read lately. If it no longer can, the login has lapsed."""
-    has_lapsed: bool = False
+    probe_url: str | None = field(default=None, name="witness")
+    """A thread that was readable lately. If it no longer is, the login has lapsed."""
+    login_lapsed: bool = field(default=False, name="has_lapsed")
 
-    def pattern(self, role: Role, number: int = 1) -> Pattern:
+    def pattern(self, role: Role, number: int = 1) -> UrlPattern:
         return self.patterns[role if number == 1 else f"{role} flipping"]
 
     def role_of(self, url: str) -> Role | None:
@@ -73,42 +76,63 @@ class Site(Struct):
     def shown(self, url: str) -> str:
         return without_session(url, self.idle["thread"])
 
-    def edition(self, of_template: int) -> int:
-        """Changes when a page may be read better: by the template, or by a first flipping style."""
-        has_flipped = [self.pattern(role, 2).expression is not None for role in self.idle]
-        return 4 * of_template + 2 * has_flipped[0] + has_flipped[1]
+    def version(self, template_version: int) -> int:
+        """Changes when pages may be read better: by the template, or by a first paging style."""
+        has_paging = [self.pattern(role, 2).expression is not None for role in self.idle]
+        return 4 * template_version + 2 * has_paging[0] + has_paging[1]
 
-    def record(self, clue: str, is_hit: bool) -> None:
-        if not clue:
+    def record(self, link_type: str, is_hit: bool) -> None:
+        if not link_type:
             return
-        trial = self.trials[clue] = self.trials.pop(clue, Trial())
-        trial.hits += is_hit
-        trial.misses += not is_hit
-        if len(self.trials) > _MOST_TRIALS:
+        stats = self.trials[link_type] = self.trials.pop(link_type, LinkStats())
+        stats.hits += is_hit
+        stats.misses += not is_hit
+        if len(self.trials) > _MAX_LINK_TYPES:
             del self.trials[next(iter(self.trials))]
 
-    def has_worked(self, clue: str) -> bool:
-        return not clue or (clue in self.trials and self.trials[clue].hits > 0)
+    def has_worked(self, link_type: str) -> bool:
+        return not link_type or self.trials.get(link_type, LinkStats()).hits > 0
 
-    def expects(self, clue: str) -> bool:
-        """Whether such a link surely leads to a page of the forum, so that a miss is a gap."""
-        return self.has_worked(clue) and not clue.startswith(GUESSED)
+    def expects(self, link_type: str) -> bool:
+        """Whether such a link surely leads to a page of the forum, so that a failure is a gap."""
+        return self.has_worked(link_type) and not link_type.startswith(GUESSED)
 
-    def avoids(self, clue: str) -> bool:
-        """A guess must go on paying. What the layout points out need only have worked once."""
-        trial = self.trials.get(clue)
-        if trial is None:
+    def avoids(self, link_type: str) -> bool:
+        """Whether to skip such links. A guess must keep working; others need work only once."""
+        stats = self.trials.get(link_type)
+        if stats is None:
             return False
-        if clue.startswith(GUESSED):
-            return trial.misses >= _MISSES_ALLOWED + 2 * trial.hits
-        return not trial.hits and trial.misses >= _MISSES_OF_LAYOUT
+        if link_type.startswith(GUESSED):
+            return stats.misses >= _MISSES_OF_GUESS + 2 * stats.hits
+        return not stats.hits and stats.misses >= _MISSES_OF_LAYOUT
 
-    def learn_twins(self, role: Role, one: str, other: str, distinct: Sequence[str]) -> bool:
-        """Learn from two URLs of one page, if the URLs of distinct pages stay apart by it."""
+    def learn_from_duplicate(
+        self, role: Role, one: str, other: str, distinct: Sequence[str]
+    ) -> bool:
+        """Ignore the parts in which two URLs of one page differ, if `distinct` stay distinct."""
         idle = self.idle[role] | differences(one, other)
-        if idle == self.idle[role] or len(distinct) < _LEAST_TO_COMPARE:
+        if idle == self.idle[role] or len(distinct) < _MIN_TO_COMPARE:
             return False
         if len({identity(url, idle) for url in distinct}) < len(distinct):
             return False
         self.idle[role] = idle
         return True
+
+    def learn_count_column(self, activity: Activity, posts: int) -> None:
+        """Vote for the numbers in a thread's row that agree with its posts, or with its replies."""
+        if posts < 3:  # too many other counts are as small
+            return
+        for column, number in list(_columns(activity).items())[:_MAX_COUNT_COLUMNS]:
+            vote = 1 if posts - number in (0, 1) else -1
+            self.count_columns[column] = self.count_columns.get(column, 0) + vote
+
+    def post_count(self, activity: Activity) -> int | None:
+        """The posts or replies that a thread's row counts. None until that column is known."""
+        columns = _columns(activity)
+        best = max(columns, key=lambda column: self.count_columns.get(column, 0), default="")
+        return columns[best] if self.count_columns.get(best, 0) >= _MIN_COUNT_VOTES else None
+
+
+def _columns(activity: Activity) -> dict[str, int]:
+    numbers = activity.numbers
+    return {f"{at} of {len(numbers)}": number for at, number in enumerate(numbers, 1)}

@@ -1,80 +1,75 @@
-"""What the readers of one forum's lists and threads share."""
+"""The state that the readers of one forum's boards and threads share."""
 
 from msgspec.structs import replace
 
 from salticid.core.crawl import Candidate
-from salticid.crawlers.forum.flipping import learn_flip, next_page
 from salticid.crawlers.forum.model import ForumRequest, Role
-from salticid.crawlers.forum.page_queue import Arrival, PageQueue
+from salticid.crawlers.forum.page_queue import ForumResponse, PageQueue
+from salticid.crawlers.forum.paging import learn_paging, next_page
 from salticid.crawlers.forum.scorer import ForumScorer
 from salticid.crawlers.forum.site import Site
-from salticid.crawlers.forum.store.forums import Board, Places, Thread
+from salticid.crawlers.forum.store.forums import ForumRepository
 from salticid.crawlers.forum.store.posts import Posts
 from salticid.engine.context import RunContext
 
 REPEATED = "repeats another page"
-WIDENED = "lists without their limit in time"
+ALL_TIME = "lists without their limit in time"
 _URLS_COMPARED = 200
 
 
 class ForumState:
+    """One forum during a run: its learned state, its queue and its tables."""
+
     def __init__(self, context: RunContext, scorer: ForumScorer, forum: int, site: Site) -> None:
         self.context = context
         self.scorer = scorer
         self.forum = forum
         self.site = site
-        self.agenda = PageQueue(context, scorer, forum, site)
-        self.places = Places(context.store.db, forum)
+        self.queue = PageQueue(context, scorer, forum, site)
+        self.pages = self.queue.pages
+        self.repo = ForumRepository(context.store.db, forum, site)
         self.posts = Posts(context.store.db)
         self.attached: list[tuple[list[str], Candidate | None]] = []
         """The attachments of the pages that were just read, each with its page."""
 
-    def board_at(self, url: str, name: str | None, parent: Board | None) -> Board:
-        key = self.site.key("index", url)
-        known = self.places.board_at(key)
-        return known or self.places.add_board(key, self.site.shown(url), name, parent)
+    def accept(self, response: ForumResponse) -> None:
+        """Record that a page was what its request expected, and learn from its URL."""
+        request, link_type = response.request, response.request.link_type
+        page, pattern = self.pages.of(request), self.site.pattern(request.role)
+        url = page.url if page else response.data.url
+        self.site.record(link_type, True)
+        if request.number > 1:
+            learn_paging(self.site, request, url)
+        elif link_type != ALL_TIME and (link_type or pattern.fits(url)):
+            pattern.learn(url)
+        self.queue.close(replace(request, link_type=""), url, "read")
+        self.record_reading(response)
 
-    def thread_at(self, url: str, title: str) -> Thread:
-        key = self.site.key("thread", url)
-        known = self.places.thread_at(key)
-        return known or self.places.add_thread(key, self.site.shown(url), title)
+    def record_reading(self, response: ForumResponse) -> None:
+        guessed = any(post.date_order_guessed for post in response.data.posts)
+        version = self.site.version(response.data.version)
+        self.pages.record_reading(response.request, response.id, version, guessed)
 
-    def confirm(self, arrival: Arrival) -> None:
-        """The page is what it was taken for, so its URL is an example."""
-        lead, sight = arrival.lead, arrival.sight
-        page = self.agenda.pages.get(lead.role, lead.owner, lead.number)
-        url = page.url if page else sight.url
-        self.site.record(lead.clue, True)
-        if lead.number > 1:
-            learn_flip(self.site, lead, url)
-        elif lead.clue != WIDENED and (lead.clue or self.site.pattern(lead.role).fits(url)):
-            self.site.pattern(lead.role).learn(url)
-        self.agenda.close(replace(lead, clue=""), url, "read")
-        self.note_reading(arrival)
+    def reject(self, request: ForumRequest, url: str, reason: str) -> None:
+        """Record that a link led to nothing of use."""
+        self.site.record(request.link_type, False)
+        self.queue.close(request, url, "useless", reason)
 
-    def note_reading(self, arrival: Arrival) -> None:
-        guessed = any(post.date_order_guessed for post in arrival.sight.posts)
-        edition = self.site.edition(arrival.sight.edition)
-        self.agenda.pages.note_reading(arrival.lead, arrival.response, edition, guessed)
+    def learn_from_duplicate(self, role: Role, one: str, other: str) -> None:
+        distinct = self.repo.distinct_urls(role, _URLS_COMPARED)
+        if self.site.learn_from_duplicate(role, one, other, distinct):
+            self.scorer.duplicates.update((role, owner) for owner in self.repo.rekey(role))
 
-    def reject(self, lead: ForumRequest, url: str, reason: str) -> None:
-        self.site.record(lead.clue, False)
-        self.agenda.close(lead, url, "useless", reason)
-
-    def learn_twins(self, role: Role, one: str, other: str) -> None:
-        distinct = self.places.distinct_urls(role, _URLS_COMPARED)
-        if self.site.learn_twins(role, one, other, distinct):
-            self.scorer.twins.update(
-                (role, twin) for twin in self.places.rekey(role, self.site.key)
+    def queue_next_page(self, response: ForumResponse, inherited: ForumRequest) -> bool:
+        """Returns whether there is a next page. Its request is a copy of `inherited`."""
+        found = next_page(self.site, response.request, response.data)
+        if found:
+            request = replace(
+                inherited,
+                number=inherited.number + 1,
+                link_type=found.link_type,
+                first_url=inherited.first_url or response.data.url,
+                fallback_url=found.fallback_url,
             )
-
-    def flip(self, arrival: Arrival, lead: ForumRequest) -> bool:
-        """Ask for the next page, if there is one. `lead` is what that page inherits."""
-        flip = next_page(self.site, arrival.lead, arrival.sight)
-        if flip:
-            first = lead.first or arrival.sight.url
-            lead = replace(
-                lead, number=lead.number + 1, clue=flip.clue, first=first, beyond=flip.beyond
-            )
-            self.agenda.ask(flip.url, lead, arrival.candidate)
-        return flip is not None
+            self.queue.add(found.url, request, response.candidate)
+        return found is not None

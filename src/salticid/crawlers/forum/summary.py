@@ -1,4 +1,4 @@
-"""The honest end: what was collected, beside the forum's own counts, and what was not."""
+"""The notes at the end of a run: what was collected, and what could not be read."""
 
 from collections.abc import Iterator
 
@@ -9,32 +9,37 @@ from salticid.crawlers.forum.store.pages import ForumPage
 from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.engine.scope import BY_BOUNDS
 
-_NAMED = 3
+_MAX_NAMED = 3
 _NAME_LENGTH = 50
 
 
-def summary(desk: ForumState, gone: int) -> Iterator[str]:
-    site = desk.site
-    forum = next(row for row in ForumReader(desk.context.store.db).forums() if row.id == desk.forum)
+def summary(state: ForumState, gone: int) -> Iterator[str]:
+    site = state.site
+    forum = next(
+        row for row in ForumReader(state.context.store.db).forums() if row.id == state.forum
+    )
     counts = (forum.boards, "board"), (forum.threads, "thread"), (forum.posts, "post")
     yield f"{forum.title} ({forum.url}): {', '.join(counted(*each) for each in counts)} stored."
     if comparison := _comparison(forum, site.totals, site.is_complete):
         yield comparison
-    if desk.posts.edited or gone:
-        yield f"{counted(desk.posts.edited, 'post')} edited, {gone:,} gone."
-    if not desk.places.board_at(site.key("index", site.entry)):
+    if state.posts.edited or gone:
+        yield f"{counted(state.posts.edited, 'post')} edited, {gone:,} gone."
+    if not state.repo.board_at(site.entry):
         yield "No list of threads was found from there, so only this thread was read."
-    if walled := desk.agenda.pages.in_state("walled"):
-        has_login = desk.context.settings.http_settings.cookies
+    if walled := state.pages.in_state("walled"):
+        has_login = state.context.settings.http_settings.cookies
         remedy = "Your login does not open them." if has_login else "Members can pass --cookies."
-        yield f"Behind a login: {_named(desk, walled)}. {remedy}"
-    if failed := desk.agenda.pages.in_state("failed"):
+        yield f"Behind a login: {_named(state, walled)}. {remedy}"
+    if failed := state.pages.in_state("failed"):
         is_chosen = all(page.reason in BY_BOUNDS for page in failed)
         remedy = "" if is_chosen else " To try again, add --retry-failed."
-        yield f"Not read: {_named(desk, failed)}.{remedy}"
+        yield f"Not read: {_named(state, failed)}.{remedy}"
+    if site.hides_old_threads:
+        yield "Some boards list only their recent threads, so older ones may be missing."
 
 
 def _comparison(forum: ForumRow, shown: Totals, is_complete: bool) -> str | None:
+    """Compare what was collected with the forum's own counts."""
     pairs = [("thread", shown.threads, forum.threads), ("post", shown.posts, forum.posts)]
     stated = [(noun, own, ours) for noun, own, ours in pairs if own is not None]
     if not stated:
@@ -45,20 +50,20 @@ def _comparison(forum: ForumRow, shown: Totals, is_complete: bool) -> str | None
     return f"{claim}; none is missing."
 
 
-def _named(desk: ForumState, pages: list[ForumPage]) -> str:
-    names = [_name(desk, page) for page in pages[:_NAMED]]
-    if others := pages[_NAMED:]:
+def _named(state: ForumState, pages: list[ForumPage]) -> str:
+    names = [_name(state, page) for page in pages[:_MAX_NAMED]]
+    if others := pages[_MAX_NAMED:]:
         names.append(f"{len(others):,} more (see `salticid status --json`)")
     return "; ".join(names)
 
 
-def _name(desk: ForumState, page: ForumPage) -> str:
-    lead = page.lead
-    if lead.role == "index":
-        board = desk.places.board(lead.owner)
+def _name(state: ForumState, page: ForumPage) -> str:
+    request = page.request
+    if request.role == "index":
+        board = state.repo.board(request.owner)
         name = f'board "{board.name[:_NAME_LENGTH]}"' if board and board.name else "the entry"
     else:
-        thread = desk.places.thread(lead.owner)
+        thread = state.repo.thread(request.owner)
         name = f'thread "{thread.title[:_NAME_LENGTH] if thread else page.url}"'
-    place = name if lead.number == 1 else f"page {lead.number} of {name}"
+    place = name if request.number == 1 else f"page {request.number} of {name}"
     return f"{place} ({page.reason})" if page.state == "failed" else place

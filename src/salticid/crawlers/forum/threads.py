@@ -1,4 +1,4 @@
-"""Reading a page of a thread: storing its posts, and asking for the next."""
+"""Reading a page of a thread."""
 
 from collections import Counter
 from html import escape
@@ -6,73 +6,74 @@ from html import escape
 from msgspec.structs import replace
 
 from salticid.core.url import url_key
-from salticid.crawlers.forum import changes
 from salticid.crawlers.forum.extraction.model import Crumb, Post
-from salticid.crawlers.forum.flipping import first_page
-from salticid.crawlers.forum.judging import better_title, linked_board, trail_above
-from salticid.crawlers.forum.model import ForumPageData, ForumRequest
-from salticid.crawlers.forum.page_queue import Arrival
-from salticid.crawlers.forum.site import GUESSED
+from salticid.crawlers.forum.identify import better_title, linked_board, trail_above
+from salticid.crawlers.forum.model import GUESSED, ForumPageData, ForumRequest
+from salticid.crawlers.forum.page_queue import ForumResponse
+from salticid.crawlers.forum.paging import first_page
 from salticid.crawlers.forum.state import REPEATED, ForumState
-from salticid.crawlers.forum.store.forums import Board, Thread
+from salticid.crawlers.forum.store.forums import StoredBoard, StoredThread
 from salticid.crawlers.forum.store.pages import fetched_at
-from salticid.crawlers.forum.store.post_matching import Showing, twin_thread
+from salticid.crawlers.forum.store.posts import ThreadPage, find_duplicate_thread
 
 
 class ThreadReader:
-    def __init__(self, desk: ForumState) -> None:
-        self._desk = desk
-        self._site = desk.site
-        self._places = desk.places
-        self._agenda = desk.agenda
-        self._tried_starts: set[tuple[int, int]] = set()
+    """Stores a page's posts, updates its thread's title and board, and queues the next page."""
 
-    def read(self, arrival: Arrival, thread: Thread) -> None:
-        lead, sight = arrival.lead, arrival.sight
-        if lead.number == 1:
-            if self._go_to_start(arrival, thread) or self._is_twin(arrival, thread):
+    def __init__(self, state: ForumState) -> None:
+        self._state = state
+        self._site, self._repo = state.site, state.repo
+        self._queue, self._pages = state.queue, state.pages
+        self._tried_first_pages: set[tuple[int, int]] = set()
+
+    def read(self, response: ForumResponse, thread: StoredThread) -> None:
+        request, data = response.request, response.data
+        if request.number == 1:
+            if self._go_to_first_page(response, thread) or self._is_duplicate(response, thread):
                 return
-        elif not self._site.has_worked(lead.clue) and not _is_titled(sight, thread.title):
-            self._desk.reject(lead, sight.url, "belongs to another thread")
+        elif not self._site.has_worked(request.link_type) and not _is_titled(data, thread.title):
+            self._state.reject(request, data.url, "belongs to another thread")
             return
-        added = self._desk.posts.added
-        if not self.store(arrival):
-            self._desk.reject(lead, sight.url, REPEATED)
+        added = self._state.posts.added
+        if not self.store(response):
+            self._state.reject(request, data.url, REPEATED)
             return
-        self._desk.confirm(arrival)
-        self._site.witness = sight.url
-        is_from_list = bool(arrival.candidate and arrival.candidate.anchor)
-        if lead.number == 1 or is_from_list:
-            self._describe(arrival, thread)
-        if not self._desk.flip(arrival, lead):
-            self._finish(lead, thread, is_in_vain=is_from_list and self._desk.posts.added == added)
+        self._state.accept(response)
+        self._site.probe_url = data.url
+        is_from_list = bool(response.candidate and response.candidate.anchor)
+        if request.number == 1 or is_from_list:
+            self._update_title_and_board(response, thread)
+        if not self._state.queue_next_page(response, request):
+            found_nothing = is_from_list and self._state.posts.added == added
+            self._finish(request, thread, found_nothing)
 
-    def store(self, arrival: Arrival) -> int:
-        """Returns how many of the page's posts are its own."""
-        lead, sight = arrival.lead, arrival.sight
-        at = Showing(lead.owner, lead.number, self._site.round, arrival.response)
-        uses = Counter(post.id for post in sight.posts)
-        posts = [self._tidied(post, sight, uses[post.id] == 1) for post in sight.posts]
+    def store(self, response: ForumResponse) -> int:
+        """Store the posts. Returns how many of them are not repeats from an earlier page."""
+        request, data = response.request, response.data
+        at = ThreadPage(request.owner, request.number, self._site.round, response.id)
+        uses = Counter(post.id for post in data.posts)
+        posts = [self._cleaned(post, data, uses[post.id] == 1) for post in data.posts]
         files = [url for post in posts for url in post.attachments]
-        self._desk.attached.append((files, arrival.candidate))
-        moment = fetched_at(self._desk.context.store.db, arrival.response)
-        return self._desk.posts.put_page(at, posts, sight.language, moment)
+        self._state.attached.append((files, response.candidate))
+        moment = fetched_at(self._state.context.store.db, response.id)
+        return self._state.posts.put_page(at, posts, data.language, moment)
 
-    def _finish(self, lead: ForumRequest, thread: Thread, is_in_vain: bool) -> None:
-        self._agenda.pages.forget_after(lead, self._site.round)
-        if thread.mark is None:
+    def _finish(self, request: ForumRequest, thread: StoredThread, found_nothing: bool) -> None:
+        self._pages.forget_after(request, self._site.round)
+        if thread.activity is None:
             return
-        posts = self._desk.posts.count_in(thread.id)
-        first = self._agenda.pages.get("thread", thread.id)
-        if not is_in_vain:
-            changes.learn_count(self._site, thread.mark, posts)
-        elif first and changes.counts_more(self._site, thread.mark, posts):
+        posts = self._state.posts.count_in(thread.id)
+        first = self._pages.get("thread", thread.id)
+        counted = self._site.post_count(thread.activity)  # perhaps of the replies alone
+        if not found_nothing:
+            self._site.learn_count_column(thread.activity, posts)
+        elif first and counted is not None and counted >= posts:
             # It has changed, but not at its end: it may be sorted by votes, or newest first.
-            self._agenda.ask(first.url, first.lead)
+            self._queue.add(first.url, first.request)
 
-    def _tidied(self, post: Post, sight: ForumPageData, has_own_id: bool) -> Post:
+    def _cleaned(self, post: Post, data: ForumPageData, has_own_id: bool) -> Post:
         shown = self._site.shown
-        url = post.permalink or sight.url + (f"#{post.anchor}" if post.anchor else "")
+        url = post.permalink or data.url + (f"#{post.anchor}" if post.anchor else "")
         html = post.html
         for link in (*post.links, *post.attachments, *(q.url for q in post.quotes if q.url)):
             if shown(link) != link:
@@ -86,87 +87,94 @@ class ThreadReader:
             attachments=[shown(link) for link in post.attachments],
         )
 
-    def _go_to_start(self, arrival: Arrival, thread: Thread) -> bool:
-        """Some lists link to a thread's latest post, or to the first one unread."""
-        lead, url = arrival.lead, first_page(self._site, arrival.sight)
-        if url is None or (thread.id, url_key(url)) in self._tried_starts:
+    def _go_to_first_page(self, response: ForumResponse, thread: StoredThread) -> bool:
+        """Queue page 1 if the list linked to the latest or first unread post. True if it did."""
+        request, url = response.request, first_page(self._site, response.data)
+        if url is None or (thread.id, url_key(url)) in self._tried_first_pages:
             return False
-        self._tried_starts.add((thread.id, url_key(url)))
+        self._tried_first_pages.add((thread.id, url_key(url)))
         thread.url = self._site.shown(url)
-        self._places.save_thread(thread)
-        self._agenda.insist(url, lead, arrival.candidate, thread.title)
+        self._repo.save_thread(thread)
+        self._queue.add_again(url, request, response.candidate, thread.title)
         return True
 
-    def _is_twin(self, arrival: Arrival, thread: Thread) -> bool:
-        """Whether it is a known thread under another URL. If that is its new one, it moves."""
-        desk, lead, sight = self._desk, arrival.lead, arrival.sight
-        if desk.posts.count_in(thread.id):
+    def _is_duplicate(self, response: ForumResponse, thread: StoredThread) -> bool:
+        """Whether this is a known thread under another URL. If that URL is its new one, move it."""
+        state, request, data = self._state, response.request, response.data
+        if state.posts.count_in(thread.id):
             return False
-        title = better_title(thread.title, sight)
-        found = twin_thread(desk.context.store.db, desk.forum, thread.id, sight.posts[0], title)
-        twin = self._places.thread(found) if found else None
-        if twin is None:
+        title = better_title(thread.title, data)
+        found = find_duplicate_thread(
+            state.context.store.db, state.forum, thread.id, data.posts[0], title
+        )
+        duplicate = self._repo.thread(found) if found else None
+        if duplicate is None:
             return False
-        old_url = twin.url
-        has_better_row = _has_counts(thread) and not _has_counts(twin)
-        if thread.mark and (twin.listed < self._site.round or has_better_row):
-            self._places.drop_thread(thread.id)
-            twin.key, twin.url, twin.mark = thread.key, thread.url, thread.mark
-            twin.listed = thread.listed
-            self._places.save_thread(twin)
-            moved = replace(lead, owner=twin.id)
-            self._agenda.pages.put(moved, thread.url, self._site.round, "queued")
-            twin.title, old_title = thread.title, twin.title
-            self.read(arrival._replace(lead=moved), twin)
-            if twin.title != old_title:
-                desk.posts.touch(twin.id)
+        old_url = duplicate.url
+        has_better_row = _has_counts(thread) and not _has_counts(duplicate)
+        if thread.activity and (duplicate.listed < self._site.round or has_better_row):
+            self._repo.drop_thread(thread.id)
+            duplicate.key, duplicate.url, duplicate.activity = (
+                thread.key,
+                thread.url,
+                thread.activity,
+            )
+            duplicate.listed = thread.listed
+            self._repo.save_thread(duplicate)
+            moved = replace(request, owner=duplicate.id)
+            self._pages.put(moved, thread.url, self._site.round, "queued")
+            duplicate.title, old_title = thread.title, duplicate.title
+            self.read(response._replace(request=moved), duplicate)
+            if duplicate.title != old_title:
+                state.posts.touch(duplicate.id)
         elif _has_counts(thread):
-            # A full row has led to a thread, so nothing speaks against links of its sort.
-            self._agenda.close(lead, sight.url, "useless", REPEATED)
+            # A full row has led to a thread, so this is no miss for its link type.
+            self._queue.close(request, data.url, "useless", REPEATED)
         else:
-            desk.reject(lead, sight.url, REPEATED)
-        desk.learn_twins("thread", old_url, thread.url)
+            state.reject(request, data.url, REPEATED)
+        state.learn_from_duplicate("thread", old_url, thread.url)
         return True
 
-    def _describe(self, arrival: Arrival, thread: Thread) -> None:
-        sight = arrival.sight
-        listed = arrival.candidate.anchor if arrival.candidate else ""
-        self._site.names_threads |= bool(listed) and listed == sight.title
-        title = better_title(listed or thread.title, sight, self._site.names_threads)
+    def _update_title_and_board(self, response: ForumResponse, thread: StoredThread) -> None:
+        data = response.data
+        listed = response.candidate.anchor if response.candidate else ""
+        self._site.has_reliable_titles |= bool(listed) and listed == data.title
+        title = better_title(listed or thread.title, data, self._site.has_reliable_titles)
         if title != thread.title:
             thread.title = title
-            self._desk.posts.touch(thread.id)
-        trail, home = trail_above(self._site, sight, title), self._places.board(thread.board)
-        if not trail and not (home and home.name):
-            trail = linked_board(self._site, sight)
-        if board := trail and self._board_of(trail, home, arrival):
+            self._state.posts.touch(thread.id)
+        trail, current = trail_above(self._site, data, title), self._repo.board(thread.board)
+        if not trail and not (current and current.name):
+            trail = linked_board(self._site, data)
+        if board := trail and self._board_of(trail, current, response):
             thread.board = board.id
-        self._places.save_thread(thread)
+        self._repo.save_thread(thread)
 
-    def _board_of(self, trail: list[Crumb], home: Board | None, arrival: Arrival) -> Board | None:
-        """A thread may be listed in several places, but its breadcrumbs name one."""
+    def _board_of(
+        self, trail: list[Crumb], current: StoredBoard | None, response: ForumResponse
+    ) -> StoredBoard | None:
+        """The board that the breadcrumbs name. A thread may be listed in several."""
         crumb = trail[-1]
-        if crumb.url is None or (home and home.name == crumb.text):
+        if crumb.url is None or (current and current.name == crumb.text):
             return None
-        known = self._places.board_at(self._site.key("index", crumb.url))
-        if known := known or next(iter(self._places.boards_named(crumb.text)), None):
+        known = self._repo.board_at(crumb.url)
+        if known := known or next(iter(self._repo.boards_named(crumb.text)), None):
             return known if known.name else None
-        if home and home.name and self._site.role_of(crumb.url) != "index":
+        if current and current.name and self._site.role_of(crumb.url) != "index":
             return None
-        board = self._desk.board_at(crumb.url, crumb.text, None)
+        board = self._repo.get_or_add_board(crumb.url, crumb.text)
         board.path = [each.text for each in trail[:-1]]
-        self._places.save_board(board)
-        clue = f"{GUESSED}boards named in breadcrumbs"
-        lead = ForumRequest(
-            self._desk.forum, "index", board.id, clue=clue, spare=self._site.is_flat
-        )
-        self._agenda.ask(crumb.url, lead, arrival.candidate, crumb.text)
+        self._repo.save_board(board)
+        link_type = f"{GUESSED}boards named in breadcrumbs"
+        forum, is_secondary = self._state.forum, self._site.is_flat
+        request = ForumRequest(forum, "index", board.id, 1, link_type, is_secondary)
+        self._queue.add(crumb.url, request, response.candidate, crumb.text)
         return board
 
 
-def _has_counts(thread: Thread) -> bool:
-    return bool(thread.mark and thread.mark.numbers)
+def _has_counts(thread: StoredThread) -> bool:
+    return bool(thread.activity and thread.activity.numbers)
 
 
-def _is_titled(sight: ForumPageData, title: str) -> bool:
-    return not sight.title or title in sight.window_title or sight.title in title
+def _is_titled(data: ForumPageData, title: str) -> bool:
+    return not data.title or title in data.window_title or data.title in title

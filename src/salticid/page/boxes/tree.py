@@ -1,18 +1,22 @@
 """A page's visible tree, copied once into plain objects that are cheap to walk."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from zlib import crc32
 
 from selectolax.lexbor import LexborNode
 
 from salticid.core.url import resolve, web_url
-from salticid.page.boxes import marks
-from salticid.page.boxes.box import Box, line_of
+from salticid.page.boxes import flags
 from salticid.page.document import Document
 
-_UNSEEN = frozenset(
+INLINE = frozenset(
+    """a abbr b bdi bdo big cite code del em font i img ins kbd label mark q s small span strike
+    strong sub sup time tt u var wbr meta link input #text""".split()  # noqa: SIM905
+)
+_NO_ATTRIBUTES: Mapping[str, str | None] = {}
+_INVISIBLE = frozenset(
     (
         "script",
         "style",
@@ -29,8 +33,105 @@ _UNSEEN = frozenset(
 )
 _EMPTY_TAG = re.compile(r"<(a|b|div|i|iframe|li|p|script|span|textarea|ul)((?: [^<>]*)?)/>")
 _INHERITED = (
-    marks.CHROME | marks.CONTROL | marks.HEADING | marks.HIDDEN | marks.QUOTE | marks.SIGNATURE
+    flags.CHROME | flags.CONTROL | flags.HEADING | flags.HIDDEN | flags.QUOTE | flags.SIGNATURE
 )
+
+
+class Box:
+    """An element or a run of text. Its descendants are the boxes from `index + 1` up to `end`."""
+
+    __slots__ = (
+        "attributes",
+        "before",
+        "depth",
+        "end",
+        "flags",
+        "index",
+        "inherited",
+        "link",
+        "names",
+        "parent",
+        "path",
+        "raw",
+        "size",
+        "spaced",
+        "tag",
+        "text",
+    )
+
+    def __init__(self, tag: str, index: int, parent: "Box | None") -> None:
+        self.tag = tag
+        self.index = index
+        self.end = index + 1
+        self.parent: Box = parent or self
+        self.before: Box | None = None
+        """The previous sibling."""
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.link: Box | None = parent.link if parent else None
+        """The link that this is, or lies in."""
+        self.inherited: int = parent.inherited if parent else 0
+        """Flags that hold for everything inside an element."""
+        self.attributes = _NO_ATTRIBUTES
+        self.names: tuple[str, ...] = ()
+        self.flags = 0
+        """What its tag and names say of its purpose."""
+        self.path = 0
+        """A hash of the tags that lead here."""
+        self.text = self.raw = ""
+        self.spaced = False
+        """Whether white space comes before it."""
+        self.size = 0
+        """The characters of text within."""
+
+    def get(self, attribute: str) -> str:
+        return self.attributes.get(attribute) or ""
+
+    def holds(self, other: "Box") -> bool:
+        return self.index <= other.index < self.end
+
+    def lineage(self, levels: int) -> Iterator["Box"]:
+        """This box and its nearest ancestors, short of the root."""
+        box = self
+        for _ in range(min(levels, self.depth)):
+            yield box
+            box = box.parent
+
+    def flags_above(self, levels: int) -> int:
+        found, box = 0, self
+        for _ in range(levels):
+            found |= box.flags
+            box = box.parent
+        return found
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether this is hidden, as a badge is that every post has and only some show."""
+        return any(
+            "hidden" in box.attributes
+            or "hidden" in box.names
+            or "display:none" in box.get("style").replace(" ", "")
+            for box in self.lineage(3)
+        )
+
+    @property
+    def name(self) -> str:
+        return f"{self.tag}.{self.names[0]}" if self.names else self.tag
+
+    @property
+    def slot(self) -> str:
+        """A name for the box's position in the site's template."""
+        return f"{self.parent.parent.tag}>{self.parent.name}>{self.name}"
+
+
+def line_of(boxes: Iterable[Box]) -> str:
+    """The text of consecutive boxes, on one line."""
+    parts = []
+    for box in boxes:
+        if box.spaced or box.tag not in INLINE or (box.before and box.before.tag not in INLINE):
+            parts.append(" ")
+        if not box.inherited & flags.HIDDEN:
+            parts.append(box.text)
+    return " ".join("".join(parts).split())
 
 
 class BoxTree:
@@ -67,7 +168,7 @@ class BoxTree:
                     box = self._add_text(raw, parent)
                     box.before, box.spaced = before, spaced or raw[0].isspace()
                     before, spaced = box, raw[-1].isspace()
-            elif tag not in _UNSEEN:
+            elif tag not in _INVISIBLE:
                 box = self._add_element(str(tag), node.attributes, parent)
                 box.before, box.spaced = before, spaced
                 resume.append(node.next)
@@ -89,21 +190,21 @@ class BoxTree:
     def _add_element(self, tag: str, attributes: Mapping[str, str | None], parent: Box) -> Box:
         box = Box(tag, len(self.boxes), parent)
         box.path = crc32(tag.encode(), parent.path)
-        found = marks.TAG_MARKS.get(tag, 0)
+        found = flags.TAG_FLAGS.get(tag, 0)
         if attributes:
             box.attributes = attributes
             for attribute in ("class", "itemprop", "id"):
                 if value := attributes.get(attribute):
-                    names, named = marks.read_names(value)
+                    names, named = flags.read_names(value)
                     box.names += names
                     found |= named
-            if found & marks.BODY:
-                found &= ~marks.QUOTE  # some sites set every post in a <blockquote>
+            if found & flags.BODY:
+                found &= ~flags.QUOTE  # some sites set every post in a <blockquote>
             if tag == "a" and "href" in attributes:
                 box.link = box
                 self.links.append(box)
-        box.marks = found
-        box.within |= found & _INHERITED
+        box.flags = found
+        box.inherited |= found & _INHERITED
         self.boxes.append(box)
         return box
 
@@ -139,7 +240,7 @@ class BoxTree:
 
 
 def _with_empty_tags_closed(document: Document) -> Document:
-    """In a page written as XML, an `<iframe/>` or `<i/>` swallows what follows it."""
+    """Close the `<iframe/>` and `<i/>` of a page written as XML, which swallow what follows."""
     tree = document.tree
     if not (tree.css_first("i div") or any("</" in each.text() for each in tree.tags("iframe"))):
         return document

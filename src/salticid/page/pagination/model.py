@@ -1,4 +1,4 @@
-"""The page links of a list or a thread."""
+"""The records of a pager."""
 
 from typing import Literal
 
@@ -16,7 +16,7 @@ class PagerLink(Struct):
 
 
 class Pager(Struct):
-    """A page's place among its fellows. Pages count from 1."""
+    """A page's number, and the links to the other pages. Pages count from 1."""
 
     links: list[PagerLink] = []
     current: int = 1

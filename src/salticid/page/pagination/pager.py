@@ -1,46 +1,45 @@
-"""The other pages of this list or thread."""
+"""Reading a page's pager: which page this is, and where the others are."""
 
 import re
 from pathlib import Path
 
 from salticid.core.url import canonical, web_url
 from salticid.ml.network import load_networks
-from salticid.page.boxes import marks
-from salticid.page.boxes.box import line_of
-from salticid.page.boxes.tree import BoxTree
-from salticid.page.pagination.features import describe_runs
-from salticid.page.pagination.model import Pager, PagerLink, PagerRole
-from salticid.page.pagination.page_links import (
+from salticid.page.boxes import flags
+from salticid.page.boxes.tree import BoxTree, line_of
+from salticid.page.pagination.links import (
     PAGE_WORD,
     PageLink,
+    describe_runs,
     find_runs,
     own_urls,
     page_number,
     plain_numbers,
     url_tokens,
 )
+from salticid.page.pagination.model import Pager, PagerLink, PagerRole
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 _PAGE_OF = re.compile(
     rf"(?:{PAGE_WORD}) (\d{{1,6}}) ?(?:of|von|sur|de|di|van|av|af|z|из|/) ?(\d{{1,6}})\b",
     re.IGNORECASE,
 )
-_LEAST_SCORE_IN_COMPANY = -2.5
+_MIN_SCORE_IN_RUN = -2.5
 _URL = re.compile(r"[/?]")
 _DIGITS = re.compile(r"\d{1,18}")
 
 
-def read_pager(layout: BoxTree) -> Pager:
-    runs = _accepted_runs(layout)
-    own = canonical(layout.document.url)
+def read_pager(tree: BoxTree) -> Pager:
+    runs = _accepted_runs(tree)
+    own = canonical(tree.document.url)
     found = [link for run in runs for link in run]
-    if not runs and (menu := _menu_pager(layout)):
+    if not runs and (menu := _menu_pager(tree)):
         return menu
-    stated = _stated_position(layout, runs)
-    current = stated[0] if stated else _current_page(layout, runs, own)
+    stated = _stated_position(tree, runs)
+    current = stated[0] if stated else _current_page(tree, runs, own)
     links: dict[str, PagerLink] = {}
     candidates = [PagerLink(link.url, link.role or "page", link.number) for link in found]
-    for link in candidates + _head_links(layout):
+    for link in candidates + _head_links(tree):
         known = links.setdefault(canonical(link.url), link)
         known.number = known.number or link.number
         if known.role == "page" or link.role == "next":
@@ -54,27 +53,27 @@ def read_pager(layout: BoxTree) -> Pager:
     return Pager(others, current, None if is_open else last)
 
 
-def _accepted_runs(layout: BoxTree) -> list[list[PageLink]]:
-    runs = find_runs(layout)
+def _accepted_runs(tree: BoxTree) -> list[list[PageLink]]:
+    runs = find_runs(tree)
     if not runs:
         return []
     network = load_networks(WEIGHTS_FILE)["pager"]
-    scores = iter(network.logits(describe_runs(layout, runs))[:, 0].tolist())
+    scores = iter(network.logits(describe_runs(tree, runs))[:, 0].tolist())
     accepted = (_accepted(run, [next(scores) for _ in run]) for run in runs)
     return list(filter(None, accepted))
 
 
 def _accepted(run: list[PageLink], scores: list[float]) -> list[PageLink]:
-    """A doubtful link passes in the company of sure ones."""
-    least = _LEAST_SCORE_IN_COMPANY if sum(score > 0 for score in scores) > len(run) / 3 else 0
+    """The links of a run that pass. A doubtful one does if enough of the others are sure."""
+    least = _MIN_SCORE_IN_RUN if sum(score > 0 for score in scores) > len(run) / 3 else 0
     return [
         link for link, score in zip(run, scores, strict=True) if score > (least if link.role else 0)
     ]
 
 
-def _menu_pager(layout: BoxTree) -> Pager | None:
+def _menu_pager(tree: BoxTree) -> Pager | None:
     """A menu of the pages 1, 2, 3 and so on, whose values are their URLs."""
-    document = layout.document
+    document = tree.document
     for menu in document.tree.tags("select"):
         options = [each for each in menu.css("option") if _URL.search(each.attrs.sget("value"))]
         numbers = [page_number(option.text(strip=True)) for option in options]
@@ -88,38 +87,41 @@ def _menu_pager(layout: BoxTree) -> Pager | None:
     return None
 
 
-def _head_links(layout: BoxTree) -> list[PagerLink]:
-    """Blogs name the next article this way too, so the URL must be this page's but for a number."""
-    document = layout.document
+def _head_links(tree: BoxTree) -> list[PagerLink]:
+    """The `<link rel=next>` and `prev` whose URLs are this page's but for a number.
+
+    Blogs name the next article in this way too.
+    """
+    document = tree.document
     links = []
     for node in document.tree.css("link[rel=next][href], link[rel=prev][href]"):
         url = web_url(document.base_url, node.attrs.sget("href"))
         if url is None or (node.attrs.sget("title") and "page" not in url):
             continue
-        differences = (url_tokens(url) ^ url_tokens(own) for own in own_urls(layout))
+        differences = (url_tokens(url) ^ url_tokens(own) for own in own_urls(tree))
         if any(sum(not token.isdecimal() for token in each) <= 1 for each in differences):
             role: PagerRole = "next" if node.attrs.sget("rel") == "next" else "previous"
             links.append(PagerLink(url, role))
     return links
 
 
-def _stated_position(layout: BoxTree, runs: list[list[PageLink]]) -> tuple[int, int] | None:
+def _stated_position(tree: BoxTree, runs: list[list[PageLink]]) -> tuple[int, int] | None:
     """The two numbers of a "Page 2 of 7" beside a pager."""
     for run in runs:
-        boxes = layout.boxes[max(0, run[0].box.index - 16) : run[-1].box.end + 8]
+        boxes = tree.boxes[max(0, run[0].box.index - 16) : run[-1].box.end + 8]
         if (match := _PAGE_OF.search(line_of(boxes))) and 0 < int(match[1]) <= int(match[2]):
             return int(match[1]), int(match[2])
     return None
 
 
-def _current_page(layout: BoxTree, runs: list[list[PageLink]], own: str) -> int | None:
+def _current_page(tree: BoxTree, runs: list[list[PageLink]], own: str) -> int | None:
     for run in runs:
         numbers = {link.number for link in run if link.number}
         for link in run:
-            is_marked = link.box.marks_above(2) & marks.CURRENT or link.box.get("aria-current")
+            is_marked = link.box.flags_above(2) & flags.CURRENT or link.box.get("aria-current")
             if link.number and (is_marked or canonical(link.url) == own):
                 return link.number
-        for number in plain_numbers(layout, run):
+        for number in plain_numbers(tree, run):
             if number and number not in numbers and numbers & {number - 1, number + 1}:
                 return number
     return None

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from salticid.crawlers.forum.extraction import ForumView
+from salticid.crawlers.forum.extraction.view import ForumView
 from salticid.page.document import Document
 
 

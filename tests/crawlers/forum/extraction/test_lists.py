@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.crawlers.forum.extraction import ForumView
-from salticid.crawlers.forum.extraction.model import Crumb, Template, Totals
+from salticid.crawlers.forum.extraction.model import Crumb, Totals
+from salticid.crawlers.forum.extraction.template import Template
+from salticid.crawlers.forum.extraction.view import ForumView
 from salticid.page.document import Document
 
 SITE = "https://example.org/forum"

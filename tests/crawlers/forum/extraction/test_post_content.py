@@ -3,7 +3,8 @@
 import msgspec
 import pytest
 
-from salticid.crawlers.forum.extraction.model import Quote, Template
+from salticid.crawlers.forum.extraction.model import Quote
+from salticid.crawlers.forum.extraction.template import Template
 
 FILLER = [
     "Has anybody rebuilt the gearbox on one of these lathes?",

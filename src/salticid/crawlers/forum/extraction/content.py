@@ -1,19 +1,28 @@
-"""What a post's body holds: the author's words, and what the site put beside them."""
+"""What a post's body holds: the author's text, links and files, without the site's boilerplate.
+
+A signature that no markup sets apart is found as lines that end several posts of one author.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from html import escape
+from typing import NamedTuple
+from zlib import crc32
 
-from salticid.crawlers.forum.extraction.frames import Frame
-from salticid.crawlers.forum.extraction.render import image_url, walk
-from salticid.crawlers.forum.extraction.stamps import EDITED
-from salticid.crawlers.forum.extraction.survey import Survey
-from salticid.page.boxes import marks
-from salticid.page.boxes.box import INLINE, Box
-from salticid.page.boxes.tree import BoxTree
+from salticid.crawlers.forum.extraction.bodies import Frame
+from salticid.crawlers.forum.extraction.dates import EDITED
+from salticid.crawlers.forum.extraction.page_stats import PageStats
+from salticid.page.boxes import flags
+from salticid.page.boxes.tree import INLINE, Box, BoxTree
 
-_ALWAYS_FURNITURE = marks.SIGNATURE | marks.HIDDEN | marks.CONTROL
-_FURNITURE_IF_SHORT = marks.EDIT | marks.TOOLS | marks.AVATAR
+_KEPT_TAGS = frozenset(
+    """b blockquote cite code dd del div dl dt em h1 h2 h3 h4 h5 h6 i li ol p pre s strong sub sup
+    table td th tr u ul""".split()  # noqa: SIM905
+)
+_PARAGRAPHS = frozenset(("p", "blockquote", "pre", "ul", "ol", "table", "hr", "h1", "h2", "h3"))
+_ALWAYS_BOILERPLATE = flags.SIGNATURE | flags.HIDDEN | flags.CONTROL
+_BOILERPLATE_IF_SHORT = flags.EDIT | flags.TOOLS | flags.AVATAR
 _SHORT = 200
 _EDIT_NOTE = re.compile(
     r"\W{0,3}(?:last edit|edited (?:by|\d)|this (?:post|message|reply|topic) (?:was|has been) "
@@ -26,59 +35,73 @@ _FILE = re.compile(
     r"attach|/uploads?/|download|\.(?:pdf|zip|rar|7z|gz|docx?|xlsx?|txt|jpe?g|png|gif|webp)$",
     re.IGNORECASE,
 )
-_ORNAMENT = re.compile(r"smil(?:ey|ie|e)|emoji|emoticon|avatar|/icons?/", re.IGNORECASE)
+_ICON_URL = re.compile(r"smil(?:ey|ie|e)|emoji|emoticon|avatar|/icons?/", re.IGNORECASE)
 _LARGEST_ICON = 32
+_MAX_SIGNATURE_LINES = 5
+_MIN_SIGNATURE_LENGTH = 24
+"""A shorter ending, such as "Thanks!", repeats without being a signature."""
+_RULE = re.compile(r"_{6,}|-- ?|-{8,}")
 
 
-def find_furniture(survey: Survey, frames: list[Frame]) -> list[set[int]]:
+class Line(NamedTuple):
+    """A line of text, and the index of its first box."""
+
+    start: int
+    text: str
+    opens_paragraph: bool
+
+
+def find_boilerplate(stats: PageStats, frames: list[Frame]) -> list[set[int]]:
     """For each body, the indexes of the boxes in it that are the site's and not the author's."""
-    layout = survey.layout
-    edges = [list(_edges(layout, frame.body)) for frame in frames]
+    tree = stats.tree
+    edges = [list(_edges(tree, frame.body)) for frame in frames]
     wordings = Counter(wording for each in edges for wording in {wording for _, wording in each})
     common = max(3, 0.7 * len(frames))
     found = []
     for frame, own_edges in zip(frames, edges, strict=True):
         body = frame.body
-        furniture = {
-            box.index for box in layout.inside(body)[1:] if _is_furniture(survey, box, body)
+        boilerplate = {
+            box.index for box in tree.inside(body)[1:] if _is_boilerplate(stats, box, body)
         }
-        furniture.update(box.index for box, wording in own_edges if wordings[wording] >= common)
-        found.append(furniture)
+        boilerplate.update(box.index for box, wording in own_edges if wordings[wording] >= common)
+        found.append(boilerplate)
     return found
 
 
-def _edges(layout: BoxTree, body: Box) -> Iterator[tuple[Box, str]]:
+def _edges(tree: BoxTree, body: Box) -> Iterator[tuple[Box, str]]:
     """The short elements that open and close a body, with their wording."""
-    children = [box for box in layout.children(body) if box.size]
+    children = [box for box in tree.children(body) if box.size]
     for box in children[:2] + children[2:][-3:]:
-        if not box.text and box.size < min(_SHORT, body.size) and not box.marks & marks.QUOTE:
-            yield box, re.sub(r"\d+|^Re: ", "", layout.text(box))
+        if not box.text and box.size < min(_SHORT, body.size) and not box.flags & flags.QUOTE:
+            yield box, re.sub(r"\d+|^Re: ", "", tree.text(box))
 
 
-def _is_furniture(survey: Survey, box: Box, body: Box) -> bool:
+def _is_boilerplate(stats: PageStats, box: Box, body: Box) -> bool:
     if box.text:
         return box.size < _SHORT and box.parent is body and bool(_EDIT_NOTE.match(box.text))
-    if box.marks & _ALWAYS_FURNITURE:
+    if box.flags & _ALWAYS_BOILERPLATE:
         return box.tag != "label"
     if not 0 < box.size < min(_SHORT, body.size):
         return False
-    if box.marks & _FURNITURE_IF_SHORT or (box.marks & marks.ATTACHMENT and box.tag not in INLINE):
+    if box.flags & _BOILERPLATE_IF_SHORT or (
+        box.flags & flags.ATTACHMENT and box.tag not in INLINE
+    ):
         return True
-    if box.end < body.end - 40 or box.within & marks.QUOTE:
+    if box.end < body.end - 40 or box.inherited & flags.QUOTE:
         return False
-    text = survey.layout.text(box)
-    stamp = survey.stamp_at.get(box.end - 1)
-    is_dated_note = bool(stamp and stamp.aside and EDITED.match(text) and text[4:5] != ":")
+    text = stats.tree.text(box)
+    date = stats.date_at.get(box.end - 1)
+    is_dated_note = bool(date and date.is_incidental and EDITED.match(text) and text[4:5] != ":")
     return is_dated_note or bool(_EDIT_NOTE.match(text))
 
 
-def byline_boxes(layout: BoxTree, body: Box, parts: list[Box]) -> set[int]:
-    """Where the author and date stand inside the body: the short lines that hold them."""
+def byline_boxes(tree: BoxTree, body: Box, parts: list[Box]) -> set[int]:
+    """The short lines inside a body that hold its author or date."""
     parts = [part for part in parts if body.holds(part)]
     if not parts:
         return set()
     lines: list[list[Box]] = [[]]
-    for box in layout.children(body):
+    for box in tree.children(body):
         if box.tag in INLINE:
             lines[-1].append(box)
         else:
@@ -91,50 +114,171 @@ def byline_boxes(layout: BoxTree, body: Box, parts: list[Box]) -> set[int]:
     return found
 
 
-def links_in(survey: Survey, body: Box, omitted: set[int]) -> list[str]:
-    layout = survey.layout
+def links_in(stats: PageStats, body: Box, omitted: set[int]) -> list[str]:
+    tree = stats.tree
     urls = (
-        layout.exact_url(box.get("href"))
-        for box, opens in walk(layout, body, omitted)
+        tree.exact_url(box.get("href"))
+        for box, opens in _walk(tree, body, omitted)
         if opens and box.link is box and not box.get("href").startswith("#")
     )
     return list(dict.fromkeys(filter(None, urls)))
 
 
-def attachments_of(survey: Survey, frame: Frame, quoted: set[int]) -> list[str]:
+def attachments_of(stats: PageStats, frame: Frame, quoted: set[int]) -> list[str]:
     """The images and the site's own files in the body, and in attachment lists after it."""
-    layout, body = survey.layout, frame.body
-    boxes = [box for box, opens in walk(layout, body, quoted) if opens]
+    tree, body = stats.tree, frame.body
+    boxes = [box for box, opens in _walk(tree, body, quoted) if opens]
     done = 0
-    for box in layout.boxes[body.end : frame.end]:
-        if box.marks & marks.ATTACHMENT and box.index >= done:
-            boxes += layout.inside(box)
+    for box in tree.boxes[body.end : frame.end]:
+        if box.flags & flags.ATTACHMENT and box.index >= done:
+            boxes += tree.inside(box)
             done = box.end
     urls = []
     for box in boxes:
-        if box.within & marks.SIGNATURE:
+        if box.inherited & flags.SIGNATURE:
             continue
-        if box.link is box and _is_file(layout, box):
-            urls.append(layout.url(box))
-        elif box.tag in ("img", "video", "audio", "source") and not _is_ornament(box):
-            is_thumbnail = box.link is not None and _is_file(layout, box.link)
-            urls.append(None if is_thumbnail else image_url(layout, box))
+        if box.link is box and _is_file(tree, box):
+            urls.append(tree.url(box))
+        elif box.tag in ("img", "video", "audio", "source") and not _is_icon(box):
+            is_thumbnail = box.link is not None and _is_file(tree, box.link)
+            urls.append(None if is_thumbnail else _image_url(tree, box))
     return list(dict.fromkeys(filter(None, urls)))
 
 
-def _is_file(layout: BoxTree, link: Box) -> bool:
-    url = layout.url(link)
+def _is_file(tree: BoxTree, link: Box) -> bool:
+    url = tree.url(link)
     if url is None:
         return False
-    if link.marks_above(3) & marks.ATTACHMENT or "download" in link.attributes:
+    if link.flags_above(3) & flags.ATTACHMENT or "download" in link.attributes:
         return True
-    is_local = url.split("/")[2:3] == layout.document.url.split("/")[2:3]
+    is_local = url.split("/")[2:3] == tree.document.url.split("/")[2:3]
     return (is_local or not link.size) and bool(_FILE.search(url))
 
 
-def _is_ornament(image: Box) -> bool:
-    if image.marks_above(2) & (marks.SMILEY | marks.AVATAR) or _ORNAMENT.search(image.get("src")):
+def _is_icon(image: Box) -> bool:
+    if image.flags_above(2) & (flags.SMILEY | flags.AVATAR) or _ICON_URL.search(image.get("src")):
         return True
     width, alt = image.get("width")[:5], image.get("alt")
     is_tiny = width.isdecimal() and int(width) <= _LARGEST_ICON
     return is_tiny or alt.startswith((":", ";"))
+
+
+def ending_of(author: str, lines: list[Line]) -> list[int]:
+    """Hashes of a whole post and then of its last lines, from the end. Never the first line."""
+    whole = "\n".join(line.text for line in lines)
+    texts = [whole, *(line.text for line in lines[:0:-1][:_MAX_SIGNATURE_LINES])]
+    return [crc32(f"{author}\n{text}".encode(errors="replace")) for text in texts]
+
+
+def shared_lines(ending: list[int], other: list[int]) -> list[int]:
+    """The hashes of the lines that end two different posts."""
+    shared: list[int] = []
+    if ending[:1] != other[:1]:
+        for line, other_line in zip(ending[1:], other[1:], strict=False):
+            if line != other_line:
+                break
+            shared.append(line)
+    return shared
+
+
+def signature_start(lines: list[Line], ending: list[int], signatures: set[int]) -> int:
+    """The number of the line at which the signature starts; `len(lines)` if there is none."""
+    start = len(lines)
+    for line in ending[1:]:
+        if line not in signatures:
+            break
+        start -= 1
+    if sum(len(line.text) for line in lines[start:]) < _MIN_SIGNATURE_LENGTH:
+        start = len(lines)
+    for number in range(max(1, len(lines) - _MAX_SIGNATURE_LINES - 1), min(start, len(lines) - 1)):
+        if _RULE.fullmatch(lines[number].text) and (
+            number == start - 1 or "_" in lines[number].text
+        ):
+            return number
+    return start
+
+
+def lines_of(tree: BoxTree, root: Box, omitted: Container[int] = ()) -> list[Line]:
+    """A body as lines of plain text."""
+    lines: list[Line] = []
+    parts: list[str] = []
+    start = preformatted = 0
+    gap = False
+    for box, opens in (*_walk(tree, root, omitted), (Box("p", root.end, root), True)):
+        if box.tag in INLINE or box.tag in ("td", "th"):
+            if opens and preformatted:
+                parts.append(box.raw)
+            elif opens:
+                parts.append(f" {box.text}" if box.spaced or box.tag not in INLINE else box.text)
+            start = start or box.index
+            continue
+        text = "".join(parts)
+        text = text.strip("\n").rstrip() if preformatted else " ".join(text.split())
+        if text:
+            lines.append(Line(start, text, gap))
+        gap = box.tag in _PARAGRAPHS or (not text and (gap or box.tag == "br"))
+        parts, start = [], 0
+        if box.tag == "pre":
+            preformatted += 1 if opens else -1
+    return lines
+
+
+def join_lines(lines: list[Line]) -> str:
+    parts = (("\n\n" if line.opens_paragraph else "\n") + line.text for line in lines)
+    return "".join(parts).lstrip("\n")
+
+
+def html_of(tree: BoxTree, root: Box, omitted: Container[int]) -> str:
+    """A body as HTML with only harmless tags and absolute web links."""
+    parts = [""]
+    for box, opens in _walk(tree, root, omitted):
+        if opens and box.spaced and not (box.raw[:1].isspace() or parts[-1][-1:].isspace()):
+            parts.append(" ")
+        if box.tag == "#text":
+            parts.append(escape(box.raw, quote=False))
+        else:
+            parts.append(_tag(tree, box, opens))
+    return "".join(parts).strip()
+
+
+def _tag(tree: BoxTree, box: Box, opens: bool) -> str:
+    tag = box.tag
+    if tag == "a" and box.link and (url := tree.exact_url(box.get("href"))):
+        return f'<a href="{escape(url)}" rel="nofollow noreferrer">' if opens else "</a>"
+    if tag == "img" and opens and (url := _image_url(tree, box)):
+        return f'<img src="{escape(url)}" alt="{escape(box.get("alt"))}">'
+    if tag in ("br", "hr"):
+        return f"<{tag}>" if opens else ""
+    if tag not in INLINE and box.flags & flags.QUOTE and not box.parent.inherited & flags.QUOTE:
+        tag = "blockquote"
+    elif tag not in _KEPT_TAGS:
+        if tag in INLINE or tag in ("tbody", "thead"):
+            return ""
+        tag = "div"
+    return f"<{tag}>" if opens else f"</{tag}>"
+
+
+def _image_url(tree: BoxTree, image: Box) -> str | None:
+    source = image.get("data-src") or image.get("src")
+    return tree.exact_url(source) if source else None
+
+
+def _walk(tree: BoxTree, root: Box, omitted: Container[int]) -> Iterator[tuple[Box, bool]]:
+    """Each box within `root` as it opens (True), and each element again as it closes."""
+    opened: list[Box] = []
+    index = root.index + 1
+    while index < root.end:
+        while opened and opened[-1].end <= index:
+            yield opened.pop(), False
+        box = tree.boxes[index]
+        if index in omitted:
+            if box.tag not in INLINE:
+                yield Box("br", index, box.parent), True
+            index = box.end
+            continue
+        yield box, True
+        if box.tag not in ("#text", "br"):
+            opened.append(box)
+        index += 1
+    for box in reversed(opened):
+        yield box, False

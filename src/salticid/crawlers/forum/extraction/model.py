@@ -1,4 +1,4 @@
-"""What is read from the pages of a forum."""
+"""The records that are read from a forum's pages."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Quote(Struct):
-    """Words that a post repeats from elsewhere."""
+    """Text that a post quotes."""
 
     author: str | None
     text: str
@@ -62,13 +62,11 @@ class Row(Struct):
     """Its counts in page order: replies and views, or threads and posts."""
     date: str | None = None
     """The latest date in the row."""
-    text: str = ""
-    """All its words. View counts and relative dates change these with no new post."""
     sticky: bool = False
 
 
 class Crumb(Struct):
-    """A step on the way from the site's home to the page. The last may be the page itself."""
+    """One breadcrumb. The last may be the page itself."""
 
     text: str
     url: str | None
@@ -79,21 +77,3 @@ class Totals(Struct):
 
     threads: int | None = None
     posts: int | None = None
-
-
-class Template(Struct):
-    """What a site's pages have in common. It survives `msgspec.json`, and its size is bounded."""
-
-    pages: int = 0
-    """The thread pages of several posts that it was learned from."""
-    bodies: dict[str, int] = {}
-    """On how many of those pages each place held the posts' bodies; so too the next three."""
-    openings: dict[str, int] = {}
-    authors: dict[str, int] = {}
-    dates: dict[str, int] = {}
-    day_first: int = 0
-    """The dates seen that can only be read day first, less those that can only be month first."""
-    signatures: list[int] = []
-    """Hashes of an author's name with a line that ends several of their posts."""
-    endings: dict[str, list[int]] = {}
-    """For recent authors: hashes of a post of theirs, and then of its last lines."""

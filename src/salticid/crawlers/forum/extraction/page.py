@@ -1,19 +1,23 @@
 """The attributes of `Page` that come from reading it as a page of a forum."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from salticid.core.page import Kind
-from salticid.crawlers.forum.extraction.model import Post, Template
-from salticid.crawlers.forum.extraction.view import ForumView
+from salticid.crawlers.forum.extraction.model import Post
+from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.page import ParsedPage
+
+if TYPE_CHECKING:
+    from salticid.crawlers.forum.extraction.view import ForumView
 
 
 class ForumAwarePage(ParsedPage):
-    """A page that can tell its part in a forum, its posts and its pager."""
+    """A page with its kind, its posts and its pager."""
 
     @property
     def kind(self) -> Kind:
-        """Its part in a forum, or "other"."""
+        """ "entry", "index" or "thread" for a page of a forum, and otherwise "other"."""
         return self.forum.kind if self.forum else "other"
 
     @cached_property
@@ -26,19 +30,21 @@ class ForumAwarePage(ParsedPage):
         return self.forum.pagination if self.forum else []
 
     def is_discussion(self) -> bool:
-        """A short thread or board may well be titled "Page not found" or "Login"."""
+        """Whether the page has posts or rows, and so is no block page even if titled "Login"."""
         if self.forum is None:
             return False
-        if self.kind in ("entry", "index") and self.forum.read_listing():
+        if self.forum.is_list and self.forum.read_listing():
             return True
         is_thread = self.kind == "thread"
         return any(post.author and (is_thread or post.date or post.id) for post in self.posts)
 
     @cached_property
-    def forum(self) -> ForumView | None:
-        return ForumView(self.document, self._fetched_at) if self.document else None
+    def forum(self) -> "ForumView | None":
+        return self.forum_view(None)
 
-    def forum_view(self, template: Template) -> ForumView | None:
+    def forum_view(self, template: Template | None) -> "ForumView | None":
         """Read the page by its site's template. `kind`, `posts` and `pagination` then follow."""
+        from salticid.crawlers.forum.extraction.view import ForumView  # loads NumPy
+
         self.forum = ForumView(self.document, self._fetched_at, template) if self.document else None
         return self.forum

@@ -1,110 +1,315 @@
-"""The posts of a thread page."""
+"""Building the posts of a thread page, with their ids, permalinks and accepted answer."""
 
-from collections import defaultdict
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
 
-from salticid.crawlers.forum.extraction import content, markup, signatures
-from salticid.crawlers.forum.extraction.anchors import Reference, read_references
-from salticid.crawlers.forum.extraction.authors import Name, choose_authors
-from salticid.crawlers.forum.extraction.bodies import Column
-from salticid.crawlers.forum.extraction.model import Post, Template
-from salticid.crawlers.forum.extraction.openings import Places, with_unlike_posts
-from salticid.crawlers.forum.extraction.post_dates import choose_dates
+from salticid.crawlers.forum.extraction import content
+from salticid.crawlers.forum.extraction.bodies import BodyColumn, Frame, post_frames
+from salticid.crawlers.forum.extraction.bylines import AuthorName, choose_authors, choose_dates
+from salticid.crawlers.forum.extraction.dates import DateOrder, PageDate
+from salticid.crawlers.forum.extraction.model import Post
+from salticid.crawlers.forum.extraction.page_stats import POST_NUMBER, PageStats
 from salticid.crawlers.forum.extraction.quotes import find_quotes
-from salticid.crawlers.forum.extraction.render import html_of, join_lines, lines_of
-from salticid.crawlers.forum.extraction.stamps import Calendar, Stamp
-from salticid.crawlers.forum.extraction.survey import Survey
+from salticid.crawlers.forum.extraction.template import Template
+from salticid.page.boxes import flags
+from salticid.page.boxes.tree import Box, BoxTree
+from salticid.page.document import Document
+
+_ACCEPTED_KEY = re.compile(r'"acceptedAnswer"\s*+:\s*+\[?\s*+')
+_MAX_LEVELS = 12
+_COMPARED_LETTERS = 40
+_NUMBER = re.compile(r"\d+")
+_NUMBERED_NAME = re.compile(r"[A-Za-z_-]{0,30}\d{1,18}")
+_OPENING_NAME = re.compile(r"(?:discussion|topic|thread|node|question)[-_]?\d", re.IGNORECASE)
+_ID_ATTRIBUTE = re.compile(r"data-(?:post|comment|message|reply|answer|p)?[-_]?id")
+_ACCEPTED = re.compile(
+    r"(?:accepted|best|chosen) (?:answer|solution)|solution|lösung|beste antwort|meilleure réponse",
+    re.IGNORECASE,
+)
 
 
-class Thread:
-    """Reads the posts in the best of a page's columns, and keeps what a template learns from."""
+class _Reference(NamedTuple):
+    """How the site refers to a post."""
+
+    id: str | None
+    anchor: str | None
+    permalink: str | None
+    number: int | None
+    accepted: bool
+
+
+class PostExtractor:
+    """Reads the posts in the best of a page's columns."""
 
     def __init__(
-        self, survey: Survey, columns: list[Column], calendar: Calendar, template: Template
+        self, stats: PageStats, columns: list[BodyColumn], date_order: DateOrder, template: Template
     ) -> None:
-        self._survey = survey
-        self._calendar = calendar
+        self._stats = stats
+        self._date_order = date_order
         self._template = template
-        self.frames = markup.answer_frames(survey.layout) or with_unlike_posts(survey, columns)
-        self.places = Places.of(columns, self.frames)
-        self.authors = choose_authors(survey, self.frames, self._shares(template.authors))
-        self.stamps = choose_dates(survey, self.frames, calendar, self._shares(template.dates))
-        self.signatures = set(template.signatures)
-        self.endings: dict[str, list[int]] = {}
+        self._frames = _answer_frames(stats.tree) or post_frames(stats, columns)
+        self._columns = columns
+        self._authors = choose_authors(stats, self._frames, template.shares(template.authors))
+        self._dates = choose_dates(stats, self._frames, date_order, template.shares(template.dates))
+        self._signatures = set(template.signatures)
+        self._endings: dict[str, list[int]] = {}
         self.posts = self._read_posts()
 
-    def _shares(self, votes: dict[str, int]) -> dict[str, float]:
-        return {slot: count / max(self._template.pages, 1) for slot, count in votes.items()}
+    def page_template(self) -> Template:
+        """The template of this page alone. Only a page of several posts shows the slots."""
+        template = Template(signatures=sorted(self._signatures), endings=self._endings)
+        if len(self._frames) > 1:
+            keys = {_bodies(column.frames): column.keys for column in self._columns}
+            bodies = _bodies(self._frames)
+            if bodies != _bodies(self._columns[0].frames):  # the opening post is styled apart
+                template.openings = dict.fromkeys(keys.get(bodies[:1], []), 1)
+                bodies = bodies[1:]
+            template.pages = 1
+            template.bodies = dict.fromkeys(keys.get(bodies, []), 1)
+            template.authors = _commonest(author.slot for author in self._authors if author)
+            template.dates = _commonest(date.box.slot for date in self._dates if date)
+        return template
 
     def _read_posts(self) -> list[Post]:
-        survey = self._survey
-        furniture = content.find_furniture(survey, self.frames)
+        stats = self._stats
+        boilerplate = content.find_boilerplate(stats, self._frames)
         for frame, omitted, *byline in zip(
-            self.frames, furniture, self.authors, self.stamps, strict=True
+            self._frames, boilerplate, self._authors, self._dates, strict=True
         ):
             omitted |= content.byline_boxes(
-                survey.layout, frame.body, [part.box for part in byline if part]
+                stats.tree, frame.body, [part.box for part in byline if part]
             )
         quotes = [
-            find_quotes(survey, frame.body, omitted)
-            for frame, omitted in zip(self.frames, furniture, strict=True)
+            find_quotes(stats, frame.body, omitted)
+            for frame, omitted in zip(self._frames, boilerplate, strict=True)
         ]
         lines = [
-            lines_of(survey.layout, frame.body, omitted | quoted)
-            for frame, omitted, (_, quoted) in zip(self.frames, furniture, quotes, strict=True)
+            content.lines_of(stats.tree, frame.body, omitted | quoted)
+            for frame, omitted, (_, quoted) in zip(self._frames, boilerplate, quotes, strict=True)
         ]
         endings = [
-            signatures.ending_of(author.text, own) if author else []
-            for author, own in zip(self.authors, lines, strict=True)
+            content.ending_of(author.text, own) if author else []
+            for author, own in zip(self._authors, lines, strict=True)
         ]
         self._learn_signatures(endings)
-        references = read_references(survey, self.frames, self.stamps)
+        references = _read_references(stats, self._frames, self._dates)
         posts = []
-        for at, frame in enumerate(self.frames):
-            own, omitted, (own_quotes, quoted) = lines[at], furniture[at], quotes[at]
-            end = signatures.signature_start(own, endings[at], self.signatures)
+        for at, frame in enumerate(self._frames):
+            own, omitted, (own_quotes, quoted) = lines[at], boilerplate[at], quotes[at]
+            end = content.signature_start(own, endings[at], self._signatures)
             if end < len(own):
                 omitted.update(range(own[end].start, frame.body.end))
-            post = self._credit(self.authors[at], self.stamps[at], references[at])
-            post.text = join_lines(own[:end])
-            post.html = html_of(survey.layout, frame.body, omitted)
+            post = self._new_post(self._authors[at], self._dates[at], references[at])
+            post.text = content.join_lines(own[:end])
+            post.html = content.html_of(stats.tree, frame.body, omitted)
             post.quotes = own_quotes
-            post.links = content.links_in(survey, frame.body, omitted | quoted)
-            post.attachments = content.attachments_of(survey, frame, quoted)
+            post.links = content.links_in(stats, frame.body, omitted | quoted)
+            post.attachments = content.attachments_of(stats, frame, quoted)
             posts.append(post)
-        markup.mark_accepted(survey.layout.document, self.frames, posts)
-        return _without_strays(posts)
+        _mark_accepted(stats.tree.document, self._frames, posts)
+        return _without_ads(posts)
 
     def _learn_signatures(self, endings: list[list[int]]) -> None:
         earlier: dict[str, list[list[int]]] = defaultdict(list)
-        for author, ending in zip(self.authors, endings, strict=True):
+        for author, ending in zip(self._authors, endings, strict=True):
             if author and len(ending) > 1:
                 name = author.text
                 for other in [self._template.endings.get(name, []), *earlier[name][-3:]]:
-                    self.signatures.update(signatures.shared_lines(ending, other))
+                    self._signatures.update(content.shared_lines(ending, other))
                 earlier[name].append(ending)
-                self.endings[name] = ending
+                self._endings[name] = ending
 
-    def _credit(self, author: Name | None, stamp: Stamp | None, reference: Reference) -> Post:
+    def _new_post(
+        self, author: AuthorName | None, date: PageDate | None, reference: _Reference
+    ) -> Post:
         link = author.box.link if author else None
         return Post(
             author=author.text if author else None,
-            author_url=self._survey.layout.url(link) if link and link.get("href") != "#" else None,
-            date=self._calendar.moment(stamp).isoformat() if stamp else None,
-            date_text=(stamp.text or None) if stamp else None,
-            date_order_guessed=bool(stamp and self._calendar.is_guess(stamp)),
+            author_url=self._stats.tree.url(link) if link and link.get("href") != "#" else None,
+            date=self._date_order.moment(date).isoformat() if date else None,
+            date_text=(date.text or None) if date else None,
+            date_order_guessed=bool(date and self._date_order.is_guess(date)),
             text="",
             **reference._asdict(),
         )
 
 
-def _without_strays(posts: list[Post]) -> list[Post]:
-    """Drop advertisements dressed as posts, and second showings of a post."""
+def _bodies(frames: list[Frame]) -> tuple[Box, ...]:
+    return tuple(frame.body for frame in frames)
+
+
+def _commonest(slots: Iterable[str]) -> dict[str, int]:
+    return {slot: 1 for slot, _ in Counter(slots).most_common(1)}
+
+
+def _without_ads(posts: list[Post]) -> list[Post]:
+    """Drop advertisements that are styled as posts, and posts that are shown twice."""
     dated = sum(1 for post in posts if post.date) > 0.6 * len(posts)
     identified = sum(1 for post in posts if post.id) > 0.6 * len(posts)
     kept: dict[tuple[str | None, ...], Post] = {}
     for post in posts:
-        is_stray = dated and not post.date and not (post.id if identified else post.author)
+        is_ad = dated and not post.date and not (post.id if identified else post.author)
         is_blank = not (post.text or post.quotes or post.attachments or post.author)
-        if not is_stray and not is_blank:
+        if not is_ad and not is_blank:
             kept.setdefault((post.id, post.author, post.date, post.text), post)
     return list(kept.values())
+
+
+def _read_references(
+    stats: PageStats, frames: list[Frame], dates: list[PageDate | None]
+) -> list[_Reference]:
+    surroundings = [_surroundings(stats, frame, len(frames) == 1) for frame in frames]
+    names = [_numbered_names(boxes) for boxes in surroundings]
+    uses = Counter(name for own in names for name in set(own))
+    references = []
+    for boxes, own, date in zip(surroundings, names, dates, strict=True):
+        unique = [name for name in own if uses[name] == 1]
+        label = next((box for box in boxes if _shown_number(box)), None)
+        link = _permalink(stats, boxes, set(unique), [label, date.box if date else None])
+        permalink = stats.tree.exact_url(link.get("href")) if link else None
+        fragment = (permalink or "").partition("#")[2]
+        anchor = fragment if fragment in unique else next(iter(unique), None)
+        references.append(
+            _Reference(
+                _post_id(boxes, fragment or anchor, permalink),
+                anchor,
+                permalink,
+                _shown_number(label) if label else None,
+                any(map(_shows_accepted, boxes)),
+            )
+        )
+    if all(reference.accepted for reference in references[1:]) and len(references) > 2:
+        # Every post has the badge, so style sheets decide where it shows.
+        return [reference._replace(accepted=False) for reference in references]
+    return references
+
+
+def _surroundings(stats: PageStats, frame: Frame, alone: bool) -> list[Box]:
+    boxes, body, root = stats.tree.boxes, frame.body, frame.root
+    outer = []
+    if alone:
+        wrappers = [box for box in root.parent.lineage(3) if box.size <= root.size + 120]
+        root = wrappers[-1] if wrappers else root
+        outer = wrappers[::-1]
+    if root.before and root.before.tag == "a" and not root.before.size:
+        outer.insert(0, root.before)
+    around = boxes[frame.start : body.index + 1] + boxes[body.end : frame.end]
+    return [box for box in outer + around if not box.inherited & flags.SIGNATURE]
+
+
+def _numbered_names(boxes: list[Box]) -> list[str]:
+    names = (
+        box.get("id") or (box.get("name") if box.tag == "a" else "")
+        for box in boxes
+        if box.attributes and not (box.flags & flags.AUTHOR and not box.flags & flags.POST)
+    )
+    return [name for name in names if _NUMBERED_NAME.fullmatch(name)]
+
+
+def _shown_number(box: Box) -> int | None:
+    if box.get("itemprop") == "position" and box.get("content")[:9].isdecimal():
+        return int(box.get("content")[:9])
+    if not box.text or box.size > 24:
+        return None
+    if match := POST_NUMBER.fullmatch(box.text):
+        return int("".join(_NUMBER.findall(match[1])))
+    holder = (box.link or box.parent).before
+    follows_sign = holder is not None and holder.text.endswith("#")
+    if box.text.isdecimal() and (follows_sign or box.parent.get("itemprop") == "position"):
+        return int(box.text)
+    return None
+
+
+def _permalink(
+    stats: PageStats, boxes: list[Box], names: set[str], labels: list[Box | None]
+) -> Box | None:
+    links = [box for box in boxes if box.link is box and box.index not in stats.user_links]
+    candidates = [
+        *(link for link in links if link.get("href").partition("#")[2] in names),
+        *(label.link for label in labels if label and label.link),
+        *(link for link in links if "permalink" in f"{link.names}{link.get('title')}".lower()),
+        *(link for link in links if link.get("rel") == "bookmark"),
+    ]
+    return next((link for link in candidates if _NUMBER.search(link.get("href"))), None)
+
+
+def _post_id(boxes: list[Box], anchor: str | None, permalink: str | None) -> str | None:
+    if anchor and _OPENING_NAME.match(anchor):
+        return anchor  # numbered as a thread, so a reply may have the same number
+    for box in boxes[:6]:
+        for attribute, value in box.attributes.items():
+            if value and not box.flags & flags.AUTHOR and _ID_ATTRIBUTE.fullmatch(attribute):
+                return value
+    numbers = _NUMBER.findall(anchor or "") or _NUMBER.findall((permalink or "").split("/", 3)[-1])
+    return numbers[-1] if numbers else None
+
+
+def _shows_accepted(box: Box) -> bool:
+    is_labelled = 0 < len(box.text) < 20 and not box.link and _ACCEPTED.fullmatch(box.text)
+    if not (is_labelled or box.flags & flags.ACCEPTED) or box.inherited & flags.CONTROL:
+        return False
+    return not box.is_hidden and "d-none" not in box.names
+
+
+def _answer_frames(tree: BoxTree) -> list[Frame]:
+    """A schema.org question and its answers, without comments. Empty unless all are marked."""
+    if "schema.org/Answer" not in tree.document.html:
+        return []
+    bodies = [box for box in tree.boxes if box.attributes and box.get("itemprop") == "text"]
+    marked = [(body, scope) for body in bodies if (scope := _scope_of(body))]
+    if len(marked) < 2 or any(a.holds(b) for (a, _), (b, _) in pairwise(marked)):
+        return []
+    last = marked[-1][0]
+    style = last.tag, last.names, last.parent.names
+    if sum((box.tag, box.names, box.parent.names) == style for box in tree.boxes) > len(marked):
+        return []
+    ceilings = [*(scope.index for _, scope in marked[1:]), tree.root.end]
+    return [
+        Frame(body, scope, scope.index, _start_of_comments(tree, body, min(scope.end, ceiling)))
+        for (body, scope), ceiling in zip(marked, ceilings, strict=True)
+    ]
+
+
+def _mark_accepted(document: Document, frames: list[Frame], posts: list[Post]) -> None:
+    """Where schema.org markup names the accepted answer, it outweighs the page's labels."""
+    if "acceptedAnswer" not in document.html:
+        return
+    start = _letters(_accepted_text(document))[:_COMPARED_LETTERS]
+    # The question may show it too, and later posts may quote it.
+    for frame, post in zip(frames[1:], posts[1:], strict=True):
+        scope = _scope_of(frame.body)
+        is_marked = scope and "acceptedAnswer" in scope.get("itemprop")
+        if is_marked or (start and start in _letters(post.html)):
+            for each in posts:
+                each.accepted = each is post
+            return
+
+
+def _scope_of(body: Box) -> Box | None:
+    scope = next((box for box in body.parent.lineage(_MAX_LEVELS) if box.get("itemtype")), None)
+    return scope if scope and scope.get("itemtype").endswith(("/Question", "/Answer")) else None
+
+
+def _start_of_comments(tree: BoxTree, body: Box, end: int) -> int:
+    after = tree.boxes[body.end : end]
+    return next((box.index for box in after if "comments" in box.names), max(end, body.end))
+
+
+def _accepted_text(document: Document) -> str:
+    """The accepted answer's text, from JSON-LD."""
+    key = _ACCEPTED_KEY.search(document.html)
+    if key is None:
+        return ""
+    try:
+        answer, _ = json.JSONDecoder(strict=False).raw_decode(document.html, key.end())
+    except (ValueError, RecursionError):
+        return ""
+    return str(answer.get("text", "")) if isinstance(answer, dict) else ""
+
+
+def _letters(html: str) -> str:
+    return re.sub(r"<[^<>]*>|&#?\w{1,8};|\W", "", html)

@@ -15,12 +15,14 @@ _NAME_LENGTH = 40
 
 
 class Attachments:
+    """The stored files, and the table that maps URLs to them."""
+
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self._folder = folder
         self._db = db
 
     def put(self, url: str, content: bytes, media_type: str) -> None:
-        """The site has no say in where the file goes, and its type decides the ending."""
+        """Store a file. The site cannot choose its path, and the media type decides the suffix."""
         stem = "-".join(re.findall("[A-Za-z0-9]+", Path(unquote(urlsplit(url).path)).stem))
         ending = mimetypes.guess_extension(media_type) or ".bin"
         digest = xxh3_64_hexdigest(content)

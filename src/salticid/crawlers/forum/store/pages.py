@@ -8,13 +8,14 @@ import msgspec
 from salticid.crawlers.forum.model import ForumRequest, Role
 
 PageState = Literal["queued", "read", "walled", "failed", "gone", "useless"]
-"""A useless page is none of the forum's, or repeats another."""
-
-_LEAD = msgspec.msgpack.Decoder(ForumRequest)
+"""A walled page asks for a login. A useless one is not the forum's, or repeats another."""
+_REQUEST = msgspec.msgpack.Decoder(ForumRequest)
 
 
 class ForumPage(NamedTuple):
-    lead: ForumRequest
+    """A row of `forum_pages`: one page of a board or thread."""
+
+    request: ForumRequest
     url: str
     round: int
     state: PageState
@@ -23,6 +24,8 @@ class ForumPage(NamedTuple):
 
 
 class ForumPages:
+    """What has become of each page of each board and thread of one forum."""
+
     def __init__(self, db: sqlite3.Connection, forum: int) -> None:
         self._db = db
         self._forum = forum
@@ -31,23 +34,41 @@ class ForumPages:
         found = self._select("role = ? AND owner = ? AND number = ?", role, owner, number)
         return found[0] if found else None
 
+    def of(self, request: ForumRequest) -> ForumPage | None:
+        return self.get(*_page_key(request))
+
     def put(
-        self, lead: ForumRequest, url: str, round: int, state: PageState, reason: str | None = None
+        self,
+        request: ForumRequest,
+        url: str,
+        round: int,
+        state: PageState,
+        reason: str | None = None,
     ) -> None:
         self._db.execute(
             "INSERT INTO forum_pages (forum, role, owner, number, url, round, lead, state, reason)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
             " SET (url, round, lead, state, reason)"
             " = (excluded.url, excluded.round, excluded.lead, excluded.state, excluded.reason)",
-            (self._forum, *_place(lead), url, round, msgspec.msgpack.encode(lead), state, reason),
+            (
+                self._forum,
+                *_page_key(request),
+                url,
+                round,
+                msgspec.msgpack.encode(request),
+                state,
+                reason,
+            ),
         )
 
-    def note_reading(self, lead: ForumRequest, response: int, edition: int, guessed: bool) -> None:
+    def record_reading(
+        self, request: ForumRequest, response: int, version: int, guessed: bool
+    ) -> None:
         self._db.execute(
             "UPDATE forum_pages SET response = ?1, edition = ?2, guessed = ?3,"
             " key = (SELECT key FROM responses WHERE id = ?1)"
             " WHERE role = ?4 AND owner = ?5 AND number = ?6",
-            (response, edition, guessed, *_place(lead)),
+            (response, version, guessed, *_page_key(request)),
         )
 
     def last_of_thread(self, thread: int) -> ForumPage | None:
@@ -55,21 +76,21 @@ class ForumPages:
         clause = "role = 'thread' AND owner = ? AND state = 'read' ORDER BY number DESC LIMIT 1"
         return next(iter(self._select(clause, thread)), None)
 
-    def forget_after(self, lead: ForumRequest, round: int) -> None:
-        """The thread now ends at this page."""
+    def forget_after(self, request: ForumRequest, round: int) -> None:
+        """Delete the pages that earlier rounds read after this one, which now ends the thread."""
         query = "DELETE FROM forum_pages WHERE role = ? AND owner = ? AND number > ? AND round < ?"
-        self._db.execute(f"{query} AND state = 'read'", (*_place(lead), round))
+        self._db.execute(f"{query} AND state = 'read'", (*_page_key(request), round))
 
-    def was_read_earlier(self, lead: ForumRequest, key: int, round: int) -> bool:
+    def was_read_earlier(self, request: ForumRequest, key: int, round: int) -> bool:
         """Whether the URL with this key has served as an earlier page, as in a pager's loop."""
         query = (
             "SELECT 1 FROM forum_pages WHERE role = ? AND owner = ? AND number < ?"
             " AND key = ? AND round = ?"
         )
-        return self._db.execute(query, (*_place(lead), key, round)).fetchone() is not None
+        return self._db.execute(query, (*_page_key(request), key, round)).fetchone() is not None
 
     def in_state(self, state: PageState) -> list[ForumPage]:
-        """Any state but `read`."""
+        """The pages in a state other than `read`."""
         return self._select("forum = ? AND state != 'read' AND state = ?", self._forum, state)
 
     def starting_points(self) -> list[ForumPage]:
@@ -88,25 +109,25 @@ class ForumPages:
         clause = "forum = ? AND role = 'thread' AND state = 'read' AND round = ? LIMIT 1"
         return bool(self._select(clause, self._forum, round))
 
-    def read_knowing_less(self, round: int, edition: int, most: int) -> list[ForumPage]:
-        """Of this round's pages, the first `most` and all with doubtful dates."""
+    def outdated(self, round: int, version: int, limit: int) -> list[ForumPage]:
+        """The round's pages of another version: all with guessed dates, and `limit` more."""
         clause = (
             "forum = ? AND round = ? AND state IN ('read', 'failed')"
             " AND edition != ? AND guessed = ? ORDER BY response LIMIT ?"
         )
         return [
-            *self._select(clause, self._forum, round, edition, True, -1),
-            *self._select(clause, self._forum, round, edition, False, most),
+            *self._select(clause, self._forum, round, version, True, -1),
+            *self._select(clause, self._forum, round, version, False, limit),
         ]
 
     def _select(self, clause: str, *values: object) -> list[ForumPage]:
         query = f"SELECT lead, url, round, state, reason, response FROM forum_pages WHERE {clause}"
         rows = self._db.execute(query, values)
-        return [ForumPage(_LEAD.decode(lead), *rest) for lead, *rest in rows]
+        return [ForumPage(_REQUEST.decode(request), *rest) for request, *rest in rows]
 
 
 def response_at(db: sqlite3.Connection, key: int) -> int | None:
-    """The latest response from a URL. One that is no stored page is most likely a recent one."""
+    """The latest response from a URL, by its stored page if it has one."""
     for query in (
         "SELECT response FROM pages JOIN urls USING (key) WHERE key = ?"
         " AND command = 'forum' AND state = 'fetched'",
@@ -122,5 +143,5 @@ def fetched_at(db: sqlite3.Connection, response: int) -> str:
     return str(db.execute(query, (response,)).fetchone()[0])
 
 
-def _place(lead: ForumRequest) -> tuple[Role, int, int]:
-    return lead.role, lead.owner, lead.number
+def _page_key(request: ForumRequest) -> tuple[Role, int, int]:
+    return request.role, request.owner, request.number

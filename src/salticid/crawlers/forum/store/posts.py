@@ -1,21 +1,18 @@
-"""Storing posts. A post keeps its id and its position for good, even when it is gone."""
+"""Storing posts, and matching those on a page with those already stored.
+
+A post keeps its id and its position through edits and deletions, and even when it is gone.
+"""
 
 import re
 import sqlite3
 from collections.abc import Sequence
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+from xxhash import xxh3_64_intdigest
 
 from salticid.crawlers.forum.extraction.model import Post
-from salticid.crawlers.forum.store.post_matching import (
-    Known,
-    Showing,
-    digest_of,
-    known_where,
-    match,
-)
 from salticid.store.queries import number
 from salticid.store.runs import Facts
 
@@ -29,7 +26,36 @@ _QUOTED_START = 40
 _POSTS_LOOKED_BACK = 300
 
 
+class StoredPost(NamedTuple):
+    """The columns of `posts` that identify a post."""
+
+    id: int
+    position: int
+    page: int
+    round: int
+    response: int
+    site_id: str | None
+    digest: int
+    author: str | None
+    date: str | None
+    date_text: str | None
+
+
+_SELECT_STORED = f"SELECT {', '.join(StoredPost._fields)} FROM posts"
+
+
+class ThreadPage(NamedTuple):
+    """One page of a thread, as one response showed it."""
+
+    thread: int
+    page: int
+    round: int
+    response: int
+
+
 class Posts:
+    """Writes posts, and counts those added and edited in this run."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._facts = Facts(db)
@@ -39,10 +65,10 @@ class Posts:
         self.edited = 0
 
     def put_page(
-        self, at: Showing, posts: Sequence[Post], language: str | None, fetched_at: str
+        self, at: ThreadPage, posts: Sequence[Post], language: str | None, fetched_at: str
     ) -> int:
         """Returns how many of the posts belong to this page, rather than to an earlier one."""
-        matches = match(self._db, at, posts)
+        matches = _match(self._db, at, posts)
         self._drop_misread(at, {known.id for known in matches if known})
         own = [
             (post, known)
@@ -71,12 +97,12 @@ class Posts:
 
     def touch(self, thread: int) -> None:
         """Have the search index take up a thread's posts again."""
-        for known in known_where(self._db, "thread = ?", thread):
+        for known in _stored_where(self._db, "thread = ?", thread):
             query = "UPDATE posts SET change = ? WHERE id = ?"
             self._db.execute(query, (next(self._changes), known.id))
 
     def mark_gone(self, forum: int, round: int, moment: str) -> int:
-        """Those not seen in this round, in the threads that were read to the end or are gone."""
+        """Mark the posts not seen in this round, in threads that were read in full or are gone."""
         return self._db.execute(
             "UPDATE posts SET gone_at = ?3 WHERE gone_at IS NULL AND round < ?2 AND thread IN ("
             " SELECT owner FROM forum_pages WHERE forum = ?1 AND role = 'thread' AND round = ?2"
@@ -85,7 +111,7 @@ class Posts:
             (forum, round, moment),
         ).rowcount
 
-    def _update(self, known: Known, values: dict[str, Any]) -> None:
+    def _update(self, known: StoredPost, values: dict[str, Any]) -> None:
         is_reread = known.round == values["round"]
         text = values["date_text"]
         if known.date and not is_reread and (text == known.date_text or ":" not in (text or "")):
@@ -106,7 +132,7 @@ class Posts:
 
     def _insert(self, values: dict[str, Any], post: Post) -> None:
         thread, position = values["thread"], values["position"]
-        if known_where(self._db, "thread = ? AND position = ?", thread, position):
+        if _stored_where(self._db, "thread = ? AND position = ?", thread, position):
             self._shift(thread, position, 1)
         self._db.execute(
             f"INSERT INTO posts (change, thread, position, page, round, response, reply_to,"
@@ -116,7 +142,7 @@ class Posts:
         )
         self.added += 1
 
-    def _end_of_pages(self, at: Showing, last: int) -> int:
+    def _end_of_pages(self, at: ThreadPage, last: int) -> int:
         """The last position up to that page, with room left for pages that could not be read."""
         row = self._db.execute(
             "SELECT page, position FROM posts WHERE thread = ? AND page <= ?"
@@ -125,13 +151,13 @@ class Posts:
         ).fetchone()
         page, position = row or (0, 0)
         missing = max(at.page - 1 - page, 0)
-        size = missing and len(known_where(self._db, "thread = ? AND page = ?", at.thread, page))
+        size = missing and len(_stored_where(self._db, "thread = ? AND page = ?", at.thread, page))
         return int(position + missing * size)
 
-    def _drop_misread(self, at: Showing, matched: set[int]) -> None:
-        """What an earlier reading of this response took for a post, and this one does not."""
+    def _drop_misread(self, at: ThreadPage, matched: set[int]) -> None:
+        """Delete what an earlier reading of the response took for a post by mistake."""
         clause = "thread = ? AND page = ? AND response = ? ORDER BY +position DESC"
-        for known in known_where(self._db, clause, at.thread, at.page, at.response):
+        for known in _stored_where(self._db, clause, at.thread, at.page, at.response):
             if known.id not in matched:
                 # The search index must never meet this post's change number again.
                 self._facts.put(_LAST_CHANGE, next(self._changes))
@@ -151,7 +177,7 @@ class Posts:
         """The earlier post that its first quote links to, or else repeats."""
         for quote in post.quotes[:3]:
             for site_id in re.findall(r"\d+", (quote.url or "").split("/", 3)[-1])[-1:]:
-                for known in known_where(self._db, "thread = ? AND site_id = ?", thread, site_id):
+                for known in _stored_where(self._db, "thread = ? AND site_id = ?", thread, site_id):
                     if quote.author in (None, known.author) and known.position < position:
                         return known.id
             start = quote.text.partition("\n")[0][:_QUOTED_START].rstrip("….")
@@ -166,8 +192,8 @@ class Posts:
         return None
 
 
-def _is_repeat(known: Known, at: Showing) -> bool:
-    """Some threads show their first post, or their best, on every page."""
+def _is_repeat(known: StoredPost, at: ThreadPage) -> bool:
+    """Whether a post is shown again, as some threads show their first or best on every page."""
     return known.page < at.page and (known.round == at.round or known.position == 1)
 
 
@@ -176,7 +202,7 @@ def _content(post: Post) -> dict[str, Any]:
     lists = {"quotes": quotes, "links": post.links, "attachments": post.attachments}
     return {
         "site_id": post.id,
-        "digest": digest_of(post),
+        "digest": _digest(post),
         "url": post.permalink,
         "author": post.author,
         "date": post.date,
@@ -186,3 +212,101 @@ def _content(post: Post) -> dict[str, Any]:
         "html": post.html,
         **{name: msgspec.json.encode(value).decode() for name, value in lists.items()},
     }
+
+
+def _digest(post: Post) -> int:
+    return xxh3_64_intdigest(f"{post.author}\n{post.text}".encode(errors="replace")) >> 1
+
+
+def _stored_where(db: sqlite3.Connection, clause: str, *values: object) -> list[StoredPost]:
+    return [StoredPost(*row) for row in db.execute(f"{_SELECT_STORED} WHERE {clause}", values)]
+
+
+def _match(
+    db: sqlite3.Connection, at: ThreadPage, posts: Sequence[Post]
+) -> list[StoredPost | None]:
+    """For each post, the stored post that it is, if any. The surest evidence is tried first."""
+    matches: list[StoredPost | None] = [None] * len(posts)
+    taken: set[int] = set()
+    for find in (_by_id, _by_text, _by_byline, _by_response):
+        for place, post in enumerate(posts):
+            if matches[place] is None:
+                free = (known for known in find(db, at, post) if known.id not in taken)
+                if known := next(free, None):
+                    matches[place] = known
+                    taken.add(known.id)
+    return matches
+
+
+def find_duplicate_thread(
+    db: sqlite3.Connection, forum: int, thread: int, post: Post, title: str
+) -> int | None:
+    """Another thread of the forum that opens with this very post."""
+    rows = db.execute(
+        "SELECT thread, title, date, date_text FROM posts JOIN threads ON threads.id = thread"
+        " WHERE digest = ? AND thread != ? AND +forum = ? AND +position = 1 AND +site_id IS ?",
+        (_digest(post), thread, forum, post.id),
+    )
+    # Some sites count posts within each thread, and some people post one text twice.
+    is_numbered = post.id not in (None, "0", "1")
+    for duplicate, its_title, date, date_text in rows:
+        is_same_time = date == post.date or date_text == post.date_text
+        if is_numbered or (is_same_time and (title == its_title or _is_timed(post))):
+            return int(duplicate)
+    return None
+
+
+def _by_id(db: sqlite3.Connection, at: ThreadPage, post: Post) -> list[StoredPost]:
+    """Match by the site's id and one more sign, since some sites count anew on each page."""
+    return [
+        known
+        for known in _stored_where(db, "thread = ? AND site_id = ?", at.thread, post.id)
+        if known.digest == _digest(post)
+        or (known.author == post.author and (_is_same_time(known, post) or known.page == at.page))
+        or (known.page == at.page and _is_same_time(known, post))
+    ]
+
+
+def _by_text(db: sqlite3.Connection, at: ThreadPage, post: Post) -> list[StoredPost]:
+    """Match by author and text.
+
+    A member may well say "thanks" twice in a day, but a post moves only to an earlier page.
+    """
+    clause = "digest = ? AND thread = ? ORDER BY +position"
+    return [
+        known
+        for known in _stored_where(db, clause, _digest(post), at.thread)
+        if known.page >= at.page
+        or (_is_same_time(known, post) and (known.position == 1 or _is_timed(post)))
+        if not _has_other_id(known, post) or (_is_timed(post) and known.date == post.date)
+    ]
+
+
+def _by_byline(db: sqlite3.Connection, at: ThreadPage, post: Post) -> list[StoredPost]:
+    """Match by author and date: an edited post on a site that does not number its posts."""
+    return [
+        known
+        for known in _stored_where(
+            db, "thread = ? AND page IN (?, ? + 1)", at.thread, *[at.page] * 2
+        )
+        if known.round < at.round and known.author == post.author
+        if _is_same_time(known, post) and not _has_other_id(known, post)
+    ]
+
+
+def _by_response(db: sqlite3.Connection, at: ThreadPage, post: Post) -> list[StoredPost]:
+    """Match what an earlier reading of the same response stored."""
+    clause = "thread = ? AND page = ? AND response = ? ORDER BY +position"
+    return _stored_where(db, clause, at.thread, at.page, at.response)
+
+
+def _has_other_id(known: StoredPost, post: Post) -> bool:
+    return bool(known.site_id and post.id and known.site_id != post.id)
+
+
+def _is_same_time(known: StoredPost, post: Post) -> bool:
+    return known.date == post.date or known.date_text == post.date_text
+
+
+def _is_timed(post: Post) -> bool:
+    return "T" in (post.date or "") and ":" in (post.date_text or ":")

@@ -1,4 +1,4 @@
-"""Reading forums back: their boards, threads and posts."""
+"""Reading stored forums: their boards, threads and posts."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ FROM threads LEFT JOIN boards ON boards.id = board WHERE {_HAS_POSTS}
 
 
 class ForumRow(NamedTuple):
-    """The counts leave out what is gone."""
+    """A forum. The counts of threads and posts leave out what is gone."""
 
     id: int
     url: str
@@ -42,6 +42,8 @@ class ForumRow(NamedTuple):
 
 
 class BoardRow(NamedTuple):
+    """A board, with the number of its threads."""
+
     id: int
     url: str
     name: str
@@ -51,6 +53,8 @@ class BoardRow(NamedTuple):
 
 
 class ThreadRow(NamedTuple):
+    """A thread, with its board, its first author and its last date."""
+
     id: int
     forum: int
     url: str
@@ -65,6 +69,8 @@ class ThreadRow(NamedTuple):
 
 
 class PostRow(NamedTuple):
+    """A stored post."""
+
     id: int
     thread: int
     url: str
@@ -84,7 +90,7 @@ class PostRow(NamedTuple):
 
 
 class ForumReader:
-    """A `limit` of -1 is none."""
+    """Queries for exports and browsing. A `limit` of -1 means no limit."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db

@@ -1,4 +1,7 @@
-"""The tables of forums. A `round` is the number of the run in which a pass over a forum began."""
+"""The tables of forums.
+
+`mark` holds an Activity, `lead` a ForumRequest, and `edition` a ForumSite's version.
+"""
 
 TABLES = """
 CREATE TABLE forums (

@@ -1,13 +1,12 @@
+from salticid.crawlers.forum.entry_finder import EntryFinder, FetchResult
 from salticid.crawlers.forum.extraction.model import Crumb, Post, Row
-from salticid.crawlers.forum.lookout import Answer, Lookout
 from salticid.crawlers.forum.model import ForumPageData
-from salticid.crawlers.forum.scout import Scout
 from salticid.page.pagination.model import Pager, PagerLink
 
 HOME, BOARD = "http://example.test/", "http://example.test/board/3/"
 
 
-def sight_of(url):
+def data_of(url):
     if "/topic/" in url:
         crumbs = [Crumb("Home", HOME), Crumb("Tools", BOARD)]
         return ForumPageData(
@@ -21,11 +20,11 @@ def sight_of(url):
 
 
 def test_a_home_page_of_threads_is_the_entry_though_only_its_board_was_judged_a_list():
-    steps = Scout(Lookout(), []).search(f"{HOME}topic/5/?page=2")
+    steps = EntryFinder([]).search(f"{HOME}topic/5/?page=2")
     url = next(steps)
     try:
         while True:
-            url = steps.send(Answer(sight_of(url), 1))
+            url = steps.send(FetchResult(data_of(url), 1))
     except StopIteration as end:
         found = end.value
-    assert found.entry.url == HOME
+    assert found.page.url == HOME

@@ -1,4 +1,4 @@
-"""A quick look that spares most pages of the web a full reading."""
+"""A quick test that spares most pages of the web a full reading as a forum's."""
 
 import re
 from bisect import bisect_right
@@ -23,10 +23,10 @@ _LINK_WORDS = (
     "/t/",
 )
 MAX_TAGS = 100_000
-_MOST_LINKS = 400
-_LEAST_WORDS = 4
-_LEAST_WORDS_WITHOUT_TIMES = 12
-_LEAST_TIMES = 2
+_MAX_LINKS = 400
+_MIN_WORDS = 4
+_MIN_WORDS_WITHOUT_TIMES = 12
+_MIN_TIMES = 2
 _LONGEST_BYLINE = 200
 _TIME = re.compile(r"\d:[0-5]\d(?!\d)|\bago\b")
 _CLOCK = re.compile(rb":[0-5]\d(?:[<Z+]| ?[AaPp][Mm]| Uhr)")
@@ -43,11 +43,11 @@ def may_be_forum(document: Document) -> bool:
         return True
     if len(document.markup) < _SMALL_PAGE and _CLOCK.search(document.markup):
         return True
-    links = document.tree.tags("a")[:_MOST_LINKS]
-    if _forum_words([link.attributes.get("href") or "" for link in links]) < _LEAST_WORDS:
+    links = document.tree.tags("a")[:_MAX_LINKS]
+    if _forum_words([link.attributes.get("href") or "" for link in links]) < _MIN_WORDS:
         return False
     words = _forum_words(_inner_links(document))
-    return words >= _LEAST_WORDS_WITHOUT_TIMES or (words >= _LEAST_WORDS and _shows_times(document))
+    return words >= _MIN_WORDS_WITHOUT_TIMES or (words >= _MIN_WORDS and _shows_times(document))
 
 
 def declares_thread(document: Document) -> bool:
@@ -63,20 +63,20 @@ def _forum_words(references: list[str]) -> int:
 
 
 def _inner_links(document: Document) -> list[str]:
-    """Those within the site and outside its menus: any page may link to a profile elsewhere."""
+    """The links within the site and outside its menus. Any page may link a profile elsewhere."""
     layout = document.layout
     is_content = [*outside_landmarks(layout), True]
     ends = [block.end for block in layout.blocks]
     host = document.url.partition("//")[2].partition("/")[0].removeprefix("www.")
     references = [
-        mark.node.attributes.get("href") or ""
-        for mark in layout.spans
-        if mark.tag == "a" and is_content[bisect_right(ends, mark.start)]
+        span.node.attributes.get("href") or ""
+        for span in layout.spans
+        if span.tag == "a" and is_content[bisect_right(ends, span.start)]
     ]
-    return [each for each in references[:_MOST_LINKS] if "//" not in each[:8] or host in each]
+    return [each for each in references[:_MAX_LINKS] if "//" not in each[:8] or host in each]
 
 
 def _shows_times(document: Document) -> bool:
     bylines = (block.text for block in document.layout.blocks if len(block.text) < _LONGEST_BYLINE)
     times = len(document.tree.tags("time")) + sum(map(bool, map(_TIME.search, bylines)))
-    return times >= _LEAST_TIMES
+    return times >= _MIN_TIMES

@@ -1,6 +1,6 @@
 import pytest
 
-from salticid.crawlers.forum.extraction.gate import MAX_TAGS, declares_thread, may_be_forum
+from salticid.crawlers.forum.extraction.prefilter import MAX_TAGS, declares_thread, may_be_forum
 from salticid.page.document import Document
 
 URL = "https://birds.test/12"

@@ -1,6 +1,6 @@
-"""What an element's tag and names say of its purpose, as bits.
+"""What an element's tag, classes and id say of its purpose, as bit flags.
 
-The words are those of web markup at large. They are evidence, and no reader needs them.
+The words are common ones of web markup. They are evidence only: no reader depends on them.
 """
 
 import re
@@ -66,13 +66,13 @@ _NAMES = {
     TITLE: r"title|subject|headline",
     TOOLS: r"(^|-)(actions|buttons|controls|tools|toolbar|reactions?|likes?|share|votes?)($|-)",
 }
-_PATTERNS = [(mark, re.compile(pattern)) for mark, pattern in _NAMES.items()]
+_PATTERNS = [(flag, re.compile(pattern)) for flag, pattern in _NAMES.items()]
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 # Names that tell of styling or of what lies within, not of the element itself.
 _STYLING = re.compile(r"(has|no|with|without|text|justify|align|place|flex|hide|show|can|tag)-")
 _DIGITS = re.compile(r"\d+")
 
-TAG_MARKS = {
+TAG_FLAGS = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), HEADING),
     **dict.fromkeys(("nav", "aside", "dialog"), CHROME),
     **dict.fromkeys(("button", "label", "legend"), CONTROL),
@@ -84,18 +84,18 @@ TAG_MARKS = {
 
 
 @lru_cache(maxsize=16384)
-def _name_marks(name: str) -> int:
+def _name_flags(name: str) -> int:
     name = _CAMEL_HUMP.sub("-", name).lower()
     if _STYLING.match(name):
         return 0
-    return sum(mark for mark, pattern in _PATTERNS if pattern.search(name))
+    return sum(flag for flag, pattern in _PATTERNS if pattern.search(name))
 
 
 @lru_cache(maxsize=8192)
 def read_names(names: str) -> tuple[tuple[str, ...], int]:
-    """The space-separated names with their numbers blanked, and their marks."""
+    """The space-separated names with their numbers blanked, and their flags."""
     blanked = tuple(_DIGITS.sub("0", names[:300]).split())
-    marks = 0
+    found = 0
     for name in blanked:
-        marks |= _name_marks(name)
-    return blanked, marks
+        found |= _name_flags(name)
+    return blanked, found

@@ -1,0 +1,196 @@
+"""Finding the next page of a board or thread.
+
+A paging style is the way in which a later page's URL differs from the first's, such as `start=#`.
+"""
+
+import re
+from typing import NamedTuple
+
+from salticid.crawlers.forum.model import GUESSED, ForumPageData, ForumRequest, Role
+from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.url_patterns import RUN, UrlFields, fields_of, is_token, may_be_session
+
+_NUMBER = re.compile(r"\d{1,18}")
+_NEXT_LABEL = re.compile(
+    r"(?:next|older|more|load more|weiter|nächste|suivante?|siguiente|далее|下一页|次へ)"
+    r"(?: (?:page|posts|topics|threads|seite))?\W{0,3}|[»›>→]",
+    re.IGNORECASE,
+)
+_PAGE_IN_URL = re.compile(r"\W?(?:page|pg|paged|seite|pagina)\W?#", re.IGNORECASE)
+_MAX_STYLES = 40
+
+
+class PageStep(NamedTuple):
+    """How the URL of a later page differs from that of the first."""
+
+    style: str
+    """The change with its numbers left out, such as `/page/#` or `start=#`."""
+    numbers: list[int]
+    """They rise from page to page."""
+
+
+class NextPage(NamedTuple):
+    """The link to the next page, and to the one after it if that is known."""
+
+    url: str
+    link_type: str
+    fallback_url: str | None
+
+
+def next_page(site: Site, request: ForumRequest, data: ForumPageData) -> NextPage | None:
+    """Try a paging style that has worked, then the pager, then any link that reads as next."""
+    steps = _later_steps(request, data)
+    candidates = (
+        _by_known_style(site, request, data, steps),
+        _by_pager(site, request, data, steps),
+        *(
+            NextPage(link.url, GUESSED + _style(request, steps[link.url]), None)
+            for link in data.links
+            if link.url in steps and _is_next_link(link.text, steps[link.url], request.number + 1)
+        ),
+    )
+    return next((each for each in candidates if each and not site.avoids(each.link_type)), None)
+
+
+def learn_paging(site: Site, request: ForumRequest, url: str) -> None:
+    """Learn from a URL that did lead to a later page."""
+    site.pattern(request.role, request.number).learn(url)
+    if step := step_between(fields_of(request.first_url or url), fields_of(url)):
+        style = _style(request, step)
+        site.second_pages[style] = min(step.numbers, site.second_pages.pop(style, step.numbers))
+        if len(site.second_pages) > _MAX_STYLES:
+            del site.second_pages[next(iter(site.second_pages))]
+
+
+def first_page(site: Site, data: ForumPageData) -> str | None:
+    """The earliest page of the thread that the pager links to, if this is not the first."""
+    pager = data.pager
+    earlier = [
+        link
+        for link in pager.links
+        if 0 < (link.number or 0) < pager.current and _may_be_own(site, "thread", link.url, data)
+    ]
+    link = min(earlier, key=lambda link: link.number or 0, default=None)
+    # A lone "previous" may as well lead to the thread before this one.
+    if link and (len(earlier) > 1 or step_between(fields_of(link.url), fields_of(data.url))):
+        return link.url
+    return None
+
+
+def _is_next_link(label: str, step: PageStep, number: int) -> bool:
+    """Whether a link leads to page `number`, by its label or by a URL that names that page."""
+    is_named = step.numbers == [number] and _PAGE_IN_URL.fullmatch(step.style)
+    return bool(is_named or label == str(number) or _NEXT_LABEL.fullmatch(label))
+
+
+def _style(request: ForumRequest, step: PageStep) -> str:
+    return f"{request.role} flipping {step.style}"
+
+
+def _later_steps(request: ForumRequest, data: ForumPageData) -> dict[str, PageStep]:
+    first = fields_of(request.first_url or data.url)
+    here = step_between(first, fields_of(data.url))
+    # A quick test, so that most links need not be parsed.
+    stem = max(first.segments, key=len, default="").partition(".")[0][:4]
+    urls = [link.url for link in data.pager.links]
+    urls += [link.url for link in data.links if stem in link.url or "%" in link.url]
+    back = {link.url for link in data.pager.links if link.role in ("previous", "first")}
+    steps = {url: step_between(first, fields_of(url)) for url in urls if url not in back}
+    return {
+        url: step
+        for url, step in steps.items()
+        if step and not (here and step.style == here.style and step.numbers <= here.numbers)
+    }
+
+
+def _by_known_style(
+    site: Site, request: ForumRequest, data: ForumPageData, steps: dict[str, PageStep]
+) -> NextPage | None:
+    pages = sorted(
+        (step.numbers, url)
+        for url, step in steps.items()
+        if (least := site.second_pages.get(_style(request, step))) and step.numbers >= least
+    )
+    if not pages:
+        return None
+    numbers, url = pages[0]
+    is_named = any(link.url == url for link in data.pager.links)
+    fallback_url = next((url for later, url in pages if later > numbers), None)
+    return NextPage(url, "" if is_named else GUESSED + _style(request, steps[url]), fallback_url)
+
+
+def _by_pager(
+    site: Site, request: ForumRequest, data: ForumPageData, steps: dict[str, PageStep]
+) -> NextPage | None:
+    links = data.pager.links
+    following = [link.url for link in links if link.number == request.number + 1]
+    following += [link.url for link in links if link.role == "next"]
+    if url := next((url for url in following if url in steps), None):
+        after = (
+            link.url for link in links if link.number == request.number + 2 and link.url in steps
+        )
+        return NextPage(url, _style(request, steps[url]), next(after, None))
+    # A cursor, such as the time of the last row, may fall from page to page, or be no number.
+    read = fields_of(request.first_url or data.url), fields_of(data.url)
+    for url in following[::-1]:
+        is_next_thread = request.role == "thread" and site.role_of(url) == "thread"
+        if (
+            not is_next_thread
+            and fields_of(url) not in read
+            and _may_be_own(site, request.role, url, data)
+        ):
+            return NextPage(url, f"{request.role} flipping by a cursor", None)
+    return None
+
+
+def _may_be_own(site: Site, role: Role, url: str, data: ForumPageData) -> bool:
+    """Whether a pager's link may be this page's: threads and boards show each other's pagers."""
+    link, here = fields_of(url), fields_of(data.url)
+    if link.host != here.host or (here.segments and link.segments[:1] != here.segments[:1]):
+        return False
+    other: Role = "index" if role == "thread" else "thread"
+    patterns = site.pattern(other), site.pattern(other, 2)
+    is_alike = any(each.fits(data.url) for each in patterns)
+    return is_alike or not any(each.fits(url) for each in patterns)
+
+
+def step_between(first: UrlFields, later: UrlFields) -> PageStep | None:
+    """None unless `later` is `first` with something added, or with a 0 or 1 counted up."""
+    path = _added("/".join(["", *first.segments]), "/".join(["", *later.segments]))
+    if path is None or first.host != later.host:
+        return None
+    changes = [path] if path else []
+    for name, value in later.parameters.items():
+        before = first.parameters.get(name, "")
+        if value == before or is_token(value) or all(map(may_be_session, (before, value))):
+            continue
+        added = _added(before, value)
+        if added is None:
+            return None
+        changes.append(f"{name}={added}")
+    numbers = [int(number) for change in changes for number in _NUMBER.findall(change)]
+    dropped = [
+        f"no {name}"
+        for name, value in first.parameters.items()
+        if name not in later.parameters and not is_token(value)
+    ]
+    style = " ".join([*(_NUMBER.sub("#", change) for change in changes), *dropped])
+    return PageStep(style, numbers) if numbers else None
+
+
+def _count_shared(one: list[str], other: list[str]) -> int:
+    unlike = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
+
+
+def _added(before: str, after: str) -> str | None:
+    old, new = RUN.findall(before), RUN.findall(after)
+    head = _count_shared(old, new)
+    tail = _count_shared(old[head:][::-1], new[head:][::-1])
+    removed, added = ("".join(runs[head : len(runs) - tail]) for runs in (old, new))
+    if not removed or before in ("0", "1"):
+        return added
+    if removed not in ("0", "1"):
+        return None
+    # Which of the numbers was counted up is a part of the style.
+    return "~" * (1 + sum(map(str.isdecimal, old[len(old) - tail :]))) + added

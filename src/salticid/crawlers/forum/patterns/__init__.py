@@ -1,1 +1,0 @@
-"""What a site's URLs have in common, learned from examples."""
