@@ -37,8 +37,7 @@ class Reports(Base):
         Only `outside` makes requests: one for each linked URL that no crawl asked for, under the
         crawling options. `blocklist` also reports the links to its hosts.
         """
-        from salticid.reports.audit.display import as_html
-        from salticid.reports.audit.report import audit
+        from salticid.reports.audit.report import as_html, audit
 
         refuse_others(options, AuditOptions.__optional_keys__)
         listed = options.get("blocklist")
@@ -67,10 +66,9 @@ class Reports(Base):
     def graph(self, *, graphml: StrPath | None = None, svg: StrPath | None = None) -> GraphReport:
         """PageRank, hubs, authorities, depth and where links go; also as GraphML or a map."""
         from salticid.reports.graph import drawing, groups, report
-        from salticid.reports.graph.link_graph import LinkGraph
 
         with reading(self.path) as store:
-            links = LinkGraph(store)
+            links = report.LinkGraph(store)
             subjects = groups.subjects(store, links.ids, notify)
         found = report.graph_report(links, groups.sections(links.urls), subjects)
         if graphml:

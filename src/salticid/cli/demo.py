@@ -40,8 +40,7 @@ def demo(collection: Path) -> None:
     folder.claim(collection, _RUNS)
     birds = salticid.Collection(collection)
     _compare_crawls(birds)
-    _collect_forum(birds)
-    _harvest_database(birds)
+    _collect_forum_and_database(birds)
     birds.index()
 
     print_heading(f"salticid search {shlex.quote(QUERY)}")
@@ -77,21 +76,15 @@ def _compare_crawls(birds: "salticid.Collection") -> None:
     click.echo(f"\nEach mark is a request, in order; # is an article about {TOPIC}.")
 
 
-def _collect_forum(birds: "salticid.Collection") -> None:
+def _collect_forum_and_database(birds: "salticid.Collection") -> None:
     from salticid.cli.progress import show_progress
-    from salticid.demo import forum
+    from salticid.demo import database, forum
     from salticid.demo.server import serving
 
     with serving(forum.page) as origin, show_progress(summary=False) as display:
         print_heading(f"salticid forum {origin}/")
         run = birds.forum(origin, delay=_DELAY, on_progress=display)
     click.echo(f"  {_found(run)}, from a forum that it has no code for")
-
-
-def _harvest_database(birds: "salticid.Collection") -> None:
-    from salticid.cli.progress import show_progress
-    from salticid.demo import database
-    from salticid.demo.server import serving
 
     with serving(database.page) as origin, show_progress(summary=False) as display:
         print_heading(f"salticid forms {origin}/ --harvest")

@@ -118,7 +118,7 @@ def watch(
 
 
 def _print_audit(report: AuditReport) -> None:
-    from salticid.reports.audit.display import tallies
+    from salticid.reports.audit.report import tallies
 
     by_check = defaultdict(list)
     for finding in report["findings"]:

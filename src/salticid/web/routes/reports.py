@@ -37,7 +37,7 @@ def audit(ctx: Authorized) -> Mapping[str, Any]:
 @api.get("/audit/html", response_class=Download, status_code=200)
 def audit_file(ctx: Authorized) -> Download:
     """The audit as one HTML file."""
-    from salticid.reports.audit.display import as_html
+    from salticid.reports.audit.report import as_html
 
     report = ctx.app.reports.audit()
     return download("audit.html", lambda path: path.write_text(as_html(report), "utf-8"))
@@ -111,7 +111,7 @@ def note_look(ctx: Authorized, params: WatchRequest) -> None:
 
 @pages.get("/audit")
 def audit_page(ctx: Authorized, check: str | None = None, offset: Offset = 0) -> Response:
-    from salticid.reports.audit.display import tallies
+    from salticid.reports.audit.report import tallies
 
     if not ctx.app.reader.summary().pages:
         return html_response(ctx, "no_report.html", heading="Audit")
