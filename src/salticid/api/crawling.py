@@ -20,8 +20,6 @@ from salticid.crawlers import registry
 from salticid.crawlers.databases.export import FormRecord, form_record, result_record
 from salticid.crawlers.databases.store import Forms
 from salticid.crawlers.page import Page
-from salticid.engine.crawler import Crawler, name_of
-from salticid.engine.scorer import Scorer
 from salticid.export.pages import PageRecord
 from salticid.export.records import ItemRecord
 from salticid.store.folder import DATABASE, reading, stored_topic, writing
@@ -31,6 +29,7 @@ from salticid.store.urls import Urls
 
 if TYPE_CHECKING:
     from salticid.api.streaming import AsyncPageStream, PageStream
+    from salticid.engine.crawler import Crawler
 
 # Besides the registry's kinds, these have a queue or stored facts under their names.
 _OTHER_NAMES = ("add", "audit", "live", "table", "topic")
@@ -98,9 +97,10 @@ class Crawling(Base):
 
         return AsyncPageStream(self._page_stream(urls, topic, options))
 
-    def run(self, crawler: Crawler, **options: Unpack[CrawlOptions]) -> Progress:
+    def run(self, crawler: "Crawler", **options: Unpack[CrawlOptions]) -> Progress:
         """Run a `Crawler` of your own. Its rows go to `export records`."""
         from salticid.api.running import Launcher
+        from salticid.engine.crawler import name_of
 
         _check_crawler(crawler)
         launcher = Launcher(self.path, crawler, options)
@@ -198,7 +198,7 @@ class Crawling(Base):
         with suppress(BusyError), writing(self.path) as store:
             TopicTrainer(store).rate_again()
 
-    def _launch(self, crawler: Crawler, options: CrawlOptions) -> Progress:
+    def _launch(self, crawler: "Crawler", options: CrawlOptions) -> Progress:
         from salticid.api.running import Launcher
 
         return Launcher(self.path, crawler, options).run()
@@ -225,7 +225,7 @@ class Crawling(Base):
         retopic: bool = False,
         link_filter: Callable[[Link], object] | None = None,
         scorer: Callable[[Page], float] | None = None,
-    ) -> Crawler:
+    ) -> "Crawler":
         """The crawler for the arguments of `crawl`, and for the topic that the collection has."""
         from salticid.crawlers.site.crawler import NO_SEEDS, SiteCrawler, SiteSpec
         from salticid.crawlers.topic.crawler import TopicCrawler, TopicSpec
@@ -255,6 +255,9 @@ class Crawling(Base):
 
 def _check_crawler(crawler: object) -> None:
     """Refuse the commonest mistakes before any request is made."""
+    from salticid.engine.crawler import Crawler, name_of
+    from salticid.engine.scorer import Scorer
+
     if isinstance(crawler, type) and issubclass(crawler, Crawler):
         raise UsageError(f"crawler must be an instance; write {crawler.__name__}()")
     if not isinstance(crawler, Crawler):

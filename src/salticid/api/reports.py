@@ -8,7 +8,6 @@ from typing import Unpack, cast
 from salticid.api.base import Base, StrPath, refuse_others
 from salticid.api.options import CrawlOptions, RequestOptions
 from salticid.core.blocklist import Blocklist, read_blocklist
-from salticid.core.log import notify
 from salticid.core.progress import Progress
 from salticid.export.output import opened
 from salticid.store.folder import check, reading
@@ -69,7 +68,7 @@ class Reports(Base):
 
         with reading(self.path) as store:
             links = report.LinkGraph(store)
-            subjects = groups.subjects(store, links.ids, notify)
+            subjects = groups.subjects(store, links.ids)
         found = report.graph_report(links, groups.sections(links.urls), subjects)
         if graphml:
             _write(graphml, report.graphml(links, found["pages"]))

@@ -119,7 +119,7 @@ class Searching(Base):
         elif pending:
             with suppress(BusyError):  # then the writer sees to them
                 self._index_words(report, rebuild)
-        return index_features(self.path, report, notify)
+        return index_features(self.path, report)
 
     def add(
         self,

@@ -75,9 +75,7 @@ class UserSearch:
         )
         if personal:
             request = self._personalised(request, profession)
-        return self._engine.with_searcher(
-            lambda searcher: self._results(request, searcher, remember)
-        )
+        return self._engine.with_searcher(partial(self._results, request, remember))
 
     def live(
         self,
@@ -165,17 +163,16 @@ class UserSearch:
             clicks=tuple(self._try_read(lambda log: log.clicks(_RECENT_CLICKS)) or ()),
         )
 
-    def _results(self, request: SearchRequest, searcher: Searcher, remember: bool) -> Results:
+    def _results(self, request: SearchRequest, remember: bool, searcher: Searcher) -> Results:
         text, key = request.text, cache_key(request, searcher)
         recalled = self._try_read(
             lambda log: (log.cached_hits(text, key), _successful_queries(log))
         )
         cached, successful = recalled or (None, [])
-        found = (
-            msgspec.json.decode(cached, type=HitList)
-            if cached
-            else self._engine.find(request, searcher)
-        )
+        if cached:
+            found = msgspec.json.decode(cached, type=HitList)
+        else:
+            found = self._engine.find(request, searcher)
         results = results_page(request, found, searcher)
         past = suggestions.related_past(text, successful, searcher)
         related = suggestions.distinct([*past[:_RELATED_PAST], *results.related], without=text)

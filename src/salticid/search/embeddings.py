@@ -1,10 +1,11 @@
 """Embeddings of words, queries and documents, for searching by meaning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 
+from salticid.core.log import notify
 from salticid.ml.encoder import Encoder, load_encoder
 from salticid.ml.sentences import PIECES
 from salticid.ml.vectors import Floats, from_bytes, unit
@@ -48,9 +49,8 @@ def embedding_text(document: IndexDocument) -> str:
 class Embedder:
     """Embeds texts and weighs words. The sentence model is loaded only if it is asked for."""
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
+    def __init__(self) -> None:
         self.table = WordTable()
-        self._notify = notify
         self.specificity = lru_cache(_CACHED_WORDS)(self._specificity)
         self._phrases: dict[str, Floats] = {}
 
@@ -97,7 +97,7 @@ class Embedder:
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return load_encoder(self._notify)
+        return load_encoder(notify)
 
 
 class DocumentVectors:

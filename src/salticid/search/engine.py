@@ -39,7 +39,7 @@ class SearchEngine:
         self._folder = folder
         self._search_lock = RLock()
         self._repair_lock = Lock()
-        self.embedder = Embedder(notify)
+        self.embedder = Embedder()
         self._index: IndexReader | None = None
         self._features: Features | None = None
         self._professions: dict[str, ProfessionModel] = {}

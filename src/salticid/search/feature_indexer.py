@@ -13,6 +13,7 @@ import tantivy
 from filelock import FileLock, Timeout
 
 from salticid.core.errors import BusyError
+from salticid.core.log import notify
 from salticid.ml.centrality import page_rank
 from salticid.ml.encoder import Encoder, load_encoder
 from salticid.ml.vectors import to_bytes
@@ -31,16 +32,14 @@ _WELL_LINKED = 100
 """Full authority takes at least this many times the rank of a page that nothing links to."""
 _SAME_SITE_WEIGHT = 0.3
 _HEAP_BYTES = 32_000_000
-
+_BATCH = 128
+_PAGES_PER_REPORT = 200
 
 OnProgress = Callable[[str, int, int], None]
 """Called with the step (`words`, `links` or `meaning`), the amount done, and the total."""
 
-_BATCH = 128
-_PAGES_PER_REPORT = 200
 
-
-def index_features(folder: Path, on_progress: OnProgress, notify: Callable[[str], None]) -> int:
+def index_features(folder: Path, on_progress: OnProgress) -> int:
     """Analyse the links and embed what is new. Returns how many documents were embedded."""
     with storage_errors(folder):
         (folder / FOLDER).mkdir(exist_ok=True)
@@ -93,9 +92,7 @@ class _LinkGraph:
 
     def __init__(self, store: Store) -> None:
         self._map = LinkMap(store.db)
-        pages = store.db.execute(
-            "SELECT key, url, coalesce(duplicate_of, id) FROM pages"
-        ).fetchall()
+        pages = list(store.db.execute("SELECT key, url, coalesce(duplicate_of, id) FROM pages"))
         self._ids = {key: page for key, _, page in pages}
         self._sources = {page: source_of(url) for _, url, page in pages}
         self._starts, self._ends, self._weights = array("i"), array("i"), array("d")

@@ -78,11 +78,10 @@ def find_hits(request: SearchRequest, profile: UserProfile, searcher: Searcher) 
         correction = correct(query, searcher.index.vocabulary, searcher.embedder.is_known_word)
     if correction and correction.is_sure:
         query = parse(correction.text)
-    found = _hit_list(query, rank(query, profile, searcher, request.depth), searcher, request.depth)
+    found = _hit_list(query, profile, searcher, request.depth)
     # In a long sentence, quotes may be punctuation.
     if not found.entries and len(query.loose) >= _SENTENCE_WORDS and (unquoted := query.unquoted()):
-        ranking = rank(unquoted, profile, searcher, request.depth)
-        found = _hit_list(unquoted, ranking, searcher, request.depth)
+        found = _hit_list(unquoted, profile, searcher, request.depth)
         found.notes.append("Nothing holds the quoted words just so; the quotes were left out.")
     if correction:
         found.correction, found.is_corrected = correction
@@ -135,7 +134,8 @@ def highlighter_for(text: str, searcher: Searcher) -> Highlighter:
     return Highlighter({form: word for word in words for form in forms(word)} | names)
 
 
-def _hit_list(query: Query, ranking: Ranking, searcher: Searcher, depth: int) -> HitList:
+def _hit_list(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> HitList:
+    ranking = rank(query, profile, searcher, depth)
     # A thread's page would double its posts, so it is shown only to one who asks for its kind.
     asks_for_kind = any(condition.name == "kind" for condition in query.conditions)
     hidden = frozenset() if asks_for_kind else searcher.index.hidden_by_default
@@ -180,9 +180,8 @@ def _collapse(
         if document.kind in _KIND_WEIGHTS:
             # One thread's posts, or one form's or crawler's records, would crowd out all else.
             parent = document.kind, document.parent
-            entry.score *= _KIND_WEIGHTS[document.kind] * _SAME_PARENT_DECAY ** min(
-                per_parent[parent], 3
-            )
+            decay = _SAME_PARENT_DECAY ** min(per_parent[parent], 3)
+            entry.score *= _KIND_WEIGHTS[document.kind] * decay
             per_parent[parent] += 1
         firsts |= dict.fromkeys(keys, entry)
         kept.append((seen - 1, document, entry))

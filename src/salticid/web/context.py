@@ -22,15 +22,15 @@ from salticid.types import AuditReport, GraphReport
 from salticid.web.crawls import CrawlManager
 from salticid.web.security import LoginThrottle, ServerAddress
 
-LARGEST_ID = 2**53
+_LARGEST_ID = 2**53
 ROWS = 50
 """How many rows of a list one page shows."""
 
 # Parameters of several routes, bounded so that any value fits the database.
-Id = Annotated[int, Path(ge=0, le=LARGEST_ID)]
-OptionalId = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
+Id = Annotated[int, Path(ge=0, le=_LARGEST_ID)]
+OptionalId = Annotated[int | None, Query(ge=0, le=_LARGEST_ID)]
 Limit = Annotated[int, Query(ge=1, le=1000, description="At most so many.")]
-Offset = Annotated[int, Query(ge=0, le=LARGEST_ID, description="Skip so many.")]
+Offset = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="Skip so many.")]
 
 
 _Report = TypeVar("_Report")
@@ -58,9 +58,9 @@ class _ReportCache:
     def _cached(self, name: str, make: Callable[[], _Report]) -> _Report:
         # One at a time, so that reloading a slow page does not begin the work again.
         with self._lock:
-            edition = CollectionReader(self._collection.path).revision()
-            if name not in self._reports or self._reports[name][0] != edition:
-                self._reports[name] = edition, make()
+            revision = CollectionReader(self._collection.path).revision()
+            if name not in self._reports or self._reports[name][0] != revision:
+                self._reports[name] = revision, make()
             return cast(_Report, self._reports[name][1])
 
 

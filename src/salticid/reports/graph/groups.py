@@ -1,7 +1,7 @@
 """Sort pages into sections, by their URLs, and into subjects, by their words."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 import numpy as np
@@ -37,9 +37,9 @@ def sections(urls: Sequence[str]) -> list[str]:
     return [label if label in kept else OTHER for label in labels]
 
 
-def subjects(store: Store, pages: Sequence[int], notify: Callable[[str], None]) -> list[str]:
+def subjects(store: Store, pages: Sequence[int]) -> list[str]:
     """Each page's subject. They are found in a sample, and every page joins the nearest."""
-    embedder, documents = Embedder(notify), Documents(store.db)
+    embedder, documents = Embedder(), Documents(store.db)
 
     def read(some: Sequence[int]) -> list[IndexDocument]:
         found = documents.get([number_of("page", page) for page in some], TEXT_LENGTH)

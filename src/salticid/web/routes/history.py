@@ -32,9 +32,8 @@ def list_history(
     ctx: Authorized, limit: Limit = ROWS, offset: Offset = 0
 ) -> list[PastSearchResponse]:
     """Each distinct query, the newest first."""
-    return [
-        PastSearchResponse(**past._asdict()) for past in ctx.user.history(offset + limit)[offset:]
-    ]
+    searches = ctx.user.history(offset + limit)[offset:]
+    return [PastSearchResponse(**past._asdict()) for past in searches]
 
 
 @api.delete("/history")

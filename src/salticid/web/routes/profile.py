@@ -107,11 +107,10 @@ def password_from_form(
     ctx: Authorized, account: SignedIn, form: Annotated[NewPasswordRequest, Form()]
 ) -> Response:
     try:
-        return redirect_with_session(
-            ctx, change_password(ctx, account, form), "/profile?saved=password"
-        )
+        session = change_password(ctx, account, form)
     except EXPECTED_ERRORS as error:
         return _profile_page(ctx, *status_and_message(error))
+    return redirect_with_session(ctx, session, "/profile?saved=password")
 
 
 @pages.post("/profile/delete")
