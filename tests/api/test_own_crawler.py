@@ -206,6 +206,15 @@ def test_a_refresh_replaces_each_pages_rows(web, collection, run):
     assert not collection.search("three kind:record", exact=True)
 
 
+def test_a_page_that_has_moved_does_not_double_its_row(web, collection, run, titles):
+    expected = serve_books(web, 2)
+    run()
+    web.routes |= {"/book/1": redirect("/moved", 301), "/moved": web.routes["/book/1"]}
+    run(refresh=True)
+    assert titles() == expected
+    assert web.url("/moved") in {record["url"] for record in collection.records("records")}
+
+
 def test_two_crawlers_and_a_crawl_share_a_collection(web, collection, run):
     class Other(Books):
         name = "other"

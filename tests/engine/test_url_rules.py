@@ -1,6 +1,6 @@
 import pytest
 
-from salticid.engine.actions import is_action
+from salticid.engine.scope import is_action
 from salticid.engine.traps import is_endless
 
 ACTING = """

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from pathlib import Path
 
 from salticid.store import folder
-from salticid.store.errors import storage_errors
+from salticid.store.folder import storage_errors
 
 StrPath = str | os.PathLike[str]
 

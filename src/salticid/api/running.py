@@ -15,21 +15,20 @@ from salticid.core.progress import Progress
 from salticid.core.url import typed_url
 from salticid.crawlers import registry
 from salticid.crawlers.page import Page
-from salticid.engine import loop
 from salticid.engine.crawler import Crawler
+from salticid.engine.loop import CrawlLoop, Monitor
 from salticid.engine.request import Request
 from salticid.engine.run import Run
 from salticid.engine.runners import make_runner
 from salticid.engine.workers.reader import ResponseReader
-from salticid.engine.workers.runtime import new_event_loop, seldom_collected
-from salticid.engine.workers.worker import WorkerSetup
+from salticid.engine.workers.worker import WorkerSetup, new_event_loop, seldom_collected
 from salticid.search.indexer import Indexer
 from salticid.store.folder import writing
 
 Result = TypeVar("Result")
 
 
-class Launcher(loop.Monitor):
+class Launcher(Monitor):
     """Joins the engine to a collection, its search index and the caller.
 
     Making one checks the options and calls the crawler's `start`, so that a mistake in either
@@ -60,7 +59,8 @@ class Launcher(loop.Monitor):
         with one_thread(), seldom_collected(), opening as store:
             run = Run(store, self._crawler, self.seeds, self._settings, self._reader)
             with Indexer(store) as self._indexer:
-                return await loop.crawl(run, make_runner(self._settings, self._setup), self)
+                runner = make_runner(self._settings, self._setup)
+                return await CrawlLoop(run, runner, self).crawl()
 
     def should_stop(self) -> bool:
         return self.stop.is_set()

@@ -15,8 +15,7 @@ from salticid.core.progress import Progress
 from salticid.crawlers import registry
 from salticid.search.indexer import Indexer, count_pending
 from salticid.search.results import Hit, Results
-from salticid.store.errors import storage_errors
-from salticid.store.folder import reading, writing
+from salticid.store.folder import reading, storage_errors, writing
 from salticid.types import HistoryEntry
 
 if TYPE_CHECKING:

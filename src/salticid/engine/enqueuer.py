@@ -3,23 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from salticid.core.crawl import FIRST, GIVEN, Candidate, Source
-from salticid.core.limits import REDIRECTS, URL_LENGTH
+from salticid.core.limits import URL_LENGTH
 from salticid.core.page import Link
 from salticid.core.url import origin_of, url_key
-from salticid.engine.crawler import Crawler
-from salticid.engine.frontier import Frontier
 from salticid.engine.request import Request
-from salticid.engine.scope import BARRED, FILTERED, TOO_DEEP, TRAP, Scope
-from salticid.engine.scorer import Scorer
-from salticid.engine.stats import RunStats
+from salticid.engine.scope import BARRED, FILTERED, TOO_DEEP, TRAP
 from salticid.engine.traps import TrapDetector, url_pattern
 from salticid.engine.user_code import user_code
-from salticid.store.hosts import Hosts
-from salticid.store.urls import NOINDEX, UrlEntry, Urls
+from salticid.store.urls import NOINDEX, UrlEntry
+
+if TYPE_CHECKING:
+    from salticid.engine.run import Run
 
 _REMEMBERED = 200_000
 _ANCHOR_LENGTH = 200
@@ -39,23 +38,13 @@ class OutLinks:
 class Enqueuer:
     """Decides which URLs join the frontier. Each is queued once, unless it is asked for again."""
 
-    def __init__(
-        self,
-        urls: Urls,
-        frontier: Frontier,
-        scope: Scope,
-        crawler: Crawler,
-        stats: RunStats,
-        run: int,
-    ) -> None:
-        self._urls = urls
-        self._frontier = frontier
-        self._scope = scope
-        self._scorer = crawler.scorer or Scorer()
-        self._keeps_first_meta = crawler.scorer is None
-        self._link_filter = crawler.policy.link_filter
-        self._stats = stats
+    def __init__(self, run: "Run") -> None:
+        self._urls = run.urls
+        self._frontier = run.frontier
+        self._scope = run.scope
+        self._scorer = run.scorer
         self._run = run
+        self._link_filter = run.crawler.policy.link_filter
         # Spares the database the navigation links that every page repeats.
         self._settled: set[int] = set()
         self.traps = TrapDetector()
@@ -108,7 +97,7 @@ class Enqueuer:
                 sitemap = Candidate(url_key(url), url, depth=1, source="sitemap file", score=FIRST)
                 self._frontier.add([sitemap])
 
-    def add_seeds(self, requests: Sequence[Request], hosts: Hosts) -> None:
+    def add_seeds(self, requests: Sequence[Request]) -> None:
         """Put seeds at the head of the queue, unless they were fetched before."""
         seeds: dict[int, tuple[Candidate, bool]] = {}
         for request in requests:
@@ -126,7 +115,7 @@ class Enqueuer:
                     self._frontier.update([seed])
             elif not entry or is_retry or (entry.state == "skipped" and entry.reason != NOINDEX):
                 if entry and entry.reason == BARRED and is_retry:
-                    hosts.forget_robots(origin_of(seed.url))
+                    self._run.store.hosts.forget_robots(origin_of(seed.url))
                 self._frontier.add([seed])
 
     def add_requests(self, requests: Iterable[Request]) -> None:
@@ -137,7 +126,7 @@ class Enqueuer:
             if known is None or (request.again and known.state != "queued"):
                 self._frontier.add([wanted])
             # A scorer may have learned more of a URL since it was queued.
-            elif known.state == "queued" and (request.again or not self._keeps_first_meta):
+            elif known.state == "queued" and (request.again or self._run.crawler.scorer):
                 queued = self._frontier.loaded(wanted.key) or known.candidate
                 if queued.score < FIRST and not self._frontier.is_taken(wanted.key):
                     queued.score, queued.evidence = wanted.score, wanted.evidence
@@ -188,8 +177,8 @@ class Enqueuer:
         if reason == FILTERED:  # a menu's links are met on every page, and count once
             known = {entry.candidate.key for entry in self._urls.find([c.key for c in candidates])}
             candidates = [each for each in candidates if each.key not in known]
-        self._urls.put(candidates, "skipped", reason, run=self._run)
-        self._stats.skipped += len(candidates)
+        self._urls.put(candidates, "skipped", reason, run=self._run.number)
+        self._run.stats.skipped += len(candidates)
         if reason not in _BY_PATH:
             self._settled.update(candidate.key for candidate in candidates)
 
@@ -198,13 +187,8 @@ class Enqueuer:
         key = known.candidate.key
         if candidate.hops and known.candidate.via == candidate.key:
             return True
-        step: Candidate | None = candidate
-        for _ in range(REDIRECTS + 1):
-            if step is None or step.key == key:
-                break
-            entry = None if step.via is None else self._urls.get(step.via)
-            step = entry.candidate if entry else None
-        return step is not None and step.key == key
+        chain = [candidate, *self._urls.redirected_from(candidate)]
+        return any(step.key == key for step in chain)
 
     def _still_queued(self, keys: Iterable[int]) -> dict[int, Candidate]:
         """The keys that are in the queue. Those that left it for good are remembered."""

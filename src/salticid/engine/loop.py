@@ -1,8 +1,6 @@
 """The one loop that every crawl runs: send, receive, commit, until there is a reason to stop."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from salticid.core.errors import SalticidError
@@ -45,43 +43,35 @@ class Monitor:
         """Called after each commit."""
 
 
-async def crawl(run: Run, runner: Runner, monitor: Monitor) -> Progress:
-    """Run the crawler to its end, and close the runner."""
-    render_queue = RenderQueue(run)
-    run.crawler.context = RunContext(run)
-    try:
-        return await _Loop(run, runner, render_queue, monitor).crawl()
-    finally:
-        del run.crawler.context
-        await render_queue.close()
-        await runner.close()
+class CrawlLoop:
+    """Runs one crawler to its end."""
 
-
-class _Loop:
-    def __init__(
-        self, run: Run, runner: Runner, render_queue: RenderQueue, monitor: Monitor
-    ) -> None:
+    def __init__(self, run: Run, runner: Runner, monitor: Monitor) -> None:
         self._run = run
         self._crawler = run.crawler
         self._runner = runner
-        self._render_queue = render_queue
+        self._render_queue = RenderQueue(run)
         self._monitor = monitor
-        self._dispatcher = Dispatcher(run, runner, render_queue)
-        self._handler = ResponseHandler(run, self._dispatcher, render_queue)
-        self._commit_timer = _CommitTimer(monitor.commit_seconds)
+        self._dispatcher = Dispatcher(run, runner, self._render_queue)
+        self._handler = ResponseHandler(run, self._dispatcher, self._render_queue)
+        self._commit_due_at = 0.0
         self._reported_at = 0.0
 
     async def crawl(self) -> Progress:
-        self._run.frontier.warm_up()
-        self._run.enqueuer.add_seeds(self._run.seeds, self._run.store.hosts)
-        self._crawler.on_open()
-        self._commit()
+        self._crawler.context = RunContext(self._run)
         try:
-            reason = await self._until_stopped()
+            self._run.frontier.warm_up()
+            self._run.enqueuer.add_seeds(self._run.seeds)
+            self._crawler.on_open()
+            self._commit()
+            return self._finish(await self._until_stopped())
         except (ProxyError, NoBrowserError):
             self._commit("interrupted")
             raise
-        return self._finish(reason)
+        finally:
+            del self._crawler.context
+            await self._render_queue.close()
+            await self._runner.close()
 
     async def _until_stopped(self) -> StopReason:
         run = self._run
@@ -113,7 +103,7 @@ class _Loop:
 
     def _commit_and_report_if_due(self) -> None:
         now = time.monotonic()
-        if self._commit_timer.is_due(now):
+        if now >= self._commit_due_at:
             self._commit()
         if now - self._reported_at >= _REPORT_SECONDS:
             self._reported_at = now
@@ -149,8 +139,13 @@ class _Loop:
         self._crawler.on_commit()
         run.save(is_last=reason is not None)
         run.store.runs.note(run.number, run.stats.requests, reason)
-        with self._commit_timer.timing():
-            run.store.commit()
+        started = time.monotonic()
+        run.store.commit()
+        now = time.monotonic()
+        # In a large collection a commit rewrites index pages all over the file, and ten seconds'
+        # work touches few more of them than one second's. So slow commits are spaced further apart.
+        pause = max((now - started) / _COMMIT_SHARE_OF_TIME, self._monitor.commit_seconds)
+        self._commit_due_at = now + min(pause, _LONGEST_COMMIT_INTERVAL)
         self._monitor.on_commit(run)
         if run.settings.budget.size is not None:
             run.stats.size = run.store.size()
@@ -190,26 +185,3 @@ class _Loop:
         if others := hosts[_HOSTS_NAMED:]:
             notes.append(f"Set aside {counted(len(others), 'more host')}; see `salticid status`.")
         return notes
-
-
-class _CommitTimer:
-    """Spaces commits further apart when they would take more than a twentieth of the time.
-
-    In a large collection, a commit rewrites index pages all over the file, and ten seconds' work
-    touches few more of them than one second's.
-    """
-
-    def __init__(self, shortest: float) -> None:
-        self._shortest = shortest
-        self._due_at = 0.0
-
-    def is_due(self, now: float) -> bool:
-        return now >= self._due_at
-
-    @contextmanager
-    def timing(self) -> Iterator[None]:
-        started = time.monotonic()
-        yield
-        now = time.monotonic()
-        pause = (now - started) / _COMMIT_SHARE_OF_TIME
-        self._due_at = now + min(max(pause, self._shortest), _LONGEST_COMMIT_INTERVAL)

@@ -1,6 +1,7 @@
 """Taking in a page: rating and storing it, queueing its links, and calling `on_page`."""
 
 from contextlib import nullcontext
+from itertools import islice
 from typing import Any
 
 from salticid.core.crawl import Candidate, FetchedPage, Rating
@@ -102,7 +103,8 @@ class PageHandler:
             return False
         resolved = (each for each in requests if self._resolve(each, candidate, base_url))
         run.enqueuer.add_requests(resolved)
-        self._rows.replace(request.fetched, records)
+        moved = islice(run.urls.redirected_from(candidate), candidate.hops)
+        self._rows.replace(request.fetched, records, (each.key for each in moved))
         if records:
             run.stats.found["record"] = run.stats.found.get("record", 0) + len(records)
         return True

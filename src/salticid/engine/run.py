@@ -52,9 +52,7 @@ class Run:
         self.errors = ErrorLog()
         self.stats = RunStats(settings.budget, self.scorer.selective)
         self.frontier = Frontier(self.urls, self.scorer, self.number)
-        self.enqueuer = Enqueuer(
-            self.urls, self.frontier, self.scope, crawler, self.stats, self.number
-        )
+        self.enqueuer = Enqueuer(self)
         self.scheduler = Scheduler(self.frontier, store.hosts, http.delay, self.scorer.selective)
         self.robots = RobotsCache(store.hosts, self.scheduler, self.scope, http.user_agent)
 

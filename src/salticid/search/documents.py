@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from salticid.core.url import host_name
-from salticid.store import queries
+from salticid.store import repository
 
 KINDS = ("page", "post", "form", "record")
 FILES = "files"
@@ -90,7 +90,7 @@ class Documents:
 
     def count_changed_since(self, changes: dict[str, int]) -> int:
         return sum(
-            queries.number(
+            repository.number(
                 self._db, f"SELECT count(*) FROM {table} WHERE {column} > {changes.get(kind, 0)}"
             )
             for kind, (column, table) in _CHANGES.items()
@@ -98,7 +98,7 @@ class Documents:
 
     def last_changes(self) -> dict[str, int]:
         return {
-            kind: queries.number(
+            kind: repository.number(
                 self._db, f"SELECT {column} FROM {table} ORDER BY {column} DESC LIMIT 1"
             )
             for kind, (column, table) in _CHANGES.items()

@@ -22,8 +22,7 @@ from salticid.search.documents import KINDS, Documents, number_of, source_of
 from salticid.search.embeddings import TEXT_LENGTH, embed, embedding_text
 from salticid.search.features import FeatureStore, anchors_path, writing_features
 from salticid.search.index import ANALYZER, FOLDER, as_disk_errors, create_index, open_index
-from salticid.store.errors import storage_errors
-from salticid.store.folder import Store, reading
+from salticid.store.folder import Store, reading, storage_errors
 from salticid.store.link_map import LinkMap
 
 _ANCHOR_LENGTH = 100

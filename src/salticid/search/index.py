@@ -22,7 +22,7 @@ from salticid.search.analysis import analyzer, is_unspaced, pretokenize
 from salticid.search.documents import FILES, KINDS, IndexDocument, number_of
 from salticid.search.query import day_number
 from salticid.store.folder import Store
-from salticid.store.queries import numbers
+from salticid.store.repository import numbers
 
 _MAX_FORMS = 8
 _MAX_LANGUAGES = 4

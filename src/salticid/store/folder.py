@@ -1,5 +1,7 @@
 """Opening a collection's folder: for any number of readers, and one writer."""
 
+import errno
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -10,17 +12,52 @@ from filelock import FileLock, Timeout
 from salticid.core.errors import BusyError, SalticidError
 from salticid.store import schema
 from salticid.store.archive import Archive
-from salticid.store.errors import storage_errors
 from salticid.store.hosts import Hosts
 from salticid.store.pages import Pages
 from salticid.store.runs import Facts, Runs
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NEARLY_FULL = 1_000_000
 DATABASE = "collection.db"
 SCORED = "crawl.scored"
 _LOCK = "writer.lock"
 _CLUTTER = (".DS_Store", ".gitkeep", "lost+found", "Thumbs.db", "desktop.ini")
 # Readers take the lock for an instant to see whether it is held.
 _LOCK_PATIENCE = 0.3
+
+
+@contextmanager
+def storage_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, sqlite3.Error) as error:
+        if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
+            raise
+        raise SalticidError(_explain(folder, error)) from error
+
+
+def _explain(folder: Path, error: OSError | sqlite3.Error) -> str:
+    name = getattr(error, "sqlite_errorname", "")
+    if getattr(error, "errno", None) in _NO_ROOM or name == "SQLITE_FULL" or _is_full(folder):
+        return (
+            f"the disk is full at {folder}; free some space and run the command again "
+            "(all that was stored is safe)"
+        )
+    if name.startswith("SQLITE_IOERR"):
+        return (
+            f"cannot write to {folder}: the disk is full, over quota or failing; "
+            "make room and run the command again (all that was stored is safe)"
+        )
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return f"the database in {folder} is damaged ({error}); restore it from a backup"
+    cause = getattr(error, "strerror", None) or error
+    return f"cannot use {folder}: {cause}; check its permissions, or name another folder with -c"
+
+
+def _is_full(folder: Path) -> bool:
+    return folder.is_dir() and shutil.disk_usage(folder).free < _NEARLY_FULL
 
 
 class Store:

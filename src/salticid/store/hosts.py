@@ -1,16 +1,14 @@
 """What is known of hosts from one run to the next: robots.txt, delays and suspensions."""
 
-import sqlite3
 import time
+
+from salticid.store.repository import Repository
 
 ROBOTS_SECONDS = 24 * 3600  # RFC 9309 asks that a copy be kept no longer
 
 
-class Hosts:
+class Hosts(Repository):
     """The tables of hosts and of their robots.txt."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def robots(self, origin: str) -> tuple[str, float] | None:
         """The text and the Unix time at which it goes stale, unless it has."""

@@ -1,6 +1,5 @@
 """The stored pages, with their texts, links and training records."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -8,7 +7,7 @@ import msgspec
 
 from salticid.core.crawl import RELEVANT, Rating, StoredPage
 from salticid.core.page import PageContent
-from salticid.store.queries import number
+from salticid.store.repository import Repository, number, to_json
 
 NEAR_BITS = 3
 
@@ -89,11 +88,8 @@ class PageFilter(NamedTuple):
         return clause, (self.min_relevance, self.min_relevance, self.unique)
 
 
-class Pages:
+class Pages(Repository):
     """The table of pages, and those that hold their bulky parts."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def put(self, content: PageContent, place: Placement, rating: Rating) -> None:
         """Store a page. One that is there already is replaced, and keeps its id."""
@@ -119,7 +115,7 @@ class Pages:
                 content.author,
             ),
         ).fetchone()
-        links = msgspec.json.encode([(link.url, link.text) for link in content.links]).decode()
+        links = to_json([(link.url, link.text) for link in content.links])
         self._db.execute("REPLACE INTO texts VALUES (?, ?)", (page, content.text))
         self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, links))
         if rating.training_record is not None:

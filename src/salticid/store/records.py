@@ -1,7 +1,7 @@
 """The rows of `export records`: harvested through a form, or yielded by a crawler."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from salticid.core.crawl import FetchedPage
 from salticid.core.url import web_url
-from salticid.store.queries import number
+from salticid.store.repository import Repository, number, to_json
 
 _ROW = "SELECT query, fields, id, form, page_url, url, text, fetched_at FROM records"
 _PUT = """
@@ -52,18 +52,15 @@ class Origin(NamedTuple):
     fetched_at: str
 
 
-class Records:
+class Records(Repository):
     """The table of records."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
     def add(self, record: Record, key: int, link: int | None, origin: Origin) -> int:
-        where = origin.form, _json(origin.query), origin.page_url, origin.fetched_at
+        where = origin.form, to_json(origin.query), origin.page_url, origin.fetched_at
         cursor = self._db.execute(
             "INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields,"
             f" change) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {_NEXT_CHANGE})",
-            (*where, key, link, record.url, record.text, _json(record.fields)),
+            (*where, key, link, record.url, record.text, to_json(record.fields)),
         )
         return cursor.lastrowid or 0
 
@@ -71,7 +68,7 @@ class Records:
         self._db.execute(
             "UPDATE records SET key = ?, text = ?, fields = ?, fetched_at = ?,"
             f" change = {_NEXT_CHANGE} WHERE id = ?",
-            (key, record.text, _json(record.fields), fetched_at, row),
+            (key, record.text, to_json(record.fields), fetched_at, row),
         )
 
     def by_key(self, key: int) -> RecordRow | None:
@@ -93,8 +90,7 @@ class Records:
 
     def count(self) -> int:
         """How many were harvested through forms."""
-        query = "SELECT count(*) FROM records WHERE form > ?"
-        return int(self._db.execute(query, (_NO_FORM,)).fetchone()[0])
+        return number(self._db, "SELECT count(*) FROM records WHERE form > ?", _NO_FORM)
 
     def count_of_crawlers(self) -> int:
         """How many users' crawlers have yielded."""
@@ -111,25 +107,31 @@ class CrawlerRows:
     def __init__(self, db: sqlite3.Connection, crawler: str) -> None:
         self._db = db
         self._crawler = crawler
-        self._query = _json({"crawler": crawler})
+        self._query = to_json({"crawler": crawler})
         # Counted here, so that a deleted row's number is not used again while the index is open.
         self._change = number(db, "SELECT max(change) FROM records")
         self._has_any = bool(number(db, "SELECT 1 FROM records WHERE form = ?", _NO_FORM))
 
-    def replace(self, page: FetchedPage, records: Sequence[Record]) -> None:
-        """Store a page's rows in place of those that it gave before, so that none is doubled."""
+    def replace(self, page: FetchedPage, records: Sequence[Record], moved: Iterable[int]) -> None:
+        """Store a page's rows in place of those that it gave before, so that none is doubled.
+
+        `moved` has the keys of the URLs that redirect to the page, where it may have been.
+        """
         if not (records or self._has_any):
             return
         self._has_any = True
         link = _key(self._crawler, page.candidate.key)
-        earlier = {key for (key,) in self._db.execute(_KEYS_OF_LINK, (link,))}
+        links = [link, *(_key(self._crawler, key) for key in moved)]
+        earlier = {key for each in links for (key,) in self._db.execute(_KEYS_OF_LINK, (each,))}
         for position, record in enumerate(records):
             key = _key(link, position)
             earlier.discard(key)
             self._change += 1
             where = _NO_FORM, self._query, page.content.url, page.fetched_at
             values = record.url and web_url(page.content.url, record.url), record.text
-            self._db.execute(_PUT, (*where, key, link, *values, _json(record.fields), self._change))
+            self._db.execute(
+                _PUT, (*where, key, link, *values, to_json(record.fields), self._change)
+            )
         self._db.executemany("DELETE FROM records WHERE key = ?", [(key,) for key in earlier])
 
 
@@ -143,12 +145,8 @@ def record_of_row(row: dict[Any, Any]) -> Record:
 
 def as_text(value: Any) -> str:
     """A field's value, as a person reads it."""
-    return value if isinstance(value, str) else _json(value)
+    return value if isinstance(value, str) else to_json(value)
 
 
 def _key(owner: object, part: int) -> int:
     return xxh3_64_intdigest(f"{owner} {part}".encode()) >> 1
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

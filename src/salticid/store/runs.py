@@ -1,13 +1,12 @@
 """The log of runs, and small facts about the whole collection."""
 
-import sqlite3
 from typing import Any, NamedTuple
 
 import msgspec
 
 from salticid.core.progress import StopReason
 from salticid.core.text import timestamp
-from salticid.store.queries import number
+from salticid.store.repository import Repository, number, to_json
 
 
 class RunRow(NamedTuple):
@@ -21,11 +20,8 @@ class RunRow(NamedTuple):
     requests: int
 
 
-class Runs:
+class Runs(Repository):
     """The table of runs."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def begin(self, command: str) -> int:
         query = "INSERT INTO runs (command, started_at) VALUES (?, ?)"
@@ -50,16 +46,13 @@ class Runs:
         return number(self._db, "SELECT sum(requests) FROM runs")
 
 
-class Facts:
+class Facts(Repository):
     """Named JSON values."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def get(self, name: str, default: Any = None) -> Any:
         row = self._db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         return msgspec.json.decode(row[0]) if row else default
 
     def put(self, name: str, value: object) -> None:
-        text = msgspec.json.encode(value).decode()
+        text = to_json(value)
         self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, text))

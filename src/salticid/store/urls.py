@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from salticid.core.crawl import FIRST, Candidate
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import host_of, url_key
-from salticid.store.queries import number
+from salticid.store.repository import number
 
 State = Literal["queued", "fetched", "redirected", "skipped", "failed", "read"]
 NOINDEX = "marked noindex"
@@ -71,6 +71,15 @@ class Urls:
                 break
             entry = self.get(url_key(entry.detail or ""))
         return entry
+
+    def redirected_from(self, candidate: Candidate) -> Iterator[Candidate]:
+        """The URLs whose redirects led to this one, the nearest first."""
+        for _ in range(REDIRECTS):
+            entry = None if candidate.via is None else self.get(candidate.via)
+            if entry is None:
+                return
+            candidate = entry.candidate
+            yield candidate
 
     def was_read(self, key: int) -> bool:
         """Whether the URL, or the one that it redirects to, gave a page."""

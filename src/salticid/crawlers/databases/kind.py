@@ -5,7 +5,7 @@ from salticid.crawlers.databases.schema import TABLES
 from salticid.crawlers.databases.status import databases_status
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.store.folder import Store
-from salticid.store.queries import numbers
+from salticid.store.repository import numbers
 
 
 def _follow_topic(store: Store) -> None:

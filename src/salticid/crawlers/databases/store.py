@@ -11,7 +11,7 @@ from salticid.core.text import timestamp
 from salticid.crawlers.databases.discovery.site import SiteState
 from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.results.model import QueryResponse
-from salticid.store import queries
+from salticid.store import repository
 
 _OPTIONS_INDEXED = 200
 _NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM forms)"
@@ -126,10 +126,10 @@ class Forms:
         return list(self._rows(f"is_database ORDER BY {_RANK} LIMIT ? OFFSET ?", limit, offset))
 
     def count(self) -> int:
-        return queries.number(self._db, "SELECT count(*) FROM forms")
+        return repository.number(self._db, "SELECT count(*) FROM forms")
 
     def count_databases_with_gone(self) -> int:
-        return queries.number(self._db, "SELECT count(*) FROM forms WHERE is_database")
+        return repository.number(self._db, "SELECT count(*) FROM forms WHERE is_database")
 
     def count_databases(self) -> dict[HarvestState | None, int]:
         """Count the databases that are not gone, by the state of their harvest."""

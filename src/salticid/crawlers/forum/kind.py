@@ -6,7 +6,7 @@ from salticid.crawlers.forum.status import forum_status
 from salticid.crawlers.forum.store.schema import TABLES
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.store.folder import Store
-from salticid.store.queries import numbers
+from salticid.store.repository import numbers
 
 
 def _hidden_documents(store: Store) -> list[HiddenDocuments]:

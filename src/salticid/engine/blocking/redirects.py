@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections import deque
+from itertools import islice
 
 from msgspec.structs import replace
 
 from salticid.core.blocking import LOGIN, BlockPage
 from salticid.core.crawl import Candidate
-from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
 from salticid.engine.run import Run
 from salticid.page.blocking.addresses import is_login_url, without_return_address
@@ -57,12 +57,9 @@ class RedirectTracer:
 
     def seeks_login(self, candidate: Candidate) -> bool:
         """Whether the link that was followed promised a login page."""
-        for _ in range(REDIRECTS):
-            entry = None if _is_first(candidate) else self._run.urls.get(candidate.via or 0)
-            if entry is None:
-                break
-            candidate = entry.candidate
-        return is_login_url(candidate.url) or says_login(candidate.anchor)
+        earlier = islice(self._run.urls.redirected_from(candidate), candidate.hops)
+        first = [candidate, *earlier][-1]
+        return is_login_url(first.url) or says_login(first.anchor)
 
     def retrace(self, last: Candidate, block_page: BlockPage) -> list[Candidate]:
         """Undo the redirects to `last`. Returns the URLs that they began at, each as taken."""

@@ -12,9 +12,9 @@ from salticid.core.fetch import TRANSIENT_STATUSES, FetchError, Job, Outcome, Re
 from salticid.core.limits import ATTEMPTS, MEGABYTE, REDIRECTS, URL_LENGTH
 from salticid.core.url import host_name, host_of, origin_of, site_of, web_url
 from salticid.core.warc import parse_response
-from salticid.engine.actions import is_action
 from salticid.engine.run import Run
 from salticid.engine.scheduler import ScriptRequest
+from salticid.engine.scope import is_action
 from salticid.net.browser import limits
 from salticid.net.browser.base import BrowserRequest, BrowserResponse
 from salticid.page.responses import content_of

@@ -5,8 +5,7 @@ import asyncio
 from salticid.core.blas import one_thread
 from salticid.core.fetch import Job
 from salticid.engine.workers.messages import EngineChannel
-from salticid.engine.workers.runtime import new_event_loop, seldom_collected
-from salticid.engine.workers.worker import Worker
+from salticid.engine.workers.worker import Worker, new_event_loop, seldom_collected
 
 
 async def _serve(engine: EngineChannel) -> None:

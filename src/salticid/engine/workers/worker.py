@@ -1,10 +1,13 @@
 """A worker: it fetches a job's URL, and has the response read."""
 
 import asyncio
+import gc
+import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -14,8 +17,31 @@ from salticid.engine.workers.reader import ResponseReader
 from salticid.net import media
 from salticid.net.client import Client
 
+_NEW_OBJECTS = 30_000
 _SLICE_SECONDS = 0.01
 _QUICK_BYTES = 1_000_000
+
+
+@contextmanager
+def seldom_collected() -> Iterator[None]:
+    """Collect cycles seldom. A page makes hardly any, and the usual passes cost 8% of the CPU."""
+    usual = gc.get_threshold()
+    is_raised = 0 < usual[0] < _NEW_OBJECTS
+    if is_raised:
+        gc.set_threshold(_NEW_OBJECTS, *usual[1:])
+    try:
+        yield
+    finally:
+        if is_raised:
+            gc.set_threshold(*usual)
+
+
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()
 
 
 class WorkerSetup(NamedTuple):

@@ -16,7 +16,7 @@ from salticid.crawlers.databases.discovery.learning import (
     probability_of,
 )
 from salticid.crawlers.databases.discovery.site import Inlink, SiteState, site_name
-from salticid.engine.actions import is_action
+from salticid.engine.scope import is_action
 from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats
 

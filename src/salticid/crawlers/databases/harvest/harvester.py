@@ -12,10 +12,9 @@ from salticid.crawlers.databases.harvest.record_store import store_records
 from salticid.crawlers.databases.results.model import QueryResponse, ResultPage
 from salticid.crawlers.databases.scorer import DatabaseScorer
 from salticid.crawlers.databases.store import FormRow, Forms, HarvestStatus, ResponseLog
-from salticid.engine.actions import is_action
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
-from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE
+from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE, is_action
 from salticid.store.records import Origin, Records
 
 _OPEN_STATES = (None, "running", "needs POST", "skipped")

@@ -13,7 +13,7 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from salticid.crawlers.forum.extraction.model import Post
-from salticid.store.queries import number
+from salticid.store.repository import number
 from salticid.store.runs import Facts
 
 _LAST_CHANGE = "posts.last_change"

@@ -1,6 +1,19 @@
-"""What many queries have in common."""
+"""What the classes that read and write tables have in common."""
 
 import sqlite3
+
+import msgspec
+
+
+class Repository:
+    """The queries on one group of tables."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def number(db: sqlite3.Connection, query: str, *values: object) -> int:
