@@ -12,7 +12,7 @@ from faults.ledger import flaws
 DYING = """
 import itertools, os, signal, sys, salticid
 from salticid.api import searching
-from salticid.engine.importing import importer
+from salticid.importing import importer
 from salticid.search import feature_indexer
 
 importer._COMMIT_SECONDS, searching._WORDS_BATCH, feature_indexer._BATCH = 0, 10, 10
