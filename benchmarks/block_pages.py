@@ -1,9 +1,9 @@
-"""Which real pages are taken for walls, and what the check costs.
+"""Which real pages are taken for block pages, and what the check costs.
 
-    python benchmarks/walls.py SOURCE...
+    python benchmarks/block_pages.py SOURCE...
 
 A source is a .jsonl.xz file of labelled or recorded pages, or a folder of HTML. Every page that
-is called a wall is listed, but for login pages at a login address, which a crawl keeps.
+is flagged is listed, but for login pages at a login address, which a crawl keeps.
 """
 
 import json
