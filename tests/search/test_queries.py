@@ -151,3 +151,11 @@ def test_a_real_word_is_not_corrected_away(indexed):
 @pytest.mark.parametrize(("other", "edits"), [("form", 0), ("from", 1), ("farms", 2), ("", 4)])
 def test_edit_distance(other, edits):
     assert edit_distance("form", other) == edit_distance(other, "form") == edits
+
+
+def test_one_foreign_page_leaves_pages_of_unknown_language_their_english_stems(web, collection):
+    web.routes["/"] = '<title>Index</title><p>Migrating: 12 <a href="/de">Deutsch</a>'
+    web.routes["/de"] = '<html lang="de"><title>Vögel</title><p>Die Vögel brüten auf der Insel.'
+    collection.crawl(web.url(), delay=0)
+    assert [page["language"] for page in collection.records()] == [None, "de"]
+    assert [hit.title for hit in collection.search("migration", exact=True)] == ["Index"]

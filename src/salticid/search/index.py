@@ -7,6 +7,7 @@ import errno
 import math
 import re
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
@@ -173,9 +174,11 @@ class Vocabulary:
         self._searcher = searcher
         self._schema = schema
         self.size = searcher.num_docs
-        languages = [code for code, _ in searcher.terms_with_prefix("language", "")]
+        languages = dict(searcher.terms_with_prefix("language", ""))
         self._stemmers = {code: each for code in languages if (each := _stemmer(code))}
         self._english = Stemmer.Stemmer("english")
+        if sum(languages.values()) < self.size:  # documents of unknown language count as English
+            self._stemmers.setdefault("en", self._english)
         self._forms: dict[str, dict[str, int]] = {}
 
     def count(self, word: str, field: str = "text") -> int:
@@ -217,8 +220,11 @@ class Vocabulary:
         if len(self._stemmers) < 2:
             return [*self._stemmers.values()] or [self._english]
         holds_word = tantivy.Query.term_query(self._schema, "text", word, "basic")
-        counts = self._searcher.terms_with_prefix("language", "", filter_query=holds_word)
-        codes = [code for code, count in counts if 5 * count >= counts[0][1]] or self._stemmers
+        known = self._searcher.terms_with_prefix("language", "", filter_query=holds_word)
+        counts = Counter(dict(known))
+        counts += Counter(en=max(self.count(word) - counts.total(), 0))
+        most = max(counts.values(), default=0)
+        codes = [code for code, n in counts.most_common() if 5 * n >= most] or self._stemmers
         stemmers = [self._stemmers[code] for code in codes if code in self._stemmers]
         return stemmers[:_MAX_LANGUAGES] or [self._english]
 
