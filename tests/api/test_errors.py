@@ -16,6 +16,7 @@ from salticid.cli.app import app
     [
         ({"max_pages": 0}, "--max-pages 0", "max_pages must be 1 or more"),
         ({"max_time": "soon"}, "--max-time soon", "max_time cannot be 'soon'"),
+        ({"topic": ""}, "--topic=", "as in topic='sea birds'"),
         ({"full": True}, "--full", "add refresh=True"),
         ({"workers": 0}, "--workers 0", "workers must be"),
         ({"ray": "--x"}, "--ray=--x", "ray cannot be '--x'"),

@@ -192,7 +192,7 @@ class Crawling(Base):
             if page is None:
                 raise SalticidError(
                     f"{url} is not a stored page; to learn from it, pass it to `crawl` "
-                    "as an --example or a --counterexample"
+                    "with --example or --counterexample"
                 )
             Marks(self.path, store.topic).put(page.url, relevant)
         with suppress(BusyError), writing(self.path) as store:

@@ -2,7 +2,7 @@
 
 import re
 
-_FLAG = re.compile(r"(?<![^\s(])(?:--[a-z][a-z-]*|-[co]\b)")
+_FLAG = re.compile(r"(?<![^\s(])(--[a-z][a-z-]*|-[co]\b)( (?='))?")
 # The flags whose keyword is not simply their name.
 _KEYWORDS = {
     "-c": "Collection(path)",
@@ -41,6 +41,8 @@ class BusyError(SalticidError):
 
 
 def _keyword(match: re.Match[str]) -> str:
-    flag = match[0]
+    flag, before_value = match.groups()
     name = _KEYWORDS.get(flag) or flag.removeprefix("--").replace("-", "_")
+    if before_value:
+        return f"{name}="
     return f"{name}=True" if _SWITCH.fullmatch(flag) else name

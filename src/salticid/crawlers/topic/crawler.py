@@ -48,7 +48,7 @@ class TopicCrawler(SiteCrawler):
         words, examples, retopic = self._topic
         is_by_example = words is None and store.topic is None
         if is_by_example and not any(examples.values()):
-            raise UsageError("a --counterexample needs a topic; add --topic or an --example")
+            raise UsageError("--counterexample cannot stand alone; add --topic or --example")
         set_topic(store, "" if is_by_example else words, retopic)
         self._trainer = TopicTrainer(store)
         self.scorer = self._trainer.scorer
