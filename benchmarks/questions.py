@@ -15,8 +15,13 @@ from hashlib import sha256
 from pathlib import Path
 
 import salticid
-from salticid.crawlers.forum.qa.pairs import Discussion, discussion_on
-from salticid.crawlers.forum.qa.scoring import QUESTION_THRESHOLD, question_score, rank_answers
+from salticid.crawlers.forum.qa.pairs import (
+    QUESTION_THRESHOLD,
+    Discussion,
+    discussion_on,
+    question_score,
+    rank_answers,
+)
 from salticid.ml.words import WordTable
 
 LABELS = json.loads(Path(__file__).with_name("question_labels.json").read_text())["asks"]

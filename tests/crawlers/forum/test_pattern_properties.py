@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salticid.crawlers.forum.paging import step_between
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.url_patterns import (
     UrlPattern,
     fields_of,
@@ -60,7 +60,7 @@ def test_a_pattern_fits_the_threads_that_it_has_seen_but_no_later_page_or_member
 
 
 @given(styles, threads, st.integers(2, 9999))
-def test_later_pages_turn_in_one_style_and_by_their_number(style, thread, page):
+def test_later_pages_share_one_style_and_by_their_number(style, thread, page):
     form, later, _ = style
     first = fields_of(url(form, thread))
     second, other = (
@@ -77,9 +77,9 @@ def test_another_thread_is_no_later_page(style, threads):
 
 
 @given(styles, several, tails)
-def test_no_twin_teaches_what_would_merge_known_threads(style, threads, tail):
+def test_learning_from_a_duplicate_never_merges_known_threads(style, threads, tail):
     urls = [url(style[0], thread) for thread in threads]
-    site = Site(SITE, 1)
+    site = ForumSite(SITE, 1)
     site.learn_from_duplicate("thread", urls[0], f"{SITE}/{tail}", urls)
     assert len({site.key("thread", each) for each in urls}) == len(urls)
 
@@ -89,7 +89,7 @@ def test_a_session_is_found_and_taken_out_without_a_trace(style, threads, ticket
     rows = [url(style[0], thread) for thread in threads]
     plain = [*rows, url(style[2], threads[0]), f"{SITE}/help", f"{SITE}/"]
     links = [f"{u}{'&' if '?' in u else '?'}k=1{ticket + n:x}" for n, u in enumerate(plain)]
-    idle = session_parts(links, links[: len(rows)])
-    assert idle == {"k="}
-    assert [without_session(link, idle) for link in links] == plain
-    assert [identity(link, idle) for link in links] == [identity(each) for each in plain]
+    ignored = session_parts(links, links[: len(rows)])
+    assert ignored == {"k="}
+    assert [without_session(link, ignored) for link in links] == plain
+    assert [identity(link, ignored) for link in links] == [identity(each) for each in plain]

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from salticid.crawlers.forum.paging import step_between
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.url_patterns import (
     UrlPattern,
     fields_of,
@@ -100,8 +100,8 @@ def test_only_a_session_is_taken_out_of_a_url():
     assert without_session(f"{SITE}/i?7-Name&k={token}", {"k="}) == f"{SITE}/i?7-Name"
 
 
-def test_twins_teach_nothing_that_would_merge_distinct_threads():
-    site = Site(SITE, 1)
+def test_a_duplicate_that_would_merge_distinct_threads_is_not_learned_from():
+    site = ForumSite(SITE, 1)
     distinct = [f"{SITE}/t/{number}-title?f=1" for number in range(5)]
     assert not site.learn_from_duplicate("thread", distinct[0], f"{SITE}/post?p=9", distinct)
     assert site.learn_from_duplicate("thread", distinct[0], f"{SITE}/t/0-renamed?f=2", distinct)

@@ -139,7 +139,7 @@ def test_a_topic_is_collected_first_and_filters_the_export(web, collection):
     assert relevant == set(titles)
 
 
-def test_a_parameter_that_makes_twins_is_learned_and_then_ignored(web, collection):
+def test_a_parameter_that_makes_duplicates_is_learned_and_then_ignored(web, collection):
     class Announced(Engine):
         """Each board lists every thread, under a URL that names the board."""
 

@@ -1,7 +1,7 @@
 """The `forum` crawl: every post of a forum, on any forum software.
 
     crawler        the Crawler: finds the entry, then runs one pass over the forum
-    entry_finder   which page is the forum's entry; entry_search makes its requests
+    entry_finder   which page is the forum's entry
     collector      one pass: routes each page to boards or threads, and handles failures
     boards         reads a list of boards or threads, and queues those that are new or changed
     threads        reads a page of a thread, and stores its posts

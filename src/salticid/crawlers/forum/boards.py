@@ -16,12 +16,11 @@ from salticid.core.url import canonical
 from salticid.crawlers.forum.extraction.model import Row, Totals
 from salticid.crawlers.forum.identify import better_title, trail_above
 from salticid.crawlers.forum.model import GUESSED, Activity, ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.page_queue import ForumResponse, replaces_guess, url_status
+from salticid.crawlers.forum.page_queue import ForumResult, replaces_guess, url_status
 from salticid.crawlers.forum.scorer import SECONDARY_LISTS
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.state import ALL_TIME, REPEATED, ForumState
-from salticid.crawlers.forum.store.forums import StoredBoard, StoredThread
-from salticid.crawlers.forum.store.pages import ForumPage, fetched_at
+from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard, StoredThread, fetched_at
 from salticid.crawlers.forum.url_patterns import fields_of, session_parts, shape_of
 
 _BOARD_TOPIC_WEIGHT = 0.3
@@ -53,7 +52,7 @@ class BoardReader:
         self._placed_threads = 0
         """The threads that a row has given a board, where they had none."""
 
-    def read(self, response: ForumResponse, board: StoredBoard) -> None:
+    def read(self, response: ForumResult, board: StoredBoard) -> None:
         request, data = response.request, response.data
         if self._request_all_time(response):
             return
@@ -72,7 +71,7 @@ class BoardReader:
         else:
             self._state.reject(request, data.url, REPEATED)
 
-    def _request_all_time(self, response: ForumResponse) -> bool:
+    def _request_all_time(self, response: ForumResult) -> bool:
         """If a list shows only recent threads, queue the full one. Returns whether it did."""
         request, url = response.request, response.data.all_time_url
         if url is None:
@@ -87,7 +86,7 @@ class BoardReader:
 
     def _learn_from_entry(self, data: ForumPageData) -> None:
         sessions = session_parts((link.url for link in data.links), [row.url for row in data.rows])
-        for role, parts in self._site.idle.items():
+        for role, parts in self._site.ignored.items():
             if not sessions <= parts:
                 parts |= sessions
                 self._repo.rekey(role)
@@ -146,7 +145,7 @@ class BoardReader:
         return other.id in owners if owners else other.path == board.path
 
     def _follow(
-        self, response: ForumResponse, board: StoredBoard, items: list[ListItem], rows: int
+        self, response: ForumResult, board: StoredBoard, items: list[ListItem], rows: int
     ) -> None:
         site, request, source = self._site, response.request, response.candidate
         scores = self._state.scorer.score_titles([item.title for item in items])
@@ -200,7 +199,7 @@ class BoardReader:
         first, last = self._pages.get("thread", thread.id), self._pages.last_of_thread(thread.id)
         old_activity = thread.activity
         if first and replaces_guess(first, item.link_type):
-            thread.url = site.shown(item.url)
+            thread.url = site.public_url(item.url)
         is_comparable = self._update_thread(thread, item, listed_in)
         if self._is_ruled_out(first, item):
             return False
@@ -258,7 +257,7 @@ def _totals(data: ForumPageData) -> Totals:
     return Totals(threads, posts) if threads < posts else Totals()
 
 
-def _from_rows(site: Site, data: ForumPageData) -> Iterator[ListItem]:
+def _from_rows(site: ForumSite, data: ForumPageData) -> Iterator[ListItem]:
     counted = {row.table for row in data.rows if row.numbers}
     has_counts = sum(row.table in counted for row in data.rows) > 1
     for row in data.rows:
@@ -281,7 +280,7 @@ def _from_rows(site: Site, data: ForumPageData) -> Iterator[ListItem]:
             yield ListItem("index", link.url, link.text, link_type, board_url=parent)
 
 
-def _from_row(site: Site, row: Row) -> ListItem:
+def _from_row(site: ForumSite, row: Row) -> ListItem:
     url, title = row.url, row.title
     if row.kind == "thread" and not site.pattern("thread").fits(url):
         # The link that was taken for its title may be a label's, or its author's.
@@ -290,11 +289,11 @@ def _from_row(site: Site, row: Row) -> ListItem:
             url, title = fitting.url, fitting.text
     role = site.role_of(url) or ("thread" if row.kind == "thread" else "index")
     last_post = next((canonical(link.url) for link in row.links if link.role == "last_post"), None)
-    activity = Activity(tuple(row.numbers), row.date, last_post and site.shown(last_post))
+    activity = Activity(tuple(row.numbers), row.date, last_post and site.public_url(last_post))
     return ListItem(role, url, title, _link_type(site, role, url), activity, row.sticky)
 
 
-def _from_links(site: Site, data: ForumPageData) -> Iterator[ListItem]:
+def _from_links(site: ForumSite, data: ForumPageData) -> Iterator[ListItem]:
     """The links that fit a pattern, though they were not seen as rows."""
     explained = {
         data.url,
@@ -321,11 +320,11 @@ def _from_links(site: Site, data: ForumPageData) -> Iterator[ListItem]:
             yield ListItem(role, link.url, link.text, link_type, activity)
 
 
-def _link_type(site: Site, role: Role, url: str) -> str:
+def _link_type(site: ForumSite, role: Role, url: str) -> str:
     return "" if site.pattern(role).fits(url) else f"{role} {shape_of(url)}"
 
 
-def _thread_changed(site: Site, old: Activity, new: Activity, last_read: str) -> bool:
+def _thread_changed(site: ForumSite, old: Activity, new: Activity, last_read: str) -> bool:
     """Whether a row shows a new post. Views, and dates such as "2 years ago", change without."""
     if old.last_post != new.last_post:
         return True

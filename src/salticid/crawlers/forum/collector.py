@@ -10,12 +10,11 @@ from salticid.crawlers.forum.boards import BoardReader
 from salticid.crawlers.forum.entry_finder import ForumEntry
 from salticid.crawlers.forum.identify import role_of_page
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.page_queue import REFUSALS, ForumResponse, extract_archived
+from salticid.crawlers.forum.page_queue import REFUSALS, ForumResult, extract_archived
 from salticid.crawlers.forum.scorer import AVOIDED, LISTED_ELSEWHERE
 from salticid.crawlers.forum.site import Mode
 from salticid.crawlers.forum.state import ALL_TIME, REPEATED, ForumState
-from salticid.crawlers.forum.store.forums import StoredBoard
-from salticid.crawlers.forum.store.pages import ForumPage
+from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard
 from salticid.crawlers.forum.threads import ThreadReader
 from salticid.crawlers.forum.url_patterns import shape_of
 from salticid.engine.refresh import GONE
@@ -67,7 +66,7 @@ class Collector:
         if is_new:
             site.round, site.mode, site.is_complete = self.state.context.run_number, mode, False
             if settings.full:
-                site.trials.clear()
+                site.link_stats.clear()
                 site.hides_old_threads = False
             for page in self._pages.starting_points():
                 queue.add_again(page.url, page.request)
@@ -78,11 +77,11 @@ class Collector:
         site.login_lapsed = False
         queue.dispatch_all()
 
-    def on_page(self, response: ForumResponse) -> None:
+    def on_page(self, response: ForumResult) -> None:
         request, url = response.request, response.data.url
         if request.owner == _LOGIN_PROBE:
             return
-        if self._pages.was_read_earlier(request, url_key(url), self._site.round):
+        if self._pages.was_read_earlier(request, url_key(url)):
             self.state.reject(request, url, REPEATED)
         else:
             self._login_pages = 0
@@ -98,7 +97,7 @@ class Collector:
             if data := status.response and self._extract(request, status.response):
                 entry = self.state.context.urls.get(url_key(status.url))
                 source = entry and replace(entry.candidate, anchor="")
-                self.on_page(ForumResponse(request, data, status.response, source))
+                self.on_page(ForumResult(request, data, status.response, source))
             else:
                 self._on_failure(request, status.url, status.reason)
 
@@ -116,8 +115,8 @@ class Collector:
         if pages.in_state("queued"):
             return
         # A forum that is closed for repairs has not lost its threads.
-        if site.mode == "full" and not site.is_complete and pages.has_read_thread(site.round):
-            for page in pages.not_visited(site.round):
+        if site.mode == "full" and not site.is_complete and pages.has_read_thread():
+            for page in pages.not_visited():
                 self._queue.add(page.url, page.request)
             self.process_resolved()
             if not pages.in_state("queued"):
@@ -127,7 +126,7 @@ class Collector:
     def reread_outdated(self) -> None:
         """Read from the archive again the pages that came before the template was learned."""
         version = self._site.version(self._site.template.version())
-        for page in self._pages.outdated(self._site.round, version, _MAX_REREAD):
+        for page in self._pages.outdated(version, _MAX_REREAD):
             self._reread(page)
         self.process_resolved()
 
@@ -136,7 +135,7 @@ class Collector:
         data = self._extract(request, response_id)
         if data is None:
             return
-        response = ForumResponse(request, data, response_id, None)
+        response = ForumResult(request, data, response_id, None)
         self.state.record_reading(response)
         if page.reason == _NO_POSTS:
             self._read(response)
@@ -151,7 +150,7 @@ class Collector:
         meta = ExtractMeta(self._site.template, request.role)
         return extract_archived(self.state.context, response, meta)
 
-    def _read(self, response: ForumResponse) -> None:
+    def _read(self, response: ForumResult) -> None:
         repo, site, request, data = self.state.repo, self._site, response.request, response.data
         board = repo.board(request.owner) if request.role == "index" else None
         thread = repo.thread(request.owner) if request.role == "thread" else None
@@ -177,7 +176,7 @@ class Collector:
         else:
             self.state.reject(request, data.url, "neither a list nor a thread")
 
-    def _change_role(self, response: ForumResponse, role: Role, owner: int) -> None:
+    def _change_role(self, response: ForumResult, role: Role, owner: int) -> None:
         """Queue as a thread what was listed as a board, or the other way round."""
         request, url = response.request, response.data.url
         self._queue.close(request, url, "useless", "of another kind than it was listed as")

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
 from salticid.core.text import counted
 from salticid.crawlers.forum.attachments import AttachmentFetcher
 from salticid.crawlers.forum.collector import Collector
-from salticid.crawlers.forum.entry_finder import ForumEntry
-from salticid.crawlers.forum.entry_search import EntrySearch
+from salticid.crawlers.forum.entry_finder import EntrySearch, ForumEntry
 from salticid.crawlers.forum.extraction import page_data
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest
-from salticid.crawlers.forum.page_queue import ForumResponse
+from salticid.crawlers.forum.page_queue import ForumResult
 from salticid.crawlers.forum.scorer import ForumScorer
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.state import ForumState
 from salticid.crawlers.forum.store.forums import add_forum, saved_sites
 from salticid.crawlers.forum.summary import summary
@@ -86,7 +83,7 @@ class ForumCrawler(Crawler):
     def on_page(self, request: Request, data: ForumPageData) -> None:
         if request.meta and self._collector:
             response = request.fetched.response
-            self._collector.on_page(ForumResponse(request.meta, data, response, request.candidate))
+            self._collector.on_page(ForumResult(request.meta, data, response, request.candidate))
         self._advance()
 
     def on_file(self, request: Request, response: int) -> None:
@@ -161,8 +158,7 @@ class ForumCrawler(Crawler):
         """Resume the stored forum that the URL is known to belong to, if any. Returns its id."""
         store = self.context.store
         known = store.facts.get(_STARTS_FACT, {}).get(url)
-        for forum, saved in saved_sites(store.db).items():
-            site = msgspec.json.decode(saved, type=Site)
+        for forum, site in saved_sites(store.db).items():
             if forum == known or site.is_entry(url):
                 collector = Collector(ForumState(self.context, self.scorer, forum, site))
                 collector.resume()
@@ -172,9 +168,9 @@ class ForumCrawler(Crawler):
 
     def _add_forum(self, entry: ForumEntry, round: int) -> int:
         page = entry.page
-        site = Site(page.url, round, is_flat=entry.is_flat)
+        site = ForumSite(page.url, round, is_flat=entry.is_flat)
         title = page.window_title or page.title
-        forum = add_forum(self.context.store.db, site.shown(page.url), title)
+        forum = add_forum(self.context.store.db, site.public_url(page.url), title)
         collector = Collector(ForumState(self.context, self.scorer, forum, site))
         collector.begin(entry)
         self._use(collector)

@@ -1,7 +1,7 @@
-"""Finding a forum's entry from any page of its site. Nothing here does I/O.
+"""Finding a forum's entry from any page of its site.
 
-Each step is a generator that yields the URL it needs and is sent a FetchResult. There is no other
-state, so a run that was killed repeats the search from the archive.
+EntryFinder does no I/O: each of its steps is a generator that yields the URL it needs and is sent a
+FetchResult. EntrySearch makes the requests. A run that was killed repeats them from the archive.
 """
 
 import re
@@ -9,11 +9,18 @@ from collections import defaultdict, deque
 from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
+from salticid.core.crawl import FIRST
 from salticid.core.page import Link
-from salticid.core.url import host_name, origin_of, site_of
+from salticid.core.text import counted
+from salticid.core.url import host_name, host_of, origin_of, site_of, url_key
 from salticid.crawlers.forum.extraction.model import Row
-from salticid.crawlers.forum.model import ForumPageData, Role
+from salticid.crawlers.forum.extraction.template import Template
+from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, Role
+from salticid.crawlers.forum.page_queue import REFUSALS, extract_archived, url_status
+from salticid.crawlers.forum.store.forums import entry_urls, response_at
 from salticid.crawlers.forum.url_patterns import fields_of, identity, parts_of, shape_of
+from salticid.engine.context import RunContext
+from salticid.engine.request import Request
 
 _FORUM = re.compile(
     r"forum|\bfor(?:en|os?)\b|fórum|\b(?:message ?)?boards?\b|discuss|communi(?:ty|dad|dade)"
@@ -39,6 +46,7 @@ _MAX_LEVELS = 4
 _LIKELY_THREAD = 0.1
 _MAX_STEPS_UP = 7
 _SURE_THREAD = 0.9
+_SEARCH_FACT = "forum.search"
 
 
 class FetchResult(NamedTuple):
@@ -74,6 +82,76 @@ class _LinkGroup(NamedTuple):
     urls: list[str]
     are_boards: bool = False
     has_counts: bool = False
+
+
+class EntrySearch:
+    """Feeds an EntryFinder from the archive, and queues the pages that are not there yet."""
+
+    def __init__(self, context: RunContext, start: str) -> None:
+        self._context = context
+        self._start = start
+        self._finder = EntryFinder(entry_urls(context.store.db))
+        self._steps = self._finder.search(start)
+        self._needed: str | None = next(self._steps)
+        earlier, round = context.store.facts.get(_SEARCH_FACT) or (None, 0)
+        self.round: int = round if earlier == start else context.run_number
+        context.store.facts.put(_SEARCH_FACT, (start, self.round))
+        self.found: ForumEntry | None = None
+
+    def advance(self) -> None:
+        """Go on until a page is needed that has not been fetched."""
+        while self._needed:
+            status = url_status(self._context, self._needed, self.round)
+            if status.state == "new":
+                self._enqueue(status.url)
+            if status.state in ("new", "queued") and not self._is_out_of_reach(status.url):
+                return
+            needs_login, response = status.reason in REFUSALS, status.response
+            if needs_login:  # a login page may link to the parts that are open to all
+                response = response_at(self._context.store.db, url_key(status.url)) or 0
+            data = response and extract_archived(self._context, response, ExtractMeta(Template()))
+            result = FetchResult(data or None, status.requests, needs_login)
+            try:
+                self._needed = self._steps.send(result)
+            except StopIteration as end:
+                self._needed, self.found = None, end.value
+                self._context.store.facts.put(_SEARCH_FACT, None)
+
+    def failure(self) -> str | None:
+        if self._finder.login_url and not self._needed:
+            if self._context.settings.http_settings.cookies:
+                return (
+                    f"{self._finder.login_url} asks for a login in spite of --cookies; "
+                    "log in with your browser, and export its cookies.txt again"
+                )
+            return (
+                f"{self._finder.login_url} is behind a login; if you are a member, "
+                "pass your browser's cookies.txt with --cookies"
+            )
+        if cause := self._context.why_none_was_fetched([self._start]):
+            return cause
+        if self._needed:
+            return None
+        return (
+            f"found no forum at {self._start} in {counted(self._finder.requests, 'request')}; "
+            "give the address of one of its threads, or fetch the site with `salticid crawl`"
+        )
+
+    def _is_out_of_reach(self, url: str) -> bool:
+        """Whether the URL is on another host that is down, which must not hold the search up."""
+        is_other_host = self._needed != self._start and host_of(url) != host_of(self._start)
+        return is_other_host and self._context.is_suspended(url)
+
+    def _enqueue(self, url: str) -> None:
+        if self._needed == self._start:
+            request = Request(url, priority=FIRST, source="seed", again=True)
+        else:
+            # A forum may have a host of its own beside the site's.
+            self._context.scope.add_site(url)
+            start = self._context.urls.destination(url_key(self._start))
+            parent = start.candidate.key if start else None
+            request = Request(url, priority=FIRST, parent=parent, again=True)
+        self._context.enqueue(request)
 
 
 class EntryFinder:
@@ -185,7 +263,9 @@ class EntryFinder:
         for at, group in enumerate(groups, 1):
             if (yield from self._sample_group(page, group, level)):
                 if not (page.rows or page.pager.links):
-                    yield from self._try_boards(groups[at:])
+                    # The threads may be only the latest of each board.
+                    for other in groups[at:]:
+                        yield from self._try_boards(dict.fromkeys(other.urls[:2], ""))
                 return True
         return False
 
@@ -215,14 +295,13 @@ class EntryFinder:
                 break
         return False
 
-    def _try_boards(self, groups: list[_LinkGroup]) -> Steps[None]:
-        """Look for boards too: on a page without rows, the threads may be each board's latest."""
-        for group in groups:
-            for url in group.urls[:2]:
-                board = yield from self._fetch(url, False)
-                if not (board and board.is_list):
-                    break
-                self._examples.append(("index", url))
+    def _try_boards(self, links: dict[str, str]) -> Steps[None]:
+        """Take two links as examples of boards, if they lead to lists titled by their labels."""
+        for url, label in list(links.items())[:2]:
+            board = yield from self._fetch(url, False)
+            if not (board and board.is_list and label in board.window_title):
+                break
+            self._examples.append(("index", url))
 
     def _try_labels(self, entry: ForumPageData) -> Steps[None]:
         """Look for boards among the labels: in a list of all threads, a row may name its board."""
@@ -232,12 +311,8 @@ class EntryFinder:
                 if link.role in ("other", "board") and any(map(str.isalpha, link.text)):
                     labels[shape_of(link.url)][link.url] = link.text
         few = [each for each in labels.values() if 1 < len(each) < 0.8 * len(entry.rows)]
-        for urls in few[:2]:
-            for url, text in list(urls.items())[:2]:
-                board = yield from self._fetch(url, False)
-                if not (board and board.is_list and text in board.window_title):
-                    break
-                self._examples.append(("index", url))
+        for links in few[:2]:
+            yield from self._try_boards(links)
 
 
 def _parent_urls(page: ForumPageData) -> Iterator[tuple[str, bool]]:

@@ -7,14 +7,14 @@ import re
 
 from salticid.crawlers.forum.extraction.model import Crumb
 from salticid.crawlers.forum.model import ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 
 _CUT_SHORT = ("…", "...")
 _STEM = 12
 
 
 def role_of_page(
-    site: Site, request: ForumRequest, data: ForumPageData, listed_title: str
+    site: ForumSite, request: ForumRequest, data: ForumPageData, listed_title: str
 ) -> Role | None:
     """None if the page belongs to no board or thread."""
     other: Role = "index" if request.role == "thread" else "thread"
@@ -57,7 +57,7 @@ def better_title(listed: str, data: ForumPageData, trusts_page: bool = False) ->
     return own if is_better else listed
 
 
-def trail_above(site: Site, data: ForumPageData, title: str) -> list[Crumb]:
+def trail_above(site: ForumSite, data: ForumPageData, title: str) -> list[Crumb]:
     """The breadcrumbs between the entry and the page."""
     crumbs = data.crumbs
     entry = next((at for at, c in enumerate(crumbs) if c.url and site.is_entry(c.url)), None)
@@ -70,14 +70,14 @@ def trail_above(site: Site, data: ForumPageData, title: str) -> list[Crumb]:
     return crumbs
 
 
-def linked_board(site: Site, data: ForumPageData) -> list[Crumb]:
+def linked_board(site: ForumSite, data: ForumPageData) -> list[Crumb]:
     """Breadcrumbs for a thread that shows none, if it links to exactly one board."""
     links = [link for link in data.links if link.text and site.role_of(link.url) == "index"]
     links = [link for link in links if link.in_main] or links
     return [Crumb(link.text, link.url) for link in links] if len(links) == 1 else []
 
 
-def _is_own(site: Site, crumb: Crumb, data: ForumPageData, title: str) -> bool:
+def _is_own(site: ForumSite, crumb: Crumb, data: ForumPageData, title: str) -> bool:
     if crumb.url is None or site.key("index", crumb.url) == site.key("index", data.url):
         return True
     role, text = site.role_of(crumb.url), _plain(crumb.text)

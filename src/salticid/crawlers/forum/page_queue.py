@@ -11,8 +11,8 @@ from salticid.crawlers.forum.extraction.page import ForumAwarePage
 from salticid.crawlers.forum.extraction.page_data import extract
 from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest
 from salticid.crawlers.forum.scorer import AVOIDED, POSTPONED, ForumScorer
-from salticid.crawlers.forum.site import Site
-from salticid.crawlers.forum.store.pages import ForumPage, ForumPages, PageState, response_at
+from salticid.crawlers.forum.site import ForumSite
+from salticid.crawlers.forum.store.forums import ForumPage, ForumPages, PageState, response_at
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
 from salticid.page.responses import parse
@@ -31,7 +31,7 @@ class UrlStatus(NamedTuple):
     reason: str = ""
 
 
-class ForumResponse(NamedTuple):
+class ForumResult(NamedTuple):
     """A page of the forum, fresh or from the archive."""
 
     request: ForumRequest
@@ -44,11 +44,13 @@ class ForumResponse(NamedTuple):
 class PageQueue:
     """Tracks pages by board or thread and number, and passes their URLs to the engine's queue."""
 
-    def __init__(self, context: RunContext, scorer: ForumScorer, forum: int, site: Site) -> None:
+    def __init__(
+        self, context: RunContext, scorer: ForumScorer, forum: int, site: ForumSite
+    ) -> None:
         self._context = context
         self._scorer = scorer
         self._site = site
-        self.pages = ForumPages(context.store.db, forum)
+        self.pages = ForumPages(context.store.db, forum, site)
         self.resolved: deque[tuple[ForumRequest, UrlStatus]] = deque()
         """Pages whose URLs were already fetched or given up. The collector takes them from here."""
 
@@ -60,7 +62,7 @@ class PageQueue:
         if page is None or (page.round < self._site.round and page.state != "queued"):
             self.add_again(url, request, source, title)
         elif replaces_guess(page, request.link_type) or self._now_fits_pattern(page, url, request):
-            self.pages.put(request, url, self._site.round, "queued")
+            self.pages.put(request, url, "queued")
             status = url_status(self._context, url, self._site.round)
             if status.state == "fetched":
                 self.resolved.append((request, status))
@@ -71,7 +73,7 @@ class PageQueue:
         self, url: str, request: ForumRequest, source: Candidate | None = None, title: str = ""
     ) -> None:
         """Queue a page whatever became of it before."""
-        self.pages.put(request, url, self._site.round, "queued")
+        self.pages.put(request, url, "queued")
         self.dispatch(url, request, source, title)
 
     def dispatch(
@@ -89,7 +91,7 @@ class PageQueue:
     def retry(self, state: PageState) -> None:
         """Fetch the pages in that state again, even within this round."""
         for page in self.pages.in_state(state):
-            self.pages.put(page.request, page.url, self._site.round, "queued")
+            self.pages.put(page.request, page.url, "queued")
             self._enqueue(page.url, page.request)
 
     def dispatch_all(self) -> None:
@@ -102,7 +104,7 @@ class PageQueue:
     ) -> None:
         """Set a page's final state. It keeps its URL, since a redirect may change next time."""
         page = self.pages.of(request)
-        self.pages.put(request, page.url if page else url, self._site.round, state, reason)
+        self.pages.put(request, page.url if page else url, state, reason)
 
     def _now_fits_pattern(self, page: ForumPage, url: str, request: ForumRequest) -> bool:
         """Whether a URL that is queued as an unproven link has turned out to fit a pattern."""

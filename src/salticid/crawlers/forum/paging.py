@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from salticid.crawlers.forum.model import GUESSED, ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.url_patterns import RUN, UrlFields, fields_of, is_token, may_be_session
 
 _NUMBER = re.compile(r"\d{1,18}")
@@ -26,7 +26,7 @@ class PageStep(NamedTuple):
     style: str
     """The change with its numbers left out, such as `/page/#` or `start=#`."""
     numbers: list[int]
-    """They rise from page to page."""
+    """The numbers in the change, which rise from page to page."""
 
 
 class NextPage(NamedTuple):
@@ -37,7 +37,7 @@ class NextPage(NamedTuple):
     fallback_url: str | None
 
 
-def next_page(site: Site, request: ForumRequest, data: ForumPageData) -> NextPage | None:
+def next_page(site: ForumSite, request: ForumRequest, data: ForumPageData) -> NextPage | None:
     """Try a paging style that has worked, then the pager, then any link that reads as next."""
     steps = _later_steps(request, data)
     candidates = (
@@ -52,7 +52,7 @@ def next_page(site: Site, request: ForumRequest, data: ForumPageData) -> NextPag
     return next((each for each in candidates if each and not site.avoids(each.link_type)), None)
 
 
-def learn_paging(site: Site, request: ForumRequest, url: str) -> None:
+def learn_paging(site: ForumSite, request: ForumRequest, url: str) -> None:
     """Learn from a URL that did lead to a later page."""
     site.pattern(request.role, request.number).learn(url)
     if step := step_between(fields_of(request.first_url or url), fields_of(url)):
@@ -62,7 +62,7 @@ def learn_paging(site: Site, request: ForumRequest, url: str) -> None:
             del site.second_pages[next(iter(site.second_pages))]
 
 
-def first_page(site: Site, data: ForumPageData) -> str | None:
+def first_page(site: ForumSite, data: ForumPageData) -> str | None:
     """The earliest page of the thread that the pager links to, if this is not the first."""
     pager = data.pager
     earlier = [
@@ -104,7 +104,7 @@ def _later_steps(request: ForumRequest, data: ForumPageData) -> dict[str, PageSt
 
 
 def _by_known_style(
-    site: Site, request: ForumRequest, data: ForumPageData, steps: dict[str, PageStep]
+    site: ForumSite, request: ForumRequest, data: ForumPageData, steps: dict[str, PageStep]
 ) -> NextPage | None:
     pages = sorted(
         (step.numbers, url)
@@ -120,7 +120,7 @@ def _by_known_style(
 
 
 def _by_pager(
-    site: Site, request: ForumRequest, data: ForumPageData, steps: dict[str, PageStep]
+    site: ForumSite, request: ForumRequest, data: ForumPageData, steps: dict[str, PageStep]
 ) -> NextPage | None:
     links = data.pager.links
     following = [link.url for link in links if link.number == request.number + 1]
@@ -134,16 +134,13 @@ def _by_pager(
     read = fields_of(request.first_url or data.url), fields_of(data.url)
     for url in following[::-1]:
         is_next_thread = request.role == "thread" and site.role_of(url) == "thread"
-        if (
-            not is_next_thread
-            and fields_of(url) not in read
-            and _may_be_own(site, request.role, url, data)
-        ):
+        is_new = fields_of(url) not in read
+        if is_new and not is_next_thread and _may_be_own(site, request.role, url, data):
             return NextPage(url, f"{request.role} flipping by a cursor", None)
     return None
 
 
-def _may_be_own(site: Site, role: Role, url: str, data: ForumPageData) -> bool:
+def _may_be_own(site: ForumSite, role: Role, url: str, data: ForumPageData) -> bool:
     """Whether a pager's link may be this page's: threads and boards show each other's pagers."""
     link, here = fields_of(url), fields_of(data.url)
     if link.host != here.host or (here.segments and link.segments[:1] != here.segments[:1]):

@@ -8,7 +8,7 @@ from salticid.core.crawl import Candidate, FetchedPage, Rating
 from salticid.core.log import notify
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 from salticid.engine.request import request_of
 from salticid.engine.scorer import Scorer
 
@@ -27,7 +27,7 @@ class ForumScorer(Scorer):
 
     def __init__(self, topic: str | None) -> None:
         self.forum: int | None = None
-        self.site: Site | None = None
+        self.site: ForumSite | None = None
         self.duplicates: set[tuple[Role, int]] = set()
         """Boards and threads that were queued before their URLs were known to be duplicates."""
         self._is_testing_link = False

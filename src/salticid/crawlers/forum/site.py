@@ -28,7 +28,7 @@ class LinkStats(Struct, array_like=True):
     misses: int = 0
 
 
-class Site(Struct):
+class ForumSite(Struct):
     """One forum's learned state. It is stored as JSON with every commit."""
 
     entry: str
@@ -40,10 +40,10 @@ class Site(Struct):
     patterns: dict[str, UrlPattern] = field(
         default_factory=lambda: {name: UrlPattern() for name in _PATTERNS}
     )
-    trials: dict[str, LinkStats] = field(default_factory=dict, name="trials")
+    link_stats: dict[str, LinkStats] = field(default_factory=dict, name="trials")
     second_pages: dict[str, list[int]] = {}
     """For each paging style that has worked, the lowest numbers that it has worked with."""
-    idle: dict[Role, set[str]] = field(
+    ignored: dict[Role, set[str]] = field(
         default_factory=lambda: {"index": set(), "thread": set()}, name="idle"
     )
     """The parts of a URL that do not matter."""
@@ -68,30 +68,31 @@ class Site(Struct):
         return None if is_index == is_thread else "index" if is_index else "thread"
 
     def key(self, role: Role, url: str) -> str:
-        return identity(url, self.idle[role])
+        return identity(url, self.ignored[role])
 
     def is_entry(self, url: str) -> bool:
         return self.key("index", url) == self.key("index", self.entry)
 
-    def shown(self, url: str) -> str:
-        return without_session(url, self.idle["thread"])
+    def public_url(self, url: str) -> str:
+        """The URL without its session id."""
+        return without_session(url, self.ignored["thread"])
 
     def version(self, template_version: int) -> int:
         """Changes when pages may be read better: by the template, or by a first paging style."""
-        has_paging = [self.pattern(role, 2).expression is not None for role in self.idle]
+        has_paging = [self.pattern(role, 2).expression is not None for role in self.ignored]
         return 4 * template_version + 2 * has_paging[0] + has_paging[1]
 
     def record(self, link_type: str, is_hit: bool) -> None:
         if not link_type:
             return
-        stats = self.trials[link_type] = self.trials.pop(link_type, LinkStats())
+        stats = self.link_stats[link_type] = self.link_stats.pop(link_type, LinkStats())
         stats.hits += is_hit
         stats.misses += not is_hit
-        if len(self.trials) > _MAX_LINK_TYPES:
-            del self.trials[next(iter(self.trials))]
+        if len(self.link_stats) > _MAX_LINK_TYPES:
+            del self.link_stats[next(iter(self.link_stats))]
 
     def has_worked(self, link_type: str) -> bool:
-        return not link_type or self.trials.get(link_type, LinkStats()).hits > 0
+        return not link_type or self.link_stats.get(link_type, LinkStats()).hits > 0
 
     def expects(self, link_type: str) -> bool:
         """Whether such a link surely leads to a page of the forum, so that a failure is a gap."""
@@ -99,7 +100,7 @@ class Site(Struct):
 
     def avoids(self, link_type: str) -> bool:
         """Whether to skip such links. A guess must keep working; others need work only once."""
-        stats = self.trials.get(link_type)
+        stats = self.link_stats.get(link_type)
         if stats is None:
             return False
         if link_type.startswith(GUESSED):
@@ -110,12 +111,12 @@ class Site(Struct):
         self, role: Role, one: str, other: str, distinct: Sequence[str]
     ) -> bool:
         """Ignore the parts in which two URLs of one page differ, if `distinct` stay distinct."""
-        idle = self.idle[role] | differences(one, other)
-        if idle == self.idle[role] or len(distinct) < _MIN_TO_COMPARE:
+        ignored = self.ignored[role] | differences(one, other)
+        if ignored == self.ignored[role] or len(distinct) < _MIN_TO_COMPARE:
             return False
-        if len({identity(url, idle) for url in distinct}) < len(distinct):
+        if len({identity(url, ignored) for url in distinct}) < len(distinct):
             return False
-        self.idle[role] = idle
+        self.ignored[role] = ignored
         return True
 
     def learn_count_column(self, activity: Activity, posts: int) -> None:

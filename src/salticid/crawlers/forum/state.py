@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from salticid.core.crawl import Candidate
 from salticid.crawlers.forum.model import ForumRequest, Role
-from salticid.crawlers.forum.page_queue import ForumResponse, PageQueue
+from salticid.crawlers.forum.page_queue import ForumResult, PageQueue
 from salticid.crawlers.forum.paging import learn_paging, next_page
 from salticid.crawlers.forum.scorer import ForumScorer
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import ForumRepository
 from salticid.crawlers.forum.store.posts import Posts
 from salticid.engine.context import RunContext
@@ -20,7 +20,9 @@ _URLS_COMPARED = 200
 class ForumState:
     """One forum during a run: its learned state, its queue and its tables."""
 
-    def __init__(self, context: RunContext, scorer: ForumScorer, forum: int, site: Site) -> None:
+    def __init__(
+        self, context: RunContext, scorer: ForumScorer, forum: int, site: ForumSite
+    ) -> None:
         self.context = context
         self.scorer = scorer
         self.forum = forum
@@ -32,7 +34,7 @@ class ForumState:
         self.attached: list[tuple[list[str], Candidate | None]] = []
         """The attachments of the pages that were just read, each with its page."""
 
-    def accept(self, response: ForumResponse) -> None:
+    def accept(self, response: ForumResult) -> None:
         """Record that a page was what its request expected, and learn from its URL."""
         request, link_type = response.request, response.request.link_type
         page, pattern = self.pages.of(request), self.site.pattern(request.role)
@@ -45,7 +47,7 @@ class ForumState:
         self.queue.close(replace(request, link_type=""), url, "read")
         self.record_reading(response)
 
-    def record_reading(self, response: ForumResponse) -> None:
+    def record_reading(self, response: ForumResult) -> None:
         guessed = any(post.date_order_guessed for post in response.data.posts)
         version = self.site.version(response.data.version)
         self.pages.record_reading(response.request, response.id, version, guessed)
@@ -60,7 +62,7 @@ class ForumState:
         if self.site.learn_from_duplicate(role, one, other, distinct):
             self.scorer.duplicates.update((role, owner) for owner in self.repo.rekey(role))
 
-    def queue_next_page(self, response: ForumResponse, inherited: ForumRequest) -> bool:
+    def queue_next_page(self, response: ForumResult, inherited: ForumRequest) -> bool:
         """Returns whether there is a next page. Its request is a copy of `inherited`."""
         found = next_page(self.site, response.request, response.data)
         if found:

@@ -2,11 +2,8 @@
 
 from typing import TypedDict
 
-import msgspec
-
-from salticid.crawlers.forum.site import Site
-from salticid.crawlers.forum.store.forums import saved_sites
-from salticid.crawlers.forum.store.pages import ForumPages, PageState
+from salticid.crawlers.forum.site import ForumSite
+from salticid.crawlers.forum.store.forums import ForumPages, PageState, saved_sites
 from salticid.crawlers.forum.store.reading import ForumReader
 from salticid.store.folder import Store
 
@@ -46,12 +43,14 @@ class ForumStatus(TypedDict):
 
 def forum_status(store: Store) -> list[ForumStatus]:
     """For each forum: its counts, what was learned of its URLs, and what could not be read."""
-    saved = saved_sites(store.db)
+    sites = saved_sites(store.db)
     reports: list[ForumStatus] = []
     for forum in ForumReader(store.db).forums():
-        site = msgspec.json.decode(saved[forum.id], type=Site)
-        pages = ForumPages(store.db, forum.id)
-        idle = (f"{atom} ({role})" for role, atoms in site.idle.items() for atom in sorted(atoms))
+        site = sites[forum.id]
+        pages = ForumPages(store.db, forum.id, site)
+        ignored = [
+            f"{part} ({role})" for role, parts in site.ignored.items() for part in sorted(parts)
+        ]
         reports.append(
             {
                 "id": forum.id,
@@ -64,8 +63,8 @@ def forum_status(store: Store) -> list[ForumStatus]:
                 "complete": site.is_complete,
                 "own_counts": {"threads": site.totals.threads, "posts": site.totals.posts},
                 "patterns": {name: pattern.expression for name, pattern in site.patterns.items()},
-                "ignored_in_urls": list(idle),
-                "avoided_links": [clue for clue in site.trials if site.avoids(clue)],
+                "ignored_in_urls": ignored,
+                "avoided_links": list(filter(site.avoids, site.link_stats)),
                 "walled": _unread(site, pages, "walled"),
                 "failed": _unread(site, pages, "failed"),
             }
@@ -73,5 +72,7 @@ def forum_status(store: Store) -> list[ForumStatus]:
     return reports
 
 
-def _unread(site: Site, pages: ForumPages, state: PageState) -> list[UnreadPage]:
-    return [{"url": site.shown(page.url), "reason": page.reason} for page in pages.in_state(state)]
+def _unread(site: ForumSite, pages: ForumPages, state: PageState) -> list[UnreadPage]:
+    return [
+        {"url": site.public_url(page.url), "reason": page.reason} for page in pages.in_state(state)
+    ]

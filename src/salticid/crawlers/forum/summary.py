@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from salticid.core.text import counted
 from salticid.crawlers.forum.extraction.model import Totals
 from salticid.crawlers.forum.state import ForumState
-from salticid.crawlers.forum.store.pages import ForumPage
+from salticid.crawlers.forum.store.forums import ForumPage
 from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.engine.scope import BY_BOUNDS
 
@@ -14,10 +14,8 @@ _NAME_LENGTH = 50
 
 
 def summary(state: ForumState, gone: int) -> Iterator[str]:
-    site = state.site
-    forum = next(
-        row for row in ForumReader(state.context.store.db).forums() if row.id == state.forum
-    )
+    site, forums = state.site, ForumReader(state.context.store.db).forums()
+    forum = next(row for row in forums if row.id == state.forum)
     counts = (forum.boards, "board"), (forum.threads, "thread"), (forum.posts, "post")
     yield f"{forum.title} ({forum.url}): {', '.join(counted(*each) for each in counts)} stored."
     if comparison := _comparison(forum, site.totals, site.is_complete):

@@ -6,14 +6,13 @@ from html import escape
 from msgspec.structs import replace
 
 from salticid.core.url import url_key
-from salticid.crawlers.forum.extraction.model import Crumb, Post
+from salticid.crawlers.forum.extraction.model import Crumb, Post, post_url
 from salticid.crawlers.forum.identify import better_title, linked_board, trail_above
 from salticid.crawlers.forum.model import GUESSED, ForumPageData, ForumRequest
-from salticid.crawlers.forum.page_queue import ForumResponse
+from salticid.crawlers.forum.page_queue import ForumResult
 from salticid.crawlers.forum.paging import first_page
 from salticid.crawlers.forum.state import REPEATED, ForumState
-from salticid.crawlers.forum.store.forums import StoredBoard, StoredThread
-from salticid.crawlers.forum.store.pages import fetched_at
+from salticid.crawlers.forum.store.forums import StoredBoard, StoredThread, fetched_at
 from salticid.crawlers.forum.store.posts import ThreadPage, find_duplicate_thread
 
 
@@ -26,7 +25,7 @@ class ThreadReader:
         self._queue, self._pages = state.queue, state.pages
         self._tried_first_pages: set[tuple[int, int]] = set()
 
-    def read(self, response: ForumResponse, thread: StoredThread) -> None:
+    def read(self, response: ForumResult, thread: StoredThread) -> None:
         request, data = response.request, response.data
         if request.number == 1:
             if self._go_to_first_page(response, thread) or self._is_duplicate(response, thread):
@@ -47,7 +46,7 @@ class ThreadReader:
             found_nothing = is_from_list and self._state.posts.added == added
             self._finish(request, thread, found_nothing)
 
-    def store(self, response: ForumResponse) -> int:
+    def store(self, response: ForumResult) -> int:
         """Store the posts. Returns how many of them are not repeats from an earlier page."""
         request, data = response.request, response.data
         at = ThreadPage(request.owner, request.number, self._site.round, response.id)
@@ -59,7 +58,7 @@ class ThreadReader:
         return self._state.posts.put_page(at, posts, data.language, moment)
 
     def _finish(self, request: ForumRequest, thread: StoredThread, found_nothing: bool) -> None:
-        self._pages.forget_after(request, self._site.round)
+        self._pages.forget_after(request)
         if thread.activity is None:
             return
         posts = self._state.posts.count_in(thread.id)
@@ -72,70 +71,61 @@ class ThreadReader:
             self._queue.add(first.url, first.request)
 
     def _cleaned(self, post: Post, data: ForumPageData, has_own_id: bool) -> Post:
-        shown = self._site.shown
-        url = post.permalink or data.url + (f"#{post.anchor}" if post.anchor else "")
+        public = self._site.public_url
         html = post.html
         for link in (*post.links, *post.attachments, *(q.url for q in post.quotes if q.url)):
-            if shown(link) != link:
-                html = html.replace(escape(link), escape(shown(link)))
+            if public(link) != link:
+                html = html.replace(escape(link), escape(public(link)))
         return replace(
             post,
             id=post.id if has_own_id else None,
-            permalink=shown(url),
+            permalink=public(post_url(post, data.url)),
             html=html,
-            links=[shown(link) for link in post.links],
-            attachments=[shown(link) for link in post.attachments],
+            links=[public(link) for link in post.links],
+            attachments=[public(link) for link in post.attachments],
         )
 
-    def _go_to_first_page(self, response: ForumResponse, thread: StoredThread) -> bool:
+    def _go_to_first_page(self, response: ForumResult, thread: StoredThread) -> bool:
         """Queue page 1 if the list linked to the latest or first unread post. True if it did."""
         request, url = response.request, first_page(self._site, response.data)
         if url is None or (thread.id, url_key(url)) in self._tried_first_pages:
             return False
         self._tried_first_pages.add((thread.id, url_key(url)))
-        thread.url = self._site.shown(url)
+        thread.url = self._site.public_url(url)
         self._repo.save_thread(thread)
         self._queue.add_again(url, request, response.candidate, thread.title)
         return True
 
-    def _is_duplicate(self, response: ForumResponse, thread: StoredThread) -> bool:
+    def _is_duplicate(self, response: ForumResult, thread: StoredThread) -> bool:
         """Whether this is a known thread under another URL. If that URL is its new one, move it."""
         state, request, data = self._state, response.request, response.data
         if state.posts.count_in(thread.id):
             return False
-        title = better_title(thread.title, data)
-        found = find_duplicate_thread(
-            state.context.store.db, state.forum, thread.id, data.posts[0], title
-        )
-        duplicate = self._repo.thread(found) if found else None
-        if duplicate is None:
+        db, title = state.context.store.db, better_title(thread.title, data)
+        found = find_duplicate_thread(db, state.forum, thread.id, data.posts[0], title)
+        known = self._repo.thread(found) if found else None
+        if known is None:
             return False
-        old_url = duplicate.url
-        has_better_row = _has_counts(thread) and not _has_counts(duplicate)
-        if thread.activity and (duplicate.listed < self._site.round or has_better_row):
+        has_better_row = _has_counts(thread) and not _has_counts(known)
+        if thread.activity and (known.listed < self._site.round or has_better_row):
             self._repo.drop_thread(thread.id)
-            duplicate.key, duplicate.url, duplicate.activity = (
-                thread.key,
-                thread.url,
-                thread.activity,
-            )
-            duplicate.listed = thread.listed
-            self._repo.save_thread(duplicate)
-            moved = replace(request, owner=duplicate.id)
-            self._pages.put(moved, thread.url, self._site.round, "queued")
-            duplicate.title, old_title = thread.title, duplicate.title
-            self.read(response._replace(request=moved), duplicate)
-            if duplicate.title != old_title:
-                state.posts.touch(duplicate.id)
+            moved = replace(thread, id=known.id, title=known.title, board=known.board)
+            self._repo.save_thread(moved)
+            request = replace(request, owner=known.id)
+            self._pages.put(request, thread.url, "queued")
+            moved.title = thread.title
+            self.read(response._replace(request=request), moved)
+            if moved.title != known.title:
+                state.posts.touch(known.id)
         elif _has_counts(thread):
             # A full row has led to a thread, so this is no miss for its link type.
             self._queue.close(request, data.url, "useless", REPEATED)
         else:
             state.reject(request, data.url, REPEATED)
-        state.learn_from_duplicate("thread", old_url, thread.url)
+        state.learn_from_duplicate("thread", known.url, thread.url)
         return True
 
-    def _update_title_and_board(self, response: ForumResponse, thread: StoredThread) -> None:
+    def _update_title_and_board(self, response: ForumResult, thread: StoredThread) -> None:
         data = response.data
         listed = response.candidate.anchor if response.candidate else ""
         self._site.has_reliable_titles |= bool(listed) and listed == data.title
@@ -151,7 +141,7 @@ class ThreadReader:
         self._repo.save_thread(thread)
 
     def _board_of(
-        self, trail: list[Crumb], current: StoredBoard | None, response: ForumResponse
+        self, trail: list[Crumb], current: StoredBoard | None, response: ForumResult
     ) -> StoredBoard | None:
         """The board that the breadcrumbs name. A thread may be listed in several."""
         crumb = trail[-1]

@@ -101,12 +101,12 @@ def parts_of(url: str) -> dict[str, str]:
     return parts | {f"{name}=": value for name, value in parameters.items()}
 
 
-def identity(url: str, idle: Collection[str] = ()) -> str:
+def identity(url: str, ignored: Collection[str] = ()) -> str:
     """A string that two URLs share if they differ only in ignored parts."""
     return " ".join(
         name + value if name.endswith("=") else value
         for name, value in parts_of(url).items()
-        if name not in idle
+        if name not in ignored
     )
 
 
@@ -135,12 +135,12 @@ def session_parts(links: Iterable[str], rows: Sequence[str]) -> set[str]:
     }
 
 
-def _stay_apart(urls: Sequence[str], idle: str) -> bool:
-    carriers = {url for url in urls if idle in parts_of(url)}
-    return 1 < len(carriers) == len({identity(url, [idle]) for url in carriers})
+def _stay_apart(urls: Sequence[str], ignored: str) -> bool:
+    carriers = {url for url in urls if ignored in parts_of(url)}
+    return 1 < len(carriers) == len({identity(url, [ignored]) for url in carriers})
 
 
-def without_session(url: str, idle: Collection[str] = ()) -> str:
+def without_session(url: str, ignored: Collection[str] = ()) -> str:
     """The URL as it may be shown and shared."""
     rest, hash_sign, fragment = url.partition("#")
     address, _, query = rest.partition("?")
@@ -148,16 +148,16 @@ def without_session(url: str, idle: Collection[str] = ()) -> str:
     kept = [
         pair
         for pair in re.findall(r"[&;]?[^&;]+", query)
-        if not _is_session(pair.lstrip("&;"), idle)
+        if not _is_session(pair.lstrip("&;"), ignored)
     ]
     query = "".join(kept).lstrip("&;")
     return address + (f"?{query}" if query else "") + hash_sign + fragment
 
 
-def _is_session(pair: str, idle: Collection[str]) -> bool:
+def _is_session(pair: str, ignored: Collection[str]) -> bool:
     name, _, value = pair.partition("=")
     is_known = "?" not in canonical(f"http://host/?{pair}")
-    return is_known or (f"{name}=" in idle and may_be_session(value))
+    return is_known or (f"{name}=" in ignored and may_be_session(value))
 
 
 class UrlPattern(Struct):

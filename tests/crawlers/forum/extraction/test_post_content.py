@@ -64,7 +64,7 @@ def test_a_quote_links_to_its_source(view):
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         '<div class="signature">Measure twice, and then measure once more.</div>',
         "<br>__________________<br>Measure twice, and then measure once more.",
@@ -73,8 +73,8 @@ def test_a_quote_links_to_its_source(view):
         '<ul class="actions"><li><a href="/like">Like</a></li></ul><button>Report</button>',
     ],
 )
-def test_the_sites_additions_are_left_out(view, furniture):
-    last = view(thread(f"<p>Heat the housing first, and then press.</p>{furniture}")).posts[-1]
+def test_the_sites_additions_are_left_out(view, boilerplate):
+    last = view(thread(f"<p>Heat the housing first, and then press.</p>{boilerplate}")).posts[-1]
     assert (last.text, last.date) == (
         "Heat the housing first, and then press.",
         "2023-03-14T10:00:00",
@@ -128,12 +128,12 @@ def test_reading_a_page_twice_makes_no_signature_of_its_last_line(view):
 
 
 @pytest.mark.parametrize(
-    ("telling", "day"), [("25/03/2021", "2021-04-03"), ("03/25/2021", "2021-03-04")]
+    ("unambiguous", "day"), [("25/03/2021", "2021-04-03"), ("03/25/2021", "2021-03-04")]
 )
-def test_the_order_of_day_and_month_comes_from_the_whole_site(view, telling, day):
+def test_the_order_of_day_and_month_comes_from_the_whole_site(view, unambiguous, day):
     ambiguous = thread("Heat the housing first.", date="03/04/2021 10:00")
     assert view(ambiguous).posts[-1].date_order_guessed
-    template = view(thread("Press it out.", date=f"{telling} 10:00")).learn_template()
+    template = view(thread("Press it out.", date=f"{unambiguous} 10:00")).learn_template()
     last = view(ambiguous, template=template).posts[-1]
     assert (last.date[:10], last.date_text, last.date_order_guessed) == (
         day,

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from html import escape
+from itertools import takewhile
 from typing import NamedTuple
 from zlib import crc32
 
@@ -83,9 +84,8 @@ def _is_boilerplate(stats: PageStats, box: Box, body: Box) -> bool:
         return box.tag != "label"
     if not 0 < box.size < min(_SHORT, body.size):
         return False
-    if box.flags & _BOILERPLATE_IF_SHORT or (
-        box.flags & flags.ATTACHMENT and box.tag not in INLINE
-    ):
+    is_attachment_list = box.flags & flags.ATTACHMENT and box.tag not in INLINE
+    if box.flags & _BOILERPLATE_IF_SHORT or is_attachment_list:
         return True
     if box.end < body.end - 40 or box.inherited & flags.QUOTE:
         return False
@@ -172,33 +172,23 @@ def ending_of(author: str, lines: list[Line]) -> list[int]:
 
 def shared_lines(ending: list[int], other: list[int]) -> list[int]:
     """The hashes of the lines that end two different posts."""
-    shared: list[int] = []
-    if ending[:1] != other[:1]:
-        for line, other_line in zip(ending[1:], other[1:], strict=False):
-            if line != other_line:
-                break
-            shared.append(line)
-    return shared
+    pairs = zip(ending[1:], other[1:], strict=False) if ending[:1] != other[:1] else ()
+    return [line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
 
 
 def signature_start(lines: list[Line], ending: list[int], signatures: set[int]) -> int:
     """The number of the line at which the signature starts; `len(lines)` if there is none."""
-    start = len(lines)
-    for line in ending[1:]:
-        if line not in signatures:
-            break
-        start -= 1
+    start = len(lines) - len(list(takewhile(signatures.__contains__, ending[1:])))
     if sum(len(line.text) for line in lines[start:]) < _MIN_SIGNATURE_LENGTH:
         start = len(lines)
     for number in range(max(1, len(lines) - _MAX_SIGNATURE_LINES - 1), min(start, len(lines) - 1)):
-        if _RULE.fullmatch(lines[number].text) and (
-            number == start - 1 or "_" in lines[number].text
-        ):
+        text = lines[number].text
+        if _RULE.fullmatch(text) and (number == start - 1 or "_" in text):
             return number
     return start
 
 
-def lines_of(tree: BoxTree, root: Box, omitted: Container[int] = ()) -> list[Line]:
+def lines_of(tree: BoxTree, root: Box, omitted: Container[int]) -> list[Line]:
     """A body as lines of plain text."""
     lines: list[Line] = []
     parts: list[str] = []

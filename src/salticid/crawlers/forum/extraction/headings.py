@@ -62,9 +62,8 @@ def _title_candidates(tree: BoxTree, crumbs: list[Crumb], window: str) -> list[t
             weight = {"h1": 2.0, "h2": 1.0}.get(box.tag, 0.5) - 2 * leads_home
             weight -= 4 * bool(_SITE_NAME.search(" ".join(box.names + box.parent.names)))
             longest = max(inside, key=lambda each: len(each.text)).text
-            for text in dict.fromkeys(
-                (line_of(inside), longest) if longest in window else (line_of(inside),)
-            ):
+            texts = [line_of(inside), longest] if longest in window else [line_of(inside)]
+            for text in texts:
                 if (text, box.tag) not in seen and (box.tag == "h1" or text in window):
                     seen.add((text, box.tag))
                     candidates.append((text, weight))
@@ -135,7 +134,7 @@ def _trail_in(tree: BoxTree, bar: Box) -> Box:
 
 
 def _with_siblings(tree: BoxTree, holders: list[Box]) -> list[Box]:
-    """Where each crumb is named and the trail is not, the trail is their parent."""
+    """The trails. Where each crumb is named and the trail is not, the trail is their parent."""
     parents = Counter(box.parent for box in holders if _count_links(tree, box) < 2)
     trails = (
         box.parent if parents[box.parent] > 1 and box.parent.size < _LONGEST_TRAIL else box

@@ -8,11 +8,16 @@ import numpy as np
 
 from salticid.core.page import Kind
 from salticid.crawlers.forum.extraction.bodies import WEIGHTS_FILE, BodyColumn
-from salticid.crawlers.forum.extraction.listing import POSTS, REPLIES, THREADS, board_evidence
+from salticid.crawlers.forum.extraction.listing import (
+    POSTS,
+    REPLIES,
+    THREADS,
+    Table,
+    board_evidence,
+)
 from salticid.crawlers.forum.extraction.model import Crumb
 from salticid.crawlers.forum.extraction.page_stats import PageStats
 from salticid.crawlers.forum.extraction.prefilter import FORUM_WORD
-from salticid.crawlers.forum.extraction.tables import Table
 from salticid.ml.network import load_networks
 from salticid.page.boxes import flags
 from salticid.page.dates.parser import sort_key

@@ -77,3 +77,7 @@ class Totals(Struct):
 
     threads: int | None = None
     posts: int | None = None
+
+
+def post_url(post: Post, page_url: str) -> str:
+    return post.permalink or (f"{page_url}#{post.anchor}" if post.anchor else page_url)

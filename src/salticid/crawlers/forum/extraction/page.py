@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from salticid.core.page import Kind
 from salticid.crawlers.forum.extraction.model import Post
+from salticid.crawlers.forum.extraction.prefilter import may_be_forum
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.page import ParsedPage
 
@@ -17,7 +18,10 @@ class ForumAwarePage(ParsedPage):
 
     @property
     def kind(self) -> Kind:
-        """ "entry", "index" or "thread" for a page of a forum, and otherwise "other"."""
+        """For a page of a forum "entry", "index" or "thread", and otherwise "other"."""
+        # A crawl that meets no forum then never imports the view, which is slow to load.
+        if "forum" not in vars(self) and not (self.document and may_be_forum(self.document)):
+            return "other"
         return self.forum.kind if self.forum else "other"
 
     @cached_property
@@ -44,7 +48,7 @@ class ForumAwarePage(ParsedPage):
 
     def forum_view(self, template: Template | None) -> "ForumView | None":
         """Read the page by its site's template. `kind`, `posts` and `pagination` then follow."""
-        from salticid.crawlers.forum.extraction.view import ForumView  # loads NumPy
+        from salticid.crawlers.forum.extraction.view import ForumView
 
         self.forum = ForumView(self.document, self._fetched_at, template) if self.document else None
         return self.forum

@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
 
 from salticid.crawlers.forum.extraction import content
 from salticid.crawlers.forum.extraction.bodies import BodyColumn, Frame, post_frames
@@ -30,16 +29,6 @@ _ACCEPTED = re.compile(
     r"(?:accepted|best|chosen) (?:answer|solution)|solution|lösung|beste antwort|meilleure réponse",
     re.IGNORECASE,
 )
-
-
-class _Reference(NamedTuple):
-    """How the site refers to a post."""
-
-    id: str | None
-    anchor: str | None
-    permalink: str | None
-    number: int | None
-    accepted: bool
 
 
 class PostExtractor:
@@ -75,43 +64,41 @@ class PostExtractor:
         return template
 
     def _read_posts(self) -> list[Post]:
-        stats = self._stats
-        boilerplate = content.find_boilerplate(stats, self._frames)
-        for frame, omitted, *byline in zip(
-            self._frames, boilerplate, self._authors, self._dates, strict=True
+        stats, tree, frames = self._stats, self._stats.tree, self._frames
+        boilerplate = content.find_boilerplate(stats, frames)
+        posts = list(map(self._post_with_byline, self._authors, self._dates))
+        drafts = []
+        for post, frame, omitted, author, date in zip(
+            posts, frames, boilerplate, self._authors, self._dates, strict=True
         ):
-            omitted |= content.byline_boxes(
-                stats.tree, frame.body, [part.box for part in byline if part]
-            )
-        quotes = [
-            find_quotes(stats, frame.body, omitted)
-            for frame, omitted in zip(self._frames, boilerplate, strict=True)
-        ]
-        lines = [
-            content.lines_of(stats.tree, frame.body, omitted | quoted)
-            for frame, omitted, (_, quoted) in zip(self._frames, boilerplate, quotes, strict=True)
-        ]
-        endings = [
-            content.ending_of(author.text, own) if author else []
-            for author, own in zip(self._authors, lines, strict=True)
-        ]
-        self._learn_signatures(endings)
-        references = _read_references(stats, self._frames, self._dates)
-        posts = []
-        for at, frame in enumerate(self._frames):
-            own, omitted, (own_quotes, quoted) = lines[at], boilerplate[at], quotes[at]
-            end = content.signature_start(own, endings[at], self._signatures)
-            if end < len(own):
-                omitted.update(range(own[end].start, frame.body.end))
-            post = self._new_post(self._authors[at], self._dates[at], references[at])
-            post.text = content.join_lines(own[:end])
-            post.html = content.html_of(stats.tree, frame.body, omitted)
-            post.quotes = own_quotes
+            byline = [part.box for part in (author, date) if part]
+            omitted |= content.byline_boxes(tree, frame.body, byline)
+            post.quotes, quoted = find_quotes(stats, frame.body, omitted)
+            lines = content.lines_of(tree, frame.body, omitted | quoted)
+            ending = content.ending_of(author.text, lines) if author else []
+            drafts.append((post, frame, omitted, quoted, lines, ending))
+        # A signature shows only across posts, so the bodies are cut in a second pass.
+        self._learn_signatures([ending for *_, ending in drafts])
+        for post, frame, omitted, quoted, lines, ending in drafts:
+            end = content.signature_start(lines, ending, self._signatures)
+            if end < len(lines):
+                omitted.update(range(lines[end].start, frame.body.end))
+            post.text = content.join_lines(lines[:end])
+            post.html = content.html_of(tree, frame.body, omitted)
             post.links = content.links_in(stats, frame.body, omitted | quoted)
             post.attachments = content.attachments_of(stats, frame, quoted)
-            posts.append(post)
-        _mark_accepted(stats.tree.document, self._frames, posts)
+        _add_references(stats, frames, self._dates, posts)
+        _mark_accepted(tree.document, frames, posts)
         return _without_ads(posts)
+
+    def _post_with_byline(self, author: AuthorName | None, date: PageDate | None) -> Post:
+        post = Post(author.text if author else None, None, None, "")
+        if author and (link := author.box.link) and link.get("href") != "#":
+            post.author_url = self._stats.tree.url(link)
+        if date:
+            post.date, post.date_text = self._date_order.moment(date).isoformat(), date.text or None
+            post.date_order_guessed = self._date_order.is_guess(date)
+        return post
 
     def _learn_signatures(self, endings: list[list[int]]) -> None:
         earlier: dict[str, list[list[int]]] = defaultdict(list)
@@ -122,20 +109,6 @@ class PostExtractor:
                     self._signatures.update(content.shared_lines(ending, other))
                 earlier[name].append(ending)
                 self._endings[name] = ending
-
-    def _new_post(
-        self, author: AuthorName | None, date: PageDate | None, reference: _Reference
-    ) -> Post:
-        link = author.box.link if author else None
-        return Post(
-            author=author.text if author else None,
-            author_url=self._stats.tree.url(link) if link and link.get("href") != "#" else None,
-            date=self._date_order.moment(date).isoformat() if date else None,
-            date_text=(date.text or None) if date else None,
-            date_order_guessed=bool(date and self._date_order.is_guess(date)),
-            text="",
-            **reference._asdict(),
-        )
 
 
 def _bodies(frames: list[Frame]) -> tuple[Box, ...]:
@@ -159,33 +132,27 @@ def _without_ads(posts: list[Post]) -> list[Post]:
     return list(kept.values())
 
 
-def _read_references(
-    stats: PageStats, frames: list[Frame], dates: list[PageDate | None]
-) -> list[_Reference]:
+def _add_references(
+    stats: PageStats, frames: list[Frame], dates: list[PageDate | None], posts: list[Post]
+) -> None:
+    """Give each post the site's id, anchor, permalink and number for it, and its accepted badge."""
     surroundings = [_surroundings(stats, frame, len(frames) == 1) for frame in frames]
     names = [_numbered_names(boxes) for boxes in surroundings]
     uses = Counter(name for own in names for name in set(own))
-    references = []
-    for boxes, own, date in zip(surroundings, names, dates, strict=True):
+    for post, boxes, own, date in zip(posts, surroundings, names, dates, strict=True):
         unique = [name for name in own if uses[name] == 1]
         label = next((box for box in boxes if _shown_number(box)), None)
         link = _permalink(stats, boxes, set(unique), [label, date.box if date else None])
-        permalink = stats.tree.exact_url(link.get("href")) if link else None
-        fragment = (permalink or "").partition("#")[2]
-        anchor = fragment if fragment in unique else next(iter(unique), None)
-        references.append(
-            _Reference(
-                _post_id(boxes, fragment or anchor, permalink),
-                anchor,
-                permalink,
-                _shown_number(label) if label else None,
-                any(map(_shows_accepted, boxes)),
-            )
-        )
-    if all(reference.accepted for reference in references[1:]) and len(references) > 2:
+        post.permalink = stats.tree.exact_url(link.get("href")) if link else None
+        fragment = (post.permalink or "").partition("#")[2]
+        post.anchor = fragment if fragment in unique else next(iter(unique), None)
+        post.id = _post_id(boxes, fragment or post.anchor, post.permalink)
+        post.number = _shown_number(label) if label else None
+        post.accepted = any(map(_shows_accepted, boxes))
+    if len(posts) > 2 and all(post.accepted for post in posts[1:]):
         # Every post has the badge, so style sheets decide where it shows.
-        return [reference._replace(accepted=False) for reference in references]
-    return references
+        for post in posts:
+            post.accepted = False
 
 
 def _surroundings(stats: PageStats, frame: Frame, alone: bool) -> list[Box]:

@@ -114,7 +114,7 @@ def _read_quote(stats: PageStats, quote: Box, omitted: set[int]) -> Quote:
 
 
 def _is_caption_line(lines: list[Line]) -> bool:
-    """A quote of one line such as "He said: no" has no caption."""
+    """Whether the first line is a caption. A lone line such as "He said: no" is none."""
     text = lines[0].text
     return len(lines) > 1 or text.endswith((":", "：")) or bool(_CAPTIONS[0].fullmatch(text))
 

@@ -8,12 +8,11 @@ from salticid.crawlers.forum.extraction.bodies import BodyColumn, rank_columns
 from salticid.crawlers.forum.extraction.dates import DateOrder
 from salticid.crawlers.forum.extraction.headings import read_breadcrumbs, read_title
 from salticid.crawlers.forum.extraction.kinds import classify
-from salticid.crawlers.forum.extraction.listing import read_rows, read_totals
+from salticid.crawlers.forum.extraction.listing import Table, find_tables, read_rows, read_totals
 from salticid.crawlers.forum.extraction.model import Crumb, Post, Row, Totals
 from salticid.crawlers.forum.extraction.page_stats import PageStats
 from salticid.crawlers.forum.extraction.posts import PostExtractor
 from salticid.crawlers.forum.extraction.prefilter import declares_thread, may_be_forum
-from salticid.crawlers.forum.extraction.tables import Table, find_tables
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document

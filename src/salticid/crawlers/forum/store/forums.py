@@ -1,20 +1,25 @@
 """The forums of a collection, their boards and threads, and the state of each page."""
 
 import sqlite3
-from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec import Struct
 
-from salticid.crawlers.forum.model import Activity, Role
-from salticid.crawlers.forum.site import Site
+from salticid.crawlers.forum.model import Activity, ForumRequest, Role
+from salticid.crawlers.forum.site import ForumSite
 
 _TABLES = {"index": "boards", "thread": "threads"}
 _NO_KEY = ""
+_MARK = "coalesce(mark, 'null')"
 _ACTIVITY = msgspec.json.Decoder(Activity | None)
 
+PageState = Literal["queued", "read", "walled", "failed", "gone", "useless"]
+"""A walled page asks for a login. A useless one is not the forum's, or repeats another."""
+_REQUEST = msgspec.msgpack.Decoder(ForumRequest)
 
-@dataclass
-class StoredBoard:
+
+class StoredBoard(Struct):
     """A row of `boards`. The entry is a board too, the only one without a name."""
 
     id: int
@@ -26,8 +31,7 @@ class StoredBoard:
     activity: Activity | None
 
 
-@dataclass
-class StoredThread:
+class StoredThread(Struct):
     """A row of `threads`. `listed` is the last round in which a list named it."""
 
     id: int
@@ -48,15 +52,15 @@ def entry_urls(db: sqlite3.Connection) -> list[str]:
     return [url for (url,) in db.execute("SELECT url FROM forums")]
 
 
-def saved_sites(db: sqlite3.Connection) -> dict[int, str]:
-    """The JSON of each forum's ForumSite."""
-    return dict(db.execute("SELECT id, site FROM forums ORDER BY id"))
+def saved_sites(db: sqlite3.Connection) -> dict[int, ForumSite]:
+    rows = db.execute("SELECT id, site FROM forums ORDER BY id")
+    return {forum: msgspec.json.decode(site, type=ForumSite) for forum, site in rows}
 
 
 class ForumRepository:
     """The boards and threads of one forum."""
 
-    def __init__(self, db: sqlite3.Connection, forum: int, site: Site) -> None:
+    def __init__(self, db: sqlite3.Connection, forum: int, site: ForumSite) -> None:
         self._db = db
         self._forum = forum
         self._site = site
@@ -85,7 +89,7 @@ class ForumRepository:
     ) -> StoredBoard:
         if known := self.board_at(url):
             return known
-        key, url = self._site.key("index", url), self._site.shown(url)
+        key, url = self._site.key("index", url), self._site.public_url(url)
         path = [*parent.path, parent.name] if parent and parent.name else []
         row = (self._forum, key, url, name, _json(path), parent and parent.id)
         query = "INSERT INTO boards (forum, key, url, name, path, parent) VALUES (?, ?, ?, ?, ?, ?)"
@@ -118,7 +122,7 @@ class ForumRepository:
     def get_or_add_thread(self, url: str, title: str) -> StoredThread:
         if known := self.thread_at(url):
             return known
-        key, url = self._site.key("thread", url), self._site.shown(url)
+        key, url = self._site.key("thread", url), self._site.public_url(url)
         query = "INSERT INTO threads (forum, key, url, title, listed) VALUES (?, ?, ?, ?, 0)"
         thread = self._db.execute(query, (self._forum, key, url, title)).lastrowid or 0
         return StoredThread(thread, key, url, title, None, None, 0)
@@ -154,7 +158,7 @@ class ForumRepository:
         query = (
             f"SELECT place.url, id FROM {table} AS place LEFT JOIN forum_pages"
             " ON role = ? AND owner = id AND number = 1 WHERE place.forum = ?"
-            " ORDER BY state IS NOT 'read', coalesce(mark, 'null') = 'null', id"
+            f" ORDER BY state IS NOT 'read', {_MARK} = 'null', id"
         )
         owners: dict[str, int] = {}
         duplicates = []
@@ -166,30 +170,146 @@ class ForumRepository:
         return duplicates
 
     def _board(self, clause: str, *values: object) -> StoredBoard | None:
-        query = f"SELECT id, key, url, name, path, parent, mark FROM boards WHERE {clause}"
+        query = f"SELECT id, key, url, name, path, parent, {_MARK} FROM boards WHERE {clause}"
         row = self._db.execute(f"{query} ORDER BY id", values).fetchone()
         if row is None:
             return None
         board, key, url, name, path, parent, activity = row
-        return StoredBoard(
-            board,
-            key,
-            url,
-            name,
-            msgspec.json.decode(path),
-            parent,
-            _ACTIVITY.decode(activity or "null"),
-        )
+        path = msgspec.json.decode(path)
+        return StoredBoard(board, key, url, name, path, parent, _ACTIVITY.decode(activity))
 
     def _thread(self, clause: str, *values: object) -> StoredThread | None:
-        query = f"SELECT id, key, url, title, board, mark, listed FROM threads WHERE {clause}"
+        query = f"SELECT id, key, url, title, board, {_MARK}, listed FROM threads WHERE {clause}"
         row = self._db.execute(f"{query} ORDER BY id", values).fetchone()
         if row is None:
             return None
         thread, key, url, title, board, activity, listed = row
-        return StoredThread(
-            thread, key, url, title, board, _ACTIVITY.decode(activity or "null"), listed
+        return StoredThread(thread, key, url, title, board, _ACTIVITY.decode(activity), listed)
+
+
+class ForumPage(NamedTuple):
+    """A row of `forum_pages`: one page of a board or thread."""
+
+    request: ForumRequest
+    url: str
+    round: int
+    state: PageState
+    reason: str | None
+    response: int | None
+
+
+class ForumPages:
+    """What has become of each page of each board and thread of one forum."""
+
+    def __init__(self, db: sqlite3.Connection, forum: int, site: ForumSite) -> None:
+        self._db = db
+        self._forum = forum
+        self._site = site
+
+    def get(self, role: Role, owner: int, number: int = 1) -> ForumPage | None:
+        found = self._select("role = ? AND owner = ? AND number = ?", role, owner, number)
+        return found[0] if found else None
+
+    def of(self, request: ForumRequest) -> ForumPage | None:
+        return self.get(*_page_key(request))
+
+    def put(
+        self, request: ForumRequest, url: str, state: PageState, reason: str | None = None
+    ) -> None:
+        values = url, self._site.round, msgspec.msgpack.encode(request), state, reason
+        self._db.execute(
+            "INSERT INTO forum_pages (forum, role, owner, number, url, round, lead, state, reason)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET (url, round, lead, state, reason)"
+            " = (excluded.url, excluded.round, excluded.lead, excluded.state, excluded.reason)",
+            (self._forum, *_page_key(request), *values),
         )
+
+    def record_reading(
+        self, request: ForumRequest, response: int, version: int, guessed: bool
+    ) -> None:
+        self._db.execute(
+            "UPDATE forum_pages SET response = ?1, edition = ?2, guessed = ?3,"
+            " key = (SELECT key FROM responses WHERE id = ?1)"
+            " WHERE role = ?4 AND owner = ?5 AND number = ?6",
+            (response, version, guessed, *_page_key(request)),
+        )
+
+    def last_of_thread(self, thread: int) -> ForumPage | None:
+        """The last page that has been read."""
+        clause = "role = 'thread' AND owner = ? AND state = 'read' ORDER BY number DESC LIMIT 1"
+        return next(iter(self._select(clause, thread)), None)
+
+    def forget_after(self, request: ForumRequest) -> None:
+        """Delete the pages that earlier rounds read after this one, which now ends the thread."""
+        query = "DELETE FROM forum_pages WHERE role = ? AND owner = ? AND number > ? AND round < ?"
+        self._db.execute(f"{query} AND state = 'read'", (*_page_key(request), self._site.round))
+
+    def was_read_earlier(self, request: ForumRequest, key: int) -> bool:
+        """Whether the URL with this key has served as an earlier page, as in a pager's loop."""
+        query = (
+            "SELECT 1 FROM forum_pages WHERE role = ? AND owner = ? AND number < ?"
+            " AND key = ? AND round = ?"
+        )
+        values = *_page_key(request), key, self._site.round
+        return self._db.execute(query, values).fetchone() is not None
+
+    def in_state(self, state: PageState) -> list[ForumPage]:
+        """The pages in a state other than `read`."""
+        return self._select("forum = ? AND state != 'read' AND state = ?", self._forum, state)
+
+    def starting_points(self) -> list[ForumPage]:
+        """The first pages of the lists that no other list names, or else of the only thread."""
+        clause = "role = ? AND number = 1 AND owner IN (SELECT id FROM {} WHERE forum = ? AND {})"
+        lists = self._select(clause.format("boards", "parent IS NULL"), "index", self._forum)
+        useful = [page for page in lists if page.state != "useless"]
+        return useful or self._select(clause.format("threads", "TRUE"), "thread", self._forum)
+
+    def not_visited(self) -> list[ForumPage]:
+        """The first pages of the threads that were read once, but not in this round."""
+        clause = "forum = ? AND role = 'thread' AND number = 1 AND state = 'read' AND round < ?"
+        return self._select(clause, self._forum, self._site.round)
+
+    def has_read_thread(self) -> bool:
+        clause = "forum = ? AND role = 'thread' AND state = 'read' AND round = ? LIMIT 1"
+        return bool(self._select(clause, self._forum, self._site.round))
+
+    def outdated(self, version: int, limit: int) -> list[ForumPage]:
+        """The round's pages of another version: all with guessed dates, and `limit` more."""
+        clause = (
+            "forum = ? AND round = ? AND state IN ('read', 'failed')"
+            " AND edition != ? AND guessed = ? ORDER BY response LIMIT ?"
+        )
+        return [
+            *self._select(clause, self._forum, self._site.round, version, True, -1),
+            *self._select(clause, self._forum, self._site.round, version, False, limit),
+        ]
+
+    def _select(self, clause: str, *values: object) -> list[ForumPage]:
+        query = f"SELECT lead, url, round, state, reason, response FROM forum_pages WHERE {clause}"
+        rows = self._db.execute(query, values)
+        return [ForumPage(_REQUEST.decode(request), *rest) for request, *rest in rows]
+
+
+def response_at(db: sqlite3.Connection, key: int) -> int | None:
+    """The latest response from a URL, by its stored page if it has one."""
+    for query in (
+        "SELECT response FROM pages JOIN urls USING (key) WHERE key = ?"
+        " AND command = 'forum' AND state = 'fetched'",
+        "SELECT id FROM responses WHERE key = ? ORDER BY id DESC LIMIT 1",
+    ):
+        if row := db.execute(query, (key,)).fetchone():
+            return int(row[0])
+    return None
+
+
+def fetched_at(db: sqlite3.Connection, response: int) -> str:
+    query = "SELECT fetched_at FROM responses WHERE id = ?"
+    return str(db.execute(query, (response,)).fetchone()[0])
+
+
+def _page_key(request: ForumRequest) -> tuple[Role, int, int]:
+    return request.role, request.owner, request.number
 
 
 def _json(value: object) -> str:
