@@ -1,8 +1,8 @@
 """The database crawl's entry in the registry."""
 
 from salticid.crawlers.databases.export import FORMS, RECORDS
-from salticid.crawlers.databases.schema import TABLES
 from salticid.crawlers.databases.status import databases_status
+from salticid.crawlers.databases.store import TABLES
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.store.folder import Store
 from salticid.store.repository import numbers

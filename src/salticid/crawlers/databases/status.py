@@ -20,14 +20,14 @@ class DatabasesStatus(TypedDict):
 
 def databases_status(store: Store) -> DatabasesStatus | None:
     """The part of `status` that `forms` fills. None if it has read no page."""
-    met, entered = Sites(store.db).count()
-    if not met:
+    known, entered = Sites(store.db).count()
+    if not known:
         return None
     forms = Forms(store.db)
     states = forms.count_databases()
     return {
         "sites": entered,
-        "sites_not_entered": met - entered,
+        "sites_not_entered": known - entered,
         "forms": forms.count(),
         "databases": sum(states.values()),
         "harvests": {state or "not started": count for state, count in states.items()},
