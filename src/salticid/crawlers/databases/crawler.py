@@ -22,7 +22,7 @@ from salticid.crawlers.databases.results.model import ResultPage, ResultTemplate
 from salticid.crawlers.databases.results.reader import read_results
 from salticid.crawlers.databases.retopic import COMMAND, resume_scorer, save_sites
 from salticid.crawlers.databases.scorer import DatabaseScorer, opens_database
-from salticid.crawlers.databases.store import FormPage, Forms, HarvestStatus, ResponseLog
+from salticid.crawlers.databases.store import Forms, HarvestStatus, ResponseLog
 from salticid.crawlers.topic.trainer import adopt_topic
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.provider_search import ProviderSearch
@@ -120,11 +120,10 @@ class DatabaseCrawler(Crawler):
         is_new = site in self.scorer.locator.sites and site not in self._login_sites
         if is_new and not self.context.has_login(page.url):
             self._login_sites.add(site)
-            at = FormPage(site, request.candidate.key, page, response.fetched_at)
             for form in outcome.data:
                 if form.type == "login":
                     form.relevance = 0.0 if self.context.store.topic else None
-                    self._forms.put(form, False, at)
+                    self._forms.put(form, False, request.candidate.key, page, response.fetched_at)
 
     def on_failure(self, request: Request, reason: str) -> None:
         if reason in GONE:
@@ -174,17 +173,17 @@ class DatabaseCrawler(Crawler):
         return f"there is nowhere to start: {cause}"
 
     def _store_forms(self, fetched: FetchedPage) -> None:
-        site = self.scorer.locator.sites[site_name(fetched.content.url)]
-        at = FormPage(site.name, fetched.candidate.key, fetched.content, fetched.fetched_at)
+        key, page = fetched.candidate.key, fetched.content
+        site = self.scorer.locator.sites[site_name(page.url)]
         forms: dict[int, Form] = {form_key(form): form for form in reversed(fetched.data)}
         kept = []
         for form in reversed(forms.values()):
             is_database = opens_database(form, site)
-            number, is_shown = self._forms.put(form, is_database, at)
+            number, is_shown = self._forms.put(form, is_database, key, page, fetched.fetched_at)
             kept.append(number)
             if is_database and is_shown:
                 self._on_database(number, form)
-        self._forms.unlink_page(at.key, but=kept)
+        self._forms.unlink_page(key, but=kept)
 
     def _on_database(self, number: int, form: Form) -> None:
         if form.fault:

@@ -1,7 +1,9 @@
 """The exports of forms and of records."""
 
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import TypedDict, cast
+
+from msgspec.structs import asdict
 
 from salticid.core.crawl import RELEVANT
 from salticid.core.text import one_line
@@ -56,25 +58,10 @@ class FormRecord(TypedDict):
 
 
 def form_record(row: FormRow) -> FormRecord:
-    form = row.form
-    return {
-        "id": row.id,
-        "page_url": row.page_url,
-        "title": row.title,
-        "action": form.action,
-        "method": form.method,
-        "type": form.type,
-        "searchable": form.searchable,
-        "relevance": row.relevance,
-        "relevant": None if row.relevance is None else row.relevance >= RELEVANT,
-        "fields": [_field(field) for field in form.inputs],
-        "pages": row.pages,
-        "records": row.records,
-        "harvest": row.harvest,
-        "harvest_detail": row.harvest_detail,
-        "fetched_at": row.fetched_at,
-        "gone_at": row.gone_at,
-    }
+    values = asdict(row.form) | row._asdict()
+    values["relevant"] = None if row.relevance is None else row.relevance >= RELEVANT
+    values["fields"] = [_field(field) for field in row.form.inputs]
+    return cast(FormRecord, {name: values[name] for name in FormRecord.__annotations__})
 
 
 def _field(field: Field) -> FieldRecord:

@@ -1,6 +1,5 @@
 """The tables of `forms`: the forms, the sites that they were sought on, and the harvests' logs."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -8,10 +7,10 @@ import msgspec
 
 from salticid.core.page import PageContent
 from salticid.core.text import timestamp
-from salticid.crawlers.databases.discovery.site import SiteState
+from salticid.crawlers.databases.discovery.site import SiteState, site_name
 from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.results.model import QueryResponse
-from salticid.store import repository
+from salticid.store.repository import Repository, number, to_json
 
 TABLES = """
 -- What `forms` knows of each site that it has met, as JSON. Its rankers relearn from these.
@@ -62,7 +61,7 @@ FROM records;
 _OPTIONS_INDEXED = 200
 _NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM forms)"
 _ROW = """
-SELECT form, id, site, page, page_url, title, relevance, is_database, fetched_at, gone_at,
+SELECT form, id, site, page, page_url, title, relevance, fetched_at, gone_at,
     harvest, harvest_detail,
     (SELECT count(*) FROM form_pages WHERE form = forms.id) AS pages,
     (SELECT count(*) FROM records WHERE form = forms.id) AS records
@@ -96,7 +95,6 @@ class FormRow(NamedTuple):
     page_url: str
     title: str
     relevance: float | None
-    is_database: bool
     fetched_at: str
     gone_at: str | None
     harvest: HarvestState | None
@@ -105,41 +103,31 @@ class FormRow(NamedTuple):
     records: int
 
 
-class FormPage(NamedTuple):
-    """A page that shows forms."""
-
-    site: str
-    key: int
-    page: PageContent
-    fetched_at: str
-
-
-class Forms:
+class Forms(Repository):
     """The table of forms, and of the pages that show each."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def put(self, form: Form, is_database: bool, at: FormPage) -> tuple[int, bool]:
+    def put(
+        self, form: Form, is_database: bool, page_key: int, page: PageContent, fetched_at: str
+    ) -> tuple[int, bool]:
         """Store a form. Returns its id, and whether exports show this page for it."""
         key = form_key(form)
         query = "SELECT id, page = ? OR gone_at IS NOT NULL FROM forms WHERE key = ?"
-        number, is_shown = self._db.execute(query, (at.key, key)).fetchone() or (0, True)
+        form_id, is_shown = self._db.execute(query, (page_key, key)).fetchone() or (0, True)
         if is_shown:
-            where = at.site, at.key, at.page.url, at.page.title, at.page.language, at.fetched_at
-            what = _words(form), msgspec.json.encode(form).decode(), form.searchable
+            where = site_name(page.url), page_key, page.url, page.title, page.language, fetched_at
+            what = _words(form), to_json(form), form.searchable
             columns = (
                 "site, page, page_url, title, language, fetched_at, text, form, searchable,"
                 " relevance, is_database, gone_at, change"
             )
-            (number,) = self._db.execute(
+            (form_id,) = self._db.execute(
                 f"INSERT INTO forms (key, {columns}) VALUES ({'?, ' * 12}NULL, {_NEXT_CHANGE})"
                 f" ON CONFLICT (key) DO UPDATE SET ({columns})"
                 f" = (excluded.{columns.replace(', ', ', excluded.')}) RETURNING id",
                 (key, *where, *what, form.relevance, is_database),
             ).fetchone()
-        self._db.execute("INSERT OR IGNORE INTO form_pages VALUES (?, ?)", (at.key, number))
-        return number, bool(is_shown)
+        self._db.execute("INSERT OR IGNORE INTO form_pages VALUES (?, ?)", (page_key, form_id))
+        return form_id, bool(is_shown)
 
     def unlink_page(self, page: int, but: Iterable[int] = ()) -> None:
         """The page has lost all forms but these. Those that are exported with it count as gone."""
@@ -172,10 +160,10 @@ class Forms:
         return list(self._rows(f"is_database ORDER BY {_RANK} LIMIT ? OFFSET ?", limit, offset))
 
     def count(self) -> int:
-        return repository.number(self._db, "SELECT count(*) FROM forms")
+        return number(self._db, "SELECT count(*) FROM forms")
 
     def count_databases_with_gone(self) -> int:
-        return repository.number(self._db, "SELECT count(*) FROM forms WHERE is_database")
+        return number(self._db, "SELECT count(*) FROM forms WHERE is_database")
 
     def count_databases(self) -> dict[HarvestState | None, int]:
         """Count the databases that are not gone, by the state of their harvest."""
@@ -187,16 +175,12 @@ class Forms:
             yield FormRow(msgspec.json.decode(text, type=Form), *rest)
 
 
-class Sites:
+class Sites(Repository):
     """The table of sites. Each row is a `SiteState` as JSON."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def put(self, sites: Iterable[SiteState]) -> None:
         query = "INSERT INTO sites VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state"
-        rows = ((site.name, msgspec.json.encode(site).decode()) for site in sites)
-        self._db.executemany(query, rows)
+        self._db.executemany(query, ((site.name, to_json(site)) for site in sites))
 
     def all(self) -> list[SiteState]:
         rows = self._db.execute("SELECT state FROM sites ORDER BY rowid")
@@ -204,9 +188,8 @@ class Sites:
 
     def count(self) -> tuple[int, int]:
         """How many sites are known, and how many of those were entered."""
-        known, entered = self._db.execute(
-            "SELECT count(*), count(json_extract(state, '$.chance')) FROM sites"
-        ).fetchone()
+        query = "SELECT count(*), count(json_extract(state, '$.chance')) FROM sites"
+        known, entered = self._db.execute(query).fetchone()
         return known, entered
 
     def pages_linking_to(self, site: str, command: str, limit: int) -> list[str]:
@@ -221,20 +204,16 @@ class Sites:
         return [url for (url,) in rows]
 
 
-class ResponseLog:
+class ResponseLog(Repository):
     """The responses of each unfinished harvest. It resumes by replaying them."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
     def add(self, form: int, response: QueryResponse) -> None:
-        text = msgspec.json.encode(response).decode()
-        self._db.execute("INSERT INTO answers (form, answer) VALUES (?, ?)", (form, text))
+        self._db.execute("INSERT INTO answers VALUES (NULL, ?, ?)", (form, to_json(response)))
 
     def of_form(self, form: int) -> list[tuple[int, QueryResponse]]:
         query = "SELECT id, answer FROM answers WHERE form = ? ORDER BY id"
         rows = self._db.execute(query, (form,))
-        return [(number, msgspec.json.decode(text, type=QueryResponse)) for number, text in rows]
+        return [(row, msgspec.json.decode(text, type=QueryResponse)) for row, text in rows]
 
     def forget(self, form: int, since: int = 0) -> None:
         self._db.execute("DELETE FROM answers WHERE form = ? AND id >= ?", (form, since))
