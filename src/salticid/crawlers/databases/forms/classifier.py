@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from salticid.core.url import host_name
 from salticid.crawlers.databases.forms.cues import cues_in, plain_words
 from salticid.crawlers.databases.forms.model import Field, Form, FormType
 from salticid.crawlers.databases.forms.parser import ParsedForm, parse_forms
 from salticid.crawlers.databases.forms.safety import may_act
+from salticid.ml.vectors import Floats
 from salticid.page.document import Document
 
 _THE_SITE = re.compile(r" (?:site|website|sitesearch|blog|wiki|web|google|сайту?) |站内|サイト内")
@@ -36,9 +36,7 @@ _SURE = 0.7
 class FormClassifier:
     """A linear model of form types, with a row of weights for each feature."""
 
-    def __init__(
-        self, names: list[str], weights: NDArray[np.float32], bias: NDArray[np.float32]
-    ) -> None:
+    def __init__(self, names: list[str], weights: Floats, bias: Floats) -> None:
         self.rows = {name: row for row, name in enumerate(names)}
         self.weights = weights
         self.bias = bias
@@ -143,7 +141,9 @@ def _is_site_search(parsed: ParsedForm) -> bool:
         return False
     box = fields[0]
     prompt = " ".join([box.label, box.placeholder, *form.buttons])
-    if parsed.in_frame or len(fields) < len(form.inputs) or _names_the_site(form, prompt):
+    is_outsourced = any("sitesearch" in field.name for field in form.fields)
+    names_the_site = is_outsourced or _THE_SITE.search(plain_words(prompt))
+    if parsed.in_frame or len(fields) < len(form.inputs) or names_the_site:
         return True
     return not (parsed.is_featured or _names_a_subject(form, f"{prompt} {form.heading}"))
 
@@ -154,11 +154,6 @@ def _chooses_scope(field: Field, in_frame: bool) -> bool:
         return True
     texts = " ".join(option.text for option in field.options)
     return 0 < len(field.options) <= 3 and bool(_THE_SITE.search(plain_words(texts)))
-
-
-def _names_the_site(form: Form, prompt: str) -> bool:
-    is_outsourced = any("sitesearch" in field.name for field in form.fields)
-    return is_outsourced or bool(_THE_SITE.search(plain_words(prompt)))
 
 
 def _names_a_subject(form: Form, prompt: str) -> bool:

@@ -85,6 +85,9 @@ class PageFlow:
             self._walk(self._tree.root)
         self._assign_controls()
 
+    def text_runs(self, start: int, end: int | None = None) -> list[TextRun]:
+        return [item for item in self.items[start:end] if isinstance(item, TextRun)]
+
     def _walk(self, root: LexborNode) -> None:
         opened, node = [_Open(root)], root.first_child
         while opened:
@@ -100,12 +103,11 @@ class PageFlow:
                 continue
             node = node.next
         self._close_form()
-        for item in self.items:
-            if isinstance(item, TextRun):
-                item.text = squeeze(item.text)
-                if item.label is not None and (target := item.label.attrs.get("for")):
-                    known = self.labels_for.get(target, "")
-                    self.labels_for[target] = f"{known} {item.text}"[:200].strip()
+        for run in self.text_runs(0):
+            run.text = squeeze(run.text)
+            if run.label is not None and (target := run.label.attrs.get("for")):
+                known = self.labels_for.get(target, "")
+                self.labels_for[target] = f"{known} {run.text}"[:200].strip()
 
     def _add_text(self, text: str, around: _Open) -> None:
         if self._run is not None and self._run.is_link == around.is_link:
@@ -129,9 +131,8 @@ class PageFlow:
         if name := node.id:
             self.by_id.setdefault(name, node)
         if tag in _CONTROLS:
-            self.items.append(
-                Control(node, len(self.items), _place(node), around.label, around.form)
-            )
+            control = Control(node, len(self.items), _place(node), around.label, around.form)
+            self.items.append(control)
             return None
         if tag == "form":
             self._close_form()

@@ -66,8 +66,9 @@ def _parse_form(document: Document, flow: PageFlow, index: int, span: FormSpan) 
     target = (span.node.attrs.get("action") or "").strip()[:URL_LENGTH]
     method = (span.node.attrs.get("method") or "").strip().upper()
     action = web_url(document.base_url if target else document.url, target)
-    inside = [item for item in flow.items[span.start : span.end] if isinstance(item, TextRun)]
-    before = _words_before(flow, span, flow.forms[index - 1].end if index else 0)
+    inside = flow.text_runs(span.start, span.end)
+    previous_end = flow.forms[index - 1].end if index else 0
+    before = flow.text_runs(max(previous_end, span.start - _RUNS_BEFORE), span.start)
     headings = [words.text for words in (*inside[:3], *reversed(before)) if words.is_heading]
     form = Form(
         index=index,
@@ -93,11 +94,6 @@ def _parse_form(document: Document, flow: PageFlow, index: int, span: FormSpan) 
     )
 
 
-def _words_before(flow: PageFlow, span: FormSpan, limit: int) -> list[TextRun]:
-    items = flow.items[max(limit, span.start - _RUNS_BEFORE) : span.start]
-    return [item for item in items if isinstance(item, TextRun)]
-
-
 def _styling(node: LexborNode | None) -> str:
     if node is None:
         return ""
@@ -121,7 +117,7 @@ def _fault(form: Form, target: str, has_address: bool, method: str) -> str | Non
 def _is_featured(flow: PageFlow, span: FormSpan) -> bool:
     if len(flow.items) - (span.end - span.start) > _RUNS_OF_A_SMALL_PAGE:
         return False
-    after = [item for item in flow.items[span.end :] if isinstance(item, TextRun)]
+    after = flow.text_runs(span.end)
     prose = sum(len(words.text) for words in after if not words.is_link)
     return prose < _MOST_CONTEXT and not any(words.is_heading for words in after)
 
@@ -164,29 +160,22 @@ class _Labeller:
 
     def of_box(self, control: Control) -> str:
         """The label of a text box or select, which stands before it or above it."""
-        attributes = control.node.attrs
-        return _tidy(
-            self._declared(control)
-            or _column_heading(control.node)
-            or self._beside(control, -1)
-            or attributes.get("placeholder")
-            or attributes.get("title")
-            or ""
-        )
+        node = control.node
+        label = self._declared(control) or _column_heading(node) or self._beside(control, -1)
+        return _tidy(label or node.attrs.get("placeholder") or node.attrs.get("title") or "")
 
-    def of_choice(self, control: Control, words_follow: bool) -> str:
-        """The text of one radio button or checkbox."""
-        side = 1 if words_follow else -1
-        beside = self._beside(control, side) or self._beside(control, -side)
-        return _tidy(self._declared(control) or beside or control.node.attrs.get("title") or "")
-
-    def of_group(self, first: Control, words_follow: bool) -> str:
-        """The question that a group of choices answers."""
-        before = self._run(first, -1)[0 if words_follow else 1 :]
-        return _tidy(before[0].text) if before else ""
-
-    def has_words_after(self, control: Control) -> bool:
-        return bool(self._run(control, 1))
+    def of_choices(self, controls: list[Control]) -> tuple[str, list[str]]:
+        """The question that radio buttons or checkboxes answer, and the text of each."""
+        words_follow = bool(self._run(controls[-1], 1))
+        side, texts = 1 if words_follow else -1, []
+        for control in controls:
+            beside = self._beside(control, side) or self._beside(control, -side)
+            title = control.node.attrs.get("title") or ""
+            texts.append(_tidy(self._declared(control) or beside or title))
+        if len(controls) == 1:
+            return texts[0], texts
+        before = self._run(controls[0], -1)[0 if words_follow else 1 :]
+        return _tidy(before[0].text) if before else "", texts
 
     def _declared(self, control: Control) -> str:
         attributes = control.node.attrs
@@ -202,9 +191,7 @@ class _Labeller:
 
     def _beside(self, control: Control, side: int) -> str:
         for words in self._run(control, side):
-            is_taken = words.label is not None and (
-                words.label.attrs.get("for") in self._flow.by_id
-            )
+            is_taken = words.label is not None and words.label.attrs.get("for") in self._flow.by_id
             if not is_taken and len(words.text) <= 2 * _LONGEST_LABEL:
                 return words.text
         return ""
@@ -296,9 +283,8 @@ def _button_text(node: LexborNode) -> str:
     """What a button says. Empty for any other control, and for a button that resets."""
     attributes = node.attrs
     declared = (attributes.get("type") or "").lower()
-    if declared == "reset" or not (
-        node.tag == "button" or declared in ("submit", "image", "button")
-    ):
+    is_button = node.tag == "button" or declared in ("submit", "image", "button")
+    if declared == "reset" or not is_button:
         return ""
     shown = squeeze(node.text()) if node.tag == "button" else attributes.get("alt")
     hints = (attributes.get(name) for name in ("aria-label", "value", "title"))
@@ -343,17 +329,12 @@ def _add_options(field: Field, select: LexborNode) -> None:
 
 
 def _add_choices(field: Field, controls: list[Control], labeller: _Labeller) -> None:
-    words_follow = labeller.has_words_after(controls[-1])
-    for control in controls:
+    field.label, texts = labeller.of_choices(controls)
+    for control, text in zip(controls, texts, strict=True):
         attributes = control.node.attrs
         value = attributes.get("value") or "" if "value" in attributes else "on"
-        text = labeller.of_choice(control, words_follow)
         field.options.append(Option(value, text, "checked" in attributes))
-    is_alone = len(controls) == 1
-    field.label = (
-        field.options[0].text if is_alone else labeller.of_group(controls[0], words_follow)
-    )
-    field.multiple = field.kind == "checkbox" and not is_alone
+    field.multiple = field.kind == "checkbox" and len(controls) > 1
     _set_default(field)
 
 

@@ -66,10 +66,14 @@ def form_relevance(
     """How well the form and its page fit the topic, from 0 to 1; 0.5 or more is on it."""
     if form.site_search or not form.inputs:
         return 0.0
+    table = encoder.table
     # A form that asks only for a title or a keyword leaves the verdict to its page.
-    form_weight = min(1.0, 0.2 * (1 + _count_specific_words(form, encoder.table)))
+    form_weight = min(1.0, 0.2 * (1 + _count_specific_words(form, table)))
     evidence = form_weight * (form_margin(words, encoder, form) - THRESHOLD)
-    similarity, fullness = _read_page(words, encoder, form, page_title, page_text)
+    title, rest = page_title[:200], _words_beside(form, page_text[:_PAGE_CHARACTERS])
+    views = table.encode([title, form.context, " ".join([title, *rest])])
+    similarity = float((_without_common_axes(views, table) @ _topic(words, encoder)[0]).max())
+    fullness = min(1.0, len(rest) / _WORDS_OF_A_FULL_PAGE)
     # To outvote a form that speaks for itself, a page must be on the topic, not just near it.
     lead = similarity - (0.15 + 0.2 * form_weight)
     evidence += _PAGE_WEIGHT * (lead if lead > 0 else lead * fullness)
@@ -83,17 +87,6 @@ def form_margin(words: str, encoder: Encoder, form: Form) -> float:
     fits = np.where(is_rival, views @ _subjects(encoder.table).T, 0)
     rivals = np.partition(fits, -_RIVALS)[:, -_RIVALS:].mean(axis=1)
     return float((views @ topic - rivals / 2).max())
-
-
-def _read_page(
-    words: str, encoder: Encoder, form: Form, title: str, text: str
-) -> tuple[float, float]:
-    """How like the topic the rest of the page is, and from 0 to 1 how much of it there is."""
-    table, title = encoder.table, title[:200]
-    rest = _words_beside(form, text[:_PAGE_CHARACTERS])
-    views = table.encode([title, form.context, " ".join([title, *rest])])
-    similarity = float((_without_common_axes(views, table) @ _topic(words, encoder)[0]).max())
-    return similarity, min(1.0, len(rest) / _WORDS_OF_A_FULL_PAGE)
 
 
 @lru_cache(maxsize=256)

@@ -30,6 +30,8 @@ _LARGE_SHARE = 0.6
 _VARYING = re.compile(r"\d+|odd$|even$|^(?:alt|first|last)$")
 _RECORD_TAGS = frozenset({"a", "article", "dd", "div", "dl", "dt", "li", "p", "section", "table"})
 _RECORD_TAGS |= {"tr", "h2", "h3", "h4", "h5", "figure", "blockquote", "details", "form"}
+EMPHASIS = frozenset({"b", "em", "i", "mark", "strong", "u"})
+"""The tags that highlight the words that were searched for."""
 _LONE_TAGS = ("li", "tr", "article")
 _ALIKE = 0.5
 _SHAPE_ELEMENTS = 40
@@ -72,7 +74,10 @@ class FlatPage:
         self.elements = [PageElement(root, "body", "", 0, 0, 0)]
         self.pieces: list[TextPiece] = []
         self._walk(root)
-        self._mark_margins()
+        large = _LARGE_SHARE * self.elements[0].size
+        for element in self.elements[1:]:
+            parent = self.elements[element.parent]
+            element.in_margin = parent.in_margin or _is_margin(element, large)
 
     def text(self, start: int, stop: int) -> str:
         """The pieces in that range, with a line for each block."""
@@ -106,12 +111,6 @@ class FlatPage:
                 continue
             node = node.next
 
-    def _mark_margins(self) -> None:
-        large = _LARGE_SHARE * self.elements[0].size
-        for element in self.elements[1:]:
-            parent = self.elements[element.parent]
-            element.in_margin = parent.in_margin or _is_margin(element, large)
-
 
 def _is_margin(element: PageElement, large: float) -> bool:
     if element.tag in _MARGIN_TAGS:
@@ -129,6 +128,8 @@ class RecordGroup(Struct):
 
     members: list[int]
     pattern: RecordPattern
+    spans: list[list[int]]
+    """The elements of each record: a member, and the siblings that go with it."""
     weight: float
 
 
@@ -158,19 +159,20 @@ class RecordFinder:
             return self._innermost(free, groups)
         return known
 
-    def spans(self, group: RecordGroup) -> list[list[int]]:
-        """The elements of each record: a member, and the siblings that go with it."""
-        before, after = group.pattern.before, group.pattern.after
+    def _spans(self, members: list[int], before: int = 0, after: int = 0) -> list[list[int]]:
         if not (before or after):
-            return [[member] for member in group.members]
-        places = self._places(group.members)
+            return [[member] for member in members]
+        places = self._places(members)
         return [siblings[max(at - before, 0) : at + after + 1] for siblings, at in places]
 
     def _known(self) -> RecordGroup | None:
         if (pattern := self._template.pattern) is None:
             return None
         members = self._like(self._by_path.get(pattern.path, []), pattern.shape)
-        return RecordGroup(members, pattern, self._weigh(members)) if members else None
+        if not members:
+            return None
+        spans = self._spans(members, pattern.before, pattern.after)
+        return RecordGroup(members, pattern, spans, self._weigh(members, self._spans(members)))
 
     def _may_be_record(self, index: int) -> bool:
         element = self._elements[index]
@@ -188,7 +190,7 @@ class RecordFinder:
         text = self._page.text(element.start, element.stop)
         digest = xxh3_64_intdigest(text.encode(errors="replace"), element.path) >> 1
         self.texts.add(digest)
-        is_plain = all(is_emphasis(each.tag) for each in self._inside(index))
+        is_plain = all(each.tag in EMPHASIS for each in self._inside(index))
         is_known = digest in self._template.boilerplate
         return is_known or is_pager(text) or (is_plain and is_message(text))
 
@@ -200,17 +202,13 @@ class RecordFinder:
                     break
                 shape = self._typical_shape(rest)
                 members = self._like(rest, shape)
-                if len(members) > 1 or self._may_stand_alone(members[0]):
+                first = self._elements[members[0]]
+                if len(members) > 1 or (first.tag in _LONE_TAGS and first.children):
                     pattern = RecordPattern(path, shape, *self._attached_siblings(members))
-                    group = RecordGroup(members, pattern, 0.0)
-                    group.weight = self._weigh(members, self.spans(group))
-                    yield group
+                    spans = self._spans(members, pattern.before, pattern.after)
+                    yield RecordGroup(members, pattern, spans, self._weigh(members, spans))
                 taken = set(members)
                 rest = [index for index in rest if index not in taken]
-
-    def _may_stand_alone(self, index: int) -> bool:
-        element = self._elements[index]
-        return element.tag in _LONE_TAGS and bool(element.children)
 
     def _inside(self, index: int) -> list[PageElement]:
         return self._elements[index + 1 : min(self._elements[index].end, index + _SHAPE_ELEMENTS)]
@@ -219,7 +217,7 @@ class RecordFinder:
         if index not in self._shapes:
             element = self._elements[index]
             inside = self._inside(index)
-            marks = {f"{each.tag}.{each.name}" for each in inside if not is_emphasis(each.tag)}
+            marks = {f"{each.tag}.{each.name}" for each in inside if each.tag not in EMPHASIS}
             around = f"<{self._elements[element.parent].name}"
             self._shapes[index] = frozenset({*marks, around, f".{element.name}"})
         return self._shapes[index]
@@ -236,8 +234,7 @@ class RecordFinder:
 
         return [index for index in indexes if is_alike(self._shape(index))]
 
-    def _weigh(self, members: list[int], spans: list[list[int]] | None = None) -> float:
-        spans = spans or [[member] for member in members]
+    def _weigh(self, members: list[int], spans: list[list[int]]) -> float:
         sizes = [sum(self._elements[index].size for index in span) for span in spans]
         # Cousins are more often the parts of records than records.
         parents = {self._elements[member].parent for member in members}
@@ -292,11 +289,6 @@ class RecordFinder:
         """Whether the element could be a record, as opposed to one field of a record."""
         tags = Counter(each.tag for each in [self._elements[index], *self._inside(index)])
         return bool(tags["a"] or tags["td"] > 2 or tags.keys() & {"h2", "h3", "h4"})
-
-
-def is_emphasis(tag: str) -> bool:
-    """Whether the tag is one that highlights the words that were searched for."""
-    return tag in ("b", "em", "i", "mark", "strong", "u")
 
 
 def _robust_size(sizes: list[int]) -> float:

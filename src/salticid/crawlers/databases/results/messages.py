@@ -1,7 +1,7 @@
 """A result page's messages: how many were found, that none were, or that only some are shown."""
 
 import re
-from collections.abc import Iterable
+from itertools import product
 
 _LONGEST_MESSAGE = 200
 _SHORT_MESSAGE = 80
@@ -48,28 +48,20 @@ def is_pager(text: str) -> bool:
 
 
 def is_message(text: str) -> bool:
-    messages = Messages([text] if len(text) <= _SHORT_MESSAGE else [])
-    return messages.total is not None or messages.says_none
+    if len(text) > _SHORT_MESSAGE:
+        return False
+    return _total([text.lower()]) is not None or bool(_NONE.search(text.lower()))
 
 
-class Messages:
-    """The messages among some lines of text."""
+def read_messages(text: str) -> tuple[int | None, bool, bool]:
+    """The total that a text states, whether it says none, and whether it says there are more."""
+    lines = [line.lower() for line in text.split("\n") if len(line) <= _LONGEST_MESSAGE]
+    total = _total(lines)
+    return total, total == 0 or any(map(_NONE.search, lines)), any(map(_CAPPED.search, lines))
 
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = [line.lower() for line in lines if len(line) <= _LONGEST_MESSAGE]
 
-    @property
-    def total(self) -> int | None:
-        for pattern in _TOTALS:
-            for line in self._lines:
-                if found := pattern.search(line):
-                    return int(re.sub(r"\D", "", found[1]))
-        return None
-
-    @property
-    def says_none(self) -> bool:
-        return self.total == 0 or any(map(_NONE.search, self._lines))
-
-    @property
-    def says_capped(self) -> bool:
-        return any(map(_CAPPED.search, self._lines))
+def _total(lines: list[str]) -> int | None:
+    for pattern, line in product(_TOTALS, lines):
+        if found := pattern.search(line):
+            return int(re.sub(r"\D", "", found[1]))
+    return None

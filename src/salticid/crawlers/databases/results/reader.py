@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import chain, groupby
 
 from msgspec.structs import replace
 
@@ -10,12 +10,12 @@ from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.crawlers.databases.forms.model import BUTTON_KINDS, submission
 from salticid.crawlers.databases.results.blocks import (
     BLOCKS,
+    EMPHASIS,
     FlatPage,
     PageElement,
     RecordFinder,
-    is_emphasis,
 )
-from salticid.crawlers.databases.results.messages import Messages, says_next
+from salticid.crawlers.databases.results.messages import read_messages, says_next
 from salticid.crawlers.databases.results.model import ResultPage, ResultTemplate
 from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
@@ -40,32 +40,25 @@ def read_results(document: Document, template: ResultTemplate) -> ResultPage:
     page = FlatPage(root)
     finder = RecordFinder(page, template)
     group = finder.best(most=None)
-    spans = finder.spans(group) if group else []
-    messages = Messages(_lines_between(page, spans if len(spans) > 1 else []))
-    results = ResultPage(
-        next_url=_next_url(document),
-        total=messages.total,
-        says_capped=messages.says_capped,
-        texts=frozenset(finder.texts),
-    )
-    if not template.is_proved and results.total == 1 and len(spans) > 1:
+    spans = group.spans if group and len(group.spans) > 1 else []
+    total, says_none, says_capped = read_messages(_text_between(page, spans))
+    results = ResultPage(total=total, says_capped=says_capped, texts=frozenset(finder.texts))
+    results.next_url = _next_url(document)
+    if not template.is_proved and total == 1 and spans:
         group = finder.best(most=1)  # the fields of a lone record may repeat, too
     if group:
-        spans = finder.spans(group)
-        results.records, place = _read_records(document, page, spans, group.pattern.link)
-        if len(spans) > 1:
+        results.records, place = _read_records(document, page, group.spans, group.pattern.link)
+        if len(group.spans) > 1:
             results.pattern = replace(group.pattern, link=place)
-    seems_empty = messages.says_none and not (results.total or results.next_url)
-    if seems_empty and _may_be_advice(results, template):
+    if says_none and not (total or results.next_url) and _may_be_advice(results.records, template):
         return replace(results, records=[], pattern=None, says_none=True)
     if results.records and results.next_url is None:
         results.next_url, results.next_data = _next_by_button(document)
     return results
 
 
-def _may_be_advice(results: ResultPage, template: ResultTemplate) -> bool:
+def _may_be_advice(records: list[Record], template: ResultTemplate) -> bool:
     """Whether what looks like records may be the "no results" message, or the advice below it."""
-    records = results.records
     if not template.is_proved:
         return len(records) < _LONG_LIST
     return len(records) <= 1 and not any(each.url or len(each.fields) > 1 for each in records)
@@ -96,22 +89,20 @@ def _own_link(links: list[dict[str, str]]) -> str | None:
     return max(targets, key=lambda place: len(targets[place]), default=None)
 
 
-def _lines_between(page: FlatPage, spans: list[list[int]]) -> list[str]:
+def _text_between(page: FlatPage, spans: list[list[int]]) -> str:
     """The page's text without its records, whose words could be mistaken for messages."""
     elements, start, texts = page.elements, 0, []
     for span in spans:
         texts.append(page.text(start, elements[span[0]].start))
         start = elements[span[-1]].stop
     texts.append(page.text(start, len(page.pieces)))
-    return "\n".join(texts).split("\n")
+    return "\n".join(texts)
 
 
 def _next_url(document: Document) -> str | None:
-    for link in document.tree.css("a[rel~=next],link[rel~=next]"):
+    labelled = (link for link in document.tree.tags("a") if says_next(link.text()))
+    for link in chain(document.tree.css("a[rel~=next],link[rel~=next]"), labelled):
         if url := document.target(link.attrs.sget("href")):
-            return url
-    for link in document.tree.tags("a"):
-        if says_next(link.text()) and (url := document.target(link.attrs.sget("href"))):
             return url
     return read_pager(BoxTree(document)).next_url
 
@@ -208,7 +199,7 @@ class _FieldReader:
             return True
         if element.tag == "span":
             return not _HIGHLIGHT.search(element.name)
-        return bool(element.name) and not is_emphasis(element.tag)
+        return bool(element.name) and element.tag not in EMPHASIS
 
     def _named(self, runs: list[tuple[int, str]]) -> list[tuple[str, str]]:
         named: list[tuple[str, str]] = []
