@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import msgpack
 
@@ -191,15 +192,9 @@ class DatabaseScorer(Scorer):
             Candidate(url_key(url), url, evidence=msgpack.encode(inlink)) for url, inlink in chosen
         ]
         self.score_all(found)
+        follow = partial(Request, parent=page.key, depth=page.depth + 1)
         return [
-            Request(
-                each.url,
-                inlink,
-                priority=each.score,
-                parent=page.key,
-                depth=page.depth + 1,
-                anchor=inlink.anchor,
-            )
+            follow(each.url, inlink, priority=each.score, anchor=inlink.anchor)
             for each, (_, inlink) in zip(found, chosen, strict=True)
         ]
 
@@ -212,8 +207,7 @@ class DatabaseScorer(Scorer):
             if candidate.memo is None or candidate.memo[0] != candidate.evidence:
                 row = self.explorer.ranker.features(candidate.url, _inlink_of(candidate))
                 candidate.memo = candidate.evidence, row
-        links = [(each.url, each.memo[1]) for each in candidates]
-        scores = self.explorer.scores(site, links)
+        scores = self.explorer.scores(site, [(each.url, each.memo[1]) for each in candidates])
         for candidate, score in zip(candidates, scores, strict=True):
             candidate.score = score
 

@@ -8,10 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from salticid.core.page import Link
-from salticid.crawlers.databases.discovery.learning import (
-    LogisticModel,
-    TextFeatures,
-)
+from salticid.crawlers.databases.discovery.learning import LogisticModel, TextFeatures
 from salticid.crawlers.databases.discovery.locator import SiteLocator
 from salticid.crawlers.databases.discovery.site import (
     ExploredPage,

@@ -189,11 +189,11 @@ class SiteRanker:
         # An anchor that only repeats the name adds nothing to it.
         anchor = "" if inlink.anchor.lower().strip("/") in site.entry else inlink.anchor
         said = f"{anchor} {inlink.context} {url_features(site.entry).words}".strip()
-        vectors = text.encode([f"{said} {' '.join(name)}", said, *name])
+        words = f"{said} {' '.join(name)}"
+        vectors = text.encode([words, said, *name])
         near = text.similarity(vectors)
         features = [0, 0, 1, near[1], near[2:].max(initial=0), bool(said), inlink.in_main]
-        row = text.row(features, vectors[0], f"{said} {' '.join(name)}")
-        self._cached_features[site.name] = row
+        row = self._cached_features[site.name] = text.row(features, vectors[0], words)
         return row
 
 

@@ -5,6 +5,7 @@ from salticid.crawlers.databases.store import Sites
 from salticid.engine.context import RunContext
 from salticid.engine.provider_search import ProviderResults, ProviderSearch
 from salticid.engine.request import Request
+from salticid.store.repository import number
 
 _FEW_SITES = 5
 _PAGES_PER_SITE = 8
@@ -21,9 +22,9 @@ class ReverseSearch:
         self._context = context
         self._scorer = scorer
         self._provider = provider
-        self._has_other_crawls = context.store.db.execute(
-            "SELECT 1 FROM runs WHERE command != ?", (context.urls.command,)
-        ).fetchone()
+        self._sites = Sites(context.store.db)
+        query = "SELECT 1 FROM runs WHERE command != ?"
+        self._has_other_crawls = number(context.store.db, query, context.urls.command)
         self._looked_at = -1
         self.notes: list[str] = []
 
@@ -60,9 +61,7 @@ class ReverseSearch:
     async def _search_for(self, site: str) -> None:
         context = self._context
         if self._has_other_crawls:
-            urls = Sites(context.store.db).pages_linking_to(
-                site, context.urls.command, _PAGES_PER_SITE
-            )
+            urls = self._sites.pages_linking_to(site, context.urls.command, _PAGES_PER_SITE)
             context.enqueue(*(Request(url, priority=_HUB_SCORE, source="provider") for url in urls))
         if self._provider:
             self._queue(await self._provider.about(site, _PAGES_PER_SITE), _HUB_SCORE)

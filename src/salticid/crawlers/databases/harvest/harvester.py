@@ -1,6 +1,7 @@
 """Running the harvests: one request at a time for each, through the crawl's own queue."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from salticid.core.crawl import Candidate, FetchedPage
 from salticid.core.limits import REDIRECTS
@@ -22,6 +23,7 @@ _OPEN_STATES = (None, "running", "needs POST", "skipped")
 _AT_ONCE = 16
 _QUERY_PRIORITY = 0.08
 """Queries go after the links that are likely to lead to a database, and before the others."""
+_query_request = partial(Request, priority=_QUERY_PRIORITY, again=True, source="query")
 
 
 @dataclass
@@ -177,15 +179,7 @@ class Harvester:
             return
         self._jobs[key] = job
         self._scorer.queries[key] = job.harvest.template
-        request = Request(
-            url,
-            priority=_QUERY_PRIORITY,
-            again=True,
-            parent=job.row.page,
-            source="query",
-            form_data=form_data,
-        )
-        self._context.enqueue(request)
+        self._context.enqueue(_query_request(url, parent=job.row.page, form_data=form_data))
 
     def _release(self, key: int) -> _Job:
         del self._scorer.queries[key]

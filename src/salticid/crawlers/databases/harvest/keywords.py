@@ -58,10 +58,8 @@ class KeywordProber:
 
     def __init__(self, paginator: Paginator, fields_of: FieldsOf, base: Query, box: str) -> None:
         self._paginator = paginator
-        self._fields_of = fields_of
         self._base, self._box = base, box
-        self._selector = KeywordSelector(banned=_words_of(base.get(box, "")))
-        self._known: set[int] = set()
+        self._selector = KeywordSelector(fields_of, banned=_words_of(base.get(box, "")))
         self._recent: deque[QueryResult] = deque(maxlen=_WINDOW)
         self._gained = self._hits = 0
         self._usual_gain = float(paginator.page_size)
@@ -70,16 +68,12 @@ class KeywordProber:
         self._or: str | None = None
         """What to put between words to ask for any of them: empty if nothing does it."""
 
-    def see(self, records: list[int]) -> None:
-        for record in records:
-            self._selector.see(record, {} if record in self._known else self._fields_of(record))
-            self._known.add(record)
-
-    def run(self, seed_words: Iterator[str], total: int | None) -> Querying[None]:
+    def run(self, known: list[int], total: int | None, seed_words: Iterator[str]) -> Querying[None]:
         """Query until `total` records are known. Try `seed_words` while no record offers a word."""
-        paginator = self._paginator
-        while not (total and len(self._known) >= total) and not self._little_is_new():
-            words = self._selector.best(paginator.page_size, paginator.cap, joins=bool(self._or))
+        paginator, selector = self._paginator, self._selector
+        selector.see(known)
+        while not (total and len(selector.records) >= total) and not self._little_is_new():
+            words = selector.best(paginator.page_size, paginator.cap, joins=bool(self._or))
             if not (words := words or list(islice(seed_words, 1))):
                 return
             yield from self._query_words(words)
@@ -99,10 +93,10 @@ class KeywordProber:
         query = self._query((self._or or "").join(words))
         result = yield from self._paginator.run(query, partial(self._is_worth_paging, known))
         self._selector.learn(words, self._unseen(known, result))
-        self.see(list(result.records))
+        self._selector.see(result.records)
         self._gained += result.new
         self._hits += bool(result.records)
-        if self._known:
+        if self._selector.records:
             self._recent.append(result)
             self._usual_gain += 0.1 * (result.new / result.pages - self._usual_gain)
         if result.capped and len(words) == 1:
@@ -163,12 +157,13 @@ class KeywordProber:
 class KeywordSelector:
     """Estimates how many unseen records each word of the records seen would find."""
 
-    def __init__(self, banned: Iterable[str] = ()) -> None:
+    def __init__(self, fields_of: FieldsOf, banned: Iterable[str]) -> None:
+        self._fields_of = fields_of
         self._banned = set(banned)
         self._numbers: dict[str, int] = {}
         self._words: list[str] = []
         self._fields: dict[str, int] = {}
-        self._records: dict[int, tuple[NDArray[np.intp], float]] = {}
+        self.records: dict[int, tuple[NDArray[np.intp], float]] = {}
         """Each record's words, and its weight."""
         self._field = np.zeros(0, np.intp)
         self._count = np.zeros(0)
@@ -178,18 +173,20 @@ class KeywordSelector:
         self._expected: dict[int | None, float] = {}
         """Decaying sums of records found and expected, by field, and under None for all."""
 
-    def see(self, record: int, fields: dict[str, str]) -> None:
-        if record in self._records:
-            words, weight = self._records[record]
-            self._weight[words] -= weight * (1 - _DECAY)
-            self._records[record] = words, weight * _DECAY
-            return
-        named = {word: name for name, value in fields.items() for word in _words_of(value)}
-        numbers = [self._number(*pair) for pair in list(named.items())[:_WORDS_PER_RECORD]]
-        words = np.array([number for number in numbers if number is not None], np.intp)
-        self._count[words] += 1
-        self._weight[words] += 1
-        self._records[record] = words, 1.0
+    def see(self, records: Iterable[int]) -> None:
+        for record in records:
+            if record in self.records:
+                words, weight = self.records[record]
+                self._weight[words] -= weight * (1 - _DECAY)
+                self.records[record] = words, weight * _DECAY
+                continue
+            fields = self._fields_of(record)
+            named = {word: name for name, value in fields.items() for word in _words_of(value)}
+            numbers = [self._number(*pair) for pair in islice(named.items(), _WORDS_PER_RECORD)]
+            words = np.array([number for number in numbers if number is not None], np.intp)
+            self._count[words] += 1
+            self._weight[words] += 1
+            self.records[record] = words, 1.0
 
     def count(self, words: list[str]) -> int:
         """How often the records seen hold these words."""
@@ -197,7 +194,7 @@ class KeywordSelector:
 
     def records_with(self, word: str) -> list[int]:
         number = self._numbers.get(word)
-        return [record for record, (words, _) in self._records.items() if number in words]
+        return [record for record, (words, _) in self.records.items() if number in words]
 
     def learn(self, words: list[str], unseen: float) -> None:
         """Record how many unseen records some words had. Call it before seeing them."""
@@ -237,7 +234,7 @@ class KeywordSelector:
     def _field_bonus(self) -> NDArray[np.float64]:
         """A short field's words overlap little, which pays once most of them have been asked."""
         size = len(self._words)
-        lengths = np.bincount(self._field[:size], self._count[:size]) / len(self._records)
+        lengths = np.bincount(self._field[:size], self._count[:size]) / len(self.records)
         return np.asarray(1 + _SHORT_FIELD / lengths.clip(1))
 
     def _rates(self) -> NDArray[np.float64]:
@@ -258,23 +255,19 @@ class KeywordSelector:
             number = self._numbers[word] = len(self._words)
             self._words.append(word)
             if number == len(self._count):
-                self._grow()
+                more = (0, number + 256)
+                self._field, self._asked = np.pad(self._field, more), np.pad(self._asked, more)
+                self._count, self._weight = np.pad(self._count, more), np.pad(self._weight, more)
             self._field[number] = self._fields.setdefault(field, len(self._fields))
             self._asked[number] = word in self._banned
         return self._numbers.get(word)
-
-    def _grow(self) -> None:
-        more = (0, len(self._count) + 256)
-        self._field, self._asked = np.pad(self._field, more), np.pad(self._asked, more)
-        self._count, self._weight = np.pad(self._count, more), np.pad(self._weight, more)
 
 
 def seed_words(form: Form, subject: str, page_text: str, table: WordTable) -> Iterator[str]:
     """Words to try before any record is seen: the page's own, common ones and related ones."""
     prompts = " ".join(f"{field.placeholder} {field.label}" for field in form.inputs)
-    counts = Counter(
-        word for word in _words_of(f"{prompts} {subject} {page_text}") if len(word) > 3
-    )
+    words = _words_of(f"{prompts} {subject} {page_text}")
+    counts = Counter(word for word in words if len(word) > 3)
     own = [word for word, _ in counts.most_common(_OWN_WORDS)]
     common, related = _COMMON.split(), _related_words(f"{subject} {prompts}", table)
     in_turn = chain.from_iterable(zip_longest(own, common, related[::2], related[1::2]))

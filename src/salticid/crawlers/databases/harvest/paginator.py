@@ -11,6 +11,7 @@ from salticid.crawlers.databases.results.model import Query, QueryRequest, Query
 Value = TypeVar("Value")
 Querying = Generator[QueryRequest, QueryResponse, Value]
 """A generator that yields requests, is sent each response, and returns a value at the end."""
+PagingCheck = Callable[["QueryResult"], bool] | None
 
 _STALE_PAGES = 3
 _COSTLY = 2.8
@@ -49,10 +50,8 @@ class Paginator:
         """The most records that a query shows, as far as is known."""
         self._longest = self._requests = 0
 
-    def run(
-        self, query: Query, should_continue: Callable[[QueryResult], bool] | None = None
-    ) -> Querying[QueryResult]:
-        """Page through a query. `should_continue` is asked once, after the first page."""
+    def run(self, query: Query, goes_on: PagingCheck = None) -> Querying[QueryResult]:
+        """Page through a query. `goes_on` is asked once, after the first page."""
         result, stale = QueryResult(query), 0
         request = self._inputs.request(query)
         while True:
@@ -67,7 +66,7 @@ class Paginator:
             # Under a cap, the last pages are the ones that other queries did not reach.
             depth_to_see = self.cap if self.gained > self.cap else 0
             is_stale = stale >= _STALE_PAGES and len(result.records) > depth_to_see
-            if is_stale or (result.pages == 1 and should_continue and not should_continue(result)):
+            if is_stale or (result.pages == 1 and goes_on and not goes_on(result)):
                 result.abandoned = True
                 result.capped = (result.total or 0) > self.cap
                 return result

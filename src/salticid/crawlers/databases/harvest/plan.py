@@ -9,7 +9,12 @@ from msgspec.structs import replace
 from salticid.crawlers.databases.forms.model import Form
 from salticid.crawlers.databases.harvest.inputs import Choice, FormInputs
 from salticid.crawlers.databases.harvest.keywords import FieldsOf, KeywordProber
-from salticid.crawlers.databases.harvest.paginator import Paginator, Querying, QueryResult
+from salticid.crawlers.databases.harvest.paginator import (
+    Paginator,
+    PagingCheck,
+    Querying,
+    QueryResult,
+)
 from salticid.crawlers.databases.results.model import (
     Query,
     QueryRequest,
@@ -178,10 +183,8 @@ class Harvest:
             is_confirmed = total is None and paginator.gained == gained and can_vary
             self._is_complete &= is_confirmed or has_all()
 
-    def _run_query(
-        self, query: Query, should_continue: Callable[[QueryResult], bool] | None = None
-    ) -> Querying[QueryResult]:
-        result = yield from self._paginator.run(query, should_continue)
+    def _run_query(self, query: Query, goes_on: PagingCheck = None) -> Querying[QueryResult]:
+        result = yield from self._paginator.run(query, goes_on)
         self._nonempty_queries += bool(result.records)
         return result
 
@@ -216,8 +219,7 @@ class Harvest:
         self, query: Query, box: str, known: list[int], total: int | None
     ) -> Querying[None]:
         prober = KeywordProber(self._paginator, self._fields_of, query, box)
-        prober.see(known)
-        yield from prober.run(self._seed_words, total)
+        yield from prober.run(known, total, self._seed_words)
         self._still_capped += prober.capped()
 
     def _narrow_by_keyword(self) -> Querying[None]:

@@ -1,6 +1,7 @@
 """Storing each record once, although different queries show it in different ways."""
 
 import re
+from itertools import product
 from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
@@ -46,11 +47,9 @@ def _link_key(site: str, record: Record, request: QueryRequest) -> int | None:
     address, _, query = canonical(record.url).partition("?")
     sent = set(parse_qsl(request.form_data or request.url.partition("?")[2]))
     typed = {value for value in request.query.values() if not value.isdecimal()}
-    kept = [
-        (name, value)
-        for name, value in parse_qsl(query)
-        if not (_is_echo(name, value, sent, typed) or _TRACKING.fullmatch(name))
-    ]
+    echoes = sent | set(product(("q", "query", "search", "s"), typed))
+    pairs = [pair for pair in parse_qsl(query) if pair not in echoes]
+    kept = [(name, value) for name, value in pairs if not _TRACKING.fullmatch(name)]
     return _key(f"{site} {address} {kept}")
 
 
@@ -66,10 +65,6 @@ def _are_alike(one: dict[str, str], other: dict[str, str]) -> bool:
     """Whether two results with one link differ only as in an excerpt or a price."""
     same = sum(other.get(name) == value for name, value in one.items())
     return same > 0 and 2 * same >= min(len(one), len(other))
-
-
-def _is_echo(name: str, value: str, sent: set[tuple[str, str]], typed: set[str]) -> bool:
-    return (name, value) in sent or (value in typed and name in ("q", "query", "search", "s"))
 
 
 def _key(text: str) -> int:
