@@ -1,23 +1,30 @@
 """Running the harvests: one request at a time for each, through the crawl's own queue."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
+from urllib.parse import parse_qsl
+
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
 from salticid.core.crawl import Candidate, FetchedPage
 from salticid.core.limits import REDIRECTS
-from salticid.core.url import host_name, site_of, url_key
+from salticid.core.url import canonical, host_name, site_of, url_key
 from salticid.crawlers.databases.discovery.site import site_name
 from salticid.crawlers.databases.harvest.keywords import seed_words
 from salticid.crawlers.databases.harvest.plan import Harvest
-from salticid.crawlers.databases.harvest.record_store import store_records
-from salticid.crawlers.databases.results.model import QueryResponse, ResultPage
+from salticid.crawlers.databases.results.model import QueryRequest, QueryResponse, ResultPage
 from salticid.crawlers.databases.scorer import DatabaseScorer
 from salticid.crawlers.databases.store import FormRow, Forms, HarvestStatus, ResponseLog
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
 from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE, is_action
-from salticid.store.records import Origin, Records
+from salticid.store.records import Origin, Record, Records
 
+_OF_THE_QUERY = re.compile(r"#|rank|score|relevance|relevancy|position", re.IGNORECASE)
+_TRACKING = re.compile(r"pos(?:ition)?|rank|offset|start|ref|from|back|return|hl|highlight|qid")
 _OPEN_STATES = (None, "running", "needs POST", "skipped")
 """A harvest in one of these is taken up, or considered anew, by the next run."""
 _AT_ONCE = 16
@@ -79,7 +86,7 @@ class Harvester:
             return
         origin = Origin(row.id, harvest.request.query, fetched.content.url, fetched.fetched_at)
         site = site_name(row.form.action)
-        self._advance(job, store_records(self._records, site, harvest, results, origin))
+        self._advance(job, _store_records(self._records, site, harvest, results, origin))
 
     def follow(self, candidate: Candidate, target: str) -> None:
         """Fetch a redirect's target even if it is known: many sites show all results at one URL."""
@@ -192,3 +199,58 @@ def _may_follow(row: FormRow, url: str) -> bool:
 
 def _is_same_site(one: str, other: str) -> bool:
     return site_of(host_name(one)) == site_of(host_name(other))
+
+
+def _store_records(
+    records: Records, site: str, harvest: Harvest, results: ResultPage, origin: Origin
+) -> QueryResponse:
+    """Store each record once, however a query shows it, and return the ids of the page's."""
+    request = harvest.request
+    links = [_link_key(site, record, request) for record in results.records]
+    keys = [_record_key(site, *pair) for pair in zip(results.records, links, strict=True)]
+    linked = {key: link for key, link in zip(keys, links, strict=True) if link is not None}
+    summary = replace(results, records=[], texts=frozenset())
+    response = QueryResponse(request.query, request.page, summary)
+    response.links_repeat = len(set(linked.values())) < len(linked)
+    links_identify = harvest.links_identify and not response.links_repeat
+    for record, key, link in zip(results.records, keys, links, strict=True):
+        known = records.by_key(key)
+        if known is None and link is not None and links_identify:
+            versions = (r for r in records.by_link(link) if _are_alike(r.fields, record.fields))
+            if known := next(versions, None):
+                records.renew(known.id, record, key, origin.fetched_at)
+        response.records.append(known.id if known else records.add(record, key, link, origin))
+        if known and known.form != origin.form:
+            response.foreign.append(known.id)
+    return response
+
+
+def _link_key(site: str, record: Record, request: QueryRequest) -> int | None:
+    """A hash of the record's link, without the parameters that only repeat the search."""
+    if record.url is None:
+        return None
+    address, _, query = canonical(record.url).partition("?")
+    sent = set(parse_qsl(request.form_data or request.url.partition("?")[2]))
+    typed = {value for value in request.query.values() if not value.isdecimal()}
+    echoes = sent | set(product(("q", "query", "search", "s"), typed))
+    pairs = [pair for pair in parse_qsl(query) if pair not in echoes]
+    kept = [(name, value) for name, value in pairs if not _TRACKING.fullmatch(name)]
+    return _key(f"{site} {address} {kept}")
+
+
+def _record_key(site: str, record: Record, link: int | None) -> int:
+    """A hash of what the record says, without what depends on the query."""
+    values = [value for name, value in record.fields.items() if not _OF_THE_QUERY.fullmatch(name)]
+    # Highlighting moves the spaces and the borders of fields, but never the letters.
+    letters = "".join(filter(str.isalnum, "|".join(values) or record.text))
+    return _key(f"{site} {link} {letters}")
+
+
+def _are_alike(one: dict[str, str], other: dict[str, str]) -> bool:
+    """Whether two results with one link differ only as in an excerpt or a price."""
+    same = sum(other.get(name) == value for name, value in one.items())
+    return same > 0 and 2 * same >= min(len(one), len(other))
+
+
+def _key(text: str) -> int:
+    return xxh3_64_intdigest(text.encode(errors="replace")) >> 1
