@@ -93,3 +93,13 @@ def test_a_session_is_found_and_taken_out_without_a_trace(style, threads, ticket
     assert ignored == {"k="}
     assert [without_session(link, ignored) for link in links] == plain
     assert [identity(link, ignored) for link in links] == [identity(each) for each in plain]
+
+
+def test_a_long_number_is_a_session_id_only_if_its_name_says_so():
+    def step(name, before, after):
+        first, later = f"{SITE}/view?{name}={before}", f"{SITE}/view?{name}={after}&start=2"
+        return step_between(fields_of(first), fields_of(later))
+
+    assert step("t", "10000000", "10000001") is None
+    assert step("my_session", "10000000", "10000001") == ("start=#", [2])
+    assert step("k", "1000000a", "1000000b") == ("start=#", [2])

@@ -17,6 +17,7 @@ _NEXT_LABEL = re.compile(
     re.IGNORECASE,
 )
 _PAGE_IN_URL = re.compile(r"\W?(?:page|pg|paged|seite|pagina)\W?#", re.IGNORECASE)
+_SESSION_NAME = re.compile(r"sess|(?:^|_)sid$", re.IGNORECASE)
 _MAX_STYLES = 40
 
 
@@ -159,7 +160,7 @@ def step_between(first: UrlFields, later: UrlFields) -> PageStep | None:
     changes = [path] if path else []
     for name, value in later.parameters.items():
         before = first.parameters.get(name, "")
-        if value == before or is_token(value) or all(map(may_be_session, (before, value))):
+        if value == before or is_token(value) or _are_sessions(name, before, value):
             continue
         added = _added(before, value)
         if added is None:
@@ -173,6 +174,13 @@ def step_between(first: UrlFields, later: UrlFields) -> PageStep | None:
     ]
     style = " ".join([*(_NUMBER.sub("#", change) for change in changes), *dropped])
     return PageStep(style, numbers) if numbers else None
+
+
+def _are_sessions(name: str, *values: str) -> bool:
+    """Plain numbers are more likely ids of threads, unless the parameter's name says otherwise."""
+    if all(map(str.isdecimal, values)) and not _SESSION_NAME.search(name):
+        return False
+    return all(map(may_be_session, values))
 
 
 def _count_shared(one: list[str], other: list[str]) -> int:
