@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import FetchError
-from salticid.core.limits import REDIRECTS
 from salticid.crawlers.forum.store.attachments import Attachments
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
@@ -49,12 +48,6 @@ class AttachmentFetcher:
             content = content_of(archived, "file")
         except FetchError:
             return
-        self._stored.put(self._original_url(candidate), content, media_type)
+        *_, in_post = candidate, *self._context.urls.redirected_from(candidate)
+        self._stored.put(in_post.url, content, media_type)
         self.added += 1
-
-    def _original_url(self, candidate: Candidate) -> str:
-        """The URL in the post, before any redirect."""
-        for _ in range(REDIRECTS):
-            entry = None if candidate.via is None else self._context.urls.get(candidate.via)
-            candidate = entry.candidate if entry else candidate
-        return candidate.url

@@ -1,10 +1,11 @@
 """Reading stored forums: their boards, threads and posts."""
 
-import sqlite3
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
+
+from salticid.store.repository import Repository, number
 
 # A link that was taken for a board or a thread stays in its table, so that it is not tried again.
 _IS_BOARD = (
@@ -89,11 +90,8 @@ class PostRow(NamedTuple):
     attachments: list[str]
 
 
-class ForumReader:
+class ForumReader(Repository):
     """Queries for exports and browsing. A `limit` of -1 means no limit."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def forums(self) -> list[ForumRow]:
         posts = "FROM posts JOIN threads ON threads.id = thread WHERE forum = forums.id"
@@ -153,7 +151,7 @@ class ForumReader:
             yield PostRow._make([*plain, bool(accepted), *lists])
 
     def count_posts(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM posts").fetchone()[0])
+        return number(self._db, "SELECT count(*) FROM posts")
 
     def locate_post(self, post: int) -> tuple[int, int] | None:
         """A post's thread, and how many posts come before it there."""
