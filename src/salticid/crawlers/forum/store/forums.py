@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from salticid.crawlers.forum.model import Activity, ForumRequest, Role
 from salticid.crawlers.forum.site import ForumSite
+from salticid.store.repository import to_json
 
 _TABLES = {"index": "boards", "thread": "threads"}
 _NO_KEY = ""
@@ -57,17 +58,21 @@ def saved_sites(db: sqlite3.Connection) -> dict[int, ForumSite]:
     return {forum: msgspec.json.decode(site, type=ForumSite) for forum, site in rows}
 
 
-class ForumRepository:
-    """The boards and threads of one forum."""
+class _ForumTables:
+    """Queries that concern one forum."""
 
     def __init__(self, db: sqlite3.Connection, forum: int, site: ForumSite) -> None:
         self._db = db
         self._forum = forum
         self._site = site
 
+
+class ForumRepository(_ForumTables):
+    """The boards and threads of one forum."""
+
     def save_site(self) -> None:
         query = "UPDATE forums SET site = ? WHERE id = ?"
-        self._db.execute(query, (_json(self._site), self._forum))
+        self._db.execute(query, (to_json(self._site), self._forum))
 
     def board(self, board: int | None) -> StoredBoard | None:
         return self._board("id = ?", board)
@@ -91,7 +96,7 @@ class ForumRepository:
             return known
         key, url = self._site.key("index", url), self._site.public_url(url)
         path = [*parent.path, parent.name] if parent and parent.name else []
-        row = (self._forum, key, url, name, _json(path), parent and parent.id)
+        row = (self._forum, key, url, name, to_json(path), parent and parent.id)
         query = "INSERT INTO boards (forum, key, url, name, path, parent) VALUES (?, ?, ?, ?, ?, ?)"
         board = self._db.execute(query, row).lastrowid or 0
         return StoredBoard(board, key, url, name, path, parent.id if parent else None, None)
@@ -99,7 +104,14 @@ class ForumRepository:
     def save_board(self, board: StoredBoard) -> None:
         self._db.execute(
             "UPDATE boards SET key = ?, url = ?, name = ?, path = ?, mark = ? WHERE id = ?",
-            (board.key, board.url, board.name, _json(board.path), _json(board.activity), board.id),
+            (
+                board.key,
+                board.url,
+                board.name,
+                to_json(board.path),
+                to_json(board.activity),
+                board.id,
+            ),
         )
 
     def replace_board(self, old: StoredBoard, new: StoredBoard) -> None:
@@ -128,7 +140,7 @@ class ForumRepository:
         return StoredThread(thread, key, url, title, None, None, 0)
 
     def save_thread(self, thread: StoredThread) -> None:
-        values = (thread.key, thread.url, thread.title, thread.board, _json(thread.activity))
+        values = (thread.key, thread.url, thread.title, thread.board, to_json(thread.activity))
         self._db.execute(
             "UPDATE threads SET (key, url, title, board, mark, listed) = (?, ?, ?, ?, ?, ?)"
             " WHERE id = ?",
@@ -198,13 +210,8 @@ class ForumPage(NamedTuple):
     response: int | None
 
 
-class ForumPages:
+class ForumPages(_ForumTables):
     """What has become of each page of each board and thread of one forum."""
-
-    def __init__(self, db: sqlite3.Connection, forum: int, site: ForumSite) -> None:
-        self._db = db
-        self._forum = forum
-        self._site = site
 
     def get(self, role: Role, owner: int, number: int = 1) -> ForumPage | None:
         found = self._select("role = ? AND owner = ? AND number = ?", role, owner, number)
@@ -310,7 +317,3 @@ def fetched_at(db: sqlite3.Connection, response: int) -> str:
 
 def _page_key(request: ForumRequest) -> tuple[Role, int, int]:
     return request.role, request.owner, request.number
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

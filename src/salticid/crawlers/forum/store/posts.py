@@ -9,11 +9,10 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-import msgspec
 from xxhash import xxh3_64_intdigest
 
 from salticid.crawlers.forum.extraction.model import Post
-from salticid.store.repository import number
+from salticid.store.repository import number, to_json
 from salticid.store.runs import Facts
 
 _LAST_CHANGE = "posts.last_change"
@@ -210,7 +209,7 @@ def _content(post: Post) -> dict[str, Any]:
         "accepted": post.accepted,
         "text": post.text,
         "html": post.html,
-        **{name: msgspec.json.encode(value).decode() for name, value in lists.items()},
+        **{name: to_json(value) for name, value in lists.items()},
     }
 
 
