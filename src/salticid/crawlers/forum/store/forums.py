@@ -102,16 +102,10 @@ class ForumRepository(_ForumTables):
         return StoredBoard(board, key, url, name, path, parent.id if parent else None, None)
 
     def save_board(self, board: StoredBoard) -> None:
+        path, activity = to_json(board.path), to_json(board.activity)
         self._db.execute(
             "UPDATE boards SET key = ?, url = ?, name = ?, path = ?, mark = ? WHERE id = ?",
-            (
-                board.key,
-                board.url,
-                board.name,
-                to_json(board.path),
-                to_json(board.activity),
-                board.id,
-            ),
+            (board.key, board.url, board.name, path, activity, board.id),
         )
 
     def replace_board(self, old: StoredBoard, new: StoredBoard) -> None:
