@@ -19,8 +19,7 @@ from salticid import Page
 from salticid.core.blocking import LOGIN
 from salticid.core.errors import UnreadableError
 from salticid.page.blocking.addresses import is_login_url
-from salticid.page.blocking.detection import find_block_page
-from salticid.page.blocking.short_page import LONGEST_BLOCK_PAGE
+from salticid.page.blocking.detection import LONGEST_BLOCK_PAGE, find_block_page
 
 
 def pages_in(source: Path) -> Iterator[Page]:

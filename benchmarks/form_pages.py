@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("web", type=Path)
     web = parser.parse_args().web
     tasks = json.loads((web / "truth.json").read_text())["tasks"]
-    encoder = load_encoder(print)
+    encoder = load_encoder()
     on_page = distinct_forms(web)
     bare = [(replace(form, heading="", context=""), "", "") for form, _, _ in on_page]
     wanted = np.array([[form.action in task["actions"] for task in tasks] for form, _, _ in bare])

@@ -36,7 +36,7 @@ def analyze(html: str, url: str, topic: str | None = None) -> SimpleNamespace:
     """For a scorer."""
     page, forms = ParsedPage(html, url, None, None), read_forms(Document(html, url))
     for form in forms if topic else ():
-        form.relevance = form_relevance(topic, load_encoder(print), form, page.title, page.text)
+        form.relevance = form_relevance(topic, load_encoder(), form, page.title, page.text)
     return SimpleNamespace(forms=forms)
 
 
@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     with lzma.open(parser.parse_args().data / "form-domains" / "tel8.jsonl.xz") as lines:
         pages = list(map(json.loads, lines))
-    encoder = load_encoder(print)
+    encoder = load_encoder()
     forms = [read_forms(Document(page["html"], page["url"]))[0] for page in pages]
     wanted = np.array([[page["topic"] == name for name in TOPICS] for page in pages])
     margins = np.array(

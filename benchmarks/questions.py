@@ -22,7 +22,7 @@ from salticid.crawlers.forum.qa.pairs import (
     question_score,
     rank_answers,
 )
-from salticid.ml.words import WordTable
+from salticid.ml.words import WordTable, word_table
 
 LABELS = json.loads(Path(__file__).with_name("question_labels.json").read_text())["asks"]
 
@@ -60,7 +60,7 @@ def choices(thread: Discussion, table: WordTable) -> dict[str, bool]:
 
 
 def main() -> None:
-    table = WordTable()
+    table = word_table()
     verdicts: dict[str, list[tuple[bool, bool]]] = {"ours": [], "question_mark": [], "always": []}
     right: dict[str, Counter[str]] = {"as_shown": Counter(), "by_date": Counter()}
     for page, thread in real_threads(Path(sys.argv[1])):

@@ -24,7 +24,7 @@ from salticid.net.media import names_other_media
 from salticid.net.politeness import retry_after
 from salticid.net.robots import Robots, robots_text
 from salticid.net.sitemap import read_sitemap
-from salticid.page.dates.parser import find_date, iso_date, read_machine_date, sort_key
+from salticid.page.dates import find_date, iso_date, read_machine_date, sort_key
 from salticid.page.encoding import to_utf8
 from salticid.search.query import parse, unspaced_runs
 

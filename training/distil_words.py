@@ -17,8 +17,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from scipy import sparse
 
-from salticid.ml.hub import MODEL_FILE, REPOSITORY
-from salticid.ml.sentences import SentenceModel
+from salticid.ml.encoder import MODEL_FILE, REPOSITORY, SentenceModel
 from salticid.ml.vectors import unit
 from salticid.ml.words import TABLE_FILE, make_tokenizer
 

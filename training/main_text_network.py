@@ -5,9 +5,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from salticid.page.content.features import BlockFeatures
+from salticid.page.content.features import BlockFeatures, look_up
 from salticid.page.content.network import PATH_SCALE, ROUNDS, WINDOW
-from salticid.page.content.strings import look_up
 
 WIDTH = 32
 VECTOR = 4

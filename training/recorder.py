@@ -9,7 +9,7 @@ from fitting import Batch
 from simulation import Crawl
 
 from salticid.core.crawl import FIRST
-from salticid.crawlers.topic.evidence import load_evidence
+from salticid.crawlers.topic.link_scorer import load_evidence
 
 # A link's worth is partly its page, and partly the relevant pages that it would bring to light.
 # Home pages hang from lists, and seldom link to their like.

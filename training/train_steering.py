@@ -22,10 +22,8 @@ from simulation import Crawl, Task, Web
 
 import salticid.crawlers.topic.topic
 from salticid.crawlers.topic.scorer import TopicScorer
-from salticid.ml.encoder import Encoder
-from salticid.ml.hub import cached_model, download_model
+from salticid.ml.encoder import Encoder, SentenceModel, cached_model, download_model
 from salticid.ml.network import load_networks
-from salticid.ml.sentences import SentenceModel
 from salticid.ml.words import WordTable
 
 # Hidden units and weight decay.
@@ -142,7 +140,7 @@ def main() -> None:
     gc.freeze()  # Or the collector would walk both webs over and over.
     table = WordTable()
     table.tokenize = cache(table.tokenize)
-    full = Encoder(table, RememberingModel(cached_model() or download_model(print)))
+    full = Encoder(table, RememberingModel(cached_model() or download_model()))
     encoders = [full, full, Encoder(table)]
 
     # The topics that came with `wiki` are never trained on. `universities` has too few to spare.

@@ -9,26 +9,26 @@ import numpy as np
 import pytest
 
 from salticid.core.errors import UsageError
-from salticid.ml import hub
-from salticid.ml.encoder import Encoder, load_encoder
-from salticid.ml.words import WordTable
+from salticid.ml.encoder import Encoder, cached_model, load_encoder
+from salticid.ml.words import word_table
 
 SHOW = """
-from salticid.ml import hub
-from salticid.ml.encoder import load_encoder
-hub._ANSWER_SECONDS = {}
-print(load_encoder(print).name)
+import logging, sys
+from salticid.ml import encoder
+logging.getLogger("salticid").addHandler(logging.StreamHandler(sys.stdout))
+encoder._ANSWER_SECONDS = {}
+print(encoder.load_encoder().name)
 """
 
 
 @pytest.fixture(scope="module")
 def builtin():
-    return Encoder(WordTable())
+    return Encoder(word_table())
 
 
 @pytest.fixture(scope="module")
 def model_file():
-    return hub.cached_model() or pytest.skip("the sentence model has not been downloaded")
+    return cached_model() or pytest.skip("the sentence model has not been downloaded")
 
 
 def load_from(port, cache, patience=30):
@@ -67,29 +67,30 @@ def test_vectors_have_unit_length_unless_there_are_no_words(builtin):
 
 def test_the_table_is_read_once_in_a_process(monkeypatch, builtin):
     monkeypatch.setattr(np, "load", pytest.fail)
-    assert WordTable().encode(["owl"]) == pytest.approx(builtin.encode(["owl"]))
+    assert word_table().encode(["owl"]) == pytest.approx(builtin.encode(["owl"]))
 
 
-def test_builtin_never_downloads(monkeypatch):
+def test_builtin_never_downloads(monkeypatch, caplog):
     monkeypatch.setenv("SALTICID_MODEL", "builtin")
-    encoder = load_encoder(pytest.fail)
+    encoder = load_encoder()
     assert not encoder.has_model
-    assert load_encoder(pytest.fail) is encoder
+    assert load_encoder() is encoder
+    assert not caplog.messages
 
 
 def test_a_wrong_folder_is_a_usage_error(monkeypatch, tmp_path):
     monkeypatch.setenv("SALTICID_MODEL", str(tmp_path))
     with pytest.raises(UsageError, match="no model in"):
-        load_encoder(pytest.fail)
+        load_encoder()
     (tmp_path / "model.onnx").write_text("not a model")
     with pytest.raises(UsageError, match="damaged"):
-        load_encoder(pytest.fail)
+        load_encoder()
 
 
 def test_a_folder_stands_in_for_the_hub(monkeypatch, tmp_path, model_file, builtin):
     (tmp_path / "model.onnx").symlink_to(model_file)
     monkeypatch.setenv("SALTICID_MODEL", str(tmp_path))
-    encoder = load_encoder(pytest.fail)
+    encoder = load_encoder()
     texts = ["Gulls nest on the cliffs.", "Чайки", ""]
     agreement = (encoder.encode(texts) * builtin.encode(texts)).sum(axis=1)
     assert 0.6 < agreement[0] < 0.99

@@ -11,7 +11,7 @@ from salticid.crawlers.forum.qa.pairs import (
     rank_answers,
 )
 from salticid.demo import forum
-from salticid.ml.words import WordTable
+from salticid.ml.words import word_table
 
 
 def publish(web, number, day, sentence):
@@ -66,7 +66,7 @@ def test_the_answer_is_neither_the_first_reply_nor_the_longest():
         Message("2", "cy", "Hang the feeder on a pole with a cone baffle; squirrels can't pass."),
         Message("3", "ann", "Thanks, that worked! " + "The garden is full of finches now. " * 9),
     ]
-    assert rank_answers(question, replies, Counter(), WordTable()).argmax() == 1
+    assert rank_answers(question, replies, Counter(), word_table()).argmax() == 1
 
 
 @pytest.mark.parametrize("command", ["forum", "crawl"])

@@ -20,7 +20,7 @@ from salticid.net.browser.base import NoBrowserError, find_chromium
 from salticid.net.client import Client
 from salticid.net.cookies import Cookies
 from salticid.page.blocking.detection import block_page_in_success
-from salticid.page.responses import parse
+from salticid.page.page import parse
 from salticid.page.shells import has_scripts, is_shell
 
 

@@ -14,7 +14,7 @@ from salticid.core.limits import DOCUMENT_BYTES, MEGABYTE
 from salticid.core.text import checked_topic
 from salticid.core.url import typed_url, url_key
 from salticid.crawlers.page import Page
-from salticid.page.responses import content_of
+from salticid.page.page import content_of
 from salticid.store.folder import reading
 
 _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".pdf", ".txt")

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from salticid.core.log import notify
 from salticid.crawlers.databases.forms.model import Form
 from salticid.crawlers.forum.extraction.page import ForumAwarePage
 
@@ -20,7 +19,7 @@ class Page(ForumAwarePage):
         from salticid.crawlers.topic.topic import page_relevance
         from salticid.ml.encoder import load_encoder
 
-        return page_relevance(self._topic, load_encoder(notify), self.url, self.title, self.text)
+        return page_relevance(self._topic, load_encoder(), self.url, self.title, self.text)
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -32,7 +31,7 @@ class Page(ForumAwarePage):
             from salticid.crawlers.databases.forms.relevance import form_relevance
             from salticid.ml.encoder import load_encoder
 
-            encoder = load_encoder(notify)
+            encoder = load_encoder()
             for form in forms:
                 form.relevance = form_relevance(self._topic, encoder, form, self.title, self.text)
         return forms

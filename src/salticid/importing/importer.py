@@ -24,8 +24,7 @@ from salticid.importing.warcs import BrokenWarcError, Capture, Original, is_warc
 from salticid.ml.simhash import fingerprint
 from salticid.net import media
 from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
-from salticid.page.page import read_page
-from salticid.page.responses import parse
+from salticid.page.page import parse, read_page
 from salticid.search.indexer import Indexer
 from salticid.store.folder import Store
 from salticid.store.pages import Placement

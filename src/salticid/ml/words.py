@@ -5,7 +5,7 @@ a script gets a random vector instead, and texts are similar when they share wor
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from hashlib import shake_128
 from itertools import chain, islice
@@ -34,34 +34,18 @@ _HANGUL_STEM = 2
 _SHORT_WEIGHT = 0.3
 
 
-class _Contents:
-    """What the table's file holds, ready for use."""
-
-    def __init__(self, path: Path) -> None:
-        with np.load(path) as stored:
-            self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
-            rows, scales = _foreign_rows(DIMENSIONS)
-            self.table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
-            self.scales: Floats = np.concatenate([stored["scales"], scales])
-            self.centre: Floats = stored["centre"]
-            self.axes: Floats = stored["axes"]
-        self.tokenizer = make_tokenizer(self.vocabulary)
-
-
-_load = cache(_Contents)
-
-
 class WordTable:
-    """Embeds a text as the sum of its words. Made by `training/distil_words.py`.
-
-    The file is loaded once in a process, and all instances share it.
-    """
+    """Embeds a text as the sum of its words. Made by `training/distil_words.py`."""
 
     def __init__(self) -> None:
-        contents = _load(TABLE_FILE)
-        self.vocabulary, self._tokenizer = contents.vocabulary, contents.tokenizer
-        self._table, self._scales = contents.table, contents.scales
-        self._centre, self._axes = contents.centre, contents.axes
+        with np.load(TABLE_FILE) as stored:
+            self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
+            rows, scales = _foreign_rows(DIMENSIONS)
+            self._table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
+            self._scales: Floats = np.concatenate([stored["scales"], scales])
+            self._centre: Floats = stored["centre"]
+            self._axes: Floats = stored["axes"]
+        self._tokenizer = make_tokenizer(self.vocabulary)
 
     def tokenize(self, text: str) -> list[int]:
         # Looking for a letter takes a sixth of the time that splitting does.
@@ -84,28 +68,28 @@ class WordTable:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Unit vectors; zero for a text with no known word."""
-        return self._encode(map(self.tokenize, texts), len(texts))
+        return self.encode_tokens(map(self.tokenize, texts))
 
-    def encode_tokens(self, texts: Sequence[Sequence[int]]) -> Floats:
+    def encode_tokens(self, texts: Iterable[Sequence[int]]) -> Floats:
         """As `encode`, for texts that are tokenised already."""
-        return self._encode(iter(texts), len(texts))
-
-    def _encode(self, texts: Iterator[Sequence[int]], count: int) -> Floats:
-        sums = np.zeros((count, DIMENSIONS), np.float32)
-        for start in range(0, count, _BATCH):
-            batch = list(islice(texts, _BATCH))
+        sums, remaining = [np.zeros((0, DIMENSIONS), np.float32)], iter(texts)
+        while batch := list(islice(remaining, _BATCH)):
             tokens = np.fromiter(chain.from_iterable(batch), np.intp)
             # One product of matrices is several times faster than a sum for each text.
             weights = np.zeros((len(batch), len(tokens)), np.float32)
             owners = np.repeat(np.arange(len(batch)), [len(text) for text in batch])
             weights[owners, np.arange(len(tokens))] = self._scales.take(tokens)
             vectors = self._table.take(tokens, axis=0).astype(np.float32)
-            sums[start : start + _BATCH] = weights @ vectors
-        return unit(sums)
+            sums.append(weights @ vectors)
+        return unit(np.concatenate(sums))
 
     def project(self, embeddings: Floats) -> Floats:
         """The sentence model's vectors in the table's space, where the two can be compared."""
         return unit((embeddings - self._centre) @ self._axes)
+
+
+word_table = cache(WordTable)
+"""The table, read once in a process."""
 
 
 def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:

@@ -72,15 +72,13 @@ class Document:
         """The attributes of each <meta>."""
         return [meta.attributes for meta in self.tree.tags("meta")]
 
-    def _is_article(self) -> bool:
-        types = (meta.get("content") for meta in self.metas if meta.get("property") == "og:type")
-        return any(kind and kind.lower() == "article" for kind in types)
-
     @cached_property
     def layout(self) -> Layout:
         root = self.tree.body or self.tree.root
         assert root is not None  # the parser supplies <html>
+        types = (meta.get("content") for meta in self.metas if meta.get("property") == "og:type")
+        is_article = any(kind and kind.lower() == "article" for kind in types)
         # On lists and shops, the menus help to tell what is content. An article needs no help.
-        if self._is_article() and (layout := Layout(root, whole=False)).blocks:
+        if is_article and (layout := Layout(root, whole=False)).blocks:
             return layout
         return Layout(root, whole=True)

@@ -29,19 +29,13 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 def to_utf8(body: bytes, content_type: str = "", *, is_markup: bool = True) -> bytes:
     """The body in UTF-8, without a byte order mark. Invalid bytes in a UTF-8 body are kept."""
     bom = next(filter(body.startswith, _CODECS_BY_BOM), b"")
-    codec = codecs.lookup(_CODECS_BY_BOM[bom]) if bom else _stated(body, content_type, is_markup)
     body = body.removeprefix(bom)
-    if codec is None:
-        codec = codecs.lookup(_guess(body))
-    return body if codec.name == "utf-8" else codec.decode(body, "replace")[0].encode()
-
-
-def _stated(body: bytes, content_type: str, is_markup: bool) -> codecs.CodecInfo | None:
     label = _CHARSET.search(content_type)
-    codec = _codec(label[1]) if label else None
+    codec = codecs.lookup(_CODECS_BY_BOM[bom]) if bom else label and _codec(label[1])
     if codec is None and is_markup:
-        return _declared(body[:_DECLARATION_BYTES].decode("latin-1"))
-    return codec
+        codec = _declared(body[:_DECLARATION_BYTES].decode("latin-1"))
+    codec = codec or codecs.lookup(_guess(body))
+    return body if codec.name == "utf-8" else codec.decode(body, "replace")[0].encode()
 
 
 def _codec(label: str) -> codecs.CodecInfo | None:

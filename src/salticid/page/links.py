@@ -34,18 +34,13 @@ def distinct(found: Iterable[Link]) -> list[Link]:
     links: dict[str, Link] = {}
     for link in found:
         if known := links.get(link.url):
-            links[link.url] = _merge(known, link)
+            best = links[link.url] = max(known, link, key=_informativeness)
+            best.nofollow = known.nofollow and link.nofollow
         elif len(links) == MAX_LINKS:
             break
         else:
             links[link.url] = link
     return list(links.values())
-
-
-def _merge(first: Link, second: Link) -> Link:
-    best = second if _informativeness(second) > _informativeness(first) else first
-    best.nofollow = first.nofollow and second.nofollow
-    return best
 
 
 def _informativeness(link: Link) -> tuple[bool, bool, int]:
@@ -82,10 +77,8 @@ def _anchors(
         if headings:
             link.heading = headings[index]
             if index < len(blocks):
-                block = blocks[index]
-                link.context = context_of(
-                    shown, offsets[block.start], start, end, offsets[block.end]
-                )
+                block_start, block_end = offsets[blocks[index].start], offsets[blocks[index].end]
+                link.context = context_of(shown, block_start, start, end, block_end)
         yield link
 
 
@@ -122,8 +115,7 @@ def _fallback_text(node: LexborNode) -> str:
 
 
 def _is_nofollow(attributes: dict[str, str | None]) -> bool:
-    relation = attributes.get("rel")
-    return relation is not None and "nofollow" in relation.lower()
+    return "nofollow" in (attributes.get("rel") or "").lower()
 
 
 def _other_links(document: Document) -> Iterator[Link]:

@@ -31,13 +31,8 @@ _MAX_COLUMNS = 64
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
 
 
-def write_markdown(document: Document, kept: Sequence[bool]) -> str:
-    """The page as Markdown. `kept` says which blocks to write."""
-    return _BlockWriter(document, kept).write()
-
-
-class _BlockWriter:
-    """Writes headings, paragraphs, lists, quotes, code blocks and tables."""
+class MarkdownWriter:
+    """Writes the `kept` blocks as headings, paragraphs, lists, quotes, code blocks and tables."""
 
     def __init__(self, document: Document, kept: Sequence[bool]) -> None:
         self._blocks, self._boxes = document.layout.blocks, document.layout.boxes
@@ -52,9 +47,8 @@ class _BlockWriter:
             around = self._containers[box.parent]
             contains = box.tag in ("li", "blockquote") and len(around) < _MAX_NESTING
             self._containers.append((*around, index) if contains else around)
-            self._levels.append(
-                int(box.tag[1]) if box.tag in HEADINGS else self._levels[box.parent]
-            )
+            level = int(box.tag[1]) if box.tag in HEADINGS else self._levels[box.parent]
+            self._levels.append(level)
         self._markers: dict[int, str] = {}
         self._last_numbers: dict[int, int] = {}
 
@@ -155,15 +149,9 @@ class _BlockWriter:
 
 
 def _code_language(box: LayoutBox) -> str:
-    code = box.node.first_child
-    for node in (box.node, code):
-        if (
-            node
-            and node.is_element_node
-            and (name := _CODE_LANGUAGE.search(node.attrs.sget("class")))
-        ):
-            return name[1]
-    return ""
+    elements = (node for node in (box.node, box.node.first_child) if node and node.is_element_node)
+    name = _CODE_LANGUAGE.search(" ".join(node.attrs.sget("class") for node in elements))
+    return name[1] if name else ""
 
 
 class _InlineWriter:

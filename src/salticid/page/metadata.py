@@ -8,7 +8,7 @@ from html import unescape
 from typing import Any
 
 from salticid.core.url import web_url
-from salticid.page.dates.parser import iso_date
+from salticid.page.dates import iso_date
 from salticid.page.document import Document
 from salticid.page.layout import squeeze
 

@@ -1,18 +1,37 @@
-"""One page, read lazily."""
+"""One page, read lazily: from a response or a body to its text, links and metadata."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import compress
+from typing import Literal, TypeVar
 
+from salticid.core.errors import UnreadableError
+from salticid.core.fetch import Purpose, Response
 from salticid.core.page import Kind, Link, PageContent
+from salticid.net import compression, media
+from salticid.page.content import MainContent
 from salticid.page.document import Document
 from salticid.page.elements import Element, select
-from salticid.page.encoding import to_utf8
-from salticid.page.formats import format_of
-from salticid.page.html_source import HtmlSource
+from salticid.page.encoding import BYTE_ORDER_MARKS, to_utf8
 from salticid.page.language import language_of
-from salticid.page.metadata import robot_directives
+from salticid.page.links import read_links
+from salticid.page.markdown import MarkdownWriter
+from salticid.page.metadata import Metadata, robot_directives
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
+
+_CELLS = ("td", "th")
+_MAX_CELL = 200
+
+
+_SNIFFED_BYTES = 1024
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
+_MAX_CONTROL_SHARE = 0.03
+_UNTYPED = frozenset({"", "*/*", "application/octet-stream", "application/unknown"})
+_TAG = re.compile(rb"<(?:!doctype|!--|\?xml|/[a-z]\w{0,10}>|html|body|br|p>|a\s)", re.IGNORECASE)
+_OPENS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*+<[a-z!?]", re.IGNORECASE)
+_PDF = re.compile(rb"^\s{0,3}%PDF-\d", re.MULTILINE)
 
 
 class ParsedPage:
@@ -103,7 +122,7 @@ class ParsedPage:
     @property
     def document(self) -> Document | None:
         """The tree, for our own readers. None for a PDF or plain text."""
-        return self._source.document if isinstance(self._source, HtmlSource) else None
+        return self._source.document if isinstance(self._source, _HtmlSource) else None
 
     @cached_property
     def _directives(self) -> set[str]:
@@ -111,9 +130,9 @@ class ParsedPage:
         return robot_directives([*header.splitlines(), *self._source.metadata.robots])
 
     @cached_property
-    def _source(self) -> HtmlSource | PlainSource:
+    def _source(self) -> "_HtmlSource | PlainSource":
         body, content_type = self._body, self._headers.get("content-type", "")
-        body_format = format_of(body, content_type)
+        body_format = _format_of(body, content_type)
         if isinstance(body, str):
             body = body.removeprefix("\ufeff")
         elif body_format == "pdf":
@@ -123,7 +142,7 @@ class ParsedPage:
         else:
             body = to_utf8(body, content_type, is_markup=body_format == "html")
         if body_format == "html":
-            return HtmlSource(Document(body, self.url))
+            return _HtmlSource(Document(body, self.url))
         text = body if isinstance(body, str) else body.decode(errors="replace")
         return PlainSource(tidy(text), PlainMetadata())
 
@@ -143,3 +162,75 @@ def read_page(page: ParsedPage, *, with_context: bool = True) -> PageContent:
         noindex=page.noindex,
         nofollow=page.nofollow,
     )
+
+
+PageType = TypeVar("PageType", bound=ParsedPage)
+
+
+def content_of(response: Response, purpose: Purpose = "page") -> bytes:
+    """The body unpacked, or FetchError if that takes it past its cap."""
+    media_type = media.media_type(response.header("content-type"))
+    cap = media.body_cap(purpose, media_type, response.body)
+    content = compression.unpack(response.body, response.header("content-encoding"), cap)
+    if len(content) > cap and purpose != "robots":
+        raise compression.too_large(cap)
+    return content
+
+
+def parse(response: Response, page_type: type[PageType]) -> PageType:
+    """The page in a response, fresh or from the archive."""
+    fetched_at = datetime.fromisoformat(response.fetched_at)
+    return page_type(content_of(response), response.url, response.header_map(), fetched_at)
+
+
+class _HtmlSource:
+    """The content of an HTML page. `PlainSource` offers the same for text and PDFs."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.metadata = Metadata(document)
+
+    def text(self) -> str:
+        """One block per line, except that short cells of a row share a line, separated by tabs."""
+        layout = self.document.layout
+        parts: list[str] = []
+        last_row = last_cell = None
+        for block in compress(layout.blocks, self._content.kept):
+            box = layout.boxes[block.box]
+            row = box.parent if box.tag in _CELLS and len(block.text) <= _MAX_CELL else None
+            is_next_cell = row is not None and row == last_row and block.box != last_cell
+            parts += ("\t" if is_next_cell else "\n", block.text)
+            last_row, last_cell = row, block.box
+        return "".join(parts[1:])
+
+    def markdown(self) -> str:
+        return MarkdownWriter(self.document, self._content.kept).write()
+
+    def links(self, with_context: bool) -> list[Link]:
+        return read_links(self.document, self._content.in_main, with_context)
+
+    @cached_property
+    def _content(self) -> MainContent:
+        metadata = self.metadata
+        return MainContent(self.document.layout, metadata.title, metadata.description or "")
+
+
+def _format_of(body: str | bytes, content_type: str) -> Literal["html", "pdf", "text"]:
+    """The format, by content type and first bytes. Raises `UnreadableError` for other binaries."""
+    media_type = media.media_type(content_type)
+    says_markup = "html" in media_type or "xml" in media_type
+    if isinstance(body, str):
+        return "html" if says_markup or media_type in _UNTYPED else "text"
+    start = body[:_SNIFFED_BYTES]
+    opens_with_tag = _OPENS_WITH_TAG.match(start) is not None
+    if not opens_with_tag:
+        if media_type == "application/pdf" or _PDF.search(start):
+            return "pdf"
+        controls = len(start) - len(start.translate(None, _CONTROLS))
+        if start.startswith(BYTE_ORDER_MARKS[1:]) or "utf-16" in content_type.lower():
+            start = start[2:].replace(b"\0", b"")
+        elif controls > max(1, _MAX_CONTROL_SHARE * len(start)):
+            raise UnreadableError(f"binary data ({media_type or 'no content type'}), not a page")
+    if media_type in _UNTYPED or media_type == "application/pdf":
+        return "html" if opens_with_tag or _TAG.search(start) else "text"
+    return "html" if says_markup else "text"

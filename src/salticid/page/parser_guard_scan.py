@@ -55,9 +55,8 @@ def may_stall_parser(markup: bytes) -> bool:
     if len(starts) - len(ends) > _MOST_UNCLOSED:
         return True
     initials = _initials(octets, np.concatenate([starts + 1, ends + 2]))
-    return _leaves_formatting_open(markup, starts, initials) or _has_stray_text(
-        markup, starts, initials
-    )
+    leaves_open = _leaves_formatting_open(markup, starts, initials)
+    return leaves_open or _has_stray_text(markup, starts, initials)
 
 
 def _initials(octets: Octets, names: Offsets) -> Offsets:

@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 from salticid.core.errors import UnreadableError
 from salticid.core.page import Link
 from salticid.core.url import web_url
-from salticid.page.dates.parser import iso_date
+from salticid.page.dates import iso_date
 from salticid.page.layout import squeeze
 from salticid.page.links import MAX_LINKS, MAX_TEXT
 from salticid.page.plain import PlainMetadata, PlainSource, tidy

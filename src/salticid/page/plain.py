@@ -50,15 +50,14 @@ class PlainSource:
         return "\n\n".join(paragraph(part.strip()) for part in lines.split("\n\n") if part.strip())
 
     def _written_links(self, with_context: bool) -> Iterable[Link]:
-        for match in _URL.finditer(self._text):
+        text = self._text
+        for match in _URL.finditer(text):
             written = match[0].rstrip(".,;:!?']")
             if "(" not in written:
                 written = written.rstrip(").,")
             if len(written) <= URL_LENGTH and (url := web_url(written, written)):
-                link = Link(url, "")
-                if with_context:
-                    link.context = context_of(self._text, 0, *match.span(), len(self._text))
-                yield link
+                context = context_of(text, 0, *match.span(), len(text)) if with_context else ""
+                yield Link(url, "", context=context)
 
 
 def tidy(text: str) -> str:

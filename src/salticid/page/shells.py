@@ -39,7 +39,7 @@ def is_shell(page: ParsedPage) -> bool:
     if len(page.text) >= BARE_TEXT and page.kind != "other":
         return False  # its posts or its list are there
     tree = page.document.tree
-    if not _has_scripts(tree) or any(map(_stands_in, tree.tags("noscript"))):
+    if not has_scripts(page) or any(map(_stands_in, tree.tags("noscript"))):
         return False
     is_bare = len(page.text) < BARE_TEXT and len(page.links) < _FEW_LINKS
     if is_bare and not tree.css_first("form, meta[http-equiv=refresh i]"):
@@ -51,7 +51,7 @@ def is_shell(page: ParsedPage) -> bool:
 
 
 def has_scripts(page: ParsedPage) -> bool:
-    return page.document is not None and _has_scripts(page.document.tree)
+    return page.document is not None and page.document.tree.css_first(_SCRIPTS) is not None
 
 
 def adds_content(served: PageContent, rendered: PageContent) -> bool:
@@ -61,10 +61,6 @@ def adds_content(served: PageContent, rendered: PageContent) -> bool:
     links = {link.url for link in served.links}
     new_links = {link.url for link in rendered.links} - links
     return len(new_words) >= max(_FEW_WORDS, len(words) / 5) or len(new_links) > len(links) / 5
-
-
-def _has_scripts(tree: LexborHTMLParser) -> bool:
-    return tree.css_first(_SCRIPTS) is not None
 
 
 def _stands_in(noscript: LexborNode) -> bool:

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import url_key
-from salticid.page.page import ParsedPage
+from salticid.page.page import ParsedPage, parse
 from salticid.reports.types import PageChange, PageDiff
 from salticid.store.changes import Change, Changes
 from salticid.store.folder import Store
@@ -47,8 +47,6 @@ def _record(change: Change) -> PageChange:
 
 
 def _text(store: Store, response: int | None) -> str | None:
-    from salticid.page.responses import parse
-
     return None if response is None else parse(store.archive.read(response), ParsedPage).text
 
 

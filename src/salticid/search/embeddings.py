@@ -5,11 +5,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from salticid.core.log import notify
-from salticid.ml.encoder import Encoder, load_encoder
-from salticid.ml.sentences import PIECES
+from salticid.ml.encoder import PIECES, Encoder, load_encoder
 from salticid.ml.vectors import Floats, from_bytes, unit
-from salticid.ml.words import DIMENSIONS, WordTable
+from salticid.ml.words import DIMENSIONS, WordTable, word_table
 from salticid.search.analysis import is_unspaced
 from salticid.search.documents import Documents, IndexDocument
 from salticid.search.matching import Match
@@ -50,7 +48,7 @@ class Embedder:
     """Embeds texts and weighs words. The sentence model is loaded only if it is asked for."""
 
     def __init__(self) -> None:
-        self.table = WordTable()
+        self.table = word_table()
         self.specificity = lru_cache(_CACHED_WORDS)(self._specificity)
         self._phrases: dict[str, Floats] = {}
 
@@ -97,7 +95,7 @@ class Embedder:
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return load_encoder(notify)
+        return load_encoder()
 
 
 class DocumentVectors:

@@ -13,7 +13,6 @@ import tantivy
 from filelock import FileLock, Timeout
 
 from salticid.core.errors import BusyError
-from salticid.core.log import notify
 from salticid.ml.centrality import page_rank
 from salticid.ml.encoder import Encoder, load_encoder
 from salticid.ml.vectors import to_bytes
@@ -48,7 +47,7 @@ def index_features(folder: Path, on_progress: OnProgress) -> int:
             raise BusyError(f"another salticid is indexing {folder}; wait for it") from None
         with lock, writing_features(folder) as features:
             _index_links(folder, features, on_progress)
-            return _embed_pending(folder, features, load_encoder(notify), on_progress)
+            return _embed_pending(folder, features, load_encoder(), on_progress)
 
 
 def _index_links(folder: Path, features: FeatureStore, on_progress: OnProgress) -> None:

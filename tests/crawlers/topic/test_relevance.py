@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 
 from salticid.core.crawl import Candidate
 from salticid.crawlers.topic import scorer
-from salticid.crawlers.topic.evidence import load_evidence
-from salticid.crawlers.topic.neighbours import Ridge, SimilarPages
+from salticid.crawlers.topic.link_scorer import load_evidence
+from salticid.crawlers.topic.page_classifier import Ridge, SimilarPages
 from salticid.crawlers.topic.topic import Topic, TopicWords, page_relevance
 from salticid.ml.encoder import Encoder
 from salticid.ml.url_features import url_features
-from salticid.ml.words import WordTable
+from salticid.ml.words import word_table
 
-ENCODER = Encoder(WordTable())
+ENCODER = Encoder(word_table())
 URL = "http://example.test/page"
 PAGES = {
     "birds": (

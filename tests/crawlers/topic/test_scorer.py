@@ -5,12 +5,11 @@ import pytest
 from salticid.core.crawl import Candidate, FetchedPage, StoredPage
 from salticid.core.page import Link, PageContent
 from salticid.core.url import url_key
-from salticid.crawlers.topic import history
 from salticid.crawlers.topic.scorer import TopicScorer
 from salticid.ml.encoder import Encoder
-from salticid.ml.words import WordTable
+from salticid.ml.words import word_table
 
-ENCODER = Encoder(WordTable())
+ENCODER = Encoder(word_table())
 SITE = "http://site.test/"
 SUBJECTS = {
     "birds": "albatross puffin sparrow heron owl falcon wren gull nest plumage beak songbird",
@@ -199,7 +198,7 @@ def test_damaged_records_and_evidence_are_made_anew(damage):
 
 
 def test_pages_beyond_the_history_are_still_judged(monkeypatch):
-    monkeypatch.setattr(history, "WINDOW", 12)
+    monkeypatch.setattr("salticid.crawlers.topic.records.WINDOW", 12)
     assert mixed_crawl(each=15).relevant() == {"birds"}
 
 

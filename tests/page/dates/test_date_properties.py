@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.page.dates.parser import find_date, read_machine_date
+from salticid.page.dates import find_date, read_machine_date
 
 NOW = datetime(2024, 5, 15, 12, tzinfo=UTC)
 MONTHS = [

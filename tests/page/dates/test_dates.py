@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from salticid.page.dates.parser import find_date
+from salticid.page.dates import find_date
 
 WEDNESDAY_NOON = datetime(2024, 5, 15, 12, tzinfo=UTC)
 

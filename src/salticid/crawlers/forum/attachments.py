@@ -8,7 +8,7 @@ from salticid.crawlers.forum.store.attachments import Attachments
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
 from salticid.net import media
-from salticid.page.responses import content_of
+from salticid.page.page import content_of
 
 # Before the next thread, so that a run that is cut short has whole threads.
 _PRIORITY = 1.5

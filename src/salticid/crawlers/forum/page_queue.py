@@ -15,7 +15,7 @@ from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import ForumPage, ForumPages, PageState, response_at
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
-from salticid.page.responses import parse
+from salticid.page.page import parse
 from salticid.store.urls import NOINDEX
 
 REFUSALS = (LOGIN, FORBIDDEN)

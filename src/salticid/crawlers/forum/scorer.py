@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from salticid.core.crawl import Candidate, FetchedPage, Rating
-from salticid.core.log import notify
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest, Role
 from salticid.crawlers.forum.site import ForumSite
@@ -37,7 +36,7 @@ class ForumScorer(Scorer):
             from salticid.crawlers.topic.topic import Topic
             from salticid.ml.encoder import load_encoder
 
-            self._encoder = load_encoder(notify)
+            self._encoder = load_encoder()
             self._model = Topic(topic, self._encoder)
 
     def score_titles(self, titles: Sequence[str]) -> list[float]:

@@ -8,7 +8,7 @@ from salticid.core.crawl import FIRST, RELEVANT, Candidate, FetchedPage, Rating
 from salticid.core.errors import UsageError
 from salticid.core.settings import Settings
 from salticid.crawlers.site.crawler import SiteCrawler, SiteSpec
-from salticid.crawlers.topic.scorer import _StopRule
+from salticid.crawlers.topic.scorer import StopRule
 from salticid.engine.scorer import Scorer
 from salticid.engine.user_code import user_code
 from salticid.store.folder import SCORED, Store
@@ -39,9 +39,8 @@ class _InheritedScores(Scorer):
     selective = True
 
     def __init__(self) -> None:
-        self._stop_rule = _StopRule()
+        self._stop_rule = StopRule()
         self._relevant: set[int] = set()
-        self._requests = 0
         self._is_exhausted = False
 
     def rate(self, fetched: FetchedPage) -> Rating:
@@ -59,13 +58,12 @@ class _InheritedScores(Scorer):
         self._count(candidate)
 
     def max_concurrency(self) -> int:
-        return _FIRST_CONCURRENCY + self._requests // 50
+        return _FIRST_CONCURRENCY + self._stop_rule.requests // 50
 
     def is_exhausted(self) -> bool:
         return self._is_exhausted
 
     def _count(self, candidate: Candidate) -> None:
-        self._requests += 1
         self._stop_rule.count(candidate.key)
         self._is_exhausted = self._stop_rule.has_run_out(self._relevant)
 

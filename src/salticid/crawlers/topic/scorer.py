@@ -12,16 +12,15 @@ from itertools import compress, islice
 import numpy as np
 
 from salticid.core.crawl import Candidate, FetchedPage, Rating, StoredPage
-from salticid.crawlers.topic.evidence import (
+from salticid.crawlers.topic.link_scorer import (
+    LinkScorer,
     add_occurrences,
     load_evidence,
     refine_names,
     save_evidence,
 )
-from salticid.crawlers.topic.history import PageHistory
-from salticid.crawlers.topic.link_scorer import LinkScorer
 from salticid.crawlers.topic.page_classifier import PageClassifier
-from salticid.crawlers.topic.records import Keys, Records, TrainingRecord, short_key
+from salticid.crawlers.topic.records import KEY_BITS, Keys, PageHistory, Records, TrainingRecord
 from salticid.crawlers.topic.topic import Topic, page_vectors
 from salticid.engine.scorer import Scorer
 from salticid.ml.encoder import Encoder
@@ -57,7 +56,7 @@ class TopicScorer(Scorer):
         self._topic = Topic(words, encoder)
         self._history = PageHistory()
         self._failures = _FailureRates()
-        self._stop_rule = _StopRule()
+        self._stop_rule = StopRule()
         self._page_budget = ModelBudget(_REFINED_PAGES * encoder.has_model, per_idle_second=2)
         self._name_budget = ModelBudget(_REFINED_NAMES * encoder.has_model, per_idle_second=8)
         self._requests = 0
@@ -98,7 +97,9 @@ class TopicScorer(Scorer):
         rows = top[links["refined"][top] == 0][:_NAMES_A_RERANK]
         rows = rows[: self._name_budget.take(len(rows))]
         if len(rows):
-            self._refine([shortlist[row] for row in rows], links[rows])
+            chosen, links = [shortlist[row] for row in rows], links[rows]
+            refine_names(self._topic, links, chosen)
+            self._score(chosen, links)
 
     def rerank_due(self) -> bool:
         # Every other page at first, when each one teaches much; a rerank costs as much as ten.
@@ -126,7 +127,7 @@ class TopicScorer(Scorer):
 
     def teach(self, page: StoredPage, relevant: bool) -> None:
         """Learn from the user's label for a page."""
-        record = self._history.record(page.key) or self._record_of(page)
+        record = self._history.records.get(page.key) or self._record_of(page)
         self._learn_label(page.key, record, relevant)
 
     def judge(self, pages: Sequence[StoredPage]) -> list[Rating]:
@@ -147,7 +148,7 @@ class TopicScorer(Scorer):
         old = TrainingRecord.unpack(stored.training_record)
         if old and old.page["topic"][0] == self._topic.stamp:
             return old
-        if remembered := self._history.record(stored.key):
+        if remembered := self._history.records.get(stored.key):
             return remembered
         page = self._read(stored.url, stored.title, stored.text)
         if old:
@@ -160,9 +161,8 @@ class TopicScorer(Scorer):
         history = self._history
         history.add(key, record)
         history.labels[key] = relevant
-        self._topic.apply_examples(
-            *(page_vectors(history.labelled(label)) for label in (True, False))
-        )
+        examples, counterexamples = history.labelled(True), history.labelled(False)
+        self._topic.apply_examples(page_vectors(examples), page_vectors(counterexamples))
         self._has_new_labels = self._stale = True
 
     def _count_request(self, candidate: Candidate, link: Records, missed: bool) -> None:
@@ -199,11 +199,6 @@ class TopicScorer(Scorer):
         links = load_evidence(self._topic, candidates)
         expanded = self._link_scorer.expanded_topic
         add_occurrences(self._topic, links, seen, fetched.content.url, relevance, expanded)
-        save_evidence(links, candidates)
-        self._score(candidates, links)
-
-    def _refine(self, candidates: Sequence[Candidate], links: Records) -> None:
-        refine_names(self._topic, links, candidates)
         save_evidence(links, candidates)
         self._score(candidates, links)
 
@@ -256,21 +251,21 @@ class _FailureRates:
         return probabilities
 
 
-class _StopRule:
+class StopRule:
     """Stops the crawl when under 2% of the latest requests brought a relevant page."""
 
     def __init__(self) -> None:
         self._latest: deque[int] = deque(maxlen=_MOST_PATIENCE)
-        self._requests = 0
+        self.requests = 0
 
     def count(self, key: int) -> None:
         self._latest.append(key)
-        self._requests += 1
+        self.requests += 1
 
     def has_run_out(self, relevant: Container[int]) -> bool:
         # The longer a crawl has run, the longer it may go without a relevant page.
-        patience = min(max(_LEAST_PATIENCE, self._requests // 3), _MOST_PATIENCE)
-        if self._requests < patience:
+        patience = min(max(_LEAST_PATIENCE, self.requests // 3), _MOST_PATIENCE)
+        if self.requests < patience:
             return False
         found = sum(key in relevant for key in list(self._latest)[-patience:])
         return found < _LOW_YIELD * patience
@@ -278,14 +273,10 @@ class _StopRule:
 
 def _targets(fetched: FetchedPage) -> Keys:
     """The links to remember. Of too many, the queued ones in the main text come first."""
-    keys = dict.fromkeys(
-        [
-            *(candidate.key for link, candidate in fetched.queued_links if link.in_main),
-            *fetched.targets,
-        ]
-    )
+    in_main = (candidate.key for link, candidate in fetched.queued_links if link.in_main)
+    keys = dict.fromkeys([*in_main, *fetched.targets])
     keys.pop(fetched.candidate.key, None)
-    return np.fromiter({short_key(key) for key in islice(keys, _MOST_TARGETS)}, np.uint32)
+    return np.fromiter({key & KEY_BITS for key in islice(keys, _MOST_TARGETS)}, np.uint32)
 
 
 def _idle_seconds() -> float:

@@ -107,9 +107,8 @@ class Topic:
         page["title"], page["lead"], page["body"] = to_bytes(vectors)
         page["brevity"] = _SHORT_TOKENS / (_SHORT_TOKENS + max(len(words), _FEWEST_TOKENS))
         if not self.wording.is_empty:
-            matches = self.wording.semantic_matches(words, in_title) | self.wording.literal_matches(
-                title, text
-            )
+            matches = self.wording.semantic_matches(words, in_title)
+            matches |= self.wording.literal_matches(title, text)
             for name, value in matches.items():
                 page[name] = value
         return page
@@ -212,9 +211,7 @@ def page_relevance(words: str, encoder: Encoder, url: str, title: str, text: str
     return _LONE_ODDS * chance / (_LONE_ODDS * chance + 1 - chance)
 
 
-@lru_cache(maxsize=32)
-def _topic(words: str, encoder: Encoder) -> Topic:
-    return Topic(words, encoder)
+_topic = lru_cache(maxsize=32)(Topic)
 
 
 def _embed(words: str, encoder: Encoder) -> Floats:

@@ -2,7 +2,6 @@
 
 from salticid.core.crawl import Rating
 from salticid.core.errors import UsageError
-from salticid.core.log import notify
 from salticid.crawlers.site.crawler import COMMAND
 from salticid.store.folder import Store
 from salticid.store.marks import Marks
@@ -47,7 +46,7 @@ class TopicTrainer:
         from salticid.ml.encoder import load_encoder
 
         self._store = store
-        self.scorer = TopicScorer(store.topic or "", load_encoder(notify))
+        self.scorer = TopicScorer(store.topic or "", load_encoder())
         self.marks = Marks(store.folder, store.topic or "")
         self.marked: dict[int, bool] = {}
         self._last_mark = 0

@@ -15,7 +15,7 @@ from salticid.engine.blocking.redirects import TO_LOGIN, RedirectTracer
 from salticid.engine.run import Run
 from salticid.engine.scheduler import Suspension
 from salticid.page.blocking.addresses import is_login_url, may_be_sitemap
-from salticid.page.blocking.short_page import LONGEST_BLOCK_PAGE
+from salticid.page.blocking.detection import LONGEST_BLOCK_PAGE
 
 BLOCKS_TO_SUSPEND = 8
 _REFUSALS_AT_THE_END = 3

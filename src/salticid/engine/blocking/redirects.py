@@ -11,7 +11,7 @@ from salticid.core.crawl import Candidate
 from salticid.core.url import url_key
 from salticid.engine.run import Run
 from salticid.page.blocking.addresses import is_login_url, without_return_address
-from salticid.page.blocking.logins import says_login
+from salticid.page.blocking.detection import says_login
 from salticid.store.urls import UrlEntry
 
 TO_LOGIN = BlockPage(LOGIN, "it redirects to a login page")

@@ -17,7 +17,7 @@ from salticid.engine.scheduler import ScriptRequest
 from salticid.engine.scope import is_action
 from salticid.net.browser import limits
 from salticid.net.browser.base import BrowserRequest, BrowserResponse
-from salticid.page.responses import content_of
+from salticid.page.page import content_of
 
 _QUERY_BYTES = 100_000
 _GRAPHQL_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)")

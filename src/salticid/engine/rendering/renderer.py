@@ -18,8 +18,7 @@ from salticid.engine.run import Run
 from salticid.engine.scope import site_name
 from salticid.engine.workers.reader import ResponseReader
 from salticid.net.browser.base import CrashError, StuckError, find_chromium
-from salticid.page.page import ParsedPage
-from salticid.page.responses import parse
+from salticid.page.page import ParsedPage, parse
 from salticid.page.shells import BARE_TEXT, adds_content, has_scripts
 from salticid.store.runs import Facts
 

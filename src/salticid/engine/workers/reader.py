@@ -14,8 +14,7 @@ from salticid.ml.simhash import fingerprint
 from salticid.net.robots import robots_text
 from salticid.net.sitemap import read_sitemap
 from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
-from salticid.page.page import ParsedPage, read_page
-from salticid.page.responses import content_of, parse
+from salticid.page.page import ParsedPage, content_of, parse, read_page
 from salticid.page.shells import is_shell
 
 Extract = Callable[[Any, Any], Any]

@@ -1,14 +1,15 @@
 """The main-text network's input: features of each block of text, and of each region."""
 
+import string
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import compress, count, pairwise, repeat
 from operator import attrgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
-from salticid.page.content.landmarks import has_display_none
-from salticid.page.content.strings import KIND_COUNT, Floats, Integers, Keys, PackedStrings, look_up
+from salticid.page.content import has_display_none
 from salticid.page.layout import HEADINGS, Layout, LayoutBox
 
 _MAX_NAME = 160
@@ -27,7 +28,23 @@ _TAG_GROUPS = (
 )  # fmt: skip
 _TAG_GROUP = {tag: n for n, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
 _IS_HEADING = np.isin(np.arange(len(_TAG_GROUPS) + 1), [_TAG_GROUP[tag] for tag in HEADINGS])
-_ONE_HOT_KINDS = np.eye(KIND_COUNT, dtype=np.float32)
+
+
+Floats = NDArray[np.floating]
+Integers = NDArray[np.intp]
+Keys = NDArray[np.uint64]
+
+_KINDS = (" ", string.ascii_lowercase, string.ascii_uppercase, string.digits, ".", ",", "?!", ":")
+_KINDS_OF_SIGNS = ("\n", "$%", "|/>", "(){};=_", "\"'")
+_LOWER, _UPPER = 1, 2
+_OTHER = len(_KINDS) + len(_KINDS_OF_SIGNS)
+_NOT_ASCII = _OTHER + 1
+_KIND_COUNT = _NOT_ASCII + 1
+_ONE_HOT_KINDS = np.eye(_KIND_COUNT, dtype=np.float32)
+_KEY_BYTES = 8
+# Setting this bit of each byte makes capitals small.
+_SMALL_LETTERS = 0x2020202020202020
+_KEY_MASKS = np.array([(1 << 8 * size) - 1 for size in range(_KEY_BYTES + 1)], np.uint64)
 
 
 @dataclass
@@ -74,7 +91,7 @@ def block_features(layout: Layout, title: str, description: str) -> BlockFeature
     tags[regions, groups] = 1
 
     texts = [block.text for block in layout.blocks]
-    strings = PackedStrings(texts)
+    strings = _PackedStrings(texts)
     sizes = strings.sizes
     links, link_count, bold = _span_shares(layout)
     is_h1, is_heading = tags[block_regions, _TAG_GROUP["h1"]], _IS_HEADING[groups[own_boxes]]
@@ -83,7 +100,7 @@ def block_features(layout: Layout, title: str, description: str) -> BlockFeature
     columns += _positions(sizes, prose, is_h1)
     amounts = np.array([sizes, prose, sizes * links, is_h1, is_heading])
     words, overlaps = _openings(texts, [title, description])
-    names = PackedStrings(_names_of(boxes))
+    names = _PackedStrings(_names_of(boxes))
     name_keys, name_boxes = names.words()
     alike = _similar_siblings(parent_boxes, _first_equals(box_tags), names)
     block_columns = [np.array([*columns, *overlaps], np.float32).T, *_character_mix(strings)]
@@ -99,6 +116,71 @@ def block_features(layout: Layout, title: str, description: str) -> BlockFeature
         words=words,
         names=(name_keys, regions[name_boxes]),
     )
+
+
+def _kind_table() -> bytes:
+    table = bytearray([_OTHER] * 128 + [_NOT_ASCII] * 128)
+    for kind, characters in enumerate(_KINDS + _KINDS_OF_SIGNS):
+        for character in characters:
+            table[ord(character)] = kind
+    return bytes(table)
+
+
+_KIND_OF_BYTE = _kind_table()
+
+
+class _PackedStrings:
+    """Strings as one array, so that no Python code runs per word. A NUL ends each in `data`."""
+
+    def __init__(self, strings: list[str]) -> None:
+        self.data = "\0".join([*strings, ""]).encode(errors="replace")
+        self.ends = (np.frombuffer(self.data, np.uint8) == 0).nonzero()[0]
+        self.sizes = _steps(self.ends + 1)
+        self.kinds = np.frombuffer(self.data.translate(_KIND_OF_BYTE), np.uint8)
+
+    def kind_counts(self) -> Integers:
+        """How many letters, digits, commas and so on each string has."""
+        cells = len(self.sizes) * _KIND_COUNT
+        rows = np.arange(0, cells, _KIND_COUNT).repeat(self.sizes)
+        rows += self.kinds
+        return np.bincount(rows, minlength=cells).reshape(-1, _KIND_COUNT)
+
+    def words(self) -> tuple[Keys, Integers]:
+        """Each word's first eight letters as a number, and its string. camelCase is two words."""
+        lower, upper = self.kinds == _LOWER, self.kinds == _UPPER
+        letter = lower | upper
+        goes_on = (letter[:-1] & lower[1:]) | (upper[:-1] & upper[1:])
+        lasts = (letter[:-1] & ~goes_on).nonzero()[0]
+        letter[1:] &= ~goes_on
+        starts = letter.nonzero()[0]
+        keys = self._keys(starts, lasts + 1, _SMALL_LETTERS)
+        return keys, np.arange(len(self.ends)).repeat(_steps(starts.searchsorted(self.ends)))
+
+    def part(self, start: int, end: int) -> Keys:
+        """Each string's bytes from `start` up to `end`, eight at most, as a number."""
+        starts = self.ends + 1 - self.sizes
+        starts, ends = np.minimum(starts + start, self.ends), np.minimum(starts + end, self.ends)
+        return self._keys(starts, ends)
+
+    def _keys(self, starts: Integers, ends: Integers, set_bits: int = 0) -> Keys:
+        padded = self.data + bytes(_KEY_BYTES)
+        windows: Keys = np.ndarray(len(self.data), "<u8", padded, strides=(1,))
+        return (windows[starts] | np.uint64(set_bits)) & _KEY_MASKS.take(ends - starts, mode="clip")
+
+
+def _steps(totals: Integers) -> Integers:
+    """The amounts whose running sum is `totals`."""
+    steps = totals.copy()
+    steps[1:] -= totals[:-1]
+    return steps
+
+
+def look_up(vocabulary: Keys, words: tuple[Keys, Integers]) -> tuple[Integers, Integers]:
+    """The indexes of the known words in a sorted vocabulary, and the string that each is from."""
+    keys, owners = words
+    places = vocabulary[:-1].searchsorted(keys)
+    known = vocabulary[places] == keys
+    return places[known], owners[known]
 
 
 def _integers(values: Iterable[int]) -> Integers:
@@ -117,7 +199,7 @@ def _first_equals(values: Iterable[Hashable]) -> Integers:
 
 def _openings(texts: list[str], summaries: list[str]) -> tuple[tuple[Keys, Integers], list[Floats]]:
     """The words that blocks open with, and the share of them that each summary has too."""
-    keys, owners = PackedStrings([text[:_OPENING] for text in texts] + summaries).words()
+    keys, owners = _PackedStrings([text[:_OPENING] for text in texts] + summaries).words()
     bounds = owners.searchsorted(np.arange(len(summaries) + 1) + len(texts)).tolist()
     words = keys[: bounds[0]], owners[: bounds[0]]
     scale = 2 / (np.bincount(words[1], minlength=len(texts)) + 2)
@@ -173,7 +255,7 @@ def _positions(sizes: Integers, prose: Floats, is_h1: Floats) -> list[np.ndarray
     ]
 
 
-def _character_mix(strings: PackedStrings) -> list[np.ndarray]:
+def _character_mix(strings: _PackedStrings) -> list[np.ndarray]:
     """The mix of characters in each block, and the kind that it ends with."""
     shares = np.sqrt(np.divide(strings.kind_counts(), strings.sizes[:, None], dtype=np.float32))
     return [shares * 2, _ONE_HOT_KINDS.take(strings.kinds[strings.ends - 1], axis=0)]
@@ -184,9 +266,8 @@ def _region_statistics(
 ) -> Floats:
     running = np.zeros((len(amounts), amounts.shape[1] + 1))
     amounts.cumsum(axis=1, out=running[:, 1:])
-    size, prose, linked, h1s, headings = np.maximum(
-        running.take(ends, axis=1) - running.take(starts, axis=1), 0
-    )
+    sums = running.take(ends, axis=1) - running.take(starts, axis=1)
+    size, prose, linked, h1s, headings = np.maximum(sums, 0)
     blocks = ends - starts
     children = np.bincount(parents, minlength=len(parents))
     columns = [
@@ -227,16 +308,15 @@ def _all_names(attributes: dict[str, str | None]) -> str:
     return f"{names} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"[:_MAX_NAMES]
 
 
-def _similar_siblings(parents: Integers, tags: Integers, names: PackedStrings) -> Floats:
+def _similar_siblings(parents: Integers, tags: Integers, names: _PackedStrings) -> Floats:
     """For each box, how many siblings look like it, as cards do, and its rank among them."""
     places = (parents * len(tags) + tags).astype(np.uint64)
-    signatures = (places * _SCRAMBLE + names.part(0, 8)) * _SCRAMBLE + names.part(
-        8, _COMPARED_BYTES
-    )
+    head, tail = names.part(0, 8), names.part(8, _COMPARED_BYTES)
+    signatures = (places * _SCRAMBLE + head) * _SCRAMBLE + tail
     order = signatures.argsort(kind="stable")
     in_order = signatures[order]
     firsts = in_order.searchsorted(in_order)
-    _similar_siblings = np.empty((len(signatures), 2), np.float32)
-    _similar_siblings[order, 0] = np.bincount(firsts)[firsts]
-    _similar_siblings[order, 1] = np.arange(1, len(signatures) + 1) - firsts
-    return np.log(_similar_siblings) / 2
+    alike = np.empty((len(signatures), 2), np.float32)
+    alike[order, 0] = np.bincount(firsts)[firsts]
+    alike[order, 1] = np.arange(1, len(signatures) + 1) - firsts
+    return np.log(alike) / 2

@@ -7,8 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from salticid.core.blas import one_thread
-from salticid.page.content.features import BlockFeatures
-from salticid.page.content.strings import Floats, Integers, Keys, look_up
+from salticid.page.content.features import BlockFeatures, Floats, Integers, Keys, look_up
 
 ROUNDS = 2
 WINDOW = 8

@@ -7,7 +7,7 @@ from salticid.core.errors import SalticidError
 from salticid.core.text import UNSPACED, counted
 from salticid.core.url import host_of, url_key
 from salticid.net.sitemap import read_sitemap
-from salticid.page.responses import content_of
+from salticid.page.page import content_of
 from salticid.reports.audit.findings import Findings
 from salticid.store.folder import Store
 from salticid.store.pages import PageRow

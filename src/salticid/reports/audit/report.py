@@ -8,8 +8,7 @@ from salticid.core.blocklist import Blocklist
 from salticid.core.errors import SalticidError
 from salticid.core.text import timestamp
 from salticid.core.url import host_name, site_of
-from salticid.page.page import ParsedPage
-from salticid.page.responses import parse
+from salticid.page.page import ParsedPage, parse
 from salticid.reports.audit.bad_urls import BadUrls
 from salticid.reports.audit.content import ContentChecks, compare_sitemap, count_words
 from salticid.reports.audit.findings import CHECKS, SEVERITIES, Findings

@@ -16,7 +16,7 @@ def form_with(*labels, **options):
 
 
 def relevance(topic, form, page=()):
-    return form_relevance(topic, load_encoder(print), form, *page)
+    return form_relevance(topic, load_encoder(), form, *page)
 
 
 FORMS = {

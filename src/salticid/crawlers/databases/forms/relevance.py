@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salticid.crawlers.databases.forms.model import Field, Form
-from salticid.ml.encoder import Encoder
-from salticid.ml.sentences import PIECES
+from salticid.ml.encoder import PIECES, Encoder
 from salticid.ml.vectors import Floats, unit
 from salticid.ml.words import WordTable
 

@@ -22,7 +22,7 @@ from salticid.crawlers.forum.extraction.page_stats import (
 )
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import INLINE, Box
-from salticid.page.dates.parser import sort_key
+from salticid.page.dates import sort_key
 
 _EDGE_BOXES = 14
 _BY = r"by|von|par|por|di|door|przez|av|af|от|автор|author|autor|auteur|from|de"

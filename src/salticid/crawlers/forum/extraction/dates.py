@@ -8,8 +8,15 @@ from functools import lru_cache
 
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import INLINE, Box, BoxTree, line_of
-from salticid.page.dates.parser import FoundDate, find_date, read_machine_date
-from salticid.page.dates.words import AGO_AFTER, AGO_BEFORE, JUST_NOW, date_words
+from salticid.page.dates import (
+    AGO_AFTER,
+    AGO_BEFORE,
+    JUST_NOW,
+    FoundDate,
+    date_words,
+    find_date,
+    read_machine_date,
+)
 
 _LONGEST_TEXT = 110
 _MAX_OTHER_TEXT = 60

@@ -20,7 +20,7 @@ from salticid.crawlers.forum.extraction.page_stats import PageStats
 from salticid.crawlers.forum.extraction.prefilter import FORUM_WORD
 from salticid.ml.network import load_networks
 from salticid.page.boxes import flags
-from salticid.page.dates.parser import sort_key
+from salticid.page.dates import sort_key
 
 KINDS: tuple[Kind, ...] = ("entry", "index", "thread", "other")
 

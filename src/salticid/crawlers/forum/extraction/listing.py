@@ -19,7 +19,7 @@ from salticid.crawlers.forum.extraction.model import Row, RowLink, Totals
 from salticid.crawlers.forum.extraction.page_stats import COUNT, POST_NUMBER, PageStats
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import INLINE, Box, BoxTree, line_of
-from salticid.page.dates.parser import sort_key
+from salticid.page.dates import sort_key
 from salticid.page.pagination.links import PAGE_WORD, page_number, url_tokens
 
 _FEED = re.compile(r"(?i:=rss\d?)\b|\.(?:rss|atom)$|/rss/?$")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from salticid.page.content.landmarks import outside_landmarks
+from salticid.page.content import outside_landmarks
 from salticid.page.document import Document
 
 FORUM_WORD = re.compile(

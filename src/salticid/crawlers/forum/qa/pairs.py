@@ -19,8 +19,8 @@ from salticid.crawlers.forum.extraction.model import post_url
 from salticid.crawlers.forum.extraction.page import ForumAwarePage
 from salticid.crawlers.forum.qa.export import QaRecord
 from salticid.crawlers.forum.store.reading import ForumReader
-from salticid.ml.words import WordTable
-from salticid.page.responses import parse
+from salticid.ml.words import WordTable, word_table
+from salticid.page.page import parse
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
@@ -84,7 +84,7 @@ class Discussion(NamedTuple):
 
 
 def pairs(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
-    table, replies_by_author = WordTable(), _reply_counts(store)
+    table, replies_by_author = word_table(), _reply_counts(store)
     for title, (question, *replies) in _discussions(store, wanted):
         replies = [reply for reply in replies if reply.text]
         answer = next((reply for reply in replies if reply.accepted), None)

@@ -1,1 +1,0 @@
-"""Reading the dates on a page."""
