@@ -62,7 +62,7 @@ def encodings(data: bytes) -> None:
 def packings(data: bytes) -> None:
     encoding, _, body = data.partition(b"\n")
     with suppress(FetchError):
-        assert len(unpack(body, _text(encoding), 1000)) <= 1001
+        assert len(unpack(body, _text(encoding), 1000, may_be_cut=True)) <= 1000
 
 
 def dates(data: bytes) -> None:

@@ -4,8 +4,7 @@ import aiohttp
 import pytest
 
 from salticid.core.url import host_name, web_url
-from salticid.net.client import GuardedResolver
-from salticid.net.errors import PrivateAddressError
+from salticid.net.client import GuardedResolver, PrivateAddressError
 from salticid.net.guard import is_private
 
 PRIVATE = """

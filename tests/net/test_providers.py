@@ -17,7 +17,8 @@ from provider_servers import (
 
 from salticid.core.errors import UsageError
 from salticid.core.settings import HttpSettings
-from salticid.net.providers import ProviderError, SearchResult, choose_provider, open_provider
+from salticid.net.providers import choose_provider, open_provider
+from salticid.net.providers.base import ProviderError, SearchResult
 
 URLS = [f"http://site{number}.test/" for number in range(45)]
 SERVERS = {

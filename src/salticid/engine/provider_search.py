@@ -6,14 +6,8 @@ from typing import NamedTuple
 
 from salticid.core.settings import HttpSettings
 from salticid.core.url import host_name, site_of, url_key
-from salticid.net.providers import (
-    Provider,
-    ProviderError,
-    ResultPages,
-    SearchResult,
-    choose_provider,
-    open_provider,
-)
+from salticid.net.providers import choose_provider, open_provider
+from salticid.net.providers.base import Provider, ProviderError, ResultPages, SearchResult
 
 SECONDS = 90.0
 """The time for one question, with all its pages and retries."""

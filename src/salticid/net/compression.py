@@ -16,8 +16,8 @@ _GZIP_MEMBERS = 100
 _CUT_SHORT = "the stream is cut short"
 
 
-def unpack(body: bytes, encoding: str | None, cap: int) -> bytes:
-    """Undo a Content-Encoding. The result is cut at `cap` + 1 bytes, so that excess shows."""
+def unpack(body: bytes, encoding: str | None, cap: int, may_be_cut: bool = False) -> bytes:
+    """Undo a Content-Encoding. More than `cap` bytes are a FetchError, unless they `may_be_cut`."""
     names = [name.strip() for name in (encoding or "").lower().split(",")]
     layers = [name for name in names if name in _CODINGS]
     if len(layers) > PACKINGS:
@@ -29,7 +29,9 @@ def unpack(body: bytes, encoding: str | None, cap: int) -> bytes:
             raise _broken(str(error)) from error
         if layers and len(body) > cap:
             raise too_large(cap)
-    return body[: cap + 1]
+    if len(body) > cap and not may_be_cut:
+        raise too_large(cap)
+    return body[:cap]
 
 
 def too_large(cap: int) -> FetchError:

@@ -62,7 +62,7 @@ def _from_lines(text: str, path: Path) -> Iterator[Cookie]:
             continue
         is_head = False
         try:
-            yield _from_fields(_fields(line, start[1] if start else "\t"))
+            yield _from_line(line, start[1] if start else "\t")
         except _BadCookieError as error:
             raise UsageError(f"{path}, line {number}: {error}; {_REMEDY}") from None
 
@@ -76,8 +76,8 @@ def _fields(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
 
 
-def _from_fields(fields: list[str]) -> Cookie:
-    fields = [field.strip() for field in fields]
+def _from_line(line: str, delimiter: str) -> Cookie:
+    fields = [field.strip() for field in _fields(line, delimiter)]
     if len(fields) < 6 or any(fields[7:]):
         raise _BadCookieError(
             "a cookie has seven fields (domain, subdomains, path, secure, expiry, name, value), "

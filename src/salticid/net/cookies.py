@@ -1,11 +1,13 @@
 """Cookies, kept in memory for one run and never written anywhere."""
 
 import time
+from collections import defaultdict
 from collections.abc import Collection
 from email.message import Message
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from pathlib import Path
-from typing import Any, cast
+from types import SimpleNamespace
+from typing import Any
 from urllib.request import Request
 
 from salticid.core.fetch import Response
@@ -21,13 +23,11 @@ class Cookies:
     def __init__(self, file: Path | None = None) -> None:
         self._jars: dict[str, CookieJar] = {}
         self._file = file
-        self._file_domains: dict[str, bool] = {}
+        self._file_domains: dict[str, bool] = defaultdict(bool)
         """The file's domains, and whether each has a cookie that has not expired."""
         for cookie in read_cookies(file) if file else ():
             is_alive = not cookie.is_expired(int(time.time()))
-            self._file_domains[cookie.domain] = is_alive or self._file_domains.get(
-                cookie.domain, False
-            )
+            self._file_domains[cookie.domain] |= is_alive
             name = cookie.domain.lstrip(".")
             if "." not in name:
                 cookie.domain = f"{name}.local"  # how CookieJar spells a host with no dot
@@ -74,7 +74,11 @@ class Cookies:
         if len(jar) >= _MOST_PER_SITE:
             known = {cookie.name for cookie in jar}
             values = [value for value in values if value.partition("=")[0].strip() in known]
-        jar.extract_cookies(cast(Any, _SetCookies(values)), Request(response.url))
+        headers = Message()
+        for value in values:
+            headers["Set-Cookie"] = value
+        reply: Any = SimpleNamespace(info=lambda: headers)  # all that CookieJar calls
+        jar.extract_cookies(reply, Request(response.url))
 
     def _jar(self, name: str) -> CookieJar:
         site = site_of(name)
@@ -82,15 +86,3 @@ class Cookies:
             host_only = DefaultCookiePolicy.DomainStrictNonDomain
             self._jars[site] = CookieJar(DefaultCookiePolicy(strict_ns_domain=host_only))
         return self._jars[site]
-
-
-class _SetCookies:
-    """The one method of urllib's response that CookieJar calls."""
-
-    def __init__(self, values: list[str]) -> None:
-        self._message = Message()
-        for value in values:
-            self._message["Set-Cookie"] = value
-
-    def info(self) -> Message:
-        return self._message

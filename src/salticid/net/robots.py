@@ -19,14 +19,8 @@ class Robots:
     def __init__(self, text: str, user_agent: str) -> None:
         self._rules = Protego.parse(text)
         self._user_agent = user_agent
+        self.crawl_delay = self._rules.crawl_delay(user_agent) or 0.0
+        self.sitemaps = list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, self._user_agent)
-
-    @property
-    def crawl_delay(self) -> float:
-        return self._rules.crawl_delay(self._user_agent) or 0.0
-
-    @property
-    def sitemaps(self) -> list[str]:
-        return list(self._rules.sitemaps)

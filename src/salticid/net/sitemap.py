@@ -12,7 +12,7 @@ from salticid.core.fetch import Sitemap
 from salticid.core.limits import DOCUMENT_BYTES, SITEMAP_URLS
 from salticid.core.text import timestamp
 from salticid.core.url import web_url
-from salticid.net.compression import GZIP_MAGIC, too_large, unpack
+from salticid.net.compression import GZIP_MAGIC, unpack
 
 _ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
 # Outside CDATA, an ampersand that opens no reference is a sitemap's commonest fault.
@@ -32,18 +32,13 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
     # The name and the headers often lie about compression; the bytes do not.
     if body.startswith(GZIP_MAGIC):
         body = unpack(body, "gzip", DOCUMENT_BYTES)
-        if len(body) > DOCUMENT_BYTES:
-            raise too_large(DOCUMENT_BYTES)
     text = webencodings.decode(body, "utf-8")[0].encode()  # or UTF-16, by its byte order mark
+    listed = Sitemap([], [])
     # Starting at the root leaves out a script's warnings, and any entities that are declared.
     if root := _ROOT.search(text):
         listed = _XmlReader().read(text[root.start() :])
     elif text.lstrip().startswith(b"http"):
-        listed = Sitemap(
-            [found[0].decode() for found in islice(_LISTED.finditer(text), SITEMAP_URLS)], []
-        )
-    else:
-        listed = Sitemap([], [])
+        listed.pages = [found[0].decode() for found in islice(_LISTED.finditer(text), SITEMAP_URLS)]
     modified = {
         page: moment
         for location, lastmod in listed.modified.items()

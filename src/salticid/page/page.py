@@ -171,10 +171,8 @@ def content_of(response: Response, purpose: Purpose = "page") -> bytes:
     """The body unpacked, or FetchError if that takes it past its cap."""
     media_type = media.media_type(response.header("content-type"))
     cap = media.body_cap(purpose, media_type, response.body)
-    content = compression.unpack(response.body, response.header("content-encoding"), cap)
-    if len(content) > cap and purpose != "robots":
-        raise compression.too_large(cap)
-    return content
+    encoding = response.header("content-encoding")
+    return compression.unpack(response.body, encoding, cap, may_be_cut=purpose == "robots")
 
 
 def parse(response: Response, page_type: type[PageType]) -> PageType:

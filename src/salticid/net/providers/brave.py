@@ -8,11 +8,15 @@ from msgspec import Struct
 from salticid.core.fetch import Response
 from salticid.core.settings import HttpSettings
 from salticid.core.text import counted
-from salticid.net.providers.base import MAX_PAGES, Provider, ResultPages, make_results
-from salticid.net.providers.endpoint import OR_ANOTHER_PROVIDER, Endpoint, retry_delay
+from salticid.net.providers.base import (
+    MAX_PAGES,
+    OR_ANOTHER_PROVIDER,
+    Provider,
+    ResultPages,
+    make_results,
+)
 
 KEY_VARIABLE = "SALTICID_BRAVE_KEY"
-_PUBLIC = "https://api.search.brave.com/res/v1/web/search"
 _KEY_REMEDY = f"set {KEY_VARIABLE} to a Search key from api-dashboard.search.brave.com"
 _MOST_WORDS, _MOST_CHARACTERS = 50, 400
 _HOUR = 3600
@@ -41,12 +45,16 @@ class _ApiResponse(Struct):
 class Brave(Provider):
     """Searches the web through Brave."""
 
+    name = "Brave"
+    url_variable = "SALTICID_BRAVE_URL"
+    public_url = "https://api.search.brave.com/res/v1/web/search"
+
     def __init__(self, settings: HttpSettings) -> None:
-        self._endpoint = Endpoint("Brave", "SALTICID_BRAVE_URL", _PUBLIC, settings)
+        super().__init__(settings)
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key and key.isascii() and key.isprintable()):
-            raise self._endpoint.error("has no usable key", _KEY_REMEDY)
-        self._endpoint.headers["X-Subscription-Token"] = key
+            raise self._error("has no usable key", _KEY_REMEDY)
+        self._headers["X-Subscription-Token"] = key
 
     async def search(self, words: str) -> ResultPages:
         parameters = {
@@ -56,41 +64,34 @@ class Brave(Provider):
             "text_decorations": "false",
         }
         for page in range(MAX_PAGES):
-            response = await self._endpoint.get(
-                {**parameters, "offset": page}, wait_for=_retry_delay
-            )
-            self._check(response)
-            answer = self._endpoint.read(response, _ApiResponse)
+            response = await self._get({**parameters, "offset": page})
+            answer = self._read(response, _ApiResponse)
             if answer.web is None or not answer.web.results:
                 return
-            yield make_results(
-                *((hit.url, hit.title, hit.description) for hit in answer.web.results)
-            )
+            yield make_results((hit.url, hit.title, hit.description) for hit in answer.web.results)
             if answer.query and answer.query.more_results_available is False:
                 return
 
     def _check(self, response: Response) -> None:
-        status, error = response.status, self._endpoint.error
+        status, error = response.status, self._error
         if status == 200:
             return
         if status in (401, 403) or b"SUBSCRIPTION_TOKEN_INVALID" in response.body:
             raise error(f"rejected the key (HTTP {status})", _KEY_REMEDY)
         if b"OPTION_NOT_IN_PLAN" in response.body:
             raise error(f"has no web search in this key's plan (HTTP {status})", _KEY_REMEDY)
-        wait = _retry_delay(response) or 0.0
+        wait = self._retry_delay(response) or 0.0
         if status == 402 or (status == 429 and wait > _HOUR):
             span = f" for {counted(math.ceil(wait / (24 * _HOUR)), 'day')}" if wait else ""
             raise error(f"is out of quota{span}", f"raise the plan's limit, {OR_ANOTHER_PROVIDER}")
+        super()._check(response)
 
-
-def _retry_delay(response: Response) -> float | None:
-    """The wait that Brave's rate-limit headers ask for. Each lists one number per window."""
-    if response.status != 429:
-        return retry_delay(response)
-    columns = [_numbers(response, name) for name in ("limit", "remaining", "reset")]
-    # A limit of 0 means none, though nothing of it is said to remain.
-    spent = [reset for limit, left, reset in zip(*columns, strict=False) if limit and not left]
-    return max(spent, default=retry_delay(response))
+    def _retry_delay(self, response: Response) -> float | None:
+        """The wait that Brave's rate-limit headers ask for. Each lists one number per window."""
+        columns = [_numbers(response, name) for name in ("limit", "remaining", "reset")]
+        # A limit of 0 means none, though nothing of it is said to remain.
+        spent = [reset for limit, left, reset in zip(*columns, strict=False) if limit and not left]
+        return max(spent) if spent and response.status == 429 else super()._retry_delay(response)
 
 
 def _numbers(response: Response, name: str) -> list[int]:

@@ -6,11 +6,14 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from salticid.core.settings import HttpSettings
-from salticid.net.providers.base import MAX_PAGES, Provider, ResultPages, make_results
-from salticid.net.providers.endpoint import OR_ANOTHER_PROVIDER, Endpoint
+from salticid.net.providers.base import (
+    MAX_PAGES,
+    OR_ANOTHER_PROVIDER,
+    Provider,
+    ResultPages,
+    make_results,
+)
 
-_PUBLIC = "https://index.commoncrawl.org/"
 _DOMAIN = re.compile(r"(?:[a-z0-9-]{1,63}\.)++[a-z]{2,63}")
 _CAPTURES = 1000
 
@@ -26,47 +29,46 @@ class _Capture(Struct):
 class CommonCrawl(Provider):
     """Lists a domain's pages from the newest crawl."""
 
+    name = "Common Crawl"
+    url_variable = "SALTICID_COMMONCRAWL_URL"
+    public_url = "https://index.commoncrawl.org/"
     searches_words = False
-
-    def __init__(self, settings: HttpSettings) -> None:
-        self._endpoint = Endpoint("Common Crawl", "SALTICID_COMMONCRAWL_URL", _PUBLIC, settings)
-        self._index: str | None = None
+    _index: str | None = None
 
     async def search(self, words: str) -> ResultPages:
         """The pages of the domains that the words name."""
         domains = [word for word in words.lower().split() if _DOMAIN.fullmatch(word)]
         if not domains:
             cause = "looks up domains, not words"
-            raise self._endpoint.error(cause, f"give a site's URL, {OR_ANOTHER_PROVIDER}")
+            raise self._error(cause, f"give a site's URL, {OR_ANOTHER_PROVIDER}")
         for domain in domains:
             async for results in self.about(domain):
                 yield results
 
     async def about(self, domain: str) -> ResultPages:
         """The domain's pages in the newest crawl, the shallowest of each batch first."""
-        endpoint = self._endpoint
         self._index = self._index or await self._newest_index()
         query = {"url": domain, "matchType": "domain", "output": "json", "filter": "=status:200"}
         for page in range(MAX_PAGES):
             parameters = {**query, "fl": "url", "limit": str(_CAPTURES), "page": str(page)}
-            response = await endpoint.get(parameters, self._index)
+            response = await self._get(parameters, self._index)
             # 404 says that there are no captures, and 400 that the last page is behind us.
             if response.status == 404 or (response.status == 400 and page):
                 return
-            endpoint.check(response)
+            self._check(response)
             try:
                 captures = msgspec.json.Decoder(_Capture).decode_lines(response.body)
             except (msgspec.DecodeError, UnicodeError, RecursionError):
-                raise endpoint.not_understood() from None
+                raise self._not_understood() from None
             urls = {each.url for each in captures if not each.url.endswith("/robots.txt")}
             ordered = sorted(urls, key=lambda url: (url.rstrip("/").count("/"), len(url), url))
-            yield make_results(*((url, "", "") for url in ordered))
+            yield make_results((url, "", "") for url in ordered)
 
     async def _newest_index(self) -> str:
-        root = self._endpoint.url.rstrip("/")
-        response = await self._endpoint.get({}, f"{root}/collinfo.json")
-        crawls = self._endpoint.read(response, list[_Crawl])
+        root = self._url.rstrip("/")
+        response = await self._get({}, f"{root}/collinfo.json")
+        crawls = self._read(response, list[_Crawl])
         if not crawls:
-            raise self._endpoint.not_understood()
+            raise self._not_understood()
         # The list gives each index's URL too, but an answer should not choose whom we ask.
         return f"{root}/{quote(crawls[0].id, safe='')}-index"

@@ -11,10 +11,17 @@ from salticid.core.text import one_line
 from salticid.core.url import host_name, site_of, web_url
 from salticid.net import media
 from salticid.net.politeness import retry_after
-from salticid.net.providers.base import MAX_PAGES, Provider, ResultPages, SearchResult, make_results
-from salticid.net.providers.endpoint import OR_ANOTHER_PROVIDER, Endpoint, Parameters, retry_delay
+from salticid.net.providers.base import (
+    MAX_PAGES,
+    OR_ANOTHER_PROVIDER,
+    TRY_LATER,
+    Parameters,
+    Provider,
+    ResultPages,
+    SearchResult,
+    make_results,
+)
 
-_PUBLIC = "https://en.wikipedia.org/w/api.php"
 _LONGEST_QUERY = 300
 _ARTICLES = 10
 _ARTICLES_READ = 5
@@ -70,9 +77,13 @@ class _ApiResponse(Struct):
 class MediaWiki(Provider):
     """Searches a wiki's articles, and follows their external links."""
 
+    name = "MediaWiki"
+    url_variable = "SALTICID_MEDIAWIKI_URL"
+    public_url = "https://en.wikipedia.org/w/api.php"
+
     def __init__(self, settings: HttpSettings) -> None:
-        self._endpoint = Endpoint("MediaWiki", "SALTICID_MEDIAWIKI_URL", _PUBLIC, settings)
-        self._endpoint.check_address += ", which names a wiki's api.php"
+        super().__init__(settings)
+        self._check_address += ", which names a wiki's api.php"
 
     async def search(self, words: str) -> ResultPages:
         """A page of articles, then one of the sites that they link to, and so on."""
@@ -101,7 +112,7 @@ class MediaWiki(Provider):
         async for articles in self._query(parameters, _LINK_REQUESTS):
             for article in articles:
                 for link in article.extlinks:
-                    url = web_url(self._endpoint.url, link.url)
+                    url = web_url(self._url, link.url)
                     if url and _is_worth_a_visit(url):
                         by_site[site_of(host_name(url))].append((url, article.title))
         ranked = []
@@ -109,7 +120,7 @@ class MediaWiki(Provider):
             url = min((url for url, _ in links), key=len)
             titles = list(dict.fromkeys(title for _, title in links))
             ranked.append((-len(titles), url.rstrip("/").count("/"), url, ", ".join(titles)))
-        return make_results(*((url, "", titles) for _, _, url, titles in sorted(ranked)))
+        return make_results((url, "", titles) for _, _, url, titles in sorted(ranked))
 
     async def _query(
         self, parameters: Parameters, requests: int = MAX_PAGES
@@ -124,34 +135,30 @@ class MediaWiki(Provider):
                 return
 
     async def _request(self, parameters: Parameters) -> _ApiResponse:
-        endpoint = self._endpoint
         general = {"action": "query", "format": "json", "formatversion": "2"}
-        response = await endpoint.get({**general, **parameters}, wait_for=_retry_delay)
+        response = await self._get({**general, **parameters})
         if response.status in (403, 429):
             contact = "say how to reach you, as in --user-agent 'mybot (me@example.org)'"
             remedy = f"{contact}, {OR_ANOTHER_PROVIDER}"
-            raise endpoint.error(f"turned our requests away (HTTP {response.status})", remedy)
-        answer = endpoint.read(response, _ApiResponse)
+            raise self._error(f"turned our requests away (HTTP {response.status})", remedy)
+        answer = self._read(response, _ApiResponse)
         if answer.error:
             code = one_line(answer.error.code)[:60]
-            remedy = (
-                f"try later, {OR_ANOTHER_PROVIDER}" if code in _BUSY else endpoint.check_address
-            )
-            raise endpoint.error(f"refused the query ({code})", remedy)
+            remedy = TRY_LATER if code in _BUSY else self._check_address
+            raise self._error(f"refused the query ({code})", remedy)
         if not (answer.query or answer.batchcomplete or answer.continuation):
-            raise endpoint.not_understood()
+            raise self._not_understood()
         return answer
 
-
-def _retry_delay(response: Response) -> float | None:
-    """The API's own errors come with status 200, and are named in a header too."""
-    if response.header("mediawiki-api-error") in _BUSY:
-        return retry_after(response.header("retry-after")) or 0.0
-    return retry_delay(response)
+    def _retry_delay(self, response: Response) -> float | None:
+        """The API's own errors come with status 200, and are named in a header too."""
+        if response.header("mediawiki-api-error") in _BUSY:
+            return retry_after(response.header("retry-after")) or 0.0
+        return super()._retry_delay(response)
 
 
 def _to_results(articles: list[_Article]) -> list[SearchResult]:
-    return make_results(*((each.fullurl, each.title, each.extract) for each in articles))
+    return make_results((each.fullurl, each.title, each.extract) for each in articles)
 
 
 def _is_worth_a_visit(url: str) -> bool:
