@@ -120,7 +120,7 @@ def test_any_note_beside_a_url_leaves_it_whole(notes, delimiter):
     table = io.StringIO()
     rows = [("url", "note"), *zip(SEEDS, notes, strict=True)]
     csv.writer(table, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    assert [each.address for each in read_list(table.getvalue(), "list")] == SEEDS
+    assert [address for _, address in read_list(table.getvalue(), "list")] == SEEDS
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl"])

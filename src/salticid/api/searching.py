@@ -136,7 +136,7 @@ class Searching(Base):
 
         named = [paths] if isinstance(paths, str | PathLike) else paths
         with storage_errors(self.path):
-            files = find_files([Path(path).expanduser() for path in named], notify)
+            files = find_files([Path(path).expanduser() for path in named])
         with writing(self.path, create_with=registry.TABLES) as store, Indexer(store) as indexer:
             return Importer(store, indexer, on_progress or (lambda _: None)).run(files)
 

@@ -50,14 +50,6 @@ _MEANT_AS_ADDRESS = re.compile(r":/|^\S*(?://|\w\.[a-z]{2})", re.IGNORECASE)
 _SELDOM_IN_A_URL = re.compile(r'"|[,;|](?:$|[\s,;]|https?://)')
 
 
-class ListEntry(NamedTuple):
-    """One address of a list."""
-
-    line: int
-    address: str
-    """As it was typed, so its scheme may be missing, or other than http and https."""
-
-
 class _Row(NamedTuple):
     line: int
     cells: list[str]
@@ -87,10 +79,11 @@ class LineError(UsageError):
         super().__init__(f"{name}, line {line}: {without_login(text)[:80]!r} {cause}")
 
 
-def read_list(text: str, name: str, of_hosts: bool = False) -> Iterator[ListEntry]:
-    """The addresses in the text of the file `name`. Raises UsageError rather than guess.
+def read_list(text: str, name: str, of_hosts: bool = False) -> Iterator[tuple[int, str]]:
+    """Each address in the text of the file `name`, as it was typed, after the number of its line.
 
-    A bare host name beside a URL is taken for a label, unless this is a list `of_hosts`.
+    Raises UsageError rather than guess. A bare host name beside a URL is taken for a label, unless
+    this is a list `of_hosts`.
     """
     if declared := _DECLARED_DELIMITER.match(text):
         text = "\n" * declared[0].count("\n") + text[declared.end() :]
@@ -183,7 +176,7 @@ def _find_url_column(table: _Table, of_hosts: bool = False) -> tuple[_Row, int] 
     return None
 
 
-def _read_column(table: _Table, header: _Row, at: int, name: str) -> Iterator[ListEntry]:
+def _read_column(table: _Table, header: _Row, at: int, name: str) -> Iterator[tuple[int, str]]:
     for row in table.above + table.rows:
         if row.line <= header.line or _is_header_or_total(row, table):
             continue
@@ -191,7 +184,7 @@ def _read_column(table: _Table, header: _Row, at: int, name: str) -> Iterator[Li
             cause = f"has more cells than the header; quote what holds a {table.delimiter!r}"
             raise LineError(name, row.line, row.text, cause)
         if found := _addresses_in(row.cell(at)):
-            yield from (ListEntry(row.line, address) for address in found)
+            yield from ((row.line, address) for address in found)
         elif not _BLANK.fullmatch(row.cell(at)):
             raise _no_address_error(row.cell(at), row.line, name)
         elif len(row.cells) < len(header.cells) and _has_address(row):
@@ -199,7 +192,7 @@ def _read_column(table: _Table, header: _Row, at: int, name: str) -> Iterator[Li
             raise LineError(name, row.line, row.text, cause)
 
 
-def _read_any_column(table: _Table, name: str, of_hosts: bool) -> Iterator[ListEntry]:
+def _read_any_column(table: _Table, name: str, of_hosts: bool) -> Iterator[tuple[int, str]]:
     for row in table.above:
         if any(map(_MEANT_AS_ADDRESS.search, row.cells)):
             raise _no_address_error(row.text, row.line, name)
@@ -213,8 +206,7 @@ def _read_any_column(table: _Table, name: str, of_hosts: bool) -> Iterator[ListE
             raise LineError(name, row.line, row.text, cause)
         if not (filled or _is_header_or_total(row, table)):
             raise _no_address_error(row.text, row.line, name)
-        for found in filled:
-            yield from (ListEntry(row.line, address) for address in found)
+        yield from ((row.line, address) for found in filled for address in found)
 
 
 def _check_no_url_is_cut(table: _Table, name: str) -> None:

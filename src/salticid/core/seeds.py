@@ -1,6 +1,5 @@
 """Reading a seed file: a list, a table, a browser's bookmarks or JSON."""
 
-import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from salticid.core.errors import UsageError
 from salticid.core.files import is_json, read_json_values, read_standard_input, read_user_text
 from salticid.core.lists import LineError, column_rank, has_other_scheme, is_web_address, read_list
+from salticid.core.log import notify
 from salticid.core.text import counted
 from salticid.core.url import typed_url
 
@@ -30,8 +30,7 @@ def read_seeds(path: Path) -> list[str]:
     if not seeds:
         raise UsageError(f"{name} holds no web address; put one URL on each line")
     if others := found.count(None):
-        what = counted(others, "link")
-        logging.getLogger("salticid").warning(f"Passed over {what} in {name}: not http or https.")
+        notify(f"Passed over {counted(others, 'link')} in {name}: not http or https.")
     return seeds
 
 

@@ -4,13 +4,14 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from salticid.core.errors import UsageError
 from salticid.core.fetch import Response
 from salticid.core.files import detect_encoding
 from salticid.core.limits import DOCUMENT_BYTES, PAGE_BYTES
+from salticid.core.log import notify
 from salticid.core.text import counted, timestamp
 from salticid.core.warc import as_response
 from salticid.importing.warcs import has_warc_name
@@ -23,7 +24,6 @@ _TYPES = {
     **dict.fromkeys((".txt", ".text", ".md", ".markdown", ".rst"), "text/plain"),
     ".pdf": "application/pdf",
 }
-_UNKNOWN_TYPE = "application/octet-stream"
 _CHARSETS = {
     **dict.fromkeys(("utf-8", "utf-8-sig"), "utf-8"),
     **dict.fromkeys(("utf-16", "utf-16-le"), "utf-16"),
@@ -36,13 +36,13 @@ _STARTS_LIKE_A_PAGE = re.compile(
 _ENDINGS_NAMED = 4
 
 
-def find_files(paths: Sequence[Path], note: Callable[[str], None]) -> list[Path]:
+def find_files(paths: Sequence[Path]) -> list[Path]:
     """The files named, and the importable ones in the folders named. UsageError if none."""
     files: list[Path] = []
     others: Counter[str] = Counter()
     for path in paths:
         if path.is_dir():
-            for found in _walk(path.resolve(), note):
+            for found in _walk(path.resolve()):
                 if _is_importable(found):
                     files.append(found)
                 else:
@@ -56,14 +56,14 @@ def find_files(paths: Sequence[Path], note: Callable[[str], None]) -> list[Path]
         raise UsageError(f"there is no HTML, PDF, text or WARC file in {where}; check the path")
     if others:
         endings = ", ".join(ending for ending, _ in others.most_common(_ENDINGS_NAMED))
-        note(f"Passed over {counted(others.total(), 'file')} of other kinds, such as {endings}.")
+        notify(f"Passed over {counted(others.total(), 'file')} of other kinds, such as {endings}.")
     return list(dict.fromkeys(files))
 
 
 def read_file(path: Path) -> Response:
     with path.open("rb") as file:
         body = file.read(DOCUMENT_BYTES + 1)
-    content_type = _TYPES.get(path.suffix.lower(), _UNKNOWN_TYPE)
+    content_type = _TYPES.get(path.suffix.lower(), "application/octet-stream")
     if len(body) <= PAGE_BYTES and not is_pdf(content_type, body):
         body, charset = _with_charset(body)
         content_type += f"; charset={charset}" if charset else ""
@@ -85,11 +85,11 @@ def _with_charset(body: bytes) -> tuple[bytes, str | None]:
     return body, _CHARSETS.get(encoding)
 
 
-def _walk(top: Path, note: Callable[[str], None]) -> Iterator[Path]:
+def _walk(top: Path) -> Iterator[Path]:
     """The files under `top`, without hidden files, linked folders and collections."""
 
     def unreadable(error: OSError) -> None:
-        note(f"Could not look into {error.filename}: {error.strerror}.")
+        notify(f"Could not look into {error.filename}: {error.strerror}.")
 
     for name, inner, names in os.walk(top, onerror=unreadable):
         folder = Path(name)

@@ -71,9 +71,8 @@ class Importer:
             TopicTrainer(self._store).rate_again()
         self._store.runs.note(self._run, 0, "finished")
         if self._already_stored:
-            self._notes.append(
-                f"Left as they were: {counted(self._already_stored, 'page')} stored already."
-            )
+            pages = counted(self._already_stored, "page")
+            self._notes.append(f"Left as they were: {pages} stored already.")
         return replace(self._stats.snapshot(0), stop_reason="finished", notes=tuple(self._notes))
 
     def _add_warc(self, path: Path) -> None:
@@ -109,8 +108,8 @@ class Importer:
             self._skip(url, NOT_TEXT)
         elif self._is_stored(capture.rendered or response):
             self._already_stored += 1
-        elif content := self._read(capture.rendered or response):
-            self._store_page(capture, content)
+        else:
+            self._add_page(capture)
         if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self._commit()
             self._report(self._stats.snapshot(self._files_left))
@@ -137,8 +136,8 @@ class Importer:
         is_later = page.fetched_at > response.fetched_at
         return is_later or self._store.archive.read(page.response).body == response.body
 
-    def _read(self, response: Response) -> PageContent | None:
-        """The page's content, or None if the response was recorded as skipped or failed."""
+    def _add_page(self, capture: Capture) -> None:
+        response = capture.rendered or capture.response
         try:
             page = parse(response, Page)
             content = read_page(page, with_context=False)
@@ -157,8 +156,7 @@ class Importer:
             elif content.noindex and not response.url.startswith("file:"):
                 self._skip(response.url, NOINDEX)
             else:
-                return content
-        return None
+                self._store_page(capture, content)
 
     def _store_page(self, capture: Capture, content: PageContent) -> None:
         store, response = self._store, capture.response
@@ -166,9 +164,8 @@ class Importer:
         record = response_record(response)
         number = store.archive.add(response, record, key, self._run)
         if rendered := capture.rendered:
-            number = store.archive.add(
-                rendered, conversion_record(rendered, record), key, self._run
-            )
+            record = conversion_record(rendered, record)
+            number = store.archive.add(rendered, record, key, self._run)
         original = store.pages.near_duplicate(key, simhash)
         store.pages.put(content, Placement(key, number, 0, None, simhash, original), Rating())
         self._set_state(response.url, "fetched")
@@ -201,7 +198,5 @@ class Importer:
 
 
 def _may_be_a_page(response: Response) -> bool:
-    is_robots = response.url.split("/", 3)[3] == "robots.txt"
-    return (
-        media.may_be_readable(media.media_type(response.header("content-type"))) and not is_robots
-    )
+    media_type = media.media_type(response.header("content-type"))
+    return media.may_be_readable(media_type) and response.url.split("/", 3)[3] != "robots.txt"

@@ -8,6 +8,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from io import BufferedIOBase, BytesIO
@@ -49,12 +50,10 @@ class BrokenWarcError(Exception):
 
 def is_warc(path: Path) -> bool:
     """Whether the file's first bytes or its name show a WARC file."""
-    try:
-        with _open(path) as stream:
-            starts_like_one = stream.read(5) == b"WARC/"
-    except (OSError, EOFError, zlib.error):
-        starts_like_one = False
-    return starts_like_one or has_warc_name(path)
+    with suppress(OSError, EOFError, zlib.error), _open(path) as stream:
+        if stream.read(5) == b"WARC/":
+            return True
+    return has_warc_name(path)
 
 
 def has_warc_name(path: Path) -> bool:
@@ -94,9 +93,7 @@ def read_warc(path: Path) -> Iterator[Capture]:
                 other_method_ids = ids
                 if held and ids & held_ids:
                     held.is_get = False
-            elif (
-                held and record.field("type") == "conversion" and _is_rendering_of(record, held_ids)
-            ):
+            elif held and _is_rendering_of(record, held_ids):
                 held.rendered = _rendering(record, held.response)
             elif capture := _capture(record):
                 if held:
@@ -123,14 +120,14 @@ def _capture(record: _WarcRecord) -> Capture | None:
             response.headers = []
         earlier_url = _url(record.field("refers-to-target-uri")) or url
         earlier = _parse_time(record.field("refers-to-date"))
-        return Capture(
-            response, repeats=Original(earlier_url, earlier, record.field("payload-digest"))
-        )
+        original = Original(earlier_url, earlier, record.field("payload-digest"))
+        return Capture(response, repeats=original)
     return Capture(response) if kind == "resource" or _take_http_head(response) else None
 
 
 def _is_rendering_of(record: _WarcRecord, ids: set[str]) -> bool:
-    return record.field("refers-to") in ids and "html" in record.fields.get("content-type", "")
+    is_html = "html" in record.fields.get("content-type", "")
+    return record.field("type") == "conversion" and record.field("refers-to") in ids and is_html
 
 
 def _rendering(record: _WarcRecord, sent: Response) -> Response:
@@ -234,10 +231,9 @@ def _read_block(stream: BufferedIOBase, length: int) -> bytes:
     block = stream.read(min(length, _BLOCK_BYTES))
     left = length - len(block)
     while left:
-        passed = len(stream.read(min(left, MEGABYTE)))
-        if not passed:
+        if not (passed := stream.read(min(left, MEGABYTE))):
             raise EOFError
-        left -= passed
+        left -= len(passed)
     return block
 
 

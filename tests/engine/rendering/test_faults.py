@@ -11,7 +11,7 @@ import pytest
 from engine.rendering.apps import data, serve_app, shell, shows
 from loopback import html, prose
 
-from salticid.net.browser import limits
+from salticid.core import limits
 from salticid.store.folder import reading
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="they need a shell and signals")
@@ -50,7 +50,7 @@ def test_a_crash_costs_one_retry_and_a_second_fails_the_page(web, crawl, stored,
 
 
 def test_scripts_without_end_are_bounded(web, crawl, stored, browsers, monkeypatch):
-    monkeypatch.setattr(limits, "REQUESTS", 8)
+    monkeypatch.setattr(limits, "BROWSER_REQUESTS", 8)
     web.fallback = data("more")
     web.routes["/"] = shell(
         f"setInterval(() => fetch('/poll?' + Date.now()), 50); {shows(prose(1))}"
@@ -60,7 +60,7 @@ def test_scripts_without_end_are_bounded(web, crawl, stored, browsers, monkeypat
     assert stored()["/"]["text"] == prose(1)
 
     monkeypatch.setattr(limits, "SCRIPT_SECONDS", 0.5)
-    monkeypatch.setattr(limits, "READING_SECONDS", 0.5)
+    monkeypatch.setattr("salticid.net.browser.chromium._READING_SECONDS", 0.5)
     web.routes["/loop"] = shell("while (true);", body="<p>Served text</p>")
     assert "the scripts hang" in crawl("/loop").notes[0]
     assert "Served text" in stored()["/loop"]["text"]

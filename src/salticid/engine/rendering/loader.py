@@ -6,16 +6,15 @@ import re
 from collections import OrderedDict
 from weakref import WeakValueDictionary
 
+from salticid.core import limits
 from salticid.core.blocking import CHALLENGE, BlockPage
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import TRANSIENT_STATUSES, FetchError, Job, Outcome, Response
-from salticid.core.limits import ATTEMPTS, MEGABYTE, REDIRECTS, URL_LENGTH
 from salticid.core.url import host_name, host_of, origin_of, site_of, web_url
 from salticid.core.warc import parse_response
 from salticid.engine.run import Run
 from salticid.engine.scheduler import ScriptRequest
 from salticid.engine.scope import is_action
-from salticid.net.browser import limits
 from salticid.net.browser.base import BrowserRequest, BrowserResponse
 from salticid.page.page import content_of
 
@@ -28,7 +27,7 @@ _KEPT_BACK = re.compile(
 )
 _ALLOW_ORIGIN = "access-control-allow-origin"
 _FRESH = re.compile(r"\bmax-age=[1-9]")
-_CACHE_BYTES = 50 * MEGABYTE
+_CACHE_BYTES = 50 * limits.MEGABYTE
 _ENTRY_BYTES = 2_000
 _LOOK_SECONDS = 0.05
 
@@ -141,7 +140,7 @@ class ScriptLoader:
     async def _follow(self, request: BrowserRequest) -> BrowserResponse | None:
         """Redirects are followed here, since the browser would not ask us again."""
         url, body = request.url, request.body
-        for _ in range(REDIRECTS + 1):
+        for _ in range(limits.REDIRECTS + 1):
             response = await self._fetch(request, url, body)
             if response is None:
                 return None
@@ -159,7 +158,7 @@ class ScriptLoader:
         except FetchError:
             return None
         self._bytes += len(content)
-        if self._bytes > limits.BYTES:
+        if self._bytes > limits.BROWSER_BYTES:
             return None
         return BrowserResponse(response.status, headers_to_show(response), content)
 
@@ -168,7 +167,7 @@ class ScriptLoader:
     ) -> Response | None:
         if not await self._is_allowed(url):
             return None
-        for attempts in range(ATTEMPTS):
+        for attempts in range(limits.ATTEMPTS):
             outcome = await self._send(ScriptRequest(self._job(request, url, body), attempts))
             if outcome is None:
                 return None
@@ -184,7 +183,7 @@ class ScriptLoader:
 
     async def _is_allowed(self, url: str) -> bool:
         run = self._run
-        if len(url) > URL_LENGTH or is_action(url):
+        if len(url) > limits.URL_LENGTH or is_action(url):
             return False
         if run.scope.refusal(Candidate(0, url, source="check")):
             return False
@@ -223,7 +222,7 @@ class ScriptLoader:
     def _may_ask(self) -> bool:
         """Counts a request against the page's limits."""
         self._requests += 1
-        return self._requests <= limits.REQUESTS and self._bytes <= limits.BYTES
+        return self._requests <= limits.BROWSER_REQUESTS and self._bytes <= limits.BROWSER_BYTES
 
     def _must_give_up(self, url: str) -> bool:
         run, host = self._run, host_of(url)

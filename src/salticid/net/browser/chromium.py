@@ -17,8 +17,7 @@ from playwright.async_api import (
     async_playwright,
 )
 
-from salticid.core.limits import PAGE_BYTES
-from salticid.net.browser import limits
+from salticid.core import limits
 from salticid.net.browser.base import (
     VARIABLE,
     BrowserRequest,
@@ -35,6 +34,7 @@ _POLL_SECONDS = 0.05
 _QUIET_SECONDS = 0.3
 _TIMER_SECONDS = 3.0
 """How long after its last response a page's timers and changes are still waited for."""
+_READING_SECONDS = 5.0
 _CLOSING_SECONDS = 10.0
 # This list replaces Playwright's own, and also saves each page the address bar's processes.
 _DISABLED_FEATURES = (
@@ -148,10 +148,9 @@ class _Tab:
         await page.goto(self._url, wait_until="commit")
         await self._within_limits(asyncio.create_task(self._settle(page)))
         try:
-            html = await asyncio.wait_for(
-                page.evaluate("given => salticid.read(...given)", [self._redirect, PAGE_BYTES]),
-                limits.READING_SECONDS,
-            )
+            given = [self._redirect, limits.PAGE_BYTES]
+            async with asyncio.timeout(_READING_SECONDS):
+                html = await page.evaluate("given => salticid.read(...given)", given)
         except TimeoutError:
             raise StuckError("a script never ends") from None
         except Error:
@@ -159,7 +158,7 @@ class _Tab:
                 raise
             html = None
         # The page shares its world with the watcher, so what comes back may be anything.
-        if not isinstance(html, str) or len(html) > PAGE_BYTES:
+        if not isinstance(html, str) or len(html) > limits.PAGE_BYTES:
             raise StuckError("the scripts leave nothing that can be read, or too much")
         return html
 
@@ -169,7 +168,7 @@ class _Tab:
         try:
             while working < limits.SCRIPT_SECONDS:
                 before = time.monotonic()
-                if before - started > limits.WHOLE_SECONDS:
+                if before - started > limits.RENDER_SECONDS:
                     return None
                 if (await asyncio.wait([settling], timeout=_POLL_SECONDS))[0]:
                     return settling.result()
@@ -250,7 +249,7 @@ class _Tab:
 
 async def _is_alive(page: Page) -> bool:
     try:
-        await asyncio.wait_for(page.evaluate("0"), limits.READING_SECONDS)
+        await asyncio.wait_for(page.evaluate("0"), _READING_SECONDS)
     except Error:
         return False
     except TimeoutError:
