@@ -45,7 +45,7 @@ def urls_of(results):
 def failure(name, **options):
     with pytest.raises(ProviderError) as caught:
         ask(name, **options)
-    message = str(caught.value)
+    message = caught.value.with_flags
     assert "\n" not in message and "; " in message
     return message
 
