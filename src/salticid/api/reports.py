@@ -64,16 +64,15 @@ class Reports(Base):
 
     def graph(self, *, graphml: StrPath | None = None, svg: StrPath | None = None) -> GraphReport:
         """PageRank, hubs, authorities, depth and where links go; also as GraphML or a map."""
-        from salticid.reports.graph import drawing, groups, report
+        from salticid.reports import graph
 
         with reading(self.path) as store:
-            links = report.LinkGraph(store)
-            subjects = groups.subjects(store, links.ids)
-        found = report.graph_report(links, groups.sections(links.urls), subjects)
+            links = graph.LinkGraph(store)
+        found = graph.graph_report(links)
         if graphml:
-            _write(graphml, report.graphml(links, found["pages"]))
+            _write(graphml, graph.graphml(links, found["pages"]))
         if svg:
-            _write(svg, [drawing.site_map(found)])
+            _write(svg, [graph.site_map(found)])
         return found
 
     def watch(self, query: str, *, feed: StrPath | None = None, peek: bool = False) -> WatchReport:
@@ -81,8 +80,7 @@ class Reports(Base):
 
         `feed` names an Atom file to write. With `peek`, this does not count as a look.
         """
-        from salticid.reports.watch.mentions import find_mentions
-        from salticid.reports.watch.report import as_atom, watch_report
+        from salticid.reports.watch import as_atom, find_mentions, watch_report
         from salticid.search.engine import engine_for
         from salticid.search.query import clean_query
         from salticid.store.history import save_watch_state, watch_state
@@ -94,8 +92,7 @@ class Reports(Base):
         if feed:
             _write(feed, [as_atom(found)])
         if not peek:
-            numbers = (mention.number for mention in mentions)
-            save_watch_state(self.path, query.lower(), numbers, found["looked_at"])
+            save_watch_state(self.path, query.lower(), mentions.keys(), found["looked_at"])
         return found
 
 

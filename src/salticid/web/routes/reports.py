@@ -133,7 +133,7 @@ def audit_page(ctx: Authorized, check: str | None = None, offset: Offset = 0) ->
 
 @pages.get("/graph")
 def graph_page(ctx: Authorized) -> Response:
-    from salticid.reports.graph.drawing import site_map
+    from salticid.reports.graph import site_map
 
     if not ctx.app.reader.summary().pages:
         return html_response(ctx, "no_report.html", heading="Graph")

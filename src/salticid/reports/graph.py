@@ -1,17 +1,25 @@
-"""Build the link graph, report on it, and write it as GraphML."""
+"""`graph`: rank the pages by their links, group them, and write the graph as GraphML or a map."""
 
+import math
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 from xml.sax.saxutils import escape
 
 import numpy as np
 from numpy.typing import NDArray
 
 from salticid.core.text import one_line
-from salticid.core.url import host_name, site_of
+from salticid.core.url import host_name, host_of, site_of
 from salticid.ml.centrality import Nodes, hubs_and_authorities, page_rank
+from salticid.ml.vectors import unit
+from salticid.reports.rendering import render
 from salticid.reports.types import GraphPage, GraphReport, PageGroup
+from salticid.search.documents import Documents, IndexDocument, number_of
+from salticid.search.embeddings import Embedder
+from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 
@@ -26,6 +34,20 @@ _ATTRIBUTES = {
     "hub": "double",
     "authority": "double",
 }
+
+MOST_GROUPS = 14
+_MAX_SHARE = 0.8
+_DEEPEST = 6
+_SAMPLE = 1_000
+_BATCH = 500
+_MIN_SIMILARITY = 0.15
+
+WIDTH, HEIGHT = 900, 560
+_RING = (215, 195)
+_LARGEST, _SMALLEST = 42, 6
+_ARROWS = 30
+_BEND = 0.16
+_FEWEST_SECTIONS = 2
 
 
 class LinkGraph:
@@ -42,6 +64,7 @@ class LinkGraph:
         """The links to each domain of which no page is stored."""
         self.unfetched = 0
         self.starts, self.ends = self._read_links(LinkMap(store.db), keys)
+        self.subjects = _subjects(store, self.ids)
 
     def depths(self) -> NDArray[np.intc]:
         """The fewest links from a seed, or -1 where none leads."""
@@ -77,7 +100,8 @@ class LinkGraph:
         return np.array(starts, np.intc), np.array(ends, np.intc)
 
 
-def graph_report(graph: LinkGraph, sections: list[str], subjects: list[str]) -> GraphReport:
+def graph_report(graph: LinkGraph) -> GraphReport:
+    sections, subjects = _sections(graph.urls), graph.subjects
     starts, ends, size = graph.starts, graph.ends, graph.size
     hubs, authorities = hubs_and_authorities(starts, ends, size)
     depths = [None if depth < 0 else depth for depth in graph.depths().tolist()]
@@ -150,13 +174,114 @@ def graphml(graph: LinkGraph, pages: list[GraphPage]) -> Iterator[str]:
         yield f'<key id="{name}" for="node" attr.name="{name}" attr.type="{kind}"/>\n'
     yield '<graph edgedefault="directed">\n'
     for row, page in enumerate(pages):
-        values = ((name, page.get(name)) for name in _ATTRIBUTES if page.get(name) is not None)
-        data = "".join(f'<data key="{name}">{_xml(value)}</data>' for name, value in values)
+        names = (name for name in _ATTRIBUTES if page.get(name) is not None)
+        texts = ((name, one_line(str(page.get(name)))) for name in names)
+        data = "".join(f'<data key="{name}">{escape(text)}</data>' for name, text in texts)
         yield f'<node id="n{row}">{data}</node>\n'
     for start, end in zip(graph.starts, graph.ends, strict=True):
         yield f'<edge source="n{start}" target="n{end}"/>\n'
     yield "</graph>\n</graphml>\n"
 
 
-def _xml(value: object) -> str:
-    return escape(one_line(str(value)))
+def _sections(urls: Sequence[str]) -> list[str]:
+    """Each URL's host, or else folder. A section with most pages is split at its next level."""
+    is_one_host = len({host_of(url) for url in urls}) == 1
+    folders = [_folders(url, with_host=not is_one_host) for url in urls]
+    labels = ["".join(each[:1]) for each in folders]
+    for level in range(2, _DEEPEST + 1):
+        for largest, count in Counter(labels).most_common(1):
+            if count > _MAX_SHARE * len(urls):
+                labels = [
+                    "".join(each[:level]) if label == largest else label
+                    for label, each in zip(labels, folders, strict=True)
+                ]
+    kept = {label for label, _ in Counter(labels).most_common(MOST_GROUPS - 1)}
+    return [label if label in kept else OTHER for label in labels]
+
+
+def _subjects(store: Store, pages: Sequence[int]) -> list[str]:
+    """Each page's subject. They are found in a sample, and every page joins the nearest."""
+    embedder, documents = Embedder(), Documents(store.db)
+
+    def read(some: Sequence[int]) -> list[IndexDocument]:
+        found = documents.get([number_of("page", page) for page in some], TEXT_LENGTH)
+        return [found[number_of("page", page)] for page in some]
+
+    def texts(some: list[IndexDocument]) -> list[str]:
+        return [f"{each.title} {each.text}" for each in some]
+
+    sample = read(pages[:: len(pages) // _SAMPLE + 1])
+    vectors = embedder.table.encode(texts(sample))
+    found = find_subjects(sample, vectors, (), embedder)
+    if not found:
+        return [OTHER] * len(pages)
+    centres = unit(np.stack([vectors[subject.rows].sum(axis=0) for subject in found]))
+    labels = []
+    for start in range(0, len(pages), _BATCH):
+        nearness = embedder.table.encode(texts(read(pages[start : start + _BATCH]))) @ centres.T
+        labels += [
+            found[row.argmax()].label if row.max() > _MIN_SIMILARITY else OTHER for row in nearness
+        ]
+    return labels
+
+
+def _folders(url: str, with_host: bool) -> list[str]:
+    _, _, host, *path = url.partition("?")[0].split("/")
+    return [f"{host}/" if with_host else "/", *(f"{unquote(name)}/" for name in path[:-1])]
+
+
+class _Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+
+def site_map(report: GraphReport) -> str:
+    """Draw the map as SVG: by section, or by subject if hardly any sections link to another."""
+    joined = [each for each in report["sections"] if each["links_to"].keys() - {each["name"]}]
+    kind = "sections" if len(joined) >= _FEWEST_SECTIONS else "subjects"
+    groups = report["sections"] if kind == "sections" else report["subjects"]
+    largest = max((group["pages"] for group in groups), default=1)
+    circles, nodes = {}, []
+    for place, group in enumerate(groups):
+        # Offset, so that no two neighbours at the top or the bottom share a line for their labels.
+        angle = 2 * math.pi * (place + 0.25) / len(groups) - math.pi / 2
+        radius = max(_SMALLEST, _LARGEST * math.sqrt(group["pages"] / largest))
+        x, y = WIDTH / 2 + _RING[0] * math.cos(angle), HEIGHT / 2 + _RING[1] * math.sin(angle)
+        circles[group["name"]] = _Circle(x, y, radius)
+        side = 1 if math.cos(angle) >= 0 else -1
+        label = {"label_x": x + side * (radius + 8), "anchor": "start" if side > 0 else "end"}
+        nodes.append({**group, **circles[group["name"]]._asdict(), **label})
+    arrows = _arrows(groups, circles)
+    return render("map.svg", kind=kind, nodes=nodes, arrows=arrows, width=WIDTH, height=HEIGHT)
+
+
+def _arrows(groups: list[PageGroup], circles: dict[str, _Circle]) -> list[dict[str, Any]]:
+    flows = [
+        (count, group["name"], target)
+        for group in groups
+        for target, count in group["links_to"].items()
+        if target != group["name"]
+    ]
+    flows = sorted(flows, reverse=True)[:_ARROWS]
+    return [
+        {
+            "path": _curve(circles[source], circles[target]),
+            "width": 0.6 + 6 * count / flows[0][0],
+            "title": f"{source} → {target}: {count:,}",
+        }
+        for count, source, target in flows
+    ]
+
+
+def _curve(start: _Circle, end: _Circle) -> str:
+    """An SVG path, bent to its left so that the two directions between a pair stay apart."""
+    bend_x = (start.x + end.x) / 2 + _BEND * (end.y - start.y)
+    bend_y = (start.y + end.y) / 2 - _BEND * (end.x - start.x)
+
+    def rim(circle: _Circle, gap: float) -> str:
+        share = (circle.radius + gap) / math.hypot(bend_x - circle.x, bend_y - circle.y)
+        x, y = circle.x + share * (bend_x - circle.x), circle.y + share * (bend_y - circle.y)
+        return f"{x:.1f} {y:.1f}"
+
+    return f"M{rim(start, 2)} Q{bend_x:.1f} {bend_y:.1f} {rim(end, 12)}"

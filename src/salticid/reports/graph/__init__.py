@@ -1,1 +1,0 @@
-"""`graph`: rank the pages by their links, and map the site."""

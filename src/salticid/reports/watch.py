@@ -1,0 +1,197 @@
+"""`watch`: the mentions of a query, their timeline, tone and rising terms, and an Atom feed."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cache
+from uuid import NAMESPACE_URL, uuid5
+
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from salticid.core.errors import UsageError
+from salticid.core.text import timestamp
+from salticid.reports.rendering import render
+from salticid.reports.types import PeriodCount, RisingTerm, WatchMention, WatchReport
+from salticid.search.analysis import keywords
+from salticid.search.documents import IndexDocument
+from salticid.search.hits import highlighter_for
+from salticid.search.query import parse
+from salticid.search.searcher import Searcher
+from salticid.store.history import WatchState
+
+MOST_MENTIONS = 20_000
+_ALL = 1 << 30
+_READ = 100_000
+_BATCH = 200
+_NEUTRAL = 0.05  # VADER's own threshold
+
+_MOST_PERIODS = 36
+_RECENT_SHARE = 0.25
+_FEWEST_USES = 3
+_SIGNIFICANT = 6.63  # the log-likelihood ratio at p = 0.01
+_TERMS = 10
+_LATEST = 100
+
+_PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
+    "day": (1, date.isoformat),
+    "week": (7, lambda day: (day - timedelta(day.weekday())).isoformat()),
+    "month": (31, lambda day: day.isoformat()[:7]),
+    "year": (366, lambda day: day.isoformat()[:4]),
+}
+
+
+def find_mentions(query: str, searcher: Searcher) -> tuple[dict[int, WatchMention], int]:
+    """The newest mentions by document number, and how many there are in all."""
+    numbers = sorted(_matching(query, searcher) - searcher.index.hidden_by_default, reverse=True)
+    highlighter = highlighter_for(query, searcher)
+    mentions, kept = {}, numbers[:MOST_MENTIONS]
+    for start in range(0, len(kept), _BATCH):
+        for document in searcher.documents.get(kept[start : start + _BATCH], _READ).values():
+            if document.kind != "page" or document.parent is None:
+                passage = highlighter.snippet(document.text).text
+                mentions[document.number] = _mention(document, passage)
+    return mentions, len(mentions) + len(numbers) - len(kept)
+
+
+def _matching(text: str, searcher: Searcher) -> set[int]:
+    query = parse(text)
+    if not (query.words or query.conditions):
+        raise UsageError("the query has no words; say what to watch, as in `watch 'sea birds'`")
+    # Search ranks by any of the words, but a mention needs them all.
+    parts = [replace(query, text=word) for word in query.text.split()]
+    parts = [part for part in parts if part.words] or [query]
+    return set.intersection(*(set(searcher.matcher(part).best(_ALL)[0]) for part in parts))
+
+
+def _mention(document: IndexDocument, passage: str) -> WatchMention:
+    """The date is the day of writing, if the site says. Only English has a tone."""
+    return {
+        "url": document.url,
+        "title": document.title,
+        "kind": document.kind,
+        "author": document.author,
+        "date": document.date[:10] if document.date and len(document.date) >= 10 else None,
+        "passage": passage,
+        "tone": _tone(passage) if document.language in ("en", None) else None,
+        "first_seen": None,
+    }
+
+
+def _tone(passage: str) -> str:
+    score = _analyzer().polarity_scores(passage)["compound"]
+    if abs(score) < _NEUTRAL:
+        return "neutral"
+    return "positive" if score > 0 else "negative"
+
+
+@cache
+def _analyzer() -> SentimentIntensityAnalyzer:
+    return SentimentIntensityAnalyzer()
+
+
+def watch_report(
+    query: str,
+    by_number: dict[int, WatchMention],
+    total: int,
+    state: WatchState,
+    is_content_word: Callable[[str], bool],
+) -> WatchReport:
+    for number, mention in by_number.items():
+        mention["first_seen"] = state.first_seen.get(number)
+    mentions = list(by_number.values())
+    tones = Counter(mention["tone"] for mention in mentions)
+    opinions = tones["positive"] + tones["negative"]
+    unit, periods = _timeline(mentions)
+    now = timestamp()
+    latest = sorted(
+        mentions, key=lambda each: (each["first_seen"] or now, each["date"] or ""), reverse=True
+    )
+    return {
+        "query": query,
+        "looked_at": now,
+        "last_look": state.at,
+        "mentions": total,
+        "undated": sum(each["date"] is None for each in mentions),
+        "period": unit,
+        "timeline": periods,
+        "tones": {tone: tones[tone] for tone in ("positive", "negative", "neutral")},
+        "balance": (tones["positive"] - tones["negative"]) / opinions if opinions else None,
+        "rising": _rising_terms(mentions, is_content_word),
+        "new": [mention for mention in latest if mention["first_seen"] is None],
+        "latest": latest[:_LATEST],
+    }
+
+
+def as_atom(found: WatchReport) -> str:
+    """The feed. An entry keeps its id and its time, so a reader shows each mention once."""
+    feed = uuid5(NAMESPACE_URL, found["query"])
+    entries = [
+        {**mention, "id": uuid5(feed, f"{mention['url']} {mention['date']} {mention['author']}")}
+        for mention in found["latest"]
+    ]
+    return render("feed.xml", report=found, feed=feed, entries=entries)
+
+
+def _timeline(mentions: Sequence[WatchMention]) -> tuple[str, list[PeriodCount]]:
+    """The length of a period, and the counts in each from the first mention to the last."""
+    dated = [(date.fromisoformat(each["date"]), each["tone"]) for each in mentions if each["date"]]
+    if not dated:
+        return "day", []
+    first, last = min(day for day, _ in dated), max(day for day, _ in dated)
+    span = (last - first).days
+    unit = next(
+        (name for name, (days, _) in _PERIODS.items() if span < days * _MOST_PERIODS), "year"
+    )
+    period_of = _PERIODS[unit][1]
+    days = (first + timedelta(step) for step in range(span + 1))
+    periods = dict.fromkeys(map(period_of, days))
+    counts = {period: Counter[str | None]() for period in periods}
+    for day, tone in dated:
+        counts[period_of(day)][tone] += 1
+    return unit, [
+        {
+            "period": period,
+            "mentions": tones.total(),
+            "positive": tones["positive"],
+            "negative": tones["negative"],
+            "neutral": tones["neutral"],
+        }
+        for period, tones in counts.items()
+    ]
+
+
+def _rising_terms(
+    mentions: Sequence[WatchMention], is_content_word: Callable[[str], bool]
+) -> list[RisingTerm]:
+    """Words used markedly more in the newest quarter of the mentions than in those before."""
+    dated = sorted((each for each in mentions if each["date"]), key=lambda each: each["date"] or "")
+    cut = len(dated) - math.ceil(_RECENT_SHARE * len(dated))
+    if not cut:
+        return []
+    earlier, recent = (
+        Counter(word for each in part for word in keywords(each["passage"]))
+        for part in (dated[:cut], dated[cut:])
+    )
+    ratios = {
+        word: _log_likelihood_ratio(uses, len(dated) - cut, earlier[word], cut)
+        for word, uses in recent.items()
+        if uses >= _FEWEST_USES
+    }
+    ranked = sorted(ratios, key=lambda word: (-ratios[word], word))
+    words = [word for word in ranked if ratios[word] >= _SIGNIFICANT and is_content_word(word)]
+    since = dated[cut]["date"]
+    return [
+        {"term": word, "recent": recent[word], "earlier": earlier[word], "since": since}
+        for word in words[:_TERMS]
+    ]
+
+
+def _log_likelihood_ratio(uses: int, among: int, earlier_uses: int, earlier_among: int) -> float:
+    """Dunning's log-likelihood ratio, or 0 for a word that has not risen."""
+    rate = (uses + earlier_uses) / (among + earlier_among)
+    if uses / among <= rate:
+        return 0.0
+    pairs = ((uses, among), (earlier_uses, earlier_among))
+    return 2 * sum(count * math.log(count / (rate * total)) for count, total in pairs if count)

@@ -1,1 +1,0 @@
-"""`watch`: follow the mentions of a query over time."""
