@@ -11,8 +11,7 @@ from pathlib import Path
 
 import salticid
 from salticid.core.url import host_name, site_of, web_url
-from salticid.reports.audit.markup import inspect_markup
-from salticid.reports.audit.suspicious import SuspiciousLinks
+from salticid.reports.audit.markup import SuspiciousLinks, inspect_markup
 
 
 def main() -> None:

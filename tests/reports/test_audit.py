@@ -5,9 +5,8 @@ import pytest
 import trustme
 from loopback import Reply, Web, html, prose, redirect
 
-from salticid.reports.audit.findings import CHECKS
-from salticid.reports.audit.markup import ExternalAnchor
-from salticid.reports.audit.suspicious import SuspiciousLinks
+from salticid.reports.audit.checks import CHECKS
+from salticid.reports.audit.markup import ExternalAnchor, SuspiciousLinks
 
 
 def page(name, body="", title=None, description=None, text=None):

@@ -2,20 +2,26 @@
 
 from bisect import bisect_right
 from collections import Counter
-from typing import Literal
+from typing import Literal, cast
 
 from salticid.core.blocklist import Blocklist
 from salticid.core.errors import SalticidError
 from salticid.core.text import timestamp
 from salticid.core.url import host_name, site_of
-from salticid.page.page import ParsedPage, parse
-from salticid.reports.audit.bad_urls import BadUrls
-from salticid.reports.audit.content import ContentChecks, compare_sitemap, count_words
-from salticid.reports.audit.findings import CHECKS, SEVERITIES, Findings
-from salticid.reports.audit.markup import MarkupFindings, inspect_markup
-from salticid.reports.audit.suspicious import SuspiciousLinks
+from salticid.page.page import ParsedPage
+from salticid.page.responses import parse
+from salticid.reports.audit.checks import (
+    CHECKS,
+    SEVERITIES,
+    BadUrls,
+    ContentChecks,
+    Findings,
+    compare_sitemap,
+    count_words,
+)
+from salticid.reports.audit.markup import MarkupFindings, SuspiciousLinks, inspect_markup
 from salticid.reports.rendering import render
-from salticid.reports.types import AuditedPage, AuditReport
+from salticid.reports.types import AuditedPage, AuditReport, CheckResult
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 from salticid.store.pages import PageFilter, PageRow
@@ -68,20 +74,15 @@ class _Audit:
         findings = self._findings.listed()
         by_check = Counter(finding["check"] for finding in findings)
         by_severity = Counter(finding["severity"] for finding in findings)
+        checks = [
+            {"check": name, **check._asdict(), "count": by_check[name]}
+            for name, check in CHECKS.items()
+        ]
         return {
             "collection": self._store.folder.resolve().name,
             "made_at": timestamp(),
             "counts": {severity: by_severity[severity] for severity in SEVERITIES},
-            "checks": [
-                {
-                    "check": name,
-                    "group": check.group,
-                    "severity": check.severity,
-                    "title": check.title,
-                    "count": by_check[name],
-                }
-                for name, check in CHECKS.items()
-            ],
+            "checks": cast(list[CheckResult], checks),
             "findings": findings,
             "protocols": {
                 "schemes": self._tally("scheme"),
@@ -119,12 +120,8 @@ class _Audit:
     def _check_markup(self, url: str, markup: MarkupFindings) -> None:
         add = self._findings.add
         self._link_schemes.update(markup.schemes)
-        for written in markup.malformed:
-            add("malformed", written, "it is not a valid address", url)
-        for part in markup.insecure_parts:
-            add("mixed_content", part, "a page sent over HTTPS uses it over HTTP", url)
-        for action in markup.insecure_logins:
-            add("insecure_password", action, "a password for it can be read on the way", url)
+        for fault in markup.faults:
+            add(*fault, url)
         for anchor in markup.outward:
             for check, evidence in self._suspicious.of_anchor(url, anchor):
                 add(check, anchor.url, evidence, url)
