@@ -3,8 +3,7 @@
 from salticid.crawlers.databases.export import FormRecord
 from salticid.crawlers.forum.export import PostRecord
 from salticid.crawlers.forum.qa.export import QaRecord
-from salticid.export.pages import LinkRecord, PageRecord
-from salticid.export.records import ItemRecord
+from salticid.export.common import ItemRecord, LinkRecord, PageRecord
 from salticid.reports.types import (
     AuditReport,
     GraphReport,

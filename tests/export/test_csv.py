@@ -11,7 +11,7 @@ import pytest
 from loopback import html
 
 from salticid.export.base import Export
-from salticid.export.spreadsheet import CELL_CHARACTERS, write_csv
+from salticid.export.writer import CELL_CHARACTERS, write_csv
 
 
 class Pair(TypedDict):

@@ -10,8 +10,8 @@ from loopback import html
 
 import salticid
 from salticid.export.base import MarkdownDocument
-from salticid.export.markdown import write_folder
 from salticid.export.output import opened
+from salticid.export.writer import write_folder
 
 
 @pytest.mark.parametrize("name", ["out.csv", "link.csv"])

@@ -20,8 +20,7 @@ from salticid.crawlers import registry
 from salticid.crawlers.databases.export import FormRecord, form_record, result_record
 from salticid.crawlers.databases.store import Forms
 from salticid.crawlers.page import Page
-from salticid.export.pages import PageRecord
-from salticid.export.records import ItemRecord
+from salticid.export.common import ItemRecord, PageRecord
 from salticid.store.folder import DATABASE, reading, stored_topic, writing
 from salticid.store.marks import Marks
 from salticid.store.records import Records

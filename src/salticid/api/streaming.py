@@ -13,7 +13,7 @@ from salticid.api.options import CrawlOptions
 from salticid.api.running import Launcher, start_thread, wait_for
 from salticid.engine.crawler import Crawler
 from salticid.engine.run import Run
-from salticid.export.pages import PageRecord, page_record
+from salticid.export.common import PageRecord, page_record
 from salticid.store.folder import reading
 
 _MOST_UNREAD = 100

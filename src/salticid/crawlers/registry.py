@@ -9,8 +9,7 @@ from salticid.crawlers.forum import kind as forum
 from salticid.crawlers.forum.status import ForumStatus
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.export.base import Export
-from salticid.export.pages import LINKS, PAGES
-from salticid.export.records import RECORDS
+from salticid.export.common import LINKS, PAGES, RECORDS
 from salticid.store.folder import Store
 
 KINDS = (CrawlKind("crawl", exports={"pages": PAGES, "links": LINKS}), forum.KIND, databases.KIND)

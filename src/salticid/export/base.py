@@ -1,16 +1,20 @@
-"""What an export consists of: its record type, its records, and their text and Markdown."""
+"""What an export consists of, and how it escapes crawled text for Markdown."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from types import UnionType
 from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_type_hints
+from urllib.parse import quote
 
-from salticid.core.text import json_line
+from salticid.core.text import one_line
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
 AnyRecord = Mapping[str, Any]
 RecordT = TypeVar("RecordT", bound=AnyRecord)
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)|^[#+=-]")
 
 
 class MarkdownDocument(NamedTuple):
@@ -44,6 +48,16 @@ class Export(NamedTuple, Generic[RecordT]):
         )
 
 
-def flat(value: Any) -> Any:
-    """The value for a column of CSV or Parquet, where lists and dicts are written as JSON."""
-    return json_line(value) if isinstance(value, list | dict) else value
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def link(text: str, url: str) -> str:
+    return f"[{escaped(text)}]({quote(url, safe='%/:?#@!$&*+,;=~')})"
+
+
+def paragraphs(text: str) -> str:
+    """Escape text, and keep its paragraphs and line breaks (two spaces end a line)."""
+    return "\n\n".join(
+        "  \n".join(map(escaped, paragraph.splitlines())) for paragraph in text.split("\n\n")
+    )

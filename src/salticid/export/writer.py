@@ -1,25 +1,42 @@
 """Write an export in the format that is asked for, or that the file's ending implies."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from salticid.core.errors import SalticidError, UsageError
-from salticid.core.text import json_line, printable
-from salticid.export import markdown
-from salticid.export.base import AnyRecord, Export, flat
-from salticid.export.output import is_empty_file, opened
-from salticid.export.spreadsheet import write_csv
+from salticid.core.log import notify
+from salticid.core.text import counted, json_line, printable
+from salticid.export.base import AnyRecord, Export, MarkdownDocument
+from salticid.export.output import is_empty_file, opened, opened_folder
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
 _ENDINGS = {".csv": "csv", ".parquet": "parquet", ".txt": "text", ".md": "markdown"}
 _UNSUPPORTED_ENDINGS = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".zip")
 _PARQUET_ROWS = 2_000
+_NAME_LENGTH = 60
 
 _Item = TypeVar("_Item")
+
+CELL_CHARACTERS = 32_767  # Excel's most, in UTF-16 units. It spills the rest into new rows.
+SHEET_ROWS = 1_048_576
+
+_CUT = " […]"
+_SPACE = "[\\s\u200b-\u200f\u2060\ufeff]"
+_EQUALS, _SIGNS = "=＝﹦", "+＋﹢\\-－﹣@＠﹫"
+_FORMULA = re.compile(rf"{_SPACE}*+[{_EQUALS}{_SIGNS}]")
+_NEGATIVE = re.compile(r"-(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
+# As a number, an id would lose its leading zeros, or all digits past the fifteenth.
+_ID = re.compile(r"0[0-9]+|[0-9]{16,}|[0-9]+[eE][0-9]+")
+# Where lists are separated by semicolons, Excel overlooks our quotes, and starts a cell after each
+# semicolon and line break. A dash there is mostly a bullet, unless a call or a link follows.
+_INNER_FORMULA = re.compile(
+    rf'(?<=[;\t\n])(?=[ "]{{0,20}}+(?:[{_EQUALS}](?!=)|[{_SIGNS}][^;\t\n]{{0,255}}?\w[(|!]\S))'
+)
 
 
 def write_export(
@@ -39,10 +56,10 @@ def write_export(
     if format == "markdown":
         documents = _counting(export.documents(store, wanted), written)
         if isinstance(output, Path) and (output.is_dir() or not (ending or output.exists())):
-            markdown.write_folder(documents, output)
+            write_folder(documents, output)
         else:
             with opened(output) as file:
-                markdown.write_stream(documents, file)
+                _write_markdown(documents, file)
     elif format in _WRITERS:
         records = _counting(export.records(store, wanted), written)
         with opened(output) as file:
@@ -58,6 +75,26 @@ def write_export(
 def _counting(items: Iterator[_Item], counter: Iterator[int]) -> Iterator[_Item]:
     """Yield the items, and advance the counter once for each."""
     return (item for item, _ in zip(items, counter, strict=False))
+
+
+def _write_markdown(documents: Iterator[MarkdownDocument], file: BinaryIO) -> None:
+    for number, document in enumerate(documents):
+        file.write(b"\n---\n\n" if number else b"")
+        file.write(printable(document.markdown).encode())
+
+
+def write_folder(documents: Iterator[MarkdownDocument], folder: Path) -> None:
+    """Write one file for each document. Other files stay, since they may be the user's own."""
+    with opened_folder(folder) as draft:
+        earlier = {path.name for path in folder.glob("[0-9][0-9][0-9][0-9][0-9]*-*.md")}
+        for number, document in enumerate(documents, 1):
+            words = "-".join(re.findall(r"\w+", document.title.lower()))[:_NAME_LENGTH]
+            name = f"{number:05}-{words or 'untitled'}.md"
+            (draft / name).write_bytes(printable(document.markdown).encode())
+            earlier.discard(name)
+    if earlier:
+        left = counted(len(earlier), "file")
+        notify(f"{folder} still holds {left} of an earlier export.")
 
 
 def _write_jsonl(export: Export[Any], records: Iterator[AnyRecord], file: BinaryIO) -> None:
@@ -79,8 +116,54 @@ def _write_parquet(export: Export[Any], records: Iterator[AnyRecord], file: Bina
     schema = pyarrow.schema([(name, types.get(kind, pyarrow.string())) for name, kind in fields])
     with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
         while batch := list(islice(records, _PARQUET_ROWS)):
-            columns = {name: [flat(record[name]) for record in batch] for name in schema.names}
+            columns = {name: [_flat(record[name]) for record in batch] for name in schema.names}
             writer.write_table(pyarrow.table(columns, schema))
+
+
+def _flat(value: Any) -> Any:
+    """The value for a column of CSV or Parquet, where lists and dicts are written as JSON."""
+    return json_line(value) if isinstance(value, list | dict) else value
+
+
+def write_csv(export: Export[Any], records: Iterator[AnyRecord], file: BinaryIO) -> None:
+    """CSV that is safe in a spreadsheet: no cell runs as a formula, and ids keep their digits."""
+    columns = list(export.fields)
+    file.write(f"{','.join(columns)}\r\n".encode())
+    rows, cut = 1, 0
+    for record in records:
+        cells = [_cell(record[name]) for name in columns]
+        file.write(f"{','.join(text for text, _ in cells)}\r\n".encode())
+        rows += 1
+        cut += sum(is_cut for _, is_cut in cells)
+    if cut:
+        notify(
+            f"Cut {counted(cut, 'cell')} to the {CELL_CHARACTERS:,} characters that a spreadsheet "
+            "holds; the formats jsonl and parquet cut nothing."
+        )
+    if rows > SHEET_ROWS:
+        notify(f"A spreadsheet will show only {SHEET_ROWS:,} of the {rows:,} rows.")
+
+
+def _cell(value: Any) -> tuple[str, bool]:
+    """The cell as it is written, and whether its text was cut."""
+    if value is None:
+        return "", False
+    if isinstance(value, bool | int | float) and not _ID.fullmatch(str(value)):
+        return str(value).lower(), False
+    text = _escape_formulas(printable(str(_flat(value)).replace("\r\n", "\n").replace("\r", "\n")))
+    units = text.encode("utf-16-le")
+    is_cut = len(units) > 2 * CELL_CHARACTERS
+    if is_cut:
+        text = units[: 2 * (CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    # Text is always quoted, since LibreOffice by default also splits cells at tabs and semicolons.
+    return '"' + text.replace('"', '""') + '"', is_cut
+
+
+def _escape_formulas(text: str) -> str:
+    """An apostrophe makes text of what a spreadsheet would run, or take for a number."""
+    if _ID.fullmatch(text) or (_FORMULA.match(text) and not _NEGATIVE.fullmatch(text)):
+        text = f"'{text}"
+    return _INNER_FORMULA.sub("'", text)
 
 
 _WRITERS = {"jsonl": _write_jsonl, "csv": write_csv, "parquet": _write_parquet, "text": _write_text}

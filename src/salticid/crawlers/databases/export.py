@@ -9,9 +9,8 @@ from salticid.core.crawl import RELEVANT
 from salticid.core.text import one_line
 from salticid.crawlers.databases.forms.model import Field
 from salticid.crawlers.databases.store import FormRow, Forms
-from salticid.export.base import Export, MarkdownDocument
-from salticid.export.markdown import escaped, link
-from salticid.export.records import ItemRecord, item_record, record_text, records_markdown
+from salticid.export.base import Export, MarkdownDocument, escaped, link
+from salticid.export.common import ItemRecord, item_record, record_text, records_markdown
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 from salticid.store.records import RecordRow, Records

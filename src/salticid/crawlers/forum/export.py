@@ -6,8 +6,7 @@ from typing import TypedDict
 from salticid.core.text import counted, one_line
 from salticid.crawlers.forum.store.attachments import Attachments
 from salticid.crawlers.forum.store.reading import ForumReader, PostRow, ThreadRow
-from salticid.export.base import Export, MarkdownDocument
-from salticid.export.markdown import escaped, link, paragraphs
+from salticid.export.base import Export, MarkdownDocument, escaped, link, paragraphs
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 

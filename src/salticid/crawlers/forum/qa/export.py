@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
-from salticid.export.base import Export, MarkdownDocument
-from salticid.export.markdown import escaped, link, paragraphs
+from salticid.export.base import Export, MarkdownDocument, escaped, link, paragraphs
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 

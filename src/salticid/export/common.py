@@ -1,0 +1,158 @@
+"""The exports that every collection has: pages, links, and the rows of users' crawlers."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, TypedDict, cast
+
+from salticid.core.crawl import RELEVANT
+from salticid.core.errors import SalticidError
+from salticid.core.text import one_line
+from salticid.export.base import Export, MarkdownDocument, escaped, link
+from salticid.page.page import ParsedPage
+from salticid.page.responses import parse
+from salticid.store.folder import Store
+from salticid.store.pages import PageFilter, PageRow
+from salticid.store.records import RecordRow, Records, as_text
+
+
+class PageRecord(TypedDict):
+    """One record of `export pages`."""
+
+    url: str
+    status: int
+    title: str
+    text: str
+    kind: str
+    relevance: float | None
+    relevant: bool | None
+    depth: int
+    parent: str | None
+    language: str | None
+    published: str | None
+    description: str | None
+    author: str | None
+    duplicate_of: str | None
+    fetched_at: str
+    gone_at: str | None
+
+
+class LinkRecord(TypedDict):
+    """One record of `export links`."""
+
+    source: str
+    target: str
+    text: str
+
+
+def page_record(page: PageRow) -> PageRecord:
+    values = page._asdict()
+    values["relevant"] = None if page.relevance is None else page.relevance >= RELEVANT
+    return cast(PageRecord, {name: values[name] for name in PageRecord.__annotations__})
+
+
+def _page_records(store: Store, wanted: PageFilter) -> Iterator[PageRecord]:
+    return map(page_record, store.pages.rows(wanted))
+
+
+def _page_text(record: PageRecord) -> str:
+    return f"{record['title']}\n{record['url']}\n\n{record['text']}\n\n"
+
+
+def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+    for page in store.pages.rows(wanted):
+        title = page.title or page.url
+        heading = f"# {escaped(title)}"
+        body = _markdown(store, page).removeprefix(f"{heading}\n").strip()
+        yield MarkdownDocument(title, f"{heading}\n\n{link(page.url, page.url)}\n\n{body}\n")
+
+
+def _markdown(store: Store, page: PageRow) -> str:
+    """Parse the page's Markdown from the archive. Storing it would double the database."""
+    try:
+        return parse(store.archive.read(page.response), ParsedPage).markdown
+    except SalticidError:
+        return "\n\n".join(map(escaped, page.text.splitlines()))
+
+
+def _link_records(store: Store, wanted: PageFilter) -> Iterator[LinkRecord]:
+    for source, target, text in store.pages.links(wanted):
+        yield {"source": source, "target": target, "text": text}
+
+
+def _link_text(record: LinkRecord) -> str:
+    return f"{record['source']}\t{record['target']}\t{one_line(record['text'])}\n"
+
+
+def _link_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+    for source, links in groupby(store.pages.links(wanted), key=lambda each: each[0]):
+        items = "".join(f"- {link(text or target, target)}\n" for _, target, text in links)
+        yield MarkdownDocument(source, f"# {link(source, source)}\n\n{items}")
+
+
+PAGES = Export(PageRecord, _page_records, _page_text, _page_documents)
+LINKS = Export(LinkRecord, _link_records, _link_text, _link_documents)
+
+
+class ItemRecord(TypedDict):
+    """One record of `export records`: an item found through a form, or a crawler's row."""
+
+    form: str | None
+    form_id: int | None
+    query: dict[str, str]
+    url: str
+    page_url: str
+    text: str
+    fields: dict[str, Any]
+    fetched_at: str
+    crawler: str
+
+
+def item_record(row: RecordRow, crawler: str, form_action: str | None = None) -> ItemRecord:
+    return {
+        "form": form_action,
+        "form_id": row.form or None,
+        "query": row.query if row.form else {},
+        "url": row.url or row.page_url,
+        "page_url": row.page_url,
+        "text": row.text,
+        "fields": row.fields,
+        "fetched_at": row.fetched_at,
+        "crawler": crawler,
+    }
+
+
+def record_text(record: ItemRecord) -> str:
+    fields = record["fields"].items()
+    lines = "".join(f"{one_line(name)}: {one_line(as_text(value))}\n" for name, value in fields)
+    return f"{record['url']}\n{lines}\n"
+
+
+def records_markdown(rows: Iterable[RecordRow]) -> str:
+    return "\n".join(map(_row_markdown, rows))
+
+
+def _row_markdown(row: RecordRow) -> str:
+    url = row.url or row.page_url
+    heading = link(one_line(row.text.partition("\n")[0][:100]) or url, url)
+    fields = row.fields.items()
+    items = "".join(f"- {escaped(name)}: {escaped(as_text(value))}\n" for name, value in fields)
+    return f"## {heading}\n\n{items}"
+
+
+def _crawler_rows(store: Store, wanted: PageFilter) -> Iterator[tuple[str, RecordRow]]:
+    """A crawler's rows have no relevance, so a filter on it leaves them all out."""
+    if wanted.min_relevance is None:
+        yield from Records(store.db).of_crawlers()
+
+
+def _item_records(store: Store, wanted: PageFilter) -> Iterator[ItemRecord]:
+    return (item_record(row, crawler) for crawler, row in _crawler_rows(store, wanted))
+
+
+def _item_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+    for crawler, group in groupby(_crawler_rows(store, wanted), key=lambda pair: pair[0]):
+        rows = records_markdown(row for _, row in group)
+        yield MarkdownDocument(crawler, f"# {escaped(crawler)}\n\n{rows}")
+
+
+RECORDS = Export(ItemRecord, _item_records, record_text, _item_documents)
