@@ -8,20 +8,7 @@ from typing import NoReturn
 
 import click
 
-from salticid.cli import (
-    crawl,
-    demo,
-    export,
-    forms,
-    forum,
-    history,
-    indexing,
-    inspect,
-    reports,
-    search,
-    serve,
-    status,
-)
+from salticid.cli import collection, demo, forms, forum, reports, search, serve, status
 from salticid.cli.terminal import set_up_streams, tell
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.version import __version__
@@ -52,20 +39,20 @@ def _complete_file_names(command: click.Command) -> None:
 
 
 for _command in (
-    crawl.crawl,
-    crawl.mark,
+    collection.crawl,
+    collection.mark,
     forum.forum,
     forms.forms,
-    indexing.add,
+    collection.add,
     search.search,
-    indexing.index,
-    history.history,
-    history.profession,
-    export.export,
+    collection.index,
+    search.history,
+    search.profession,
+    collection.export,
     status.status,
     status.why,
     status.changes,
-    inspect.inspect,
+    status.inspect,
     reports.audit,
     reports.grep,
     reports.graph,

@@ -33,11 +33,10 @@ _RUNS = 3
 )
 def demo(collection: Path) -> None:
     """Crawl a small web on loopback toward a topic, beside a breadth-first crawl, and search it."""
-    from salticid.demo import folder
+    from salticid.demo.harness import make_collection
 
     os.environ.setdefault("SALTICID_MODEL", "builtin")  # the demo downloads nothing
-    folder.clear(collection)
-    folder.claim(collection, _RUNS)
+    make_collection(collection, _RUNS)
     birds = salticid.Collection(collection)
     _compare_crawls(birds)
     _collect_forum_and_database(birds)
@@ -56,7 +55,7 @@ def demo(collection: Path) -> None:
 def _compare_crawls(birds: "salticid.Collection") -> None:
     from salticid.cli.progress import show_progress
     from salticid.demo import almanac
-    from salticid.demo.server import serving
+    from salticid.demo.harness import serving
 
     articles = almanac.articles()
     wanted = {path for path, article in articles.items() if article.subject == TOPIC}
@@ -79,7 +78,7 @@ def _compare_crawls(birds: "salticid.Collection") -> None:
 def _collect_forum_and_database(birds: "salticid.Collection") -> None:
     from salticid.cli.progress import show_progress
     from salticid.demo import database, forum
-    from salticid.demo.server import serving
+    from salticid.demo.harness import serving
 
     with serving(forum.page) as origin, show_progress(summary=False) as display:
         print_heading(f"salticid forum {origin}/")

@@ -1,12 +1,19 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def together(*options: Any) -> Callable[[Command], Command]:
+    """One decorator that adds the options, in this order."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
 
 collection = click.option(
     "-c",
@@ -38,15 +45,17 @@ seeds = click.option(
 retopic = click.option(
     "--retopic", is_flag=True, help="Change the collection's topic, and rescore it."
 )
+blocklist = click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted.")
 
-_REQUESTS = [
+requests = together(
     click.option("--proxy", metavar="URL", help="Send every request through this HTTP proxy."),
     click.option(
         "--cookies", metavar="FILE", help="Your own login: a browser's cookies.txt or JSON export."
     ),
     click.option("--user-agent", metavar="TEXT", help="The name that sites see."),
-]
-_CRAWLING = [
+)
+# Each option of a crawl arrives under the name of its Python keyword.
+crawling = together(
     click.option("--max-pages", type=int, metavar="N", help="At most N page requests in this run."),
     click.option("--max-time", metavar="TIME", help="Stop after this long, such as 30m or 2h."),
     click.option("--max-size", metavar="SIZE", help="Stop when the collection is this large: 5GB."),
@@ -64,28 +73,12 @@ _CRAWLING = [
     click.option(
         "--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster, or `local`."
     ),
-    *_REQUESTS,
+    requests,
     render,
-    click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted."),
+    blocklist,
     click.option("--refresh", is_flag=True, help="Revisit a crawl for what is new or changed."),
     click.option("--full", is_flag=True, help="With --refresh, read everything again."),
     click.option("--retry-failed", is_flag=True, help="Try again what failed or was blocked."),
     allow_private,
     collection,
-]
-
-
-def requests(command: Command) -> Command:
-    """Add the options that say how requests are sent."""
-    return _apply(_REQUESTS, command)
-
-
-def crawling(command: Command) -> Command:
-    """Add the options of a crawl. Each arrives under the name of its Python keyword."""
-    return _apply(_CRAWLING, command)
-
-
-def _apply(options: list[Any], command: Command) -> Command:
-    for option in reversed(options):
-        command = option(command)
-    return command
+)

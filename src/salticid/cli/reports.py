@@ -16,15 +16,7 @@ from salticid.cli.terminal import cut, print_heading, print_json, tell
 from salticid.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
-    from salticid.reports.types import (
-        AuditReport,
-        Finding,
-        GraphReport,
-        GrepPage,
-        PageGroup,
-        WatchMention,
-        WatchReport,
-    )
+    from salticid.reports import types
 
 _FOUND_FAULTS = 1
 _FINDINGS_SHOWN = 5
@@ -117,7 +109,7 @@ def watch(
         (print_json if as_json else _print_watch)(report)
 
 
-def _print_audit(report: AuditReport) -> None:
+def _print_audit(report: types.AuditReport) -> None:
     from salticid.reports.audit.report import tallies
 
     by_check = defaultdict(list)
@@ -136,7 +128,7 @@ def _print_audit(report: AuditReport) -> None:
     print_heading(f"{counted(len(report['pages']), 'page')}: {totals}.")
 
 
-def _print_matches(page: GrepPage) -> None:
+def _print_matches(page: types.GrepPage) -> None:
     count = f"{page['count']:,}" if page["count_is_complete"] else f"over {page['count']:,}"
     click.echo(f"{click.style(one_line(page['url']), fg='cyan')}  ({count})")
     for each in page["matches"]:
@@ -146,7 +138,7 @@ def _print_matches(page: GrepPage) -> None:
         )
 
 
-def _print_graph(report: GraphReport) -> None:
+def _print_graph(report: types.GraphReport) -> None:
     pages, links = report["pages"], report["links"]
     click.echo(
         f"{counted(len(pages), 'page')}, with {counted(links['inside'], 'link')} among them, "
@@ -169,7 +161,7 @@ def _print_graph(report: GraphReport) -> None:
     _print_bars("Links to other sites", outside)
 
 
-def _print_watch(report: WatchReport) -> None:
+def _print_watch(report: types.WatchReport) -> None:
     undated = f" ({report['undated']:,} undated)" if report["undated"] else ""
     click.echo(f"{counted(report['mentions'], 'mention')} of “{report['query']}”{undated}.")
     if report["balance"] is not None:
@@ -188,14 +180,14 @@ def _print_watch(report: WatchReport) -> None:
         _print_mention(mention)
 
 
-def _print_mention(mention: WatchMention) -> None:
+def _print_mention(mention: types.WatchMention) -> None:
     facts = [mention["date"], mention["author"], mention["title"]]
     click.secho(f"  {one_line(' · '.join(filter(None, facts)))}", bold=True)
     click.secho(f"  {one_line(mention['url'])}", fg="cyan")
     click.echo(f"  {one_line(mention['passage'])}\n")
 
 
-def _print_finding(finding: Finding) -> None:
+def _print_finding(finding: types.Finding) -> None:
     click.echo(f"  {one_line(finding['url'])}: {one_line(finding['evidence'])}")
     if finding["pages"]:
         others = finding["page_count"] - 1
@@ -213,7 +205,7 @@ def _print_bars(heading: str, counts: dict[str, int]) -> None:
         click.echo(f"  {_fit(name, width)}  {count:>7,}  {bar}")
 
 
-def _destinations(group: PageGroup) -> str:
+def _destinations(group: types.PageGroup) -> str:
     total = sum(group["links_to"].values())
     names = {group["name"]: "itself"}
     heaviest = list(group["links_to"].items())[:3]

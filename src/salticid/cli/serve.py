@@ -9,20 +9,16 @@ import salticid
 from salticid.cli import options
 from salticid.cli.terminal import tell
 
-
-def _server_options(command: options.Command) -> options.Command:
-    """Add the options that apply to every crawl that the server runs."""
-    for option in (
-        options.collection,
-        click.option("--allow-private", is_flag=True, help="Let crawls reach private addresses."),
-        click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted."),
-        click.option("--provider", metavar="NAME", help="Where seeds are searched for."),
-        options.requests,
-        options.render,
-        options.delay,
-    ):
-        command = option(command)
-    return command
+# These apply to every crawl that the server runs.
+_server_options = options.together(
+    options.delay,
+    options.render,
+    options.requests,
+    click.option("--provider", metavar="NAME", help="Where seeds are searched for."),
+    options.blocklist,
+    click.option("--allow-private", is_flag=True, help="Let crawls reach private addresses."),
+    options.collection,
+)
 
 
 @click.command(short_help="Search, browse and crawl in a web browser.")

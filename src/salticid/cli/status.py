@@ -1,17 +1,17 @@
-"""The commands `status`, `why` and `changes`."""
+"""The commands that explain a crawl or a page: `status`, `why`, `changes` and `inspect`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 import salticid
 from salticid.cli import forms, forum, options
 from salticid.cli.terminal import print_facts, print_heading, print_json, size, tell
-from salticid.core.text import counted, one_line
+from salticid.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
     from salticid.types import PageDiff, Status, WhyReport
@@ -37,6 +37,11 @@ _REMEDIES = {
     "trap": "pass --retry-failed, or give it as a seed",
     "acts": "give it as a seed, if you are sure that it changes nothing",
 }
+
+_FACTS = ("url", "title", "kind", "language", "author", "published", "description", "relevance")
+_PARTS = ("text", "markdown", "links", "posts", "pagination", "forms")
+_TEXT_SHOWN = 1_200
+_LINKS_SHOWN = 15
 
 
 @click.command(short_help="Show what is stored, queued, skipped and failed.")
@@ -102,10 +107,8 @@ def _status_facts(found: Status) -> _Facts:
         pages.append(counted(found["duplicates"], "near-duplicate"))
     yield "Pages", ", ".join(pages)
     yield "Queued", f"{found['queued']:,}"
-    for label, reasons in (
-        ("Skipped", found["skipped_reasons"]),
-        ("Failed", found["failed_reasons"]),
-    ):
+    skipped, failed = found["skipped_reasons"], found["failed_reasons"]
+    for label, reasons in (("Skipped", skipped), ("Failed", failed)):
         yield label, f"{sum(reasons.values()):,}"
         yield from (("", f"{why}: {count:,}") for why, count in reasons.items())
     if hosts := found["hosts_set_aside"]:
@@ -137,3 +140,33 @@ def _why_facts(found: WhyReport) -> _Facts:
     yield "Fetched at", found["fetched_at"]
     yield "Relevance", None if found["relevance"] is None else f"{found['relevance']:.2f}"
     yield "Duplicate of", found["duplicate_of"]
+
+
+@click.command(short_help="Show what salticid sees in one page.")
+@click.argument("source", metavar="URL|FILE")
+@click.option("--topic", metavar="TEXT", help="Also judge the page against this topic.")
+@options.as_json
+@options.requests
+@options.render
+@options.delay
+@click.option("-c", "--collection", metavar="DIR", help="Read the copy stored here, if any.")
+def inspect(source: str, as_json: bool, collection: Path | None, **given: Any) -> None:
+    """Show what salticid sees in one page. With --json, nothing is shortened."""
+    import msgspec
+
+    page = salticid.inspect(source, collection=collection, **given)
+    facts = {name: getattr(page, name) for name in _FACTS}
+    if as_json:
+        parts = {name: getattr(page, name) for name in _PARTS}
+        print_json(facts | msgspec.to_builtins(parts))
+        return
+    if page.relevance is not None:
+        facts["relevance"] = f"{page.relevance:.2f}"
+    print_facts(("URL" if name == "url" else name.title(), facts[name]) for name in _FACTS)
+    click.secho(f"\nText ({len(page.text):,} characters)", bold=True)
+    click.echo(printable(page.text[:_TEXT_SHOWN]) + ("…" if page.text[_TEXT_SHOWN:] else ""))
+    click.secho(f"\nLinks ({len(page.links):,})", bold=True)
+    for link in sorted(page.links, key=lambda link: not link.in_main)[:_LINKS_SHOWN]:
+        click.echo(f"  {one_line(link.text)[:32]:<32}  {one_line(link.url)}")
+    forum.print_posts(page.posts, page.pagination)
+    forms.print_forms(page.forms)

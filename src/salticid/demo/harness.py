@@ -1,12 +1,20 @@
-"""Serve a demo site over HTTP on loopback."""
+"""Serve a demo site on loopback, and make the demo's collection anew."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
+
+from salticid.core.errors import UsageError
+from salticid.crawlers import registry
+from salticid.store.folder import DATABASE, writing
 
 DemoSite = Callable[[str], str | None]
 """From a path, with its query, to HTML. None is a 404."""
+
+_MARK = "made_by_demo_through_run"
 
 
 @contextmanager
@@ -35,3 +43,18 @@ def serving(site: DemoSite) -> Iterator[str]:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def make_collection(folder: Path, runs: int) -> None:
+    """Create the collection, and record that its first `runs` runs are the demo's own.
+
+    An earlier demo's is removed. One that anyone else has crawled into is refused.
+    """
+    if (folder / DATABASE).exists():
+        with writing(folder) as store:
+            run = store.runs.last()
+            if run and run.id > store.facts.get(_MARK, 0):
+                raise UsageError(f"{folder} holds a collection; name a new folder with -c")
+        shutil.rmtree(folder)
+    with writing(folder, create_with=registry.TABLES) as store:
+        store.facts.put(_MARK, runs)

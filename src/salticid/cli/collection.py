@@ -1,10 +1,11 @@
-"""The commands `add` and `index`."""
+"""The commands that fill a collection and write it out: crawl, mark, add, index and export."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,6 +17,47 @@ from salticid.core.text import counted, one_line
 
 _LINE_SECONDS = 5.0
 _STEPS = {"words": "Indexing words", "links": "Weighing links", "meaning": "Embedding"}
+
+# Repeated from the registry, which is too slow to import for `--help`. A test compares the two.
+EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa")
+
+
+@click.command(short_help="Crawl toward a topic, or whole sites.")
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option("--topic", metavar="TEXT", help="What you want, in plain words.")
+@click.option("--example", "examples", multiple=True, metavar="URL", help="A page that you want.")
+@click.option(
+    "--counterexample", "counterexamples", multiple=True, metavar="URL", help="One that you don't."
+)
+@options.seeds
+@click.option(
+    "--provider", metavar="NAME", help="Search for seeds: searxng, brave, mediawiki or commoncrawl."
+)
+@options.retopic
+@options.crawling
+def crawl(collection: Path | None, **given: Any) -> None:
+    """Crawl from the URLs toward a topic. Without one, crawl their sites breadth first.
+
+    Stop it at any moment, and run the same command to resume.
+
+    \b
+    Example:
+      salticid crawl example.org --topic "sea birds" --max-pages 500 -c birds
+    """
+    from salticid.cli.progress import show_progress
+
+    with show_progress() as display:
+        salticid.Collection(collection).crawl(on_progress=display, **given)
+
+
+@click.command(short_help="Correct the topic model.")
+@click.argument("url")
+@click.argument("verdict", type=click.Choice(["relevant", "irrelevant"]))
+@options.collection
+def mark(url: str, verdict: str, collection: Path | None) -> None:
+    """Say whether a stored page is relevant. The topic learns from it, even in mid-crawl."""
+    salticid.Collection(collection).mark(url, verdict == "relevant")
+    tell(f"Marked {url} as {verdict}.")
 
 
 @click.command(short_help="Import WARC files, or folders of HTML, PDF and text.")
@@ -82,3 +124,26 @@ def _counts(progress: Progress) -> str:
     others = {"skipped": progress.skipped, "failed": progress.failed}
     named = ", ".join(f"{count:,} {outcome}" for outcome, count in others.items() if count)
     return counted(progress.pages, "page") + (f" ({named})" if named else "")
+
+
+@click.command(short_help="Write out what was collected.")
+@click.argument("what", type=click.Choice(EXPORT_NAMES))
+@click.option(
+    "--format",
+    type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown"]),
+    help="[default: by the file's ending, or jsonl]",
+)
+@click.option("-o", "--output", metavar="FILE", help="For Markdown, it may be a folder.")
+@click.option("--relevant", is_flag=True, help="Only what is on topic.")
+@click.option("--min-relevance", type=float, metavar="X", help="Only a relevance of X or more.")
+@click.option("--unique", is_flag=True, help="Leave out near-duplicates.")
+@options.collection
+def export(what: str, output: str | None, collection: Path | None, **given: Any) -> None:
+    """Write out what was collected, to standard output or to a file."""
+    if output and output != "-":
+        count = salticid.Collection(collection).export(what, output, **given)
+        tell(f"Wrote {counted(count, 'item')} to {output}.")
+        return
+    if given["format"] == "parquet" and sys.stdout.isatty():
+        raise salticid.UsageError("Parquet is not for a terminal; name a file with -o")
+    salticid.Collection(collection).export(what, sys.stdout.buffer, **given)
