@@ -36,7 +36,7 @@ class Reports(Base):
         Only `outside` makes requests: one for each linked URL that no crawl asked for, under the
         crawling options. `blocklist` also reports the links to its hosts.
         """
-        from salticid.reports.audit.report import as_html, audit
+        from salticid.reports.audit.report import Audit, as_html
 
         refuse_others(options, AuditOptions.__optional_keys__)
         listed = options.get("blocklist")
@@ -48,7 +48,7 @@ class Reports(Base):
             check(self.path, must_exist=True)
             Launcher(self.path, LinkCheck(), cast(CrawlOptions, options)).run()
         with reading(self.path) as store:
-            report = audit(store, blocklist)
+            report = Audit(store, blocklist).run()
         if html:
             _write(html, [as_html(report)])
         return report

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +11,13 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 def together(*options: Any) -> Callable[[Command], Command]:
     """One decorator that adds the options, in this order."""
-    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
 
 
 collection = click.option(

@@ -32,7 +32,7 @@ class ProgressDisplay:
     def __init__(self) -> None:
         console = Console(stderr=True)
         is_live = sys.stderr.isatty() and not console.is_dumb_terminal
-        self._live = Live(console=console, auto_refresh=False, transient=True) if is_live else None
+        self.live = Live(console=console, auto_refresh=False, transient=True) if is_live else None
         self._next_line = _LINE_SECONDS
         self.last: Progress | None = None
 
@@ -40,16 +40,12 @@ class ProgressDisplay:
         self.last = progress
         if progress.stop_reason:
             return
-        if self._live:
-            self._live.start()
-            self._live.update(_panel(progress), refresh=True)
+        if self.live:
+            self.live.start()
+            self.live.update(_panel(progress), refresh=True)
         elif progress.seconds >= self._next_line:
             self._next_line = progress.seconds + _LINE_SECONDS
             tell(f"{_counts(progress)}; {_pace(progress)}")
-
-    def close(self) -> None:
-        if self._live:
-            self._live.stop()
 
 
 @contextmanager
@@ -59,7 +55,8 @@ def show_progress(summary: bool = True) -> Iterator[ProgressDisplay]:
     try:
         yield display
     finally:
-        display.close()
+        if display.live:
+            display.live.stop()
         if summary and display.last and display.last.stop_reason:
             _summarize(display.last)
     if display.last and display.last.stop_reason == "blocked":

@@ -1,4 +1,4 @@
-"""The MCP server and its tools. Crawled text is _fenced, to tell it from instructions."""
+"""The MCP server and its tools. Crawled text is fenced, to tell it from instructions."""
 
 import asyncio
 import inspect

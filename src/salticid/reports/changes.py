@@ -1,7 +1,7 @@
 """`changes`: the pages that refreshes found new, changed or gone."""
 
 import difflib
-from itertools import takewhile
+from itertools import groupby, islice
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import url_key
@@ -16,12 +16,8 @@ _LINES_COMPARED = 5_000
 
 def latest_changes(store: Store, all_runs: bool) -> list[PageChange]:
     """The changes of the last run that found any, or of all runs, newest first."""
-    changes = Changes(store.db).listed()
-    first = next(changes, None)
-    if first is None:
-        return []
-    rest = takewhile(lambda change: all_runs or change.run == first.run, changes)
-    return [_record(change) for change in (first, *rest)]
+    runs = groupby(Changes(store.db).listed(), key=lambda change: change.run)
+    return [_record(change) for _, run in islice(runs, None if all_runs else 1) for change in run]
 
 
 def page_changes(store: Store, url: str) -> list[PageDiff]:

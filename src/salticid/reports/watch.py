@@ -26,6 +26,7 @@ _ALL = 1 << 30
 _READ = 100_000
 _BATCH = 200
 _NEUTRAL = 0.05  # VADER's own threshold
+_analyzer = cache(SentimentIntensityAnalyzer)
 
 _MOST_PERIODS = 36
 _RECENT_SHARE = 0.25
@@ -84,11 +85,6 @@ def _tone(passage: str) -> str:
     if abs(score) < _NEUTRAL:
         return "neutral"
     return "positive" if score > 0 else "negative"
-
-
-@cache
-def _analyzer() -> SentimentIntensityAnalyzer:
-    return SentimentIntensityAnalyzer()
 
 
 def watch_report(

@@ -1,20 +1,10 @@
-"""The audit's checks and their findings: bad URLs, poor content, and gaps in the sitemap."""
+"""The audit's checks and their findings: bad URLs, and gaps in the sitemap."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from salticid.core.blocking import (
-    CHALLENGE,
-    CHALLENGED,
-    LAPSED,
-    LOGIN,
-    LOGIN_WANTED,
-    MISSING,
-    TO_HOME,
-)
+from salticid.core import blocking
 from salticid.core.errors import SalticidError
-from salticid.core.text import UNSPACED, counted
 from salticid.core.url import host_of, url_key
 from salticid.net.sitemap import read_sitemap
 from salticid.page.blocking.addresses import redirects_to_home
@@ -22,7 +12,6 @@ from salticid.page.responses import content_of
 from salticid.reports.types import Finding
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
-from salticid.store.pages import PageRow
 
 SEVERITIES = ("error", "warning")
 PAGES_LISTED = 50
@@ -30,10 +19,11 @@ PAGES_LISTED = 50
 _TOO_MANY = "too many redirects"
 # Such a page may be fine in a browser.
 _NOT_BROKEN = ("HTTP 403", "HTTP 429", "HTTP 999", "too large")
-_CHECK_OF_REASON = {MISSING: "soft_404", CHALLENGE: "challenge", LOGIN: "login_wall"}
-
-THIN_WORDS = 50
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_CHECK_OF_REASON = {
+    blocking.MISSING: "soft_404",
+    blocking.CHALLENGE: "challenge",
+    blocking.LOGIN: "login_wall",
+}
 
 
 class Check(NamedTuple):
@@ -161,9 +151,9 @@ class BadUrls:
         suspensions = self._store.hosts.suspensions()
         faults = {host: why for host, why in suspensions.items() if not why.startswith("it ")}
         for host, why in suspensions.items():
-            if why in (CHALLENGED, LAPSED, LOGIN_WANTED):
+            if why in (blocking.CHALLENGED, blocking.LAPSED, blocking.LOGIN_WANTED):
                 faults.pop(host, None)
-                check = "challenge" if why == CHALLENGED else "login_wall"
+                check = "challenge" if why == blocking.CHALLENGED else "login_wall"
                 self._findings.add(check, host, f"the whole host is set aside: {why}")
         rows = self._store.db.execute("SELECT key, url, host FROM urls WHERE state = 'queued'")
         for key, url, host in rows if faults else ():
@@ -182,38 +172,7 @@ class BadUrls:
                 route = " → ".join(hop.target for hop in chain)
                 self._add("redirect_chain", key, first.url, f"{len(chain)} redirects: {route}")
             if redirects_to_home(first.url, last):
-                self._add("soft_404", key, first.url, TO_HOME.evidence)
-
-
-def count_words(text: str) -> int:
-    """In a script without spaces, two characters count as a word."""
-    words = len(text.split())
-    return words + len(_UNSPACED.findall(text)) // 2 if len(text) > 12 * words else words
-
-
-class ContentChecks:
-    """Checks pages one by one. `finish` then reports the titles and descriptions that repeat."""
-
-    def __init__(self, findings: Findings) -> None:
-        self._findings = findings
-        self._shared: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-
-    def check_page(self, page: PageRow, words: int, is_html: bool) -> None:
-        if page.duplicate_of:
-            self._findings.add("duplicate", page.url, f"nearly the text of {page.duplicate_of}")
-        elif is_html:
-            if words < THIN_WORDS:
-                self._findings.add("thin", page.url, f"{counted(words, 'word')} of main text")
-            for part, value in (("title", page.title), ("description", page.description)):
-                if value:
-                    self._shared[part, host_of(page.url), value].append(page.url)
-                else:
-                    self._findings.add(f"missing_{part}", page.url, f"it has no {part}")
-
-    def finish(self) -> None:
-        for (part, _, value), urls in self._shared.items():
-            for url in urls if len(urls) > 1 else ():
-                self._findings.add(f"repeated_{part}", urls[0], f"“{value[:120]}”", url)
+                self._add("soft_404", key, first.url, blocking.TO_HOME.evidence)
 
 
 def compare_sitemap(

@@ -1,24 +1,17 @@
 """Run the audit, in one pass over the pages and one over their links, and show it as HTML."""
 
+import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Literal, cast
 
 from salticid.core.blocklist import Blocklist
 from salticid.core.errors import SalticidError
-from salticid.core.text import timestamp
-from salticid.core.url import host_name, site_of
+from salticid.core.text import UNSPACED, counted, timestamp
+from salticid.core.url import host_name, host_of, site_of
 from salticid.page.page import ParsedPage
 from salticid.page.responses import parse
-from salticid.reports.audit.checks import (
-    CHECKS,
-    SEVERITIES,
-    BadUrls,
-    ContentChecks,
-    Findings,
-    compare_sitemap,
-    count_words,
-)
+from salticid.reports.audit.checks import CHECKS, SEVERITIES, BadUrls, Findings, compare_sitemap
 from salticid.reports.audit.markup import MarkupFindings, SuspiciousLinks, inspect_markup
 from salticid.reports.rendering import render
 from salticid.reports.types import AuditedPage, AuditReport, CheckResult
@@ -29,10 +22,8 @@ from salticid.store.pages import PageFilter, PageRow
 _BOUNDS = (50, 200, 500, 1_000, 3_000)
 _BANDS = ("under 50", "50 to 199", "200 to 499", "500 to 999", "1,000 to 2,999", "3,000 or more")
 _SHOWN = 500
-
-
-def audit(store: Store, blocklist: Blocklist) -> AuditReport:
-    return _Audit(store, blocklist).run()
+_THIN_WORDS = 50
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def tallies(report: AuditReport) -> dict[str, dict[str, int]]:
@@ -51,24 +42,28 @@ def as_html(report: AuditReport) -> str:
     return render("audit.html", report=report, tallies=tallies(report), shown=_SHOWN)
 
 
-class _Audit:
+class Audit:
+    """One audit of a collection. `run` returns its report."""
+
     def __init__(self, store: Store, blocklist: Blocklist) -> None:
         self._store = store
         self._blocklist = blocklist
         self._findings = Findings()
         self._links = LinkMap(store.db)
         self._bad_urls = BadUrls(store, self._links, self._findings)
-        self._content = ContentChecks(self._findings)
         self._suspicious = SuspiciousLinks(_own_sites(store))
         self._link_schemes: Counter[str] = Counter()
         self._pages: list[AuditedPage] = []
         self._html_pages: dict[int, str] = {}
+        self._urls_by_label: dict[tuple[str, str, str], list[str]] = defaultdict(list)
 
     def run(self) -> AuditReport:
         for page in self._store.pages.rows(PageFilter()):
             if not page.gone_at:
                 self._check_page(page)
-        self._content.finish()
+        for (part, _, value), urls in self._urls_by_label.items():
+            for url in urls if len(urls) > 1 else ():
+                self._findings.add(f"repeated_{part}", urls[0], f"“{value[:120]}”", url)
         compare_sitemap(self._store, self._html_pages, self._check_links(), self._findings)
         self._bad_urls.finish()
         findings = self._findings.listed()
@@ -96,15 +91,17 @@ class _Audit:
         return dict(Counter(filter(None, (page[name] for page in self._pages))).most_common())
 
     def _check_page(self, page: PageRow) -> None:
-        key, words = self._links.key(page.url), count_words(page.text)
+        key, words = self._links.key(page.url), _count_words(page.text)
         version, markup = self._reread(page)
         scheme = page.url.partition(":")[0]
         self._pages.append(
             {"url": page.url, "words": words, "scheme": scheme, "http_version": version}
         )
-        self._content.check_page(page, words, is_html=markup is not None)
-        if markup and not page.duplicate_of:
+        if page.duplicate_of:
+            self._findings.add("duplicate", page.url, f"nearly the text of {page.duplicate_of}")
+        elif markup:
             self._html_pages[key] = page.url
+            self._check_content(page, words)
         if markup:
             self._check_markup(page.url, markup)
 
@@ -116,6 +113,15 @@ class _Audit:
             return None, None
         version = response.version if page.url.startswith("http") else None
         return version, inspect_markup(document) if document else None
+
+    def _check_content(self, page: PageRow, words: int) -> None:
+        if words < _THIN_WORDS:
+            self._findings.add("thin", page.url, f"{counted(words, 'word')} of main text")
+        for part, value in (("title", page.title), ("description", page.description)):
+            if value:
+                self._urls_by_label[part, host_of(page.url), value].append(page.url)
+            else:
+                self._findings.add(f"missing_{part}", page.url, f"it has no {part}")
 
     def _check_markup(self, url: str, markup: MarkupFindings) -> None:
         add = self._findings.add
@@ -149,6 +155,12 @@ class _Audit:
         if entry := self._blocklist.match(url):
             faults.append(("blocklisted", f"your blocklist names {entry}"))
         return faults
+
+
+def _count_words(text: str) -> int:
+    """In a script without spaces, two characters count as a word."""
+    words = len(text.split())
+    return words + len(_UNSPACED.findall(text)) // 2 if len(text) > 12 * words else words
 
 
 def _own_sites(store: Store) -> set[str]:
