@@ -8,8 +8,7 @@ from salticid.core.crawl import RELEVANT
 from salticid.core.errors import SalticidError
 from salticid.core.text import one_line
 from salticid.export.base import Export, MarkdownDocument, escaped, link
-from salticid.page.page import ParsedPage
-from salticid.page.responses import parse
+from salticid.page.page import ParsedPage, parse
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
 from salticid.store.records import RecordRow, Records, as_text

@@ -8,7 +8,7 @@ from salticid.core.errors import SalticidError
 from salticid.core.url import host_of, url_key
 from salticid.net.sitemap import read_sitemap
 from salticid.page.blocking.addresses import redirects_to_home
-from salticid.page.responses import content_of
+from salticid.page.page import content_of
 from salticid.reports.types import Finding
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap

@@ -9,8 +9,7 @@ from salticid.core.blocklist import Blocklist
 from salticid.core.errors import SalticidError
 from salticid.core.text import UNSPACED, counted, timestamp
 from salticid.core.url import host_name, host_of, site_of
-from salticid.page.page import ParsedPage
-from salticid.page.responses import parse
+from salticid.page.page import ParsedPage, parse
 from salticid.reports.audit.checks import CHECKS, SEVERITIES, BadUrls, Findings, compare_sitemap
 from salticid.reports.audit.markup import MarkupFindings, SuspiciousLinks, inspect_markup
 from salticid.reports.rendering import render
