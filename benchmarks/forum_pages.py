@@ -67,7 +67,7 @@ def score_engine(shared: Path, engine: str, every: int) -> dict[str, float]:
         view = ForumView(Document(page["body"], page["url"]), NOW, template)
         template = view.learn_template()
         counts["kinds"] += view.kind == truth["pages"][page["url"]]["type"]
-        titles.update((row.kind, row.title) for row in view.listing)
+        titles.update((row.kind, row.title) for row in (view.rows if view.is_list else []))
     seconds = 0.0
     for page in threads:
         start = time.process_time()
@@ -99,7 +99,7 @@ def score_own_pagers(shared: Path) -> dict[str, float]:
     counts = Counter[str]()
     for record in records(shared, "data/pagination/*"):
         view = analyze(record["html"], record["url"])
-        rows = view.read_listing() if record["forum_page"] == "thread-list" else []
+        rows = view.rows if record["forum_page"] == "thread-list" else []
         listed = [link.url for row in rows for link in (row, *row.links)]
         own = addresses([record["url"]])
         labelled = addresses(link["url"] for link in record["links"]) - own

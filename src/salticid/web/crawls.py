@@ -210,7 +210,7 @@ class CrawlManager:
         if kind != "forum":
             return CrawlSpec(kind=kind)
         forums = self._reader.forums()
-        return CrawlSpec(kind=kind, urls=[forums[-1].url]) if forums else None
+        return CrawlSpec(kind=kind, urls=[forums[-1]["url"]]) if forums else None
 
 
 class _SupersededError(Exception):

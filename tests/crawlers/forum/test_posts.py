@@ -86,8 +86,8 @@ def test_boards_threads_and_posts_can_be_read_a_part_at_a_time(birders):
     with reading(birders.path) as store:
         reader = ForumReader(store.db)
         (forum,) = reader.forums()
-        assert (forum.boards, forum.threads, forum.posts) == (3, 11, 28)
-        (board,) = reader.boards(forum.id, limit=1)
+        assert (forum["boards"], forum["threads"], forum["posts"]) == (3, 11, 28)
+        board = reader.boards(forum["id"])[0]
         assert (board.name, board.threads) == ("Sightings", 5)
         (thread,) = reader.threads(board=board.id, limit=2, offset=4)
         assert reader.thread(thread.id) == thread

@@ -1,10 +1,16 @@
-"""Fetching the posts' images and files."""
+"""Fetching the posts' images and files, and keeping them in a folder of the collection."""
 
+import mimetypes
+import re
 from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from xxhash import xxh3_64_hexdigest
 
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import FetchError
-from salticid.crawlers.forum.store.attachments import Attachments
+from salticid.crawlers.forum.store.reading import ForumReader
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
 from salticid.net import media
@@ -12,6 +18,8 @@ from salticid.page.page import content_of
 
 # Before the next thread, so that a run that is cut short has whole threads.
 _PRIORITY = 1.5
+_FOLDER = "attachments"
+_NAME_LENGTH = 40
 
 
 class AttachmentFetcher:
@@ -19,17 +27,17 @@ class AttachmentFetcher:
 
     def __init__(self, context: RunContext) -> None:
         self._context = context
-        self._stored = Attachments(context.store.folder, context.store.db)
+        self._reader = ForumReader(context.store.db)
         self.added = 0
 
     def add_missing(self, forum: int) -> None:
         """Queue the files not stored yet. With a login, those refused before are tried again."""
         settings = self._context.settings
         again = settings.retry_failed or settings.http_settings.cookies is not None
-        self.add(self._stored.missing(forum), None, again)
+        self.add(self._reader.missing_attachments(forum), None, again)
 
     def count_missing(self, forum: int) -> int:
-        return len(set(self._stored.missing(forum)))
+        return len(set(self._reader.missing_attachments(forum)))
 
     def add(self, urls: Iterable[str], source: Candidate | None, again: bool = False) -> None:
         requests = [
@@ -49,5 +57,18 @@ class AttachmentFetcher:
         except FetchError:
             return
         *_, in_post = candidate, *self._context.urls.redirected_from(candidate)
-        self._stored.put(in_post.url, content, media_type)
+        self._put(in_post.url, content, media_type)
         self.added += 1
+
+    def _put(self, url: str, content: bytes, media_type: str) -> None:
+        """Store a file. The site cannot choose its path, and the media type decides the suffix."""
+        stem = "-".join(re.findall("[A-Za-z0-9]+", Path(unquote(urlsplit(url).path)).stem))
+        ending = mimetypes.guess_extension(media_type) or ".bin"
+        digest = xxh3_64_hexdigest(content)
+        path = f"{_FOLDER}/{digest[:2]}/{digest[2:]}-{stem[:_NAME_LENGTH] or 'file'}{ending}"
+        file = self._context.store.folder / path
+        # Another URL may have brought the same bytes, and a kill must not leave that file cut.
+        if not (file.exists() and file.stat().st_size == len(content)):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+        self._context.store.db.execute("REPLACE INTO attachments VALUES (?, ?)", (url, path))

@@ -295,18 +295,11 @@ def _from_row(site: ForumSite, row: Row) -> ListItem:
 
 def _from_links(site: ForumSite, data: ForumPageData) -> Iterator[ListItem]:
     """The links that fit a pattern, though they were not seen as rows."""
-    explained = {
-        data.url,
-        *(row.url for row in data.rows),
-        *(crumb.url for crumb in data.crumbs),
-        *(link.url for link in data.pager.links),
-        *(
-            link.url
-            for row in data.rows
-            for link in row.links
-            if link.role in ("user", "page") or (link.role == "last_post" and site.role_of(row.url))
-        ),
-    }
+    explained = {data.url, *(row.url for row in data.rows), *(crumb.url for crumb in data.crumbs)}
+    explained.update(link.url for link in data.pager.links)
+    for row in data.rows:
+        roles = ("user", "page", "last_post") if site.role_of(row.url) else ("user", "page")
+        explained.update(link.url for link in row.links if link.role in roles)
     has_rows = any(site.pattern("thread").fits(row.url) for row in data.rows)
     has_boards = any(site.role_of(row.url) == "index" for row in data.rows)
     for link in data.links:
@@ -346,13 +339,11 @@ def _board_changed(old: Activity | None, new: Activity | None) -> bool:
 
 def _next_page_may_have_changes(threads: Sequence[tuple[ListItem, bool]]) -> bool:
     """Whether a list's next page is worth reading, given which of its threads have changed."""
-    ordinary = [
-        (item, changed) for item, changed in threads if item.activity and not item.is_sticky
-    ]
+    ordinary = [(row, changed) for row, changed in threads if row.activity and not row.is_sticky]
     if not ordinary or any(changed for _, changed in ordinary[-_LAST_ROWS:]):
         return True
     # Stickies that are not marked so stand at the top.
-    dates = [item.activity.date for item, _ in ordinary if item.activity and item.activity.date]
+    dates = [row.activity.date for row, _ in ordinary if row.activity and row.activity.date]
     steps = list(pairwise(dates[len(dates) // 3 :]))
     is_by_activity = sum(later > earlier for earlier, later in steps) <= len(steps) // 8
     return not (dates and is_by_activity)

@@ -149,11 +149,6 @@ class ForumCrawler(Crawler):
                 self._attachments.add(urls, source)
             self.context.stats.found["attachment"] = self._attachments.added
 
-    def _on_entry_found(self, entry: ForumEntry, round: int) -> None:
-        forum = self._reopen(entry.page.url) or self._add_forum(entry, round)
-        facts = self.context.store.facts
-        facts.put(_STARTS_FACT, facts.get(_STARTS_FACT, {}) | {self._spec.url: forum})
-
     def _reopen(self, url: str) -> int | None:
         """Resume the stored forum that the URL is known to belong to, if any. Returns its id."""
         store = self.context.store
@@ -166,15 +161,16 @@ class ForumCrawler(Crawler):
                 return forum
         return None
 
-    def _add_forum(self, entry: ForumEntry, round: int) -> int:
-        page = entry.page
-        site = ForumSite(page.url, round, is_flat=entry.is_flat)
-        title = page.window_title or page.title
-        forum = add_forum(self.context.store.db, site.public_url(page.url), title)
-        collector = Collector(ForumState(self.context, self.scorer, forum, site))
-        collector.begin(entry)
-        self._use(collector)
-        return forum
+    def _on_entry_found(self, entry: ForumEntry, round: int) -> None:
+        store, page = self.context.store, entry.page
+        forum = self._reopen(page.url)
+        if forum is None:
+            site = ForumSite(page.url, round, is_flat=entry.is_flat)
+            forum = add_forum(store.db, site.public_url(page.url), page.window_title or page.title)
+            collector = Collector(ForumState(self.context, self.scorer, forum, site))
+            collector.begin(entry)
+            self._use(collector)
+        store.facts.put(_STARTS_FACT, store.facts.get(_STARTS_FACT, {}) | {self._spec.url: forum})
 
     def _use(self, collector: Collector) -> None:
         self._collector = collector

@@ -108,7 +108,7 @@ class EntrySearch:
                 return
             needs_login, response = status.reason in REFUSALS, status.response
             if needs_login:  # a login page may link to the parts that are open to all
-                response = response_at(self._context.store.db, url_key(status.url)) or 0
+                response = response_at(self._context.store.db, url_key(status.url))
             data = response and extract_archived(self._context, response, ExtractMeta(Template()))
             result = FetchResult(data or None, status.requests, needs_login)
             try:
@@ -474,11 +474,8 @@ def _similar_links(data: ForumPageData) -> list[list[str]]:
     groups: dict[str, list[Link]] = defaultdict(list)
     host = fields_of(data.url).host
     for link in data.links:
-        if (
-            _is_wordy(link.text)
-            and fields_of(link.url).host == host
-            and not _ACCOUNT.search(link.url)
-        ):
+        is_candidate = _is_wordy(link.text) and fields_of(link.url).host == host
+        if is_candidate and not _ACCOUNT.search(link.url):
             groups[shape_of(link.url)].append(link)
     ranked = sorted(groups.values(), key=lambda links: -sum(len(link.text) for link in links))
     return [[link.url for link in links] for links in ranked if len(links) >= _MIN_IN_GROUP]

@@ -1,10 +1,9 @@
 """The export of posts."""
 
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from salticid.core.text import counted, one_line
-from salticid.crawlers.forum.store.attachments import Attachments
 from salticid.crawlers.forum.store.reading import ForumReader, PostRow, ThreadRow
 from salticid.export.base import Export, MarkdownDocument, escaped, link, paragraphs
 from salticid.store.folder import Store
@@ -59,36 +58,21 @@ def _threads(store: Store, wanted: PageFilter) -> Iterator[tuple[ThreadRow, Iter
 
 
 def _records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
-    stored = Attachments(store.folder, store.db)
+    path_of = ForumReader(store.db).attachment_path
     for thread, posts in _threads(store, wanted):
+        of_thread = {
+            "thread_id": thread.id,
+            "thread_url": thread.url,
+            "thread_title": thread.title,
+            "board": thread.board,
+            "board_path": thread.board_path,
+            "relevance": thread.relevance,
+        }
         for post in posts:
-            paths = ((url, stored.path_of(url)) for url in post.attachments)
-            yield {
-                "id": post.id,
-                "url": post.url,
-                "thread_id": thread.id,
-                "thread_url": thread.url,
-                "thread_title": thread.title,
-                "board": thread.board,
-                "board_path": thread.board_path,
-                "position": post.position,
-                "author": post.author,
-                "date": post.date,
-                "date_text": post.date_text,
-                "text": post.text,
-                "html": post.html,
-                "quotes": [
-                    {"author": each["author"], "text": each["text"]} for each in post.quotes
-                ],
-                "links": post.links,
-                "attachments": post.attachments,
-                "files": [{"url": url, "path": path} for url, path in paths if path],
-                "reply_to": post.reply_to,
-                "accepted": post.accepted,
-                "relevance": thread.relevance,
-                "fetched_at": post.fetched_at,
-                "gone_at": post.gone_at,
-            }
+            paths = ((url, path_of(url)) for url in post.attachments)
+            files = [FileRecord(url=url, path=path) for url, path in paths if path]
+            values = post._asdict() | of_thread | {"files": files}
+            yield cast(PostRecord, {name: values[name] for name in PostRecord.__annotations__})
 
 
 def _as_text(record: PostRecord) -> str:

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import ForumPages, PageState, saved_sites
-from salticid.crawlers.forum.store.reading import ForumReader
+from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.store.folder import Store
 
 
@@ -22,16 +22,9 @@ class UnreadPage(TypedDict):
     reason: str | None
 
 
-class ForumStatus(TypedDict):
+class ForumStatus(ForumRow):
     """One of the `forums` of `status`."""
 
-    id: int
-    url: str
-    title: str
-    boards: int
-    threads: int
-    posts: int
-    gone_posts: int
     complete: bool
     own_counts: OwnCounts
     patterns: dict[str, str | None]
@@ -44,32 +37,22 @@ class ForumStatus(TypedDict):
 def forum_status(store: Store) -> list[ForumStatus]:
     """For each forum: its counts, what was learned of its URLs, and what could not be read."""
     sites = saved_sites(store.db)
-    reports: list[ForumStatus] = []
-    for forum in ForumReader(store.db).forums():
-        site = sites[forum.id]
-        pages = ForumPages(store.db, forum.id, site)
-        ignored = [
-            f"{part} ({role})" for role, parts in site.ignored.items() for part in sorted(parts)
-        ]
-        reports.append(
-            {
-                "id": forum.id,
-                "url": forum.url,
-                "title": forum.title,
-                "boards": forum.boards,
-                "threads": forum.threads,
-                "posts": forum.posts,
-                "gone_posts": forum.gone_posts,
-                "complete": site.is_complete,
-                "own_counts": {"threads": site.totals.threads, "posts": site.totals.posts},
-                "patterns": {name: pattern.expression for name, pattern in site.patterns.items()},
-                "ignored_in_urls": ignored,
-                "avoided_links": list(filter(site.avoids, site.link_stats)),
-                "walled": _unread(site, pages, "walled"),
-                "failed": _unread(site, pages, "failed"),
-            }
-        )
-    return reports
+    return [_status(store, forum, sites[forum["id"]]) for forum in ForumReader(store.db).forums()]
+
+
+def _status(store: Store, forum: ForumRow, site: ForumSite) -> ForumStatus:
+    pages = ForumPages(store.db, forum["id"], site)
+    ignored = [f"{part} ({role})" for role, parts in site.ignored.items() for part in sorted(parts)]
+    return {
+        **forum,
+        "complete": site.is_complete,
+        "own_counts": {"threads": site.totals.threads, "posts": site.totals.posts},
+        "patterns": {name: pattern.expression for name, pattern in site.patterns.items()},
+        "ignored_in_urls": ignored,
+        "avoided_links": list(filter(site.avoids, site.link_stats)),
+        "walled": _unread(site, pages, "walled"),
+        "failed": _unread(site, pages, "failed"),
+    }
 
 
 def _unread(site: ForumSite, pages: ForumPages, state: PageState) -> list[UnreadPage]:

@@ -15,9 +15,10 @@ _NAME_LENGTH = 50
 
 def summary(state: ForumState, gone: int) -> Iterator[str]:
     site, forums = state.site, ForumReader(state.context.store.db).forums()
-    forum = next(row for row in forums if row.id == state.forum)
-    counts = (forum.boards, "board"), (forum.threads, "thread"), (forum.posts, "post")
-    yield f"{forum.title} ({forum.url}): {', '.join(counted(*each) for each in counts)} stored."
+    forum = next(row for row in forums if row["id"] == state.forum)
+    counts = (forum["boards"], "board"), (forum["threads"], "thread"), (forum["posts"], "post")
+    stored = ", ".join(counted(*each) for each in counts)
+    yield f"{forum['title']} ({forum['url']}): {stored} stored."
     if comparison := _comparison(forum, site.totals, site.is_complete):
         yield comparison
     if state.posts.edited or gone:
@@ -38,7 +39,7 @@ def summary(state: ForumState, gone: int) -> Iterator[str]:
 
 def _comparison(forum: ForumRow, shown: Totals, is_complete: bool) -> str | None:
     """Compare what was collected with the forum's own counts."""
-    pairs = [("thread", shown.threads, forum.threads), ("post", shown.posts, forum.posts)]
+    pairs = [("thread", shown.threads, forum["threads"]), ("post", shown.posts, forum["posts"])]
     stated = [(noun, own, ours) for noun, own, ours in pairs if own is not None]
     if not stated:
         return None

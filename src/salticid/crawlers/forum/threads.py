@@ -108,7 +108,7 @@ class ThreadReader:
             return False
         has_better_row = _has_counts(thread) and not _has_counts(known)
         if thread.activity and (known.listed < self._site.round or has_better_row):
-            self._repo.drop_thread(thread.id)
+            self._repo.drop("thread", thread.id)
             moved = replace(thread, id=known.id, title=known.title, board=known.board)
             self._repo.save_thread(moved)
             request = replace(request, owner=known.id)

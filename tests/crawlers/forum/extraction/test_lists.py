@@ -52,8 +52,8 @@ def test_an_entry_lists_boards_and_not_their_longer_last_posts(view):
     totals = "<p>Total posts <b>3,603</b> • Total topics <b>273</b></p>"
     entry = view(f"<h1>Garden Talk</h1>{boards(BOARDS)}{totals}", f"{SITE}/")
     assert entry.kind == "entry"
-    assert [(row.kind, row.title) for row in entry.listing] == [("board", name) for name in BOARDS]
-    row = entry.listing[1]
+    assert [(row.kind, row.title) for row in entry.rows] == [("board", name) for name in BOARDS]
+    row = entry.rows[1]
     assert (row.url, row.numbers, row.date) == (
         f"{SITE}/board/1",
         [1201, 91],
@@ -69,17 +69,17 @@ def test_an_index_has_sub_boards_and_threads(view, board_count, thread_count):
     names, titles = BOARDS[:board_count], THREADS[:thread_count]
     index = board_page(view, (boards(names) if names else "") + threads(titles))
     assert index.kind == "index"
-    assert [(row.kind, row.title) for row in index.listing] == [
+    assert [(row.kind, row.title) for row in index.rows] == [
         *(("board", name) for name in names),
         *(("thread", title) for title in titles),
     ]
-    assert index.listing[board_count].date == "2024-04-29T10:00:00"
+    assert index.rows[board_count].date == "2024-04-29T10:00:00"
     assert index.posts == []
 
 
 def test_an_empty_board_is_an_index_with_a_title_and_a_trail(view):
     index = board_page(view, "<p>There are no topics in this forum.</p>")
-    assert (index.kind, index.listing, index.title) == ("index", [], "Vegetables")
+    assert (index.kind, index.rows, index.title) == ("index", [], "Vegetables")
     assert index.breadcrumbs == [Crumb("Garden Talk", f"{SITE}/"), Crumb("Vegetables", None)]
 
 
@@ -88,7 +88,7 @@ def test_a_bare_list_made_for_crawlers(view):
         f'<li><a href="/d/{n}-talk">{title}</a></li>' for n, title in enumerate(THREADS)
     )
     index = board_page(view, f"<noscript><ul>{items}</ul></noscript>")
-    assert [row.title for row in index.listing] == THREADS
+    assert [row.title for row in index.rows] == THREADS
 
 
 MEMBERS = "".join(
@@ -133,7 +133,7 @@ def test_any_markup_can_be_read(pieces):
     document = Document("".join(pieces), f"{SITE}/")
     before = document.tree.html
     page = ForumView(document, datetime(2024, 5, 15, tzinfo=UTC), Template())
-    page.read_posts(), page.read_listing(), page.title, page.totals, page.learn_template()
+    page.read_posts(), page.rows, page.title, page.totals, page.learn_template()
     assert sum(page.kind_scores.values()) == pytest.approx(1, abs=1e-4)
     assert all(url.startswith("https://") for url in page.pagination)
     assert document.tree.html == before
@@ -160,7 +160,7 @@ TAGGED_ROW = """<tr><td><span><a href="/t/a-long-talk/{n}" class="title">{title}
 def test_a_rows_main_link_is_not_its_label_or_its_board(view, holder, row, titles):
     rows = "".join(row.format(n=n, title=title) for n, title in enumerate(titles, 1))
     index = board_page(view, f"<{holder}>{rows}</{holder}>")
-    assert [(each.kind, each.title) for each in index.listing] == [("thread", t) for t in titles]
+    assert [(each.kind, each.title) for each in index.rows] == [("thread", t) for t in titles]
 
 
 def test_the_sites_name_is_not_the_title_even_where_it_comes_first(view):
@@ -175,12 +175,12 @@ def test_totals_whose_labels_stand_before_them(view):
 
 def test_a_title_may_be_a_number_or_a_date(view):
     titles = [*THREADS, *(f"Re: {title}" for title in THREADS[:2]), "2024", "3 May 2024"]
-    assert [row.title for row in board_page(view, threads(titles)).read_listing()] == titles
+    assert [row.title for row in board_page(view, threads(titles)).rows] == titles
 
 
 def test_a_feed_is_no_board(view):
     table = boards(BOARDS).replace("<br>All", '<a href="/forum/feed?type=RSS2">Its feed</a><br>All')
-    rows = view(table, f"{SITE}/").read_listing()
+    rows = view(table, f"{SITE}/").rows
     assert [[link.role for link in row.links] for row in rows] == [["last_post", "user"]] * 3
 
 

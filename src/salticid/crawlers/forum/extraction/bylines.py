@@ -82,20 +82,17 @@ def _without_false_names(
     stats: PageStats, chosen: list[AuthorName | None], candidates: list[list[AuthorName]]
 ) -> list[AuthorName | None]:
     """Drop a rank or a location that won for lack of a name. Other posts show it beside one."""
-
-    def is_linked(name: AuthorName) -> bool:
-        return bool(name.box.link and name.box.link.index in stats.user_links)
-
     beside = {
         name.slot
         for best, names in zip(chosen, candidates, strict=True)
-        if best and is_linked(best)
+        if best and stats.in_user_link(best.box)
         for name in names
         if name.text != best.text and _block(name.box) != _block(best.box)
     }
 
     def is_false_name(name: AuthorName) -> bool:
-        return name.slot in beside and name.score < _SURE_NAME_SCORE and not is_linked(name)
+        is_sure = name.score >= _SURE_NAME_SCORE or stats.in_user_link(name.box)
+        return name.slot in beside and not is_sure
 
     return [None if name and is_false_name(name) else name for name in chosen]
 
@@ -167,7 +164,7 @@ def _name_in(stats: PageStats, box: Box) -> tuple[str, bool]:
 def _name_score(stats: PageStats, box: Box, text: str) -> float:
     element = box.parent
     near = element.flags_above(2)
-    to_user = bool(box.link and box.link.index in stats.user_links)
+    to_user = stats.in_user_link(box)
     names = " ".join(element.names + element.parent.names).lower()
     return (
         2.5 * to_user
@@ -201,26 +198,20 @@ def choose_dates(
 
     def best(dates: list[PageDate]) -> PageDate | None:
         # Nobody posts before joining, so of two unlabelled dates the later is the post's.
-        earliest = min((sort_key(date_order.moment(date))[:10] for date in dates), default="")
-        return max(
-            dates,
-            key=lambda date: (
-                _date_score(date)
-                + bonus[date.box.slot]
-                + 0.4 * (sort_key(date_order.moment(date))[:10] > earliest)
-            ),
-            default=None,
-        )
+        days = [sort_key(date_order.moment(date))[:10] for date in dates]
+        earliest = min(days, default="")
+        scores = [
+            _date_score(date) + bonus[date.box.slot] + 0.4 * (day > earliest)
+            for date, day in zip(dates, days, strict=True)
+        ]
+        return dates[scores.index(max(scores))] if dates else None
 
     return list(map(best, candidates))
 
 
 def _date_candidates(stats: PageStats, frame: Frame) -> list[PageDate]:
-    dates = [
-        date
-        for date in dates_between(stats.page_dates, frame.start, frame.end)
-        if not (date.is_incidental or date.box.inherited & flags.QUOTE)
-    ]
+    in_frame = dates_between(stats.page_dates, frame.start, frame.end)
+    dates = [date for date in in_frame if date.may_date_post]
     around = [date for date in dates if frame.surrounds(date.box)]
     body = frame.body
     return around or [

@@ -57,6 +57,10 @@ class PageDate:
     is_incidental: bool = False
     """Labelled as the date of an edit or of joining."""
 
+    @property
+    def may_date_post(self) -> bool:
+        return not (self.is_incidental or self.box.inherited & flags.QUOTE)
+
 
 def find_dates(tree: BoxTree, now: datetime) -> list[PageDate]:
     dates: list[PageDate] = []
@@ -66,7 +70,8 @@ def find_dates(tree: BoxTree, now: datetime) -> list[PageDate]:
         if box.index < done:
             continue
         if box.text:
-            found = _in_text(tree, box, now) if box.size <= _LONGEST_TEXT else None
+            is_likely = box.size <= _LONGEST_TEXT and _may_be_date(box.text)
+            found = _page_date(box, box.text + _clock_after(tree, box), now) if is_likely else None
         elif box.size <= _MAX_OTHER_TEXT and (
             box.flags & _DATED or not _DATE_ATTRIBUTES.isdisjoint(box.attributes)
         ):
@@ -113,21 +118,11 @@ def _in_element(tree: BoxTree, box: Box, now: datetime) -> PageDate | None:
             shown = tree.text(box) + _clock_after(tree, box)
             return PageDate(box, parsed, shown or title)
     if box.flags & flags.DATE and box.end - box.index > 3:
-        return _in_pieces(tree, box, now)
+        # Day, month and year may be elements of their own.
+        pieces = [each.text for each in tree.inside(box) if each.text]
+        if len(pieces) > 1 and max(map(len, pieces)) <= 9:
+            return _page_date(box, " ".join(pieces), now)
     return None
-
-
-def _in_pieces(tree: BoxTree, box: Box, now: datetime) -> PageDate | None:
-    """A date whose day, month and year are elements of their own."""
-    pieces = [each.text for each in tree.inside(box) if each.text]
-    if len(pieces) < 2 or max(map(len, pieces)) > 9:
-        return None
-    return _page_date(box, " ".join(pieces), now)
-
-
-def _in_text(tree: BoxTree, box: Box, now: datetime) -> PageDate | None:
-    text = box.text
-    return _page_date(box, text + _clock_after(tree, box), now) if _may_be_date(text) else None
 
 
 @lru_cache(maxsize=8192)

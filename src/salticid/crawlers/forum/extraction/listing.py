@@ -225,7 +225,7 @@ def _link_columns(stats: PageStats) -> list[list[Box]]:
         block = next((box for box in link.lineage(5) if box.tag not in INLINE), link)
         column = columns[block.path, block.name, _cell_number(block)]
         other = column.get(block.index)
-        if other is None or _dispositions(stats, link, other):
+        if other is None or _displaces(stats, link, other):
             column[block.index] = link
     return list(filter(None, (_titles(stats, [*column.values()]) for column in columns.values())))
 
@@ -260,7 +260,7 @@ def _titles(stats: PageStats, links: list[Box]) -> list[Box]:
     return links if len(worded) > 0.7 * len(links) else worded
 
 
-def _dispositions(stats: PageStats, link: Box, other: Box) -> bool:
+def _displaces(stats: PageStats, link: Box, other: Box) -> bool:
     """Whether a later link of a block is its title, and the earlier only a label or a tag."""
     if _follows_by(link):
         return False

@@ -37,7 +37,7 @@ class ForumAwarePage(ParsedPage):
         """Whether the page has posts or rows, and so is no block page even if titled "Login"."""
         if self.forum is None:
             return False
-        if self.forum.is_list and self.forum.read_listing():
+        if self.forum.is_list and self.forum.rows:
             return True
         is_thread = self.kind == "thread"
         return any(post.author and (is_thread or post.date or post.id) for post in self.posts)

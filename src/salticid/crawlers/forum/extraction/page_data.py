@@ -23,7 +23,7 @@ def extract(page: ForumAwarePage, meta: ExtractMeta) -> ForumPageData:
     if meta.role != "index" or not data.is_list:
         data.posts = view.read_posts()
     if meta.role != "thread" or data.is_list:
-        data.rows, data.totals = view.read_listing(), view.totals
+        data.rows, data.totals = view.rows, view.totals
         data.all_time_url = _all_time_url(document) or _older_threads_url(page)
         if data.all_time_url and data.kind == "other" and data.crumbs:
             data.kind = "index"  # with nothing recent in it

@@ -67,11 +67,7 @@ class PageStats:
             if not box.inherited & flags.HIDDEN
         ]
         self.user_links = _user_links(tree)
-        self.dates = self._count(
-            date.box
-            for date in self.page_dates
-            if not (date.is_incidental or date.box.inherited & flags.QUOTE)
-        )
+        self.dates = self._count(date.box for date in self.page_dates if date.may_date_post)
         self.users = self._count(box for box in short if self._names_user(box))
         self.names = self._count(
             box
@@ -90,10 +86,11 @@ class PageStats:
         self.repeated = self._measure(tree.boxes[index] for index in self.repeats)
         self.prose = PrefixSum(len(tree.boxes), ((box, self._prose(box)) for box in tree.texts))
 
+    def in_user_link(self, box: Box) -> bool:
+        return box.link is not None and box.link.index in self.user_links
+
     def _names_user(self, text: Box) -> bool:
-        if text.link and text.link.index in self.user_links:
-            return True
-        return bool(text.parent.flags_above(2) & flags.AUTHOR)
+        return self.in_user_link(text) or bool(text.parent.flags_above(2) & flags.AUTHOR)
 
     def _prose(self, box: Box) -> int:
         if box.link or box.inherited & _NOT_PROSE or box.index in self.date_at:

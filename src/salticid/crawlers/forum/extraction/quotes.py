@@ -37,14 +37,11 @@ def find_quotes(stats: PageStats, body: Box, omitted: set[int]) -> tuple[list[Qu
     quotes: list[Quote] = []
     taken: set[int] = set()
     heading: Quote | None = None
-    boxes = stats.tree.boxes
-    index = body.index + 1
-    while index < body.end:
-        box = boxes[index]
-        if index not in omitted and not _is_quote(stats, box):
-            index += 1
+    done = 0
+    for box in stats.tree.inside(body)[1:]:
+        if box.index < done or not (box.index in omitted or _is_quote(stats, box)):
             continue
-        index = box.end
+        done = box.end
         if box.index in omitted:
             continue
         taken.add(box.index)

@@ -65,14 +65,10 @@ class ForumView:
         """The posts whatever the page's kind, for a caller who knows it to be a thread."""
         return self._extractor.posts if self._extractor else []
 
-    @property
-    def listing(self) -> list[Row]:
-        """Empty unless the page is an entry or an index."""
-        return self.read_listing() if self.is_list else []
-
-    def read_listing(self) -> list[Row]:
+    @cached_property
+    def rows(self) -> list[Row]:
         """The rows whatever the page's kind, for a caller who knows it to be a list."""
-        return self._rows
+        return read_rows(self.stats, self.tables, self._date_order)
 
     @cached_property
     def pager(self) -> Pager:
@@ -132,7 +128,3 @@ class ForumView:
         if not self._columns:
             return None
         return PostExtractor(self.stats, self._columns, self._date_order, self._template)
-
-    @cached_property
-    def _rows(self) -> list[Row]:
-        return read_rows(self.stats, self.tables, self._date_order)

@@ -84,7 +84,8 @@ class Discussion(NamedTuple):
 
 
 def pairs(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
-    table, replies_by_author = word_table(), _reply_counts(store)
+    query = "SELECT author, count(*) FROM posts WHERE position > 1 AND author NOTNULL GROUP BY 1"
+    table, replies_by_author = word_table(), Counter[str](dict(store.db.execute(query)))
     for title, (question, *replies) in _discussions(store, wanted):
         replies = [reply for reply in replies if reply.text]
         answer = next((reply for reply in replies if reply.accepted), None)
@@ -141,11 +142,6 @@ def discussion_on(page: ForumAwarePage) -> Discussion | None:
     return Discussion(view.title or page.title, messages)
 
 
-def _reply_counts(store: Store) -> Counter[str]:
-    query = "SELECT author, count(*) FROM posts WHERE position > 1 AND author NOTNULL GROUP BY 1"
-    return Counter(dict(store.db.execute(query)))
-
-
 def question_score(title: str, text: str) -> float:
     """From 0 to 1. Many questions have no question mark; those are found only in English."""
     text = _URL.sub("", text[:_READ_CHARACTERS]).replace("’", "'")
@@ -175,12 +171,8 @@ def rank_answers(
     vectors = table.encode([each.text[:_EMBEDDED_CHARACTERS] for each in (question, *replies)])
     similarity = np.maximum(vectors @ vectors.T, 0).astype(np.float64)
     priors = np.array([_answer_prior(question, replies, place) for place in range(len(replies))])
-    weights = np.array(
-        [
-            (1 + 0.1 * math.log1p(reply_counts[reply.author or ""])) / math.sqrt(1 + place)
-            for place, reply in enumerate(replies)
-        ]
-    )
+    standing = [1 + 0.1 * math.log1p(reply_counts[reply.author or ""]) for reply in replies]
+    weights = np.array(standing) / np.sqrt(1 + np.arange(len(replies)))
     start = (0.5 + similarity[0, 1:]) * priors * weights
     start /= start.sum()
     transitions = (similarity[1:, 1:] + 1e-6) * priors * weights

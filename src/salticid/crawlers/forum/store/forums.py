@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from salticid.crawlers.forum.model import Activity, ForumRequest, Role
 from salticid.crawlers.forum.site import ForumSite
-from salticid.store.repository import to_json
+from salticid.store.repository import number, to_json
 
 _TABLES = {"index": "boards", "thread": "threads"}
 _NO_KEY = ""
@@ -103,21 +103,18 @@ class ForumRepository(_ForumTables):
 
     def save_board(self, board: StoredBoard) -> None:
         path, activity = to_json(board.path), to_json(board.activity)
-        self._db.execute(
-            "UPDATE boards SET key = ?, url = ?, name = ?, path = ?, mark = ? WHERE id = ?",
-            (board.key, board.url, board.name, path, activity, board.id),
-        )
+        query = "UPDATE boards SET key = ?, url = ?, name = ?, path = ?, mark = ? WHERE id = ?"
+        values = board.key, board.url, board.name, to_json(board.path), to_json(board.activity)
+        self._db.execute(query, (*values, board.id))
 
     def replace_board(self, old: StoredBoard, new: StoredBoard) -> None:
         """Move all that `old` holds to `new`, which is the same board at a new URL."""
         self._db.execute("UPDATE threads SET board = ? WHERE board = ?", (new.id, old.id))
         self._db.execute("UPDATE boards SET parent = ? WHERE parent = ?", (new.id, old.id))
-        self._db.execute("DELETE FROM boards WHERE id = ?", (old.id,))
-        self._db.execute("DELETE FROM forum_pages WHERE role = 'index' AND owner = ?", (old.id,))
+        self.drop("index", old.id)
 
     def has_sub_boards(self, board: int) -> bool:
-        query = "SELECT 1 FROM boards WHERE parent = ?"
-        return self._db.execute(query, (board,)).fetchone() is not None
+        return bool(number(self._db, "SELECT 1 FROM boards WHERE parent = ?", board))
 
     def thread(self, thread: int) -> StoredThread | None:
         return self._thread("id = ?", thread)
@@ -141,10 +138,10 @@ class ForumRepository(_ForumTables):
             (*values, thread.listed, thread.id),
         )
 
-    def drop_thread(self, thread: int) -> None:
-        """Delete a thread that has no posts."""
-        self._db.execute("DELETE FROM threads WHERE id = ?", (thread,))
-        self._db.execute("DELETE FROM forum_pages WHERE role = 'thread' AND owner = ?", (thread,))
+    def drop(self, role: Role, owner: int) -> None:
+        """Delete a board that has no threads, or a thread that has no posts."""
+        self._db.execute(f"DELETE FROM {_TABLES[role]} WHERE id = ?", (owner,))
+        self._db.execute("DELETE FROM forum_pages WHERE role = ? AND owner = ?", (role, owner))
 
     def distinct_urls(self, role: Role, limit: int) -> list[str]:
         """The URLs of the latest boards or threads that were read and are no duplicates."""
@@ -252,8 +249,7 @@ class ForumPages(_ForumTables):
             "SELECT 1 FROM forum_pages WHERE role = ? AND owner = ? AND number < ?"
             " AND key = ? AND round = ?"
         )
-        values = *_page_key(request), key, self._site.round
-        return self._db.execute(query, values).fetchone() is not None
+        return bool(number(self._db, query, *_page_key(request), key, self._site.round))
 
     def in_state(self, state: PageState) -> list[ForumPage]:
         """The pages in a state other than `read`."""
@@ -292,16 +288,14 @@ class ForumPages(_ForumTables):
         return [ForumPage(_REQUEST.decode(request), *rest) for request, *rest in rows]
 
 
-def response_at(db: sqlite3.Connection, key: int) -> int | None:
-    """The latest response from a URL, by its stored page if it has one."""
-    for query in (
+def response_at(db: sqlite3.Connection, key: int) -> int:
+    """The latest response from a URL, by its stored page if it has one. 0 if there is none."""
+    of_page = (
         "SELECT response FROM pages JOIN urls USING (key) WHERE key = ?"
-        " AND command = 'forum' AND state = 'fetched'",
-        "SELECT id FROM responses WHERE key = ? ORDER BY id DESC LIMIT 1",
-    ):
-        if row := db.execute(query, (key,)).fetchone():
-            return int(row[0])
-    return None
+        " AND command = 'forum' AND state = 'fetched'"
+    )
+    latest = "SELECT id FROM responses WHERE key = ? ORDER BY id DESC LIMIT 1"
+    return number(db, of_page, key) or number(db, latest, key)
 
 
 def fetched_at(db: sqlite3.Connection, response: int) -> str:

@@ -90,9 +90,8 @@ class Posts:
         return len(own)
 
     def count_in(self, thread: int) -> int:
-        return number(
-            self._db, "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL", thread
-        )
+        query = "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL"
+        return number(self._db, query, thread)
 
     def touch(self, thread: int) -> None:
         """Have the search index take up a thread's posts again."""
@@ -283,11 +282,10 @@ def _by_text(db: sqlite3.Connection, at: ThreadPage, post: Post) -> list[StoredP
 
 def _by_byline(db: sqlite3.Connection, at: ThreadPage, post: Post) -> list[StoredPost]:
     """Match by author and date: an edited post on a site that does not number its posts."""
+    clause = "thread = ?1 AND page IN (?2, ?2 + 1)"
     return [
         known
-        for known in _stored_where(
-            db, "thread = ? AND page IN (?, ? + 1)", at.thread, *[at.page] * 2
-        )
+        for known in _stored_where(db, clause, at.thread, at.page)
         if known.round < at.round and known.author == post.author
         if _is_same_time(known, post) and not _has_other_id(known, post)
     ]

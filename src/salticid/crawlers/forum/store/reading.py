@@ -1,7 +1,8 @@
-"""Reading stored forums: their boards, threads and posts."""
+"""Reading stored forums: their boards, threads, posts and attachments."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from itertools import filterfalse
+from typing import Any, NamedTuple, TypedDict, cast
 
 import msgspec
 
@@ -30,7 +31,7 @@ FROM threads LEFT JOIN boards ON boards.id = board WHERE {_HAS_POSTS}
 """
 
 
-class ForumRow(NamedTuple):
+class ForumRow(TypedDict):
     """A forum. The counts of threads and posts leave out what is gone."""
 
     id: int
@@ -101,19 +102,17 @@ class ForumReader(Repository):
                 (SELECT count(*) FROM threads WHERE forum = forums.id AND {_HAS_LIVE_POSTS}),
                 (SELECT count(*) - count(gone_at) {posts}), (SELECT count(gone_at) {posts})
             FROM forums ORDER BY id"""
-        return [ForumRow(*row) for row in self._db.execute(query)]
+        rows = self._db.execute(query)
+        return [cast(ForumRow, dict(zip(ForumRow.__annotations__, r, strict=True))) for r in rows]
 
-    def boards(self, forum: int, limit: int = -1, offset: int = 0) -> list[BoardRow]:
+    def boards(self, forum: int) -> list[BoardRow]:
         """In the order in which they were found."""
-        rows = self._db.execute(
-            "SELECT id, url, name, path,"
-            f" (SELECT count(*) FROM threads WHERE board = boards.id AND {_HAS_POSTS})"
-            f" FROM boards WHERE forum = ? AND {_IS_BOARD} ORDER BY id LIMIT ? OFFSET ?",
-            (forum, limit, offset),
-        )
+        threads = f"SELECT count(*) FROM threads WHERE board = boards.id AND {_HAS_POSTS}"
+        query = f"SELECT id, url, name, path, ({threads}) FROM boards WHERE forum = ?"
+        rows = self._db.execute(f"{query} AND {_IS_BOARD} ORDER BY id", (forum,))
         return [
-            BoardRow(board, url, name, _path(path, name), threads)
-            for board, url, name, path, threads in rows
+            BoardRow(board, url, name, _path(path, name), count)
+            for board, url, name, path, count in rows
         ]
 
     def threads(
@@ -144,9 +143,8 @@ class ForumReader(Repository):
             f"SELECT {', '.join(PostRow._fields)} FROM posts WHERE thread = ?{clause}"
             " ORDER BY position LIMIT ? OFFSET ?"
         )
-        for *plain, accepted, quotes, links, files in self._db.execute(
-            query, (thread, limit, offset)
-        ):
+        rows = self._db.execute(query, (thread, limit, offset))
+        for *plain, accepted, quotes, links, files in rows:
             lists = map(msgspec.json.decode, (quotes, links, files))
             yield PostRow._make([*plain, bool(accepted), *lists])
 
@@ -163,12 +161,23 @@ class ForumReader(Repository):
         ).fetchone()
         return place
 
+    def attachment_path(self, url: str) -> str | None:
+        row = self._db.execute("SELECT path FROM attachments WHERE url = ?", (url,)).fetchone()
+        return row[0] if row else None
+
+    def missing_attachments(self, forum: int) -> Iterator[str]:
+        """The URLs of a forum's attachments that are not stored."""
+        query = (
+            "SELECT attachments FROM posts JOIN threads ON threads.id = thread"
+            " WHERE forum = ? AND attachments != '[]' AND gone_at IS NULL"
+        )
+        for (urls,) in self._db.execute(query, (forum,)).fetchall():
+            yield from filterfalse(self.attachment_path, msgspec.json.decode(urls))
+
 
 def _thread(row: tuple[Any, ...]) -> ThreadRow:
     thread, forum, url, title, board, name, path, *rest = row
-    return ThreadRow._make(
-        [thread, forum, url, title, name and board, name, _path(path, name), *rest]
-    )
+    return ThreadRow(thread, forum, url, title, name and board, name, _path(path, name), *rest)
 
 
 def _path(outer: str | None, name: str | None) -> list[str]:
