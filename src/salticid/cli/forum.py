@@ -15,7 +15,7 @@ from salticid.core.text import counted, one_line
 
 if TYPE_CHECKING:
     from salticid.crawlers.forum.extraction.model import Post
-    from salticid.crawlers.forum.status import ForumStatus
+    from salticid.crawlers.forum.kind import ForumStatus
 
 _POSTS_SHOWN = 10
 _PAGES_SHOWN = 8

@@ -6,7 +6,7 @@ from salticid.core.errors import UsageError
 from salticid.crawlers.databases import kind as databases
 from salticid.crawlers.databases.status import DatabasesStatus
 from salticid.crawlers.forum import kind as forum
-from salticid.crawlers.forum.status import ForumStatus
+from salticid.crawlers.forum.kind import ForumStatus
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.export.base import Export
 from salticid.export.common import LINKS, PAGES, RECORDS

@@ -10,7 +10,7 @@ from loopback import Reply, html, prose
 
 import salticid
 from salticid.cli.forum import forum_facts
-from salticid.crawlers.forum.status import forum_status
+from salticid.crawlers.forum.kind import forum_status
 from salticid.demo import almanac
 from salticid.store.folder import reading
 

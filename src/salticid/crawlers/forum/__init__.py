@@ -1,6 +1,6 @@
 """The `forum` crawl: every post of a forum, on any forum software.
 
-    crawler        the Crawler: finds the entry, then runs one pass over the forum
+    crawler        the Crawler: finds the entry, runs one pass over the forum, and sums it up
     entry_finder   which page is the forum's entry
     collector      one pass: routes each page to boards or threads, and handles failures
     boards         reads a list of boards or threads, and queues those that are new or changed
@@ -11,7 +11,6 @@
     url_patterns   learns what the URLs of boards and threads look like
     site           what has been learned of one forum; state is what the readers share
     attachments    fetches the posts' images and files
-    summary        the notes at the end of a run
     kind           the entry in the registry, with status and export
     extraction/    reads posts, rows, dates and page kinds from HTML, in a worker
     qa/            questions and their best answers

@@ -1,6 +1,6 @@
 """The forum crawler: first the search for a forum's entry, then a pass over the forum."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from salticid.core.progress import StopReason
@@ -9,24 +9,27 @@ from salticid.core.text import counted
 from salticid.crawlers.forum.attachments import AttachmentFetcher
 from salticid.crawlers.forum.collector import Collector
 from salticid.crawlers.forum.entry_finder import EntrySearch, ForumEntry
-from salticid.crawlers.forum.extraction import page_data
+from salticid.crawlers.forum.extraction.model import Totals
+from salticid.crawlers.forum.extraction.page import extract
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest
 from salticid.crawlers.forum.page_queue import ForumResult
 from salticid.crawlers.forum.scorer import ForumScorer
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.state import ForumState
-from salticid.crawlers.forum.store.forums import add_forum, saved_sites
-from salticid.crawlers.forum.summary import summary
+from salticid.crawlers.forum.store.forums import ForumPage, add_forum, saved_sites
+from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.crawlers.topic.trainer import adopt_topic
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.request import Request
-from salticid.engine.scope import Scope, stored_scope
+from salticid.engine.scope import BY_BOUNDS, Scope, stored_scope
 from salticid.store.folder import Store
 from salticid.store.urls import Urls
 
 COMMAND = "forum"
 _STARTS_FACT = "forum.starts"
 _RANKED_FOR_FACT = "forum.ranked_for"
+_MAX_NAMED = 3
+_NAME_LENGTH = 50
 
 
 class ForumSpec(NamedTuple):
@@ -55,7 +58,7 @@ class ForumCrawler(Crawler):
     def start(self) -> list[Request]:
         return [Request(self._spec.url)]
 
-    extract = staticmethod(page_data.extract)
+    extract = staticmethod(extract)
 
     def on_setup(self, store: Store, settings: Settings) -> None:
         """If the topic has changed, what is stored and queued is rescored first."""
@@ -118,7 +121,7 @@ class ForumCrawler(Crawler):
             return ["The forum's entry has not been found yet."]
         if reason == "budget":
             collector.reread_outdated()
-        notes = list(summary(collector.state, collector.gone))
+        notes = list(_summary(collector.state, collector.gone))
         if reason != "finished":
             return notes
         forum = collector.state.forum
@@ -177,3 +180,59 @@ class ForumCrawler(Crawler):
         self.scorer.forum, self.scorer.site = collector.state.forum, collector.state.site
         if self._spec.attachments:
             self._attachments.add_missing(collector.state.forum)
+
+
+def _summary(state: ForumState, gone: int) -> Iterator[str]:
+    """The notes at the end of a run: what was collected, and what could not be read."""
+    site, forums = state.site, ForumReader(state.context.store.db).forums()
+    forum = next(row for row in forums if row["id"] == state.forum)
+    counts = (forum["boards"], "board"), (forum["threads"], "thread"), (forum["posts"], "post")
+    stored = ", ".join(counted(*each) for each in counts)
+    yield f"{forum['title']} ({forum['url']}): {stored} stored."
+    if comparison := _comparison(forum, site.totals, site.is_complete):
+        yield comparison
+    if state.posts.edited or gone:
+        yield f"{counted(state.posts.edited, 'post')} edited, {gone:,} gone."
+    if not state.repo.board_at(site.entry):
+        yield "No list of threads was found from there, so only this thread was read."
+    if walled := state.pages.in_state("walled"):
+        has_login = state.context.settings.http_settings.cookies
+        remedy = "Your login does not open them." if has_login else "Members can pass --cookies."
+        yield f"Behind a login: {_named(state, walled)}. {remedy}"
+    if failed := state.pages.in_state("failed"):
+        is_chosen = all(page.reason in BY_BOUNDS for page in failed)
+        remedy = "" if is_chosen else " To try again, add --retry-failed."
+        yield f"Not read: {_named(state, failed)}.{remedy}"
+    if site.hides_old_threads:
+        yield "Some boards list only their recent threads, so older ones may be missing."
+
+
+def _comparison(forum: ForumRow, shown: Totals, is_complete: bool) -> str | None:
+    """Compare what was collected with the forum's own counts."""
+    pairs = [("thread", shown.threads, forum["threads"]), ("post", shown.posts, forum["posts"])]
+    stated = [(noun, own, ours) for noun, own, ours in pairs if own is not None]
+    if not stated:
+        return None
+    claim = f"The forum itself counts {' and '.join(counted(own, noun) for noun, own, _ in stated)}"
+    if short := [counted(own - ours, noun) for noun, own, ours in stated if own > ours]:
+        return f"{claim}; {'not found' if is_complete else 'still to come'}: {', '.join(short)}."
+    return f"{claim}; none is missing."
+
+
+def _named(state: ForumState, pages: list[ForumPage]) -> str:
+    names = [_name(state, page) for page in pages[:_MAX_NAMED]]
+    if others := pages[_MAX_NAMED:]:
+        names.append(f"{len(others):,} more (see `salticid status --json`)")
+    return "; ".join(names)
+
+
+def _name(state: ForumState, page: ForumPage) -> str:
+    request = page.request
+    if request.role == "index":
+        board = state.repo.board(request.owner)
+        name = f'board "{board.name[:_NAME_LENGTH]}"' if board and board.name else "the entry"
+    else:
+        thread = state.repo.thread(request.owner)
+        name = f'thread "{thread.title[:_NAME_LENGTH] if thread else page.url}"'
+    place = name if request.number == 1 else f"page {request.number} of {name}"
+    return f"{place} ({page.reason})" if page.state == "failed" else place

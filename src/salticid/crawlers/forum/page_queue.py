@@ -7,8 +7,7 @@ from salticid.core.blocking import FORBIDDEN, LOGIN
 from salticid.core.crawl import Candidate
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
-from salticid.crawlers.forum.extraction.page import ForumAwarePage
-from salticid.crawlers.forum.extraction.page_data import extract
+from salticid.crawlers.forum.extraction.page import ForumAwarePage, extract
 from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest
 from salticid.crawlers.forum.scorer import AVOIDED, POSTPONED, ForumScorer
 from salticid.crawlers.forum.site import ForumSite

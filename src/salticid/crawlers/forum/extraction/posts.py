@@ -12,7 +12,6 @@ from salticid.crawlers.forum.extraction.bylines import AuthorName, choose_author
 from salticid.crawlers.forum.extraction.dates import DateOrder, PageDate
 from salticid.crawlers.forum.extraction.model import Post
 from salticid.crawlers.forum.extraction.page_stats import POST_NUMBER, PageStats
-from salticid.crawlers.forum.extraction.quotes import find_quotes
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import Box, BoxTree
@@ -73,7 +72,7 @@ class PostExtractor:
         ):
             byline = [part.box for part in (author, date) if part]
             omitted |= content.byline_boxes(tree, frame.body, byline)
-            post.quotes, quoted = find_quotes(stats, frame.body, omitted)
+            post.quotes, quoted = content.find_quotes(stats, frame.body, omitted)
             lines = content.lines_of(tree, frame.body, omitted | quoted)
             ending = content.ending_of(author.text, lines) if author else []
             drafts.append((post, frame, omitted, quoted, lines, ending))

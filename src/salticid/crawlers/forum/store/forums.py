@@ -102,7 +102,6 @@ class ForumRepository(_ForumTables):
         return StoredBoard(board, key, url, name, path, parent.id if parent else None, None)
 
     def save_board(self, board: StoredBoard) -> None:
-        path, activity = to_json(board.path), to_json(board.activity)
         query = "UPDATE boards SET key = ?, url = ?, name = ?, path = ?, mark = ? WHERE id = ?"
         values = board.key, board.url, board.name, to_json(board.path), to_json(board.activity)
         self._db.execute(query, (*values, board.id))

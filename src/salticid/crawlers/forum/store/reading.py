@@ -102,8 +102,8 @@ class ForumReader(Repository):
                 (SELECT count(*) FROM threads WHERE forum = forums.id AND {_HAS_LIVE_POSTS}),
                 (SELECT count(*) - count(gone_at) {posts}), (SELECT count(gone_at) {posts})
             FROM forums ORDER BY id"""
-        rows = self._db.execute(query)
-        return [cast(ForumRow, dict(zip(ForumRow.__annotations__, r, strict=True))) for r in rows]
+        names, rows = ForumRow.__annotations__, self._db.execute(query)
+        return [cast(ForumRow, dict(zip(names, row, strict=True))) for row in rows]
 
     def boards(self, forum: int) -> list[BoardRow]:
         """In the order in which they were found."""
