@@ -82,7 +82,7 @@ class ThreadPostsResponse(BaseModel):
 @api.get("/forums")
 def list_forums(ctx: Authorized) -> list[ForumResponse]:
     """The collected forums, with their counts."""
-    return [ForumResponse(**row) for row in ctx.app.reader.forums()]
+    return [ForumResponse.model_validate(row) for row in ctx.app.reader.forums()]
 
 
 @api.get("/forums/{id}/boards")
