@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from salticid.search.indexer import Indexer
+from salticid.search.index import Indexer
 from salticid.store.folder import Store, reading
 
 PAGES_PER_COMMIT = 500

@@ -117,12 +117,8 @@ class CollectionReader:
     def thread_with_posts(
         self, thread: int, limit: int, offset: int
     ) -> tuple[ThreadRow, list[PostRow]]:
-        def read(store: Store) -> tuple[ThreadRow, list[PostRow]] | None:
-            reader = ForumReader(store.db)
-            row = reader.thread(thread)
-            return (row, list(reader.posts(thread, limit, offset))) if row else None
-
-        return self._one(f"thread {thread}", read)
+        row = self._one(f"thread {thread}", lambda store: ForumReader(store.db).thread(thread))
+        return row, self._list(lambda store: ForumReader(store.db).posts(thread, limit, offset))
 
     def locate_post(self, post: int) -> tuple[int, int]:
         """A post's thread, and how many posts come before it there."""

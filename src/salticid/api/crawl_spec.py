@@ -3,7 +3,7 @@
 A client cannot name a file, a proxy or a private network. Only whoever starts the server can.
 """
 
-from typing import Literal, NamedTuple, Unpack, cast
+from typing import Any, Literal, NamedTuple, Unpack, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -77,37 +77,14 @@ class CrawlSpec(BaseModel):
 
     def run(self, collection: Collection, settings: ServerSettings) -> Progress:
         """Run the crawl, and return when it stops."""
-        options, provider = settings.options | self._options(), settings.provider
+        not_options = {"kind", "urls", "harvest", "attachments"}
+        given = self.model_dump(exclude=not_options, exclude_none=True)
+        options: dict[str, Any] = {**settings.options, **given}
+        provider = settings.provider
         if self.kind == "crawl":
-            return collection.crawl(
-                self.urls, self.topic, retopic=self.retopic, provider=provider, **options
-            )
+            return collection.crawl(self.urls, provider=provider, **options)
         if self.kind == "forms":
-            return collection.forms(
-                self.urls,
-                self.topic,
-                retopic=self.retopic,
-                harvest=self.harvest,
-                provider=provider,
-                **options,
-            )
+            return collection.forms(self.urls, harvest=self.harvest, provider=provider, **options)
         if len(self.urls) != 1:
             raise UsageError("a forum takes one address; give any page of it")
-        return collection.forum(
-            self.urls[0], self.topic, retopic=self.retopic, attachments=self.attachments, **options
-        )
-
-    def _options(self) -> CrawlOptions:
-        options = CrawlOptions(
-            max_pages=self.max_pages,
-            max_time=self.max_time,
-            max_depth=self.max_depth,
-            same_site=self.same_site,
-            include=self.include,
-            exclude=self.exclude,
-            refresh=self.refresh,
-            retry_failed=self.retry_failed,
-        )
-        if self.delay is not None:
-            options["delay"] = self.delay
-        return options
+        return collection.forum(self.urls[0], attachments=self.attachments, **options)

@@ -17,7 +17,7 @@ from salticid.net.providers import choose_provider
 from salticid.search.documents import source_of
 from salticid.search.engine import engine_for
 from salticid.search.hits import highlighter_for, results_page
-from salticid.search.live import FinishedUrls, LinkMatcher, LiveCrawler, LiveSpec, ScoredLink
+from salticid.search.live import LinkMatcher, LiveCrawler, ScoredLink, is_finished
 from salticid.search.query import parse
 from salticid.search.results import Hit, Results, SearchRequest
 from salticid.search.searcher import Searcher
@@ -60,9 +60,9 @@ class LiveSearch:
         budgeted = options | CrawlOptions(stop=stop, on_progress=on_progress)
         if options.get("max_pages") is None and options.get("max_time") is None:
             budgeted |= CrawlOptions(max_pages=_PAGES, max_time=_SECONDS)
-        spec = self._spec(provider, stop)
+        crawler = self._crawler(provider, stop)
         try:
-            notes = Launcher(self._folder, LiveCrawler(spec), budgeted).run().notes
+            notes = Launcher(self._folder, crawler, budgeted).run().notes
         except BusyError:
             notes = (_BUSY,)
         results = replace(self._results(is_last=True), notes=notes)
@@ -70,7 +70,7 @@ class LiveSearch:
             self._on_update(results)
         return results
 
-    def _spec(self, provider: str | None, stop: Event) -> LiveSpec:
+    def _crawler(self, provider: str | None, stop: Event) -> LiveCrawler:
         request = self._request
         profession_vector, has_hits = None, False
         if (self._folder / DATABASE).exists():
@@ -79,7 +79,7 @@ class LiveSearch:
         if profession := request.profession:
             profession_vector = self._engine.embedder.table.encode([profession])[0]
         matcher = LinkMatcher(parse(request.text), self._engine.embedder, profession_vector)
-        return LiveSpec(matcher, provider, has_hits, self._add_links, stop)
+        return LiveCrawler(matcher, provider, has_hits, self._add_links, stop)
 
     def _add_links(self, links: list[ScoredLink]) -> None:
         self._links |= {url_key(scored.link.url): scored for scored in links}
@@ -99,8 +99,7 @@ class LiveSearch:
         """Unopened links get a third of the list while the crawl runs, and then what is left."""
         limit = self._request.limit
         with reading(self._folder) as store:
-            finished = FinishedUrls(store.db)
-            links = [scored for key, scored in self._links.items() if key not in finished]
+            links = [each for key, each in self._links.items() if not is_finished(store.db, key)]
         links.sort(key=lambda scored: -scored.score)
         # A word that no stored page has may be on the web, so it is not corrected away.
         request = replace(self._request, exact=bool(self._links))

@@ -22,7 +22,7 @@ from salticid.engine.run import Run
 from salticid.engine.runners import make_runner
 from salticid.engine.workers.reader import ResponseReader
 from salticid.engine.workers.worker import WorkerSetup, new_event_loop, seldom_collected
-from salticid.search.indexer import Indexer
+from salticid.search.index import Indexer
 from salticid.store.folder import writing
 
 Result = TypeVar("Result")

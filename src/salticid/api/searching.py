@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from salticid.api.base import Base, StrPath, refuse_others
 from salticid.api.options import CrawlOptions
@@ -13,7 +14,7 @@ from salticid.core.errors import BusyError, UsageError
 from salticid.core.log import notify
 from salticid.core.progress import Progress
 from salticid.crawlers import registry
-from salticid.search.indexer import Indexer, count_pending
+from salticid.search.index import Indexer, count_pending
 from salticid.search.results import Hit, Results
 from salticid.store.folder import reading, storage_errors, writing
 from salticid.types import HistoryEntry
@@ -85,15 +86,7 @@ class Searching(Base):
 
     def history(self) -> list[HistoryEntry]:
         """Past searches, the newest first: `query`, `times`, `hits` and `searched_at`."""
-        return [
-            {
-                "query": past.query,
-                "times": past.times,
-                "hits": past.hits,
-                "searched_at": past.searched_at,
-            }
-            for past in self._user_search().history()
-        ]
+        return [cast(HistoryEntry, asdict(past)) for past in self._user_search().history()]
 
     def forget(self, query: str | None = None) -> int:
         """Delete one query from the history, or all. Returns how many were deleted."""

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from typing import TypeVar, Unpack
 
 import msgspec
 
 from salticid.api.base import Base
+from salticid.api.options import CrawlOptions
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.log import notify
 from salticid.search import suggestions
@@ -19,9 +20,6 @@ from salticid.search.query import clean_query
 from salticid.search.results import Results, SearchRequest
 from salticid.search.searcher import Searcher
 from salticid.store.history import DATABASE, LOCAL_USER, PastSearch, SearchLog, accounts_db
-
-if TYPE_CHECKING:
-    from salticid.api.options import CrawlOptions
 
 _RECENT_CLICKS = 50
 _RECENT_QUERIES = 200
@@ -58,23 +56,15 @@ class UserSearch:
         exact: bool = False,
         remember: bool = True,
     ) -> Results:
-        """Search, and add the query in the history. Any text is a valid query.
+        """Search, and add the query to the history. Any text is a valid query.
 
         `profession` stands in for the saved one. `personal=False` leaves out the
         profession and what was opened. `source` and `subject` take a Group's label, and keep
         only its hits; the groups stay those of the whole search. `exact` turns spelling
         correction off. With `remember=False`, nothing is written to the log.
         """
-        request = SearchRequest(
-            text=clean_query(query),
-            limit=limit,
-            offset=offset,
-            source=source,
-            subject=subject,
-            exact=exact,
-        )
-        if personal:
-            request = self._personalised(request, profession)
+        request = self._request(query, limit, profession, personal)
+        request = replace(request, offset=offset, source=source, subject=subject, exact=exact)
         return self._engine.with_searcher(partial(self._results, request, remember))
 
     def live(
@@ -86,7 +76,7 @@ class UserSearch:
         profession: str | None = None,
         personal: bool = True,
         provider: str | None = None,
-        **options: "Unpack[CrawlOptions]",
+        **options: Unpack[CrawlOptions],
     ) -> Results:
         """Search, and crawl for the query too. Blocks until the budget is spent.
 
@@ -100,9 +90,7 @@ class UserSearch:
         """
         from salticid.api.live import LiveSearch
 
-        request = SearchRequest(text=clean_query(query), limit=limit)
-        if personal:
-            request = self._personalised(request, profession)
+        request = self._request(query, limit, profession, personal)
         results = LiveSearch(self._folder, request, on_update).run(provider, options)
         self._try_write(lambda log: log.add_search(request.text, results.total))
         return results
@@ -110,17 +98,15 @@ class UserSearch:
     def suggest(self, limit: int = 8) -> list[str]:
         """Queries for an empty box, from the history and the profession."""
         profession = self._try_read(SearchLog.profession)
+        past = self._try_read(_successful_queries) or []
 
         def work(searcher: Searcher) -> list[str]:
-            documents = (
-                self._engine.profession(profession, searcher).top_documents if profession else []
-            )
-            suggested = suggestions.initial_suggestions(
-                self._try_read(_successful_queries) or [], documents[: 2 * limit], searcher
-            )
-            return suggestions.distinct([*suggested, *filter(None, [profession])])[:limit]
+            if not profession:
+                return suggestions.distinct(past)
+            field = self._engine.profession(profession, searcher).top_documents[: 2 * limit]
+            return suggestions.initial_suggestions(past, profession, field, searcher)
 
-        return self._engine.with_searcher(work)
+        return self._engine.with_searcher(work)[:limit]
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """Whole queries that go on from what was typed. For an empty box, `suggest`."""
@@ -144,7 +130,7 @@ class UserSearch:
     def set_profession(self, profession: str | None) -> None:
         """Save a profession, in any words. None or a blank removes it."""
         with self._log() as log:
-            log.set_profession(clean_query(profession or "")[:_PROFESSION_LENGTH])
+            log.set_profession(_clean_profession(profession))
 
     def history(self, limit: int | None = None) -> list[PastSearch]:
         """Each distinct query, the newest first."""
@@ -154,14 +140,16 @@ class UserSearch:
         """Delete a query, or all, with what was opened from it. Returns how many queries went."""
         return self._if_logged(lambda log: log.forget(query and clean_query(query))) or 0
 
-    def _personalised(self, request: SearchRequest, profession: str | None) -> SearchRequest:
+    def _request(
+        self, query: str, limit: int, profession: str | None, personal: bool
+    ) -> SearchRequest:
+        request = SearchRequest(text=clean_query(query), limit=limit)
+        if not personal:
+            return request
         if profession is None:
             profession = self._try_read(SearchLog.profession)
-        return replace(
-            request,
-            profession=clean_query(profession or "")[:_PROFESSION_LENGTH] or None,
-            clicks=tuple(self._try_read(lambda log: log.clicks(_RECENT_CLICKS)) or ()),
-        )
+        clicks = self._try_read(lambda log: log.clicks(_RECENT_CLICKS)) or ()
+        return replace(request, profession=_clean_profession(profession), clicks=tuple(clicks))
 
     def _results(self, request: SearchRequest, remember: bool, searcher: Searcher) -> Results:
         text, key = request.text, cache_key(request, searcher)
@@ -212,6 +200,10 @@ class UserSearch:
     def _log(self) -> Iterator[SearchLog]:
         with accounts_db(self._folder) as db:
             yield SearchLog(db, self._user)
+
+
+def _clean_profession(profession: str | None) -> str | None:
+    return clean_query(profession or "")[:_PROFESSION_LENGTH] or None
 
 
 def _successful_queries(log: SearchLog) -> list[str]:

@@ -25,7 +25,7 @@ from salticid.ml.simhash import fingerprint
 from salticid.net import media
 from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
 from salticid.page.page import parse, read_page
-from salticid.search.indexer import Indexer
+from salticid.search.index import Indexer
 from salticid.store.folder import Store
 from salticid.store.pages import Placement
 from salticid.store.urls import NOINDEX, State, Urls

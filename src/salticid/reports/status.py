@@ -3,7 +3,7 @@
 from salticid.crawlers import registry
 from salticid.reports.types import Status
 from salticid.search.features import count_unembedded
-from salticid.search.indexer import count_pending
+from salticid.search.index import count_pending
 from salticid.store.folder import Store, is_being_written
 from salticid.store.records import Records
 from salticid.store.schema import FORMAT

@@ -1,7 +1,7 @@
 """The full-text index, and searching it.
 
-Indexing: `documents` are cut into words by `analysis` and added to the `index` by the `indexer`;
-later the `feature_indexer` adds embeddings and link scores. Searching: the `engine` parses a
+Indexing: `documents` are cut into words by `analysis` and added to the `index`. Later
+the `feature_indexer` adds embeddings and link scores. Searching: the `engine` parses a
 `query`, finds candidates by `matching`, scores them by `ranking`, and turns them into `hits`.
-`status` imports `indexer` and `features`, so these must not load NumPy.
+`status` imports `index` and `features`, so these must not load NumPy.
 """

@@ -1,11 +1,10 @@
 """Reading pages, posts, forms and records from the store, as documents to index."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from salticid.core.url import host_name
-from salticid.store import repository
+from salticid.store.repository import Repository, number
 
 KINDS = ("page", "post", "form", "record")
 FILES = "files"
@@ -64,23 +63,19 @@ def source_of(url: str) -> str:
     return host_name(url).removeprefix("www.") if url.startswith("http") else FILES
 
 
-class Documents:
+class Documents(Repository):
     """The collection's documents of all kinds."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def get(self, numbers: Iterable[int], length: int) -> dict[int, IndexDocument]:
         """The documents that still exist, by number, with their text cut to `length`."""
         ids: dict[str, list[int]] = {}
-        for number in numbers:
-            ids.setdefault(KINDS[number % _STRIDE], []).append(number // _STRIDE)
-        found = (
-            document
+        for each in numbers:
+            ids.setdefault(KINDS[each % _STRIDE], []).append(each // _STRIDE)
+        return {
+            document.number: document
             for kind, wanted in ids.items()
             for document in self._rows(kind, length, f"id IN ({','.join(map(str, wanted))})")
-        )
-        return {document.number: document for document in found}
+        }
 
     def changed_since(
         self, kind: str, change: int, length: int | None = None, limit: int = -1
@@ -89,18 +84,15 @@ class Documents:
         return self._rows(kind, length, f"{column} > {change} ORDER BY {column} LIMIT {limit}")
 
     def count_changed_since(self, changes: dict[str, int]) -> int:
-        return sum(
-            repository.number(
-                self._db, f"SELECT count(*) FROM {table} WHERE {column} > {changes.get(kind, 0)}"
-            )
-            for kind, (column, table) in _CHANGES.items()
-        )
+        total = 0
+        for kind, (column, table) in _CHANGES.items():
+            query = f"SELECT count(*) FROM {table} WHERE {column} > ?"
+            total += number(self._db, query, changes.get(kind, 0))
+        return total
 
     def last_changes(self) -> dict[str, int]:
         return {
-            kind: repository.number(
-                self._db, f"SELECT {column} FROM {table} ORDER BY {column} DESC LIMIT 1"
-            )
+            kind: number(self._db, f"SELECT {column} FROM {table} ORDER BY {column} DESC LIMIT 1")
             for kind, (column, table) in _CHANGES.items()
         }
 

@@ -109,9 +109,8 @@ class DocumentVectors:
         self._matrix = np.frombuffer(octets, np.int8).reshape(-1, DIMENSIONS)
         self.total: Floats = from_bytes(self._matrix.sum(axis=0))
         # The axes are ordered by variance, so the first few are enough for a shortlist.
-        self._prefilter = from_bytes(
-            np.ascontiguousarray(self._matrix[:, :_PREFILTER_DIMENSIONS].T)
-        )
+        first_axes = self._matrix[:, :_PREFILTER_DIMENSIONS]
+        self._prefilter = from_bytes(np.ascontiguousarray(first_axes.T))
         self._table = table
         self._rough: dict[tuple[int, int], Floats] = {}
 
@@ -121,9 +120,8 @@ class DocumentVectors:
         """The numbers and vectors of the most similar documents, the best first."""
         rows = np.arange(self.count)
         if self.count > _SHORTLIST:
-            rows = np.argpartition(vector[:_PREFILTER_DIMENSIONS] @ self._prefilter, -_SHORTLIST)[
-                -_SHORTLIST:
-            ]
+            rough = vector[:_PREFILTER_DIMENSIONS] @ self._prefilter
+            rows = np.argpartition(rough, -_SHORTLIST)[-_SHORTLIST:]
         vectors = from_bytes(self._matrix[rows])
         similarity = vectors @ vector
         best = np.argsort(-similarity)[:count]

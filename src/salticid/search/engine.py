@@ -16,8 +16,13 @@ from salticid.core.version import __version__
 from salticid.search.documents import Documents
 from salticid.search.embeddings import Embedder
 from salticid.search.hits import HitList, find_hits
-from salticid.search.index import DamagedIndexError, IndexReader, as_damage_errors, words_path
-from salticid.search.indexer import Indexer
+from salticid.search.index import (
+    DamagedIndexError,
+    Indexer,
+    IndexReader,
+    as_damage_errors,
+    words_path,
+)
 from salticid.search.professions import ProfessionModel, model_profession
 from salticid.search.ranking import UserProfile
 from salticid.search.results import SearchRequest

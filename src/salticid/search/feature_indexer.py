@@ -5,7 +5,7 @@ This only reads the collection, so it may run beside a crawl.
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -56,9 +56,7 @@ def _index_links(folder: Path, features: FeatureStore, on_progress: OnProgress) 
         if change == features.linked and open_index(anchors_path(folder)):
             return
         graph = _LinkGraph(store)
-        for done, _ in enumerate(graph.read()):
-            if done % _PAGES_PER_REPORT == 0:
-                on_progress("links", done, total)
+        graph.read(lambda done: on_progress("links", done, total))
     graph.write_anchors(folder)
     features.set_authority(graph.authority(), change)
 
@@ -96,15 +94,16 @@ class _LinkGraph:
         self._starts, self._ends, self._weights = array("i"), array("i"), array("d")
         self._anchors: dict[int, Counter[str]] = defaultdict(Counter)
 
-    def read(self) -> Iterator[None]:
-        """Read the links, and yield after each page. A near-duplicate's links are ignored."""
-        for page, _, links in self._map.links():
+    def read(self, on_progress: Callable[[int], None]) -> None:
+        """Read the links. A near-duplicate's links are ignored."""
+        for done, (page, _, links) in enumerate(self._map.links()):
             for url, text in links if page in self._sources else ():
                 key = self._map.key(url)
                 target = self._ids.get(key) or self._ids.get(self._map.destination(key))
                 if target is not None and target != page:
                     self._add(page, target, text[:_ANCHOR_LENGTH].lower())
-            yield None
+            if done % _PAGES_PER_REPORT == 0:
+                on_progress(done)
 
     def authority(self) -> list[tuple[int, float]]:
         """Each linked document's number, and its PageRank on a log scale from 0 to 1."""

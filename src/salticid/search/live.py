@@ -46,9 +46,7 @@ COMMAND = "live"
 _MAX_SEEDS = 50
 _PROVIDER_RESULTS = 20
 _POLL_SECONDS = 0.1
-
 _MIN_SCORE = 0.25
-
 _PAGE_LENGTH = 2000
 _LINKS_READ = 500
 _LINKS_TAKEN = 10
@@ -102,10 +100,9 @@ class LinkMatcher:
         roots = [stem.removesuffix("i") or stem for stem in stems if self._weights[stem] > 0.5]
         if not roots:
             return []
-        stored = FinishedUrls(db)
         found = chain(_queued_links(db, roots), _links_on_pages(db, roots))
         firsts = {(link.url, link.text): (link, parent) for link, parent in found}
-        unfetched = (pair for pair in firsts.values() if url_key(pair[0].url) not in stored)
+        unfetched = (pair for pair in firsts.values() if not is_finished(db, url_key(pair[0].url)))
         return self.rank(islice(unfetched, _MAX_KNOWN_LINKS))
 
     def _share_of_words(self, text: str) -> float:
@@ -128,30 +125,13 @@ class LinkMatcher:
         return any(sites) or not sites
 
 
-class FinishedUrls:
-    """The keys of the pages that need no request: stored, redirected or failed."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def __contains__(self, key: object) -> bool:
-        query = (
-            "SELECT 1 FROM pages WHERE key = :key UNION ALL"
-            " SELECT 1 FROM urls WHERE key = :key AND state IN ('fetched', 'redirected', 'failed')"
-        )
-        return self._db.execute(query, {"key": key}).fetchone() is not None
-
-
-@dataclass(frozen=True)
-class LiveSpec:
-    """One live search: its query, and where to report the links that fit it."""
-
-    matcher: LinkMatcher
-    provider: str | None
-    has_hits: bool
-    """Whether the collection answers the query already."""
-    on_links: Callable[[list[ScoredLink]], None]
-    stop: Event
+def is_finished(db: sqlite3.Connection, key: int) -> bool:
+    """Whether the page needs no request: it is stored, redirected or failed."""
+    query = (
+        "SELECT 1 FROM pages WHERE key = :key UNION ALL"
+        " SELECT 1 FROM urls WHERE key = :key AND state IN ('fetched', 'redirected', 'failed')"
+    )
+    return db.execute(query, {"key": key}).fetchone() is not None
 
 
 class _LowConcurrency(Scorer):
@@ -159,6 +139,7 @@ class _LowConcurrency(Scorer):
         return _CONCURRENCY
 
 
+@dataclass(eq=False)
 class LiveCrawler(Crawler):
     """Opens the links that best fit a query, and goes on from the best pages.
 
@@ -169,16 +150,21 @@ class LiveCrawler(Crawler):
     policy = Policy(refresh="own", detects_logout=False, catches_errors=False)
     scorer = _LowConcurrency()
 
-    def __init__(self, spec: LiveSpec) -> None:
-        self._spec = spec
+    matcher: LinkMatcher
+    provider: str | None
+    has_hits: bool
+    """Whether the collection answers the query already."""
+    on_links: Callable[[list[ScoredLink]], None]
+    stop_event: Event
+
+    def __post_init__(self) -> None:
         self._priorities: dict[int, float] = {}
         self._provider_task: asyncio.Task[ProviderResults] | None = None
         self._notes: list[str] = []
 
     def on_setup(self, store: Store, settings: Settings) -> None:
-        self._provider = ProviderSearch(self._spec.provider, settings.http_settings)
+        self._search = ProviderSearch(self.provider, settings.http_settings)
         _delete_urls(store, "queued", "skipped")
-        self._stored = FinishedUrls(store.db)
 
     def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
         """A private host is open only if the user gave it to an earlier crawl."""
@@ -187,15 +173,14 @@ class LiveCrawler(Crawler):
         return Scope(bounds, map(site_name, hosts), hosts)
 
     def on_open(self) -> None:
-        spec = self._spec
-        links = spec.matcher.known_links(self.context.store.db)
+        links = self.matcher.known_links(self.context.store.db)
         taken = self._enqueue_best([scored for scored in links if scored.score >= _MIN_SCORE])
-        if spec.matcher.text and (spec.provider or not (taken or spec.has_hits)):
-            question = self._provider.seeds(spec.matcher.text, limit=_PROVIDER_RESULTS)
+        if self.matcher.text and (self.provider or not (taken or self.has_hits)):
+            question = self._search.seeds(self.matcher.text, limit=_PROVIDER_RESULTS)
             self._provider_task = asyncio.create_task(question)
 
     def on_page(self, request: Request, data: None) -> Iterator[Request]:
-        page, match = request.fetched.content, self._spec.matcher
+        page, match = request.fetched.content, self.matcher
         links = [] if page.nofollow else [link for link in page.links if not link.nofollow]
         links = links[:_LINKS_READ]
         (page_score,) = match([f"{page.title}. {page.text[:_PAGE_LENGTH]}"])
@@ -220,12 +205,12 @@ class LiveCrawler(Crawler):
             found, self._provider_task = self._provider_task.result(), None
             self._notes += found.notes
             links = (Link(each.url, each.title, each.description) for each in found.results)
-            self._enqueue_best(self._spec.matcher.rank((link, None) for link in links))
+            self._enqueue_best(self.matcher.rank((link, None) for link in links))
 
     def on_close(self, reason: StopReason) -> list[str]:
         if self._provider_task:
             self._provider_task.cancel()
-            self._notes.append(f"{self._provider.name} did not answer in time.")
+            self._notes.append(f"{self._search.name} did not answer in time.")
         # What was not opened must not count as queued, nor steer the next search.
         _delete_urls(self.context.store, "queued")
         if not self.context.stats.requests and reason == "finished" and not self._notes:
@@ -240,13 +225,13 @@ class LiveCrawler(Crawler):
     def _raise_priority(self, url: str, priority: float) -> bool:
         """Whether to ask for the URL: it is not stored, and was not asked for as urgently."""
         key = url_key(url)
-        if priority <= self._priorities.get(key, 0) or key in self._stored:
+        if priority <= self._priorities.get(key, 0) or is_finished(self.context.store.db, key):
             return False
         self._priorities[key] = priority
         return True
 
     def _is_over(self) -> bool:
-        return self._spec.stop.is_set() or self.context.stats.out_of_time
+        return self.stop_event.is_set() or self.context.stats.out_of_time
 
     def _enqueue_best(self, links: list[ScoredLink]) -> list[ScoredLink]:
         """Show and queue the best of those that the scope allows."""
@@ -255,12 +240,11 @@ class LiveCrawler(Crawler):
             source: Source = "provider" if parent is None else "link"
             priority = max(score, _MIN_SCORE)
             if self._raise_priority(link.url, priority):
-                self.context.enqueue(
-                    Request(
-                        link.url, priority=priority, parent=parent, anchor=link.text, source=source
-                    )
+                request = Request(
+                    link.url, priority=priority, parent=parent, anchor=link.text, source=source
                 )
-        self._spec.on_links(taken)
+                self.context.enqueue(request)
+        self.on_links(taken)
         return taken
 
     def _is_in_scope(self, scored: ScoredLink) -> bool:

@@ -42,8 +42,7 @@ class Matcher:
         self._vocabulary = index.vocabulary
         self._query = query
         self.weights = weights
-        self._clauses = _ClauseBuilder(index)
-        self._conditions = self._clauses.conditions(query)
+        self._conditions = self._condition_clauses()
         if index.hidden:
             self._conditions.append((Occur.MustNot, index.hidden_query))
 
@@ -85,7 +84,7 @@ class Matcher:
         words = self._query.words
         pairs = dict.fromkeys(pair for pair in pairwise(words) if not is_unspaced(pair[0]))
         bigrams = [
-            Clause.boost_query(self._clauses.phrase(pair, "text"), _BIGRAM_BOOST)
+            Clause.boost_query(self._phrase(pair, "text"), _BIGRAM_BOOST)
             for pair in pairs
             if min(self.weights[word] for word in pair) > _MIN_BIGRAM_WEIGHT
         ]
@@ -100,50 +99,42 @@ class Matcher:
         words = self._query.words
         if not words:
             return []
-        query = Clause.boolean_query(
-            [(Occur.Must, self._clauses.phrase(words, "title")), *self._conditions]
-        )
+        phrase = self._phrase(words, "title")
+        query = Clause.boolean_query([(Occur.Must, phrase), *self._conditions])
         return self._values("number", self._searcher.search(query, count, count=False))
 
     def by_frequency(self, words: Sequence[str], count: int) -> list[Match]:
         """The documents that use any of these words the most, however rare each word is."""
         idf, count_of = self._vocabulary.idf, self._vocabulary.count
-        uses = (
-            Clause.boost_query(self._clauses.phrase([w], "text"), 1 / idf(count_of(w)))
-            for w in words
-        )
+        uses = (Clause.boost_query(self._phrase([w], "text"), 1 / idf(count_of(w))) for w in words)
         return self._matches(_any_of(uses), count)
 
     def everything(self) -> list[Match]:
         return self._matches(Clause.all_query(), self._searcher.num_docs + 1)
 
     def count_phrase(self, words: Sequence[str]) -> int:
-        return _count(self._searcher.search(self._clauses.phrase(words, "text"), 1))
+        return _count(self._searcher.search(self._phrase(words, "text"), 1))
 
     def _matches(self, query: Clause, count: int) -> list[Match]:
         found = self._searcher.search(query, count, count=False)
-        scores = [score for score, _ in found.hits]
-        return list(
-            map(Match, self._values("number", found), self._values("change", found), scores)
-        )
+        numbers, changes = self._values("number", found), self._values("change", found)
+        return list(map(Match, numbers, changes, (score for score, _ in found.hits)))
 
     @cached_property
     def _word_clauses(self) -> list[Clause]:
         clauses = [
-            Clause.boost_query(self._clauses.word(word, field), self.weights[word] * boost)
+            Clause.boost_query(self._word(word, field), self.weights[word] * boost)
             for word in self.content_words()
             if not is_unspaced(word)
             for field, boost in _FIELD_BOOSTS.items()
         ]
         for run in unspaced_runs(self._query.text):
             clauses += [
-                Clause.boost_query(self._clauses.character_run(run, field), boost)
+                Clause.boost_query(self._character_run(run, field), boost)
                 for field, boost in _FIELD_BOOSTS.items()
             ]
         clauses += [
-            Clause.boost_query(
-                self._clauses.phrase(name, field), _NAME_BOOST * _FIELD_BOOSTS[field]
-            )
+            Clause.boost_query(self._phrase(name, field), _NAME_BOOST * _FIELD_BOOSTS[field])
             for name in joined_names(self._query.text).values()
             for field in ("text", "title")
         ]
@@ -153,15 +144,7 @@ class Matcher:
         addresses = [address for _, address in found.hits]
         return [int(value or 0) for value in self._searcher.fast_field_values(field, addresses)]
 
-
-class _ClauseBuilder:
-    """Turns words and conditions into tantivy's queries."""
-
-    def __init__(self, index: IndexReader) -> None:
-        self._schema = index.schema
-        self._vocabulary = index.vocabulary
-
-    def word(self, word: str, field: str) -> Clause:
+    def _word(self, word: str, field: str) -> Clause:
         """Match any form of the word. All forms share one IDF, as if they had been stemmed."""
         vocabulary = self._vocabulary
         idf = vocabulary.idf(vocabulary.stem_count(word))
@@ -175,23 +158,20 @@ class _ClauseBuilder:
         ]
         return Clause.disjunction_max_query(forms, _TIE_BREAKER)
 
-    def character_run(self, characters: list[str], field: str) -> Clause:
+    def _character_run(self, characters: list[str], field: str) -> Clause:
         """Most Chinese and Japanese words have two characters, so bigrams stand in for words."""
-        singles = [self.phrase([each], field) for each in characters]
-        pairs = [self.phrase(pair, field) for pair in pairwise(characters)] or singles
+        singles = [self._phrase([each], field) for each in characters]
+        pairs = [self._phrase(pair, field) for pair in pairwise(characters)] or singles
         # Only in a longer run may a single character be a word.
-        features = [self.phrase(characters, field), *singles] if len(characters) > 2 else []
-        return Clause.boolean_query(
-            [
-                (Occur.Must, Clause.boost_query(_any_of(pairs), 0.5)),
-                *((Occur.Should, Clause.boost_query(each, _CHARACTER_BOOST)) for each in features),
-            ]
-        )
+        features = [self._phrase(characters, field), *singles] if len(characters) > 2 else []
+        required = Occur.Must, Clause.boost_query(_any_of(pairs), 0.5)
+        optional = [(Occur.Should, Clause.boost_query(each, _CHARACTER_BOOST)) for each in features]
+        return Clause.boolean_query([required, *optional])
 
-    def conditions(self, query: Query) -> list[tuple[Occur, Clause]]:
+    def _condition_clauses(self) -> list[tuple[Occur, Clause]]:
         clauses = []
         alternatives = defaultdict(list)
-        for condition in query.conditions:
+        for condition in self._query.conditions:
             clause = self._condition(condition)
             if condition.is_negated:
                 clauses.append((Occur.MustNot, clause))
@@ -210,12 +190,12 @@ class _ClauseBuilder:
             return Clause.term_query(self._schema, condition.name, condition.value, "basic")
         words = words_of(condition.value)
         if condition.name == "author":
-            return self.phrase(words, "author")
+            return self._phrase(words, "author")
         if condition.is_negated and len(words) == 1:
-            return _any_of(self.word(words[0], field) for field in ("text", "title"))
-        return _any_of(self.phrase(words, field) for field in ("text", "title"))
+            return _any_of(self._word(words[0], field) for field in ("text", "title"))
+        return _any_of(self._phrase(words, field) for field in ("text", "title"))
 
-    def phrase(self, words: Sequence[str], field: str) -> Clause:
+    def _phrase(self, words: Sequence[str], field: str) -> Clause:
         if len(words) == 1:
             return Clause.term_query(self._schema, field, words[0], "freq")
         return Clause.phrase_query(self._schema, field, list(words))

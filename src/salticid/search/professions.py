@@ -61,11 +61,8 @@ def model_profession(profession: str, searcher: Searcher) -> ProfessionModel:
         pull = (len(near) / count) ** 0.5
         direction = unit(start + pull * unit((pool[near] - centre).sum(axis=0)))
     max_similarity = float((pool @ direction).max(initial=_MIN_PEAK_SIMILARITY))
-    return ProfessionModel(
-        direction,
-        max_similarity,
-        [numbers[row] for row in _nearest(pool, direction, _TOP_DOCUMENTS)],
-    )
+    top_documents = [numbers[row] for row in _nearest(pool, direction, _TOP_DOCUMENTS)]
+    return ProfessionModel(direction, max_similarity, top_documents)
 
 
 def _nearest(pool: Floats, direction: Floats, count: int) -> list[int]:

@@ -65,8 +65,10 @@ def rank(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> 
     query_vector = searcher.embed([query.text])[0]
     titled = matcher.by_title(_TOP_HITS)
     anchors = searcher.features.by_anchors(matcher, _CANDIDATES)
-    extra = [*titled, *profile.opened, *islice(anchors, _EXTRA_CANDIDATES)]
-    matches, total = _candidates(matcher, query_vector, profile, searcher, depth, extra)
+    stored = searcher.features.vectors
+    similar, _ = stored.nearest(query_vector, _EXTRA_CANDIDATES, _MIN_CANDIDATE_SIMILARITY)
+    extra = [*titled, *profile.opened, *islice(anchors, _EXTRA_CANDIDATES), *similar]
+    matches, total = _candidates(matcher, extra, profile, depth)
     vectors = searcher.vectors(matches)
     scores = np.array([match.score for match in matches], np.float32)
     meaning = np.maximum(vectors @ query_vector, 0)
@@ -98,19 +100,11 @@ def rank(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> 
 
 
 def _candidates(
-    matcher: Matcher,
-    query_vector: Floats,
-    profile: UserProfile,
-    searcher: Searcher,
-    depth: int,
-    extra: list[int],
+    matcher: Matcher, extra: list[int], profile: UserProfile, depth: int
 ) -> tuple[list[Match], int]:
     numbers, total = matcher.best(max(_CANDIDATES, 2 * depth))
     if matcher.weights:
         numbers += extra
-        numbers += searcher.features.vectors.nearest(
-            query_vector, _EXTRA_CANDIDATES, _MIN_CANDIDATE_SIMILARITY
-        )[0]
         if profile.profession and total > _CANDIDATES:
             numbers += profile.profession.top_documents
     places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}

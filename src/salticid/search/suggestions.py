@@ -15,11 +15,11 @@ _MIN_SIMILARITY = 0.55
 
 
 def initial_suggestions(
-    past: Sequence[str], field_documents: Sequence[int], searcher: Searcher
+    past: Sequence[str], profession: str, field_documents: Sequence[int], searcher: Searcher
 ) -> list[str]:
-    """By turns a past query, and the title of a document from the user's field."""
+    """By turns a past query and a title from the user's field, and last the profession."""
     titles = _titles(field_documents, searcher)
-    return distinct(filter(None, chain.from_iterable(zip_longest(past, titles))))
+    return distinct(filter(None, chain(*zip_longest(past, titles), [profession])))
 
 
 def completions(typed: str, past: Sequence[str], searcher: Searcher) -> list[str]:

@@ -61,7 +61,7 @@ class Accounts:
         name = _clean_name(name)
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
             raise UsageError(f"a name has 1 to {LONGEST_NAME} visible characters")
-        password_hash = _hash(_checked(password))
+        password_hash = _new_hash(password)
         with self._db() as db:
             added = db.execute(
                 "INSERT OR IGNORE INTO members (name, folded, is_owner, password_hash)"
@@ -96,7 +96,7 @@ class Accounts:
 
     def set_password(self, account: Account, password: str) -> None:
         """Change the password, and end all of the account's sessions."""
-        values = _hash(_checked(password)), account.id
+        values = _new_hash(password), account.id
         with self._db() as db:
             db.execute("UPDATE members SET password_hash = ? WHERE id = ?", values)
             db.execute("DELETE FROM sessions WHERE member = ?", (account.id,))
@@ -174,10 +174,10 @@ def _normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-def _checked(password: str) -> str:
+def _new_hash(password: str) -> str:
     if len(password) < SHORTEST_PASSWORD:
         raise UsageError(f"a password needs at least {SHORTEST_PASSWORD} characters")
-    return password
+    return _hash(password)
 
 
 def _hash(password: str) -> str:

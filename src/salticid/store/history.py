@@ -8,6 +8,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +59,8 @@ CREATE TABLE IF NOT EXISTS sightings (
 """
 
 
-class PastSearch(NamedTuple):
+@dataclass(frozen=True)
+class PastSearch:
     """A distinct query in a user's history."""
 
     query: str
@@ -102,68 +104,57 @@ class SearchLog:
         self._user = user
 
     def profession(self) -> str | None:
-        query = "SELECT profession FROM professions WHERE reader = ?"
-        row = self._db.execute(query, (self._user,)).fetchone()
+        row = self._execute("SELECT profession FROM professions WHERE reader = ?").fetchone()
         return row[0] if row else None
 
     def set_profession(self, profession: str | None) -> None:
-        self._db.execute("DELETE FROM professions WHERE reader = ?", (self._user,))
+        self._execute("DELETE FROM professions WHERE reader = ?")
         if profession:
-            self._db.execute("INSERT INTO professions VALUES (?, ?)", (self._user, profession))
+            self._execute("INSERT INTO professions VALUES (?, ?)", profession)
 
     def add_search(self, query: str, hits: int) -> None:
-        self._db.execute(
-            "REPLACE INTO searches (reader, query, times, hits, searched_at)"
-            " SELECT :reader, :query, 1 + coalesce(max(times), 0), :hits, :now"
-            " FROM searches WHERE reader = :reader AND query = :query",
-            {"reader": self._user, "query": query, "hits": hits, "now": timestamp()},
+        sql = (
+            "REPLACE INTO searches (reader, query, times, hits, searched_at) SELECT ?, ?,"
+            " 1 + coalesce(max(times), 0), ?, ? FROM searches WHERE reader = ? AND query = ?"
         )
+        self._execute(sql, query, hits, timestamp(), self._user, query)
 
     def searches(self, limit: int | None = None) -> list[PastSearch]:
         """The user's queries, the newest first."""
-        rows = self._db.execute(
-            "SELECT query, times, hits, searched_at FROM searches"
-            " WHERE reader = ? ORDER BY id DESC LIMIT ?",
-            (self._user, -1 if limit is None else limit),
-        )
-        return list(map(PastSearch._make, rows))
+        select = "SELECT query, times, hits, searched_at FROM searches WHERE reader = ?"
+        rows = self._execute(f"{select} ORDER BY id DESC LIMIT ?", -1 if limit is None else limit)
+        return [PastSearch(*row) for row in rows]
 
     def add_click(self, query: str, document: int) -> None:
-        self._db.execute(
-            "REPLACE INTO openings (reader, query, document) VALUES (?, ?, ?)",
-            (self._user, query, document),
-        )
+        sql = "REPLACE INTO openings (reader, query, document) VALUES (?, ?, ?)"
+        self._execute(sql, query, document)
 
     def clicks(self, limit: int) -> list[tuple[str, int]]:
         """The query and document of each click, the newest first."""
-        query = "SELECT query, document FROM openings WHERE reader = ? ORDER BY id DESC LIMIT ?"
-        return self._db.execute(query, (self._user, limit)).fetchall()
+        sql = "SELECT query, document FROM openings WHERE reader = ? ORDER BY id DESC LIMIT ?"
+        return self._execute(sql, limit).fetchall()
 
     def cached_hits(self, query: str, key: str) -> bytes | None:
-        row = self._db.execute(
-            "SELECT answer FROM answers WHERE reader = ? AND query = ? AND conditions = ?",
-            (self._user, query, key),
-        ).fetchone()
+        sql = "SELECT answer FROM answers WHERE reader = ? AND query = ? AND conditions = ?"
+        row = self._execute(sql, query, key).fetchone()
         return row[0] if row else None
 
     def cache_hits(self, query: str, key: str, hits: bytes) -> None:
-        self._db.execute(
-            "REPLACE INTO answers (reader, query, conditions, answer) VALUES (?, ?, ?, ?)",
-            (self._user, query, key, hits),
-        )
-        self._db.execute(
-            "DELETE FROM answers WHERE id IN"
-            " (SELECT id FROM answers WHERE reader = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-            (self._user, _CACHED_HIT_LISTS),
-        )
+        sql = "REPLACE INTO answers (reader, query, conditions, answer) VALUES (?, ?, ?, ?)"
+        self._execute(sql, query, key, hits)
+        oldest = "SELECT id FROM answers WHERE reader = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+        self._execute(f"DELETE FROM answers WHERE id IN ({oldest})", _CACHED_HIT_LISTS)
 
     def forget(self, query: str | None = None) -> int:
         """Delete one query or all, with their cached hits and clicks. Returns how many went."""
-        rows = "WHERE reader = :reader AND (:query IS NULL OR query = :query)"
-        values = {"reader": self._user, "query": query}
-        self._db.execute(f"DELETE FROM answers {rows}", values)
-        self._db.execute(f"DELETE FROM openings {rows}", values)
-        return self._db.execute(f"DELETE FROM searches {rows}", values).rowcount
+        rows = "WHERE reader = ? AND query = coalesce(?, query)"
+        self._execute(f"DELETE FROM answers {rows}", query)
+        self._execute(f"DELETE FROM openings {rows}", query)
+        return self._execute(f"DELETE FROM searches {rows}", query).rowcount
+
+    def _execute(self, sql: str, *values: object) -> sqlite3.Cursor:
+        """Run a statement whose first parameter is the user."""
+        return self._db.execute(sql, (self._user, *values))
 
 
 class WatchState(NamedTuple):

@@ -1,6 +1,7 @@
 """The stored pages, with their texts, links and training records."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
@@ -57,7 +58,8 @@ class PageRow(NamedTuple):
     gone_at: str | None
 
 
-class PageListing(NamedTuple):
+@dataclass(frozen=True)
+class PageListing:
     """A page as a list shows it, without its text."""
 
     id: int
@@ -185,7 +187,7 @@ class Pages(Repository):
     def listing(self, best_first: bool, limit: int, offset: int) -> list[PageListing]:
         order = "relevance DESC, id" if best_first else "id DESC"
         query = f"SELECT id, url, title, relevance FROM pages ORDER BY {order} LIMIT ? OFFSET ?"
-        return list(map(PageListing._make, self._db.execute(query, (limit, offset))))
+        return [PageListing(*row) for row in self._db.execute(query, (limit, offset))]
 
     def changed_since(self, response: int) -> Iterator[PageRow]:
         return self._rows("pages.response > ? ORDER BY pages.response", (response,))

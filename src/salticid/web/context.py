@@ -4,10 +4,10 @@ A route takes one of `Anyone`, `Authorized`, `SignedIn` and `Manager`, which che
 """
 
 import secrets
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from threading import Event, Lock
-from typing import Annotated, TypeVar, cast
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPBearer
@@ -32,10 +32,6 @@ OptionalId = Annotated[int | None, Query(ge=0, le=_LARGEST_ID)]
 Limit = Annotated[int, Query(ge=1, le=1000, description="At most so many.")]
 Offset = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="Skip so many.")]
 
-
-_Report = TypeVar("_Report")
-
-
 # It only tells the OpenAPI document about tokens.
 _bearer = HTTPBearer(auto_error=False, description="The token from `POST /api/session`.")
 
@@ -44,24 +40,20 @@ class _ReportCache:
     """The reports that read the whole collection, kept until the collection changes."""
 
     def __init__(self, collection: Collection, settings: ServerSettings) -> None:
-        self._collection = collection
-        self._blocklist = settings.options.get("blocklist")
-        self._reports: dict[str, tuple[object, object]] = {}
+        blocklist = settings.options.get("blocklist")
+        self._revision = CollectionReader(collection.path).revision
+        self._audit = lru_cache(1)(lambda _revision: collection.audit(blocklist=blocklist))
+        self._graph = lru_cache(1)(lambda _revision: collection.graph())
+        # One at a time, so that reloading a slow page does not begin the work again.
         self._lock = Lock()
 
     def audit(self) -> AuditReport:
-        return self._cached("audit", lambda: self._collection.audit(blocklist=self._blocklist))
+        with self._lock:
+            return self._audit(self._revision())
 
     def graph(self) -> GraphReport:
-        return self._cached("graph", self._collection.graph)
-
-    def _cached(self, name: str, make: Callable[[], _Report]) -> _Report:
-        # One at a time, so that reloading a slow page does not begin the work again.
         with self._lock:
-            revision = CollectionReader(self._collection.path).revision()
-            if name not in self._reports or self._reports[name][0] != revision:
-                self._reports[name] = revision, make()
-            return cast(_Report, self._reports[name][1])
+            return self._graph(self._revision())
 
 
 class AppState:

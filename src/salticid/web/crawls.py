@@ -20,10 +20,9 @@ _KINDS: tuple[Kind, ...] = ("crawl", "forum", "forms")
 _START_SECONDS = 3
 # Indexing may be cut off anywhere, so closing gives it only a moment.
 _INDEX_SECONDS = 5
+_MAX_SAMPLES = 240
 
 _JobState = Literal["running", "stopping", "ended", "failed"]
-
-_MAX_SAMPLES = 240
 
 
 class HarvestSample(BaseModel):
@@ -82,19 +81,15 @@ class CrawlJob:
         state: _JobState = "stopping" if self.stop.is_set() else "running"
         if self.ended.is_set():
             state = "failed" if self.error else "ended"
+        error = self.error.with_flags if isinstance(self.error, SalticidError) else self.error
         return CrawlResponse(
             order=self.spec,
             state=state,
-            error=self._error_message(),
+            error=str(error) if error else None,
             progress=self.progress,
             sought=self._target(self.progress),
             samples=self._samples,
         )
-
-    def _error_message(self) -> str | None:
-        if isinstance(self.error, SalticidError):
-            return self.error.with_flags
-        return str(self.error) if self.error else None
 
     def _target(self, progress: Progress | None) -> str:
         if self.spec.kind == "forum":

@@ -1,18 +1,28 @@
-"""Rendering HTML pages: the menu, the templates' filters, and responses. All is escaped."""
+"""Rendering responses: HTML pages with their menu and filters, and errors. All is escaped."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlencode
 
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
 
+from salticid.api.browsing import NotFoundError
+from salticid.api.crawl_spec import CrawlSpec
 from salticid.api.rewording import reworded
+from salticid.core.errors import SalticidError, UsageError
 from salticid.core.text import counted, printable
 from salticid.core.version import __version__
 from salticid.search.results import Hit
-from salticid.web.context import ROWS, RequestContext
+from salticid.store.accounts import LONGEST_NAME, SHORTEST_PASSWORD
+from salticid.web.context import ROWS, RequestContext, identify
+from salticid.web.security import HEADERS
 
 _STORED_PATHS = {"page": "/pages", "post": "/posts", "form": "/databases"}
 _CONTROLS = {
@@ -30,6 +40,11 @@ _CONTROLS = {
     "--same-site": "“Stay on the starting sites”",
     "--topic": "“Topic”",
 }
+
+EXPECTED_ERRORS = (HTTPException, RequestValidationError, ValidationError, SalticidError)
+_STATUSES = ((NotFoundError, 404), (UsageError, 400))
+_INTERNAL_ERROR = "salticid met a fault of its own; the terminal that runs it has the details"
+_FIELDS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in CrawlSpec.model_fields}
 
 
 class _MenuItem(NamedTuple):
@@ -113,8 +128,8 @@ def sentence(message: str) -> str:
     message = reworded(message, _CONTROLS, "serve", verb="choose")
     message = re.sub("`([^`]+)`", r"“\1”", message)
     first_word = message.partition(" ")[0]
-    click = message[:1].upper() if first_word.isalpha() else message[:1]
-    return f"{click}{message[1:].rstrip('.')}."
+    initial = message[:1].upper() if first_word.isalpha() else message[:1]
+    return f"{initial}{message[1:].rstrip('.')}."
 
 
 def moment(timestamp: str) -> str:
@@ -165,6 +180,7 @@ _templates = Environment(
 _templates.filters |= _FILTERS
 _templates.tests["web_address"] = is_web_address
 _templates.globals |= {"link": link, "menu": MENU, "rows": ROWS, "version": __version__}
+_templates.globals |= {"longest_name": LONGEST_NAME, "shortest_password": SHORTEST_PASSWORD}
 
 
 def render(ctx: RequestContext, template: str, /, **values: Any) -> str:
@@ -174,10 +190,58 @@ def render(ctx: RequestContext, template: str, /, **values: Any) -> str:
 
 
 def html_response(
-    ctx: RequestContext, template: str, /, status: int = 200, **values: Any
+    ctx: RequestContext, template: str, /, error: Exception | None = None, **values: Any
 ) -> HTMLResponse:
-    return HTMLResponse(render(ctx, template, **values), status)
+    """A page. An error sets its status, and the template gets its message as `error`."""
+    status, message = _status_and_message(error) if error else (200, None)
+    return HTMLResponse(render(ctx, template, error=message, **values), status)
 
 
 def redirect(path: str) -> RedirectResponse:
     return RedirectResponse(path, 303)
+
+
+def _status_and_message(error: Exception) -> tuple[int, str]:
+    """An error's HTTP status, and its message in one line."""
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError | ValidationError):
+        return 422, _validation_message(error.errors())
+    if isinstance(error, SalticidError):
+        status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 409)
+        return status, error.with_flags
+    return 500, _INTERNAL_ERROR
+
+
+def api_message(message: str) -> str:
+    """The message with the API's fields in place of flags."""
+    return reworded(message, _FIELDS, "serve")
+
+
+def _validation_message(failures: Sequence[Mapping[str, Any]]) -> str:
+    """The first few failures, without the input, which may be a password."""
+    return "; ".join(f"{_field(failure['loc'])}: {failure['msg']}" for failure in failures[:3])
+
+
+def _field(place: Sequence[str | int]) -> str:
+    return next((part for part in reversed(place) if isinstance(part, str)), "body")
+
+
+def error_response(request: Request, error: Exception) -> Response:
+    """An error as a page for people, or as `{"detail": "…"}` for the API."""
+    status, message = _status_and_message(error)
+    if request.url.path.startswith("/api/"):
+        response: Response = JSONResponse({"detail": api_message(message)}, status)
+    elif status == 401:
+        wanted = link(request.url.path, dict(request.query_params))
+        return redirect(link("/sign-in", next=wanted if request.method == "GET" else None))
+    else:
+        ctx = RequestContext(request, request.app.state.salticid)
+        with suppress(*EXPECTED_ERRORS):
+            ctx = identify(request)
+        response = html_response(ctx, "error.html", error, code=status, message=message)
+    # An unexpected error is answered outside SecurityMiddleware.
+    response.headers.update(HEADERS | (getattr(error, "headers", None) or {}))
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response

@@ -24,7 +24,7 @@ from salticid.core.errors import SalticidError, UsageError
 from salticid.core.log import notify
 from salticid.core.version import __version__
 from salticid.web.context import AppState, authorized
-from salticid.web.errors import handle_errors
+from salticid.web.rendering import EXPECTED_ERRORS, error_response
 from salticid.web.routes import PROTECTED, PUBLIC
 from salticid.web.security import SecurityMiddleware, ServerAddress, checked_name
 
@@ -102,7 +102,8 @@ def create_app(state: AppState) -> FastAPI:
     )
     app.state.salticid = state
     app.add_middleware(SecurityMiddleware, address=state.address)
-    handle_errors(app)
+    for kind in (*EXPECTED_ERRORS, Exception):
+        app.add_exception_handler(kind, error_response)
     app.mount("/static", StaticFiles(packages=[("salticid.web", "static")]))
     for modules, checks in ((PROTECTED, [Depends(authorized)]), (PUBLIC, [])):
         for module in modules:

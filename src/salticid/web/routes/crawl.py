@@ -10,20 +10,17 @@ from pydantic import BaseModel, Field
 from salticid.api.crawl_spec import CrawlSpec, Kind
 from salticid.web.context import Authorized, Manager, RequestContext
 from salticid.web.crawls import CrawlResponse, HarvestSample
-from salticid.web.errors import EXPECTED_ERRORS, status_and_message
-from salticid.web.rendering import html_response, redirect
+from salticid.web.rendering import EXPECTED_ERRORS, html_response, redirect
 
 _Point = tuple[float, float]
 
 _RECENT_SHARE = 0.1
 _MIN_RECENT_REQUESTS = 10
-
+_LISTS = ("urls", "include", "exclude")
+_DEFAULT_BUDGET = "200"
 
 pages = APIRouter()
 api = APIRouter(tags=["Crawls"])
-
-_LISTS = ("urls", "include", "exclude")
-_DEFAULT_BUDGET = "200"
 
 
 class _Plot(NamedTuple):
@@ -97,7 +94,7 @@ def start_from_form(
     try:
         start_crawl(ctx, CrawlSpec.model_validate(form | lists))
     except EXPECTED_ERRORS as error:
-        return _crawl_page(ctx, form, *status_and_message(error))
+        return _crawl_page(ctx, form, error)
     return redirect("/crawl")
 
 
@@ -114,14 +111,13 @@ def resume_from_form(ctx: Manager, params: Annotated[ResumeRequest, Form()]) -> 
 
 
 def _crawl_page(
-    ctx: RequestContext, form: dict[str, str], status: int = 200, error: str | None = None
+    ctx: RequestContext, form: dict[str, str], error: Exception | None = None
 ) -> Response:
     return html_response(
         ctx,
         "crawl.html",
-        status,
+        error,
         form=form,
-        error=error,
         default_budget=_DEFAULT_BUDGET,
         summary=ctx.app.reader.summary(),
         resumable=ctx.app.crawls.resumable(),

@@ -13,12 +13,10 @@ from salticid.crawlers.registry import EXPORTS, export_named
 from salticid.web.context import Authorized
 from salticid.web.rendering import html_response
 
-_CHUNK = 256 * 1024
-
-
 pages = APIRouter()
 api = APIRouter(tags=["Export"])
 
+_CHUNK = 256 * 1024
 _ENDINGS = {"text": "txt", "markdown": "md"}
 
 
@@ -38,6 +36,7 @@ class Download(StreamingResponse):
     media_type = "application/octet-stream"
 
 
+@pages.get("/export/file")
 @api.get("/export", response_class=Download, status_code=200)
 def export(ctx: Authorized, params: Annotated[ExportRequest, Query()]) -> Download:
     """A file, as `salticid export` writes it."""
@@ -51,11 +50,6 @@ def export(ctx: Authorized, params: Annotated[ExportRequest, Query()]) -> Downlo
 @pages.get("/export")
 def export_page(ctx: Authorized) -> Response:
     return html_response(ctx, "export.html", summary=ctx.app.reader.summary(), tables=EXPORTS)
-
-
-@pages.get("/export/file")
-def export_file(ctx: Authorized, params: Annotated[ExportRequest, Query()]) -> Response:
-    return export(ctx, params)
 
 
 def download(name: str, write: Callable[[Path], object]) -> Download:

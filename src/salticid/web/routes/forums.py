@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from salticid.api.browsing import NotFoundError
+from salticid.crawlers.forum.store.reading import BoardRow
 from salticid.web.context import ROWS, Authorized, Id, Limit, Offset, OptionalId
 from salticid.web.rendering import html_response, link, redirect
 
@@ -20,16 +21,6 @@ class ForumResponse(BaseModel):
     boards: int
     threads: int
     posts: int
-
-
-class BoardResponse(BaseModel):
-    """A board of a forum."""
-
-    id: int
-    url: str
-    name: str
-    path: list[str]
-    threads: int
 
 
 class ThreadResponse(BaseModel):
@@ -86,9 +77,9 @@ def list_forums(ctx: Authorized) -> list[ForumResponse]:
 
 
 @api.get("/forums/{id}/boards")
-def list_boards(ctx: Authorized, id: Id) -> list[BoardResponse]:
+def list_boards(ctx: Authorized, id: Id) -> list[BoardRow]:
     """A forum's boards."""
-    return [BoardResponse(**row._asdict()) for row in ctx.app.reader.boards(id)]
+    return ctx.app.reader.boards(id)
 
 
 @api.get("/threads")

@@ -5,20 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 from pydantic import BaseModel
 
+from salticid.store.history import PastSearch
 from salticid.web.context import ROWS, Authorized, Limit, Offset
 from salticid.web.rendering import html_response, redirect
 
 pages = APIRouter()
 api = APIRouter(tags=["History"])
-
-
-class PastSearchResponse(BaseModel):
-    """A distinct query in the history."""
-
-    query: str
-    times: int
-    hits: int
-    searched_at: str
 
 
 class DeletedResponse(BaseModel):
@@ -28,12 +20,9 @@ class DeletedResponse(BaseModel):
 
 
 @api.get("/history")
-def list_history(
-    ctx: Authorized, limit: Limit = ROWS, offset: Offset = 0
-) -> list[PastSearchResponse]:
+def list_history(ctx: Authorized, limit: Limit = ROWS, offset: Offset = 0) -> list[PastSearch]:
     """Each distinct query, the newest first."""
-    searches = ctx.user.history(offset + limit)[offset:]
-    return [PastSearchResponse(**past._asdict()) for past in searches]
+    return ctx.user.history(offset + limit)[offset:]
 
 
 @api.delete("/history")

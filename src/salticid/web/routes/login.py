@@ -10,13 +10,11 @@ from salticid.api.user_search import UserSearch
 from salticid.store.accounts import (
     LONGEST_NAME,
     SESSION_SECONDS,
-    SHORTEST_PASSWORD,
     Account,
     name_key,
 )
 from salticid.web.context import Anyone, RequestContext
-from salticid.web.errors import EXPECTED_ERRORS, status_and_message
-from salticid.web.rendering import html_response, redirect
+from salticid.web.rendering import EXPECTED_ERRORS, html_response, redirect
 
 pages = APIRouter()
 api = APIRouter(tags=["Accounts"])
@@ -102,12 +100,12 @@ def register_from_form(ctx: Anyone, form: Annotated[RegisterRequest, Form()]) ->
     try:
         return redirect_with_session(ctx, register(ctx, form), "/")
     except EXPECTED_ERRORS as error:
-        return _registration_page(ctx, form, *status_and_message(error))
+        return _registration_page(ctx, form, error)
 
 
 @pages.get("/sign-in")
 def sign_in_page(ctx: Anyone) -> Response:
-    return html_response(ctx, "sign_in.html", name="", error=None)
+    return html_response(ctx, "sign_in.html", name="")
 
 
 @pages.post("/sign-in")
@@ -118,8 +116,7 @@ def sign_in_from_form(
     try:
         return redirect_with_session(ctx, sign_in(ctx, form), next if is_own_path else "/")
     except EXPECTED_ERRORS as error:
-        status, message = status_and_message(error)
-        return html_response(ctx, "sign_in.html", status, name=form.name, error=message)
+        return html_response(ctx, "sign_in.html", error, name=form.name)
 
 
 @pages.post("/sign-out")
@@ -131,18 +128,10 @@ def sign_out_from_form(ctx: Anyone) -> Response:
 
 
 def _registration_page(
-    ctx: RequestContext, form: RegisterRequest, status: int = 200, error: str | None = None
+    ctx: RequestContext, form: RegisterRequest, error: Exception | None = None
 ) -> Response:
-    return html_response(
-        ctx,
-        "register.html",
-        status,
-        form=form,
-        error=error,
-        is_open=_may_register(ctx, form.key),
-        longest=LONGEST_NAME,
-        shortest=SHORTEST_PASSWORD,
-    )
+    is_open = _may_register(ctx, form.key)
+    return html_response(ctx, "register.html", error, form=form, is_open=is_open)
 
 
 def _may_register(ctx: RequestContext, key: str) -> bool:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from salticid.api.browsing import PageOrder
 from salticid.core.errors import SalticidError
+from salticid.store.pages import PageListing
 from salticid.web.context import ROWS, Authorized, Id, Limit, Manager, Offset
 from salticid.web.rendering import html_response, redirect
 
@@ -15,18 +16,13 @@ pages = APIRouter()
 api = APIRouter(tags=["Pages"])
 
 
-class ListedPageResponse(BaseModel):
-    """A stored page in a list."""
+class PageResponse(BaseModel):
+    """A stored page with its main text."""
 
     id: int
     url: str
     title: str
     relevance: float | None
-
-
-class PageResponse(ListedPageResponse):
-    """A stored page with its main text."""
-
     text: str
     kind: str
     language: str | None
@@ -47,10 +43,9 @@ class MarkRequest(BaseModel):
 @api.get("/pages")
 def list_pages(
     ctx: Authorized, order: PageOrder = "newest", limit: Limit = ROWS, offset: Offset = 0
-) -> list[ListedPageResponse]:
+) -> list[PageListing]:
     """The stored pages, without their text."""
-    rows = ctx.app.reader.pages(order, limit, offset)
-    return [ListedPageResponse(**row._asdict()) for row in rows]
+    return ctx.app.reader.pages(order, limit, offset)
 
 
 @api.get("/pages/{id}")

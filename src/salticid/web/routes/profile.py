@@ -5,10 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Response
 from pydantic import BaseModel, Field
 
-from salticid.store.accounts import SHORTEST_PASSWORD
 from salticid.web.context import Authorized, RequestContext, SignedIn
-from salticid.web.errors import EXPECTED_ERRORS, status_and_message
-from salticid.web.rendering import html_response, redirect
+from salticid.web.rendering import EXPECTED_ERRORS, html_response, redirect
 from salticid.web.routes.login import (
     Password,
     SessionResponse,
@@ -109,7 +107,7 @@ def password_from_form(
     try:
         session = change_password(ctx, account, form)
     except EXPECTED_ERRORS as error:
-        return _profile_page(ctx, *status_and_message(error))
+        return _profile_page(ctx, error)
     return redirect_with_session(ctx, session, "/profile?saved=password")
 
 
@@ -120,7 +118,7 @@ def delete_from_form(
     try:
         delete_account(ctx, account, form)
     except EXPECTED_ERRORS as error:
-        return _profile_page(ctx, *status_and_message(error))
+        return _profile_page(ctx, error)
     return redirect("/")
 
 
@@ -132,8 +130,5 @@ def registration_from_form(
     return redirect("/profile")
 
 
-def _profile_page(ctx: RequestContext, status: int = 200, error: str | None = None) -> Response:
-    profile = read_profile(ctx)
-    return html_response(
-        ctx, "profile.html", status, profile=profile, error=error, shortest=SHORTEST_PASSWORD
-    )
+def _profile_page(ctx: RequestContext, error: Exception | None = None) -> Response:
+    return html_response(ctx, "profile.html", error, profile=read_profile(ctx))

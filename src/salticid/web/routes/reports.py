@@ -1,6 +1,6 @@
 """The reports: audit, link graph, changes, grep, questions and watch."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from itertools import islice
 from operator import itemgetter
@@ -76,7 +76,8 @@ def grep(
     offset: Offset = 0,
 ) -> Sequence[Mapping[str, Any]]:
     """The pages whose text matches a regular expression, as `salticid grep --json` gives them."""
-    return _slice(ctx.app.collection.grep(pattern, ignore_case=ignore_case), limit, offset)
+    found = ctx.app.collection.grep(pattern, ignore_case=ignore_case)
+    return list(islice(found, offset, offset + limit))
 
 
 @api.get("/questions")
@@ -84,7 +85,7 @@ def questions(
     ctx: Authorized, limit: Limit = ROWS, offset: Offset = 0
 ) -> Sequence[Mapping[str, Any]]:
     """Questions in threads, each with its best answer, with the fields of `export qa`."""
-    return _slice(ctx.app.collection.records("qa"), limit, offset)
+    return list(islice(ctx.app.collection.records("qa"), offset, offset + limit))
 
 
 @api.get("/watch")
@@ -161,17 +162,9 @@ def grep_page(
     try:
         found, error = grep(ctx, pattern, ignore_case, ROWS + 1, offset) if pattern else [], None
     except UsageError as failure:
-        found, error = [], failure.with_flags
-    return html_response(
-        ctx,
-        "grep.html",
-        400 if error else 200,
-        pattern=pattern,
-        ignore_case=ignore_case,
-        found=found,
-        error=error,
-        offset=offset,
-    )
+        found, error = [], failure
+    form = {"pattern": pattern, "ignore_case": ignore_case}
+    return html_response(ctx, "grep.html", error, found=found, offset=offset, **form)
 
 
 @pages.get("/questions")
@@ -187,11 +180,9 @@ def watch_page(ctx: Authorized, q: str = "") -> Response:
     try:
         report, error = watch(ctx, q) if q else None, None
     except UsageError as failure:
-        report, error = None, failure.with_flags
-    status, keeps = 400 if error else 200, _owns_watch_state(ctx)
-    return html_response(
-        ctx, "watch.html", status, query=q, report=report, error=error, owns_watch_state=keeps
-    )
+        report, error = None, failure
+    owns = _owns_watch_state(ctx)
+    return html_response(ctx, "watch.html", error, query=q, report=report, owns_watch_state=owns)
 
 
 @pages.post("/watch")
@@ -203,9 +194,3 @@ def look_from_form(ctx: Authorized, params: Annotated[WatchRequest, Form()]) -> 
 def _owns_watch_state(ctx: RequestContext) -> bool:
     """A collection has one watch history, shared with the command line and so the owner's."""
     return ctx.account is None or ctx.account.is_owner
-
-
-def _slice(
-    records: Iterator[Mapping[str, Any]], limit: int, offset: int
-) -> Sequence[Mapping[str, Any]]:
-    return list(islice(records, offset, offset + limit))

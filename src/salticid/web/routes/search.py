@@ -14,8 +14,7 @@ from pydantic import BaseModel, Field
 from salticid.core.errors import SalticidError
 from salticid.search.results import Results
 from salticid.web.context import Authorized, Manager, RequestContext
-from salticid.web.errors import api_message
-from salticid.web.rendering import html_response, redirect, render
+from salticid.web.rendering import api_message, html_response, redirect, render
 from salticid.web.security import comes_from_another_site
 
 pages = APIRouter()

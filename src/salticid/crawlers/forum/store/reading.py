@@ -1,6 +1,7 @@
 """Reading stored forums: their boards, threads, posts and attachments."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Any, NamedTuple, TypedDict, cast
 
@@ -43,7 +44,8 @@ class ForumRow(TypedDict):
     gone_posts: int
 
 
-class BoardRow(NamedTuple):
+@dataclass(frozen=True)
+class BoardRow:
     """A board, with the number of its threads."""
 
     id: int
