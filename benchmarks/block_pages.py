@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import median
 
 from salticid import Page
-from salticid.core.blocking import LOGIN
 from salticid.core.errors import UnreadableError
+from salticid.core.fetch import LOGIN
 from salticid.page.blocking.addresses import is_login_url
 from salticid.page.blocking.detection import LONGEST_BLOCK_PAGE, find_block_page
 

@@ -9,8 +9,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from salticid.core.crawl import Candidate
 from salticid.core.url import host_of, url_key
+from salticid.engine.crawler import Scorer
 from salticid.engine.frontier import Frontier
-from salticid.engine.scorer import Scorer
 from salticid.store import schema
 from salticid.store.urls import Urls
 

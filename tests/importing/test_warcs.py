@@ -13,8 +13,8 @@ from search.corpus import write_warc
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from salticid.core.blocking import CHALLENGE, LOGIN, MISSING
 from salticid.core.errors import SalticidError
+from salticid.core.fetch import CHALLENGE, LOGIN, MISSING
 from salticid.core.warc import as_response, conversion_record, parse_response, response_record
 from salticid.importing import importer
 from salticid.importing.warcs import BrokenWarcError, read_warc

@@ -5,8 +5,8 @@ import pytest
 import trustme
 from loopback import Reply, Web, html, prose, redirect
 
-from salticid.reports.audit.checks import CHECKS
 from salticid.reports.audit.markup import ExternalAnchor, SuspiciousLinks
+from salticid.reports.audit.report import CHECKS
 
 
 def page(name, body="", title=None, description=None, text=None):

@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, Self, TypedDict, Unpack, overload
 
-from salticid.api.base import StrPath
 from salticid.api.crawling import Crawling
+from salticid.api.options import StrPath
 from salticid.api.reports import Reports
 from salticid.api.searching import Searching
 from salticid.core.crawl import RELEVANT

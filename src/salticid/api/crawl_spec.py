@@ -7,9 +7,8 @@ from typing import Any, Literal, NamedTuple, Unpack, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from salticid.api.base import StrPath, refuse_others
 from salticid.api.collection import Collection
-from salticid.api.options import CrawlOptions, InspectOptions, settings_from
+from salticid.api.options import CrawlOptions, InspectOptions, StrPath, refuse_others, settings_from
 from salticid.core.errors import UsageError
 from salticid.core.progress import Progress
 from salticid.net.providers import choose_provider

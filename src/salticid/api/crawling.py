@@ -7,10 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from salticid.api.base import Base, StrPath, refuse_others
-from salticid.api.options import CrawlOptions, several
-from salticid.core.errors import BusyError, SalticidError, UsageError
-from salticid.core.log import notify
+from salticid.api.options import Base, CrawlOptions, StrPath, refuse_others, several
+from salticid.core.errors import BusyError, SalticidError, UsageError, notify
 from salticid.core.page import Link
 from salticid.core.progress import Progress
 from salticid.core.seeds import read_seeds
@@ -254,8 +252,7 @@ class Crawling(Base):
 
 def _check_crawler(crawler: object) -> None:
     """Refuse the commonest mistakes before any request is made."""
-    from salticid.engine.crawler import Crawler, name_of
-    from salticid.engine.scorer import Scorer
+    from salticid.engine.crawler import Crawler, Scorer, name_of
 
     if isinstance(crawler, type) and issubclass(crawler, Crawler):
         raise UsageError(f"crawler must be an instance; write {crawler.__name__}()")

@@ -6,10 +6,9 @@ from threading import Event
 
 from salticid.api.options import CrawlOptions, settings_from
 from salticid.api.running import Launcher, run_on_thread
-from salticid.core.errors import SalticidError
+from salticid.core.errors import SalticidError, notify
 from salticid.core.fetch import FetchError, Job, Response
 from salticid.core.limits import REDIRECTS
-from salticid.core.log import notify
 from salticid.core.progress import StopReason
 from salticid.core.settings import HttpSettings, Render
 from salticid.core.url import host_of

@@ -1,11 +1,11 @@
-"""The options that the crawling calls share."""
+"""The path and the options that the calls of `Collection` share."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Mapping, Set
 from pathlib import Path
 from threading import Event
 from typing import TypedDict
 
-from salticid.api.base import StrPath, refuse_others
 from salticid.core.blocklist import read_blocklist
 from salticid.core.progress import Progress
 from salticid.core.settings import (
@@ -22,6 +22,29 @@ from salticid.engine.workers.cluster import check_cluster
 from salticid.net.browser.base import find_chromium
 from salticid.net.cookies import Cookies
 from salticid.net.proxy import Proxies
+from salticid.store import folder
+from salticid.store.folder import storage_errors
+
+StrPath = str | os.PathLike[str]
+
+
+def default_path() -> Path:
+    return Path(os.environ.get("SALTICID_COLLECTION") or "collection")
+
+
+def refuse_others(options: Mapping[str, object], known: Set[str]) -> None:
+    """Raise TypeError for an unknown keyword, which Python does not do for `**options`."""
+    if unknown := options.keys() - known:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
+class Base:
+    """Holds the path, and refuses a folder that is no collection."""
+
+    def __init__(self, path: StrPath | None = None) -> None:
+        self.path = default_path() if path is None else Path(path).expanduser()
+        with storage_errors(self.path):
+            folder.check(self.path, must_exist=False)
 
 
 class RequestOptions(TypedDict, total=False):

@@ -6,8 +6,7 @@ from mimetypes import guess_type
 from pathlib import Path
 from typing import Unpack, cast
 
-from salticid.api.base import StrPath, refuse_others
-from salticid.api.options import CrawlOptions, InspectOptions
+from salticid.api.options import CrawlOptions, InspectOptions, StrPath, refuse_others
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.fetch import Response
 from salticid.core.limits import DOCUMENT_BYTES, MEGABYTE

@@ -5,8 +5,7 @@ from pathlib import Path
 from threading import Event
 from typing import Unpack, cast
 
-from salticid.api.base import Base, StrPath, refuse_others
-from salticid.api.options import CrawlOptions, RequestOptions
+from salticid.api.options import Base, CrawlOptions, RequestOptions, StrPath, refuse_others
 from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.progress import Progress
 from salticid.export.output import opened

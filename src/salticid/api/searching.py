@@ -8,10 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from salticid.api.base import Base, StrPath, refuse_others
-from salticid.api.options import CrawlOptions
-from salticid.core.errors import BusyError, UsageError
-from salticid.core.log import notify
+from salticid.api.options import Base, CrawlOptions, StrPath, refuse_others
+from salticid.core.errors import BusyError, UsageError, notify
 from salticid.core.progress import Progress
 from salticid.crawlers import registry
 from salticid.search.index import Indexer, count_pending

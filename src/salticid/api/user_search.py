@@ -8,10 +8,8 @@ from typing import TypeVar, Unpack
 
 import msgspec
 
-from salticid.api.base import Base
-from salticid.api.options import CrawlOptions
-from salticid.core.errors import SalticidError, UsageError
-from salticid.core.log import notify
+from salticid.api.options import Base, CrawlOptions
+from salticid.core.errors import SalticidError, UsageError, notify
 from salticid.search import suggestions
 from salticid.search.documents import KINDS, number_of
 from salticid.search.engine import cache_key, engine_for

@@ -1,6 +1,8 @@
-"""Errors that a user can act on. Each message is one line: the cause, then the remedy."""
+"""What the user is told: errors, each one line with its cause and remedy, and notices."""
 
+import logging
 import re
+from collections.abc import Callable
 
 _FLAG = re.compile(r"(?<![^\s(])(--[a-z][a-z-]*|-[co]\b)( (?='))?")
 # The flags whose keyword is not simply their name.
@@ -17,6 +19,11 @@ _SWITCH = re.compile(
     r"--(?:allow-post|allow-private|attachments|exact|full|harvest|live|outside|rebuild|refresh"
     r"|retopic|retry-failed|same-site)"
 )
+
+Notify = Callable[[str], None]
+
+# Without a handler, Python prints warnings to standard error, so a notice is never lost.
+notify: Notify = logging.getLogger("salticid").warning
 
 
 class SalticidError(Exception):

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from salticid.core.errors import UsageError
+from salticid.core.errors import UsageError, notify
 from salticid.core.files import is_json, read_json_values, read_standard_input, read_user_text
 from salticid.core.lists import LineError, column_rank, has_other_scheme, is_web_address, read_list
-from salticid.core.log import notify
 from salticid.core.text import counted
 from salticid.core.url import typed_url
 

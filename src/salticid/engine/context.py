@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from salticid.core.blocking import CHALLENGE, FORBIDDEN, LOGIN
 from salticid.core.crawl import Candidate
+from salticid.core.fetch import CHALLENGE, FORBIDDEN, LOGIN
 from salticid.core.text import counted
 from salticid.core.url import host_of, url_key, web_url
 from salticid.engine.request import Request

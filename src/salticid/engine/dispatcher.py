@@ -8,7 +8,7 @@ from salticid.core.crawl import Candidate
 from salticid.core.fetch import Job, Purpose
 from salticid.core.limits import SITEMAPS_PER_RUN
 from salticid.core.url import host_of, origin_of
-from salticid.engine.rendering.queue import RenderQueue
+from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.run import Run
 from salticid.engine.runners.base import Runner
 from salticid.engine.scheduler import STALLED_SECONDS, RobotsRequest, ScriptRequest

@@ -6,7 +6,7 @@ from itertools import count
 
 from salticid.core.crawl import FIRST, Candidate
 from salticid.core.url import host_of
-from salticid.engine.scorer import Scorer
+from salticid.engine.crawler import Scorer
 from salticid.store.urls import State, Urls
 
 SHORTLIST = 10_000

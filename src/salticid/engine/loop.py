@@ -8,7 +8,7 @@ from salticid.core.progress import Find, Progress, StopReason
 from salticid.core.text import counted
 from salticid.engine.context import RunContext
 from salticid.engine.dispatcher import Dispatcher
-from salticid.engine.rendering.queue import RenderQueue
+from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.responses import ProxyError, ResponseHandler
 from salticid.engine.run import Run
 from salticid.engine.runners.base import Runner

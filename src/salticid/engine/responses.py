@@ -18,7 +18,7 @@ from salticid.engine.blocking.handler import BlockHandler
 from salticid.engine.dispatcher import Dispatcher
 from salticid.engine.pages import PageHandler
 from salticid.engine.refresh import GONE
-from salticid.engine.rendering.queue import RenderQueue
+from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.run import Run
 from salticid.engine.scheduler import RobotsRequest, ScriptRequest, Suspension
 from salticid.engine.scope import PRIVATE

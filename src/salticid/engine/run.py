@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import Failure
 from salticid.core.settings import Settings
-from salticid.engine.crawler import Crawler, name_of
+from salticid.engine.crawler import Crawler, Scorer, name_of
 from salticid.engine.enqueuer import Enqueuer
 from salticid.engine.frontier import Frontier
 from salticid.engine.refresh import open_refresh
@@ -13,7 +13,6 @@ from salticid.engine.request import Request, request_of
 from salticid.engine.robots import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.scope import BARRED, BY_BOUNDS, TRAP
-from salticid.engine.scorer import Scorer
 from salticid.engine.stats import RunStats
 from salticid.engine.user_code import ErrorLog
 from salticid.engine.workers.reader import ResponseReader

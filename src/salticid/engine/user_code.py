@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from salticid.core.errors import UnreadableError
+from salticid.core.errors import UnreadableError, notify
 from salticid.core.fetch import Failure
-from salticid.core.log import notify
 from salticid.core.text import counted, one_line
 
 _PACKAGE = Path(__file__).parents[1]

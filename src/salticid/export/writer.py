@@ -7,8 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
-from salticid.core.errors import SalticidError, UsageError
-from salticid.core.log import notify
+from salticid.core.errors import SalticidError, UsageError, notify
 from salticid.core.text import counted, json_line, printable
 from salticid.export.base import AnyRecord, Export, MarkdownDocument
 from salticid.export.output import is_empty_file, opened, opened_folder

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from salticid.core.errors import UsageError
+from salticid.core.errors import UsageError, notify
 from salticid.core.fetch import Response
 from salticid.core.files import detect_encoding
 from salticid.core.limits import DOCUMENT_BYTES, PAGE_BYTES
-from salticid.core.log import notify
 from salticid.core.text import counted, timestamp
 from salticid.core.warc import as_response
 from salticid.importing.warcs import has_warc_name

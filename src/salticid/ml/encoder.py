@@ -16,8 +16,7 @@ from typing import Any
 import numpy as np
 from tokenizers import CompiledTokenizer
 
-from salticid.core.errors import UsageError
-from salticid.core.log import notify
+from salticid.core.errors import UsageError, notify
 from salticid.ml.vectors import Floats, unit
 from salticid.ml.words import WordTable, is_foreign, make_tokenizer, tokenize, word_table
 

@@ -10,8 +10,7 @@ from typing import TypeVar
 from xxhash import xxh3_128_hexdigest
 
 from salticid.core.blas import one_thread
-from salticid.core.errors import BusyError, SalticidError
-from salticid.core.log import notify
+from salticid.core.errors import BusyError, SalticidError, notify
 from salticid.core.version import __version__
 from salticid.search.documents import Documents
 from salticid.search.embeddings import Embedder

@@ -22,11 +22,10 @@ from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
 from salticid.core.url import url_key
 from salticid.crawlers import registry
-from salticid.engine.crawler import Crawler, Policy
+from salticid.engine.crawler import Crawler, Policy, Scorer
 from salticid.engine.provider_search import ProviderResults, ProviderSearch
 from salticid.engine.request import Request
 from salticid.engine.scope import Scope, site_name
-from salticid.engine.scorer import Scorer
 from salticid.ml.vectors import Floats
 from salticid.search.analysis import words_of
 from salticid.search.documents import source_of

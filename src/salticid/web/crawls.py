@@ -10,8 +10,7 @@ from pydantic import BaseModel, Field
 from salticid.api.browsing import CollectionReader, CollectionSummary
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import CrawlSpec, Kind, ServerSettings
-from salticid.core.errors import BusyError, SalticidError, UsageError
-from salticid.core.log import notify
+from salticid.core.errors import BusyError, SalticidError, UsageError, notify
 from salticid.core.progress import Progress
 from salticid.store.accounts import Accounts
 

@@ -20,8 +20,7 @@ from salticid.api.collection import Collection
 from salticid.api.crawl_spec import ServerOptions, ServerSettings
 from salticid.api.options import several
 from salticid.api.running import run_on_thread
-from salticid.core.errors import SalticidError, UsageError
-from salticid.core.log import notify
+from salticid.core.errors import SalticidError, UsageError, notify
 from salticid.core.version import __version__
 from salticid.web.context import AppState, authorized
 from salticid.web.rendering import EXPECTED_ERRORS, error_response

@@ -17,7 +17,7 @@ from engine.blocking.samples import (
 from loopback import Reply, html, redirect
 
 import salticid
-from salticid.core.blocking import CHALLENGE, LOGIN, MISSING
+from salticid.core.fetch import CHALLENGE, LOGIN, MISSING
 
 
 def paths(collection):

@@ -8,7 +8,7 @@ from engine.blocking.samples import ANUBIS, CLOUDFLARE, FORM, LOGIN_PAGE, MENU, 
 from loopback import html, prose
 
 from salticid import Page
-from salticid.core.blocking import CHALLENGE, LOGIN, MISSING
+from salticid.core.fetch import CHALLENGE, LOGIN, MISSING
 from salticid.page.blocking.addresses import is_login_url, without_return_address
 from salticid.page.blocking.detection import find_block_page
 

@@ -17,8 +17,8 @@ from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.forms.relevance import form_relevance
 from salticid.crawlers.databases.results.model import ResultTemplate
 from salticid.crawlers.topic.topic import page_relevance
+from salticid.engine.crawler import Scorer
 from salticid.engine.request import Request
-from salticid.engine.scorer import Scorer
 from salticid.ml.encoder import Encoder
 
 _MOST_FOR, _MOST_AGAINST = 2.5, 4.0

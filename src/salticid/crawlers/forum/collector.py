@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from salticid.core.blocking import LAPSED, LOGIN, LOGIN_WANTED, MISSING
 from salticid.core.crawl import FIRST
+from salticid.core.fetch import LAPSED, LOGIN, LOGIN_WANTED, MISSING
 from salticid.core.text import timestamp
 from salticid.core.url import url_key
 from salticid.crawlers.forum.boards import BoardReader

@@ -3,8 +3,8 @@
 from collections import deque
 from typing import Literal, NamedTuple
 
-from salticid.core.blocking import FORBIDDEN, LOGIN
 from salticid.core.crawl import Candidate
+from salticid.core.fetch import FORBIDDEN, LOGIN
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
 from salticid.crawlers.forum.extraction.page import ForumAwarePage, extract

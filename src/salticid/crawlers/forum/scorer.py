@@ -8,8 +8,8 @@ from salticid.core.crawl import Candidate, FetchedPage, Rating
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest, Role
 from salticid.crawlers.forum.site import ForumSite
+from salticid.engine.crawler import Scorer
 from salticid.engine.request import request_of
-from salticid.engine.scorer import Scorer
 
 AVOIDED = "of a sort that has led to nothing new"
 POSTPONED = "left for a run on its own forum"

@@ -9,10 +9,9 @@ from salticid.core.page import Link
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
 from salticid.core.url import origin_of
-from salticid.engine.crawler import Crawler, Policy
+from salticid.engine.crawler import Crawler, Policy, Scorer
 from salticid.engine.request import Request
 from salticid.engine.scope import Scope, stored_scope
-from salticid.engine.scorer import Scorer
 from salticid.store.folder import Store
 
 COMMAND = "crawl"

@@ -9,7 +9,7 @@ from salticid.core.errors import UsageError
 from salticid.core.settings import Settings
 from salticid.crawlers.site.crawler import SiteCrawler, SiteSpec
 from salticid.crawlers.topic.scorer import StopRule
-from salticid.engine.scorer import Scorer
+from salticid.engine.crawler import Scorer
 from salticid.engine.user_code import user_code
 from salticid.store.folder import SCORED, Store
 

@@ -22,7 +22,7 @@ from salticid.crawlers.topic.link_scorer import (
 from salticid.crawlers.topic.page_classifier import PageClassifier
 from salticid.crawlers.topic.records import KEY_BITS, Keys, PageHistory, Records, TrainingRecord
 from salticid.crawlers.topic.topic import Topic, page_vectors
-from salticid.engine.scorer import Scorer
+from salticid.engine.crawler import Scorer
 from salticid.ml.encoder import Encoder
 from salticid.ml.url_features import GROUP_SLOTS, URL_GROUPS
 from salticid.ml.vectors import Floats

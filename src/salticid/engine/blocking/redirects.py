@@ -6,8 +6,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from salticid.core.blocking import LOGIN, BlockPage
 from salticid.core.crawl import Candidate
+from salticid.core.fetch import LOGIN, BlockPage
 from salticid.core.url import url_key
 from salticid.engine.run import Run
 from salticid.page.blocking.addresses import is_login_url, without_return_address

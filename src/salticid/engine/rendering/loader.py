@@ -7,9 +7,16 @@ from collections import OrderedDict
 from weakref import WeakValueDictionary
 
 from salticid.core import limits
-from salticid.core.blocking import CHALLENGE, BlockPage
 from salticid.core.crawl import Candidate
-from salticid.core.fetch import TRANSIENT_STATUSES, FetchError, Job, Outcome, Response
+from salticid.core.fetch import (
+    CHALLENGE,
+    TRANSIENT_STATUSES,
+    BlockPage,
+    FetchError,
+    Job,
+    Outcome,
+    Response,
+)
 from salticid.core.url import host_name, host_of, origin_of, site_of, web_url
 from salticid.core.warc import parse_response
 from salticid.engine.run import Run

@@ -9,8 +9,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
-from salticid.core.blocking import CHALLENGE, LOGIN, MISSING, BlockPage
-from salticid.core.fetch import Response
+from salticid.core.fetch import CHALLENGE, LOGIN, MISSING, BlockPage, Response
 from salticid.page.blocking.addresses import is_login_url
 from salticid.page.document import Document
 from salticid.page.page import ParsedPage, parse
