@@ -1,26 +1,32 @@
 """A collection: one folder of crawled pages."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, Self, TypedDict, Unpack, overload
+from threading import Event
+from typing import Any, BinaryIO, Literal, Self, TypedDict, Unpack, cast, overload
 
 from salticid.api.crawling import Crawling
-from salticid.api.options import StrPath
-from salticid.api.reports import Reports
+from salticid.api.options import CrawlOptions, RequestOptions, StrPath, refuse_others
 from salticid.api.searching import Searching
+from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.crawl import RELEVANT
 from salticid.core.errors import UsageError
+from salticid.core.progress import Progress
 from salticid.core.url import typed_url
 from salticid.crawlers.registry import export_named
+from salticid.export.output import opened
 from salticid.export.writer import write_export
 from salticid.reports.changes import latest_changes, page_changes
 from salticid.reports.status import status
 from salticid.reports.why import why
-from salticid.store.folder import Store, reading
+from salticid.store.folder import Store, check, reading
 from salticid.store.pages import PageFilter
 from salticid.types import (
+    AuditReport,
     FormRecord,
+    GraphReport,
+    GrepPage,
     ItemRecord,
     LinkRecord,
     PageChange,
@@ -29,8 +35,20 @@ from salticid.types import (
     PostRecord,
     QaRecord,
     Status,
+    WatchReport,
     WhyReport,
 )
+
+
+class AuditOptions(RequestOptions, total=False):
+    """The crawling options that `audit` takes."""
+
+    blocklist: StrPath | None
+    max_pages: int | None
+    delay: float
+    allow_private: bool
+    stop: Event | None
+    on_progress: Callable[[Progress], None] | None
 
 
 class _Filter(TypedDict, total=False):
@@ -39,7 +57,7 @@ class _Filter(TypedDict, total=False):
     unique: bool
 
 
-class Collection(Crawling, Searching, Reports):
+class Collection(Crawling, Searching):
     """A collection's folder, which the first crawl makes. Calls may come from any thread.
 
     Without a path, it is `$SALTICID_COLLECTION`, or else `./collection`.
@@ -74,6 +92,73 @@ class Collection(Crawling, Searching, Reports):
         """What the last refresh found new, changed or gone; or one page's earlier versions."""
         with reading(self.path) as store:
             return page_changes(store, typed_url(url)) if url else latest_changes(store, all_runs)
+
+    def audit(
+        self, *, outside: bool = False, html: StrPath | None = None, **options: Unpack[AuditOptions]
+    ) -> AuditReport:
+        """Bad URLs, protocols, suspicious links and content. `html` names a file for a report.
+
+        Only `outside` makes requests: one for each linked URL that no crawl asked for, under the
+        crawling options. `blocklist` also reports the links to its hosts.
+        """
+        from salticid.reports.audit.report import Audit, as_html
+
+        refuse_others(options, AuditOptions.__optional_keys__)
+        listed = options.get("blocklist")
+        blocklist = read_blocklist(Path(listed)) if listed else Blocklist()
+        if outside:
+            from salticid.api.running import Launcher
+            from salticid.reports.audit.link_check import LinkCheck
+
+            check(self.path, must_exist=True)
+            Launcher(self.path, LinkCheck(), cast(CrawlOptions, options)).run()
+        with reading(self.path) as store:
+            report = Audit(store, blocklist).run()
+        if html:
+            _write(html, [as_html(report)])
+        return report
+
+    def grep(
+        self, pattern: str, *, ignore_case: bool = False, context: int = 60, matches: int = 5
+    ) -> Iterator[GrepPage]:
+        """Each page whose text matches, with its count and its first few matches in context."""
+        from salticid.reports.grep import grep
+
+        with reading(self.path) as store:
+            yield from grep(store, pattern, ignore_case, context, matches)
+
+    def graph(self, *, graphml: StrPath | None = None, svg: StrPath | None = None) -> GraphReport:
+        """PageRank, hubs, authorities, depth and where links go; also as GraphML or a map."""
+        from salticid.reports import graph
+
+        with reading(self.path) as store:
+            links = graph.LinkGraph(store)
+        found = graph.graph_report(links)
+        if graphml:
+            _write(graphml, graph.graphml(links, found["pages"]))
+        if svg:
+            _write(svg, [graph.site_map(found)])
+        return found
+
+    def watch(self, query: str, *, feed: StrPath | None = None, peek: bool = False) -> WatchReport:
+        """Mentions over time, their tone, rising terms, and what is new since the last look.
+
+        `feed` names an Atom file to write. With `peek`, this does not count as a look.
+        """
+        from salticid.reports.watch import as_atom, find_mentions, watch_report
+        from salticid.search.engine import engine_for
+        from salticid.search.query import clean_query
+        from salticid.store.history import save_watch_state, watch_state
+
+        query, engine = clean_query(query), engine_for(self.path)
+        mentions, total = engine.with_searcher(lambda searcher: find_mentions(query, searcher))
+        state = watch_state(self.path, query.lower())
+        found = watch_report(query, mentions, total, state, engine.embedder.is_content_word)
+        if feed:
+            _write(feed, [as_atom(found)])
+        if not peek:
+            save_watch_state(self.path, query.lower(), mentions.keys(), found["looked_at"])
+        return found
 
     def set_password(self, account: str, password: str) -> None:
         """Give an account of `serve` a new password, and sign it out everywhere."""
@@ -142,3 +227,8 @@ def _filter(store: Store, relevant: bool, minimum: float | None, unique: bool) -
             "leave the filter out, or crawl with a --topic"
         )
     return PageFilter(minimum, unique)
+
+
+def _write(path: StrPath, parts: Iterable[str]) -> None:
+    with opened(Path(path)) as file:
+        file.writelines(part.encode(errors="replace") for part in parts)

@@ -119,12 +119,12 @@ class Crawling(Base):
 
         It raises SalticidError if there is no forum, or one that is behind a login.
         """
-        from salticid.crawlers.forum.crawler import ForumCrawler, ForumSpec
+        from salticid.crawlers.forum.crawler import ForumCrawler
 
         if provider:
             notify(f"A forum needs no seeds, so {_checked_provider(provider)} is not asked.")
-        spec = ForumSpec(typed_url(url), checked_topic(topic), attachments, retopic)
-        return self._launch(ForumCrawler(spec), options)
+        crawler = ForumCrawler(typed_url(url), checked_topic(topic), attachments, retopic)
+        return self._launch(crawler, options)
 
     def forms(
         self,
@@ -139,11 +139,11 @@ class Crawling(Base):
         **options: Unpack[CrawlOptions],
     ) -> Progress:
         """Find the topic's searchable databases, and with `harvest`, query them for records."""
-        from salticid.crawlers.databases.crawler import NO_SEEDS, DatabaseCrawler, DatabaseSpec
+        from salticid.crawlers.databases.crawler import NO_SEEDS, DatabaseCrawler
 
         if allow_post and not harvest:
             raise UsageError("--allow-post is for a harvest; add --harvest")
-        spec = DatabaseSpec(
+        crawler = DatabaseCrawler(
             seeds=_seed_urls(urls, seeds),
             topic=checked_topic(topic),
             retopic=retopic,
@@ -151,11 +151,11 @@ class Crawling(Base):
             harvest=harvest,
             allow_post=allow_post,
         )
-        if not (spec.seeds or spec.topic or (self.path / DATABASE).exists()):
+        if not (crawler.seeds or crawler.topic or (self.path / DATABASE).exists()):
             raise UsageError(NO_SEEDS)
         if report := options.get("on_progress"):
             options["on_progress"] = lambda progress: report(_without_page_scores(progress))
-        return _without_page_scores(self._launch(DatabaseCrawler(spec), options))
+        return _without_page_scores(self._launch(crawler, options))
 
     def databases(self, limit: int | None = None, offset: int = 0) -> list[FormRecord]:
         """The forms that open a database, best first, each as `export forms` gives it."""

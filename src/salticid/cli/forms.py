@@ -16,7 +16,7 @@ from salticid.core.text import counted, one_line
 if TYPE_CHECKING:
     from salticid.crawlers.databases.export import FormRecord
     from salticid.crawlers.databases.forms.model import Field, Form
-    from salticid.crawlers.databases.status import DatabasesStatus
+    from salticid.crawlers.databases.kind import DatabasesStatus
 
 _DATABASES_SHOWN = 25
 _FIELDS_WIDTH = 32

@@ -4,7 +4,7 @@ from typing import Any, TypedDict, cast
 
 from salticid.core.errors import UsageError
 from salticid.crawlers.databases import kind as databases
-from salticid.crawlers.databases.status import DatabasesStatus
+from salticid.crawlers.databases.kind import DatabasesStatus
 from salticid.crawlers.forum import kind as forum
 from salticid.crawlers.forum.kind import ForumStatus
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments

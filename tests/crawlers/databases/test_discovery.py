@@ -9,7 +9,7 @@ from provider_servers import as_json, query_of
 
 import salticid
 from salticid.cli.forms import status_facts
-from salticid.crawlers.databases.status import databases_status
+from salticid.crawlers.databases.kind import databases_status
 from salticid.demo import database as demo
 from salticid.store.folder import reading
 

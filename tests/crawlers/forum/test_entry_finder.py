@@ -1,7 +1,7 @@
 from salticid.crawlers.forum.entry_finder import EntryFinder, FetchResult
 from salticid.crawlers.forum.extraction.model import Crumb, Post, Row
 from salticid.crawlers.forum.model import ForumPageData
-from salticid.page.pagination.model import Pager, PagerLink
+from salticid.page.pagination.links import Pager, PagerLink
 
 HOME, BOARD = "http://example.test/", "http://example.test/board/3/"
 

@@ -1,7 +1,7 @@
 """The crawler of `forms`: it finds databases, stores their forms and runs their harvests."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -36,34 +36,28 @@ NO_SEEDS = "there is nowhere to start; give a URL, or a --topic such as hotels"
 _REFRESHING = "forms.refreshing"
 
 
-class DatabaseSpec(NamedTuple):
-    """What the user asked of `forms`."""
-
-    seeds: list[str]
-    topic: str | None = None
-    retopic: bool = False
-    provider: str | None = None
-    harvest: bool = False
-    allow_post: bool = False
-
-
+@dataclass(eq=False)
 class DatabaseCrawler(Crawler):
     """Finds the forms that open databases, and with `harvest`, queries them for their records."""
 
     name = COMMAND
     policy = Policy(refresh="own", catches_errors=False)
     meta_type = Inlink
-    scorer: DatabaseScorer
 
-    def __init__(self, spec: DatabaseSpec) -> None:
-        self._spec = spec
-        self._harvester: Harvester | None = None
-        self._has_searched = False
-        self._login_sites: set[str] = set()
-        self._redirected: list[int] = []
+    seeds: list[str]
+    topic: str | None
+    retopic: bool
+    provider: str | None
+    harvest: bool
+    allow_post: bool
+    scorer: DatabaseScorer = field(init=False)
+    _harvester: Harvester | None = None
+    _has_searched: bool = False
+    _login_sites: set[str] = field(default_factory=set)
+    _redirected: list[int] = field(default_factory=list)
 
     def start(self) -> Iterator[Request]:
-        return map(Request, self._spec.seeds)
+        return map(Request, self.seeds)
 
     @staticmethod
     def extract(page: ParsedPage, meta: ResultTemplate | None) -> list[Form] | ResultPage:
@@ -73,24 +67,23 @@ class DatabaseCrawler(Crawler):
         return read_results(page.document, meta) if page.document else ResultPage()
 
     def on_setup(self, store: Store, settings: Settings) -> None:
-        spec = self._spec
-        adopt_topic(store, spec.topic, spec.retopic)
-        has_seeds = bool(spec.seeds or store.facts.get(f"{COMMAND}.hosts"))
+        adopt_topic(store, self.topic, self.retopic)
+        has_seeds = bool(self.seeds or store.facts.get(f"{COMMAND}.hosts"))
         if not (has_seeds or store.topic):  # a topic of examples alone says nothing of forms
             raise UsageError(NO_SEEDS)
         self.scorer = resume_scorer(store)
         self.scorer.locator.crosses_sites |= store.facts.get("forms.roams", False)
         self._forms = Forms(store.db)
         self._provider = None
-        if spec.provider or not has_seeds:
-            self._provider = ProviderSearch(spec.provider, settings.http_settings)
+        if self.provider or not has_seeds:
+            self._provider = ProviderSearch(self.provider, settings.http_settings)
 
     def on_open(self) -> None:
         self._reverse_search = ReverseSearch(self.context, self.scorer, self._provider)
         self._promote_seeds()
         self._begin_refresh_or_retry()
-        if self._spec.harvest:
-            self._harvester = Harvester(self.context, self.scorer, self._spec.allow_post)
+        if self.harvest:
+            self._harvester = Harvester(self.context, self.scorer, self.allow_post)
 
     def worker_meta(self, request: Request) -> ResultTemplate | None:
         return self.scorer.queries.get(request.candidate.key)
@@ -134,7 +127,7 @@ class DatabaseCrawler(Crawler):
         queued = self.context.queue_size
         if not self._has_searched:
             self._has_searched = True
-            await self._reverse_search.start(self._spec.seeds)
+            await self._reverse_search.start(self.seeds)
         if self._harvester:
             self._harvester.turn(is_idle)
         await self._reverse_search.replenish(is_idle and self.context.queue_size == queued)
@@ -164,8 +157,8 @@ class DatabaseCrawler(Crawler):
         context = self.context
         if context.stats.pages:
             return None
-        if self._spec.seeds:
-            return context.why_none_was_fetched(self._spec.seeds)
+        if self.seeds:
+            return context.why_none_was_fetched(self.seeds)
         if self.scorer.locator.sites or context.stats.budget_spent:
             return None
         notes = " ".join(self._reverse_search.notes)
@@ -201,7 +194,7 @@ class DatabaseCrawler(Crawler):
         if is_refresh:
             facts.put(_REFRESHING, True)
             self._recheck(settings.full)
-        harvests = self._spec.harvest
+        harvests = self.harvest
         for row in self._forms.databases():
             has_failed = row.harvest in ("failed", "barred", "no records")
             is_done = row.harvest in ("complete", "little new")
@@ -212,7 +205,7 @@ class DatabaseCrawler(Crawler):
 
     def _promote_seeds(self) -> None:
         """A seed that was only a link before is read again, so that its site counts as a seed."""
-        for url in self._spec.seeds:
+        for url in self.seeds:
             entry = self.context.urls.destination(url_key(url))
             if entry and entry.state == "fetched":
                 site = self.scorer.locator.sites.get(site_name(entry.candidate.url))

@@ -1,11 +1,41 @@
-"""The database crawl's entry in the registry."""
+"""The database crawl's entry in the registry, with its part of `status`."""
+
+from typing import TypedDict
 
 from salticid.crawlers.databases.export import FORMS, RECORDS
-from salticid.crawlers.databases.status import databases_status
-from salticid.crawlers.databases.store import TABLES
+from salticid.crawlers.databases.store import TABLES, Forms, Sites
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.store.folder import Store
+from salticid.store.records import Records
 from salticid.store.repository import numbers
+
+
+class DatabasesStatus(TypedDict):
+    """The `databases` of `status`."""
+
+    sites: int
+    sites_not_entered: int
+    forms: int
+    databases: int
+    harvests: dict[str, int]
+    records: int
+
+
+def databases_status(store: Store) -> DatabasesStatus | None:
+    """The part of `status` that `forms` fills. None if it has read no page."""
+    known, entered = Sites(store.db).count()
+    if not known:
+        return None
+    forms = Forms(store.db)
+    states = forms.count_databases()
+    return {
+        "sites": entered,
+        "sites_not_entered": known - entered,
+        "forms": forms.count(),
+        "databases": sum(states.values()),
+        "harvests": {state or "not started": count for state, count in states.items()},
+        "records": Records(store.db).count(),
+    }
 
 
 def _follow_topic(store: Store) -> None:

@@ -1,7 +1,7 @@
 """The forum crawler: first the search for a forum's entry, then a pass over the forum."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
@@ -32,15 +32,7 @@ _MAX_NAMED = 3
 _NAME_LENGTH = 50
 
 
-class ForumSpec(NamedTuple):
-    """The arguments of `forum`."""
-
-    url: str
-    topic: str | None = None
-    attachments: bool = False
-    retopic: bool = False
-
-
+@dataclass(eq=False)
 class ForumCrawler(Crawler):
     """Collects a forum's posts, given any page of it."""
 
@@ -48,21 +40,23 @@ class ForumCrawler(Crawler):
     # The collector tells a private board from a lapsed login. A refresh reads only what is new.
     policy = Policy(refresh="own", detects_logout=False, catches_errors=False)
     meta_type = ForumRequest
-    scorer: ForumScorer
 
-    def __init__(self, spec: ForumSpec) -> None:
-        self._spec = spec
-        self._search: EntrySearch | None = None
-        self._collector: Collector | None = None
+    url: str
+    topic: str | None
+    attachments: bool
+    retopic: bool
+    scorer: ForumScorer = field(init=False)
+    _search: EntrySearch | None = None
+    _collector: Collector | None = None
 
     def start(self) -> list[Request]:
-        return [Request(self._spec.url)]
+        return [Request(self.url)]
 
     extract = staticmethod(extract)
 
     def on_setup(self, store: Store, settings: Settings) -> None:
         """If the topic has changed, what is stored and queued is rescored first."""
-        adopt_topic(store, self._spec.topic, self._spec.retopic)
+        adopt_topic(store, self.topic, self.retopic)
         self.scorer = ForumScorer(store.topic)
         if store.topic and store.facts.get(_RANKED_FOR_FACT) != store.topic:
             store.facts.put(_RANKED_FOR_FACT, store.topic)
@@ -75,9 +69,9 @@ class ForumCrawler(Crawler):
         return stored_scope(store, COMMAND, bounds, seeds, same_site=True)
 
     def on_open(self) -> None:
-        self._attachments = AttachmentFetcher(self.context)
-        if not self._reopen(self._spec.url):
-            self._search = EntrySearch(self.context, self._spec.url)
+        self._fetcher = AttachmentFetcher(self.context)
+        if not self._reopen(self.url):
+            self._search = EntrySearch(self.context, self.url)
         self._advance()
 
     def worker_meta(self, request: Request) -> ExtractMeta:
@@ -90,7 +84,7 @@ class ForumCrawler(Crawler):
         self._advance()
 
     def on_file(self, request: Request, response: int) -> None:
-        self._attachments.store(request.candidate, response)
+        self._fetcher.store(request.candidate, response)
 
     def on_redirect(self, request: Request, target: str) -> None:
         if request.meta and self._collector:
@@ -125,7 +119,7 @@ class ForumCrawler(Crawler):
         if reason != "finished":
             return notes
         forum = collector.state.forum
-        if missing := self._spec.attachments and self._attachments.count_missing(forum):
+        if missing := self.attachments and self._fetcher.count_missing(forum):
             notes.append(f"{counted(missing, 'attachment')} could not be fetched.")
         if not self.context.stats.requests:
             notes.append("All was read before. To look for new posts, add --refresh.")
@@ -147,10 +141,10 @@ class ForumCrawler(Crawler):
         self._collector.process_resolved()
         self.context.stats.found["new post"] = state.posts.added
         attached, state.attached = state.attached, []
-        if self._spec.attachments:
+        if self.attachments:
             for urls, source in attached:
-                self._attachments.add(urls, source)
-            self.context.stats.found["attachment"] = self._attachments.added
+                self._fetcher.add(urls, source)
+            self.context.stats.found["attachment"] = self._fetcher.added
 
     def _reopen(self, url: str) -> int | None:
         """Resume the stored forum that the URL is known to belong to, if any. Returns its id."""
@@ -173,13 +167,13 @@ class ForumCrawler(Crawler):
             collector = Collector(ForumState(self.context, self.scorer, forum, site))
             collector.begin(entry)
             self._use(collector)
-        store.facts.put(_STARTS_FACT, store.facts.get(_STARTS_FACT, {}) | {self._spec.url: forum})
+        store.facts.put(_STARTS_FACT, store.facts.get(_STARTS_FACT, {}) | {self.url: forum})
 
     def _use(self, collector: Collector) -> None:
         self._collector = collector
         self.scorer.forum, self.scorer.site = collector.state.forum, collector.state.site
-        if self._spec.attachments:
-            self._attachments.add_missing(collector.state.forum)
+        if self.attachments:
+            self._fetcher.add_missing(collector.state.forum)
 
 
 def _summary(state: ForumState, gone: int) -> Iterator[str]:

@@ -8,7 +8,7 @@ from salticid.core.page import Kind, Link
 from salticid.crawlers.forum.extraction.model import Crumb, Post, Row, Totals
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.engine.request import TypedMeta
-from salticid.page.pagination.model import Pager
+from salticid.page.pagination.links import Pager
 
 Role = Literal["index", "thread"]
 

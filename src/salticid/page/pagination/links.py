@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from math import log1p
+from typing import Literal
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from salticid.core.url import canonical, web_url
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import Box, BoxTree
-from salticid.page.pagination.model import PagerRole
+
+PagerRole = Literal["page", "first", "previous", "next", "last"]
 
 PAGE_WORD = r"page|seite|p[aá]gina|pagina|strona|strana|sida|side|sivu|sayfa|oldal|страница|стр\.?"
 _PAGE_NUMBER = re.compile(
@@ -55,6 +59,32 @@ _PAGED_URL = re.compile(
 )
 _NOT_PAGED_URL = re.compile(r"/20\d\d/\d\d/(?:\d\d/)?$|(?:size|limit|per_?page)=\d+$", re.I)
 _OTHER_THING = re.compile(r"thread|topic|thema|sujet|article|post\b|story|month|unread|image", re.I)
+
+
+class PagerLink(Struct):
+    """A link to another page of the same list or thread."""
+
+    url: str
+    role: PagerRole
+    number: int | None = None
+
+
+class Pager(Struct):
+    """A page's number, and the links to the other pages. Pages count from 1."""
+
+    links: list[PagerLink] = []
+    current: int = 1
+    last: int | None = None
+    """The highest page number known, or None if only a "next" link tells that there are more."""
+
+    @property
+    def next_url(self) -> str | None:
+        following = (
+            link.url
+            for link in self.links
+            if link.number == self.current + 1 or link.role == "next"
+        )
+        return next(following, None)
 
 
 @dataclass(slots=True)

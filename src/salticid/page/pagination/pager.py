@@ -10,6 +10,9 @@ from salticid.page.boxes.tree import BoxTree, line_of
 from salticid.page.pagination.links import (
     PAGE_WORD,
     PageLink,
+    Pager,
+    PagerLink,
+    PagerRole,
     describe_runs,
     find_runs,
     own_urls,
@@ -17,7 +20,6 @@ from salticid.page.pagination.links import (
     plain_numbers,
     url_tokens,
 )
-from salticid.page.pagination.model import Pager, PagerLink, PagerRole
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 _PAGE_OF = re.compile(

@@ -36,16 +36,9 @@ class LinkCheck(Crawler):
             for url, text in found:
                 if links.key(url) not in met and not is_action(url):
                     met.add(links.key(url))
-                    self.context.enqueue(
-                        Request(
-                            url,
-                            again=again,
-                            parent=links.key(page),
-                            depth=1,
-                            anchor=text,
-                            source="check",
-                        )
-                    )
+                    request = Request(url, again=again, depth=1, anchor=text, source="check")
+                    request.parent = links.key(page)
+                    self.context.enqueue(request)
 
     def on_close(self, reason: StopReason) -> list[str]:
         return []

@@ -16,7 +16,7 @@ from salticid.crawlers.forum.extraction.prefilter import declares_thread, may_be
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
-from salticid.page.pagination.model import Pager
+from salticid.page.pagination.links import Pager
 from salticid.page.pagination.pager import read_pager
 
 
