@@ -6,67 +6,45 @@ The words are common ones of web markup. They are evidence only: no reader depen
 import re
 from functools import lru_cache
 
-(
-    ACCEPTED,
-    ATTACHMENT,
-    AUTHOR,
-    AVATAR,
-    BOARD,
-    BODY,
-    CAPTION,
-    CHROME,
-    CONTENT,
-    CONTROL,
-    CRUMBS,
-    CURRENT,
-    DATE,
-    EDIT,
-    HEADING,
-    HIDDEN,
-    JOINED,
-    LAST,
-    PAGER,
-    POST,
-    QUOTE,
-    RANK,
-    SIGNATURE,
-    SMILEY,
-    STICKY,
-    THREAD,
-    TITLE,
-    TOOLS,
-) = (1 << bit for bit in range(28))
+_PATTERNS: dict[int, re.Pattern[str]] = {}
 
-_NAMES = {
-    ACCEPTED: r"(?<!un)(?<!not-)accepted|(?<![a-z])solution|best-?answer",
-    ATTACHMENT: r"attach",
-    AUTHOR: r"author|auteur|autor|user|poster|nick|member|creator|pseudo|byline|^name$|profile",
-    AVATAR: r"avatar|userpic",
-    BOARD: r"forum|board|categor|^node",
-    BODY: r"(post|message|msg|comment|reply|answer|question)-*(body|content|te?xt|msg|message)",
-    CAPTION: r"title|head|author|cit(e|ation)|attribution|name",
-    CHROME: r"^(site-|page-|main-)?(sidebar|footer|navbar|menu)$|widget$|cookie|modal$|related",
-    CONTENT: r"content|body|message|(^|-)te?xt$|msg",
-    CONTROL: r"^(btn|button)|expand-?link|dropdown-menu|tooltip$",
-    CRUMBS: r"crumb|^navigat(e|ion)|navbit|linktree|pathway|trail$",
-    CURRENT: r"current|active|selected",
-    DATE: r"(?<!up)(?<!vali)date|time(?!line)|created|posted|published",
-    EDIT: r"(?<!cr)edit(?!or|able|ion)|modified",
-    HIDDEN: r"^(sr-only|visually-?hidden|screen-?reader(-text)?)$",
-    JOINED: r"join|regist|regdate|since",
-    LAST: r"last|latest|recent|teaser",
-    PAGER: r"pag(er|ing|inat|e-*(nav|link|num|list|s$|jump))",
-    POST: r"post(?!er)|message|comment|reply|answer",
-    QUOTE: r"quote(?!d|able)|zitat",
-    RANK: r"rank|role|badge|group|(user|member)-?(title|level|status)|reputation|location|count",
-    SIGNATURE: r"signatur|(^|-|post|user)sig($|-)",
-    SMILEY: r"smil(ey|ie)|emoji|emoticon",
-    STICKY: r"sticky(?!-top)|pinned|announce",
-    THREAD: r"thread|topic|discussion",
-    TITLE: r"title|subject|headline",
-    TOOLS: r"(^|-)(actions|buttons|controls|tools|toolbar|reactions?|likes?|share|votes?)($|-)",
-}
-_PATTERNS = [(flag, re.compile(pattern)) for flag, pattern in _NAMES.items()]
+
+def _flag(pattern: str) -> int:
+    """A new flag, for the elements that have a name in which the pattern is found."""
+    flag = 2 << len(_PATTERNS)
+    _PATTERNS[flag] = re.compile(pattern)
+    return flag
+
+
+HEADING = 1  # only a tag sets it
+ACCEPTED = _flag(r"(?<!un)(?<!not-)accepted|(?<![a-z])solution|best-?answer")
+ATTACHMENT = _flag(r"attach")
+AUTHOR = _flag(r"author|auteur|autor|user|poster|nick|member|creator|pseudo|byline|^name$|profile")
+AVATAR = _flag(r"avatar|userpic")
+BOARD = _flag(r"forum|board|categor|^node")
+BODY = _flag(r"(post|message|msg|comment|reply|answer|question)-*(body|content|te?xt|msg|message)")
+CAPTION = _flag(r"title|head|author|cit(e|ation)|attribution|name")
+CHROME = _flag(r"^(site-|page-|main-)?(sidebar|footer|navbar|menu)$|widget$|cookie|modal$|related")
+CONTENT = _flag(r"content|body|message|(^|-)te?xt$|msg")
+CONTROL = _flag(r"^(btn|button)|expand-?link|dropdown-menu|tooltip$")
+CRUMBS = _flag(r"crumb|^navigat(e|ion)|navbit|linktree|pathway|trail$")
+CURRENT = _flag(r"current|active|selected")
+DATE = _flag(r"(?<!up)(?<!vali)date|time(?!line)|created|posted|published")
+EDIT = _flag(r"(?<!cr)edit(?!or|able|ion)|modified")
+HIDDEN = _flag(r"^(sr-only|visually-?hidden|screen-?reader(-text)?)$")
+JOINED = _flag(r"join|regist|regdate|since")
+LAST = _flag(r"last|latest|recent|teaser")
+PAGER = _flag(r"pag(er|ing|inat|e-*(nav|link|num|list|s$|jump))")
+POST = _flag(r"post(?!er)|message|comment|reply|answer")
+QUOTE = _flag(r"quote(?!d|able)|zitat")
+RANK = _flag(r"rank|role|badge|group|(user|member)-?(title|level|status)|reputation|location|count")
+SIGNATURE = _flag(r"signatur|(^|-|post|user)sig($|-)")
+SMILEY = _flag(r"smil(ey|ie)|emoji|emoticon")
+STICKY = _flag(r"sticky(?!-top)|pinned|announce")
+THREAD = _flag(r"thread|topic|discussion")
+TITLE = _flag(r"title|subject|headline")
+TOOLS = _flag(r"(^|-)(actions|buttons|controls|tools|toolbar|reactions?|likes?|share|votes?)($|-)")
+
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 # Names that tell of styling or of what lies within, not of the element itself.
 _STYLING = re.compile(r"(has|no|with|without|text|justify|align|place|flex|hide|show|can|tag)-")
@@ -88,7 +66,7 @@ def _name_flags(name: str) -> int:
     name = _CAMEL_HUMP.sub("-", name).lower()
     if _STYLING.match(name):
         return 0
-    return sum(flag for flag, pattern in _PATTERNS if pattern.search(name))
+    return sum(flag for flag, pattern in _PATTERNS.items() if pattern.search(name))
 
 
 @lru_cache(maxsize=8192)
