@@ -79,12 +79,10 @@ class Pager(Struct):
 
     @property
     def next_url(self) -> str | None:
-        following = (
-            link.url
-            for link in self.links
-            if link.number == self.current + 1 or link.role == "next"
-        )
-        return next(following, None)
+        for link in self.links:
+            if link.number == self.current + 1 or link.role == "next":
+                return link.url
+        return None
 
 
 @dataclass(slots=True)
@@ -288,6 +286,7 @@ def _pages_another_list(tree: BoxTree, run: list[PageLink], own_tokens: set[str]
 
 def _describe_label(link: PageLink) -> list[float]:
     box = link.box
+    wording = f"{link.label} {box.get('title')}"
     return [
         link.number is not None,
         link.number == 0 or 1900 < (link.number or 0) < 2100,
@@ -299,10 +298,8 @@ def _describe_label(link: PageLink) -> list[float]:
         link.role == "page" and link.box.parent.tag == "td",
         log1p(link.label.count(" ")),
         box.get("rel") in ("next", "prev"),
-        bool(_OTHER_THING.search(f"{link.label} {box.get('title')}")),
-        bool(
-            re.search(PAGE_WORD, f"{link.label} {box.get('title')} {box.get('aria-label')}", re.I)
-        ),
+        bool(_OTHER_THING.search(wording)),
+        bool(re.search(PAGE_WORD, f"{wording} {box.get('aria-label')}", re.I)),
         "#" in box.get("href"),
     ]
 
@@ -312,13 +309,10 @@ def _describe_url(link: PageLink, own_url: str, own_tokens: list[frozenset[str]]
     own = min(own_tokens, key=lambda each: len(each ^ tokens))
     added = Counter(token.isdecimal() for token in tokens - own)
     removed = Counter(token.isdecimal() for token in own - tokens)
+    changes = added[False], added[True], removed[False], removed[True]
     number = link.number
     return [
-        *(
-            log1p(min(count[is_number], 5))
-            for count in (added, removed)
-            for is_number in (False, True)
-        ),
+        *(log1p(min(count, 5)) for count in changes),
         link.url.split("/")[2:3] == own_url.split("/")[2:3],
         link.url.partition("?")[0] == own_url.partition("?")[0],
         bool(_PAGED_URL.search(link.url)),

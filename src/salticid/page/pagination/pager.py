@@ -34,14 +34,13 @@ _DIGITS = re.compile(r"\d{1,18}")
 def read_pager(tree: BoxTree) -> Pager:
     runs = _accepted_runs(tree)
     own = canonical(tree.document.url)
-    found = [link for run in runs for link in run]
     if not runs and (menu := _menu_pager(tree)):
         return menu
     stated = _stated_position(tree, runs)
     current = stated[0] if stated else _current_page(tree, runs, own)
     links: dict[str, PagerLink] = {}
-    candidates = [PagerLink(link.url, link.role or "page", link.number) for link in found]
-    for link in candidates + _head_links(tree):
+    found = [PagerLink(link.url, link.role or "page", link.number) for run in runs for link in run]
+    for link in found + _head_links(tree):
         known = links.setdefault(canonical(link.url), link)
         known.number = known.number or link.number
         if known.role == "page" or link.role == "next":

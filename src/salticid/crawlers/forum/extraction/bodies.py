@@ -195,16 +195,16 @@ def _opening_post(stats: PageStats, columns: list[BodyColumn], first: Frame) -> 
         if body.end <= first.start and not stats.dates.of(body) and stats.prose.of(body) > 10
         if not body.inherited & flags.CHROME
     ]
-    frames = [frame for frame in frames if _has_byline(stats, frame)]
-    # The replies may lie within the opening post, but then its body must be named as one.
+    taken = _moments(stats, first)
     frames = [
         frame
         for frame in frames
+        if _has_byline(stats, frame)
+        # The replies may lie within the opening post, but then its body must be named as one.
         if frame.root.end <= first.start or frame.body.flags & flags.CONTENT
+        # A thread's header may repeat the byline of its first post, beside some notice.
+        if not _moments(stats, frame) & taken
     ]
-    # A thread's header may repeat the byline of its first post, beside some notice.
-    taken = _moments(stats, first)
-    frames = [frame for frame in frames if not _moments(stats, frame) & taken]
     if not frames:
         return None
     features = _describe_columns(stats, [[frame] for frame in frames], first.start)
@@ -271,10 +271,9 @@ def _has_byline(stats: PageStats, frame: Frame) -> bool:
 def _widest(body: Box, floor: int, ceiling: int) -> Box:
     root = body
     for _ in range(_MAX_FRAME_LEVELS):
-        parent = root.parent
-        if parent.index < floor or parent.end > ceiling or parent is root:
+        if root.parent.index < floor or root.parent.end > ceiling:
             break
-        root = parent
+        root = root.parent
     return root
 
 

@@ -246,15 +246,14 @@ def html_of(tree: BoxTree, root: Box, omitted: Container[int]) -> str:
     for box, opens in _walk(tree, root, omitted):
         if opens and box.spaced and not (box.raw[:1].isspace() or parts[-1][-1:].isspace()):
             parts.append(" ")
-        if box.tag == "#text":
-            parts.append(escape(box.raw, quote=False))
-        else:
-            parts.append(_tag(tree, box, opens))
+        parts.append(_markup(tree, box, opens))
     return "".join(parts).strip()
 
 
-def _tag(tree: BoxTree, box: Box, opens: bool) -> str:
+def _markup(tree: BoxTree, box: Box, opens: bool) -> str:
     tag = box.tag
+    if tag == "#text":
+        return escape(box.raw, quote=False)
     if tag == "a" and box.link and (url := tree.exact_url(box.get("href"))):
         return f'<a href="{escape(url)}" rel="nofollow noreferrer">' if opens else "</a>"
     if tag == "img" and opens and (url := _image_url(tree, box)):
@@ -351,11 +350,8 @@ def _read_quote(stats: PageStats, quote: Box, omitted: set[int]) -> Quote:
     lines = lines_of(tree, quote, left_out | {caption.index} if caption else left_out)
     lines = [line for line in lines if not _EXPANDER.fullmatch(line.text)]
     lines = list(dropwhile(lambda line: _LABEL.fullmatch(line.text), lines))
-    author = None
-    head: list[Box] = []
-    if caption:
-        head = tree.inside(caption)
-        author = _caption_author(stats, caption)
+    head = tree.inside(caption) if caption else []
+    author = _caption_author(stats, caption) if caption else None
     credited = _quoted_author(lines[0].text) if lines and not author else None
     if credited is not None and _is_caption_line(lines):
         author = credited

@@ -1,13 +1,14 @@
 """Classifying a page as a forum's entry, a board's index, a thread or something else."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from math import log1p
 
 import numpy as np
 
 from salticid.core.page import Kind
-from salticid.crawlers.forum.extraction.bodies import WEIGHTS_FILE, BodyColumn
+from salticid.crawlers.forum.extraction.bodies import WEIGHTS_FILE, BodyColumn, Frame
 from salticid.crawlers.forum.extraction.listing import (
     POSTS,
     REPLIES,
@@ -97,8 +98,8 @@ def _describe_posts(
     frames, tree = column.frames, stats.tree
     sample = frames[:8]
 
-    def share(values: list[int]) -> float:
-        return sum(map(bool, values)) / len(values)
+    def share(test: Callable[[Frame], object]) -> float:
+        return sum(bool(test(frame)) for frame in sample) / len(sample)
 
     # Search results and profiles show posts too, but each under the title of its own thread.
     titles = [
@@ -112,15 +113,13 @@ def _describe_posts(
     ]
     # Nor are the excerpts in a list of threads posts.
     heads = [
-        link
+        link.index
         for table in tables
         if len(table.links) > 2 or table.score > 4.5
         for link in table.links[:16]
         if "#" not in link.get("href") and link.size > 11
     ]
-    listed = share(
-        [any(frame.start <= link.index < frame.body.index for link in heads) for frame in sample]
-    )
+    listed = share(lambda frame: any(frame.start <= at < frame.body.index for at in heads))
     score = min(column.score, 6.0) - 9 * listed * (listed > 0.5)
     prose = stats.prose.total + 1
     varied = sum(bool(one - other) for one, other in pairwise(titles)) / len(sample)
@@ -133,13 +132,13 @@ def _describe_posts(
         sum(stats.prose.of(frame.body) for frame in frames) / prose,
         stats.prose.between(0, frames[0].start) / prose,
         min(log1p(stats.prose.between(0, frames[0].start)), 9.0),
-        share([frame.around(stats.dates) for frame in sample]),
-        share([frame.around(stats.users) for frame in sample]),
-        share([frame.around(stats.numbers) for frame in sample]),
-        share([frame.around(stats.counts) for frame in sample]),
+        share(lambda frame: frame.around(stats.dates)),
+        share(lambda frame: frame.around(stats.users)),
+        share(lambda frame: frame.around(stats.numbers)),
+        share(lambda frame: frame.around(stats.counts)),
         varied,
         min(log1p(bylined), 2.0) * (score > 0) * (1 - varied),
-        share([stats.dates.of(frame.body) and not frame.around(stats.dates) for frame in sample]),
+        share(lambda frame: stats.dates.of(frame.body) and not frame.around(stats.dates)),
         _trend(stats, [(frame.start, frame.end) for frame in frames]),
     ]
 

@@ -67,14 +67,12 @@ class Table:
     rows: list[Box]
     detailed: float
     """The share of rows that show a date or a count."""
-    score: float = 0.0
+    score: float
 
 
 def find_tables(stats: PageStats) -> list[Table]:
     """The page's tables in page order. No two share a row."""
     candidates = [_table(stats, links) for links in _link_columns(stats)]
-    for table in candidates:
-        table.score = _score(stats, table)
     candidates.sort(key=lambda table: table.score, reverse=True)
     detailed = [table for table in candidates if table.detailed >= 0.5 and table.score > 2.5]
     best = detailed[:_MAX_ALTERNATIVES]
@@ -100,7 +98,8 @@ def _table(stats: PageStats, links: list[Box]) -> Table:
     for link in links:
         link_of.setdefault(_row(stats, link, depth), link)
     detailed = sum(_is_detailed(stats, row) for row in link_of) / len(link_of)
-    return Table(list(link_of.values()), list(link_of), detailed)
+    rows, titles = list(link_of), list(link_of.values())
+    return Table(titles, rows, detailed, _score(stats, titles, rows))
 
 
 def _split_depth(link: Box, following: Box) -> int:
@@ -141,11 +140,11 @@ def _is_detailed(stats: PageStats, row: Box) -> bool:
     )
 
 
-def _score(stats: PageStats, table: Table) -> float:
+def _score(stats: PageStats, links: list[Box], rows: list[Box]) -> float:
     """How much a column looks like the titles of its rows."""
-    tree, links, count = stats.tree, table.links, len(table.links)
+    tree, count = stats.tree, len(links)
     total = 0.0
-    pairs = list(zip(links, table.rows, strict=True))[:8]
+    pairs = list(zip(links, rows, strict=True))[:8]
     for link, row in pairs:
         near = link.flags_above(min(3, link.depth - row.depth + 1))
         text_before = stats.linked.between(row.index, link.index)
