@@ -18,10 +18,9 @@ from typing import Any
 from unittest.mock import patch
 
 import salticid
-from salticid.crawlers.databases.discovery.classifier import SiteClassifier
 from salticid.crawlers.databases.discovery.explorer import _PRIOR, LinkRanker, SiteExplorer
 from salticid.crawlers.databases.discovery.learning import LogisticModel
-from salticid.crawlers.databases.discovery.locator import SiteLocator, SiteRanker
+from salticid.crawlers.databases.discovery.locator import SiteClassifier, SiteLocator, SiteRanker
 from salticid.crawlers.databases.discovery.site import LinkTree, SiteState
 
 _make_link_ranker = LinkRanker.__init__

@@ -15,7 +15,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import salticid
-from salticid.crawlers.forum.qa.pairs import (
+from salticid.crawlers.forum.qa import (
     QUESTION_THRESHOLD,
     Discussion,
     discussion_on,

@@ -1,8 +1,7 @@
 """The TypedDicts of the records and reports that a `Collection` returns. All are plain dicts."""
 
 from salticid.crawlers.databases.export import FormRecord
-from salticid.crawlers.forum.export import PostRecord
-from salticid.crawlers.forum.qa.export import QaRecord
+from salticid.crawlers.forum.export import PostRecord, QaRecord
 from salticid.export.common import ItemRecord, LinkRecord, PageRecord
 from salticid.reports.types import (
     AuditReport,

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from loopback import Reply, html, prose
 
-from salticid.crawlers.forum.qa.pairs import (
+from salticid.crawlers.forum.qa import (
     QUESTION_THRESHOLD,
     Message,
     question_score,

@@ -17,7 +17,7 @@ from salticid.crawlers.databases.discovery.site import Inlink, site_name
 from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.harvest.harvester import Harvester
-from salticid.crawlers.databases.harvest.inputs import FormInputs
+from salticid.crawlers.databases.harvest.paginator import FormInputs
 from salticid.crawlers.databases.results.model import ResultPage, ResultTemplate
 from salticid.crawlers.databases.results.reader import read_results
 from salticid.crawlers.databases.retopic import COMMAND, resume_scorer, save_sites

@@ -7,13 +7,13 @@
     threads        reads a page of a thread, and stores its posts
     identify       whether a page is a board or a thread, its title and its breadcrumbs
     paging         which link leads to the next page
-    page_queue     asks for each page once in a pass; scorer orders the requests
+    page_queue     orders the requests, asks for each page once, and holds the readers' state
     url_patterns   learns what the URLs of boards and threads look like
-    site           what has been learned of one forum; state is what the readers share
+    site           what has been learned of one forum
     attachments    fetches the posts' images and files
     kind           the entry in the registry, with status and export
     extraction/    reads posts, rows, dates and page kinds from HTML, in a worker
-    qa/            questions and their best answers
+    qa             questions and their best answers
     store/         the tables
 
 The *entry* is the page that lists the forum's boards. A *round* is one pass over the forum, and is

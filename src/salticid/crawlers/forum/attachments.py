@@ -3,6 +3,7 @@
 import mimetypes
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -40,12 +41,9 @@ class AttachmentFetcher:
         return len(set(self._reader.missing_attachments(forum)))
 
     def add(self, urls: Iterable[str], source: Candidate | None, again: bool = False) -> None:
-        requests = [
-            Request(url, priority=_PRIORITY, source="attachment", again=again) for url in urls
-        ]
-        for request in requests:
-            request.parent, request.depth = (source.key, source.depth + 1) if source else (None, 0)
-        self._context.enqueue(*requests)
+        parent, depth = (source.key, source.depth + 1) if source else (None, 0)
+        request = partial(Request, priority=_PRIORITY, source="attachment", again=again)
+        self._context.enqueue(*(request(url, parent=parent, depth=depth) for url in urls))
 
     def store(self, candidate: Candidate, response: int) -> None:
         archived = self._context.store.archive.read(response)

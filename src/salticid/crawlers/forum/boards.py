@@ -16,10 +16,16 @@ from salticid.core.url import canonical
 from salticid.crawlers.forum.extraction.model import Row, Totals
 from salticid.crawlers.forum.identify import better_title, trail_above
 from salticid.crawlers.forum.model import GUESSED, Activity, ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.page_queue import ForumResult, replaces_guess, url_status
-from salticid.crawlers.forum.scorer import SECONDARY_LISTS
+from salticid.crawlers.forum.page_queue import (
+    ALL_TIME,
+    REPEATED,
+    SECONDARY_LISTS,
+    ForumResult,
+    ForumState,
+    replaces_guess,
+    url_status,
+)
 from salticid.crawlers.forum.site import ForumSite
-from salticid.crawlers.forum.state import ALL_TIME, REPEATED, ForumState
 from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard, StoredThread, fetched_at
 from salticid.crawlers.forum.url_patterns import fields_of, session_parts, shape_of
 

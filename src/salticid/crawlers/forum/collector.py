@@ -10,10 +10,17 @@ from salticid.crawlers.forum.boards import BoardReader
 from salticid.crawlers.forum.entry_finder import ForumEntry
 from salticid.crawlers.forum.identify import role_of_page
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.page_queue import REFUSALS, ForumResult, extract_archived
-from salticid.crawlers.forum.scorer import AVOIDED, LISTED_ELSEWHERE
+from salticid.crawlers.forum.page_queue import (
+    ALL_TIME,
+    AVOIDED,
+    LISTED_ELSEWHERE,
+    REFUSALS,
+    REPEATED,
+    ForumResult,
+    ForumState,
+    extract_archived,
+)
 from salticid.crawlers.forum.site import Mode
-from salticid.crawlers.forum.state import ALL_TIME, REPEATED, ForumState
 from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard
 from salticid.crawlers.forum.threads import ThreadReader
 from salticid.crawlers.forum.url_patterns import shape_of

@@ -12,10 +12,8 @@ from salticid.crawlers.forum.entry_finder import EntrySearch, ForumEntry
 from salticid.crawlers.forum.extraction.model import Totals
 from salticid.crawlers.forum.extraction.page import extract
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest
-from salticid.crawlers.forum.page_queue import ForumResult
-from salticid.crawlers.forum.scorer import ForumScorer
+from salticid.crawlers.forum.page_queue import ForumResult, ForumScorer, ForumState
 from salticid.crawlers.forum.site import ForumSite
-from salticid.crawlers.forum.state import ForumState
 from salticid.crawlers.forum.store.forums import ForumPage, add_forum, saved_sites
 from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.crawlers.topic.trainer import adopt_topic

@@ -1,4 +1,4 @@
-"""The export of posts."""
+"""The exports of posts, and of questions with their answers."""
 
 from collections.abc import Iterator
 from typing import TypedDict, cast
@@ -57,7 +57,7 @@ def _threads(store: Store, wanted: PageFilter) -> Iterator[tuple[ThreadRow, Iter
         yield thread, reader.posts(thread.id, unique=wanted.unique)
 
 
-def _records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
+def _post_records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
     path_of = ForumReader(store.db).attachment_path
     for thread, posts in _threads(store, wanted):
         of_thread = {
@@ -75,13 +75,13 @@ def _records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
             yield cast(PostRecord, {name: values[name] for name in PostRecord.__annotations__})
 
 
-def _as_text(record: PostRecord) -> str:
+def _post_as_text(record: PostRecord) -> str:
     byline = ", ".join(filter(None, (record["author"], record["date"])))
     heading = f"{one_line(record['thread_title'])} #{record['position']}"
     return f"{heading}\n{one_line(byline)}\n{record['url']}\n\n{record['text']}\n\n"
 
 
-def _documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+def _post_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
     for thread, posts in _threads(store, wanted):
         title = thread.title or thread.url
         facts = [" › ".join(map(escaped, thread.board_path)), counted(thread.posts, "post")]
@@ -110,4 +110,38 @@ def _blocks(post: PostRow) -> Iterator[str]:
         yield "\n".join(f"- {link(url, url)}" for url in urls)
 
 
-POSTS = Export(PostRecord, _records, _as_text, _documents)
+class QaRecord(TypedDict):
+    """One record of `export qa`: a question and its best answer."""
+
+    title: str
+    question: str
+    question_url: str
+    answer: str | None
+    answer_url: str | None
+    score: float | None
+    accepted: bool
+
+
+def _qa_records(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
+    from salticid.crawlers.forum.qa import pairs
+
+    return pairs(store, wanted)
+
+
+def _qa_as_text(record: QaRecord) -> str:
+    answer = record["answer"] or "(none yet)"
+    return f"{record['title']}\n{record['question_url']}\nQ: {record['question']}\nA: {answer}\n\n"
+
+
+def _qa_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
+    for record in _qa_records(store, wanted):
+        blocks = [f"# {escaped(record['title'])}", paragraphs(record["question"])]
+        blocks.append(link("source", record["question_url"]))
+        if record["answer"] and record["answer_url"]:
+            blocks.append("## Accepted answer" if record["accepted"] else "## Best answer")
+            blocks += [paragraphs(record["answer"]), link("source", record["answer_url"])]
+        yield MarkdownDocument(record["title"], "\n\n".join(blocks) + "\n")
+
+
+POSTS = Export(PostRecord, _post_records, _post_as_text, _post_documents)
+QA = Export(QaRecord, _qa_records, _qa_as_text, _qa_documents)

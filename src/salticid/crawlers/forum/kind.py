@@ -2,8 +2,7 @@
 
 from typing import TypedDict
 
-from salticid.crawlers.forum.export import POSTS
-from salticid.crawlers.forum.qa.export import QA
+from salticid.crawlers.forum.export import POSTS, QA
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import ForumPages, PageState, saved_sites
 from salticid.crawlers.forum.store.reading import ForumReader, ForumRow

@@ -1,23 +1,134 @@
-"""The pages of a forum that are still to be read. Each is fetched once in a round."""
+"""A forum's queue: its order, its pages, and the state that their readers share.
+
+Each page is fetched once in a round.
+"""
 
 from collections import deque
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from salticid.core.crawl import Candidate
+from msgspec.structs import replace
+
+from salticid.core.crawl import Candidate, FetchedPage, Rating
 from salticid.core.fetch import FORBIDDEN, LOGIN
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
 from salticid.crawlers.forum.extraction.page import ForumAwarePage, extract
-from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest
-from salticid.crawlers.forum.scorer import AVOIDED, POSTPONED, ForumScorer
+from salticid.crawlers.forum.extraction.template import Template
+from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest, Role
+from salticid.crawlers.forum.paging import learn_paging, next_page
 from salticid.crawlers.forum.site import ForumSite
-from salticid.crawlers.forum.store.forums import ForumPage, ForumPages, PageState, response_at
+from salticid.crawlers.forum.store.forums import (
+    ForumPage,
+    ForumPages,
+    ForumRepository,
+    PageState,
+    response_at,
+)
+from salticid.crawlers.forum.store.posts import Posts
 from salticid.engine.context import RunContext
-from salticid.engine.request import Request
+from salticid.engine.crawler import Scorer
+from salticid.engine.request import Request, request_of
 from salticid.page.page import parse
 from salticid.store.urls import NOINDEX
 
+AVOIDED = "of a sort that has led to nothing new"
+POSTPONED = "left for a run on its own forum"
+LISTED_ELSEWHERE = "lists threads that are listed elsewhere"
+REPEATED = "repeats another page"
 REFUSALS = (LOGIN, FORBIDDEN)
+SECONDARY_LISTS = f"{GUESSED}lists beside the main one"
+ALL_TIME = "lists without their limit in time"
+
+_MAX_CONCURRENCY = 8
+_PAGES_TO_SETTLE = 3
+_TITLE_TOKENS = 32
+_URLS_COMPARED = 200
+
+
+class ForumScorer(Scorer):
+    """Depth first, so that posts come early and the queue stays short. A topic outweighs that."""
+
+    def __init__(self, topic: str | None) -> None:
+        self.forum: int | None = None
+        self.site: ForumSite | None = None
+        self.duplicates: set[tuple[Role, int]] = set()
+        """Boards and threads that were queued before their URLs were known to be duplicates."""
+        self._is_testing_link = False
+        self._topic = topic
+        self.selective = bool(topic)
+        if topic:
+            from salticid.crawlers.topic.topic import Topic
+            from salticid.ml.encoder import load_encoder
+
+            self._encoder = load_encoder()
+            self._model = Topic(topic, self._encoder)
+
+    def score_titles(self, titles: Sequence[str]) -> list[float]:
+        """How well each matches the topic, from 0 to 1. Good for ordering only."""
+        if not (self._topic and titles):
+            return [0.0] * len(titles)
+        similarities = self._encoder.encode(titles, _TITLE_TOKENS) @ self._model.vector
+        return [
+            0.8 * max(similarity, 0.0) + 0.2 * self._model.wording.named_in(title)
+            for similarity, title in zip(similarities.tolist(), titles, strict=True)
+        ]
+
+    def score(self, request: ForumRequest) -> float:
+        if request.is_secondary:
+            return request.topic_score - (3 if request.number > 1 else 2)
+        if request.role == "thread" and request.number > 1:
+            return 2 + request.topic_score
+        if request.is_guess and not (self.site and self.site.has_worked(request.link_type)):
+            return request.topic_score - 1
+        if self._topic and request.role == "index":
+            # A list is as good as the best title that it may hold.
+            return request.topic_score + (0.3 if request.number == 1 else 0.1)
+        rank = 3 if request.role == "thread" else 2 if request.number == 1 else 1
+        return request.topic_score + rank / 1000
+
+    def rescore(self, candidates: Sequence[Candidate]) -> None:
+        """Score queued requests by a new topic."""
+        scores = self.score_titles([candidate.anchor for candidate in candidates])
+        for candidate, topic_score in zip(candidates, scores, strict=True):
+            queued = request_of(candidate, ForumRequest)
+            if queued.meta:
+                queued.meta = replace(queued.meta, topic_score=topic_score)
+                candidate.score, candidate.evidence = self.score(queued.meta), queued.packed_meta()
+
+    def rate(self, fetched: FetchedPage) -> Rating:
+        if not self._topic:
+            return Rating()
+        from salticid.crawlers.topic.topic import page_relevance
+
+        data: ForumPageData = fetched.data
+        posts = data.posts if data.kind == "thread" else []
+        text = "\n".join(post.text for post in posts) or fetched.content.text
+        title = data.title or fetched.content.title
+        return Rating(page_relevance(self._topic, self._encoder, fetched.content.url, title, text))
+
+    def extract_meta(self, request: ForumRequest | None) -> ExtractMeta:
+        """Called as each request is sent. Attachments and the entry search have no `request`."""
+        site = self.site
+        self._is_testing_link = bool(request and site and not site.has_worked(request.link_type))
+        return ExtractMeta(site.template if site else Template(), request.role if request else None)
+
+    def skip_reason(self, candidate: Candidate) -> str | None:
+        request = request_of(candidate, ForumRequest).meta
+        return self.reason_to_skip(request) if request else None
+
+    def reason_to_skip(self, request: ForumRequest) -> str | None:
+        if self.site is None or request.forum != self.forum:
+            return POSTPONED
+        if request.is_secondary and request.number == 1 and self.site.avoids(SECONDARY_LISTS):
+            return LISTED_ELSEWHERE
+        is_duplicate = request.number == 1 and (request.role, request.owner) in self.duplicates
+        return AVOIDED if is_duplicate or self.site.avoids(request.link_type) else None
+
+    def max_concurrency(self) -> int:
+        """One request at a time while a response may yet change what is fetched next."""
+        is_settled = self.site is not None and self.site.template.pages >= _PAGES_TO_SETTLE
+        return _MAX_CONCURRENCY if is_settled and not self._is_testing_link else 1
 
 
 class UrlStatus(NamedTuple):
@@ -119,6 +230,66 @@ class PageQueue:
         if source:
             fetch.parent, fetch.depth = source.key, source.depth + (request.number == 1)
         self._context.enqueue(fetch)
+
+
+class ForumState:
+    """One forum during a run: its learned state, its queue and its tables."""
+
+    def __init__(
+        self, context: RunContext, scorer: ForumScorer, forum: int, site: ForumSite
+    ) -> None:
+        self.context = context
+        self.scorer = scorer
+        self.forum = forum
+        self.site = site
+        self.queue = PageQueue(context, scorer, forum, site)
+        self.pages = self.queue.pages
+        self.repo = ForumRepository(context.store.db, forum, site)
+        self.posts = Posts(context.store.db)
+        self.attached: list[tuple[list[str], Candidate | None]] = []
+        """The attachments of the pages that were just read, each with its page."""
+
+    def accept(self, response: ForumResult) -> None:
+        """Record that a page was what its request expected, and learn from its URL."""
+        request, link_type = response.request, response.request.link_type
+        page, pattern = self.pages.of(request), self.site.pattern(request.role)
+        url = page.url if page else response.data.url
+        self.site.record(link_type, True)
+        if request.number > 1:
+            learn_paging(self.site, request, url)
+        elif link_type != ALL_TIME and (link_type or pattern.fits(url)):
+            pattern.learn(url)
+        self.queue.close(replace(request, link_type=""), url, "read")
+        self.record_reading(response)
+
+    def record_reading(self, response: ForumResult) -> None:
+        guessed = any(post.date_order_guessed for post in response.data.posts)
+        version = self.site.version(response.data.version)
+        self.pages.record_reading(response.request, response.id, version, guessed)
+
+    def reject(self, request: ForumRequest, url: str, reason: str) -> None:
+        """Record that a link led to nothing of use."""
+        self.site.record(request.link_type, False)
+        self.queue.close(request, url, "useless", reason)
+
+    def learn_from_duplicate(self, role: Role, one: str, other: str) -> None:
+        distinct = self.repo.distinct_urls(role, _URLS_COMPARED)
+        if self.site.learn_from_duplicate(role, one, other, distinct):
+            self.scorer.duplicates.update((role, owner) for owner in self.repo.rekey(role))
+
+    def queue_next_page(self, response: ForumResult, inherited: ForumRequest) -> bool:
+        """Returns whether there is a next page. Its request is a copy of `inherited`."""
+        found = next_page(self.site, response.request, response.data)
+        if found:
+            request = replace(
+                inherited,
+                number=inherited.number + 1,
+                link_type=found.link_type,
+                first_url=inherited.first_url or response.data.url,
+                fallback_url=found.fallback_url,
+            )
+            self.queue.add(found.url, request, response.candidate)
+        return found is not None
 
 
 def replaces_guess(page: ForumPage, link_type: str) -> bool:

@@ -9,9 +9,8 @@ from salticid.core.url import url_key
 from salticid.crawlers.forum.extraction.model import Crumb, Post, post_url
 from salticid.crawlers.forum.identify import better_title, linked_board, trail_above
 from salticid.crawlers.forum.model import GUESSED, ForumPageData, ForumRequest
-from salticid.crawlers.forum.page_queue import ForumResult
+from salticid.crawlers.forum.page_queue import REPEATED, ForumResult, ForumState
 from salticid.crawlers.forum.paging import first_page
-from salticid.crawlers.forum.state import REPEATED, ForumState
 from salticid.crawlers.forum.store.forums import StoredBoard, StoredThread, fetched_at
 from salticid.crawlers.forum.store.posts import ThreadPage, find_duplicate_thread
 

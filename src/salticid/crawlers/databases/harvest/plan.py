@@ -7,9 +7,10 @@ from functools import partial
 from msgspec.structs import replace
 
 from salticid.crawlers.databases.forms.model import Form
-from salticid.crawlers.databases.harvest.inputs import Choice, FormInputs
 from salticid.crawlers.databases.harvest.keywords import FieldsOf, KeywordProber
 from salticid.crawlers.databases.harvest.paginator import (
+    Choice,
+    FormInputs,
     Paginator,
     PagingCheck,
     Querying,

@@ -122,11 +122,8 @@ class Posts:
             f" WHERE id = :id AND ({_CONTENT}) IS NOT ({_VALUES})",
             values,
         )
-        self._db.execute(
-            "UPDATE posts SET page = :page, round = :round, fetched_at = :at, gone_at = NULL"
-            " WHERE id = :id",
-            values,
-        )
+        seen = "page = :page, round = :round, fetched_at = :at, gone_at = NULL"
+        self._db.execute(f"UPDATE posts SET {seen} WHERE id = :id", values)
 
     def _insert(self, values: dict[str, Any], post: Post) -> None:
         thread, position = values["thread"], values["position"]
@@ -160,10 +157,8 @@ class Posts:
                 # The search index must never meet this post's change number again.
                 self._facts.put(_LAST_CHANGE, next(self._changes))
                 self._db.execute("DELETE FROM posts WHERE id = ?", (known.id,))
-                self._db.execute(
-                    "UPDATE posts SET reply_to = NULL WHERE thread = ? AND reply_to = ?",
-                    (at.thread, known.id),
-                )
+                unlink = "UPDATE posts SET reply_to = NULL WHERE thread = ? AND reply_to = ?"
+                self._db.execute(unlink, (at.thread, known.id))
                 self._shift(at.thread, known.position, -1)
                 self.added = max(0, self.added - 1)
 

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salticid.core.errors import SalticidError
+from salticid.crawlers.forum.export import QaRecord
 from salticid.crawlers.forum.extraction.model import post_url
 from salticid.crawlers.forum.extraction.page import ForumAwarePage
-from salticid.crawlers.forum.qa.export import QaRecord
 from salticid.crawlers.forum.store.reading import ForumReader
 from salticid.ml.words import WordTable, word_table
 from salticid.page.page import parse
