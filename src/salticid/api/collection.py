@@ -1,18 +1,16 @@
 """A collection: one folder of crawled pages."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
-from threading import Event
 from typing import Any, BinaryIO, Literal, Self, TypedDict, Unpack, cast, overload
 
 from salticid.api.crawling import Crawling
-from salticid.api.options import CrawlOptions, RequestOptions, StrPath, refuse_others
+from salticid.api.options import AuditOptions, CrawlOptions, StrPath, refuse_others
 from salticid.api.searching import Searching
 from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.crawl import RELEVANT
 from salticid.core.errors import UsageError
-from salticid.core.progress import Progress
 from salticid.core.url import typed_url
 from salticid.crawlers.registry import export_named
 from salticid.export.output import opened
@@ -38,17 +36,6 @@ from salticid.types import (
     WatchReport,
     WhyReport,
 )
-
-
-class AuditOptions(RequestOptions, total=False):
-    """The crawling options that `audit` takes."""
-
-    blocklist: StrPath | None
-    max_pages: int | None
-    delay: float
-    allow_private: bool
-    stop: Event | None
-    on_progress: Callable[[Progress], None] | None
 
 
 class _Filter(TypedDict, total=False):
@@ -107,11 +94,10 @@ class Collection(Crawling, Searching):
         listed = options.get("blocklist")
         blocklist = read_blocklist(Path(listed)) if listed else Blocklist()
         if outside:
-            from salticid.api.running import Launcher
             from salticid.reports.audit.link_check import LinkCheck
 
             check(self.path, must_exist=True)
-            Launcher(self.path, LinkCheck(), cast(CrawlOptions, options)).run()
+            self._launch(LinkCheck(), cast(CrawlOptions, options))
         with reading(self.path) as store:
             report = Audit(store, blocklist).run()
         if html:

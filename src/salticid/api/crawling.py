@@ -25,7 +25,7 @@ from salticid.store.records import Records
 from salticid.store.urls import Urls
 
 if TYPE_CHECKING:
-    from salticid.api.streaming import AsyncPageStream, PageStream
+    from salticid.api.running import AsyncPageStream, PageStream
     from salticid.engine.crawler import Crawler
 
 # Besides the registry's kinds, these have a queue or stored facts under their names.
@@ -90,7 +90,7 @@ class Crawling(Base):
         **options: Unpack[StreamOptions],
     ) -> "AsyncPageStream":
         """As `stream`, for `async for`. Cancelling the task stops the crawl too."""
-        from salticid.api.streaming import AsyncPageStream
+        from salticid.api.running import AsyncPageStream
 
         return AsyncPageStream(self._page_stream(urls, topic, options))
 
@@ -203,7 +203,7 @@ class Crawling(Base):
     def _page_stream(
         self, urls: str | Iterable[str], topic: str | None, options: StreamOptions
     ) -> "PageStream":
-        from salticid.api.streaming import PageStream
+        from salticid.api.running import PageStream
 
         refuse_others(options, StreamOptions.__optional_keys__)
         rest: dict[str, Any] = dict(options)
@@ -224,13 +224,13 @@ class Crawling(Base):
         scorer: Callable[[Page], float] | None = None,
     ) -> "Crawler":
         """The crawler for the arguments of `crawl`, and for the topic that the collection has."""
-        from salticid.crawlers.site.crawler import NO_SEEDS, SiteCrawler, SiteSpec
-        from salticid.crawlers.topic.crawler import TopicCrawler, TopicSpec
+        from salticid.crawlers.site.crawler import NO_SEEDS, SiteCrawler
+        from salticid.crawlers.topic.crawler import TopicCrawler
 
         for name, function in (("link_filter", link_filter), ("scorer", scorer)):
             if not (function is None or callable(function)):
                 raise UsageError(f"{name} must be a function, not {type(function).__name__}")
-        spec = SiteSpec(_seed_urls(urls, seeds), _checked_provider(provider), link_filter)
+        starts, provider = _seed_urls(urls, seeds), _checked_provider(provider)
         labels = {typed_url(url): True for url in several(examples)}
         labels |= {typed_url(url): False for url in several(counterexamples)}
         words = checked_topic(topic)
@@ -240,14 +240,16 @@ class Crawling(Base):
                     "a scorer takes the place of a topic; give no topic or examples, "
                     "and use a collection that has none"
                 )
-            return TopicCrawler(spec, TopicSpec(words, labels, retopic), registry.follow_topic)
-        if not (spec.seeds or (self.path / DATABASE).exists()):
+            return TopicCrawler(
+                starts, provider, link_filter, words, labels, retopic, registry.follow_topic
+            )
+        if not (starts or (self.path / DATABASE).exists()):
             raise UsageError(NO_SEEDS)
         if scorer is None:
-            return SiteCrawler(spec)
+            return SiteCrawler(starts, provider, link_filter)
         from salticid.crawlers.topic.custom import CustomScoreCrawler
 
-        return CustomScoreCrawler(spec, scorer)
+        return CustomScoreCrawler(starts, provider, link_filter, scorer)
 
 
 def _check_crawler(crawler: object) -> None:

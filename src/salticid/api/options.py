@@ -28,10 +28,6 @@ from salticid.store.folder import storage_errors
 StrPath = str | os.PathLike[str]
 
 
-def default_path() -> Path:
-    return Path(os.environ.get("SALTICID_COLLECTION") or "collection")
-
-
 def refuse_others(options: Mapping[str, object], known: Set[str]) -> None:
     """Raise TypeError for an unknown keyword, which Python does not do for `**options`."""
     if unknown := options.keys() - known:
@@ -42,7 +38,8 @@ class Base:
     """Holds the path, and refuses a folder that is no collection."""
 
     def __init__(self, path: StrPath | None = None) -> None:
-        self.path = default_path() if path is None else Path(path).expanduser()
+        default = os.environ.get("SALTICID_COLLECTION") or "collection"
+        self.path = Path(default) if path is None else Path(path).expanduser()
         with storage_errors(self.path):
             folder.check(self.path, must_exist=False)
 
@@ -53,48 +50,53 @@ class RequestOptions(TypedDict, total=False):
     proxy: str | None
     user_agent: str | None
     cookies: StrPath | None
+    delay: float
 
 
 class InspectOptions(RequestOptions, total=False):
     """The options of `inspect`."""
 
     render: Render
-    delay: float
 
 
-class CrawlOptions(InspectOptions, total=False):
-    """Each is the command line's option of the same name."""
+class AuditOptions(RequestOptions, total=False):
+    """The crawling options that `audit` takes."""
 
-    max_pages: int | None
-    max_time: str | float | None
-    max_size: str | float | None
-    max_depth: int | None
-    include: str | Iterable[str]
-    exclude: str | Iterable[str]
-    same_site: bool
-    allow_private: bool
-    retry_failed: bool
-    workers: int | None
-    ray: str | None
     blocklist: StrPath | None
-    refresh: bool
-    full: bool
-    trust_seeds: bool
-    """False for seeds that came from a stranger: their hosts may then not be private."""
+    max_pages: int | None
+    allow_private: bool
     stop: Event | None
     """Set it from another thread to end the run as Ctrl-C would."""
     on_progress: Callable[[Progress], None] | None
     """Called several times a second from the crawl's own thread, and once at the end."""
 
 
+class CrawlOptions(InspectOptions, AuditOptions, total=False):
+    """Each is the command line's option of the same name."""
+
+    max_time: str | float | None
+    max_size: str | float | None
+    max_depth: int | None
+    include: str | Iterable[str]
+    exclude: str | Iterable[str]
+    same_site: bool
+    retry_failed: bool
+    workers: int | None
+    ray: str | None
+    refresh: bool
+    full: bool
+    trust_seeds: bool
+    """False for seeds that came from a stranger: their hosts may then not be private."""
+
+
 def several(value: str | Iterable[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
-def http_settings_from(options: RequestOptions, delay: float = 1.0) -> HttpSettings:
+def _http_settings_from(options: RequestOptions) -> HttpSettings:
     cookies = options.get("cookies")
     http_settings = HttpSettings(
-        delay=delay,
+        delay=options.get("delay", 1.0),
         proxy=options.get("proxy"),
         user_agent=options.get("user_agent") or USER_AGENT,
         cookies=Path(cookies) if cookies else None,
@@ -133,7 +135,7 @@ def settings_from(options: CrawlOptions) -> Settings:
             seconds=parse_duration(options.get("max_time")),
             size=parse_size(options.get("max_size")),
         ),
-        http_settings=http_settings_from(options, options.get("delay", 1.0)),
+        http_settings=_http_settings_from(options),
         retry_failed=options.get("retry_failed", False),
         refresh=options.get("refresh", False),
         full=options.get("full", False),

@@ -1,7 +1,8 @@
 """The crawler of `crawl`: it follows every link in scope, and reads the seeds' sitemaps."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from salticid.core.crawl import FIRST, Candidate, FetchedPage, Rating
 from salticid.core.errors import UsageError
@@ -20,14 +21,6 @@ _PROVIDERS_ASKED = "crawl.providers_asked"
 _RESULTS_FETCHED_FIRST = 8
 
 
-class SiteSpec(NamedTuple):
-    """What the user asked of `crawl`, apart from a topic."""
-
-    seeds: list[str]
-    provider: str | None = None
-    link_filter: Callable[[Link], object] | None = None
-
-
 class BreadthFirst(Scorer):
     """Fetches the links nearest to a seed first."""
 
@@ -40,33 +33,37 @@ class BreadthFirst(Scorer):
             candidate.score = -candidate.depth
 
 
+@dataclass(eq=False)
 class SiteCrawler(Crawler):
     """Crawls the seeds' sites, breadth first. The focused crawlers build on it."""
 
     name = COMMAND
     meta_type = None
-    scorer: Scorer = BreadthFirst()
     is_focused = False
     """A focused crawl may leave the seeds' sites, and steers by the words around links."""
 
-    def __init__(self, spec: SiteSpec) -> None:
+    seeds: list[str]
+    provider: str | None
+    link_filter: Callable[[Link], object] | None
+
+    def __post_init__(self) -> None:
         self.policy = Policy(
             follows_links=True,
-            link_filter=spec.link_filter,
-            link_context=self.is_focused or spec.link_filter is not None,
+            link_filter=self.link_filter,
+            link_context=self.is_focused or self.link_filter is not None,
             refresh="conditional",
             catches_errors=False,
         )
-        self._spec = spec
+        self.scorer = BreadthFirst()
         self._origins_mapped: set[str] = set()
         self._has_searched = False
         self._provider_notes: list[str] = []
 
     def start(self) -> Iterator[Request]:
-        return map(Request, self._spec.seeds)
+        return map(Request, self.seeds)
 
     def on_setup(self, store: Store, settings: Settings) -> None:
-        if not self._spec.seeds and store.facts.get(f"{COMMAND}.bounds") is None:
+        if not self.seeds and store.facts.get(f"{COMMAND}.bounds") is None:
             raise UsageError(NO_SEEDS)
 
     def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
@@ -75,7 +72,7 @@ class SiteCrawler(Crawler):
     async def on_turn(self, is_idle: bool) -> None:
         if not self._has_searched:
             self._has_searched = True
-            if self._spec.provider or not self.context.urls.any():
+            if self.provider or not self.context.urls.any():
                 await self._ask_provider()
 
     def on_page(self, request: Request, data: Any) -> None:
@@ -97,18 +94,18 @@ class SiteCrawler(Crawler):
         return self.context.why_none_was_fetched(self._starting_urls())
 
     def _starting_urls(self) -> list[str]:
-        return self._spec.seeds
+        return self.seeds
 
     async def _ask_provider(self) -> None:
         """Ask a search provider for seeds, once for each provider and topic."""
         from salticid.engine.provider_search import ProviderSearch
 
         store = self.context.store
-        search = ProviderSearch(self._spec.provider, self.context.settings.http_settings)
+        search = ProviderSearch(self.provider, self.context.settings.http_settings)
         asked, question = store.facts.get(_PROVIDERS_ASKED, []), [search.name, store.topic]
         if question in asked:
             return
-        found = await search.seeds(store.topic, self._spec.seeds)
+        found = await search.seeds(store.topic, self.seeds)
         self._provider_notes = found.notes
         if found.results:
             store.facts.put(_PROVIDERS_ASKED, [*asked, question])

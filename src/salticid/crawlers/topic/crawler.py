@@ -1,14 +1,15 @@
 """The crawler of `crawl --topic`: best first, learning from its pages, examples and marks."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from salticid.core.crawl import FIRST
 from salticid.core.errors import UsageError
 from salticid.core.progress import StopReason
 from salticid.core.settings import Settings
 from salticid.core.url import url_key
-from salticid.crawlers.site.crawler import SiteCrawler, SiteSpec
+from salticid.crawlers.site.crawler import SiteCrawler
 from salticid.crawlers.topic.trainer import TopicTrainer, set_topic
 from salticid.engine.request import Request
 from salticid.store.folder import Store
@@ -16,44 +17,35 @@ from salticid.store.folder import Store
 _PENDING_EXAMPLES = "crawl.untaught"
 
 
-class TopicSpec(NamedTuple):
-    """What the user said of the topic. With no words, the collection's topic holds."""
-
-    words: str | None
-    examples: dict[str, bool]
-    """Whether each URL is relevant."""
-    retopic: bool
-
-
+@dataclass(eq=False)
 class TopicCrawler(SiteCrawler):
     """Follows the links that are likeliest to lead to pages on the collection's topic."""
 
     is_focused = True
 
-    def __init__(
-        self, spec: SiteSpec, topic: TopicSpec, follow_topic: Callable[[Store], None]
-    ) -> None:
-        """`follow_topic` has the other kinds of crawl rate what they stored by the new topic."""
-        super().__init__(spec)
-        self._topic = topic
-        self._follow_topic = follow_topic
+    words: str | None
+    """With none, the collection's topic holds."""
+    examples: dict[str, bool]
+    """Whether each URL is relevant."""
+    retopic: bool
+    follow_topic: Callable[[Store], None]
+    """Has the other kinds of crawl rate what they stored by the new topic."""
 
     def start(self) -> Iterator[Request]:
         yield from super().start()
         # Examples go before the seeds, so that the seeds' links are judged by them.
-        for url, relevant in sorted(self._topic.examples.items(), key=lambda item: not item[1]):
+        for url, relevant in sorted(self.examples.items(), key=lambda item: not item[1]):
             yield Request(url, priority=FIRST, source="example" if relevant else "counterexample")
 
     def on_setup(self, store: Store, settings: Settings) -> None:
-        words, examples, retopic = self._topic
-        is_by_example = words is None and store.topic is None
-        if is_by_example and not any(examples.values()):
+        is_by_example = self.words is None and store.topic is None
+        if is_by_example and not any(self.examples.values()):
             raise UsageError("--counterexample cannot stand alone; add --topic or --example")
-        set_topic(store, "" if is_by_example else words, retopic)
+        set_topic(store, "" if is_by_example else self.words, self.retopic)
         self._trainer = TopicTrainer(store)
         self.scorer = self._trainer.scorer
-        self._follow_topic(store)
-        self._pending: dict[str, bool] = store.facts.get(_PENDING_EXAMPLES, {}) | examples
+        self.follow_topic(store)
+        self._pending: dict[str, bool] = store.facts.get(_PENDING_EXAMPLES, {}) | self.examples
 
     def on_open(self) -> None:
         self._learn_examples()
@@ -81,8 +73,7 @@ class TopicCrawler(SiteCrawler):
         return notes
 
     def _starting_urls(self) -> list[str]:
-        examples = [url for url, relevant in self._topic.examples.items() if relevant]
-        return super()._starting_urls() or examples
+        return self.seeds or [url for url, relevant in self.examples.items() if relevant]
 
     def _learn_examples(self) -> None:
         """An example becomes a mark once its page is in. A mark made by hand outranks it."""

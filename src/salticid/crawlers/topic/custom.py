@@ -1,13 +1,14 @@
 """The crawler of `crawl(scorer=…)`: best first, by a relevance that the user's function gives."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from salticid.core.crawl import FIRST, RELEVANT, Candidate, FetchedPage, Rating
 from salticid.core.errors import UsageError
 from salticid.core.settings import Settings
-from salticid.crawlers.site.crawler import SiteCrawler, SiteSpec
+from salticid.crawlers.site.crawler import SiteCrawler
 from salticid.crawlers.topic.scorer import StopRule
 from salticid.engine.crawler import Scorer
 from salticid.engine.user_code import user_code
@@ -18,14 +19,17 @@ _OUTSIDE_MAIN_TEXT = 0.5
 _FIRST_CONCURRENCY = 4
 
 
+@dataclass(eq=False)
 class CustomScoreCrawler(SiteCrawler):
     """Rates each page with the user's function, which runs in the workers."""
 
     is_focused = True
 
-    def __init__(self, spec: SiteSpec, relevance: Callable[[Any], float]) -> None:
-        super().__init__(spec)
-        self.extract = partial(_checked_relevance, relevance)  # type: ignore[method-assign]
+    relevance: Callable[[Any], float]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.extract = partial(_checked_relevance, self.relevance)  # type: ignore[method-assign]
         self.scorer = _InheritedScores()
 
     def on_setup(self, store: Store, settings: Settings) -> None:
