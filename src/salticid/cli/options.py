@@ -52,6 +52,7 @@ retopic = click.option(
 )
 blocklist = click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted.")
 
+reporting = together(as_json, collection)
 requests = together(
     click.option("--proxy", metavar="URL", help="Send every request through this HTTP proxy."),
     click.option(

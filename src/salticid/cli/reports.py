@@ -44,8 +44,7 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 @options.delay
 @options.requests
 @options.allow_private
-@options.as_json
-@options.collection
+@options.reporting
 def audit(fail_on: str | None, as_json: bool, collection: Path | None, **given: Any) -> None:
     """Find bad URLs, protocol faults, suspicious links, and thin or duplicate pages."""
     from salticid.cli.progress import show_progress
@@ -68,8 +67,7 @@ def audit(fail_on: str | None, as_json: bool, collection: Path | None, **given: 
 @click.option("-i", "--ignore-case", is_flag=True, help="Ignore case.")
 @click.option("--context", default=60, metavar="N", help="Characters on each side. [default: 60]")
 @click.option("--matches", default=5, metavar="N", help="Shown for each page. [default: 5]")
-@options.as_json
-@options.collection
+@options.reporting
 def grep(pattern: str, as_json: bool, collection: Path | None, **given: Any) -> None:
     """Match a regular expression (RE2) in the pages' text. With --json, a page on each line."""
     pages = matches = 0
@@ -82,8 +80,7 @@ def grep(pattern: str, as_json: bool, collection: Path | None, **given: Any) -> 
 @click.command(short_help="Rank pages by their links, and map the site.")
 @click.option("--graphml", metavar="FILE", help="Also write the graph, for Gephi or NetworkX.")
 @click.option("--svg", metavar="FILE", help="Also draw a map of the site.")
-@options.as_json
-@options.collection
+@options.reporting
 def graph(as_json: bool, collection: Path | None, **given: Any) -> None:
     """Show PageRank, hubs and authorities, depth, and where the links go."""
     report = salticid.Collection(collection).graph(**given)
@@ -95,8 +92,7 @@ def graph(as_json: bool, collection: Path | None, **given: Any) -> None:
 @click.option("--new", "only_new", is_flag=True, help="Print only new mentions: for cron.")
 @click.option("--feed", metavar="FILE", help="Also write the latest mentions as an Atom feed.")
 @click.option("--peek", is_flag=True, help="Do not count this as a look.")
-@options.as_json
-@options.collection
+@options.reporting
 def watch(
     query: tuple[str, ...], only_new: bool, as_json: bool, collection: Path | None, **given: Any
 ) -> None:

@@ -17,7 +17,7 @@ from salticid.cli import options
 from salticid.cli.terminal import print_json, tell
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.text import counted, one_line
-from salticid.search.results import Group, Hit, Results
+from salticid.search.results import Hit, Results
 
 _PREVIEW = 8
 # One character each, so that wrapping counts nearly right. No snippet holds a control character.
@@ -148,7 +148,8 @@ def _print_groups(results: Results) -> None:
     for heading, groups in (("Sources", results.sources), ("Subjects", results.subjects)):
         click.secho(heading, bold=True)
         for group in groups[:_GROUPS_SHOWN]:
-            click.echo(_bar(group))
+            bar = ("█" * max(1, round(_BAR * group.share))).ljust(_BAR)
+            click.echo(f"{group.share:>7.0%} {click.style(bar, fg='cyan')} {one_line(group.label)}")
         click.echo()
 
 
@@ -174,16 +175,10 @@ def _wrapped(text: str) -> str:
     return textwrap.fill(text, max(width, 20), initial_indent=_INDENT, subsequent_indent=_INDENT)
 
 
-def _bar(group: Group) -> str:
-    bar = "█" * max(1, round(_BAR * group.share))
-    return f"{group.share:>7.0%} {click.style(bar.ljust(_BAR), fg='cyan')} {one_line(group.label)}"
-
-
 @click.command(short_help="Show or delete your past searches.")
 @click.option("--forget", metavar="QUERY", help="Delete this query, and what was learned from it.")
 @click.option("--clear", is_flag=True, help="Delete them all.")
-@options.as_json
-@options.collection
+@options.reporting
 def history(forget: str | None, clear: bool, as_json: bool, collection: Path | None) -> None:
     """Show your past searches, the newest first. They never leave the collection's folder."""
     if clear and forget is not None:

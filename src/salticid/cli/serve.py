@@ -49,16 +49,12 @@ def serve(set_password: str | None, collection: Path | None, **given: Any) -> No
     served = salticid.Collection(collection)
     if set_password is None:
         salticid.serve(served, **given)
-    else:
-        _set_password(served, set_password)
-
-
-def _set_password(collection: "salticid.Collection", account: str) -> None:
+        return
     from salticid.store.accounts import Accounts
 
-    name = Accounts(collection.path).named(account).name  # fail before the prompt
+    name = Accounts(served.path).named(set_password).name  # fail before the prompt
     password = click.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
-    collection.set_password(name, password)
+    served.set_password(name, password)
     tell(f"{name} has the new password, and is signed out everywhere.")
 
 

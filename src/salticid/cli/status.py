@@ -45,8 +45,7 @@ _LINKS_SHOWN = 15
 
 
 @click.command(short_help="Show what is stored, queued, skipped and failed.")
-@options.as_json
-@options.collection
+@options.reporting
 def status(as_json: bool, collection: Path | None) -> None:
     """Show what is stored, queued, skipped and failed, and why."""
     found = salticid.Collection(collection).status()
@@ -58,8 +57,7 @@ def status(as_json: bool, collection: Path | None) -> None:
 
 @click.command(short_help="Tell why a URL was fetched or skipped.")
 @click.argument("url")
-@options.as_json
-@options.collection
+@options.reporting
 def why(url: str, as_json: bool, collection: Path | None) -> None:
     """Tell how a page, post or record was found, and why it was fetched or skipped."""
     found = salticid.Collection(collection).why(url)
@@ -77,8 +75,7 @@ def why(url: str, as_json: bool, collection: Path | None) -> None:
 @click.command(short_help="List what a refresh found new, changed or gone.")
 @click.argument("url", required=False)
 @click.option("--all", "all_runs", is_flag=True, help="Of every refresh, not the last alone.")
-@options.as_json
-@options.collection
+@options.reporting
 def changes(url: str | None, all_runs: bool, as_json: bool, collection: Path | None) -> None:
     """List what `crawl --refresh` found new, changed or gone. With a URL, show how it changed."""
     found = salticid.Collection(collection).changes(url, all_runs=all_runs)

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections.abc import Callable
 
 _FLAG = re.compile(r"(?<![^\s(])(--[a-z][a-z-]*|-[co]\b)( (?='))?")
 # The flags whose keyword is not simply their name.
@@ -20,10 +19,8 @@ _SWITCH = re.compile(
     r"|retopic|retry-failed|same-site)"
 )
 
-Notify = Callable[[str], None]
-
 # Without a handler, Python prints warnings to standard error, so a notice is never lost.
-notify: Notify = logging.getLogger("salticid").warning
+notify = logging.getLogger("salticid").warning
 
 
 class SalticidError(Exception):
