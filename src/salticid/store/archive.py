@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -66,7 +65,8 @@ class Archive:
     def cut_uncommitted(self) -> None:
         """Drop what a killed writer appended after its last commit. Needs the writer's lock."""
         lengths = dict(self._db.execute("SELECT id, length FROM warcs"))
-        for number, path in self._files():
+        for path in self._folder.glob("salticid-[0-9][0-9][0-9][0-9][0-9].warc.gz"):
+            number = int(path.name.removeprefix("salticid-").partition(".")[0])
             if number not in lengths:
                 path.unlink()
             elif path.stat().st_size > lengths[number]:
@@ -97,10 +97,6 @@ class Archive:
 
     def _path(self, number: int) -> Path:
         return self._folder / f"salticid-{number:05}.warc.gz"
-
-    def _files(self) -> Iterator[tuple[int, Path]]:
-        for path in self._folder.glob("salticid-[0-9][0-9][0-9][0-9][0-9].warc.gz"):
-            yield int(path.name.removeprefix("salticid-").partition(".")[0]), path
 
 
 def _sync_folder(folder: Path) -> None:

@@ -40,6 +40,12 @@ class Changes:
         if kind == "gone":
             self._db.execute("UPDATE pages SET gone_at = ? WHERE key = ?", (now, key))
 
+    def unmark_gone(self, key: int, run: int | None) -> None:
+        """Undo marking a page gone for a redirect that then led to a block page."""
+        query = "DELETE FROM changes WHERE key = ? AND run = ? AND kind = 'gone'"
+        if self._db.execute(query, (key, run)).rowcount:
+            self._db.execute("UPDATE pages SET gone_at = NULL WHERE key = ?", (key,))
+
     def count_in_run(self) -> Counter[str]:
         query = "SELECT kind, count(*) FROM changes WHERE run = ? GROUP BY kind"
         return Counter(dict(self._db.execute(query, (self._run,))))
@@ -86,17 +92,12 @@ class Changes:
         self._db.execute(
             """
             UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, attempts = 0, hops = 0,
-                score = iif(source = 'sitemap file', :sitemap_score, :score * (1 +
+                score = iif(source = 'sitemap file', ?, ? * (1 +
                     (SELECT count(*) + 0.5 FROM changes WHERE key = urls.key AND kind = 'changed')
                     / (SELECT count(*) + 1.0 FROM responses WHERE key = urls.key)))
-            WHERE command = :command AND (
-                state NOT IN ('queued', 'skipped') OR reason = :noindex
+            WHERE command = ? AND (
+                state NOT IN ('queued', 'skipped') OR reason = ?
                 OR key IN (SELECT key FROM pages))
             """,
-            {
-                "noindex": NOINDEX,
-                "command": command,
-                "score": score,
-                "sitemap_score": sitemap_score,
-            },
+            (sitemap_score, score, command, NOINDEX),
         )

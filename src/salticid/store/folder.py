@@ -4,7 +4,7 @@ import errno
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -217,18 +217,12 @@ def _undo_uncommitted(store: Store) -> None:
         store.archive.cut_uncommitted()
 
 
-@contextmanager
-def _writers_lock(folder: Path, patience: float) -> Iterator[None]:
+def _writers_lock(folder: Path, patience: float) -> AbstractContextManager[object]:
     """The system frees the lock when its holder dies, so none is ever stale."""
-    lock = FileLock(folder / _LOCK)
     try:
-        lock.acquire(timeout=patience)
+        return FileLock(folder / _LOCK).acquire(timeout=patience)
     except Timeout:
         raise BusyError(
             f"another salticid is writing to {folder}; "
             "wait for it, stop it, or name another collection with -c"
         ) from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import asdict
 
 from salticid.core.crawl import RELEVANT, Rating, StoredPage
 from salticid.core.page import PageContent
 from salticid.store.repository import Repository, number, to_json
 
 NEAR_BITS = 3
+_LATEST_URLS = 5_000
 
 _STORED = (
     "SELECT key, url, title, text, lesson FROM pages"
@@ -25,7 +27,13 @@ JOIN texts ON texts.page = pages.id
 JOIN responses ON responses.id = pages.response
 LEFT JOIN pages AS original ON original.id = pages.duplicate_of
 """
-_ID_OF_KEY = "SELECT id FROM pages WHERE key = ?"
+_PUT = """
+REPLACE INTO pages (id, key, response, url, title, description, kind, language,
+    published, depth, parent, duplicate_of, relevance, author)
+VALUES ((SELECT id FROM pages WHERE key = :key), :key, :response, :url, :title, :description,
+    :kind, :language, :published, :depth, :parent, :duplicate_of, :relevance, :author)
+RETURNING id
+"""
 _RELEVANT_IN_RUN = (
     "FROM pages WHERE relevance >= ?"
     " AND (? IS NULL OR (SELECT run FROM responses WHERE id = response) = ?)"
@@ -95,28 +103,8 @@ class Pages(Repository):
 
     def put(self, content: PageContent, place: Placement, rating: Rating) -> None:
         """Store a page. One that is there already is replaced, and keeps its id."""
-        (page,) = self._db.execute(
-            "REPLACE INTO pages (id, key, response, url, title, description, kind, language,"
-            " published, depth, parent, duplicate_of, relevance, author)"
-            " VALUES ((SELECT id FROM pages WHERE key = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-            " RETURNING id",
-            (
-                place.key,
-                place.key,
-                place.response,
-                content.url,
-                content.title,
-                content.description,
-                content.kind,
-                content.language,
-                content.published,
-                place.depth,
-                place.parent,
-                place.duplicate_of,
-                rating.relevance,
-                content.author,
-            ),
-        ).fetchone()
+        values = asdict(content) | place._asdict() | {"relevance": rating.relevance}
+        (page,) = self._db.execute(_PUT, values).fetchone()
         links = to_json([(link.url, link.text) for link in content.links])
         self._db.execute("REPLACE INTO texts VALUES (?, ?)", (page, content.text))
         self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, links))
@@ -144,13 +132,10 @@ class Pages(Repository):
         if fingerprint is None:
             return None
         quarters = [(fingerprint >> shift) & 65535 for shift in (0, 16, 32, 48)]
-        near = {
-            page
-            for page, bits in self._db.execute(_ALIKE, quarters)
-            if _are_near(bits, fingerprint)
-        }
+        alike = self._db.execute(_ALIKE, quarters)
+        near = {page for page, bits in alike if _are_near(bits, fingerprint)}
         if near:
-            near -= {page for (page,) in self._db.execute(_ID_OF_KEY, (key,))}
+            near.discard(number(self._db, "SELECT id FROM pages WHERE key = ?", key))
         return min(near, default=None)
 
     def revise(self, ratings: Iterable[tuple[int, Rating]]) -> None:
@@ -188,6 +173,10 @@ class Pages(Repository):
         order = "relevance DESC, id" if best_first else "id DESC"
         query = f"SELECT id, url, title, relevance FROM pages ORDER BY {order} LIMIT ? OFFSET ?"
         return [PageListing(*row) for row in self._db.execute(query, (limit, offset))]
+
+    def latest_urls(self, host: str) -> list[str]:
+        query = "SELECT url FROM pages WHERE instr(url, ?) IN (5, 6) ORDER BY id DESC LIMIT ?"
+        return [url for (url,) in self._db.execute(query, (f"://{host}/", _LATEST_URLS))]
 
     def changed_since(self, response: int) -> Iterator[PageRow]:
         return self._rows("pages.response > ? ORDER BY pages.response", (response,))

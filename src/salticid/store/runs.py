@@ -54,5 +54,4 @@ class Facts(Repository):
         return msgspec.json.decode(row[0]) if row else default
 
     def put(self, name: str, value: object) -> None:
-        text = to_json(value)
-        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, text))
+        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, to_json(value)))

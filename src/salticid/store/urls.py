@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from salticid.core.crawl import FIRST, Candidate
@@ -15,10 +16,9 @@ NOINDEX = "marked noindex"
 
 # In the order of Candidate's fields; its memo is not stored.
 _CANDIDATE = ", ".join(Candidate.__struct_fields__).replace("memo", "NULL")
-_CHANGING = (
-    "url, host, depth, parent, source, anchor, score, evidence, attempts, hops, via, form_data,"
-    " state, reason, detail, run"
-)
+_COPIED = "url, depth, parent, source, anchor, evidence, attempts, hops, via, form_data"
+_CHANGING = f"host, score, {_COPIED}, state, reason, detail, run"
+_values_of = attrgetter(*_COPIED.split(", "))
 _PUT = (
     f"INSERT INTO urls (command, key, {_CHANGING}) VALUES (?{', ?' * 17})"
     f" ON CONFLICT (key, command) DO UPDATE SET ({_CHANGING})"
@@ -54,8 +54,7 @@ class Urls:
         return row[0] if row else None
 
     def any(self) -> bool:
-        query = "SELECT 1 FROM urls WHERE command = ?"
-        return self._db.execute(query, (self.command,)).fetchone() is not None
+        return bool(number(self._db, "SELECT 1 FROM urls WHERE command = ?", self.command))
 
     def find(self, keys: Sequence[int]) -> Iterator[UrlEntry]:
         for start in range(0, len(keys), _BATCH):
@@ -103,11 +102,12 @@ class Urls:
         run: int | None = None,
     ) -> None:
         """Add URLs, or overwrite what is known of them."""
-        fate = (state, reason, detail, run)
-        self._db.executemany(
-            _PUT,
-            [(self.command, *_columns(candidate), *fate) for candidate in candidates],
-        )
+        end = state, reason, detail, run
+        rows = [
+            (self.command, each.key, host_of(each.url), float(each.score), *_values_of(each), *end)
+            for each in candidates
+        ]
+        self._db.executemany(_PUT, rows)
 
     def host_queues(self) -> list[tuple[str, float, int]]:
         """Each host with a queue: its best score, and how many URLs wait."""
@@ -174,21 +174,3 @@ def count_reasons(db: sqlite3.Connection, state: State) -> dict[str, int]:
 def _entry(row: tuple[Any, ...]) -> UrlEntry:
     state, reason, detail, run, *candidate = row
     return UrlEntry(state, reason, detail, run, Candidate(*candidate))
-
-
-def _columns(candidate: Candidate) -> tuple[Any, ...]:
-    return (
-        candidate.key,
-        candidate.url,
-        host_of(candidate.url),
-        candidate.depth,
-        candidate.parent,
-        candidate.source,
-        candidate.anchor,
-        float(candidate.score),
-        candidate.evidence,
-        candidate.attempts,
-        candidate.hops,
-        candidate.via,
-        candidate.form_data,
-    )
