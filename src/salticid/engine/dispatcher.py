@@ -10,18 +10,20 @@ from salticid.core.limits import SITEMAPS_PER_RUN
 from salticid.core.url import host_of, origin_of
 from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.run import Run
-from salticid.engine.runners.base import Runner
+from salticid.engine.runners import Runner
 from salticid.engine.scheduler import STALLED_SECONDS, RobotsRequest, ScriptRequest
 from salticid.engine.scope import BARRED, TRAP
 
 # Skipping sends nothing, so a long run of it must pause for commits and for Ctrl-C.
 _STEPS_PER_TURN = 2_000
 
+Task = Candidate | RobotsRequest | ScriptRequest
+
 
 class InFlight(NamedTuple):
     """A request that a worker has, and when it was sent."""
 
-    task: Candidate | RobotsRequest | ScriptRequest
+    task: Task
     job: Job
     at: float
 
@@ -141,9 +143,7 @@ class Dispatcher:
             job.headers["Cookie"] = cookie
         self._submit(task, job, now)
 
-    def _submit(
-        self, task: Candidate | RobotsRequest | ScriptRequest, job: Job, now: float
-    ) -> None:
+    def _submit(self, task: Task, job: Job, now: float) -> None:
         scheduler, host = self._run.scheduler, host_of(task.url)
         scheduler.pace(host).on_request(now)
         scheduler.reconsider(host)

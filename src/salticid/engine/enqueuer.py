@@ -241,5 +241,5 @@ def _candidate_of(request: Request) -> Candidate:
 
 
 def _is_second_try(known: UrlEntry, target: Candidate) -> bool:
-    """Whether a seed out_links to a URL that gave no page before."""
+    """Whether a seed leads to a URL that gave no page before."""
     return target.source in GIVEN and known.state in ("failed", "redirected")

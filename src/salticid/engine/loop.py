@@ -11,7 +11,7 @@ from salticid.engine.dispatcher import Dispatcher
 from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.responses import ProxyError, ResponseHandler
 from salticid.engine.run import Run
-from salticid.engine.runners.base import Runner
+from salticid.engine.runners import Runner
 from salticid.engine.scope import site_name
 from salticid.engine.stats import BEST_FINDS
 from salticid.net.browser.base import NoBrowserError
@@ -77,7 +77,7 @@ class CrawlLoop:
         run = self._run
         while True:
             if self._is_idle():
-                self._handler.resolve_pending()
+                self._handler.blocks.resolve_pending()
             await self._crawler.on_turn(self._is_idle())
             is_drained = self._is_idle()
             may_send = not (self._yield_ran_out() or self._monitor.should_pause())
@@ -156,13 +156,13 @@ class CrawlLoop:
         notes = self._crawler.on_close(reason)
         self._commit(reason)
         if reason not in ("interrupted", "blocked") and (failure := self._why_failed()):
-            causes = [failure.removesuffix("."), *self._render_queue.notes()[:1]]
+            causes = [failure.removesuffix("."), *self._render_queue.notes.lines()[:1]]
             raise SalticidError(". ".join(causes).removesuffix("."))
         if stats.relevant is not None:
             stats.relevant = run.store.pages.count_relevant(run.number)
             stats.best = [Find(*row) for row in run.store.pages.best(BEST_FINDS, run.number)]
         notes += run.refresh.notes() if run.refresh else []
-        notes += [*run.errors.notes(), *self._handler.notes(), *self._render_queue.notes()]
+        notes += [*run.errors.notes(), *self._handler.notes(), *self._render_queue.notes.lines()]
         progress = replace(
             stats.snapshot(run.frontier.size),
             seconds_left=None,
@@ -173,8 +173,8 @@ class CrawlLoop:
         return progress
 
     def _why_failed(self) -> str | None:
-        if self._run.errors and not self._run.stats.handled:
-            return f"every request failed. {' '.join(self._run.errors.notes())}"
+        if (errors := self._run.errors.notes()) and not self._run.stats.handled:
+            return f"every request failed. {' '.join(errors)}"
         return self._crawler.why_failed()
 
     def _suspension_notes(self) -> list[str]:

@@ -54,13 +54,20 @@ class Request:
         self.anchor = anchor
         self.source = source
         self.form_data = form_data
-        _pack(meta)  # so that a wrong one is refused where it is made
+        self.packed_meta()  # so that a wrong one is refused where it is made
 
     def __repr__(self) -> str:
         return f"Request({self.url!r}, meta={self.meta!r})"
 
     def packed_meta(self) -> bytes:
-        return _pack(self.meta)
+        meta = self.meta
+        if meta is None:
+            return b""
+        try:
+            return msgpack.encode(meta if isinstance(meta, TypedMeta) else _storable(meta))
+        except (OverflowError, RecursionError, UnicodeError) as error:
+            kind = type(meta).__name__
+            raise UsageError(f"meta cannot be stored as this {kind}: {error}") from None
 
 
 def request_of(candidate: Candidate, meta_type: Any) -> Request:
@@ -72,15 +79,6 @@ def request_of(candidate: Candidate, meta_type: Any) -> Request:
     if meta_type and candidate.evidence:
         request.meta = msgpack.decode(candidate.evidence, type=meta_type, ext_hook=_unpack_tuple)
     return request
-
-
-def _pack(meta: Any) -> bytes:
-    if meta is None:
-        return b""
-    try:
-        return msgpack.encode(meta if isinstance(meta, TypedMeta) else _storable(meta))
-    except (OverflowError, RecursionError, UnicodeError) as error:
-        raise UsageError(f"meta cannot be stored as this {type(meta).__name__}: {error}") from None
 
 
 def _storable(value: Any) -> Any:

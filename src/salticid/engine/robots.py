@@ -66,9 +66,8 @@ class RobotsCache:
             self.unreachable[request.origin] = failure
             self._scheduler.unpause(host_of(request.origin))
         elif failure:
-            self._retry(
-                request, str(failure), failure.blame == "host" and not request.changes_scheme
-            )
+            hopeless = failure.blame == "host" and not request.changes_scheme
+            self._retry(request, str(failure), hopeless)
         elif response and (response.status >= 500 or response.status == 429):
             cause = f"its robots.txt gives HTTP {response.status}"
             self._retry(request, cause, blocked=response.status == 429)

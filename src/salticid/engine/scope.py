@@ -80,13 +80,8 @@ class Scope:
 
     def signature(self) -> str:
         """A hash that differs between two scopes that may refuse different URLs."""
-        facts = (
-            self.bounds,
-            sorted(self.sites),
-            sorted(self._given_hosts),
-            sorted(self.blocklist.hosts),
-        )
-        return xxh3_64_hexdigest(repr(facts).encode())
+        host_lists = map(sorted, (self.sites, self._given_hosts, self.blocklist.hosts))
+        return xxh3_64_hexdigest(repr((self.bounds, *host_lists)).encode())
 
     def add_site(self, url: str) -> None:
         self.sites.add(site_name(host_of(url)))
@@ -102,7 +97,8 @@ class Scope:
     def refusal(self, candidate: Candidate) -> str | None:
         """Why the URL may not be fetched. None if it may."""
         url = candidate.url
-        if self._is_guarded(url):
+        is_inside = is_private(host_name(url)) or host_of(url) in self._resolved_private
+        if is_inside and not self.trusts(url):
             return PRIVATE
         if self.blocklist.match(url):
             return BLOCKLISTED
@@ -110,9 +106,8 @@ class Scope:
             return None
         if self._exclude and _matches(self._exclude, url):
             return EXCLUDED
-        if candidate.source == "sitemap file":
-            return None
-        if candidate.source in ("query", "check") and not candidate.hops:
+        is_asked_for = candidate.source in ("query", "check") and not candidate.hops
+        if is_asked_for or candidate.source == "sitemap file":
             return None
         if candidate.source == "attachment":
             return ACTS if is_action(url) else None
@@ -129,14 +124,9 @@ class Scope:
             return ACTS
         if is_endless(url):
             return TRAP
-        return None if is_given else self._out_of_bounds(candidate)
-
-    def _is_guarded(self, url: str) -> bool:
-        is_inside = is_private(host_name(url)) or host_of(url) in self._resolved_private
-        return is_inside and not self.trusts(url)
-
-    def _out_of_bounds(self, candidate: Candidate) -> str | None:
-        if self._include and not _matches(self._include, candidate.url):
+        if is_given:
+            return None
+        if self._include and not _matches(self._include, url):
             return NOT_INCLUDED
         if self.bounds.max_depth is not None and candidate.depth > self.bounds.max_depth:
             return TOO_DEEP
@@ -161,9 +151,9 @@ def stored_scope(
     hosts = {*facts.get(f"{name}.hosts", []), *trusted}
     facts.put(f"{name}.hosts", sorted(hosts))
     sites = [*facts.get(f"{name}.sites", []), *(site_name(host_of(url)) for url in starts)]
-    return Scope(
-        msgspec.structs.replace(bounds, same_site=True) if same_site else bounds, sites, hosts
-    )
+    if same_site:
+        bounds = msgspec.structs.replace(bounds, same_site=True)
+    return Scope(bounds, sites, hosts)
 
 
 def site_name(host: str) -> str:

@@ -48,9 +48,6 @@ class ErrorLog:
         self._counts: Counter[str] = Counter()
         self._first: dict[str, Failure] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._counts)
-
     def add(self, url: str, failure: Failure) -> None:
         self._counts[failure.place] += 1
         if self._first.setdefault(failure.place, failure) is failure:

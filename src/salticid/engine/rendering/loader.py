@@ -67,11 +67,6 @@ def headers_to_send(request: BrowserRequest, url: str) -> dict[str, str]:
     }
 
 
-def headers_to_show(response: Response) -> dict[str, str]:
-    headers = response.header_map()
-    return {name: value for name, value in headers.items() if not _KEPT_BACK.fullmatch(name)}
-
-
 def may_read(page_url: str, response: Response) -> bool:
     """Apply the same-origin policy, which Playwright lifts for the requests that it answers."""
     origin = origin_of(page_url)
@@ -167,7 +162,9 @@ class ScriptLoader:
         self._bytes += len(content)
         if self._bytes > limits.BROWSER_BYTES:
             return None
-        return BrowserResponse(response.status, headers_to_show(response), content)
+        headers = response.header_map()
+        shown = {name: value for name, value in headers.items() if not _KEPT_BACK.fullmatch(name)}
+        return BrowserResponse(response.status, shown, content)
 
     async def _fetch(
         self, request: BrowserRequest, url: str, body: bytes | None

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec import Struct
@@ -17,7 +17,6 @@ from salticid.core.warc import conversion_record, parse_response
 from salticid.engine.rendering.loader import ScriptCache, ScriptLoader
 from salticid.engine.run import Run
 from salticid.engine.scope import site_name
-from salticid.engine.workers.reader import ResponseReader
 from salticid.net.browser.base import CrashError, NoBrowserError, StuckError, find_chromium
 from salticid.page.page import ParsedPage, parse
 from salticid.page.shells import BARE_TEXT, adds_content, has_scripts
@@ -160,9 +159,7 @@ class Renderer:
             loader.close()
         if loader.is_cut_short:
             return None
-        shown = await asyncio.to_thread(
-            _read, self._run.reader, job, _rendered(response, html), served
-        )
+        shown = await asyncio.to_thread(self._read, job, response, html, served)
         return self._choose(job.url, served, shown, loader)
 
     async def _run_scripts(self, url: str, html: str, loader: ScriptLoader) -> str:
@@ -175,6 +172,17 @@ class Renderer:
             return await self._chromium.render(url, html, loader.load)
         except CrashError:
             return await self._chromium.render(url, html, loader.load)
+
+    def _read(self, job: Job, original: Response, html: str, served: Outcome) -> Outcome:
+        """Read the rendered page as a worker reads a served one."""
+        headers = [("content-type", "text/html; charset=utf-8")]
+        headers += [(name, value) for name, value in original.headers if name in _STILL_TRUE]
+        response = replace(original, headers=headers, body=html.encode(errors="replace"))
+        outcome = Outcome(served.id, served.seconds, response)
+        record = conversion_record(response, served.record)
+        self._run.reader.read(job, response, outcome)
+        outcome.record = record
+        return outcome
 
     def _choose(self, url: str, served: Outcome, shown: Outcome, loader: ScriptLoader) -> Outcome:
         before, after = served.content, shown.content
@@ -200,29 +208,6 @@ class Renderer:
         return served
 
 
-def _rendered(served: Response, html: str) -> Response:
-    headers = [("content-type", "text/html; charset=utf-8")]
-    headers += [(name, value) for name, value in served.headers if name in _STILL_TRUE]
-    return replace(served, headers=headers, body=html.encode(errors="replace"))
-
-
-def _read(reader: ResponseReader, job: Job, response: Response, served: Outcome) -> Outcome:
-    outcome = Outcome(served.id, served.seconds, response)
-    record = conversion_record(response, served.record)
-    reader.read(job, response, outcome)
-    outcome.record = record
-    return outcome
-
-
-class RenderedPage(NamedTuple):
-    """A page that the browser is done with."""
-
-    candidate: Candidate
-    served: Outcome
-    kept: Outcome
-    """The rendered page, or else the served one."""
-
-
 class RenderQueue:
     """The pages in the browser. None is stored until it is done, so a kill doubles nothing."""
 
@@ -230,8 +215,8 @@ class RenderQueue:
         self._run = run
         self._mode = run.settings.render
         self._history = RenderHistory(run.store.facts, forget=run.settings.full)
-        self._notes = RenderNotes()
-        self._renderer = Renderer(run, self._history, self._notes)
+        self.notes = RenderNotes()
+        self._renderer = Renderer(run, self._history, self.notes)
         self._tabs = asyncio.Semaphore(_TABS)
         self._hosts: Counter[str] = Counter()
         self.pages: dict[asyncio.Task[Outcome | None], tuple[Candidate, Outcome]] = {}
@@ -239,10 +224,12 @@ class RenderQueue:
         self.is_in_use = self._mode == "always" or (
             self._mode == "auto" and bool(self._history.sites)
         )
-        """Until the browser is in use, only empty pages need be shown to `takes`."""
+        """Until the browser is in use, it is offered only empty pages."""
 
     def takes(self, candidate: Candidate, job: Job, outcome: Outcome) -> bool:
         """Whether the page goes to the browser. If so, it comes back from `finished`."""
+        if not (outcome.is_shell or self.is_in_use):
+            return False
         is_page = outcome.content is not None and not (outcome.failure or outcome.block_page)
         if not is_page or candidate.source == "check" or not self._wants(job.url, outcome):
             return False
@@ -265,20 +252,18 @@ class RenderQueue:
             return True
         return own >= (_TABS if is_rendered and not pace.delay else 1)
 
-    def finished(self) -> Iterator[RenderedPage]:
+    def finished(self) -> Iterator[tuple[Candidate, Outcome, Outcome]]:
+        """The pages that the browser is done with: each as served, and as it is to be kept."""
         for task in [task for task in self.pages if task.done()]:
             candidate, served = self.pages.pop(task)
             self._hosts -= Counter([host_of(candidate.url)])
             self._run.scheduler.release()
             if kept := task.result():
-                yield RenderedPage(candidate, served, kept)
+                yield candidate, served, kept
                 continue
             self._run.frontier.give_back(candidate)
             if self._run.stats.budget_spent:
-                self._notes.add("waiting", candidate.url)
-
-    def notes(self) -> list[str]:
-        return self._notes.lines()
+                self.notes.add("waiting", candidate.url)
 
     async def close(self) -> None:
         for task in self.pages:
@@ -290,9 +275,9 @@ class RenderQueue:
         if self._mode != "auto":
             return self._mode == "always"
         is_wanted = self._history.is_worth_trying(url, outcome.is_shell)
-        if is_wanted and self._notes.problem and outcome.is_shell:
-            self._notes.add("needed", url)
-        return is_wanted and not self._notes.problem
+        if is_wanted and self.notes.problem and outcome.is_shell:
+            self.notes.add("needed", url)
+        return is_wanted and not self.notes.problem
 
     async def _render(self, job: Job, served: Outcome) -> Outcome | None:
         async with self._tabs:
@@ -303,5 +288,5 @@ class RenderQueue:
                 except NoBrowserError as error:
                     if self._mode == "always":
                         raise
-                    self._notes.problem = error.with_flags
+                    self.notes.problem = error.with_flags
             return served
