@@ -42,7 +42,7 @@ ROWS = {
     "A page's time": ["SCRIPT_SECONDS", "RENDER_SECONDS"],
     "Characters in a query": ["QUERY_LENGTH", "search.query:_MOST_WORDS"],
     "A seed list": ["core.files:USER_FILE_BYTES"],
-    "Characters in a CSV cell": ["export.spreadsheet:CELL_CHARACTERS"],
+    "Characters in a CSV cell": ["export.writer:CELL_CHARACTERS"],
     "Workers": ["core.settings:MOST_WORKERS"],
 }
 
