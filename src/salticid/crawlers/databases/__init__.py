@@ -7,5 +7,5 @@ forms/       reads and classifies the forms of any page
 discovery/   finds the sites on the topic, and the forms within each
 harvest/     queries a form until it has shown its records
 results/     reads the records from a result page
-store.py     the tables; export.py and status.py read them, and kind.py registers all three
+store.py     the tables; export.py reads them, and kind.py registers both
 """
