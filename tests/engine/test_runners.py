@@ -82,7 +82,7 @@ def _title_of(page):
 def test_politeness_cookies_and_failures_hold_across_workers(web, crawl, collection, runner):
     web.routes["/"] = redirect("/0", **{"Set-Cookie": "id=1"})
     web.routes["/1"] = Reply(status=404)
-    crawl([f"http://{name}.test/" for name in "abc"], delay=0.1, max_pages=18, **runner)
+    crawl([f"http://{name}.test/" for name in "abc"], delay=0.1, max_depth=1, **runner)
     by_host = defaultdict(list)
     for request in web.requests:
         by_host[request.url.split("/")[2]].append(request.time)
