@@ -45,7 +45,6 @@ class _InheritedScores(Scorer):
     def __init__(self) -> None:
         self._stop_rule = StopRule()
         self._relevant: set[int] = set()
-        self._is_exhausted = False
 
     def rate(self, fetched: FetchedPage) -> Rating:
         page, relevance = fetched.candidate, fetched.data
@@ -55,21 +54,17 @@ class _InheritedScores(Scorer):
             candidate.score = max(candidate.score, score)
         if relevance >= RELEVANT and not fetched.duplicate:
             self._relevant.add(page.key)
-        self._count(page)
+        self._stop_rule.count(page.key)
         return Rating(relevance)
 
     def miss(self, candidate: Candidate) -> None:
-        self._count(candidate)
+        self._stop_rule.count(candidate.key)
 
     def max_concurrency(self) -> int:
         return _FIRST_CONCURRENCY + self._stop_rule.requests // 50
 
     def is_exhausted(self) -> bool:
-        return self._is_exhausted
-
-    def _count(self, candidate: Candidate) -> None:
-        self._stop_rule.count(candidate.key)
-        self._is_exhausted = self._stop_rule.has_run_out(self._relevant)
+        return self._stop_rule.has_run_out(self._relevant)
 
 
 def _checked_relevance(function: Callable[[Any], float], page: Any, meta: Any) -> float:
