@@ -13,6 +13,7 @@ from salticid.core.errors import BusyError, SalticidError
 from salticid.store import schema
 from salticid.store.archive import Archive
 from salticid.store.hosts import Hosts
+from salticid.store.migrations import migrate
 from salticid.store.pages import Pages
 from salticid.store.runs import Facts, Runs
 
@@ -104,6 +105,9 @@ def reading(folder: Path) -> Iterator[Store]:
     with storage_errors(folder):
         check(folder, must_exist=True)
         with closing(_connect(folder)) as db:
+            if db.execute("PRAGMA user_version").fetchone()[0] < schema.FORMAT:
+                with _writers_lock(folder, _LOCK_PATIENCE):
+                    migrate(db)
             db.execute("BEGIN")
             yield Store(folder, db)
 
@@ -206,6 +210,7 @@ def _prepare(db: sqlite3.Connection, crawler_tables: str) -> None:
     db.execute("PRAGMA journal_size_limit = 64000000")
     if is_new:
         schema.create(db, crawler_tables)
+    migrate(db)
 
 
 def _undo_uncommitted(store: Store) -> None:

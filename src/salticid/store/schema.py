@@ -2,7 +2,7 @@
 
 import sqlite3
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"salt")
 
 _TABLES = """
