@@ -18,7 +18,7 @@ from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.harvest.harvester import Harvester
 from salticid.crawlers.databases.harvest.paginator import FormInputs
-from salticid.crawlers.databases.results.model import ResultPage, ResultTemplate
+from salticid.crawlers.databases.results.model import ResultPage
 from salticid.crawlers.databases.results.reader import read_results
 from salticid.crawlers.databases.retopic import COMMAND, resume_scorer, save_sites
 from salticid.crawlers.databases.scorer import DatabaseScorer, opens_database
@@ -28,6 +28,7 @@ from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.provider_search import ProviderSearch
 from salticid.engine.refresh import GONE
 from salticid.engine.request import Request
+from salticid.page.listing.model import ListTemplate
 from salticid.page.page import ParsedPage
 from salticid.store.folder import Store
 from salticid.store.records import Records
@@ -60,7 +61,7 @@ class DatabaseCrawler(Crawler):
         return map(Request, self.seeds)
 
     @staticmethod
-    def extract(page: ParsedPage, meta: ResultTemplate | None) -> list[Form] | ResultPage:
+    def extract(page: ParsedPage, meta: ListTemplate | None) -> list[Form] | ResultPage:
         """A page's forms, or its records if it answers a query."""
         if meta is None:
             return read_forms(page.document) if page.document else []
@@ -85,7 +86,7 @@ class DatabaseCrawler(Crawler):
         if self.harvest:
             self._harvester = Harvester(self.context, self.scorer, self.allow_post)
 
-    def worker_meta(self, request: Request) -> ResultTemplate | None:
+    def worker_meta(self, request: Request) -> ListTemplate | None:
         return self.scorer.queries.get(request.candidate.key)
 
     def on_page(self, request: Request, data: list[Form] | ResultPage) -> list[Request]:

@@ -15,11 +15,11 @@ from salticid.crawlers.databases.discovery.locator import SiteLocator, is_direct
 from salticid.crawlers.databases.discovery.site import Inlink, SiteState, site_name
 from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.forms.relevance import form_relevance
-from salticid.crawlers.databases.results.model import ResultTemplate
 from salticid.crawlers.topic.topic import page_relevance
 from salticid.engine.crawler import Scorer
 from salticid.engine.request import Request
 from salticid.ml.encoder import Encoder
+from salticid.page.listing.model import ListTemplate
 
 _MOST_FOR, _MOST_AGAINST = 2.5, 4.0
 """The most log odds that a form's few words count for."""
@@ -38,7 +38,7 @@ class DatabaseScorer(Scorer):
         forms: dict[int, float | None],
     ) -> None:
         self.selective = topic is not None
-        self.queries: dict[int, ResultTemplate] = {}
+        self.queries: dict[int, ListTemplate] = {}
         """The template for each harvest request that is queued or in flight, by its key."""
         self.sites_waiting = 0
         """How many sites of high priority wait to be entered."""

@@ -3,9 +3,9 @@ from crawlers.databases.apps import frame
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.crawlers.databases.results.model import ResultTemplate
 from salticid.crawlers.databases.results.reader import read_results
 from salticid.page.document import Document
+from salticid.page.listing.model import ListTemplate
 
 BOOKS = [(n, f"Volume {n} of the annals", f"Author{n} Smith", 1900 + n) for n in range(1, 9)]
 
@@ -75,7 +75,7 @@ LAYOUTS = {
 
 def read(body, template=None):
     return read_results(
-        Document(frame("Books", body), "http://a.test/find"), template or ResultTemplate()
+        Document(frame("Books", body), "http://a.test/find"), template or ListTemplate()
     )
 
 
@@ -86,13 +86,13 @@ def test_records_and_fields_are_found_in_any_layout(name):
     assert [record.url for record in results.records] == [f"http://a.test/b/{b[0]}" for b in BOOKS]
     assert results.records[0].fields == dict(zip(names, map(str, BOOKS[0][1:]), strict=True))
 
-    template = ResultTemplate(results.pattern, is_proved=True)
+    template = ListTemplate(results.pattern, is_proved=True)
     assert read(draw(BOOKS[2:3]), template).records == results.records[2:3]
 
 
 def test_boilerplate_is_never_taken_for_a_short_list():
     boilerplate = read("<p>Nichts.</p>").texts
-    results = read('<ul><li><a href="/b/1">Dune</a></ul>', ResultTemplate(boilerplate=boilerplate))
+    results = read('<ul><li><a href="/b/1">Dune</a></ul>', ListTemplate(boilerplate=boilerplate))
     assert [record.text for record in results.records] == ["Dune"]
 
 
@@ -144,5 +144,5 @@ _PARTS = "<table> <tr> <td> <th> </table> <li> <dt> <dd> <div> </div> <p> <h3> <
 def test_broken_markup_gives_records_that_are_on_the_page(parts):
     document = Document("".join(parts), "http://a.test/")
     shown = "".join(document.tree.body.text().split())
-    for record in read_results(document, ResultTemplate()).records:
+    for record in read_results(document, ListTemplate()).records:
         assert "".join(record.text.split()) in shown

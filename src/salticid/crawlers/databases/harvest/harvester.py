@@ -21,6 +21,7 @@ from salticid.crawlers.databases.store import FormRow, Forms, HarvestStatus, Res
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
 from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE, is_action
+from salticid.page.listing.model import Row
 from salticid.store.records import Origin, Record, Records
 
 _OF_THE_QUERY = re.compile(r"#|rank|score|relevance|relevancy|position", re.IGNORECASE)
@@ -213,7 +214,8 @@ def _store_records(
     response = QueryResponse(request.query, request.page, summary)
     response.links_repeat = len(set(linked.values())) < len(linked)
     links_identify = harvest.links_identify and not response.links_repeat
-    for record, key, link in zip(results.records, keys, links, strict=True):
+    for row, key, link in zip(results.records, keys, links, strict=True):
+        record = Record(row.url, row.text, row.fields)
         known = records.by_key(key)
         if known is None and link is not None and links_identify:
             versions = (r for r in records.by_link(link) if _are_alike(r.fields, record.fields))
@@ -225,7 +227,7 @@ def _store_records(
     return response
 
 
-def _link_key(site: str, record: Record, request: QueryRequest) -> int | None:
+def _link_key(site: str, record: Row, request: QueryRequest) -> int | None:
     """A hash of the record's link, without the parameters that only repeat the search."""
     if record.url is None:
         return None
@@ -238,7 +240,7 @@ def _link_key(site: str, record: Record, request: QueryRequest) -> int | None:
     return _key(f"{site} {address} {kept}")
 
 
-def _record_key(site: str, record: Record, link: int | None) -> int:
+def _record_key(site: str, record: Row, link: int | None) -> int:
     """A hash of what the record says, without what depends on the query."""
     values = [value for name, value in record.fields.items() if not _OF_THE_QUERY.fullmatch(name)]
     # Highlighting moves the spaces and the borders of fields, but never the letters.

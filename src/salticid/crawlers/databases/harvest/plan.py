@@ -21,9 +21,9 @@ from salticid.crawlers.databases.results.model import (
     QueryRequest,
     QueryResponse,
     ResultPage,
-    ResultTemplate,
 )
 from salticid.crawlers.databases.store import HarvestStatus
+from salticid.page.listing.model import ListTemplate
 
 _MOST_BOUND = 3
 """The most inputs that one query fills in."""
@@ -46,7 +46,7 @@ class Harvest:
     """
 
     def __init__(self, form: Form, seed_words: Iterable[str], fields_of: FieldsOf) -> None:
-        self.template = ResultTemplate()
+        self.template = ListTemplate()
         self.links_identify = True
         """Whether each record has a link of its own, as far as is known."""
         self.has_responses = False
@@ -124,7 +124,7 @@ class Harvest:
         if names := [*inputs.boxes, *(each.name for each in inputs.filters + inputs.required)]:
             query = {names[0]: _NONSENSE}
             response = yield inputs.request(query)
-            self.template = ResultTemplate(boilerplate=response.results.texts)
+            self.template = ListTemplate(boilerplate=response.results.texts)
         room = _MOST_BOUND - bool(inputs.boxes)
         yield from self._enumerate(inputs.required[:room], {})
         # A lone record can be told from its page only once the pattern is known.

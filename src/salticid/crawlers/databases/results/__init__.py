@@ -1,1 +1,1 @@
-"""Splitting a page of search results into records, with no code for its site."""
+"""A query's requests, and what is read from its result pages."""

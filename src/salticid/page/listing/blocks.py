@@ -1,4 +1,4 @@
-"""Finding the repeated blocks that are a result page's records."""
+"""Finding the repeated blocks that are a list's records."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,9 +10,9 @@ from msgspec import Struct
 from selectolax.lexbor import LexborNode
 from xxhash import xxh3_64_intdigest
 
-from salticid.crawlers.databases.results.messages import is_message, is_pager
-from salticid.crawlers.databases.results.model import RecordPattern, ResultTemplate
 from salticid.page.layout import squeeze
+from salticid.page.listing.messages import is_message, is_pager
+from salticid.page.listing.model import ListTemplate, RecordPattern
 
 _INVISIBLE = "script style template svg select textarea button iframe noscript datalist -comment"
 _BLOCKS = (
@@ -136,7 +136,7 @@ class RecordGroup(Struct):
 class RecordFinder:
     """Finds the group of repeated elements that are a page's records."""
 
-    def __init__(self, page: FlatPage, template: ResultTemplate) -> None:
+    def __init__(self, page: FlatPage, template: ListTemplate) -> None:
         self._page = page
         self._elements = page.elements
         self._template = template
