@@ -21,6 +21,17 @@ class Link(Struct, gc=False):
     nofollow: bool = False
 
 
+class Heading(Struct, gc=False, array_like=True):
+    """One entry of a page's outline."""
+
+    offset: int
+    """Where it begins in the page's text, in characters."""
+    level: int
+    text: str
+    anchor: str | None
+    """What follows `#` in a link to it."""
+
+
 class PageContent(Struct, gc=False):
     """The part of a page that a crawl stores and steers by."""
 
@@ -35,3 +46,4 @@ class PageContent(Struct, gc=False):
     author: str | None = None
     noindex: bool = False
     nofollow: bool = False
+    outline: list[Heading] = []

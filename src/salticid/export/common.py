@@ -5,10 +5,9 @@ from itertools import groupby
 from typing import Any, TypedDict, cast
 
 from salticid.core.crawl import RELEVANT
-from salticid.core.errors import SalticidError
 from salticid.core.text import one_line
 from salticid.export.base import Export, MarkdownDocument, escaped, link
-from salticid.page.page import ParsedPage, parse
+from salticid.export.stored import stored_markdown
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
 from salticid.store.records import RecordRow, Records, as_text
@@ -61,16 +60,8 @@ def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
     for page in store.pages.rows(wanted):
         title = page.title or page.url
         heading = f"# {escaped(title)}"
-        body = _markdown(store, page).removeprefix(f"{heading}\n").strip()
+        body = stored_markdown(store, page).removeprefix(f"{heading}\n").strip()
         yield MarkdownDocument(title, f"{heading}\n\n{link(page.url, page.url)}\n\n{body}\n")
-
-
-def _markdown(store: Store, page: PageRow) -> str:
-    """Parse the page's Markdown from the archive. Storing it would double the database."""
-    try:
-        return parse(store.archive.read(page.response), ParsedPage).markdown
-    except SalticidError:
-        return "\n\n".join(map(escaped, page.text.splitlines()))
 
 
 def _link_records(store: Store, wanted: PageFilter) -> Iterator[LinkRecord]:

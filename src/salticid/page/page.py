@@ -4,25 +4,28 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import compress
+from itertools import accumulate, compress
 from typing import Literal, TypeVar
 
 from salticid.core.errors import UnreadableError
 from salticid.core.fetch import Purpose, Response
-from salticid.core.page import Kind, Link, PageContent
+from salticid.core.page import Heading, Kind, Link, PageContent
 from salticid.net import compression, media
 from salticid.page.content import MainContent
 from salticid.page.document import Document
 from salticid.page.elements import Element, select
 from salticid.page.encoding import BYTE_ORDER_MARKS, to_utf8
 from salticid.page.language import language_of
+from salticid.page.layout import squeeze
 from salticid.page.links import read_links
 from salticid.page.markdown import MarkdownWriter
 from salticid.page.metadata import Metadata, robot_directives
+from salticid.page.outline import SectionStart, section_of, section_starts
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
 
 _CELLS = ("td", "th")
 _MAX_CELL = 200
+_MAX_HEADING = 300
 
 
 _SNIFFED_BYTES = 1024
@@ -65,6 +68,10 @@ class ParsedPage:
     def markdown(self) -> str:
         """The main content with its headings, lists, links, code and tables."""
         return self._source.markdown()
+
+    def section(self, anchor: str) -> str | None:
+        """The Markdown of the part that `#anchor` names, or None if the content has none."""
+        return self._source.section(anchor)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -161,6 +168,7 @@ def read_page(page: ParsedPage, *, with_context: bool = True) -> PageContent:
         author=page.author,
         noindex=page.noindex,
         nofollow=page.nofollow,
+        outline=page._source.outline(),
     )
 
 
@@ -189,7 +197,32 @@ class _HtmlSource:
         self.metadata = Metadata(document)
 
     def text(self) -> str:
-        """One block per line, except that short cells of a row share a line, separated by tabs."""
+        return "".join(self._parts[1:])
+
+    def outline(self) -> list[Heading]:
+        if not self._section_starts:
+            return []
+        blocks = self.document.layout.blocks
+        offsets = list(accumulate(map(len, self._parts), initial=-1))
+        kept_before = list(accumulate(self._content.kept, initial=0))
+        outline = []
+        for start, end, level, anchor in self._section_starts:
+            text = squeeze(" ".join(block.text for block in blocks[start:end])[:_MAX_HEADING])
+            outline.append(Heading(offsets[2 * kept_before[start] + 1], level, text, anchor))
+        return outline
+
+    def section(self, anchor: str) -> str | None:
+        blocks = section_of(self.document.layout, self._section_starts, anchor) or ()
+        kept = [is_kept and at in blocks for at, is_kept in enumerate(self._content.kept)]
+        return MarkdownWriter(self.document, kept).write() or None
+
+    @cached_property
+    def _section_starts(self) -> list[SectionStart]:
+        return section_starts(self.document.layout, self._content.kept)
+
+    @cached_property
+    def _parts(self) -> list[str]:
+        """Each kept block's text, after a line break, or a tab between short cells of a row."""
         layout = self.document.layout
         parts: list[str] = []
         last_row = last_cell = None
@@ -199,7 +232,7 @@ class _HtmlSource:
             is_next_cell = row is not None and row == last_row and block.box != last_cell
             parts += ("\t" if is_next_cell else "\n", block.text)
             last_row, last_cell = row, block.box
-        return "".join(parts[1:])
+        return parts
 
     def markdown(self) -> str:
         return MarkdownWriter(self.document, self._content.kept).write()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from salticid.core.limits import URL_LENGTH
-from salticid.core.page import Link
+from salticid.core.page import Heading, Link
 from salticid.core.url import web_url
 from salticid.page.layout import squeeze
 from salticid.page.links import context_of, distinct
@@ -41,6 +41,12 @@ class PlainSource:
 
     def text(self) -> str:
         return self._text
+
+    def outline(self) -> list[Heading]:
+        return []
+
+    def section(self, anchor: str) -> None:
+        return None
 
     def links(self, with_context: bool) -> list[Link]:
         return distinct(chain(self._links, self._written_links(with_context)))

@@ -14,6 +14,7 @@ _TO_FORMAT_2 = """
 
 
 -- Pages
+ALTER TABLE texts ADD COLUMN outline TEXT;
 
 
 -- Topics

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from salticid.core.crawl import RELEVANT, Rating, StoredPage
-from salticid.core.page import PageContent
+from salticid.core.page import Heading, PageContent
 from salticid.store.repository import Repository, number, to_json
 
 NEAR_BITS = 3
@@ -106,7 +106,10 @@ class Pages(Repository):
         values = asdict(content) | place._asdict() | {"relevance": rating.relevance}
         (page,) = self._db.execute(_PUT, values).fetchone()
         links = to_json([(link.url, link.text) for link in content.links])
-        self._db.execute("REPLACE INTO texts VALUES (?, ?)", (page, content.text))
+        self._db.execute(
+            "REPLACE INTO texts (page, text, outline) VALUES (?, ?, ?)",
+            (page, content.text, to_json(content.outline)),
+        )
         self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, links))
         if rating.training_record is not None:
             self._db.execute("REPLACE INTO lessons VALUES (?, ?)", (page, rating.training_record))
@@ -164,6 +167,11 @@ class Pages(Repository):
 
     def by_id(self, page: int) -> PageRow | None:
         return next(self._rows("pages.id = ?", (page,)), None)
+
+    def outline(self, page: int) -> list[Heading]:
+        """Its headings in order. A page that the first release stored has none."""
+        row = self._db.execute("SELECT outline FROM texts WHERE page = ?", (page,)).fetchone()
+        return msgspec.json.decode(row[0], type=list[Heading]) if row and row[0] else []
 
     def rows(self, wanted: PageFilter) -> Iterator[PageRow]:
         clause, values = wanted.sql()

@@ -101,7 +101,11 @@ CREATE TABLE changes (
 CREATE INDEX changes_by_key ON changes (key);
 
 -- The bulky parts of a page stand apart, so that its row is quick to scan and to change.
-CREATE TABLE texts (page INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE texts (
+    page INTEGER PRIMARY KEY,
+    text TEXT NOT NULL,
+    outline TEXT  -- JSON: [[offset, level, text, anchor], ...]. NULL if read by the first release.
+);
 CREATE TABLE links (page INTEGER PRIMARY KEY, links TEXT NOT NULL);  -- JSON: [[url, text], ...]
 CREATE TABLE lessons (page INTEGER PRIMARY KEY, lesson BLOB NOT NULL);
 

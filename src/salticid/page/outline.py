@@ -1,0 +1,95 @@
+"""A page's headings, their anchors, and the section that an anchor names."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
+
+from salticid.page.layout import HEADINGS, Layout, LayoutBox
+
+_MAX_ANCHOR = 200
+_NODES_SEARCHED = 30
+_SIBLINGS_SEARCHED = 6
+
+
+class SectionStart(NamedTuple):
+    """A heading, which holds the blocks from `start` up to `end`."""
+
+    start: int
+    end: int
+    level: int
+    anchor: str | None
+
+
+def section_starts(layout: Layout, kept: Sequence[bool]) -> list[SectionStart]:
+    """The headings among the kept blocks."""
+    starts: list[SectionStart] = []
+    for box in layout.boxes:
+        is_heading = box.tag in HEADINGS and not (starts and box.start < starts[-1].end)
+        if is_heading and (blocks := [at for at in range(box.start, box.end) if kept[at]]):
+            anchors = (name for name in _anchors(layout, box) if 0 < len(name) <= _MAX_ANCHOR)
+            level = int(box.tag[1])
+            starts.append(SectionStart(blocks[0], blocks[-1] + 1, level, next(anchors, None)))
+    return starts
+
+
+def section_of(layout: Layout, starts: list[SectionStart], anchor: str) -> range | None:
+    """The blocks that an anchor names: a section, a term with its definition, or an element."""
+    names = {anchor, unquote(anchor)}
+    found = next((start for start in starts if start.anchor in names), None)
+    if found is None:
+        box = _box_named(layout, names)
+        if box is None:
+            return None
+        if box.tag == "dt":
+            siblings = (each for each in layout.boxes if each.parent == box.parent)
+            ends = (each.end for each in siblings if each.tag == "dd" and each.start >= box.end)
+            return range(box.start, next(ends, box.end))
+        found = next((start for start in starts if start.start == box.start), None)
+        if found is None or box.end > found.end:
+            return range(box.start, max(box.end, box.start + 1))
+    later = (each for each in starts if each.start > found.start and each.level <= found.level)
+    return range(found.start, next((each.start for each in later), len(layout.blocks)))
+
+
+def _box_named(layout: Layout, names: set[str]) -> LayoutBox | None:
+    boxes = {box.node.mem_id: box for box in layout.boxes}
+    named = layout.boxes[0].node.css("[id],a[name]")
+    node = next((each for each in named if _name(each) in names), None)
+    while node is not None and node.mem_id not in boxes:
+        node = node.parent
+    return boxes[node.mem_id] if node is not None else None
+
+
+def _anchors(layout: Layout, heading: LayoutBox) -> Iterator[str]:
+    """The names by which a link reaches this heading, the best first."""
+    yield heading.attributes.get("id") or ""
+    parent = layout.boxes[heading.parent]
+    if parent.tag == "section" and parent.start == heading.start:
+        yield parent.attributes.get("id") or ""
+    yield from map(_name, islice(heading.node.traverse(), _NODES_SEARCHED))
+    box = heading
+    while box is not layout.boxes[0] and box.start == heading.start:
+        yield box.attributes.get("id") or ""
+        yield from _empty_targets_before(box.node)
+        box = layout.boxes[box.parent]
+
+
+def _empty_targets_before(node: LexborNode) -> Iterator[str]:
+    sibling = node.prev
+    for _ in range(_SIBLINGS_SEARCHED):
+        if sibling is None or (sibling.text_content or "").strip():
+            return
+        if sibling.is_element_node:
+            if sibling.tag not in ("a", "span") or sibling.text().strip():
+                return
+            yield _name(sibling)
+        sibling = sibling.prev
+
+
+def _name(node: LexborNode) -> str:
+    if not node.is_element_node:
+        return ""
+    return node.attrs.sget("id") or (node.attrs.sget("name") if node.tag == "a" else "")
