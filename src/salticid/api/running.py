@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 
 from salticid.api.options import CrawlOptions, settings_from
 from salticid.core.blas import one_thread
+from salticid.core.completeness import Completeness
 from salticid.core.errors import UsageError
 from salticid.core.progress import Progress
 from salticid.core.url import typed_url
@@ -78,6 +79,9 @@ class Launcher(Monitor):
 
     def on_commit(self, run: Run) -> None:
         self._indexer.follow()
+
+    def completeness(self, run: Run) -> Completeness:
+        return registry.completeness(run.store, run.name)
 
 
 class PageStream(Launcher):

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from salticid.cli.terminal import duration, tell
+from salticid.core.completeness import VERDICTS, describe_gaps
 from salticid.core.progress import Progress
 from salticid.core.text import counted, one_line
 
@@ -87,6 +88,11 @@ def _summarize(progress: Progress) -> None:
     tell(f"{_counts(progress)}; {_pace(progress)}.")
     for note in progress.notes:
         tell(note)
+    # A crawl toward a topic is not meant to be complete.
+    if progress.complete is not None or progress.relevant is None:
+        tell(VERDICTS[progress.complete])
+    for line in describe_gaps(progress.missing):
+        tell(f"- {line}")
     if progress.best:
         tell("Best finds:")
     for find in progress.best:

@@ -11,6 +11,7 @@ import click
 import salticid
 from salticid.cli import forms, forum, options
 from salticid.cli.terminal import print_facts, print_heading, print_json, size, tell
+from salticid.core.completeness import describe_gaps
 from salticid.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _STOPS = {
     "interrupted": "was interrupted",
     None: "is running",
 }
+_COMPLETE = {True: "yes", False: "no", None: "not known: there is no evidence either way"}
 _REMEDIES = {
     "behind a login": "pass your browser's cookies with --cookies",
     "another site": "give that site as a seed",
@@ -96,6 +98,9 @@ def _status_facts(found: Status) -> _Facts:
     if run := found["last_run"]:
         ending = _STOPS[found["stop_reason"]]
         yield "Last run", f"{run['command']}, {run['started_at']}; it {ending}"
+    yield "Complete", _COMPLETE[found["complete"]]
+    for place, line in enumerate(describe_gaps(found["missing"])):
+        yield "" if place else "Missing", line
     yield "Requests", f"{found['requests']:,}"
     pages = [f"{found['pages']:,} stored"]
     if found["relevant"] is not None:

@@ -11,6 +11,8 @@ from salticid.core.url import web_url
 CHALLENGE = "challenge for browsers"
 LOGIN = "behind a login"
 MISSING = "soft 404"
+BARRED = "barred by robots.txt"
+TRAP = "trap"
 
 FORBIDDEN = "HTTP 403"
 """No block page by itself, but it is how some sites answer once a login has lapsed."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from salticid.core.completeness import Missing
+
 StopReason = Literal["finished", "budget", "low_yield", "blocked", "interrupted"]
 
 
@@ -34,6 +36,9 @@ class Progress:
     stop_reason: StopReason | None = None
     notes: tuple[str, ...] = ()
     """What the user should know at the end, such as a host that could not be reached."""
+    complete: bool | None = None
+    """At the end: whether this command's runs have left nothing out. None without evidence."""
+    missing: tuple[Missing, ...] = ()
 
     @property
     def harvest_rate(self) -> float | None:

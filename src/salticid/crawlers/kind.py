@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
+from salticid.core.completeness import Completeness
 from salticid.export.base import Export
 from salticid.store.folder import Store
 
@@ -37,3 +38,5 @@ class CrawlKind(NamedTuple):
     """Says which documents its own tables keep out of a search."""
     find_item: Callable[[Store, str], tuple[str, int] | None] | None = None
     """For `why`: what it stores at a URL, such as `post`, and the key of the page showing it."""
+    completeness: Callable[[Store], Completeness] | None = None
+    """What its runs have left out, for `status` and the summary. Without it, nothing is known."""

@@ -2,17 +2,22 @@
 
 from typing import Any, TypedDict, cast
 
+from salticid.core.completeness import Completeness, combined
 from salticid.core.errors import UsageError
 from salticid.crawlers.databases import kind as databases
 from salticid.crawlers.databases.kind import DatabasesStatus
 from salticid.crawlers.forum import kind as forum
 from salticid.crawlers.forum.kind import ForumStatus
+from salticid.crawlers.gaps import queue_completeness, site_completeness
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.export.base import Export
 from salticid.export.common import LINKS, PAGES, RECORDS
 from salticid.store.folder import Store
 
-KINDS = (CrawlKind("crawl", exports={"pages": PAGES, "links": LINKS}), forum.KIND, databases.KIND)
+_SITE = CrawlKind("crawl", exports={"pages": PAGES, "links": LINKS}, completeness=site_completeness)
+KINDS = (_SITE, forum.KIND, databases.KIND)
+_WITHOUT_SCOPE = ("add", "audit", "live")
+"""These runs fetch or read pages, but set out to collect no whole."""
 
 TABLES = "".join(kind.tables for kind in KINDS)
 
@@ -44,6 +49,19 @@ def export_named(name: str) -> Export[Any]:
 def statuses(store: Store) -> KindStatuses:
     parts = {key: part(store) for kind in KINDS for key, part in kind.status.items()}
     return cast(KindStatuses, parts)
+
+
+def completeness(store: Store, command: str | None = None) -> Completeness:
+    """What the runs of one command have left out, or those of all. Users' crawlers count too."""
+    commands = [command] if command else store.runs.commands()
+    return combined(_completeness(store, each) for each in commands if each not in _WITHOUT_SCOPE)
+
+
+def _completeness(store: Store, command: str) -> Completeness:
+    kind = next((kind for kind in KINDS if kind.command == command), None)
+    if kind is None:
+        return queue_completeness(store.db, command)
+    return kind.completeness(store) if kind.completeness else Completeness()
 
 
 def find_item(store: Store, url: str) -> tuple[str, int] | None:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from salticid.core.completeness import Completeness
 from salticid.core.errors import SalticidError
 from salticid.core.progress import Find, Progress, StopReason
 from salticid.core.text import counted
@@ -41,6 +42,10 @@ class Monitor:
 
     def on_commit(self, run: Run) -> None:
         """Called after each commit."""
+
+    def completeness(self, run: Run) -> Completeness:
+        """What the crawler's runs have left out. Asked once, after the last commit."""
+        return Completeness()
 
 
 class CrawlLoop:
@@ -163,10 +168,13 @@ class CrawlLoop:
             stats.best = [Find(*row) for row in run.store.pages.best(BEST_FINDS, run.number)]
         notes += run.refresh.notes() if run.refresh else []
         notes += [*run.errors.notes(), *self._handler.notes(), *self._render_queue.notes.lines()]
+        completeness = self._monitor.completeness(run)
         progress = replace(
             stats.snapshot(run.frontier.size),
             seconds_left=None,
             stop_reason=reason,
+            complete=completeness.complete,
+            missing=tuple(completeness.missing),
             notes=(*notes, *self._suspension_notes()),
         )
         self._monitor.on_progress(progress)

@@ -11,6 +11,8 @@ from xxhash import xxh3_64_hexdigest
 
 from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.crawl import GIVEN, Candidate
+from salticid.core.fetch import BARRED as BARRED
+from salticid.core.fetch import TRAP as TRAP
 from salticid.core.settings import Bounds
 from salticid.core.url import host_name, host_of
 from salticid.engine.request import Request
@@ -47,9 +49,7 @@ NOT_INCLUDED = "not included"
 TOO_DEEP = "too deep"
 NOT_TEXT = "not text"
 ACTS = "acts"
-TRAP = "trap"
 BLOCKLISTED = "on the blocklist"
-BARRED = "barred by robots.txt"
 FILTERED = "refused by link_filter"
 
 BY_BOUNDS = (PRIVATE, BLOCKLISTED, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)

@@ -17,6 +17,7 @@ def status(store: Store) -> Status:
     if run and not stop_reason and not running:  # it was killed
         stop_reason = "interrupted"
     skipped, failed = count_reasons(store.db, "skipped"), count_reasons(store.db, "failed")
+    completeness = registry.completeness(store)
     return {
         "collection": str(store.folder),
         "format": FORMAT,
@@ -24,6 +25,8 @@ def status(store: Store) -> Status:
         "running": running,
         "stop_reason": stop_reason,
         "last_run": {"command": run.command, "started_at": run.started_at} if run else None,
+        "complete": completeness.complete,
+        "missing": list(completeness.missing),
         "requests": store.runs.count_requests(),
         "pages": store.pages.count(),
         "relevant": store.pages.count_relevant() if store.has_relevance else None,

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from salticid.core.completeness import Missing
 from salticid.core.progress import StopReason
 from salticid.crawlers.registry import KindStatuses
 
@@ -22,6 +23,8 @@ class Status(KindStatuses):
     running: bool
     stop_reason: StopReason | None
     last_run: LastRun | None
+    complete: bool | None
+    missing: list[Missing]
     requests: int
     pages: int
     relevant: int | None
