@@ -9,7 +9,7 @@ from loopback import Reply, html, redirect
 
 from salticid.api import crawl_spec
 from salticid.cli.app import app
-from salticid.cli.collection import EXPORT_NAMES
+from salticid.cli.export import EXPORT_NAMES
 from salticid.crawlers import registry
 
 

@@ -1,50 +1,33 @@
 """A collection: one folder of crawled pages."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from os import PathLike
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, Self, TypedDict, Unpack, cast, overload
+from typing import Self, Unpack, cast, overload
 
 from salticid.api.crawling import Crawling
+from salticid.api.exporting import Exporting
 from salticid.api.options import AuditOptions, CrawlOptions, StrPath, refuse_others
 from salticid.api.searching import Searching
 from salticid.core.blocklist import Blocklist, read_blocklist
-from salticid.core.crawl import RELEVANT
-from salticid.core.errors import UsageError
 from salticid.core.url import typed_url
-from salticid.crawlers.registry import export_named
 from salticid.export.output import opened
-from salticid.export.writer import write_export
 from salticid.reports.changes import latest_changes, page_changes
 from salticid.reports.status import status
 from salticid.reports.why import why
-from salticid.store.folder import Store, check, reading
-from salticid.store.pages import PageFilter
+from salticid.store.folder import check, reading
 from salticid.types import (
     AuditReport,
-    FormRecord,
     GraphReport,
     GrepPage,
-    ItemRecord,
-    LinkRecord,
     PageChange,
     PageDiff,
-    PageRecord,
-    PostRecord,
-    QaRecord,
     Status,
     WatchReport,
     WhyReport,
 )
 
 
-class _Filter(TypedDict, total=False):
-    relevant: bool
-    min_relevance: float | None
-    unique: bool
-
-
-class Collection(Crawling, Searching):
+class Collection(Crawling, Exporting, Searching):
     """A collection's folder, which the first crawl makes. Calls may come from any thread.
 
     Without a path, it is `$SALTICID_COLLECTION`, or else `./collection`.
@@ -152,67 +135,6 @@ class Collection(Crawling, Searching):
 
         accounts = Accounts(self.path)
         accounts.set_password(accounts.named(account), password)
-
-    @overload
-    def records(
-        self, what: Literal["pages"] = ..., **only: Unpack[_Filter]
-    ) -> Iterator[PageRecord]: ...
-    @overload
-    def records(self, what: Literal["links"], **only: Unpack[_Filter]) -> Iterator[LinkRecord]: ...
-    @overload
-    def records(self, what: Literal["posts"], **only: Unpack[_Filter]) -> Iterator[PostRecord]: ...
-    @overload
-    def records(self, what: Literal["qa"], **only: Unpack[_Filter]) -> Iterator[QaRecord]: ...
-    @overload
-    def records(self, what: Literal["forms"], **only: Unpack[_Filter]) -> Iterator[FormRecord]: ...
-    @overload
-    def records(
-        self, what: Literal["records"], **only: Unpack[_Filter]
-    ) -> Iterator[ItemRecord]: ...
-    @overload
-    def records(self, what: str, **only: Unpack[_Filter]) -> Iterator[Mapping[str, Any]]: ...
-    def records(
-        self,
-        what: str = "pages",
-        *,
-        relevant: bool = False,
-        min_relevance: float | None = None,
-        unique: bool = False,
-    ) -> Iterator[Mapping[str, Any]]:
-        """The records of an export, one at a time."""
-        chosen = export_named(what)
-        with reading(self.path) as store:
-            yield from chosen.records(store, _filter(store, relevant, min_relevance, unique))
-
-    def export(
-        self,
-        what: str,
-        output: StrPath | BinaryIO,
-        *,
-        format: str | None = None,
-        relevant: bool = False,
-        min_relevance: float | None = None,
-        unique: bool = False,
-    ) -> int:
-        """Write an export, and return its count. The default format follows the file's ending."""
-        chosen = export_named(what)
-        destination = Path(output) if isinstance(output, str | PathLike) else output
-        with reading(self.path) as store:
-            wanted = _filter(store, relevant, min_relevance, unique)
-            return write_export(store, chosen, wanted, destination, format)
-
-
-def _filter(store: Store, relevant: bool, minimum: float | None, unique: bool) -> PageFilter:
-    if minimum is not None and not 0 <= minimum <= 1:
-        raise UsageError(f"--min-relevance must be from 0 to 1, not {minimum}")
-    if relevant:
-        minimum = max(minimum or 0.0, RELEVANT)
-    if minimum is not None and not store.has_relevance:
-        raise UsageError(
-            f"{store.folder} has no topic, so nothing has a relevance; "
-            "leave the filter out, or crawl with a --topic"
-        )
-    return PageFilter(minimum, unique)
 
 
 def _write(path: StrPath, parts: Iterable[str]) -> None:

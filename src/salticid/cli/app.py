@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from salticid.cli import collection, demo, forms, forum, reports, search, serve, status
+from salticid.cli import collection, demo, export, forms, forum, reports, search, serve, status
 from salticid.cli.terminal import set_up_streams, tell
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.version import __version__
@@ -48,7 +48,7 @@ for _command in (
     collection.index,
     search.history,
     search.profession,
-    collection.export,
+    export.export,
     status.status,
     status.why,
     status.changes,

@@ -1,4 +1,4 @@
-"""The commands that fill a collection and write it out: crawl, mark, add, index and export."""
+"""The commands that fill a collection: crawl, mark, add and index."""
 
 import sys
 import time
@@ -17,9 +17,6 @@ from salticid.core.text import counted, one_line
 
 _LINE_SECONDS = 5.0
 _STEPS = {"words": "Indexing words", "links": "Weighing links", "meaning": "Embedding"}
-
-# Repeated from the registry, which is too slow to import for `--help`. A test compares the two.
-EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa")
 
 
 @click.command(short_help="Crawl toward a topic, or whole sites.")
@@ -124,26 +121,3 @@ def _counts(progress: Progress) -> str:
     others = {"skipped": progress.skipped, "failed": progress.failed}
     named = ", ".join(f"{count:,} {outcome}" for outcome, count in others.items() if count)
     return counted(progress.pages, "page") + (f" ({named})" if named else "")
-
-
-@click.command(short_help="Write out what was collected.")
-@click.argument("what", type=click.Choice(EXPORT_NAMES))
-@click.option(
-    "--format",
-    type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown"]),
-    help="[default: by the file's ending, or jsonl]",
-)
-@click.option("-o", "--output", metavar="FILE", help="For Markdown, it may be a folder.")
-@click.option("--relevant", is_flag=True, help="Only what is on topic.")
-@click.option("--min-relevance", type=float, metavar="X", help="Only a relevance of X or more.")
-@click.option("--unique", is_flag=True, help="Leave out near-duplicates.")
-@options.collection
-def export(what: str, output: str | None, collection: Path | None, **given: Any) -> None:
-    """Write out what was collected, to standard output or to a file."""
-    if output and output != "-":
-        count = salticid.Collection(collection).export(what, output, **given)
-        tell(f"Wrote {counted(count, 'item')} to {output}.")
-        return
-    if given["format"] == "parquet" and sys.stdout.isatty():
-        raise salticid.UsageError("Parquet is not for a terminal; name a file with -o")
-    salticid.Collection(collection).export(what, sys.stdout.buffer, **given)

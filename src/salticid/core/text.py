@@ -4,6 +4,8 @@ import json
 import re
 from datetime import UTC, datetime
 
+from xxhash import xxh3_128_hexdigest
+
 from salticid.core.errors import UsageError
 
 # Scripts written without spaces, as ranges for a character class: Thai and Lao, Myanmar, Khmer,
@@ -37,6 +39,11 @@ def json_line(value: object) -> str:
     if text.isascii() and "\x7f" not in text:
         return text
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def content_hash(*values: object) -> str:
+    """The `hash` of an exported record: it differs exactly when one of the values does."""
+    return xxh3_128_hexdigest(json.dumps(values).encode())
 
 
 def checked_topic(topic: str | None) -> str | None:

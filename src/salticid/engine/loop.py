@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from salticid.core.completeness import Completeness
 from salticid.core.errors import SalticidError
+from salticid.core.patterns import site_name
 from salticid.core.progress import Find, Progress, StopReason
 from salticid.core.text import counted
 from salticid.engine.context import RunContext
@@ -13,7 +14,6 @@ from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.responses import ProxyError, ResponseHandler
 from salticid.engine.run import Run
 from salticid.engine.runners import Runner
-from salticid.engine.scope import site_name
 from salticid.engine.stats import BEST_FINDS
 from salticid.net.browser.base import NoBrowserError
 

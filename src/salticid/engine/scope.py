@@ -1,10 +1,8 @@
 """Which URLs a crawl may fetch, by its bounds and by the URL alone."""
 
-import fnmatch
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from urllib.parse import unquote
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
@@ -13,6 +11,7 @@ from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.crawl import GIVEN, Candidate
 from salticid.core.fetch import BARRED as BARRED
 from salticid.core.fetch import TRAP as TRAP
+from salticid.core.patterns import enclosing_site, glob_pattern, matches_glob, site_name
 from salticid.core.settings import Bounds
 from salticid.core.url import host_name, host_of
 from salticid.engine.request import Request
@@ -75,8 +74,8 @@ class Scope:
         self._given_hosts = set(given_hosts)
         self._resolved_private: set[str] = set()
         self.blocklist = read_blocklist(Path(bounds.blocklist)) if bounds.blocklist else Blocklist()
-        self._include = _matcher(bounds.include)
-        self._exclude = _matcher(bounds.exclude)
+        self._include = glob_pattern(bounds.include)
+        self._exclude = glob_pattern(bounds.exclude)
 
     def signature(self) -> str:
         """A hash that differs between two scopes that may refuse different URLs."""
@@ -104,7 +103,7 @@ class Scope:
             return BLOCKLISTED
         if candidate.source in GIVEN and not candidate.hops:
             return None
-        if self._exclude and _matches(self._exclude, url):
+        if self._exclude and matches_glob(self._exclude, url):
             return EXCLUDED
         is_asked_for = candidate.source in ("query", "check") and not candidate.hops
         if is_asked_for or candidate.source == "sitemap file":
@@ -116,7 +115,7 @@ class Scope:
     def _refusal_of_page(self, candidate: Candidate) -> str | None:
         url, is_given = candidate.url, candidate.source in GIVEN
         # First, since most links that a site's crawl refuses are of this kind.
-        if self.bounds.same_site and not is_given and not self._is_on_site(host_of(url)):
+        if self.bounds.same_site and not is_given and not enclosing_site(host_of(url), self.sites):
             return OTHER_SITE
         if names_other_media(url):
             return NOT_TEXT
@@ -126,16 +125,11 @@ class Scope:
             return TRAP
         if is_given:
             return None
-        if self._include and not _matches(self._include, url):
+        if self._include and not matches_glob(self._include, url):
             return NOT_INCLUDED
         if self.bounds.max_depth is not None and candidate.depth > self.bounds.max_depth:
             return TOO_DEEP
         return None
-
-    def _is_on_site(self, host: str) -> bool:
-        while host and host not in self.sites:
-            host = host.partition(".")[2]
-        return bool(host)
 
 
 def stored_scope(
@@ -154,21 +148,3 @@ def stored_scope(
     if same_site:
         bounds = msgspec.structs.replace(bounds, same_site=True)
     return Scope(bounds, sites, hosts)
-
-
-def site_name(host: str) -> str:
-    bare = host.removeprefix("www.")
-    return bare if "." in bare else host
-
-
-def _matcher(globs: tuple[str, ...]) -> re.Pattern[str] | None:
-    return re.compile("|".join(map(fnmatch.translate, globs))) if globs else None
-
-
-def _matches(globs: re.Pattern[str], url: str) -> bool:
-    """A glob may be written for the whole URL, for it without its scheme, or for its path."""
-    for spelling in {url, unquote(url)}:
-        address = spelling.partition("://")[2]
-        if any(map(globs.match, (spelling, address, address[address.index("/") :]))):
-            return True
-    return False

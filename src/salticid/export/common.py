@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any, TypedDict, cast
 
 from salticid.core.crawl import RELEVANT
-from salticid.core.text import one_line
+from salticid.core.text import content_hash, one_line
 from salticid.export.base import Export, MarkdownDocument, escaped, link
 from salticid.export.stored import stored_markdown
 from salticid.store.folder import Store
@@ -32,6 +32,8 @@ class PageRecord(TypedDict):
     duplicate_of: str | None
     fetched_at: str
     gone_at: str | None
+    hash: str
+    changed_at: str
 
 
 class LinkRecord(TypedDict):
@@ -45,6 +47,7 @@ class LinkRecord(TypedDict):
 def page_record(page: PageRow) -> PageRecord:
     values = page._asdict()
     values["relevant"] = None if page.relevance is None else page.relevance >= RELEVANT
+    values["hash"] = content_hash(page.title, page.text)
     return cast(PageRecord, {name: values[name] for name in PageRecord.__annotations__})
 
 
@@ -53,7 +56,9 @@ def _page_records(store: Store, wanted: PageFilter) -> Iterator[PageRecord]:
 
 
 def _page_text(record: PageRecord) -> str:
-    return f"{record['title']}\n{record['url']}\n\n{record['text']}\n\n"
+    return (
+        f"{record['title']}\n{record['url']}{_gone_mark(record['gone_at'])}\n\n{record['text']}\n\n"
+    )
 
 
 def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
@@ -61,7 +66,12 @@ def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
         title = page.title or page.url
         heading = f"# {escaped(title)}"
         body = stored_markdown(store, page).removeprefix(f"{heading}\n").strip()
-        yield MarkdownDocument(title, f"{heading}\n\n{link(page.url, page.url)}\n\n{body}\n")
+        source = link(page.url, page.url) + _gone_mark(page.gone_at)
+        yield MarkdownDocument(title, f"{heading}\n\n{source}\n\n{body}\n")
+
+
+def _gone_mark(gone_at: str | None) -> str:
+    return f" · gone since {gone_at[:10]}" if gone_at else ""
 
 
 def _link_records(store: Store, wanted: PageFilter) -> Iterator[LinkRecord]:
@@ -95,6 +105,8 @@ class ItemRecord(TypedDict):
     fields: dict[str, Any]
     fetched_at: str
     crawler: str
+    hash: str
+    changed_at: str
 
 
 def item_record(row: RecordRow, crawler: str, form_action: str | None = None) -> ItemRecord:
@@ -108,6 +120,8 @@ def item_record(row: RecordRow, crawler: str, form_action: str | None = None) ->
         "fields": row.fields,
         "fetched_at": row.fetched_at,
         "crawler": crawler,
+        "hash": content_hash(row.url, row.text, row.fields),
+        "changed_at": row.changed_at,
     }
 
 
@@ -132,7 +146,8 @@ def _row_markdown(row: RecordRow) -> str:
 def _crawler_rows(store: Store, wanted: PageFilter) -> Iterator[tuple[str, RecordRow]]:
     """A crawler's rows have no relevance, so a filter on it leaves them all out."""
     if wanted.min_relevance is None:
-        yield from Records(store.db).of_crawlers()
+        rows = Records(store.db).of_crawlers()
+        yield from ((crawler, row) for crawler, row in rows if wanted.admits("record", row.item))
 
 
 def _item_records(store: Store, wanted: PageFilter) -> Iterator[ItemRecord]:

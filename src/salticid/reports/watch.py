@@ -3,26 +3,23 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 from uuid import NAMESPACE_URL, uuid5
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from salticid.core.errors import UsageError
 from salticid.core.text import timestamp
 from salticid.reports.rendering import render
 from salticid.reports.types import PeriodCount, RisingTerm, WatchMention, WatchReport
 from salticid.search.analysis import keywords
 from salticid.search.documents import IndexDocument
 from salticid.search.hits import highlighter_for
-from salticid.search.query import parse
 from salticid.search.searcher import Searcher
+from salticid.search.selection import matching
 from salticid.store.history import WatchState
 
 MOST_MENTIONS = 20_000
-_ALL = 1 << 30
 _READ = 100_000
 _BATCH = 200
 _NEUTRAL = 0.05  # VADER's own threshold
@@ -45,7 +42,7 @@ _PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
 
 def find_mentions(query: str, searcher: Searcher) -> tuple[dict[int, WatchMention], int]:
     """The newest mentions by document number, and how many there are in all."""
-    numbers = sorted(_matching(query, searcher) - searcher.index.hidden_by_default, reverse=True)
+    numbers = sorted(matching(query, searcher) - searcher.index.hidden_by_default, reverse=True)
     highlighter = highlighter_for(query, searcher)
     mentions, kept = {}, numbers[:MOST_MENTIONS]
     for start in range(0, len(kept), _BATCH):
@@ -54,16 +51,6 @@ def find_mentions(query: str, searcher: Searcher) -> tuple[dict[int, WatchMentio
                 passage = highlighter.snippet(document.text).text
                 mentions[document.number] = _mention(document, passage)
     return mentions, len(mentions) + len(numbers) - len(kept)
-
-
-def _matching(text: str, searcher: Searcher) -> set[int]:
-    query = parse(text)
-    if not (query.words or query.conditions):
-        raise UsageError("the query has no words; say what to watch, as in `watch 'sea birds'`")
-    # Search ranks by any of the words, but a mention needs them all.
-    parts = [replace(query, text=word) for word in query.text.split()]
-    parts = [part for part in parts if part.words] or [query]
-    return set.intersection(*(set(searcher.matcher(part).best(_ALL)[0]) for part in parts))
 
 
 def _mention(document: IndexDocument, passage: str) -> WatchMention:

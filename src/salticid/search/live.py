@@ -18,6 +18,7 @@ import Stemmer
 
 from salticid.core.crawl import Candidate, Source
 from salticid.core.page import Link
+from salticid.core.patterns import site_name
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
 from salticid.core.url import url_key
@@ -25,7 +26,7 @@ from salticid.crawlers import registry
 from salticid.engine.crawler import Crawler, Policy, Scorer
 from salticid.engine.provider_search import ProviderResults, ProviderSearch
 from salticid.engine.request import Request
-from salticid.engine.scope import Scope, site_name
+from salticid.engine.scope import Scope
 from salticid.ml.vectors import Floats
 from salticid.search.analysis import words_of
 from salticid.search.documents import source_of

@@ -37,8 +37,8 @@ class Changes:
             "INSERT INTO changes (run, at, key, kind, before, after) VALUES (?, ?, ?, ?, ?, ?)",
             (self._run, now, key, kind, before, after),
         )
-        if kind == "gone":
-            self._db.execute("UPDATE pages SET gone_at = ? WHERE key = ?", (now, key))
+        query = "UPDATE pages SET changed_at = ?, gone_at = ? WHERE key = ?"
+        self._db.execute(query, (now, now if kind == "gone" else None, key))
 
     def unmark_gone(self, key: int, run: int | None) -> None:
         """Undo marking a page gone for a redirect that then led to a block page."""

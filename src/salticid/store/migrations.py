@@ -11,6 +11,42 @@ _TO_FORMAT_2 = """
 
 
 -- Responses and changes
+ALTER TABLE pages ADD COLUMN changed_at TEXT;
+UPDATE pages SET changed_at = coalesce(
+    (SELECT max(at) FROM changes WHERE key = pages.key),
+    (SELECT max(fetched_at, started_at) FROM responses JOIN runs ON runs.id = run
+        WHERE responses.id = response),
+    strftime('%Y-%m-%dT%H:%M:%SZ'));
+ALTER TABLE posts ADD COLUMN changed_at TEXT;
+UPDATE posts SET changed_at = coalesce(gone_at, fetched_at);
+ALTER TABLE forms ADD COLUMN changed_at TEXT;
+UPDATE forms SET changed_at = coalesce(gone_at, fetched_at);
+ALTER TABLE records ADD COLUMN changed_at TEXT;
+UPDATE records SET changed_at = fetched_at;
+CREATE TRIGGER posts_added AFTER INSERT ON posts BEGIN
+    UPDATE posts SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
+END;
+CREATE TRIGGER posts_changed AFTER UPDATE OF author, text, quotes, accepted, gone_at ON posts
+WHEN (old.author, old.text, old.quotes, old.accepted, old.gone_at)
+IS NOT (new.author, new.text, new.quotes, new.accepted, new.gone_at) BEGIN
+    UPDATE posts SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
+END;
+CREATE TRIGGER forms_added AFTER INSERT ON forms BEGIN
+    UPDATE forms SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
+END;
+CREATE TRIGGER forms_changed AFTER UPDATE OF title, text, gone_at ON forms
+WHEN (old.title, old.text, old.gone_at)
+IS NOT (new.title, new.text, new.gone_at) BEGIN
+    UPDATE forms SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
+END;
+CREATE TRIGGER records_added AFTER INSERT ON records BEGIN
+    UPDATE records SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
+END;
+CREATE TRIGGER records_changed AFTER UPDATE OF url, text, fields ON records
+WHEN (old.url, old.text, old.fields)
+IS NOT (new.url, new.text, new.fields) BEGIN
+    UPDATE records SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
+END;
 
 
 -- Pages

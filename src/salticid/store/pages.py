@@ -1,14 +1,15 @@
 """The stored pages, with their texts, links and training records."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 from msgspec.structs import asdict
 
 from salticid.core.crawl import RELEVANT, Rating, StoredPage
 from salticid.core.page import Heading, PageContent
+from salticid.core.patterns import is_on_site
 from salticid.store.repository import Repository, number, to_json
 
 NEAR_BITS = 3
@@ -21,7 +22,8 @@ _STORED = (
 _ROW = """
 SELECT pages.id, pages.response, pages.url, status, pages.title, text, pages.kind,
     pages.relevance, pages.depth, pages.parent, pages.language, pages.published,
-    pages.description, original.url, fetched_at, pages.author, pages.gone_at
+    pages.description, original.url, fetched_at, pages.author, pages.gone_at,
+    pages.changed_at
 FROM pages
 JOIN texts ON texts.page = pages.id
 JOIN responses ON responses.id = pages.response
@@ -29,9 +31,12 @@ LEFT JOIN pages AS original ON original.id = pages.duplicate_of
 """
 _PUT = """
 REPLACE INTO pages (id, key, response, url, title, description, kind, language,
-    published, depth, parent, duplicate_of, relevance, author)
+    published, depth, parent, duplicate_of, relevance, author, changed_at)
 VALUES ((SELECT id FROM pages WHERE key = :key), :key, :response, :url, :title, :description,
-    :kind, :language, :published, :depth, :parent, :duplicate_of, :relevance, :author)
+    :kind, :language, :published, :depth, :parent, :duplicate_of, :relevance, :author,
+    coalesce((SELECT changed_at FROM pages JOIN texts ON page = id
+        WHERE key = :key AND (title, text) = (:title, :text) AND gone_at IS NULL),
+        strftime('%Y-%m-%dT%H:%M:%SZ')))
 RETURNING id
 """
 _RELEVANT_IN_RUN = (
@@ -64,6 +69,7 @@ class PageRow(NamedTuple):
     fetched_at: str
     author: str | None
     gone_at: str | None
+    changed_at: str
 
 
 @dataclass(frozen=True)
@@ -87,15 +93,48 @@ class Placement(NamedTuple):
     duplicate_of: int | None = None
 
 
+class Item(NamedTuple):
+    """As much of a page, post, form or record as a filter needs."""
+
+    id: int
+    url: str
+    changed_at: str
+
+
+class _HasItem(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def url(self) -> str: ...
+    @property
+    def changed_at(self) -> str: ...
+
+
 class PageFilter(NamedTuple):
-    """Which pages an export takes."""
+    """What an export takes."""
 
     min_relevance: float | None = None
     unique: bool = False
+    since: str = ""
+    sites: frozenset[str] = frozenset()
+    matches: Mapping[str, Container[int]] | None = None
+    """For each kind of document, the ids that a query found."""
 
     def sql(self) -> tuple[str, tuple[Any, ...]]:
-        clause = "(? IS NULL OR pages.relevance >= ?) AND (NOT ? OR pages.duplicate_of IS NULL)"
-        return clause, (self.min_relevance, self.min_relevance, self.unique)
+        """The conditions on `pages`. The rows that meet them must still pass `admits`."""
+        clause = (
+            "(? IS NULL OR pages.relevance >= ?) AND (NOT ? OR pages.duplicate_of IS NULL)"
+            " AND pages.changed_at >= ?"
+        )
+        return clause, (self.min_relevance, self.min_relevance, self.unique, self.since)
+
+    def admits(self, kind: str, item: _HasItem) -> bool:
+        """Whether a `page`, `post`, `form` or `record` passes the filters that all kinds share."""
+        return (
+            item.changed_at >= self.since
+            and (not self.sites or is_on_site(item.url, self.sites))
+            and (self.matches is None or item.id in self.matches.get(kind, ()))
+        )
 
 
 class Pages(Repository):
@@ -175,7 +214,8 @@ class Pages(Repository):
 
     def rows(self, wanted: PageFilter) -> Iterator[PageRow]:
         clause, values = wanted.sql()
-        return self._rows(f"{clause} ORDER BY pages.id", values)
+        rows = self._rows(f"{clause} ORDER BY pages.id", values)
+        return (row for row in rows if wanted.admits("page", row))
 
     def listing(self, best_first: bool, limit: int, offset: int) -> list[PageListing]:
         order = "relevance DESC, id" if best_first else "id DESC"
@@ -192,10 +232,13 @@ class Pages(Repository):
     def links(self, wanted: PageFilter) -> Iterator[tuple[str, str, str]]:
         """The source, target and text of each link."""
         clause, values = wanted.sql()
-        query = f"SELECT url, links FROM pages JOIN links ON page = id WHERE {clause} ORDER BY id"
-        for source, links in self._db.execute(query, values):
-            for target, text in msgspec.json.decode(links):
-                yield source, target, text
+        query = (
+            f"SELECT id, url, changed_at, links FROM pages JOIN links ON page = id WHERE {clause}"
+        )
+        for *page, links in self._db.execute(f"{query} ORDER BY id", values):
+            source = Item(*page)
+            for target, text in msgspec.json.decode(links) if wanted.admits("page", source) else ():
+                yield source.url, target, text
 
     def best(self, count: int, run: int | None = None) -> list[tuple[float, str, str]]:
         """Relevance, title and URL of the most relevant pages, of one run or of all."""

@@ -9,9 +9,10 @@ from xxhash import xxh3_64_intdigest
 
 from salticid.core.crawl import FetchedPage
 from salticid.core.url import web_url
+from salticid.store.pages import Item
 from salticid.store.repository import Repository, number, to_json
 
-_ROW = "SELECT query, fields, id, form, page_url, url, text, fetched_at FROM records"
+_ROW = "SELECT query, fields, id, form, page_url, url, text, fetched_at, changed_at FROM records"
 _PUT = """
 INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields, change)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -41,6 +42,11 @@ class RecordRow(NamedTuple):
     url: str | None
     text: str
     fetched_at: str
+    changed_at: str
+
+    @property
+    def item(self) -> Item:
+        return Item(self.id, self.url or self.page_url, self.changed_at)
 
 
 class Origin(NamedTuple):

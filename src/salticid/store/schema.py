@@ -5,6 +5,20 @@ import sqlite3
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"salt")
 
+
+def change_triggers(table: str, columns: str) -> str:
+    """The SQL that sets a row's `changed_at` when it is added, or one of the columns changes."""
+    old, new = (
+        ", ".join(f"{row}.{name}" for name in columns.split(", ")) for row in ("old", "new")
+    )
+    stamp = f"UPDATE {table} SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id"
+    return f"""
+CREATE TRIGGER {table}_added AFTER INSERT ON {table} BEGIN {stamp}; END;
+CREATE TRIGGER {table}_changed AFTER UPDATE OF {columns} ON {table}
+WHEN ({old}) IS NOT ({new}) BEGIN {stamp}; END;
+"""
+
+
 _TABLES = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -84,6 +98,7 @@ CREATE TABLE pages (
     parent TEXT,
     duplicate_of INTEGER,
     relevance REAL,
+    changed_at TEXT,  -- when it was added here, or last found changed or gone
     gone_at TEXT
 );
 CREATE INDEX pages_by_original ON pages (duplicate_of) WHERE duplicate_of IS NOT NULL;
@@ -120,6 +135,7 @@ CREATE TABLE records (
     url TEXT,
     text TEXT NOT NULL,
     fields TEXT NOT NULL,  -- JSON
+    changed_at TEXT,
     fetched_at TEXT NOT NULL
 );
 CREATE INDEX records_of_form ON records (form);
@@ -140,6 +156,7 @@ def create(db: sqlite3.Connection, crawler_tables: str) -> None:
         f"""
         BEGIN;
         {_TABLES}
+        {change_triggers("records", "url, text, fields")}
         {crawler_tables}
         PRAGMA application_id = {APPLICATION_ID};
         PRAGMA user_version = {FORMAT};

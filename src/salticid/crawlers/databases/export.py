@@ -6,13 +6,13 @@ from typing import TypedDict, cast
 from msgspec.structs import asdict
 
 from salticid.core.crawl import RELEVANT
-from salticid.core.text import one_line
+from salticid.core.text import content_hash, one_line
 from salticid.crawlers.databases.forms.model import Field
 from salticid.crawlers.databases.store import FormRow, Forms
 from salticid.export.base import Export, MarkdownDocument, escaped, link
 from salticid.export.common import ItemRecord, item_record, record_text, records_markdown
 from salticid.store.folder import Store
-from salticid.store.pages import PageFilter
+from salticid.store.pages import Item, PageFilter
 from salticid.store.records import RecordRow, Records
 
 _OPTIONS_SHOWN = 12
@@ -54,12 +54,15 @@ class FormRecord(TypedDict):
     harvest_detail: str | None
     fetched_at: str
     gone_at: str | None
+    hash: str
+    changed_at: str
 
 
 def form_record(row: FormRow) -> FormRecord:
     values = asdict(row.form) | row._asdict()
     values["relevant"] = None if row.relevance is None else row.relevance >= RELEVANT
     values["fields"] = [_field(field) for field in row.form.inputs]
+    values["hash"] = content_hash(row.title, values["action"], values["method"], values["fields"])
     return cast(FormRecord, {name: values[name] for name in FormRecord.__annotations__})
 
 
@@ -79,7 +82,9 @@ def result_record(form: FormRow, row: RecordRow) -> ItemRecord:
 
 
 def _forms(store: Store, wanted: PageFilter) -> Iterator[FormRecord]:
-    return map(form_record, Forms(store.db).rows(wanted.min_relevance))
+    for row in Forms(store.db).rows(wanted.min_relevance):
+        if wanted.admits("form", Item(row.id, row.page_url, row.changed_at)):
+            yield form_record(row)
 
 
 def _field_lines(form: FormRecord) -> Iterator[str]:
@@ -107,18 +112,21 @@ def _form_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocume
         yield MarkdownDocument(title, f"{heading}\n\n{escaped(_form_summary(form))}\n\n{fields}")
 
 
+def _rows_of(store: Store, form: FormRow, wanted: PageFilter) -> Iterator[RecordRow]:
+    return (row for row in Records(store.db).of_form(form.id) if wanted.admits("record", row.item))
+
+
 def _records(store: Store, wanted: PageFilter) -> Iterator[ItemRecord]:
     for form in Forms(store.db).rows(wanted.min_relevance):
-        for row in Records(store.db).of_form(form.id):
+        for row in _rows_of(store, form, wanted):
             yield result_record(form, row)
 
 
 def _record_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
     """One document for each database."""
     for form in Forms(store.db).rows(wanted.min_relevance):
-        if form.records:
+        if records := records_markdown(_rows_of(store, form, wanted)):
             title = form.title or form.page_url
-            records = records_markdown(Records(store.db).of_form(form.id))
             yield MarkdownDocument(title, f"# {link(title, form.page_url)}\n\n{records}")
 
 

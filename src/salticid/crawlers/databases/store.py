@@ -11,6 +11,7 @@ from salticid.crawlers.databases.discovery.site import SiteState, site_name
 from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.results.model import QueryResponse
 from salticid.store.repository import Repository, number, to_json
+from salticid.store.schema import change_triggers
 
 TABLES = """
 -- What `forms` knows of each site that it has met, as JSON. Its rankers relearn from these.
@@ -31,6 +32,7 @@ CREATE TABLE forms (
     relevance REAL,
     is_database INTEGER NOT NULL,
     fetched_at TEXT NOT NULL,
+    changed_at TEXT,
     gone_at TEXT,
     harvest TEXT,  -- how far it got, or why it was not made
     harvest_detail TEXT
@@ -57,11 +59,11 @@ SELECT id, change, coalesce(url, page_url),
     substr(text, 1, min(instr(text || char(10), char(10)) - 1, 200)),
     text, NULL, NULL, (SELECT language FROM forms WHERE forms.id = records.form), form
 FROM records;
-"""
+""" + change_triggers("forms", "title, text, gone_at")
 _OPTIONS_INDEXED = 200
 _NEXT_CHANGE = "(SELECT coalesce(max(change), 0) + 1 FROM forms)"
 _ROW = """
-SELECT form, id, site, page, page_url, title, relevance, fetched_at, gone_at,
+SELECT form, id, site, page, page_url, title, relevance, fetched_at, changed_at, gone_at,
     harvest, harvest_detail,
     (SELECT count(*) FROM form_pages WHERE form = forms.id) AS pages,
     (SELECT count(*) FROM records WHERE form = forms.id) AS records
@@ -96,6 +98,7 @@ class FormRow(NamedTuple):
     title: str
     relevance: float | None
     fetched_at: str
+    changed_at: str
     gone_at: str | None
     harvest: HarvestState | None
     harvest_detail: str | None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TypedDict, cast
 
-from salticid.core.text import counted, one_line
+from salticid.core.text import content_hash, counted, one_line
 from salticid.crawlers.forum.store.reading import ForumReader, PostRow, ThreadRow
 from salticid.export.base import Export, MarkdownDocument, escaped, link, paragraphs
 from salticid.store.folder import Store
@@ -49,12 +49,16 @@ class PostRecord(TypedDict):
     relevance: float | None
     fetched_at: str
     gone_at: str | None
+    hash: str
+    changed_at: str
 
 
-def _threads(store: Store, wanted: PageFilter) -> Iterator[tuple[ThreadRow, Iterator[PostRow]]]:
+def _threads(store: Store, wanted: PageFilter) -> Iterator[tuple[ThreadRow, list[PostRow]]]:
     reader = ForumReader(store.db)
     for thread in reader.threads(min_relevance=wanted.min_relevance):
-        yield thread, reader.posts(thread.id, unique=wanted.unique)
+        posts = reader.posts(thread.id, unique=wanted.unique)
+        if admitted := [post for post in posts if wanted.admits("post", post)]:
+            yield thread, admitted
 
 
 def _post_records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
@@ -72,6 +76,7 @@ def _post_records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
             paths = ((url, path_of(url)) for url in post.attachments)
             files = [FileRecord(url=url, path=path) for url, path in paths if path]
             values = post._asdict() | of_thread | {"files": files}
+            values["hash"] = content_hash(post.author, post.text, post.quotes, post.accepted)
             yield cast(PostRecord, {name: values[name] for name in PostRecord.__annotations__})
 
 

@@ -22,7 +22,7 @@ from salticid.crawlers.forum.store.reading import ForumReader
 from salticid.ml.words import WordTable, word_table
 from salticid.page.page import parse
 from salticid.store.folder import Store
-from salticid.store.pages import PageFilter
+from salticid.store.pages import Item, PageFilter
 
 _SENTENCE = re.compile(r"[^.!?？؟。\n]{1,400}[.!?？؟。]*")
 _URL = re.compile(r"https?://\S+")
@@ -111,17 +111,23 @@ def _discussions(store: Store, wanted: PageFilter) -> Iterator[Discussion]:
     """The threads that `forum` collected, and any that another crawl came across."""
     reader = ForumReader(store.db)
     for thread in reader.threads(min_relevance=wanted.min_relevance):
-        posts = (post for post in reader.posts(thread.id) if post.position == 1 or not post.gone_at)
+        stored = list(reader.posts(thread.id))
+        if not any(wanted.admits("post", post) for post in stored):
+            continue
+        posts = (post for post in stored if post.position == 1 or not post.gone_at)
         messages = [Message(post.url, post.author, post.text, post.accepted) for post in posts]
         if messages:
             yield Discussion(thread.title, messages)
     clause, values = wanted.sql()
     rows = store.db.execute(
-        f"SELECT response FROM pages WHERE kind = 'thread' AND duplicate_of IS NULL AND {clause}"
+        "SELECT response, id, url, changed_at FROM pages"
+        f" WHERE kind = 'thread' AND duplicate_of IS NULL AND {clause}"
         " AND key NOT IN (SELECT key FROM forum_pages WHERE key IS NOT NULL)",
         values,
     )
-    for (response,) in rows.fetchall():
+    for response, *page in rows.fetchall():
+        if not wanted.admits("page", Item(*page)):
+            continue
         try:
             found = discussion_on(parse(store.archive.read(response), ForumAwarePage))
         except SalticidError:  # its WARC file was moved away

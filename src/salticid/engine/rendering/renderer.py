@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import CHALLENGE, Failure, Job, Outcome, Response
+from salticid.core.patterns import site_name
 from salticid.core.text import counted
 from salticid.core.url import host_of
 from salticid.core.warc import conversion_record, parse_response
 from salticid.engine.rendering.loader import ScriptCache, ScriptLoader
 from salticid.engine.run import Run
-from salticid.engine.scope import site_name
 from salticid.net.browser.base import CrashError, NoBrowserError, StuckError, find_chromium
 from salticid.page.page import ParsedPage, parse
 from salticid.page.shells import BARE_TEXT, adds_content, has_scripts

@@ -28,6 +28,9 @@ class ExportRequest(BaseModel):
     relevant: bool = Field(default=False, description="Only what is on the topic.")
     min_relevance: float | None = Field(default=None, ge=0, le=1)
     unique: bool = Field(default=False, description="Leave out near-duplicates.")
+    since: str | None = Field(default=None, description="Only what was added, changed or gone.")
+    site: list[str] = Field(default=[], description="Only these sites.")
+    query: str | None = Field(default=None, description="Only what holds all these words.")
 
 
 class Download(StreamingResponse):

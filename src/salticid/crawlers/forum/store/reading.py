@@ -86,6 +86,7 @@ class PostRow(NamedTuple):
     html: str
     reply_to: int | None
     fetched_at: str
+    changed_at: str
     gone_at: str | None
     accepted: bool
     quotes: list[dict[str, Any]]

@@ -3,6 +3,8 @@
 `mark` holds an Activity, `lead` a ForumRequest, and `edition` a ForumSite's version.
 """
 
+from salticid.store.schema import change_triggers
+
 TABLES = """
 CREATE TABLE forums (
     id INTEGER PRIMARY KEY,
@@ -76,6 +78,7 @@ CREATE TABLE posts (
     accepted INTEGER NOT NULL,
     reply_to INTEGER,
     fetched_at TEXT NOT NULL,
+    changed_at TEXT,
     gone_at TEXT,
     quotes TEXT NOT NULL,  -- JSON, as are the next two
     links TEXT NOT NULL,
@@ -96,4 +99,4 @@ CREATE TABLE attachments (url TEXT PRIMARY KEY, path TEXT NOT NULL) WITHOUT ROWI
 CREATE VIEW post_documents (id, change, url, title, text, author, date, language, parent) AS
 SELECT posts.id, change, posts.url, title, text, author, date, language, thread
 FROM posts JOIN threads ON threads.id = thread;
-"""
+""" + change_triggers("posts", "author, text, quotes, accepted, gone_at")
