@@ -37,6 +37,7 @@ def offline(monkeypatch):
     for name in list(os.environ):
         if name.lower().endswith("_proxy") or name.startswith("SALTICID_"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("NETRC", os.devnull)
     monkeypatch.setenv("SALTICID_MODEL", "builtin")
     for provider in ("MEDIAWIKI", "BRAVE", "COMMONCRAWL"):
         monkeypatch.setenv(f"SALTICID_{provider}_URL", "/unset")  # no address, so no request

@@ -33,8 +33,10 @@ class ServerSettings(NamedTuple):
     @staticmethod
     def checked(given: ServerOptions) -> "ServerSettings":
         """Check the options now, so that a mistake does not wait for the first crawl."""
-        refuse_others(given, ServerOptions.__optional_keys__)
+        # A client chooses the hosts, so it would get the headers and use the machine's logins.
+        refuse_others(given, ServerOptions.__optional_keys__ - {"headers"})
         options = given.copy()
+        options.setdefault("netrc", False)
         provider = options.pop("provider", None)
         provider = provider and choose_provider(provider)
         settings = ServerSettings(cast(CrawlOptions, options), provider)

@@ -13,7 +13,7 @@ from salticid.core.page import Link
 from salticid.core.progress import Progress
 from salticid.core.seeds import read_seeds
 from salticid.core.text import checked_topic
-from salticid.core.url import typed_url, url_key
+from salticid.core.url import Logins, typed_url, url_key
 from salticid.crawlers import registry
 from salticid.crawlers.databases.export import FormRecord, form_record, result_record
 from salticid.crawlers.databases.store import Forms
@@ -66,10 +66,10 @@ class Crawling(Base):
         `link_filter` says which links to follow. `scorer` gives each page a relevance from 0 to 1,
         in place of a topic.
         """
-        crawler = self._site_crawler(
+        crawler, logins = self._site_crawler(
             urls, topic, examples, counterexamples, seeds, provider, retopic, link_filter, scorer
         )
-        return self._launch(crawler, options)
+        return self._launch(crawler, options, logins)
 
     def stream(
         self,
@@ -123,8 +123,9 @@ class Crawling(Base):
 
         if provider:
             notify(f"A forum needs no seeds, so {_checked_provider(provider)} is not asked.")
-        crawler = ForumCrawler(typed_url(url), checked_topic(topic), attachments, retopic)
-        return self._launch(crawler, options)
+        logins: Logins = {}
+        crawler = ForumCrawler(typed_url(url, logins), checked_topic(topic), attachments, retopic)
+        return self._launch(crawler, options, logins)
 
     def forms(
         self,
@@ -143,8 +144,9 @@ class Crawling(Base):
 
         if allow_post and not harvest:
             raise UsageError("--allow-post is for a harvest; add --harvest")
+        logins: Logins = {}
         crawler = DatabaseCrawler(
-            seeds=_seed_urls(urls, seeds),
+            seeds=_seed_urls(urls, seeds, logins),
             topic=checked_topic(topic),
             retopic=retopic,
             provider=_checked_provider(provider),
@@ -155,7 +157,7 @@ class Crawling(Base):
             raise UsageError(NO_SEEDS)
         if report := options.get("on_progress"):
             options["on_progress"] = lambda progress: report(_without_page_scores(progress))
-        return _without_page_scores(self._launch(crawler, options))
+        return _without_page_scores(self._launch(crawler, options, logins))
 
     def databases(self, limit: int | None = None, offset: int = 0) -> list[FormRecord]:
         """The forms that open a database, best first, each as `export forms` gives it."""
@@ -195,10 +197,12 @@ class Crawling(Base):
         with suppress(BusyError), writing(self.path) as store:
             TopicTrainer(store).rate_again()
 
-    def _launch(self, crawler: "Crawler", options: CrawlOptions) -> Progress:
+    def _launch(
+        self, crawler: "Crawler", options: CrawlOptions, logins: Logins | None = None
+    ) -> Progress:
         from salticid.api.running import Launcher
 
-        return Launcher(self.path, crawler, options).run()
+        return Launcher(self.path, crawler, options, logins).run()
 
     def _page_stream(
         self, urls: str | Iterable[str], topic: str | None, options: StreamOptions
@@ -208,8 +212,8 @@ class Crawling(Base):
         refuse_others(options, StreamOptions.__optional_keys__)
         rest: dict[str, Any] = dict(options)
         own = {name: rest.pop(name) for name in options.keys() - CrawlOptions.__optional_keys__}
-        crawler = self._site_crawler(urls, topic, **own)
-        return PageStream(self.path, crawler, cast(CrawlOptions, rest))
+        crawler, logins = self._site_crawler(urls, topic, **own)
+        return PageStream(self.path, crawler, cast(CrawlOptions, rest), logins)
 
     def _site_crawler(
         self,
@@ -222,7 +226,7 @@ class Crawling(Base):
         retopic: bool = False,
         link_filter: Callable[[Link], object] | None = None,
         scorer: Callable[[Page], float] | None = None,
-    ) -> "Crawler":
+    ) -> tuple["Crawler", Logins]:
         """The crawler for the arguments of `crawl`, and for the topic that the collection has."""
         from salticid.crawlers.site.crawler import NO_SEEDS, SiteCrawler
         from salticid.crawlers.topic.crawler import TopicCrawler
@@ -230,9 +234,10 @@ class Crawling(Base):
         for name, function in (("link_filter", link_filter), ("scorer", scorer)):
             if not (function is None or callable(function)):
                 raise UsageError(f"{name} must be a function, not {type(function).__name__}")
-        starts, provider = _seed_urls(urls, seeds), _checked_provider(provider)
-        labels = {typed_url(url): True for url in several(examples)}
-        labels |= {typed_url(url): False for url in several(counterexamples)}
+        logins: Logins = {}
+        starts, provider = _seed_urls(urls, seeds, logins), _checked_provider(provider)
+        labels = {typed_url(url, logins): True for url in several(examples)}
+        labels |= {typed_url(url, logins): False for url in several(counterexamples)}
         words = checked_topic(topic)
         if words is not None or labels or stored_topic(self.path) is not None:
             if scorer:
@@ -240,16 +245,17 @@ class Crawling(Base):
                     "a scorer takes the place of a topic; give no topic or examples, "
                     "and use a collection that has none"
                 )
-            return TopicCrawler(
+            crawler = TopicCrawler(
                 starts, provider, link_filter, words, labels, retopic, registry.follow_topic
             )
+            return crawler, logins
         if not (starts or (self.path / DATABASE).exists()):
             raise UsageError(NO_SEEDS)
         if scorer is None:
-            return SiteCrawler(starts, provider, link_filter)
+            return SiteCrawler(starts, provider, link_filter), logins
         from salticid.crawlers.topic.custom import CustomScoreCrawler
 
-        return CustomScoreCrawler(starts, provider, link_filter, scorer)
+        return CustomScoreCrawler(starts, provider, link_filter, scorer), logins
 
 
 def _check_crawler(crawler: object) -> None:
@@ -275,8 +281,11 @@ def _check_crawler(crawler: object) -> None:
         ) from None
 
 
-def _seed_urls(urls: str | Iterable[str], file: StrPath | None) -> list[str]:
-    return [*map(typed_url, several(urls)), *(read_seeds(Path(file)) if file else ())]
+def _seed_urls(
+    urls: str | Iterable[str], file: StrPath | None, logins: Logins | None = None
+) -> list[str]:
+    typed = [typed_url(url, logins) for url in several(urls)]
+    return [*typed, *(read_seeds(Path(file), logins) if file else ())]
 
 
 def _checked_provider(name: str | None) -> str | None:

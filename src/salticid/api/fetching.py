@@ -10,29 +10,30 @@ from salticid.core.errors import SalticidError, notify
 from salticid.core.fetch import FetchError, Job, Response
 from salticid.core.limits import REDIRECTS
 from salticid.core.progress import StopReason
-from salticid.core.settings import HttpSettings, Render
-from salticid.core.url import host_of
+from salticid.core.settings import Render, Settings
+from salticid.core.url import Logins, host_of, origin_of
 from salticid.crawlers.page import Page
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.request import Request
 from salticid.net.browser.base import NoBrowserError, find_chromium
 from salticid.net.client import Client
 from salticid.net.cookies import Cookies
+from salticid.net.credentials import Credentials
 from salticid.page.blocking.detection import block_page_in_success
 from salticid.page.page import parse
 from salticid.page.shells import has_scripts, is_shell
 
 
-def fetch_page(url: str, options: CrawlOptions) -> Response:
+def fetch_page(url: str, options: CrawlOptions, logins: Logins) -> Response:
     """The page as its scripts leave it, or else as it was served."""
-    settings = settings_from(options)
-    served = run_on_thread(lambda: _fetch(url, settings.http_settings), Event())
+    settings = settings_from(options, logins)
+    served = run_on_thread(lambda: _fetch(url, settings), Event())
     if not _wants_browser(served, settings.render):
         return served
     # Its scripts' requests need a crawl's rules, and so a crawl, in a collection that is dropped.
     crawler = _OnePage(url)
     with TemporaryDirectory() as folder:
-        progress = Launcher(Path(folder), crawler, options).run()
+        progress = Launcher(Path(folder), crawler, options, logins).run()
     for note in progress.notes if crawler.response else crawler.notes:
         notify(note)
     return crawler.response or served
@@ -64,20 +65,20 @@ class _OnePage(Crawler):
         """The page as it was served is shown instead."""
 
 
-async def _fetch(url: str, http_settings: HttpSettings) -> Response:
-    cookies = Cookies(http_settings.cookies)
-    client = Client(http_settings)
+async def _fetch(url: str, settings: Settings) -> Response:
+    cookies = Cookies(settings.http_settings.cookies)
+    credentials = Credentials(settings.secrets, cookies, [origin_of(url)], [host_of(url)])
+    client = Client(settings.http_settings)
     target = url
     try:
         for _ in range(REDIRECTS + 1):
             job = Job(0, target, trusted=host_of(target) == host_of(url))
-            if cookie := cookies.header(target):
-                job.headers["Cookie"] = cookie
+            credentials.add_to(job)
             response = await client.fetch(job)
             cookies.extract(response)
             if 200 <= response.status < 300:
                 return response
-            onward = response.redirect_target()
+            onward = target if credentials.answers(job, response) else response.redirect_target()
             if onward is None:
                 raise FetchError("page", f"HTTP {response.status}")
             target = onward

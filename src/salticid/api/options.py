@@ -14,10 +14,13 @@ from salticid.core.settings import (
     Budget,
     HttpSettings,
     Render,
+    Secrets,
     Settings,
     parse_duration,
+    parse_headers,
     parse_size,
 )
+from salticid.core.url import Logins
 from salticid.engine.workers.cluster import check_cluster
 from salticid.net.browser.base import find_chromium
 from salticid.net.cookies import Cookies
@@ -49,7 +52,12 @@ class RequestOptions(TypedDict, total=False):
 
     proxy: str | None
     user_agent: str | None
+    contact: str | None
     cookies: StrPath | None
+    headers: str | Iterable[str] | Mapping[str, str]
+    """Lines like `Name: value`, or a mapping. They go only to the hosts of the given URLs."""
+    netrc: bool
+    """False to leave the logins in `.netrc` unused."""
     delay: float
 
 
@@ -100,6 +108,7 @@ def _http_settings_from(options: RequestOptions) -> HttpSettings:
         proxy=options.get("proxy"),
         user_agent=options.get("user_agent") or USER_AGENT,
         cookies=Path(cookies) if cookies else None,
+        contact=options.get("contact") or None,
     )
     # A mistake in either should be told before a collection is made.
     Proxies(http_settings.proxy)
@@ -114,7 +123,8 @@ def _checked_blocklist(path: StrPath | None) -> str | None:
     return str(Path(path).resolve())
 
 
-def settings_from(options: CrawlOptions) -> Settings:
+def settings_from(options: CrawlOptions, logins: Logins | None = None) -> Settings:
+    """`logins` are those that `typed_url` took out of the user's URLs."""
     refuse_others(options, CrawlOptions.__optional_keys__)
     if options.get("render") == "always":
         find_chromium()
@@ -136,6 +146,9 @@ def settings_from(options: CrawlOptions) -> Settings:
             size=parse_size(options.get("max_size")),
         ),
         http_settings=_http_settings_from(options),
+        secrets=Secrets(
+            parse_headers(options.get("headers") or ()), logins or {}, options.get("netrc", True)
+        ),
         retry_failed=options.get("retry_failed", False),
         refresh=options.get("refresh", False),
         full=options.get("full", False),

@@ -11,7 +11,7 @@ from salticid.core.errors import SalticidError, UsageError
 from salticid.core.fetch import Response
 from salticid.core.limits import DOCUMENT_BYTES, MEGABYTE
 from salticid.core.text import checked_topic
-from salticid.core.url import typed_url, url_key
+from salticid.core.url import Logins, typed_url, url_key
 from salticid.crawlers.page import Page
 from salticid.page.page import content_of
 from salticid.store.folder import reading
@@ -48,12 +48,13 @@ def inspect(
         if options.get("render") == "always":
             raise UsageError("a file's scripts are never run; give the page's URL to --render it")
         return _read_file(Path(source), topic)
-    url = typed_url(source)
+    logins: Logins = {}
+    url = typed_url(source, logins)
     response = _stored(Path(collection), url) if collection else None
     if response is None:
         from salticid.api.fetching import fetch_page
 
-        response = fetch_page(url, cast(CrawlOptions, options))
+        response = fetch_page(url, cast(CrawlOptions, options), logins)
     return analyze(
         content_of(response),
         response.url,

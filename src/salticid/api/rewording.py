@@ -9,6 +9,7 @@ _ANOTHER_FOLDER = re.compile(r",? or name [^;,]* with -c\b|; name [^;]* with -c\
 _SERVER_FLAGS = (
     "--allow-private",
     "--blocklist",
+    "--contact",
     "--cookies",
     "--delay",
     "--provider",

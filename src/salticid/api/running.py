@@ -16,7 +16,7 @@ from salticid.core.blas import one_thread
 from salticid.core.completeness import Completeness
 from salticid.core.errors import UsageError
 from salticid.core.progress import Progress
-from salticid.core.url import typed_url
+from salticid.core.url import Logins, typed_url
 from salticid.crawlers import registry
 from salticid.crawlers.page import Page
 from salticid.engine.crawler import Crawler
@@ -43,13 +43,15 @@ class Launcher(Monitor):
     is raised before a collection is made.
     """
 
-    def __init__(self, folder: Path, crawler: Crawler, options: CrawlOptions) -> None:
+    def __init__(
+        self, folder: Path, crawler: Crawler, options: CrawlOptions, logins: Logins | None = None
+    ) -> None:
         self.folder = folder
         self.stop = options.get("stop") or Event()
         self._crawler = crawler
-        self._settings = settings = settings_from(options)
+        self._settings = settings = settings_from(options, logins)
         self._report = options.get("on_progress")
-        self.seeds = _seeds_of(crawler)
+        self.seeds = _seeds_of(crawler, settings.secrets.logins)
         policy = crawler.policy
         self._reader = ResponseReader(
             Page, crawler.extract, policy.link_context, policy.catches_errors
@@ -89,8 +91,10 @@ class PageStream(Launcher):
 
     commit_seconds = 0.2
 
-    def __init__(self, folder: Path, crawler: Crawler, options: CrawlOptions) -> None:
-        super().__init__(folder, crawler, options)
+    def __init__(
+        self, folder: Path, crawler: Crawler, options: CrawlOptions, logins: Logins
+    ) -> None:
+        super().__init__(folder, crawler, options, logins)
         self._has_news = Event()
         self._last_response: int | None = None
         self._pages_committed = 0
@@ -203,13 +207,13 @@ def wait_for(result: Future[Any]) -> None:
         pass
 
 
-def _seeds_of(crawler: Crawler) -> list[Request]:
+def _seeds_of(crawler: Crawler, logins: Logins) -> list[Request]:
     started = crawler.start()
     seeds = []
     for request in [started] if isinstance(started, Request) else started or ():
         if not isinstance(request, Request):
             raise UsageError(f"start must yield Requests, not a {type(request).__name__}")
         seed = copy(request)
-        seed.url, seed.source = typed_url(request.url), request.source or "seed"
+        seed.url, seed.source = typed_url(request.url, logins), request.source or "seed"
         seeds.append(seed)
     return seeds

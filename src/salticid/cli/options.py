@@ -53,12 +53,29 @@ retopic = click.option(
 blocklist = click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted.")
 
 reporting = together(as_json, collection)
-requests = together(
-    click.option("--proxy", metavar="URL", help="Send every request through this HTTP proxy."),
+connection = together(
+    click.option(
+        "--proxy",
+        metavar="URL",
+        help="An HTTP or SOCKS proxy for all requests but the model's download.",
+    ),
     click.option(
         "--cookies", metavar="FILE", help="Your own login: a browser's cookies.txt or JSON export."
     ),
     click.option("--user-agent", metavar="TEXT", help="The name that sites see."),
+    click.option(
+        "--contact", metavar="TEXT", help="An email or web address where sites reach you."
+    ),
+)
+requests = together(
+    connection,
+    click.option(
+        "--header",
+        "headers",
+        multiple=True,
+        metavar="'NAME: VALUE'",
+        help="Send this header, only to the hosts of the URLs that you give.",
+    ),
 )
 # Each option of a crawl arrives under the name of its Python keyword.
 crawling = together(

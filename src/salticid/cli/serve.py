@@ -13,7 +13,7 @@ from salticid.cli.terminal import tell
 _server_options = options.together(
     options.delay,
     options.render,
-    options.requests,
+    options.connection,
     click.option("--provider", metavar="NAME", help="Where seeds are searched for."),
     options.blocklist,
     click.option("--allow-private", is_flag=True, help="Let crawls reach private addresses."),

@@ -11,6 +11,7 @@ _KEYWORDS = {
     "--cookies": "cookies=FILE",
     "--example": "examples",
     "--counterexample": "counterexamples",
+    "--header": "headers",
     "--name": "names",
     "--no-profession": "personal=False",
 }

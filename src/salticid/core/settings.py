@@ -2,12 +2,15 @@
 
 import math
 import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
 from msgspec import Struct
 
 from salticid.core.errors import UsageError
+from salticid.core.url import Logins
 from salticid.core.version import __version__
 
 USER_AGENT = f"salticid/{__version__}"
@@ -22,6 +25,8 @@ _BYTES = {"": 1, "b": 1} | {
     for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
 }
 _AMOUNT = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([a-z]*)\s*")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_OWN_HEADERS = ("Accept-Encoding", "Connection", "Content-Length", "Host", "Transfer-Encoding")
 
 
 class Bounds(Struct, frozen=True):
@@ -64,12 +69,30 @@ class HttpSettings(Struct, frozen=True):
     proxy: str | None = None
     user_agent: str = USER_AGENT
     cookies: Path | None = None
+    contact: str | None = None
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.delay) and self.delay >= 0):
             raise UsageError(f"--delay must be 0 or more seconds, not {self.delay}")
         if not (self.user_agent.strip() and self.user_agent.isprintable()):
             raise UsageError("--user-agent must be one line of text, such as 'mybot/1.0'")
+        if self.contact is not None and not (self.contact.strip() and self.contact.isprintable()):
+            raise UsageError("--contact must be one line of text, such as me@example.org")
+
+    @property
+    def identity(self) -> str:
+        """The User-Agent header."""
+        return f"{self.user_agent} ({self.contact.strip()})" if self.contact else self.user_agent
+
+
+@dataclass(frozen=True, repr=False)
+class Secrets:
+    """The user's headers and logins. They must never be stored or shown."""
+
+    headers: dict[str, str] = field(default_factory=dict)
+    logins: Logins = field(default_factory=dict)
+    netrc: bool = False
+    """Whether the user's `.netrc` is read."""
 
 
 class Settings(Struct, frozen=True):
@@ -78,6 +101,7 @@ class Settings(Struct, frozen=True):
     bounds: Bounds = Bounds()
     budget: Budget = Budget()
     http_settings: HttpSettings = HttpSettings()
+    secrets: Secrets = Secrets()
     retry_failed: bool = False
     refresh: bool = False
     full: bool = False
@@ -93,6 +117,25 @@ class Settings(Struct, frozen=True):
             raise UsageError("--full is a kind of refresh; add --refresh")
         if self.render not in get_args(Render):
             raise UsageError(f"--render must be never, auto or always, not {self.render!r}")
+
+
+def parse_headers(given: str | Iterable[str] | Mapping[str, str]) -> dict[str, str]:
+    """Headers by name, from lines like `Name: value`. An error never quotes one."""
+    if isinstance(given, Mapping):
+        given = [f"{name}: {value}" for name, value in given.items()]
+    headers: dict[str, str] = {}
+    for line in [given] if isinstance(given, str) else given:
+        name, colon, value = (part.strip() for part in str(line).partition(":"))
+        if not (colon and _HEADER_NAME.fullmatch(name) and value.isprintable()):
+            raise UsageError("--header must be one line like 'Name: value'")
+        name = name.title()
+        if name == "User-Agent":
+            raise UsageError("--header cannot set User-Agent; use --user-agent")
+        if name in _OWN_HEADERS:
+            raise UsageError(f"--header cannot set {name}, which salticid sets itself")
+        separator = "; " if name == "Cookie" else ", "
+        headers[name] = f"{headers[name]}{separator}{value}" if name in headers else value
+    return headers
 
 
 def parse_duration(value: str | float | None) -> float | None:

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from ada_url import join_url
 from xxhash import xxh3_64_intdigest
@@ -11,6 +12,11 @@ from salticid.core.errors import UsageError
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
+
+Login = tuple[str, str]
+"""A user name and a password."""
+Logins = dict[str, Login]
+"""By origin."""
 
 _NO_BASE = "about:blank"
 _MISTYPED = re.compile(r"/(?!/)|\.|https?//", re.IGNORECASE)
@@ -53,8 +59,11 @@ def web_url(base: str, reference: str) -> str | None:
     return url
 
 
-def typed_url(text: str) -> str:
-    """Complete a URL that a person typed, supplying a missing scheme. UsageError if invalid."""
+def typed_url(text: str, logins: Logins | None = None) -> str:
+    """Complete a URL that a person typed, supplying a missing scheme. UsageError if invalid.
+
+    Its `user:password@` is left out, and put into `logins`.
+    """
     typed = text.strip()
     if not _HAS_SCHEME.match(typed):
         typed = f"https://{typed.removeprefix('//')}"
@@ -66,7 +75,14 @@ def typed_url(text: str) -> str:
         raise UsageError(
             f"{without_login(text)!r} is not a web address; write it like https://example.org/page"
         )
+    if logins is not None and "@" in typed and (login := login_in(join_url(_NO_BASE, typed))):
+        logins[origin_of(url)] = login
     return url
+
+
+def login_in(url: str) -> Login | None:
+    user, _, password = host_of(url).rpartition("@")[0].partition(":")
+    return (unquote(user), unquote(password)) if user or password else None
 
 
 def without_login(text: str) -> str:

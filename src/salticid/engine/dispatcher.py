@@ -139,8 +139,7 @@ class Dispatcher:
         if isinstance(task, Candidate) and purpose == "page":
             job.form_data = task.form_data
             job.meta = run.crawler.worker_meta(run.request_of(task))
-        if cookie := run.cookies.header(task.url):
-            job.headers["Cookie"] = cookie
+        run.credentials.add_to(job)
         self._submit(task, job, now)
 
     def _submit(self, task: Task, job: Job, now: float) -> None:

@@ -65,7 +65,9 @@ class ResponseHandler:
             return
         if outcome.response:
             self._run.cookies.extract(outcome.response)
-        if not (isinstance(task, Candidate) and self._render_queue.takes(task, job, outcome)):
+        if outcome.response and self._run.credentials.answers(job, outcome.response):
+            self._repeat(task, outcome)
+        elif not (isinstance(task, Candidate) and self._render_queue.takes(task, job, outcome)):
             self._conclude(task, outcome)
 
     def receive_rendered(self) -> None:
@@ -73,6 +75,19 @@ class ResponseHandler:
             if served.response and kept.record is not served.record:
                 self._archive(served.response, served.record)
             self._conclude(candidate, kept)
+
+    def _repeat(self, task: Candidate | RobotsRequest, outcome: Outcome) -> None:
+        """Ask again, now that the server has said what kind of login it wants."""
+        if task.attempts >= ATTEMPTS:
+            self._conclude(task, outcome)
+        elif isinstance(task, RobotsRequest):
+            again = task._replace(attempts=task.attempts + 1)
+            self._run.scheduler.add_auxiliary(host_of(task.url), again)
+        else:
+            task.attempts += 1
+            self._run.frontier.give_back(task)
+            if task.source == "sitemap file":
+                self._run.scheduler.unpause(host_of(task.url))
 
     def _conclude(self, task: Candidate | RobotsRequest, outcome: Outcome) -> None:
         run = self._run

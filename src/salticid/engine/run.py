@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from salticid.core.crawl import Candidate
+from salticid.core.errors import UsageError
 from salticid.core.fetch import Failure
 from salticid.core.settings import Settings
+from salticid.core.url import origin_of
 from salticid.engine.crawler import Crawler, Scorer, name_of
 from salticid.engine.enqueuer import Enqueuer
 from salticid.engine.frontier import Frontier
@@ -17,8 +19,11 @@ from salticid.engine.stats import RunStats
 from salticid.engine.user_code import ErrorLog
 from salticid.engine.workers.reader import ResponseReader
 from salticid.net.cookies import Cookies
+from salticid.net.credentials import Credentials
 from salticid.store.folder import Store
 from salticid.store.urls import State, Urls
+
+_HEADER_ORIGINS = "header_origins"
 
 
 class Run:
@@ -43,6 +48,9 @@ class Run:
         self.scorer = crawler.scorer or Scorer()
         self.scope = crawler.make_scope(store, settings.bounds, seeds)
         self.cookies = Cookies(http.cookies)
+        self.credentials = Credentials(
+            settings.secrets, self.cookies, self._named_origins(), self.scope.sites
+        )
         self.number = store.runs.begin(self.name)
         self.urls = Urls(store.db, self.name)
         self.refresh = open_refresh(store, self.urls, self.number, settings, crawler.policy.refresh)
@@ -81,6 +89,16 @@ class Run:
             self._sites_saved = len(self.scope.sites)
             self.store.facts.put(f"{self.name}.sites", sorted(self.scope.sites))
             self.store.facts.put(f"{self.name}.scope", self.scope.signature())
+
+    def _named_origins(self) -> list[str]:
+        """The seeds' origins. Without seeds, headers go where the last ones went."""
+        origins = sorted({origin_of(seed.url) for seed in self.seeds if seed.source == "seed"})
+        if self.settings.secrets.headers:
+            origins = origins or self.store.facts.get(_HEADER_ORIGINS, [])
+            if not origins:
+                raise UsageError("--header goes only to the hosts of the URLs you give; give one")
+            self.store.facts.put(_HEADER_ORIGINS, origins)
+        return origins
 
     def _requeue_allowed(self) -> None:
         """Queue again what the options of this run may allow. The scope is checked once more."""

@@ -100,7 +100,7 @@ class Client:
 
     def __init__(self, settings: HttpSettings) -> None:
         self._proxies = Proxies(settings.proxy)
-        self._user_agent = settings.user_agent
+        self._user_agent = settings.identity
         self._memory = _MemoryBudget(limits.HELD_BYTES)
         self._unguarded = self._session(aiohttp.ThreadedResolver())
         self._guarded = self._session(GuardedResolver())

@@ -1,9 +1,16 @@
 """robots.txt, by RFC 9309."""
 
+import re
+
 import webencodings
 from protego import Protego
 
 from salticid.core.limits import ROBOTS_BYTES
+
+_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent\b[ \t:]*([^#\n]*)", re.IGNORECASE | re.MULTILINE)
+_TOKEN = re.compile(r"[\w.-]*")
+_IN_BROWSER_STYLE = re.compile(r"^Mozilla/.*?\bcompatible;\s*")
+_US, _OTHERS = "us", "others"
 
 
 def robots_text(body: bytes) -> str:
@@ -13,14 +20,29 @@ def robots_text(body: bytes) -> str:
     return webencodings.decode(body, "utf-8")[0]  # or UTF-16, by its byte order mark
 
 
+def product_token(user_agent: str) -> str:
+    """The name in `MyBot/1.0 (me@a.org)` or `Mozilla/5.0 (compatible; MyBot/1.0)`."""
+    token = _TOKEN.match(_IN_BROWSER_STYLE.sub("", user_agent.strip()))
+    return token[0].lower() if token else ""
+
+
 class Robots:
     """The rules of one origin, as they apply to one user agent."""
 
     def __init__(self, text: str, user_agent: str) -> None:
-        self._rules = Protego.parse(text)
-        self._user_agent = user_agent
-        self.crawl_delay = self._rules.crawl_delay(user_agent) or 0.0
+        token = product_token(user_agent)
+
+        # Protego takes any group whose name begins a word of ours, so it is told whose each is.
+        def renamed(line: re.Match[str]) -> str:
+            name = line[1].strip()
+            if name.split()[:1] == ["*"]:
+                return "User-agent: *"
+            is_ours = token and token in map(product_token, name.replace("*", "").split(","))
+            return f"User-agent: {_US if is_ours else _OTHERS}"
+
+        self._rules = Protego.parse(_AGENT_LINE.sub(renamed, "\n".join(text.splitlines())))
+        self.crawl_delay = self._rules.crawl_delay(_US) or 0.0
         self.sitemaps = list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, self._user_agent)
+        return self._rules.can_fetch(url, _US)

@@ -209,8 +209,8 @@ class ScriptLoader:
         job = Job(0, url, "script", scope.bounds.allow_private or (is_own and scope.trusts(url)))
         job.headers = headers_to_send(request, url)
         job.form_data = body.decode() if body else None
-        if is_own and (cookie := self._run.cookies.header(url)):
-            job.headers["Cookie"] = cookie
+        if is_own:
+            self._run.credentials.add_to(job)
         return job
 
     async def _send(self, load: ScriptRequest) -> Outcome | None:

@@ -167,7 +167,7 @@ class Renderer:
             program = find_chromium()
             from salticid.net.browser.chromium import Chromium
 
-            self._chromium = Chromium(program, self._run.settings.http_settings.user_agent)
+            self._chromium = Chromium(program, self._run.settings.http_settings.identity)
         try:
             return await self._chromium.render(url, html, loader.load)
         except CrashError:
