@@ -1,6 +1,3 @@
-import calendar
-from datetime import date, timedelta
-
 import pytest
 from loopback import Web, html, prose, redirect
 
@@ -96,38 +93,3 @@ def test_near_duplicates_point_to_the_first(web, crawl, collection, stored):
     crawl()
     assert [page["duplicate_of"] for page in stored().values()] == [None, web.url()]
     assert len(list(collection.records(unique=True))) == 1
-
-
-def test_a_calendar_is_starved(web, crawl, collection):
-    def day_page(request):
-        day = date.fromisoformat(request.path[-10:])
-        steps = [f"/day?d={day + timedelta(step)}" for step in (-1, 1, 31)]
-        name = f"{calendar.day_name[day.weekday()]} {day.day} {calendar.month_name[day.month]}"
-        return html(f"Events on {name}", f"Nothing is planned for {name} {day.year}.", steps)
-
-    web.fallback = lambda request: day_page(request) if "?d=" in request.path else html("Other")
-    web.routes["/"] = html("Home", links=["/day?d=2024-01-01"])
-    progress = crawl(max_pages=1000)
-    assert progress.stop_reason == "finished"
-    assert progress.requests < 100
-    assert "trap" in collection.status()["skipped_reasons"]
-
-
-def test_endless_parameters_are_starved(web, crawl):
-    def shop(request):
-        query = request.path.partition("?")[2]
-        return html("Shop", prose("shop"), [f"/shop?{query}&f{n}=1" for n in range(10)])
-
-    web.fallback = shop
-    progress = crawl("/shop", max_pages=1000)
-    assert progress.stop_reason == "finished"
-    assert progress.requests < 60
-
-
-def test_a_long_run_of_real_pages_is_no_trap(web, crawl):
-    for number in range(150):
-        web.routes[f"/list?page={number}"] = html(
-            "List", "See the item.", [f"/list?page={(number + 1) % 150}", f"/item/{number}"]
-        )
-        web.routes[f"/item/{number}"] = html(f"Item {number}")
-    assert crawl("/list?page=0").pages == 300

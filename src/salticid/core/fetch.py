@@ -153,6 +153,7 @@ class Outcome(Struct, gc=False):
     """The key of each of the page's links."""
     base_url: str | None = None
     """What the page's relative links are resolved against."""
+    canonical: str | None = None
     fingerprint: int | None = None
     data: Any = None
     """What the crawler's `extract` returned. Read it through `ResponseReader.data_of`."""

@@ -95,10 +95,10 @@ class Dispatcher:
     def _consider(self, candidate: Candidate, now: float) -> None:
         run = self._run
         refusal = run.scope.refusal(candidate) or run.scorer.skip_reason(candidate)
-        if refusal is None and run.enqueuer.is_trapped(candidate):
-            refusal = TRAP
         if refusal:
             self._skip(candidate, refusal)
+        elif series := run.enqueuer.trap_of(candidate):
+            self._skip(candidate, TRAP, series)
         elif (rules := run.robots.rules(candidate.url)) is None:
             self._get_rules(candidate)
         elif not rules.allows(candidate.url):
@@ -127,8 +127,8 @@ class Dispatcher:
         else:
             run.robots.fetch(url, changes_scheme)
 
-    def _skip(self, candidate: Candidate, reason: str) -> None:
-        self._run.frontier.settle(candidate, "skipped", reason)
+    def _skip(self, candidate: Candidate, reason: str, detail: str | None = None) -> None:
+        self._run.frontier.settle(candidate, "skipped", reason, detail)
         self._run.stats.skipped += 1
 
     def _send(self, task: Candidate | RobotsRequest, purpose: Purpose, now: float) -> None:

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from salticid.core.crawl import FIRST, GIVEN, Candidate, Source
 from salticid.core.limits import URL_LENGTH
-from salticid.core.page import Link
+from salticid.core.page import Link, PageContent
 from salticid.core.url import origin_of, url_key
 from salticid.engine.request import Request
 from salticid.engine.scope import BARRED, FILTERED, TOO_DEEP, TRAP
-from salticid.engine.traps import TrapDetector, url_pattern
+from salticid.engine.traps import TrapDetector
 from salticid.engine.user_code import user_code
 from salticid.store.urls import NOINDEX, UrlEntry
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _REMEMBERED = 200_000
 _ANCHOR_LENGTH = 200
 # A link from elsewhere might lift these refusals.
-_BY_PATH = (TOO_DEEP, TRAP, FILTERED)
+_BY_PATH = (TOO_DEEP, FILTERED)
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Enqueuer:
         self._link_filter = run.crawler.policy.link_filter
         # Spares the database the navigation links that every page repeats.
         self._settled: set[int] = set()
-        self.traps = TrapDetector()
+        self._traps = TrapDetector(run.urls)
 
     def sort_links(
         self, page: Candidate, links: Sequence[Link], keys: Sequence[int], source: Source = "link"
@@ -58,7 +58,6 @@ class Enqueuer:
         }
         queued = self._still_queued(by_key)
         depth = 1 if source == "sitemap" else page.depth + 1
-        in_trap = url_pattern(page.url) if self.traps.suspects(page.url) else None
         out_links = OutLinks()
         refused: dict[str, list[Candidate]] = defaultdict(list)
         for key, link in by_key.items():
@@ -67,8 +66,7 @@ class Enqueuer:
             elif key not in self._settled:
                 url, anchor = link.url[: 2 * URL_LENGTH], link.text[:_ANCHOR_LENGTH]
                 candidate = Candidate(key, url, depth, page.key, source, anchor)
-                is_trap = in_trap is not None and url_pattern(url) == in_trap
-                refusal = self._scope.refusal(candidate) or (TRAP if is_trap else None)
+                refusal = self._scope.refusal(candidate)
                 if refusal is None and self._is_filtered_out(link, source):
                     refusal = FILTERED
                 if refusal:
@@ -132,11 +130,23 @@ class Enqueuer:
                     queued.score, queued.evidence = wanted.score, wanted.evidence
                     self._frontier.update([queued])
 
-    def is_trapped(self, candidate: Candidate) -> bool:
-        if not self.traps.suspects(candidate.url):
-            return False
-        parent_url = self.parent_url(candidate)
-        return parent_url is not None and url_pattern(parent_url) == url_pattern(candidate.url)
+    def watch_for_traps(
+        self, page: Candidate, content: PageContent, canonical: str | None, out_links: OutLinks
+    ) -> None:
+        """Learn from a page, and queue again what it shows to have been skipped too soon."""
+        anchors = [candidate.anchor for candidate in out_links.new]
+        for series in self._traps.observe(page, content, canonical, anchors):
+            skipped = self._urls.skipped_for(TRAP, series)
+            self._run.stats.skipped = max(0, self._run.stats.skipped - len(skipped))
+            self._frontier.add(skipped)
+
+    def trap_of(self, candidate: Candidate) -> str | None:
+        """The series of worthless pages that a link leads into, if it does."""
+        if candidate.source != "link" or candidate.key in self._run.retried_traps:
+            return None
+        series = self._traps.ended_series(candidate)
+        # A refresh revisits every page that is stored.
+        return None if series is None or self._run.store.pages.by_key(candidate.key) else series
 
     def parent_url(self, candidate: Candidate) -> str | None:
         return None if candidate.parent is None else self._urls.url_of(candidate.parent)

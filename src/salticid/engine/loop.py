@@ -15,6 +15,7 @@ from salticid.engine.responses import ProxyError, ResponseHandler
 from salticid.engine.run import Run
 from salticid.engine.runners import Runner
 from salticid.engine.stats import BEST_FINDS
+from salticid.engine.traps import trap_notes
 from salticid.net.browser.base import NoBrowserError
 
 _REPORT_SECONDS = 0.2
@@ -166,6 +167,7 @@ class CrawlLoop:
         if stats.relevant is not None:
             stats.relevant = run.store.pages.count_relevant(run.number)
             stats.best = [Find(*row) for row in run.store.pages.best(BEST_FINDS, run.number)]
+        notes += trap_notes(run.urls, run.number)
         notes += run.refresh.notes() if run.refresh else []
         notes += [*run.errors.notes(), *self._handler.notes(), *self._render_queue.notes.lines()]
         completeness = self._monitor.completeness(run)

@@ -249,8 +249,8 @@ class PageHandler:
         links, targets = ([], []) if is_dead_end else (content.links, outcome.targets)
         out_links = OutLinks()
         if self._policy.follows_links:
-            run.enqueuer.traps.observe(content, parent_url)
             out_links = run.enqueuer.sort_links(candidate, links, targets)
+            run.enqueuer.watch_for_traps(candidate, content, outcome.canonical, out_links)
         request.fetched = fetched = FetchedPage(
             candidate,
             content,

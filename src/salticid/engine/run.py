@@ -55,6 +55,8 @@ class Run:
         self.urls = Urls(store.db, self.name)
         self.refresh = open_refresh(store, self.urls, self.number, settings, crawler.policy.refresh)
         self._sites_saved = -1
+        self.retried_traps: set[int] = set()
+        """URLs that were taken for traps, and that the user asks for all the same."""
         self._requeue_allowed()
         self.errors = ErrorLog()
         self.stats = RunStats(settings.budget, self.scorer.selective)
@@ -106,5 +108,6 @@ class Run:
             self.urls.requeue("skipped", BY_BOUNDS)
         if self.settings.retry_failed:
             self.urls.requeue("failed")
+            self.retried_traps = {each.key for each in self.urls.skipped_for(TRAP)}
             self.urls.requeue("skipped", (BARRED, TRAP))
             self.store.hosts.forget_robots()

@@ -93,6 +93,22 @@ class Urls:
         )
         return dict(self._db.execute(query, (state, run, NOINDEX)))
 
+    def skipped_for(self, reason: str, detail: str | None = None) -> list[Candidate]:
+        """The URLs that were skipped for a reason: all, or those with this detail."""
+        query = (
+            f"SELECT {_CANDIDATE} FROM urls WHERE state != 'queued' AND state = 'skipped'"
+            " AND reason = ?1 AND +command = ?2 AND (?3 IS NULL OR detail = ?3)"
+        )
+        return [Candidate(*row) for row in self._db.execute(query, (reason, self.command, detail))]
+
+    def count_details(self, reason: str, run: int) -> dict[str, int]:
+        """How many URLs a run skipped for a reason, for each detail. The commonest comes first."""
+        query = (
+            "SELECT detail, count(*) FROM urls WHERE state != 'queued' AND state = 'skipped'"
+            " AND reason = ? AND run = ? AND detail IS NOT NULL GROUP BY detail ORDER BY 2 DESC"
+        )
+        return dict(self._db.execute(query, (reason, run)))
+
     def put(
         self,
         candidates: Iterable[Candidate],

@@ -86,6 +86,7 @@ class ResponseReader:
         outcome.fingerprint = fingerprint(content.text)
         outcome.content = content
         outcome.base_url = page.document.base_url if page.document else None
+        outcome.canonical = page.canonical
         outcome.is_shell = is_shell(page)
         outcome.block_page = block_page_in_success(page, response)
 
