@@ -13,6 +13,7 @@ Source = Literal[
     "link",
     "sitemap",
     "sitemap file",
+    "feed",
     "provider",
     "query",
     "attachment",

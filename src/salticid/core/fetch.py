@@ -70,6 +70,8 @@ class Job(Struct, gc=False):
     form_data: str | None = None
     meta: Any = None
     """For the crawler's `extract`."""
+    may_be_feed: bool = False
+    """Whether a feed or a sitemap is welcome in place of a page."""
 
 
 class Response(Struct, gc=False):

@@ -22,6 +22,7 @@ _NO_BASE = "about:blank"
 _MISTYPED = re.compile(r"/(?!/)|\.|https?//", re.IGNORECASE)
 _WEB_SCHEMES = ("http://", "https://")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_ROUTE = re.compile(r"#(?:!/?|/)[^/]")
 _IP_ADDRESS = re.compile(r"[\d.]+|\[.*\]")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 # An escape of one of these means something else than the character itself.
@@ -48,15 +49,22 @@ def resolve(base: str, reference: str) -> str | None:
 
 
 def web_url(base: str, reference: str) -> str | None:
-    """Like `resolve`, but only http(s), and without the fragment or credentials."""
+    """Like `resolve`, but only http(s), without credentials, and with no fragment but a route."""
     url = resolve(base, reference)
     if url is None or not url.startswith(_WEB_SCHEMES):
         return None
-    url = url.partition("#")[0]
+    if "#" in url:
+        url = url.partition("#")[0] + route_of(url)
     if "@" in url:
         scheme, _, authority, rest = url.split("/", 3)
         return f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
     return url
+
+
+def route_of(url: str) -> str:
+    """The fragment, if it names a view of a single-page site, as `#/about` and `#!/about` do."""
+    fragment = url[url.find("#") :]
+    return fragment if _ROUTE.match(fragment) else ""
 
 
 def typed_url(text: str, logins: Logins | None = None) -> str:
@@ -136,7 +144,9 @@ def _suffixes() -> "PublicSuffixList":
 
 def canonical(url: str) -> str:
     """The canonical form of a URL. It is for comparing, and must never be fetched."""
-    address, _, query = url.partition("://")[2].partition("#")[0].partition("?")
+    if "#" in url:
+        return canonical(url.partition("#")[0]) + route_of(url)
+    address, _, query = url.partition("://")[2].partition("?")
     if "%" in url:
         address = _ESCAPE.sub(_normalize_escape, address)
         query = _ESCAPE.sub(_normalize_escape, query)

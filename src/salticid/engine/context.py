@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _REMEDIES = {
     BARRED: "start from a page that it allows, or ask the site's owner",
     PRIVATE: "pass --allow-private to go there",
-    NOT_TEXT: "start from a web page, a PDF or plain text",
+    NOT_TEXT: "start from a web page, a document or a feed",
     LOGIN: "if you have a login there, pass fresh cookies with --cookies",
     FORBIDDEN: "if you have a login there, pass fresh cookies with --cookies",
     CHALLENGE: "salticid does not solve those, so ask the site's owner to let it in",
@@ -106,7 +106,7 @@ class RunContext:
     def why_not_fetched(self, url: str) -> str | None:
         """The cause and the remedy. None if the URL was fetched, or still waits its turn."""
         entry = self.urls.destination(url_key(url))
-        if entry is None or entry.state == "fetched":
+        if entry is None or entry.state in ("fetched", "read"):
             return None
         reached = entry.candidate.url
         opening = "" if reached == url else f"it leads to {reached}: "

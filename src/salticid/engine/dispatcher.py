@@ -138,6 +138,7 @@ class Dispatcher:
             job.headers = run.refresh.conditional_headers(task)
         if isinstance(task, Candidate) and purpose == "page":
             job.form_data = task.form_data
+            job.may_be_feed = task.source == "seed" and run.crawler.policy.follows_links
             job.meta = run.crawler.worker_meta(run.request_of(task))
         run.credentials.add_to(job)
         self._submit(task, job, now)

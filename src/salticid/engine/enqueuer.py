@@ -108,6 +108,7 @@ class Enqueuer:
         worked = {seed.source for seed, _ in seeds.values() if self._urls.was_read(seed.key)}
         for seed, again in seeds.values():
             entry, is_retry = self._urls.get(seed.key), again or seed.source not in worked
+            is_retry |= entry is not None and entry.state == "read"  # a feed, for its new entries
             if entry and entry.state == "queued":
                 if not entry.candidate.hops:
                     self._frontier.update([seed])

@@ -118,8 +118,11 @@ class ResponseHandler:
             self._pages.handle(candidate, outcome, archived)
 
     def _on_sitemap(self, candidate: Candidate, sitemap: Sitemap) -> None:
-        run = self._run
-        run.enqueuer.add_listed(candidate, sitemap.pages, "sitemap")
+        run, is_seed = self._run, candidate.source == "seed"
+        if is_seed and not (sitemap.pages or sitemap.sitemaps):
+            self._give_up(candidate, Failure("page", "a feed with no entries"))
+            return
+        run.enqueuer.add_listed(candidate, sitemap.pages, "feed" if is_seed else "sitemap")
         run.enqueuer.add_listed(candidate, sitemap.sitemaps, "sitemap file")
         run.frontier.settle(candidate, "read")
         if run.refresh:
@@ -177,7 +180,8 @@ class ResponseHandler:
         if response.status in REDIRECT_STATUSES:
             self._on_redirect(candidate, response)
         elif response.status == 304 and run.refresh and run.refresh.conditional_headers(candidate):
-            is_sitemap = candidate.source == "sitemap file"
+            is_feed = candidate.source == "seed" and not run.store.pages.by_key(candidate.key)
+            is_sitemap = is_feed or candidate.source == "sitemap file"
             candidate.evidence = b""
             run.frontier.settle(candidate, "read" if is_sitemap else "fetched")
         elif response.status == 429:

@@ -115,7 +115,8 @@ class Scope:
     def _refusal_of_page(self, candidate: Candidate) -> str | None:
         url, is_given = candidate.url, candidate.source in GIVEN
         # First, since most links that a site's crawl refuses are of this kind.
-        if self.bounds.same_site and not is_given and not enclosing_site(host_of(url), self.sites):
+        stays = self.bounds.same_site and not is_given and candidate.source != "feed"
+        if stays and not enclosing_site(host_of(url), self.sites):
             return OTHER_SITE
         if names_other_media(url):
             return NOT_TEXT

@@ -131,7 +131,9 @@ class Client:
                 if proxy and incoming.status == 407:
                     raise FetchError("proxy", _PROXY_LOGIN, "HTTP 407")
                 response = _without_body(cast(_TimedResponse, incoming), job.url)
-                await _read_body(incoming, response, job.purpose, self._memory, deadline)
+                is_xml = media.is_xml(media.media_type(response.header("content-type")))
+                purpose = "sitemap" if job.may_be_feed and is_xml else job.purpose
+                await _read_body(incoming, response, purpose, self._memory, deadline)
                 return response
         except _REQUEST_ERRORS as error:
             raise _to_fetch_error(error) from error

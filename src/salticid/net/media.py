@@ -37,6 +37,10 @@ def may_be_readable(media: str) -> bool:
     return media in _READABLE or media in _UNDECLARED
 
 
+def is_xml(media: str) -> bool:
+    return media.endswith(("/xml", "+xml"))
+
+
 def is_pdf(media: str, start: bytes) -> bool:
     return media == _PDF or start.startswith(b"%PDF-")
 

@@ -45,4 +45,4 @@ class Robots:
         self.sitemaps = list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, _US)
+        return self._rules.can_fetch(url.partition("#")[0], _US)

@@ -14,7 +14,10 @@ from salticid.core.text import timestamp
 from salticid.core.url import web_url
 from salticid.net.compression import GZIP_MAGIC, unpack
 
-_ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
+_ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|RDF|feed)[\s>]")
+_ELEMENT = re.compile(rb"<[a-zA-Z]")
+_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+_SNIFFED_BYTES = 4_000
 # Outside CDATA, an ampersand that opens no reference is a sitemap's commonest fault.
 _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[[^\]]*+)|&(?!(?:amp|lt|gt|quot|apos|#x?[\da-fA-F]{1,6});)"
@@ -23,9 +26,16 @@ _LISTED = re.compile(rb"(?<!\S)https?://\S+")
 # No real tag or text is so long, and a tag with a million attributes would fill the memory.
 _OVERSIZED = re.compile(rb"<[^<]{100000}")
 _ENTRIES = ("url", "sitemap", "item", "entry")
-_FIELDS = ("loc", "link", "lastmod")
+_FIELDS = ("loc", "link", "guid", "lastmod")
 _MAX_DEPTH = 32
 _MAX_REPAIRS = 10 * SITEMAP_URLS
+
+
+def is_feed(body: bytes) -> bool:
+    """Whether its first element is that of a feed or a sitemap, whatever its content type."""
+    start = _COMMENT.sub(b"", body[:_SNIFFED_BYTES].replace(b"\0", b""))
+    first = _ELEMENT.search(start)
+    return first is not None and _ROOT.match(start, first.start()) is not None
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap:
@@ -101,14 +111,16 @@ class _XmlReader:
     def _end(self, _name: str) -> None:
         name = self._path.pop()
         if name in _FIELDS and self._path and self._path[-1] in _ENTRIES:
-            self._entry.setdefault(name, "".join(self._text))
+            # An item may also hold an <atom:link>, which has no text.
+            self._entry[name] = self._entry.get(name) or "".join(self._text).strip()
         elif name in _ENTRIES:
             self._keep(name, self._entry)
             self._entry = {}
 
     def _keep(self, kind: str, entry: dict[str, str]) -> None:
         found = self._found
-        if location := entry.get("loc") or entry.get("link"):
+        permalink = entry["guid"] if entry.get("guid", "").startswith("http") else None
+        if location := entry.get("loc") or entry.get("link") or permalink:
             (found.sitemaps if kind == "sitemap" else found.pages).append(location)
             if kind == "url" and "lastmod" in entry:
                 found.modified[location] = entry["lastmod"]

@@ -6,6 +6,7 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from salticid.core.page import PageContent
+from salticid.core.url import route_of
 from salticid.page.page import ParsedPage
 
 _SHORT_TEXT = 1_000
@@ -34,6 +35,8 @@ _WORD = re.compile(r"[a-z]+|\w{1,4}")
 
 def is_shell(page: ParsedPage) -> bool:
     """Whether it is worth a try in a browser. A page with much text costs one comparison."""
+    if "#" in page.url and route_of(page.url):
+        return has_scripts(page)  # the server never saw the route
     if len(page.text) >= _SHORT_TEXT or page.document is None:
         return False
     if len(page.text) >= BARE_TEXT and page.kind != "other":

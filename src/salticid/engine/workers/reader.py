@@ -11,8 +11,9 @@ from salticid.core.url import url_key
 from salticid.core.warc import response_record
 from salticid.engine.user_code import UserCodeError, user_code
 from salticid.ml.simhash import fingerprint
+from salticid.net import media
 from salticid.net.robots import robots_text
-from salticid.net.sitemap import read_sitemap
+from salticid.net.sitemap import is_feed, read_sitemap
 from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
 from salticid.page.page import ParsedPage, content_of, parse, read_page
 from salticid.page.shells import is_shell
@@ -53,7 +54,7 @@ class ResponseReader:
                 outcome.block_page = block_page_in_error(response, self._page_type)
             elif job.purpose == "robots":
                 outcome.robots = robots_text(content_of(response, "robots"))
-            elif job.purpose == "sitemap":
+            elif job.purpose == "sitemap" or (job.may_be_feed and _holds_feed(response)):
                 outcome.sitemap = read_sitemap(content_of(response, "sitemap"), job.url)
             elif job.purpose == "page":
                 self._read_page(job, response, outcome)
@@ -107,3 +108,13 @@ class ResponseReader:
                 function: Extract = pickle.loads(self._extract)
             self._extract = function
         return self._extract
+
+
+def _holds_feed(response: Response) -> bool:
+    """Raises FetchError for other XML, which was downloaded only in case it was a feed."""
+    if is_feed(content_of(response, "sitemap")):
+        return True
+    media_type = media.media_type(response.header("content-type"))
+    if media.is_xml(media_type) and not media.may_be_readable(media_type):
+        raise FetchError("unwanted", "not text", media_type[:100])
+    return False
