@@ -11,7 +11,7 @@ import click
 
 import salticid
 from salticid.cli import options
-from salticid.cli.terminal import duration, tell
+from salticid.cli.terminal import duration, print_json_summary, tell
 from salticid.core.progress import Progress
 from salticid.core.text import counted, one_line
 
@@ -59,6 +59,7 @@ def mark(url: str, verdict: str, collection: Path | None) -> None:
 
 @click.command(short_help="Import WARC files, or folders of HTML, PDF and text.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.json_summary
 @options.collection
 def add(paths: tuple[str, ...], collection: Path | None) -> None:
     """Import WARC files, and files or folders of HTML, PDF and text.
@@ -72,6 +73,7 @@ def add(paths: tuple[str, ...], collection: Path | None) -> None:
     tell(f"Imported {_counts(done)} in {duration(done.seconds)}.")
     for note in done.notes:
         tell(note)
+    print_json_summary(done)
 
 
 @click.command(short_help="Finish the slow part of indexing.")

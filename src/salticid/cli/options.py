@@ -8,6 +8,9 @@ import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+JSON_SUMMARY = "salticid.json_summary"
+"""The key in `click.Context.meta` that says whether a crawling command was given --json."""
+
 
 def together(*options: Any) -> Callable[[Command], Command]:
     """One decorator that adds the options, in this order."""
@@ -20,12 +23,33 @@ def together(*options: Any) -> Callable[[Command], Command]:
     return add
 
 
-collection = click.option(
-    "-c",
-    "--collection",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="DIR",
-    help="The collection's folder. [default: $SALTICID_COLLECTION, or ./collection]",
+def _only_one(context: click.Context, _: click.Parameter, paths: tuple[Path, ...]) -> Path | None:
+    if len(set(paths)) > 1:
+        raise click.UsageError("only `search` takes several collections; give -c once", context)
+    return paths[0] if paths else None
+
+
+def _note_json(context: click.Context, _: click.Parameter, is_given: bool) -> None:
+    context.meta[JSON_SUMMARY] = is_given
+
+
+def _collection_option(help: str, **more: Any) -> Any:
+    kind = click.Path(path_type=Path, readable=False)
+    text = f"{help} [default: $SALTICID_COLLECTION, or ./collection]"
+    return click.option(
+        "-c", "--collection", type=kind, multiple=True, metavar="DIR", help=text, **more
+    )
+
+
+collection = _collection_option("The collection's folder.", callback=_only_one)
+collections = _collection_option("The collection's folder. Repeat it to search several as one.")
+json_summary = click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    expose_value=False,
+    callback=_note_json,
+    help="Print the summary as JSON.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 delay = click.option(
@@ -78,7 +102,7 @@ requests = together(
     ),
 )
 # Each option of a crawl arrives under the name of its Python keyword.
-crawling = together(
+fetching = together(
     click.option("--max-pages", type=int, metavar="N", help="At most N page requests in this run."),
     click.option("--max-time", metavar="TIME", help="Stop after this long, such as 30m or 2h."),
     click.option("--max-size", metavar="SIZE", help="Stop when the collection is this large: 5GB."),
@@ -103,5 +127,5 @@ crawling = together(
     click.option("--full", is_flag=True, help="With --refresh, read everything again."),
     click.option("--retry-failed", is_flag=True, help="Try again what failed or was blocked."),
     allow_private,
-    collection,
 )
+crawling = together(fetching, json_summary, collection)

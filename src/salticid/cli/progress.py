@@ -11,7 +11,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from salticid.cli.terminal import duration, tell
+from salticid.cli.terminal import duration, print_json_summary, tell
 from salticid.core.completeness import VERDICTS, describe_gaps
 from salticid.core.progress import Progress
 from salticid.core.text import counted, one_line
@@ -60,6 +60,7 @@ def show_progress(summary: bool = True) -> Iterator[ProgressDisplay]:
             display.live.stop()
         if summary and display.last and display.last.stop_reason:
             _summarize(display.last)
+            print_json_summary(display.last)
     if display.last and display.last.stop_reason == "blocked":
         raise click.exceptions.Exit(BLOCKED)
 

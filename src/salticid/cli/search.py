@@ -51,7 +51,8 @@ def _is_exclusion(argument: str) -> bool:
 @options.as_json
 @click.option("--live", is_flag=True, help="Crawl for the query too, with the options below.")
 @click.option("--provider", metavar="NAME", help="Ask searxng, brave or mediawiki for links too.")
-@options.crawling
+@options.fetching
+@options.collection
 def search(
     query: tuple[str, ...],
     no_profession: bool,

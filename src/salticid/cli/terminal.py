@@ -5,9 +5,12 @@ import logging
 import os
 import sys
 from collections.abc import Iterable
+from dataclasses import asdict
 
 import click
 
+from salticid.cli.options import JSON_SUMMARY
+from salticid.core.progress import Progress
 from salticid.core.text import json_line, one_line
 
 
@@ -32,6 +35,14 @@ def tell(line: str) -> None:
 
 def print_json(value: object) -> None:
     click.echo(json_line(value).encode(errors="replace"))
+
+
+def print_json_summary(progress: Progress) -> None:
+    """Print how a run ended, if its command was given --json."""
+    context = click.get_current_context(silent=True)
+    if context and context.meta.get(JSON_SUMMARY):
+        best = [find._asdict() for find in progress.best]
+        print_json(asdict(progress) | {"best": best, "harvest_rate": progress.harvest_rate})
 
 
 def print_facts(facts: Iterable[tuple[str, object]]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from salticid.core.completeness import Completeness
 from salticid.export.base import Export
 from salticid.store.folder import Store
+from salticid.store.tables import Table
 
 
 class HiddenDocuments(NamedTuple):
@@ -40,3 +41,5 @@ class CrawlKind(NamedTuple):
     """For `why`: what it stores at a URL, such as `post`, and the key of the page showing it."""
     completeness: Callable[[Store], Completeness] | None = None
     """What its runs have left out, for `status` and the summary. Without it, nothing is known."""
+    contents: tuple[Table, ...] = ()
+    """What each of its tables holds, for `remove` and for merging. Owners come first."""

@@ -12,6 +12,7 @@ from salticid.crawlers.gaps import queue_completeness, site_completeness
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.export.base import Export
 from salticid.export.common import LINKS, PAGES, RECORDS
+from salticid.store import tables
 from salticid.store.folder import Store
 
 _SITE = CrawlKind("crawl", exports={"pages": PAGES, "links": LINKS}, completeness=site_completeness)
@@ -20,6 +21,7 @@ _WITHOUT_SCOPE = ("add", "audit", "live")
 """These runs fetch or read pages, but set out to collect no whole."""
 
 TABLES = "".join(kind.tables for kind in KINDS)
+CONTENTS = (*tables.COMMON, *(table for kind in KINDS for table in kind.contents), tables.RECORDS)
 
 
 class KindStatuses(TypedDict):

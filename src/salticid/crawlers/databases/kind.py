@@ -8,6 +8,7 @@ from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.store.folder import Store
 from salticid.store.records import Records
 from salticid.store.repository import numbers
+from salticid.store.tables import Table
 
 
 class DatabasesStatus(TypedDict):
@@ -58,6 +59,13 @@ def _hidden_documents(store: Store) -> list[HiddenDocuments]:
     return hidden
 
 
+_CONTENTS = (
+    Table("sites", ("name",), url="'http://' || name || '/'"),
+    Table("forms", ("key",), url="page_url", crawled=("title", "text"), newer="fetched_at"),
+    Table("form_pages", ("page", "form"), references={"form": "forms"}, owner="form"),
+    Table("answers", references={"form": "forms"}, owner="form"),
+)
+
 KIND = CrawlKind(
     "forms",
     TABLES,
@@ -65,4 +73,5 @@ KIND = CrawlKind(
     {"databases": databases_status},
     _follow_topic,
     _hidden_documents,
+    contents=_CONTENTS,
 )

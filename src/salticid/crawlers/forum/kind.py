@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from salticid.crawlers.forum.export import POSTS, QA
 from salticid.crawlers.forum.site import ForumSite
+from salticid.crawlers.forum.store.contents import CONTENTS
 from salticid.crawlers.forum.store.forums import ForumPages, PageState, saved_sites
 from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.crawlers.forum.store.schema import TABLES
@@ -89,4 +90,5 @@ KIND = CrawlKind(
     {"forums": forum_status},
     hidden_documents=_hidden_documents,
     find_item=_find_post,
+    contents=CONTENTS,
 )
