@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from salticid.core.limits import URL_LENGTH
 from salticid.core.url import resolve, web_url
 from salticid.page.layout import Layout, squeeze
+from salticid.page.notation import FORMULA_HINTS, find_formulas
 from salticid.page.parser_guard import limit_markup
 
 # The commonest links need no URL parser: a plain host or none, no dot segments, nothing to escape.
@@ -74,11 +75,15 @@ class Document:
 
     @cached_property
     def layout(self) -> Layout:
-        root = self.tree.body or self.tree.root
-        assert root is not None  # the parser supplies <html>
         types = (meta.get("content") for meta in self.metas if meta.get("property") == "og:type")
         is_article = any(kind and kind.lower() == "article" for kind in types)
         # On lists and shops, the menus help to tell what is content. An article needs no help.
-        if is_article and (layout := Layout(root, whole=False)).blocks:
+        if is_article and (layout := self.lay_out(whole=False)).blocks:
             return layout
-        return Layout(root, whole=True)
+        return self.lay_out(whole=True)
+
+    def lay_out(self, *, whole: bool) -> Layout:
+        root = self.tree.body or self.tree.root
+        assert root is not None  # the parser supplies <html>
+        may_have_formulas = any(hint in self.markup for hint in FORMULA_HINTS)
+        return Layout(root, whole=whole, formulas=find_formulas(root) if may_have_formulas else {})

@@ -7,9 +7,10 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from salticid.page.layout import HEADINGS, Layout, LayoutBox
+from salticid.page.layout import HEADINGS, Layout, LayoutBox, names_of, squeeze
 
 _MAX_ANCHOR = 200
+_MAX_HEADING = 300
 _NODES_SEARCHED = 30
 _SIBLINGS_SEARCHED = 6
 
@@ -35,14 +36,20 @@ def section_starts(layout: Layout, kept: Sequence[bool]) -> list[SectionStart]:
     return starts
 
 
+def heading_text(layout: Layout, heading: SectionStart) -> str:
+    blocks = layout.blocks[heading.start : heading.end]
+    return squeeze(" ".join(block.text for block in blocks)[:_MAX_HEADING])
+
+
 def section_of(layout: Layout, starts: list[SectionStart], anchor: str) -> range | None:
     """The blocks that an anchor names: a section, a term with its definition, or an element."""
     names = {anchor, unquote(anchor)}
     found = next((start for start in starts if start.anchor in names), None)
     if found is None:
-        box = _box_named(layout, names)
-        if box is None:
+        node = layout.named.get(anchor) or layout.named.get(unquote(anchor))
+        if node is None:
             return None
+        box = layout.boxes[layout.box_around(node)]
         if box.tag == "dt":
             siblings = (each for each in layout.boxes if each.parent == box.parent)
             ends = (each.end for each in siblings if each.tag == "dd" and each.start >= box.end)
@@ -54,22 +61,14 @@ def section_of(layout: Layout, starts: list[SectionStart], anchor: str) -> range
     return range(found.start, next((each.start for each in later), len(layout.blocks)))
 
 
-def _box_named(layout: Layout, names: set[str]) -> LayoutBox | None:
-    boxes = {box.node.mem_id: box for box in layout.boxes}
-    named = layout.boxes[0].node.css("[id],a[name]")
-    node = next((each for each in named if _name(each) in names), None)
-    while node is not None and node.mem_id not in boxes:
-        node = node.parent
-    return boxes[node.mem_id] if node is not None else None
-
-
 def _anchors(layout: Layout, heading: LayoutBox) -> Iterator[str]:
     """The names by which a link reaches this heading, the best first."""
     yield heading.attributes.get("id") or ""
     parent = layout.boxes[heading.parent]
     if parent.tag == "section" and parent.start == heading.start:
         yield parent.attributes.get("id") or ""
-    yield from map(_name, islice(heading.node.traverse(), _NODES_SEARCHED))
+    for node in islice(heading.node.traverse(), _NODES_SEARCHED):
+        yield from names_of(node)
     box = heading
     while box is not layout.boxes[0] and box.start == heading.start:
         yield box.attributes.get("id") or ""
@@ -85,11 +84,5 @@ def _empty_targets_before(node: LexborNode) -> Iterator[str]:
         if sibling.is_element_node:
             if sibling.tag not in ("a", "span") or sibling.text().strip():
                 return
-            yield _name(sibling)
+            yield from names_of(sibling)
         sibling = sibling.prev
-
-
-def _name(node: LexborNode) -> str:
-    if not node.is_element_node:
-        return ""
-    return node.attrs.sget("id") or (node.attrs.sget("name") if node.tag == "a" else "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate
 from typing import Literal, TypeVar
 
 from salticid.core.errors import UnreadableError
@@ -16,17 +16,12 @@ from salticid.page.document import Document
 from salticid.page.elements import Element, select
 from salticid.page.encoding import BYTE_ORDER_MARKS, to_utf8
 from salticid.page.language import language_of
-from salticid.page.layout import squeeze
 from salticid.page.links import read_links
 from salticid.page.markdown import MarkdownWriter
 from salticid.page.metadata import Metadata, robot_directives
-from salticid.page.outline import SectionStart, section_of, section_starts
+from salticid.page.outline import SectionStart, heading_text, section_of, section_starts
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
-
-_CELLS = ("td", "th")
-_MAX_CELL = 200
-_MAX_HEADING = 300
-
+from salticid.page.text import text_parts
 
 _SNIFFED_BYTES = 1024
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
@@ -197,19 +192,22 @@ class _HtmlSource:
         self.metadata = Metadata(document)
 
     def text(self) -> str:
-        return "".join(self._parts[1:])
+        return "".join(self._parts)
 
     def outline(self) -> list[Heading]:
         if not self._section_starts:
             return []
-        blocks = self.document.layout.blocks
-        offsets = list(accumulate(map(len, self._parts), initial=-1))
+        offsets = list(accumulate(map(len, self._parts), initial=0))
         kept_before = list(accumulate(self._content.kept, initial=0))
-        outline = []
-        for start, end, level, anchor in self._section_starts:
-            text = squeeze(" ".join(block.text for block in blocks[start:end])[:_MAX_HEADING])
-            outline.append(Heading(offsets[2 * kept_before[start] + 1], level, text, anchor))
-        return outline
+        return [
+            Heading(
+                offsets[2 * kept_before[start.start] + 1],
+                start.level,
+                heading_text(self.document.layout, start),
+                start.anchor,
+            )
+            for start in self._section_starts
+        ]
 
     def section(self, anchor: str) -> str | None:
         blocks = section_of(self.document.layout, self._section_starts, anchor) or ()
@@ -222,17 +220,7 @@ class _HtmlSource:
 
     @cached_property
     def _parts(self) -> list[str]:
-        """Each kept block's text, after a line break, or a tab between short cells of a row."""
-        layout = self.document.layout
-        parts: list[str] = []
-        last_row = last_cell = None
-        for block in compress(layout.blocks, self._content.kept):
-            box = layout.boxes[block.box]
-            row = box.parent if box.tag in _CELLS and len(block.text) <= _MAX_CELL else None
-            is_next_cell = row is not None and row == last_row and block.box != last_cell
-            parts += ("\t" if is_next_cell else "\n", block.text)
-            last_row, last_cell = row, block.box
-        return parts
+        return text_parts(self.document.layout, self._content.kept)
 
     def markdown(self) -> str:
         return MarkdownWriter(self.document, self._content.kept).write()
