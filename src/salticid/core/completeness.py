@@ -8,6 +8,8 @@ from salticid.core.text import counted
 RESUME = "run the same command to go on"
 RETRY = "run the same command with --retry-failed"
 EXAMPLES = 20
+UNREAD_SCRIPTS = "has_unread_scripts"
+"""Names the stored fact that some page may hold more than its scripts were able to show."""
 VERDICTS = {
     True: "Complete: nothing is missing.",
     False: "Incomplete. Missing:",

@@ -163,6 +163,8 @@ class Outcome(Struct, gc=False):
     block_page: BlockPage | None = None
     is_shell: bool = False
     """Whether the page seems to leave its content to scripts."""
+    offers_more: bool = False
+    """Whether it seems to have a list that a button or scrolling extends."""
     age: float = 0.0
     """The seconds from the answer's end until the worker had read it."""
     answered_at: float = 0.0

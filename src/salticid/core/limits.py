@@ -24,6 +24,7 @@ BROWSER_REQUESTS = 60  # these four are for one page in the browser
 BROWSER_BYTES = 50 * MEGABYTE
 SCRIPT_SECONDS = 15.0  # not counting the waits for its requests
 RENDER_SECONDS = 180.0
+LIST_PARTS = 1_000  # how often one page is asked to load more
 
 URL_LENGTH = 4096
 REDIRECTS = 10

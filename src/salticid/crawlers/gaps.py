@@ -3,7 +3,15 @@
 import sqlite3
 from collections.abc import Iterator
 
-from salticid.core.completeness import EXAMPLES, RESUME, RETRY, Completeness, Missing, gap
+from salticid.core.completeness import (
+    EXAMPLES,
+    RESUME,
+    RETRY,
+    UNREAD_SCRIPTS,
+    Completeness,
+    Missing,
+    gap,
+)
 from salticid.core.fetch import BARRED, CHALLENGE, FORBIDDEN, LOGIN, MISSING, TRAP
 from salticid.store.folder import Store
 from salticid.store.hosts import Hosts
@@ -25,16 +33,19 @@ def remedy_for(reason: str) -> str | None:
     return _REMEDIES.get(reason, RETRY)
 
 
-def queue_completeness(db: sqlite3.Connection, command: str) -> Completeness:
+def queue_completeness(store: Store, command: str) -> Completeness:
     """A crawl that follows links is complete when each one in scope has led to its page.
 
-    A link to a page that does not exist is no gap. One that was taken for a trap leaves a doubt.
+    A link to a page that does not exist is no gap. One that was taken for a trap leaves a doubt,
+    as does a page whose scripts could not show all of it.
     """
+    db = store.db
     missing = [*queued_gaps(db, command), *failed_gaps(db, command)]
     query = "SELECT 1 FROM urls WHERE state != 'queued' AND state = ? AND +command = ?"
     has_traps = number(db, f"{query} AND reason = ? LIMIT 1", "skipped", command, TRAP)
     has_pages = number(db, f"{query} LIMIT 1", "fetched", command)
-    return Completeness(missing, bool(has_pages and not has_traps))
+    has_doubt = has_traps or store.facts.get(f"{command}.{UNREAD_SCRIPTS}")
+    return Completeness(missing, bool(has_pages and not has_doubt))
 
 
 def queued_gaps(db: sqlite3.Connection, command: str) -> Iterator[Missing]:
@@ -75,5 +86,5 @@ def _examples(db: sqlite3.Connection, clause: str, *values: object) -> list[str]
 
 def site_completeness(store: Store) -> Completeness:
     """A crawl toward a topic leaves links unfetched by design, so they are evidence of nothing."""
-    found = queue_completeness(store.db, "crawl")
+    found = queue_completeness(store, "crawl")
     return Completeness() if store.has_relevance and found.missing else found

@@ -62,7 +62,7 @@ def completeness(store: Store, command: str | None = None) -> Completeness:
 def _completeness(store: Store, command: str) -> Completeness:
     kind = next((kind for kind in KINDS if kind.command == command), None)
     if kind is None:
-        return queue_completeness(store.db, command)
+        return queue_completeness(store, command)
     return kind.completeness(store) if kind.completeness else Completeness()
 
 

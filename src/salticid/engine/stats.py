@@ -46,6 +46,13 @@ class RunStats:
             return True
         return self.out_of_time or (budget.size is not None and self.size >= budget.size)
 
+    @property
+    def share_spent(self) -> float:
+        """Of the requests or of the time, whichever is larger. 0 where neither is limited."""
+        budget = self._budget
+        spent = ((self.requests, budget.requests), (self.seconds, budget.seconds))
+        return max((used / most for used, most in spent if most), default=0.0)
+
     def count_page(self, content: PageContent, relevance: float | None, duplicate: bool) -> None:
         self.pages += 1
         self.size += 2 * len(content.text)

@@ -34,7 +34,7 @@ _USEFUL_PER_WASTED = 4
 _PART_PATIENCE = 3
 _PATIENCE = 8
 _TITLED_PATIENCE = 40
-_PATIENCE_PER_USEFUL = 2
+_PATIENCE_PER_USEFUL = 10
 _MOST_PATIENCE = 200
 # An ended series still gets a try now and then, ever more seldom.
 _TRIES_AT = frozenset(4**power for power in range(2, 12))

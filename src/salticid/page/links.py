@@ -7,7 +7,9 @@ from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
+from salticid.core.limits import URL_LENGTH
 from salticid.core.page import Link
+from salticid.core.url import route_of, web_url
 from salticid.page.document import Document
 from salticid.page.layout import DEFERRED_TAGS, HEADINGS, LINE_BREAK, Layout, squeeze
 
@@ -65,7 +67,8 @@ def _anchors(
                 yield from _anchors(document, deferred, [False] * len(deferred.blocks), above)
             continue
         attributes = span.node.attributes
-        url = document.target(attributes.get("href"))
+        reference = attributes.get("href")
+        url = document.target(reference) or _route(document, reference or "")
         if url is None:
             continue
         index = bisect_right(ends, span.start)
@@ -80,6 +83,12 @@ def _anchors(
                 block_start, block_end = offsets[blocks[index].start], offsets[blocks[index].end]
                 link.context = context_of(shown, block_start, start, end, block_end)
         yield link
+
+
+def _route(document: Document, reference: str) -> str | None:
+    """Another view of a single-page site."""
+    is_route = reference.startswith("#") and route_of(reference) and len(reference) <= URL_LENGTH
+    return web_url(document.base_url, reference) if is_route else None
 
 
 def _headings_above(layout: Layout, heading: str) -> list[str]:

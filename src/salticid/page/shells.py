@@ -54,7 +54,7 @@ def is_shell(page: ParsedPage) -> bool:
 
 
 def has_scripts(page: ParsedPage) -> bool:
-    return page.document is not None and page.document.tree.css_first(_SCRIPTS) is not None
+    return bool(page.document and page.document.tree.css_first(f"{_SCRIPTS}, button[onclick]"))
 
 
 def adds_content(served: PageContent, rendered: PageContent) -> bool:

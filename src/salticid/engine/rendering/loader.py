@@ -110,6 +110,10 @@ class ScriptLoader:
         self._requests = 0
         self._bytes = 0
         self._is_closed = False
+        self._parts = 0
+        self._spent_at_start = run.stats.share_spent
+        self.missed_more = False
+        """Whether the page's own site was asked for more of a list, and the request was lost."""
         self.is_cut_short = False
         """Whether the budget ran out, or the page's own host was suspended."""
         self.block_page: BlockPage | None = None
@@ -122,10 +126,33 @@ class ScriptLoader:
         """Requests that still wait their turn are not made."""
         self._is_closed = True
 
+    @property
+    def is_loading_more(self) -> bool:
+        return self._parts > 0
+
+    def may_press(self, label: str) -> bool:
+        return True
+
+    def may_load_more(self) -> bool:
+        """A list gets half of what was left of the budget, so that its items can be fetched too."""
+        if self.is_cut_short or self._parts >= limits.LIST_PARTS:
+            return False
+        if self._parts and self._run.stats.share_spent >= (1 + self._spent_at_start) / 2:
+            return False
+        self._parts += 1
+        self._requests, self.missed_more = 0, False
+        return True
+
     async def load(self, request: BrowserRequest) -> BrowserResponse | None:
         url = web_url(self._page_url, request.url)
-        if url is None or not only_reads(request):
+        if url is None:
             return None
+        answer = await self._load(request, url) if only_reads(request) else None
+        if self.is_loading_more and self._is_own(url):
+            self.missed_more |= answer is None or answer.status in (403, 429, *TRANSIENT_STATUSES)
+        return answer
+
+    async def _load(self, request: BrowserRequest, url: str) -> BrowserResponse | None:
         key = origin_of(self._page_url), url, request.body
         async with self._cache.lock(key):
             if key in self._answers:

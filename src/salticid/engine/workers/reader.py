@@ -15,6 +15,7 @@ from salticid.net import media
 from salticid.net.robots import robots_text
 from salticid.net.sitemap import is_feed, read_sitemap
 from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
+from salticid.page.load_more import offers_more
 from salticid.page.page import ParsedPage, content_of, parse, read_page
 from salticid.page.shells import is_shell
 
@@ -89,6 +90,7 @@ class ResponseReader:
         outcome.base_url = page.document.base_url if page.document else None
         outcome.canonical = page.canonical
         outcome.is_shell = is_shell(page)
+        outcome.offers_more = offers_more(page)
         outcome.block_page = block_page_in_success(page, response)
 
     def _call_extract(self, page: ParsedPage, meta: Any) -> Any:

@@ -2,9 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from salticid.core.errors import SalticidError
 
@@ -31,8 +30,27 @@ class BrowserResponse(NamedTuple):
     content: bytes
 
 
-Fetcher = Callable[[BrowserRequest], Awaitable[BrowserResponse | None]]
-"""Makes a request for the browser. Returns None if it is refused, or fails."""
+class Loader(Protocol):
+    """What the browser asks of the crawl, for one page."""
+
+    async def load(self, request: BrowserRequest) -> BrowserResponse | None:
+        """Make a request. Returns None if it is refused, or fails."""
+
+    def may_press(self, label: str) -> bool:
+        """Whether a button with this text may be pressed."""
+
+    def may_load_more(self) -> bool:
+        """Whether the page may be asked for one more part of its list."""
+
+
+class Rendered(NamedTuple):
+    """A page as its scripts left it."""
+
+    html: str
+    has_grown: bool = False
+    """Whether a button or scrolling added to it."""
+    is_unfinished: bool = False
+    """Whether it was still growing when a limit was reached."""
 
 
 class CrashError(Exception):

@@ -22,8 +22,9 @@ from salticid.net.browser.base import (
     VARIABLE,
     BrowserRequest,
     CrashError,
-    Fetcher,
+    Loader,
     NoBrowserError,
+    Rendered,
     StuckError,
 )
 
@@ -34,6 +35,8 @@ _POLL_SECONDS = 0.05
 _QUIET_SECONDS = 0.3
 _TIMER_SECONDS = 3.0
 """How long after its last response a page's timers and changes are still waited for."""
+_MORE_SECONDS = 1.5
+"""The same, after a button was pressed or the page was scrolled."""
 _READING_SECONDS = 5.0
 _CLOSING_SECONDS = 10.0
 # This list replaces Playwright's own, and also saves each page the address bar's processes.
@@ -75,7 +78,7 @@ class Chromium:
         self._driver: Playwright | None = None
         self._browser: Browser | None = None
 
-    async def render(self, url: str, html: str, fetcher: Fetcher) -> str:
+    async def render(self, url: str, html: str, loader: Loader) -> Rendered:
         """The page once its scripts have run. No page sees what another left behind."""
         browser = await self._running()
         context = None
@@ -83,7 +86,7 @@ class Chromium:
             context = await browser.new_context(
                 user_agent=self._user_agent, service_workers="block", accept_downloads=False
             )
-            return await _Tab(url, html, fetcher).render(context)
+            return await _Tab(url, html, loader).render(context)
         except StuckError:
             raise
         except Exception as error:  # Playwright raises a bare Exception when its driver is gone
@@ -130,23 +133,50 @@ class Chromium:
 
 
 class _Tab:
-    """One page being rendered. All its requests are intercepted and go to the fetcher."""
+    """One page being rendered. All its requests are intercepted and go to the loader."""
 
-    def __init__(self, url: str, html: str, fetcher: Fetcher) -> None:
+    def __init__(self, url: str, html: str, loader: Loader) -> None:
         self._url = url
         self._html: str | None = html
-        self._fetcher = fetcher
+        self._loader = loader
         self._redirect: str | None = None
         self._pending = 0
         self._responded_at = self._wait_until = 0.0
         self._paths: set[str] = set()
 
-    async def render(self, context: BrowserContext) -> str:
+    async def render(self, context: BrowserContext) -> Rendered:
         await context.route("**/*", self._intercept)
         await context.add_init_script(_WATCHER)
         page = await context.new_page()
         await page.goto(self._url, wait_until="commit")
         await self._within_limits(asyncio.create_task(self._settle(page)))
+        return await self._load_more(page, await self._read(page))
+
+    async def _load_more(self, page: Page, html: str) -> Rendered:
+        """Press "Load more", or scroll to the end, for as long as the page grows."""
+        has_grown = False
+        try:
+            while self._loader.may_load_more():
+                if not await self._grows(page):
+                    return Rendered(html, has_grown)
+                html, has_grown = await self._read(page), True
+        except (StuckError, TimeoutError, Error):
+            pass  # what was read so far is good
+        return Rendered(html, has_grown, is_unfinished=has_grown)
+
+    async def _grows(self, page: Page) -> bool:
+        async with asyncio.timeout(_READING_SECONDS):
+            label = await page.evaluate("salticid.moreLabel()")
+            may_press = isinstance(label, str) and self._loader.may_press(label)
+            if not await page.evaluate("may => salticid.askForMore(may)", may_press):
+                return False
+        self._responded_at = time.monotonic()
+        self._wait_until = self._responded_at + _MORE_SECONDS
+        await self._within_limits(asyncio.create_task(self._settle(page)))
+        async with asyncio.timeout(_READING_SECONDS):
+            return await page.evaluate("salticid.hasGrown()") is True
+
+    async def _read(self, page: Page) -> str:
         try:
             given = [self._redirect, limits.PAGE_BYTES]
             async with asyncio.timeout(_READING_SECONDS):
@@ -227,7 +257,7 @@ class _Tab:
         )
         self._pending += 1
         try:
-            response = await self._fetcher(outgoing)
+            response = await self._loader.load(outgoing)
         finally:
             self._pending -= 1
         if response is None:
