@@ -23,6 +23,7 @@ from salticid.core.errors import SalticidError, UsageError
 from salticid.core.progress import Progress
 from salticid.core.text import counted, one_line, printable
 from salticid.core.version import __version__
+from salticid.crawlers.forum.post_body import passages_of
 from salticid.crawlers.forum.store.reading import PostRow
 from salticid.search.results import Hit
 
@@ -215,12 +216,14 @@ def _post(post: PostRow) -> str:
         "accepted answer" if post.accepted else None,
         post.gone_at and "since removed",
     )
-    quotes = (
-        f"> {quote['author'] or 'quoted'}: {one_line(quote['text'])[:_QUOTE_CHARACTERS]}"
-        for quote in post.quotes
+    body = "\n".join(
+        f"> {one_line(' '.join(paragraphs))[:_QUOTE_CHARACTERS]}"
+        if is_quote
+        else "\n\n".join(paragraphs)
+        for is_quote, paragraphs in passages_of(post.html)
     )
-    cut = " [cut short]" if len(post.text) > _PAGE_CHARACTERS else ""
-    return "\n".join([", ".join(filter(None, facts)), *quotes, post.text[:_PAGE_CHARACTERS] + cut])
+    cut = " [cut short]" if len(body) > _PAGE_CHARACTERS else ""
+    return "\n".join([", ".join(filter(None, facts)), body[:_PAGE_CHARACTERS] + cut])
 
 
 def _how_to_go_on(end: int, total: int, unit: str) -> str:

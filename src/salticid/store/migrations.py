@@ -57,6 +57,11 @@ ALTER TABLE texts ADD COLUMN outline TEXT;
 
 
 -- Forums
+ALTER TABLE posts ADD COLUMN author_id TEXT;
+ALTER TABLE posts ADD COLUMN author_url TEXT;
+ALTER TABLE posts ADD COLUMN parent INTEGER;
+ALTER TABLE posts ADD COLUMN is_comment INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE posts ADD COLUMN number INTEGER;
 
 
 -- Records and forms

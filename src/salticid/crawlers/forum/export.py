@@ -36,15 +36,18 @@ class PostRecord(TypedDict):
     board_path: list[str]
     position: int
     author: str | None
+    author_id: str | None
     date: str | None
     date_text: str | None
     text: str
     html: str
+    markdown: str
     quotes: list[QuoteRecord]
     links: list[str]
     attachments: list[str]
     files: list[FileRecord]
     reply_to: int | None
+    parent: int | None
     accepted: bool
     relevance: float | None
     fetched_at: str
@@ -75,7 +78,7 @@ def _post_records(store: Store, wanted: PageFilter) -> Iterator[PostRecord]:
         for post in posts:
             paths = ((url, path_of(url)) for url in post.attachments)
             files = [FileRecord(url=url, path=path) for url, path in paths if path]
-            values = post._asdict() | of_thread | {"files": files}
+            values = post._asdict() | of_thread | {"files": files, "markdown": post.markdown}
             values["hash"] = content_hash(post.author, post.text, post.quotes, post.accepted)
             yield cast(PostRecord, {name: values[name] for name in PostRecord.__annotations__})
 
@@ -105,14 +108,10 @@ def _blocks(post: PostRow) -> Iterator[str]:
     facts += ["accepted answer"] if post.accepted else []
     facts += [f"gone since {post.gone_at[:10]}"] if post.gone_at else []
     yield " · ".join(facts)
-    for quote in post.quotes:
-        caption = f"**{escaped(quote['author'])} wrote:**\n\n" if quote["author"] else ""
-        lines = (caption + paragraphs(quote["text"])).split("\n")
-        yield "\n".join(f"> {line}" if line else ">" for line in lines)
-    if post.text:
-        yield paragraphs(post.text)
-    if urls := dict.fromkeys([*post.links, *post.attachments]):
-        yield "\n".join(f"- {link(url, url)}" for url in urls)
+    if markdown := post.markdown:
+        yield markdown
+    if post.attachments:
+        yield "\n".join(f"- {link(url, url)}" for url in post.attachments)
 
 
 class QaRecord(TypedDict):

@@ -1,7 +1,8 @@
 """Reading a page of a thread."""
 
+import re
 from collections import Counter
-from html import escape
+from html import escape, unescape
 
 from msgspec.structs import replace
 
@@ -13,6 +14,8 @@ from salticid.crawlers.forum.page_queue import REPEATED, ForumResult, ForumState
 from salticid.crawlers.forum.paging import first_page
 from salticid.crawlers.forum.store.forums import StoredBoard, StoredThread, fetched_at
 from salticid.crawlers.forum.store.posts import ThreadPage, find_duplicate_thread
+
+_URL_IN_HTML = re.compile(r'(?:(?<=<a href=")|(?<=<img src="))[^"]*')
 
 
 class ThreadReader:
@@ -71,15 +74,13 @@ class ThreadReader:
 
     def _cleaned(self, post: Post, data: ForumPageData, has_own_id: bool) -> Post:
         public = self._site.public_url
-        html = post.html
-        for link in (*post.links, *post.attachments, *(q.url for q in post.quotes if q.url)):
-            if public(link) != link:
-                html = html.replace(escape(link), escape(public(link)))
+        html = _URL_IN_HTML.sub(lambda url: escape(public(unescape(url[0]))), post.html)
         return replace(
             post,
             id=post.id if has_own_id else None,
             permalink=public(post_url(post, data.url)),
             html=html,
+            author_url=post.author_url and public(post.author_url),
             links=[public(link) for link in post.links],
             attachments=[public(link) for link in post.attachments],
         )

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from salticid.api.browsing import NotFoundError
+from salticid.crawlers.forum.post_body import passages_of
 from salticid.crawlers.forum.store.reading import BoardRow
 from salticid.web.context import ROWS, Authorized, Id, Limit, Offset, OptionalId
 from salticid.web.rendering import html_response, link, redirect
@@ -52,13 +53,16 @@ class PostResponse(BaseModel):
     url: str
     position: int
     author: str | None
+    author_id: str | None
     date: str | None
     date_text: str | None
     text: str = Field(description="The author's own words.")
+    markdown: str = Field(description="The body, with its quotes where they stood.")
     quotes: list[QuoteResponse]
     links: list[str]
     attachments: list[str]
     reply_to: int | None
+    parent: int | None
     accepted: bool
     gone_at: str | None
 
@@ -103,7 +107,7 @@ def read_thread(
     thread, posts = ctx.app.reader.thread_with_posts(id, limit, offset)
     return ThreadPostsResponse(
         thread=ThreadResponse(**thread._asdict()),
-        posts=[PostResponse(**post._asdict()) for post in posts],
+        posts=[PostResponse(**post._asdict(), markdown=post.markdown) for post in posts],
     )
 
 
@@ -130,8 +134,9 @@ def forum_page(ctx: Authorized, id: Id, board: OptionalId = None, offset: Offset
 
 @pages.get("/threads/{id}")
 def thread_page(ctx: Authorized, id: Id, offset: Offset = 0) -> Response:
-    found = read_thread(ctx, id, ROWS, offset)
-    return html_response(ctx, "thread.html", thread=found.thread, posts=found.posts, offset=offset)
+    thread, posts = ctx.app.reader.thread_with_posts(id, ROWS, offset)
+    bodies = [(post, passages_of(post.html)) for post in posts]
+    return html_response(ctx, "thread.html", thread=thread, posts=bodies, offset=offset)
 
 
 @pages.get("/posts/{id}")

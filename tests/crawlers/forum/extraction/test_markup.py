@@ -25,7 +25,7 @@ def comments(owner):
     return f'<div class="comments"><ul>{items}</ul></div>'
 
 
-def test_marked_answers_are_the_posts_and_their_comments_are_not():
+def test_marked_answers_are_the_posts_with_their_comments_under_them():
     def part(number):
         text = f'<div class="cell"><div class="prose" itemprop="text"><p>{WORDS[number]}</p></div>'
         return f"{text}{byline(number + 1)}</div>{comments(number)}"
@@ -36,11 +36,14 @@ def test_marked_answers_are_the_posts_and_their_comments_are_not():
     )
     question = f'<div itemscope itemtype="https://schema.org/Question">{part(0)}{answers}</div>'
     posts = salticid.analyze(f"<title>Scythes - Questions</title>{question}", URL).posts
-    assert [(post.text, post.author, post.accepted) for post in posts] == [
+    assert [(post.text, post.author, post.accepted) for post in posts[::7]] == [
         (WORDS[0], "mower1", False),
         (WORDS[1], "mower2", False),
         (WORDS[2], "mower3", True),
     ]
+    assert [post.parent for post in posts] == [None, *[0] * 6, None, *[7] * 6, None, *[14] * 6]
+    assert (posts[8].author, posts[8].date) == ("mower10", "2024-05-10")
+    assert posts[8].text.endswith("more of case 1.10.")
 
 
 def test_linked_data_names_the_accepted_answer():

@@ -3,8 +3,10 @@
 import msgspec
 import pytest
 
+from salticid.crawlers.forum.extraction.members import member_id
 from salticid.crawlers.forum.extraction.model import Quote
 from salticid.crawlers.forum.extraction.template import Template
+from salticid.crawlers.forum.post_body import markdown_of, passages_of
 
 FILLER = [
     "Has anybody rebuilt the gearbox on one of these lathes?",
@@ -156,3 +158,74 @@ def test_the_order_of_day_and_month_comes_from_the_whole_site(view, unambiguous,
 )
 def test_the_most_exact_form_of_a_date_is_taken(view, markup, date):
     assert view(thread("Heat the housing first.", date=markup)).posts[-1].date == date
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<blockquote><cite>bob je napisao:</cite>WORDS</blockquote>",
+        "<blockquote><p>bob님이 작성:</p><p>WORDS</p></blockquote>",
+        "<blockquote><p>Ysgrifennodd bob 12.03.2023 10:00:</p><p>WORDS</p></blockquote>",
+        '<blockquote><div class="c1">Alıntı bob</div><div class="c2">WORDS</div></blockquote>',
+        "<div><cite>bob rašė:</cite><blockquote>WORDS</blockquote></div>",
+    ],
+)
+def test_a_caption_in_any_language_is_known_by_the_member_it_names(view, markup):
+    last = view(thread(markup.replace("WORDS", FILLER[1]) + "Heat helps.")).posts[-1]
+    assert (last.quotes, last.text) == ([Quote("bob", FILLER[1])], "Heat helps.")
+
+
+def test_a_captions_wording_is_learned_for_members_who_are_not_on_the_page(view):
+    quote = "<blockquote><p>{} je napisao:</p><p>It is the bearings.</p></blockquote>Heat helps."
+    template = view(thread(quote.format("bob"))).learn_template()
+    last = view(thread(quote.format("Zora K")), template=template).posts[-1]
+    assert last.quotes == [Quote("Zora K", "It is the bearings.")]
+
+
+def test_a_quote_that_opens_with_a_mention_keeps_it(view):
+    quote = '<p><a href="/user/bob">@bob</a> is that so?</p><p>I doubt it.</p>'
+    last = view(thread(f"<blockquote>{quote}</blockquote>It is.")).posts[-1]
+    assert last.quotes == [Quote(None, "@bob is that so?\n\nI doubt it.")]
+
+
+def test_markdown_keeps_the_quotes_where_they_stood(view):
+    body = (
+        '<div class="quote"><cite>ann wrote:</cite><blockquote>Anybody?</blockquote></div>'
+        '<p>Me, and <a href="/user/cy">@cy</a>.</p>'
+        "<p><b>bob</b> said:</p><blockquote>Hard.</blockquote><p>Not very.</p>"
+    )
+    last = view(thread(body)).posts[-1]
+    assert markdown_of(last.html, "https://example.org/").split("\n\n") == [
+        "> **ann:**\n>\n> Anybody?",
+        "Me, and [@cy](https://example.org/user/cy).",
+        "> **bob:**\n>\n> Hard.",
+        "Not very.",
+    ]
+    assert [is_quote for is_quote, _ in passages_of(last.html)] == [True, False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "expected"),
+    [
+        ("/forum2/memberlist.php?mode=viewprofile&u=115&sid=0a1b", "Ann", "115"),
+        ("/index.php?action=profile;u=7", "Ann", "7"),
+        ("/members/ann-lee.52/", "Ann Lee", "52"),
+        ("/profile/52-ann-lee/", "Ann Lee", "52"),
+        ("/users/52/ann/", "Ann", "52"),
+        ("/u/ann-52/summary", "ann-52", "ann-52"),
+        ("/user/lee.1985", "Ann Lee", "lee.1985"),
+        ("/@ann", "Ann Lee", "ann"),
+    ],
+)
+def test_a_members_id_comes_from_the_link_to_their_profile(path, name, expected):
+    assert member_id(f"https://example.org{path}", name) == expected
+
+
+def test_replies_in_a_tree_name_their_parents(view):
+    def reply(number, *below):
+        words = f"Reply {'abcde'[number - 1]} to it. {FILLER[number % 3]}"
+        return post(number, f"user{number}", words, extra=f"<div>{''.join(below)}</div>")
+
+    posts = view(f"<div>{reply(1, reply(2, reply(3)), reply(4))}{reply(5)}</div>").posts
+    assert [each.parent for each in posts] == [None, 0, 1, 0, None]
+    assert [each.author_id for each in posts] == [f"user{number}" for number in range(1, 6)]

@@ -37,6 +37,12 @@ class Post(Struct):
     """As shown. Some sites count from the first reply, and some show the id here."""
     accepted: bool = False
     author_url: str | None = None
+    author_id: str | None = None
+    """The site's own number or name for the member, from the link to their profile."""
+    parent: int | None = None
+    """For a nested reply or a comment: the place, among the page's posts, of the one above it."""
+    is_comment: bool = False
+    """A short remark under a post, in a style of its own. Sites seldom count these as posts."""
     date_order_guessed: bool = False
     """Day and month could be swapped: read the page again once the template knows the order."""
 

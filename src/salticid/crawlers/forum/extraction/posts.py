@@ -4,14 +4,19 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
+from salticid.core.url import host_of
 from salticid.crawlers.forum.extraction import content
 from salticid.crawlers.forum.extraction.bodies import BodyColumn, Frame, post_frames
 from salticid.crawlers.forum.extraction.bylines import AuthorName, choose_authors, choose_dates
 from salticid.crawlers.forum.extraction.dates import DateOrder, PageDate
+from salticid.crawlers.forum.extraction.members import member_id
 from salticid.crawlers.forum.extraction.model import Post
+from salticid.crawlers.forum.extraction.nesting import find_comments, nested_parents
 from salticid.crawlers.forum.extraction.page_stats import POST_NUMBER, PageStats
+from salticid.crawlers.forum.extraction.quotes import QuoteReader
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import Box, BoxTree
@@ -30,8 +35,16 @@ _ACCEPTED = re.compile(
 )
 
 
+class _Found(NamedTuple):
+    """Where a post is, and its byline."""
+
+    frame: Frame
+    author: AuthorName | None
+    date: PageDate | None
+
+
 class PostExtractor:
-    """Reads the posts in the best of a page's columns."""
+    """Reads the posts in the best of a page's columns, and the comments under them."""
 
     def __init__(
         self, stats: PageStats, columns: list[BodyColumn], date_order: DateOrder, template: Template
@@ -39,75 +52,119 @@ class PostExtractor:
         self._stats = stats
         self._date_order = date_order
         self._template = template
-        self._frames = _answer_frames(stats.tree) or post_frames(stats, columns)
         self._columns = columns
-        self._authors = choose_authors(stats, self._frames, template.shares(template.authors))
-        self._dates = choose_dates(stats, self._frames, date_order, template.shares(template.dates))
+        frames = _answer_frames(stats.tree) or post_frames(stats, columns)
+        comments = find_comments(stats, frames, template.usual(template.comments))
+        self._found = self._with_bylines(list(map(_above_comments, frames, comments)), template)
+        self._comments = self._with_bylines([*chain(*comments)], Template())
+        members = [each.author.text for each in self._found + self._comments if each.author]
+        members += template.endings
+        self._quotes = QuoteReader(stats, members, template.usual(template.captions))
         self._signatures = set(template.signatures)
         self._endings: dict[str, list[int]] = {}
-        self.posts = self._read_posts()
+        self.posts = self._read_thread(comments)
 
     def page_template(self) -> Template:
         """The template of this page alone. Only a page of several posts shows the slots."""
         template = Template(signatures=sorted(self._signatures), endings=self._endings)
-        if len(self._frames) > 1:
+        template.captions = dict.fromkeys(sorted(self._quotes.learned), 1)
+        template.comments = _commonest(each.frame.root.slot for each in self._comments)
+        if len(self._found) > 1:
             keys = {_bodies(column.frames): column.keys for column in self._columns}
-            bodies = _bodies(self._frames)
+            bodies = _bodies([each.frame for each in self._found])
             if bodies != _bodies(self._columns[0].frames):  # the opening post is styled apart
                 template.openings = dict.fromkeys(keys.get(bodies[:1], []), 1)
                 bodies = bodies[1:]
             template.pages = 1
             template.bodies = dict.fromkeys(keys.get(bodies, []), 1)
-            template.authors = _commonest(author.slot for author in self._authors if author)
-            template.dates = _commonest(date.box.slot for date in self._dates if date)
+            template.authors = _commonest(each.author.slot for each in self._found if each.author)
+            template.dates = _commonest(each.date.box.slot for each in self._found if each.date)
         return template
 
-    def _read_posts(self) -> list[Post]:
-        stats, tree, frames = self._stats, self._stats.tree, self._frames
-        boilerplate = content.find_boilerplate(stats, frames)
-        posts = list(map(self._post_with_byline, self._authors, self._dates))
+    def _with_bylines(self, frames: list[Frame], known: Template) -> list[_Found]:
+        authors = choose_authors(self._stats, frames, known.shares(known.authors))
+        dates = choose_dates(self._stats, frames, self._date_order, known.shares(known.dates))
+        return list(map(_Found, frames, authors, dates))
+
+    def _read_thread(self, comments: list[list[Frame]]) -> list[Post]:
+        """The posts in page order, each followed by its comments."""
+        frames = [each.frame for each in self._found]
+        posts, remarks = self._read_posts(self._found), iter(self._read_posts(self._comments))
+        _mark_accepted(self._stats.tree.document, frames, posts)
+        parents, kept = nested_parents(frames), _without_ads(posts)
+        thread: list[Post] = []
+        places: dict[int | None, int] = {}
+        for at, post in enumerate(posts):
+            if at in kept:
+                post.parent, places[at] = places.get(parents[at]), len(thread)
+                thread.append(post)
+            for comment in islice(remarks, len(comments[at])):
+                comment.parent, comment.is_comment = places.get(at), True
+                comment.accepted, comment.number = False, None
+                thread.append(comment)
+        return thread
+
+    def _read_posts(self, found: list[_Found]) -> list[Post]:
+        stats, tree = self._stats, self._stats.tree
+        frames = [each.frame for each in found]
+        posts = list(map(self._post_with_byline, found))
         drafts = []
-        for post, frame, omitted, author, date in zip(
-            posts, frames, boilerplate, self._authors, self._dates, strict=True
+        for post, (frame, author, date), omitted in zip(
+            posts, found, content.find_boilerplate(stats, frames), strict=True
         ):
             byline = [part.box for part in (author, date) if part]
             omitted |= content.byline_boxes(tree, frame.body, byline)
-            post.quotes, quoted = content.find_quotes(stats, frame.body, omitted)
-            lines = content.lines_of(tree, frame.body, omitted | quoted)
+            quotes = self._quotes.read(frame.body, omitted)
+            omitted |= quotes.captions
+            lines = content.lines_of(tree, frame.body, {*omitted, *quotes.by_box})
             ending = content.ending_of(author.text, lines) if author else []
-            drafts.append((post, frame, omitted, quoted, lines, ending))
+            drafts.append((post, frame, omitted, quotes.by_box, lines, ending))
         # A signature shows only across posts, so the bodies are cut in a second pass.
-        self._learn_signatures([ending for *_, ending in drafts])
+        self._learn_signatures(posts, [ending for *_, ending in drafts])
         for post, frame, omitted, quoted, lines, ending in drafts:
             end = content.signature_start(lines, ending, self._signatures)
             if end < len(lines):
                 omitted.update(range(lines[end].start, frame.body.end))
-            post.text = content.join_lines(lines[:end])
-            post.html = content.html_of(tree, frame.body, omitted)
-            post.links = content.links_in(stats, frame.body, omitted | quoted)
-            post.attachments = content.attachments_of(stats, frame, quoted)
-        _add_references(stats, frames, self._dates, posts)
-        _mark_accepted(tree.document, frames, posts)
-        return _without_ads(posts)
+            post.text, post.quotes = content.join_lines(lines[:end]), list(quoted.values())
+            post.html = content.html_of(tree, frame.body, omitted, quoted)
+            post.links = content.links_in(stats, frame.body, {*omitted, *quoted})
+            post.attachments = content.attachments_of(stats, frame, set(quoted))
+        _add_references(stats, frames, [each.date for each in found], posts)
+        return posts
 
-    def _post_with_byline(self, author: AuthorName | None, date: PageDate | None) -> Post:
+    def _post_with_byline(self, found: _Found) -> Post:
+        frame, author, date = found
         post = Post(author.text if author else None, None, None, "")
-        if author and (link := author.box.link) and link.get("href") != "#":
+        if author and (link := _profile_link(self._stats, frame, author)):
             post.author_url = self._stats.tree.url(link)
+            post.author_id = post.author_url and member_id(post.author_url, author.text)
         if date:
             post.date, post.date_text = self._date_order.moment(date).isoformat(), date.text or None
             post.date_order_guessed = self._date_order.is_guess(date)
         return post
 
-    def _learn_signatures(self, endings: list[list[int]]) -> None:
+    def _learn_signatures(self, posts: list[Post], endings: list[list[int]]) -> None:
         earlier: dict[str, list[list[int]]] = defaultdict(list)
-        for author, ending in zip(self._authors, endings, strict=True):
-            if author and len(ending) > 1:
-                name = author.text
+        for post, ending in zip(posts, endings, strict=True):
+            if (name := post.author) and len(ending) > 1:
                 for other in [self._template.endings.get(name, []), *earlier[name][-3:]]:
                     self._signatures.update(content.shared_lines(ending, other))
                 earlier[name].append(ending)
                 self._endings[name] = ending
+
+
+def _above_comments(frame: Frame, comments: list[Frame]) -> Frame:
+    return frame._replace(end=min(frame.end, comments[0].start)) if comments else frame
+
+
+def _profile_link(stats: PageStats, frame: Frame, author: AuthorName) -> Box | None:
+    """The link on the author's name, or else that on the picture beside it."""
+    if (link := author.box.link) and not link.get("href").startswith("#"):
+        # A guest's name may link to their own site.
+        is_local = host_of(stats.tree.url(link) or "") == host_of(stats.tree.document.url)
+        return link if is_local or link.index in stats.user_links else None
+    boxes = stats.tree.boxes[frame.start : frame.body.index]
+    return next((box for box in boxes if box.index in stats.user_links and not box.size), None)
 
 
 def _bodies(frames: list[Frame]) -> tuple[Box, ...]:
@@ -118,17 +175,17 @@ def _commonest(slots: Iterable[str]) -> dict[str, int]:
     return {slot: 1 for slot, _ in Counter(slots).most_common(1)}
 
 
-def _without_ads(posts: list[Post]) -> list[Post]:
-    """Drop advertisements that are styled as posts, and posts that are shown twice."""
+def _without_ads(posts: list[Post]) -> set[int]:
+    """The places of the posts that are no advertisements in a post's style, nor shown twice."""
     dated = sum(1 for post in posts if post.date) > 0.6 * len(posts)
     identified = sum(1 for post in posts if post.id) > 0.6 * len(posts)
-    kept: dict[tuple[str | None, ...], Post] = {}
-    for post in posts:
+    kept: dict[tuple[str | None, ...], int] = {}
+    for at, post in enumerate(posts):
         is_ad = dated and not post.date and not (post.id if identified else post.author)
         is_blank = not (post.text or post.quotes or post.attachments or post.author)
         if not is_ad and not is_blank:
-            kept.setdefault((post.id, post.author, post.date, post.text), post)
-    return list(kept.values())
+            kept.setdefault((post.id, post.author, post.date, post.text), at)
+    return set(kept.values())
 
 
 def _add_references(

@@ -28,6 +28,10 @@ class Template(Struct):
     """Hashes of an author's name with a line that ends several of their posts."""
     endings: dict[str, list[int]] = {}
     """For recent authors: hashes of a post of theirs, and then of its last lines."""
+    captions: dict[str, int] = {}
+    """On how many pages each wording, such as `{} wrote:`, has credited a quote."""
+    comments: dict[str, int] = {}
+    """On how many pages each slot held comments under a post."""
 
     def merged(self, other: "Template") -> "Template":
         """The sum of two templates, so that pages may be learned from in any order."""
@@ -42,6 +46,8 @@ class Template(Struct):
             day_first=max(-_MAX_VOTES, min(self.day_first + other.day_first, _MAX_VOTES)),
             signatures=list(signatures)[-_MAX_SIGNATURES:],
             endings=dict(list((older | other.endings).items())[-_MAX_AUTHORS:]),
+            captions=_summed(self.captions, other.captions),
+            comments=_summed(self.comments, other.comments),
         )
 
     def version(self) -> int:
@@ -51,8 +57,15 @@ class Template(Struct):
             for votes in (self.bodies, self.authors, self.dates)
         ]
         order = (self.day_first > 0) - (self.day_first < 0)
+        usual_slots += [self.usual(self.captions), self.usual(self.comments)]
         facts = usual_slots, order, self.signatures[-1:], self.pages >= _SETTLED_PAGES
         return xxh32_intdigest(repr(facts).encode())
+
+    @staticmethod
+    def usual(votes: dict[str, int]) -> list[str]:
+        """Of what only some pages have: that which is about as common as the commonest."""
+        most = max(votes.values(), default=0)
+        return sorted(each for each, count in votes.items() if 3 * count > most)
 
     def shares(self, votes: dict[str, int]) -> dict[str, float]:
         """Votes as shares of the pages learned from."""

@@ -18,7 +18,7 @@ from salticid.store.runs import Facts
 _LAST_CHANGE = "posts.last_change"
 _CONTENT = (
     "site_id, digest, url, author, date, date_text, language, accepted, quotes, links,"
-    " attachments, text, html"
+    " attachments, text, html, author_id, author_url, is_comment"
 )
 _VALUES = ", ".join(f":{name}" for name in _CONTENT.split(", "))
 _QUOTED_START = 40
@@ -69,24 +69,26 @@ class Posts:
         """Returns how many of the posts belong to this page, rather than to an earlier one."""
         matches = _match(self._db, at, posts)
         self._drop_misread(at, {known.id for known in matches if known})
+        ids = {place: known.id for place, known in enumerate(matches) if known}
         own = [
-            (post, known)
-            for post, known in zip(posts, matches, strict=True)
-            if not (known and _is_repeat(known, at))
+            place for place, known in enumerate(matches) if not (known and _is_repeat(known, at))
         ]
-        last_known = max((place for place, (_, known) in enumerate(own) if known), default=-1)
+        last_known = max((place for place in own if place in ids), default=-1)
+        first_at_end = next((place for place in own if place > last_known), None)
         position = self._end_of_pages(at, at.page - 1) if own else 0
-        for place, (post, known) in enumerate(own):
+        for place in own:
+            post, known = posts[place], matches[place]
             values = _content(post) | at._asdict() | {"language": language, "at": fetched_at}
             values["change"] = next(self._changes)
+            values["parent"] = None if post.parent is None else ids[post.parent]
             if known:
                 self._update(known, values)
                 position = number(self._db, "SELECT position FROM posts WHERE id = ?", known.id)
                 continue
-            if place == last_known + 1:
+            if place == first_at_end:
                 position = self._end_of_pages(at, at.page)
             position += 1
-            self._insert(values | {"position": position}, post)
+            ids[place] = self._insert(values | {"position": position}, post)
         return len(own)
 
     def count_in(self, thread: int) -> int:
@@ -122,20 +124,23 @@ class Posts:
             f" WHERE id = :id AND ({_CONTENT}) IS NOT ({_VALUES})",
             values,
         )
-        seen = "page = :page, round = :round, fetched_at = :at, gone_at = NULL"
+        seen = "page = :page, round = :round, fetched_at = :at, gone_at = NULL, number = :number"
+        # A deletion may move a reply to another page than its parent's.
+        seen += ", parent = coalesce(:parent, parent)"
         self._db.execute(f"UPDATE posts SET {seen} WHERE id = :id", values)
 
-    def _insert(self, values: dict[str, Any], post: Post) -> None:
+    def _insert(self, values: dict[str, Any], post: Post) -> int:
         thread, position = values["thread"], values["position"]
         if _stored_where(self._db, "thread = ? AND position = ?", thread, position):
             self._shift(thread, position, 1)
-        self._db.execute(
-            f"INSERT INTO posts (change, thread, position, page, round, response, reply_to,"
-            f" fetched_at, {_CONTENT}) VALUES (:change, :thread, :position, :page, :round,"
-            f" :response, :reply_to, :at, {_VALUES})",
+        inserted = self._db.execute(
+            f"INSERT INTO posts (change, thread, position, page, round, response, reply_to, parent,"
+            f" number, fetched_at, {_CONTENT}) VALUES (:change, :thread, :position, :page, :round,"
+            f" :response, :reply_to, :parent, :number, :at, {_VALUES})",
             values | {"reply_to": self._quoted_post(thread, position, post)},
         )
         self.added += 1
+        return inserted.lastrowid or 0
 
     def _end_of_pages(self, at: ThreadPage, last: int) -> int:
         """The last position up to that page, with room left for pages that could not be read."""
@@ -157,8 +162,9 @@ class Posts:
                 # The search index must never meet this post's change number again.
                 self._facts.put(_LAST_CHANGE, next(self._changes))
                 self._db.execute("DELETE FROM posts WHERE id = ?", (known.id,))
-                unlink = "UPDATE posts SET reply_to = NULL WHERE thread = ? AND reply_to = ?"
-                self._db.execute(unlink, (at.thread, known.id))
+                for column in ("reply_to", "parent"):
+                    unlink = f"UPDATE posts SET {column} = NULL WHERE thread = ? AND {column} = ?"
+                    self._db.execute(unlink, (at.thread, known.id))
                 self._shift(at.thread, known.position, -1)
                 self.added = max(0, self.added - 1)
 
@@ -203,6 +209,10 @@ def _content(post: Post) -> dict[str, Any]:
         "accepted": post.accepted,
         "text": post.text,
         "html": post.html,
+        "author_id": post.author_id,
+        "author_url": post.author_url,
+        "is_comment": post.is_comment,
+        "number": post.number,
         **{name: to_json(value) for name, value in lists.items()},
     }
 

@@ -80,11 +80,14 @@ class PostRow(NamedTuple):
     url: str
     position: int
     author: str | None
+    author_id: str | None
+    author_url: str | None
     date: str | None
     date_text: str | None
     text: str
     html: str
     reply_to: int | None
+    parent: int | None
     fetched_at: str
     changed_at: str
     gone_at: str | None
@@ -92,6 +95,13 @@ class PostRow(NamedTuple):
     quotes: list[dict[str, Any]]
     links: list[str]
     attachments: list[str]
+
+    @property
+    def markdown(self) -> str:
+        """The body, with its quotes where they stood."""
+        from salticid.crawlers.forum.post_body import markdown_of
+
+        return markdown_of(self.html, self.url)
 
 
 class ForumReader(Repository):

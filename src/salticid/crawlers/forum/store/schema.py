@@ -84,7 +84,12 @@ CREATE TABLE posts (
     links TEXT NOT NULL,
     attachments TEXT NOT NULL,
     text TEXT NOT NULL,
-    html TEXT NOT NULL
+    html TEXT NOT NULL,
+    author_id TEXT,
+    author_url TEXT,
+    parent INTEGER,  -- the post that it is nested under
+    is_comment INTEGER NOT NULL DEFAULT 0,
+    number INTEGER  -- as the site shows it
 );
 CREATE UNIQUE INDEX posts_by_change ON posts (change);
 CREATE INDEX posts_by_position ON posts (thread, position);
