@@ -29,7 +29,7 @@ def test_the_demo_forum_is_read_whole_with_every_field(web, birders):
     posts = {post["text"]: post for post in posts_of(birders)}
     assert sorted(posts) == sorted(post.text for post in written)
     question, answer = posts[written[1].text], posts[written[2].text]
-    assert answer | {"html": None, "fetched_at": None} == {
+    assert answer | {"html": None, "fetched_at": None, "hash": None, "changed_at": None} == {
         "id": answer["id"],
         "url": web.url("/thread?id=1#p3"),
         "thread_id": question["thread_id"],
@@ -39,10 +39,15 @@ def test_the_demo_forum_is_read_whole_with_every_field(web, birders):
         "board_path": ["Sightings"],
         "position": 3,
         "author": "reedmace",
+        "author_id": "reedmace",
         "date": "2024-04-15T18:01:00",
         "date_text": "15 Apr 2024, 18:01",
         "text": written[2].text,
         "html": None,
+        "markdown": f"> **tideline:**\n>\n> {written[2].quote}\n\n{written[2].text}",
+        "hash": None,
+        "changed_at": None,
+        "parent": None,
         "quotes": [{"author": "tideline", "text": written[2].quote}],
         "links": [],
         "attachments": [],

@@ -101,6 +101,7 @@ class PostExtractor:
             for comment in islice(remarks, len(comments[at])):
                 comment.parent, comment.is_comment = places.get(at), True
                 comment.accepted, comment.number = False, None
+                comment.id = comment.id and f"comment {comment.id}"  # numbered apart from posts
                 thread.append(comment)
         return thread
 
