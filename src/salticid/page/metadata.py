@@ -122,21 +122,24 @@ class Metadata:
 
     @cached_property
     def _items(self) -> list[dict[str, Any]]:
-        """The page's JSON-LD objects."""
-        found: list[Any] = []
-        for script in self._tree.tags("script"):
-            if "ld+json" in (script.attributes.get("type") or ""):
-                try:
-                    found += _as_list(json.loads(script.text(), strict=False))
-                except (ValueError, RecursionError):
-                    continue
-        items = []
-        for item in found:
-            if isinstance(item, dict):
-                found += _as_list(item.get("@graph")) + _as_list(item.get("mainEntity"))
-                if item.get("@type") not in _SIDE_TYPES:
-                    items.append(item)
-        return items[:_MAX_ITEMS]
+        return [item for item in json_ld(self._document) if item.get("@type") not in _SIDE_TYPES]
+
+
+def json_ld(document: Document) -> list[dict[str, Any]]:
+    """The page's JSON-LD objects, with those of its graphs and its main entities."""
+    found: list[Any] = []
+    for script in document.tree.tags("script"):
+        if "ld+json" in (script.attributes.get("type") or ""):
+            try:
+                found += _as_list(json.loads(script.text(), strict=False))
+            except (ValueError, RecursionError):
+                continue
+    items = []
+    for item in found:
+        if isinstance(item, dict):
+            found += _as_list(item.get("@graph")) + _as_list(item.get("mainEntity"))
+            items.append(item)
+    return items[:_MAX_ITEMS]
 
 
 def robot_directives(lines: Iterable[str]) -> set[str]:
