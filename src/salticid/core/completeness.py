@@ -1,7 +1,9 @@
 """Whether a collection holds all that was asked for, and if not, what it lacks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
+
+from typing_extensions import TypedDict
 
 from salticid.core.text import counted
 
