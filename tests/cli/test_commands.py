@@ -32,7 +32,7 @@ def assert_one_line(done, status, words):
         ("crawl htp://a.test", 2, "not a web address"),
         ("crawl a.test --max-pages 0", 2, "--max-pages"),
         ("crawl a.test --delay nan", 2, "--delay"),
-        ("crawl a.test --proxy socks5://127.0.0.1:1", 2, "not an HTTP proxy"),
+        ("crawl a.test --proxy ftp://127.0.0.1:1", 2, "not an HTTP or SOCKS proxy"),
         ("crawl a.test --topic ?", 2, "no words"),
         ("crawl a.test --max-page 3", 2, "--max-pages"),
         ("crawl --seeds missing.txt", 2, "missing.txt"),
@@ -108,7 +108,7 @@ def test_the_demo_can_be_run_twice_but_spares_other_collections(web, cli):
 def test_help_and_status_load_nothing_heavy():
     code = "import sys, salticid.cli.app; salticid.Collection; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "aiohttp", "onnxruntime", "rich"} & set(loaded)
+    assert not {"numpy", "truststore", "onnxruntime", "rich"} & set(loaded)
 
 
 def test_the_faces_offer_what_the_registry_has():

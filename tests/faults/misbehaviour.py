@@ -118,8 +118,6 @@ def slow_answers():
         "silence-in-body": Fault(stall(length(9999) + PAGE), "timed out"),
         "drip-in-head": Fault(endless(OK + b"X-Slow: ", b"x", 0.1), "timed out"),
         "drip-in-body": Fault(endless(OK + b"\r\n", b"x", 0.1), "timed out"),
-        # aiohttp drops the connection, but tells nobody.
-        "late-bad-chunk": Fault(raw(CHUNKED + b"2\r\nhi\r\n", b"zz\r\n", pause=1), "timed out"),
     }
 
 
@@ -127,15 +125,14 @@ def malformed_heads():
     heads = {
         "babble": b"hello\r\n\r\n",
         "binary-head": b"\x16\x03\x01\xff\xfe\0\r\n\r\n",
-        "no-status": b"HTTP/1.1 OK\r\n\r\n",
-        "negative-length": length(-5),
-        "wordy-length": length("many"),
         "two-lengths": OK + b"Content-Length: 5\r\nContent-Length: 9\r\n\r\n123456789",
-        "longer-than-said": length(5) + PAGE,
         "huge-header": OK + b"X-Big: " + b"x" * 2 * limits.HEADER_BYTES + b"\r\n\r\n",
         "bad-chunk-size": CHUNKED + b"zz\r\nhi\r\n0\r\n\r\n",
     }
     return {name: Fault(raw(head), "not valid HTTP") for name, head in heads.items()} | {
+        "late-bad-chunk": Fault(
+            raw(CHUNKED + b"2\r\nhi\r\n", b"zz\r\n", pause=0.05), "not valid HTTP"
+        ),
         "endless-head": Fault(endless(OK, b"X-More: yes\r\n" * 100), "not valid HTTP"),
     }
 

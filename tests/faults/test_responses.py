@@ -7,6 +7,7 @@ from collections import Counter
 import brotli
 import pytest
 from faults.misbehaviour import (
+    CHUNKED,
     OK,
     PAGE,
     QUICK_KINDS,
@@ -19,6 +20,30 @@ from faults.misbehaviour import (
 from loopback import Reply, html
 
 from salticid.core import limits
+
+GZIP = b"Content-Encoding: gzip\r\n"
+SIZE = b"Content-Length: %d\r\n" % len(PAGE)
+IN_CHUNKS = b"9 ; a=b\r\n%b\r\n%X\n%b\n0\r\n" % (PAGE[:9], len(PAGE) - 9, PAGE[9:])
+SLOPPY = {
+    "length-twice": OK + SIZE + length(len(PAGE))[len(OK) :] + PAGE,
+    "length-as-a-list": length(f"{len(PAGE)}, {len(PAGE)}") + PAGE,
+    "length-beside-chunks": OK + SIZE + CHUNKED[len(OK) :] + IN_CHUNKS + b"\r\n",
+    "length-too-small": length(len(PAGE) - 40) + PAGE,
+    "length-a-byte-too-large": length(len(PAGE) + 1) + PAGE,
+    "length-too-large-for-a-whole-page": length(9999) + PAGE + b"</html>\n",
+    "negative-length": length(-5) + PAGE,
+    "wordy-length": length("many") + PAGE,
+    "chunks-and-trailers": CHUNKED + IN_CHUNKS + b"Expires: 0\r\n\r\n",
+    "chunks-without-the-last-line": CHUNKED + IN_CHUNKS,
+    "chunks-in-name-only": CHUNKED + PAGE,
+    "space-in-a-name": OK + b"Cache Control: none\r\n\r\n" + PAGE,
+    "space-before-the-colon": OK + b"Content-Encoding : gzip\r\n\r\n" + gzip.compress(PAGE),
+    "no-colon": OK + b"nonsense\r\n: empty\r\n\r\n" + PAGE,
+    "controls-in-a-value": OK + b"X-Odd: a\x01\0b\r\n\r\n" + PAGE,
+    "status-twice": b"HTTP/1.1 200 OK\r\n" + OK + b"\r\n" + PAGE,
+    "no-status": b"HTTP/1.1 OK\r\n\r\n" + PAGE,
+    "noise-before-the-status": b"\r\n\xef\xbb\xbfhttp/1.1  200\r\n\r\n" + PAGE,
+}
 
 
 @pytest.fixture
@@ -59,7 +84,7 @@ def test_stalls_and_drips(web, crawl, collection, one_try, monkeypatch):
 
 
 def test_what_browsers_forgive_is_read(web, crawl, stored):
-    half = len(PAGE) // 2
+    half, bare = len(PAGE) // 2, zlib.compress(PAGE, wbits=-15)
     cookies = b"".join(b"Set-Cookie: c%d=1\r\n" % number for number in range(150))
     web.routes = {
         "/gzip": packed(gzip.compress(PAGE), "gzip"),
@@ -77,12 +102,39 @@ def test_what_browsers_forgive_is_read(web, crawl, stored):
         "/folded-header": raw(OK, b"X-Long: one\r\n two\r\n\r\n", PAGE),
         "/many-headers": raw(OK, cookies, b"\r\n", PAGE),
         "/early-hints": raw(b"HTTP/1.1 103 Early Hints\r\n\r\n", length(len(PAGE)), PAGE),
+        "/no-gzip-trailer": packed(gzip.compress(PAGE)[:-8], "gzip"),
+        "/wrong-gzip-trailer": packed(gzip.compress(PAGE)[:-8] + bytes(8), "gzip"),
+        "/gzip-with-a-name": packed(b"\x1f\x8b\x08\x08" + bytes(6) + b"a.html\0" + bare, "gzip"),
+        "/gzip-named-twice": raw(OK, 2 * GZIP, b"\r\n", gzip.compress(PAGE)),
+        "/gzip-done-twice": raw(OK, 2 * GZIP, b"\r\n", gzip.compress(gzip.compress(PAGE))),
+        "/wiki/News.com.au": Reply(PAGE),
+        "/wiki/Cmd.exe": Reply(PAGE),
     }
+    web.routes |= {f"/{name}": raw(answer) for name, answer in SLOPPY.items()}
+    types = ["text/html charset=utf-8", "text/html, text/html", "*/*", "html", '"text/html"', ";"]
+    web.routes |= {f"/type-{n}": Reply(PAGE, content_type=each) for n, each in enumerate(types)}
     paths = list(web.routes)
     web.routes["/"] = html("Home", links=paths)
     crawl()
     texts = {path: page["text"] for path, page in stored().items() if path != "/"}
     assert texts == dict.fromkeys(paths, texts["/gzip"])
+
+
+@pytest.mark.parametrize("name", ["length-beside-chunks", "chunks-and-trailers", "status-twice"])
+def test_an_answer_that_comes_a_few_bytes_at_a_time(web, crawl, stored, name):
+    answer = SLOPPY[name]
+    pieces = [answer[at : at + 3] for at in range(0, len(answer), 3)]
+    web.routes = {"/": raw(*pieces, pause=0.0005), "/whole": Reply(PAGE)}
+    crawl([web.url(), web.url("/whole")], proxy=None)
+    assert stored()["/"]["text"] == stored()["/whole"]["text"]
+
+
+def test_a_sloppy_robots_txt_is_obeyed_and_costs_no_host(web, crawl, stored):
+    head = b"HTTP/1.1 200 OK\r\nHTTP/1.1 200 OK\r\nX Powered By : PHP\r\n\r\n"
+    web.routes["/robots.txt"] = raw(head + b"User-agent: *\nDisallow: /b")
+    web.routes |= {"/": html("Home", links=["/a", "/b"]), "/a": html("A"), "/b": html("B")}
+    crawl()
+    assert sorted(stored()) == ["/", "/a"]
 
 
 def test_the_tail_of_one_answer_does_not_cost_the_next_page(web, crawl, stored):

@@ -1,11 +1,12 @@
 import asyncio
+import socket
 
-import aiohttp
 import pytest
 
+from salticid.core.fetch import FetchError
 from salticid.core.url import host_name, web_url
-from salticid.net.client import GuardedResolver, PrivateAddressError
 from salticid.net.guard import is_private
+from salticid.net.resolver import Resolver
 
 PRIVATE = """
 127.0.0.1 127.1 2130706433 0x7f.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254
@@ -25,18 +26,13 @@ def test_public_hosts_pass(host):
 
 
 def resolve_to(monkeypatch, *addresses):
-    async def answer(*_):
-        return [{"host": address} for address in addresses]
-
-    async def resolve():
-        return await GuardedResolver().resolve("name.test", 80)
-
-    monkeypatch.setattr(aiohttp.ThreadedResolver, "resolve", answer)
-    return [each["host"] for each in asyncio.run(resolve())]
+    found = [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (each, 80)) for each in addresses]
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: found)
+    return [each[4][0] for each in asyncio.run(Resolver().resolve("name.test", 80, True))]
 
 
 def test_a_name_for_a_private_address_is_refused(monkeypatch):
-    with pytest.raises(PrivateAddressError):
+    with pytest.raises(FetchError, match="private address"):
         resolve_to(monkeypatch, "10.0.0.1")
 
 

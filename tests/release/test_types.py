@@ -96,4 +96,4 @@ def test_the_public_module_has_every_top_level_type():
 def test_importing_the_types_loads_nothing_heavy():
     code = "import sys, salticid.types; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "aiohttp", "pydantic", "jinja2", "tantivy"} & set(loaded)
+    assert not {"numpy", "truststore", "pydantic", "jinja2", "tantivy"} & set(loaded)

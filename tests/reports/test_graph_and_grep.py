@@ -64,3 +64,14 @@ def test_grep_gives_context_and_counts(web, collection, cli):
     assert "2: One more tern." in cli("grep", "tern").stdout
     with pytest.raises(salticid.UsageError, match="not valid"):
         list(collection.grep("(tern"))
+
+
+def test_grep_takes_the_spellings_of_re2_and_cannot_hang(web, collection, caplog):
+    web.routes["/"] = html("Home", "Café (2+2) " + "a" * 5000 + "!")
+    collection.crawl(web.url(), delay=0)
+    for pattern in (r"Caf\x{E9}", r"\Q(2+2)\E", r"^\pL{4} ", r"[[:punct:]]\z", r"\bCaf\w\b"):
+        assert next(collection.grep(pattern))["count"] == 1, pattern
+    assert list(collection.grep("(a|aa)+$")) == []
+    assert "took too long on" in caplog.text
+    with pytest.raises(salticid.UsageError, match="too large"):
+        list(collection.grep("((a{999}){999}){999}"))

@@ -81,7 +81,7 @@ def test_status_loads_no_heavy_library(senses):
     script = (
         "import sys, salticid\n"
         "with salticid.Collection(sys.argv[1]) as collection: collection.status()\n"
-        "print({'numpy', 'aiohttp', 'onnxruntime'} & set(sys.modules))"
+        "print({'numpy', 'truststore', 'onnxruntime'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, senses.collection.path]
     assert subprocess.check_output(command, text=True) == "set()\n"

@@ -18,6 +18,7 @@ FORBIDDEN = "HTTP 403"
 """No block page by itself, but it is how some sites answer once a login has lapsed."""
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 TRANSIENT_STATUSES = (408, 425, 500, 502, 503, 504, 520, 521, 522, 523, 524)
+_ABOUT_THE_BODY = ("content-encoding", "content-length", "content-type", "transfer-encoding")
 
 
 class BlockPage(Struct, frozen=True, gc=False):
@@ -54,7 +55,7 @@ Blame = Literal["page", "transient", "host", "proxy", "guard", "unwanted", "work
 
 page: this URL will never work. transient: another try may work. host: nothing there will work.
 proxy: nothing at all will work. guard: the address is private. unwanted: it is not text.
-worker: ours, for the worker died. code: a user's function raised an exception.
+worker: ours, as when the worker died. code: a user's function raised an exception.
 """
 
 
@@ -91,7 +92,11 @@ class Response(Struct, gc=False):
     """Seconds from sending the request, once connected, to the head of the answer."""
 
     def header(self, name: str) -> str | None:
-        return next((value for field, value in self.headers if field == name), None)
+        """The first of that name, or all of them if together they describe the body."""
+        values = [value for field, value in self.headers if field == name]
+        if not values:
+            return None
+        return ", ".join(values) if name in _ABOUT_THE_BODY else values[0]
 
     def redirect_target(self) -> str | None:
         """None if this is no redirect, or one that leads to no web address."""
@@ -99,11 +104,12 @@ class Response(Struct, gc=False):
         return web_url(self.url, location) if location else None
 
     def header_map(self) -> dict[str, str]:
-        """The headers by name, with repeated ones joined by commas."""
+        """The headers by name, with repeated ones joined."""
         joined: dict[str, str] = {}
         for name, value in self.headers:
-            repeats = name in joined and name != "content-type"
-            joined[name] = f"{joined[name]}, {value}" if repeats else value
+            # A robot's name in one X-Robots-Tag does not hold for the next.
+            separator = "\n" if name == "x-robots-tag" else ", "
+            joined[name] = f"{joined[name]}{separator}{value}" if name in joined else value
         return joined
 
 

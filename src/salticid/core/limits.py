@@ -7,11 +7,13 @@ DOCUMENT_BYTES = 50 * MEGABYTE  # a PDF or a sitemap, for which the protocol all
 ROBOTS_BYTES = 512 * 1024  # RFC 9309 asks for at least 500 KiB; the rest is ignored
 HEADER_BYTES = 64 * 1024  # Content-Security-Policy headers outgrow the usual 8 kB
 HEADERS = 256
+HEAD_BYTES = 256 * 1024  # all headers together, as in Chromium
 PACKINGS = 4  # layers of compression
 
 LARGE_BYTES = MEGABYTE  # from here on a body gets more time, but must wait for room
 HELD_BYTES = 60 * MEGABYTE  # the room for large bodies in one worker
 
+LOOKUP_SECONDS = 30.0
 CONNECT_SECONDS = 15.0
 SILENCE_SECONDS = 30.0
 RESPONSE_SECONDS = 60.0

@@ -1,39 +1,24 @@
 """The HTTP client: one request, no redirects, capped in bytes and time."""
 
 import asyncio
-import os
-import socket
-import ssl
 import time
-from functools import cached_property
-from typing import Any, cast
-
-import aiohttp
-from aiohttp.abc import ResolveResult
-from aiohttp.connector import Connection
-from aiohttp.http import HttpProcessingError
-from yarl import URL
+from contextlib import aclosing
+from typing import Any
 
 from salticid.core import limits
 from salticid.core.fetch import FetchError, Job, Purpose, Response
 from salticid.core.settings import HttpSettings
-from salticid.core.text import one_line, timestamp
-from salticid.core.url import host_name
+from salticid.core.url import host_name, host_of, origin_of
 from salticid.net import compression, guard, media
+from salticid.net.connections import ConnectionPool, Route, proxy_headers, proxy_login_error
 from salticid.net.proxy import Proxies
+from salticid.net.wire import Connection, Pieces, declared_length, request_head
 
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.9,*/*;q=0.5"
-_FORM_HEADERS = {"Content-Type": "application/x-www-form-urlencoded"}
-_IDLE_SECONDS = 5.0  # so that a broad crawl holds few idle sockets
+_FORM_TYPE = "application/x-www-form-urlencoded"
+_SNIFFED_BYTES = 8
 _ERROR_BODY_BYTES = 256 * 1024
 _ERROR_BODY_SECONDS = 5.0
-_PROXY_LOGIN = "the proxy wants a user name and password"
-_REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
-"""Every exception that a request can raise."""
-
-
-class PrivateAddressError(OSError):
-    """A name resolved to an address that the guard refuses."""
 
 
 class _MemoryBudget:
@@ -66,219 +51,125 @@ class _MemoryBudget:
             self._freed.set()
 
 
-class GuardedResolver(aiohttp.ThreadedResolver):
-    """A resolver that drops private addresses, so DNS rebinding cannot get past the guard."""
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        found = await super().resolve(host, port, family)
-        public = [each for each in found if not guard.is_private(each["host"])]
-        if found and not public:
-            raise PrivateAddressError(f"{host} is {found[0]['host']}")
-        return public
-
-
-class _TimedResponse(aiohttp.ClientResponse):
-    """Measures the time from sending the request to the response's headers."""
-
-    waited = 0.0
-
-    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        sent_at = time.monotonic()
-        try:
-            await super().start(connection)
-        except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
-            # If aiohttp saw these, it would repeat the request outside the budget and the delay.
-            raise _to_fetch_error(error) from error
-        self.waited = time.monotonic() - sent_at
-        return self
-
-
 class Client:
     """Fetches single URLs. Must be made and closed inside a running event loop."""
 
     def __init__(self, settings: HttpSettings) -> None:
         self._proxies = Proxies(settings.proxy)
-        self._user_agent = settings.identity
         self._memory = _MemoryBudget(limits.HELD_BYTES)
-        self._unguarded = self._session(aiohttp.ThreadedResolver())
-        self._guarded = self._session(GuardedResolver())
+        self._pool = ConnectionPool(settings.identity)
+        self._headers = {
+            "User-Agent": settings.identity,
+            "Accept": _ACCEPT,
+            "Accept-Encoding": compression.ACCEPTED,
+        }
 
     async def close(self) -> None:
-        await self._unguarded.close()
-        await self._guarded.close()
+        await self._pool.close()
 
     async def fetch(self, job: Job) -> Response:
         """Raises FetchError for every failure."""
         if not job.trusted and guard.is_private(host_name(job.url)):
             raise FetchError("guard", "private address")
-        proxy = self._proxies.route(job.url)
-        session = self._unguarded if proxy or job.trusted else self._guarded
+        route = Route(origin_of(job.url), self._proxies.route(job.url), job.trusted)
+        request = self._request(job, route)
+        connection = await self._pool.take(route)
         try:
-            async with (
-                asyncio.timeout(limits.RESPONSE_SECONDS) as deadline,
-                session.request(
-                    "GET" if job.form_data is None else "POST",
-                    URL(job.url, encoded=True),
-                    headers=job.headers if job.form_data is None else _FORM_HEADERS | job.headers,
-                    data=None if job.form_data is None else job.form_data.encode(),
-                    allow_redirects=False,
-                    proxy=proxy,
-                    ssl=self._tls_context if job.url.startswith("https") else True,
-                ) as incoming,
-            ):
-                if proxy and incoming.status == 407:
-                    raise FetchError("proxy", _PROXY_LOGIN, "HTTP 407")
-                response = _without_body(cast(_TimedResponse, incoming), job.url)
-                is_xml = media.is_xml(media.media_type(response.header("content-type")))
-                purpose = "sitemap" if job.may_be_feed and is_xml else job.purpose
-                await _read_body(incoming, response, purpose, self._memory, deadline)
+            async with asyncio.timeout(limits.RESPONSE_SECONDS) as deadline:
+                sent_at = time.monotonic()
+                connection.send(request)
+                response = await connection.read_head(job.url)
+                response.waited = time.monotonic() - sent_at
+                if route.is_forwarded and response.status == 407:
+                    raise proxy_login_error(route.proxy)
+                if 200 <= response.status < 300:
+                    is_xml = media.is_xml(media.media_type(response.header("content-type")))
+                    purpose = "sitemap" if job.may_be_feed and is_xml else job.purpose
+                    await self._read_body(connection, response, purpose, deadline)
+                else:
+                    await _read_error_body(connection, response)
                 return response
-        except _REQUEST_ERRORS as error:
-            raise _to_fetch_error(error) from error
+        except TimeoutError:
+            raise FetchError("transient", "timed out", "it was too slow") from None
+        finally:
+            self._pool.give_back(route, connection)
 
-    @cached_property
-    def _tls_context(self) -> ssl.SSLContext:
-        # Our own, so that SSL_CERT_FILE counts even if it was set after aiohttp was imported.
-        return ssl.create_default_context()
+    def _request(self, job: Job, route: Route) -> bytes:
+        url = job.url.partition("#")[0]
+        headers = {"Host": host_of(url), **self._headers}
+        body = b"" if job.form_data is None else job.form_data.encode()
+        if job.form_data is not None:
+            headers["Content-Type"] = _FORM_TYPE
+        headers |= {name.title(): value for name, value in job.headers.items()}
+        if job.form_data is not None:
+            headers["Content-Length"] = str(len(body))
+        if route.is_forwarded:
+            headers |= proxy_headers(route.proxy)
+        target = url if route.is_forwarded else url.removeprefix(route.origin)
+        return request_head("GET" if job.form_data is None else "POST", target, headers) + body
 
-    def _session(self, resolver: aiohttp.ThreadedResolver) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                resolver=resolver, limit=0, ttl_dns_cache=300, keepalive_timeout=_IDLE_SECONDS
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            headers={
-                "User-Agent": self._user_agent,
-                "Accept": _ACCEPT,
-                "Accept-Encoding": compression.ACCEPTED,
-            },
-            timeout=aiohttp.ClientTimeout(
-                sock_connect=limits.CONNECT_SECONDS, sock_read=limits.SILENCE_SECONDS
-            ),
-            max_field_size=limits.HEADER_BYTES,
-            max_headers=limits.HEADERS,
-            response_class=_TimedResponse,
-        )
+    async def _read_body(
+        self,
+        connection: Connection,
+        response: Response,
+        purpose: Purpose,
+        deadline: asyncio.Timeout,
+    ) -> None:
+        """Fill in `response.body`. A large body waits for memory, and gets a later deadline."""
+        length = declared_length(response)
+        chunks: list[bytes] = []
+        pieces = connection.body(response, length)
+        try:
+            await _read_chunks(pieces, chunks, _SNIFFED_BYTES)
+            cap = _cap_if_wanted(response, purpose, b"".join(chunks))
+            may_be_cut = purpose == "robots"
+            if (length or 0) > cap and not may_be_cut:
+                raise compression.too_large(cap)
+            size = await _read_chunks(pieces, chunks, min(cap, limits.LARGE_BYTES))
+            if limits.LARGE_BYTES < size <= cap:
+                deadline.reschedule(None)  # the wait is not the site's fault
+                await self._memory.take(length or cap)
+                now = asyncio.get_running_loop().time()
+                deadline.reschedule(now + limits.LARGE_RESPONSE_SECONDS)
+                size = await _read_chunks(pieces, chunks, cap)
+            if size > cap and not may_be_cut:
+                raise compression.too_large(cap)
+            response.body, response.truncated = b"".join(chunks)[:cap], size > cap
+        finally:
+            chunks.clear()  # an error's traceback would keep them until the next garbage collection
+            await pieces.aclose()
 
 
-def _without_body(incoming: _TimedResponse, url: str) -> Response:
-    version = incoming.version or aiohttp.HttpVersion11
-    return Response(
-        url=url,
-        status=incoming.status,
-        reason=incoming.reason or "",
-        version=f"HTTP/{version.major}.{version.minor}",
-        headers=[(_text(name).lower(), _text(value)) for name, value in incoming.raw_headers],
-        body=b"",
-        fetched_at=timestamp(),
-        waited=incoming.waited,
-    )
-
-
-def _text(raw: bytes) -> str:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("latin-1")
-
-
-async def _read_body(
-    incoming: aiohttp.ClientResponse,
-    response: Response,
-    purpose: Purpose,
-    memory: _MemoryBudget,
-    deadline: asyncio.Timeout,
-) -> None:
-    """Fill in `response.body`. A large body waits for memory, and gets a later deadline."""
-    if not 200 <= response.status < 300:
-        await _read_error_body(incoming.content, response)
-        return
+def _cap_if_wanted(response: Response, purpose: Purpose, start: bytes) -> int:
+    """The most bytes that this body may have. Raises FetchError if it is no use to read on."""
     media_type = media.media_type(response.header("content-type"))
-    if purpose == "page" and not media.may_be_readable(media_type):
-        raise FetchError("unwanted", "not text", media_type[:100])
-    start = await incoming.content.readany()
-    is_plain_page = purpose == "page" and not response.header("content-encoding")
-    if is_plain_page and media.is_binary(media_type, start):
-        raise FetchError("unwanted", "not text", "binary data")
-    cap = media.body_cap(purpose, media_type, start)
-    may_be_cut = purpose == "robots"
-    if (incoming.content_length or 0) > cap and not may_be_cut:
-        raise compression.too_large(cap)
-    chunks = [start]
-    try:
-        size = await _read_chunks(incoming.content, chunks, min(cap, limits.LARGE_BYTES))
-        if limits.LARGE_BYTES < size <= cap:
-            deadline.reschedule(None)  # the wait is not the site's fault
-            await memory.take(incoming.content_length or cap)
-            deadline.reschedule(asyncio.get_running_loop().time() + limits.LARGE_RESPONSE_SECONDS)
-            size = await _read_chunks(incoming.content, chunks, cap)
-        if size > cap and not may_be_cut:
-            raise compression.too_large(cap)
-        response.body, response.truncated = b"".join(chunks)[:cap], size > cap
-    finally:
-        chunks.clear()  # an error's traceback would keep them until the next garbage collection
+    if purpose == "page":
+        if not (media.may_be_readable(media_type) or media.is_pdf(media_type, start)):
+            raise FetchError("unwanted", "not text", media_type[:100])
+        if not response.header("content-encoding") and media.is_binary(media_type, start):
+            raise FetchError("unwanted", "not text", "binary data")
+    return media.body_cap(purpose, media_type, start)
 
 
-async def _read_error_body(content: aiohttp.StreamReader, response: Response) -> None:
+async def _read_error_body(connection: Connection, response: Response) -> None:
     """Read the body of an error or a redirect. Its status counts even if that fails."""
     chunks: list[bytes] = []
     try:
-        async with asyncio.timeout(_ERROR_BODY_SECONDS):
-            size = await _read_chunks(content, chunks, _ERROR_BODY_BYTES)
+        async with (
+            asyncio.timeout(_ERROR_BODY_SECONDS),
+            aclosing(connection.body(response, declared_length(response))) as pieces,
+        ):
+            size = await _read_chunks(pieces, chunks, _ERROR_BODY_BYTES)
         response.truncated = size > _ERROR_BODY_BYTES
-    except _REQUEST_ERRORS:
+    except (FetchError, TimeoutError):
         response.truncated = True
     response.body = b"".join(chunks)[:_ERROR_BODY_BYTES]
 
 
-async def _read_chunks(content: aiohttp.StreamReader, chunks: list[bytes], limit: int) -> int:
+async def _read_chunks(pieces: Pieces, chunks: list[bytes], limit: int) -> int:
     """Add to `chunks` until the body ends or passes `limit`. Returns their size."""
     size = sum(map(len, chunks))
-    while size <= limit and (chunk := await content.readany()):
+    while size <= limit and (chunk := await anext(pieces, b"")):
         chunks.append(chunk)
         size += len(chunk)
     return size
-
-
-def _to_fetch_error(error: Exception) -> FetchError:
-    """An exception of aiohttp or of a socket, in words that a user can read."""
-    if isinstance(error, aiohttp.ClientProxyConnectionError):
-        return FetchError("proxy", "the proxy cannot be reached", f"{error.host}:{error.port}")
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        if error.status == 407:
-            return FetchError("proxy", _PROXY_LOGIN, "HTTP 407")
-        return FetchError("transient", "the proxy could not connect", f"HTTP {error.status}")
-    if isinstance(error, aiohttp.ConnectionTimeoutError):
-        return FetchError("transient", "timed out", "while connecting")
-    if isinstance(error, aiohttp.SocketTimeoutError):
-        return FetchError("transient", "timed out", "it fell silent")
-    if isinstance(error, TimeoutError):
-        return FetchError("transient", "timed out", "it was too slow")
-    if isinstance(error, aiohttp.ClientConnectorError):
-        return _connection_error(error.os_error)
-    if isinstance(error, aiohttp.ClientPayloadError):
-        return FetchError("transient", "body cut short")
-    if isinstance(error, aiohttp.ClientResponseError | HttpProcessingError):
-        # Worth a retry: this may be the tail of an earlier response that overran its length.
-        return FetchError("transient", "not valid HTTP", one_line(error.message)[:100])
-    if isinstance(error, ValueError):
-        return FetchError("page", "not a valid URL", str(error)[:100])
-    return FetchError("transient", "connection lost")
-
-
-def _connection_error(cause: Exception) -> FetchError:
-    if isinstance(cause, PrivateAddressError):
-        return FetchError("guard", "private address", str(cause))
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return FetchError("host", "bad TLS certificate", cause.verify_message)
-    if isinstance(cause, ssl.SSLError):
-        # One handshake may break by chance. If all do, the host is set aside soon enough.
-        return FetchError("transient", "TLS failed", cause.reason or "")
-    if isinstance(cause, socket.gaierror):
-        is_temporary = cause.errno == socket.EAI_AGAIN
-        return FetchError("transient" if is_temporary else "host", "host name not found")
-    number = getattr(cause, "errno", None)
-    return FetchError("transient", "cannot connect", os.strerror(number).lower() if number else "")

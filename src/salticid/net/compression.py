@@ -1,5 +1,6 @@
 """Decompressing a body without letting it grow past a size limit."""
 
+import re
 import zlib
 
 import brotli
@@ -13,6 +14,9 @@ GZIP_MAGIC = b"\x1f\x8b"
 # Servers also put charsets and "none" into Content-Encoding.
 _CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
 _GZIP_MEMBERS = 100
+_GZIP_TRAILER_BYTES = 8
+_UP_TO_ZERO = re.compile(rb"[^\0]*\0")
+_FLUSHED = b"\0\0\xff\xff"
 _CUT_SHORT = "the stream is cut short"
 
 
@@ -48,7 +52,7 @@ def _decompress(body: bytes, name: str, limit: int) -> bytes:
     if name == "deflate":
         # Servers disagree on whether "deflate" has zlib's header.
         has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
-        return _inflate(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS, limit)[0]
+        return _inflate(body[2:] if has_header else body, limit)[0]
     if name == "br":
         decompressor = brotli.Decompressor()
         content = bytes(decompressor.process(body, output_buffer_limit=limit))
@@ -65,7 +69,8 @@ def _gunzip(body: bytes, limit: int) -> bytes:
     """Caches build pages from several gzip members. Any other trailing bytes are ignored."""
     parts = []
     for _ in range(_GZIP_MEMBERS):
-        content, body = _inflate(body, zlib.MAX_WBITS | 16, limit)
+        content, rest = _inflate(body[_gzip_header_size(body) :], limit)
+        body = rest[_GZIP_TRAILER_BYTES:]
         parts.append(content)
         limit -= len(content)
         if not limit or not body.startswith(GZIP_MAGIC):
@@ -73,10 +78,21 @@ def _gunzip(body: bytes, limit: int) -> bytes:
     raise _broken(f"it has over {_GZIP_MEMBERS} parts")
 
 
-def _inflate(body: bytes, window: int, limit: int) -> tuple[bytes, bytes]:
-    """The content, and what follows its stream."""
-    inflater = zlib.decompressobj(window)
+def _gzip_header_size(body: bytes) -> int:
+    """By RFC 1952: ten bytes, and the optional fields that its flags announce."""
+    flags, size = int.from_bytes(body[3:4]), 10
+    if flags & 4:
+        size += 2 + int.from_bytes(body[size : size + 2], "little")
+    for text_flag in (8, 16):
+        if flags & text_flag and (text := _UP_TO_ZERO.match(body, size)):
+            size = text.end()
+    return size + (flags & 2)
+
+
+def _inflate(body: bytes, limit: int) -> tuple[bytes, bytes]:
+    """The content of a bare stream, and what follows. Like browsers, it needs no checksum."""
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
     content = inflater.decompress(body, limit)
-    if not inflater.eof and len(content) < limit:
+    if not (inflater.eof or body.endswith(_FLUSHED)) and len(content) < limit:
         raise _broken(_CUT_SHORT)
     return content, inflater.unused_data

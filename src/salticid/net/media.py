@@ -1,14 +1,18 @@
 """Telling text from other media, by URL before a request and by content type after it."""
 
+import re
+from functools import lru_cache
+
 from salticid.core import limits
 from salticid.core.fetch import Purpose
 
+# Endings that also end domains and names (.au, .ps, .z) are left to the content type.
 _IMAGES = "apng avif bmp eps gif heic ico jpe jpeg jpg png psd svg tif tiff webp xbm xpm"
-_SOUND = "aac aif aiff au flac m4a mid midi mp3 oga ogg opus wav wma"
-_VIDEO = "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv qt swf webm wmv"
-_ARCHIVES = "7z bz2 cab gz hqx iso rar tar tgz xz z zip zst"
+_SOUND = "aac aif aiff flac m4a mid midi mp3 oga ogg opus wav wma"
+_VIDEO = "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv swf webm wmv"
+_ARCHIVES = "7z bz2 gz hqx iso rar tar tgz xz zip zst"
 _PROGRAMS = "apk bin deb dll dmg exe jar msi rpm wasm whl"
-_OFFICE = "doc docx dvi epub odp ods odt ppt pptx ps rtf xls xlsx"
+_OFFICE = "doc docx dvi epub odp ods odt ppt pptx rtf xls xlsx"
 _ASSETS = "css eot otf ttf woff woff2"
 _NOT_TEXT = frozenset(
     " ".join([_IMAGES, _SOUND, _VIDEO, _ARCHIVES, _PROGRAMS, _OFFICE, _ASSETS]).split()
@@ -19,18 +23,28 @@ _PDF = "application/pdf"
 _READABLE = frozenset(
     {"text/html", "application/xhtml+xml", "text/plain", "text/markdown", _PDF, "application/x-pdf"}
 )
-_UNDECLARED = frozenset({"", "application/octet-stream", "binary/octet-stream", "unknown/unknown"})
+_UNDECLARED = frozenset({"", "application/octet-stream"})
+_TYPE = re.compile(r"""(?:^|,)[\s"']*([\w.+-]+/[\w.+-]+)""")
+_PARAMETER_IN_QUOTES = re.compile(r'="[^"]*"')
+_SAYS_NOTHING = re.compile(r"unknown|octet-?stream|[/-](?:download|binary)$")
+# An article may be named Cmd.exe. With a colon, it only describes a file.
+_WIKI_ARTICLE = re.compile(r"wiki/(?!.*%3[Aa])[^/:]+")
 
 
 def names_other_media(url: str) -> bool:
     """Whether the URL's file ending shows that it is not a page."""
     path = url.partition("?")[0].split("/", 3)[3]
     _, dot, ending = path.rpartition(".")
-    return bool(dot) and ending.lower() in _NOT_TEXT
+    return bool(dot) and ending.lower() in _NOT_TEXT and not _WIKI_ARTICLE.fullmatch(path)
 
 
+@lru_cache(maxsize=256)
 def media_type(content_type: str | None) -> str:
-    return (content_type or "").partition(";")[0].strip().lower()
+    """As browsers read it: the last valid type. Empty if it leaves the bytes to decide."""
+    named = _TYPE.findall(_PARAMETER_IN_QUOTES.sub("", content_type or "").lower())
+    if not named or (named[-1] not in _UNDECLARED and _SAYS_NOTHING.search(named[-1])):
+        return ""
+    return str(named[-1])
 
 
 def may_be_readable(media: str) -> bool:

@@ -1,20 +1,23 @@
 """`grep`: match a regular expression in the pages' text."""
 
-import time
 from collections.abc import Iterator
-from typing import Any
+from math import prod
 
-import re2
+import regex
 
-from salticid.core.errors import UsageError
+from salticid.core.errors import UsageError, notify
 from salticid.core.text import one_line
 from salticid.reports.types import GrepMatch, GrepPage
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
 
-# RE2 finds one match in linear time, but finding them all can take its square.
 _SECONDS_PER_PAGE = 0.25
+_SLOW_PAGES = 10
 _MATCH_SHOWN = 200
+# RE2's spellings, which users' scripts may hold. Any other escape is passed over whole.
+_ESCAPE = regex.compile(r"\\Q(.*?)(?:\\E|\Z)|\\x\{([0-9a-fA-F]{1,6})\}|\\.", regex.DOTALL)
+_REPEAT = regex.compile(r"(\)?)\s*\{\s*(\d{1,12})")
+_MOST_REPEATS = 100_000  # compiling writes each of them out
 
 
 def grep(
@@ -26,42 +29,53 @@ def grep(
     if shown < 0:
         raise UsageError(f"--matches must be 0 or more, not {shown}")
     expression = _compile(pattern, ignore_case)
+    slow_pages = 0
     for page in store.pages.rows(PageFilter()):
-        if found := _search(expression, page, context, shown):
+        found = _search(expression, page, context, shown)
+        if found["count"]:
             yield found
+        elif not found["count_is_complete"]:
+            notify(f"The pattern took too long on {page.url}, which was left out.")
+            slow_pages += 1
+            if slow_pages == _SLOW_PAGES:
+                raise UsageError("the pattern is too slow; avoid a repeat within a repeat")
 
 
-def _compile(pattern: str, ignore_case: bool) -> Any:
-    options = re2.Options()
-    options.case_sensitive = not ignore_case
-    options.log_errors = False
+def _compile(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
     if not pattern:
         raise UsageError("the pattern is empty; give words or a regular expression")
+    repeats = [(bool(group), int(times) or 1) for group, times in _REPEAT.findall(pattern)]
+    of_groups = prod(times for is_group, times in repeats if is_group)
+    if of_groups * (sum(times for is_group, times in repeats if not is_group) or 1) > _MOST_REPEATS:
+        raise UsageError("the pattern is not valid: its counts in {} are too large")
+    flags = regex.MULTILINE | (regex.IGNORECASE if ignore_case else 0)
     try:
-        return re2.compile(f"(?m){pattern}".encode(errors="replace"), options)
-    except re2.error as error:
-        cause = error.args[0].decode(errors="replace").replace("(?m)", "")
+        return regex.compile(_ESCAPE.sub(_respell, pattern), flags)
+    except (regex.error, RecursionError, ValueError) as error:
         raise UsageError(
-            f"the pattern is not valid: {cause}; escape special characters with \\ "
-            "(there are no back-references or look-arounds, so that no pattern can hang)"
+            f"the pattern is not valid: {error}; escape special characters with \\"
         ) from None
 
 
-def _search(expression: Any, page: PageRow, context: int, shown: int) -> GrepPage | None:
-    text = page.text.encode()
-    deadline = time.thread_time() + _SECONDS_PER_PAGE + len(text) / 1e6
+def _respell(escape: regex.Match[str]) -> str:
+    quoted, code = escape.groups()
+    if quoted is not None:
+        return regex.escape(quoted)
+    return rf"\U{code:0>8}" if code else escape[0]
+
+
+def _search(expression: regex.Pattern[str], page: PageRow, context: int, shown: int) -> GrepPage:
+    text = page.text
     matches: list[GrepMatch] = []
     count, is_complete = 0, True
-    for match in expression.finditer(text):
-        start, end = match.span()
-        count += start < end
-        if start < end and len(matches) < shown:
-            matches.append(_passage(text, start, end, context))
-        if time.thread_time() > deadline:
-            is_complete = False
-            break
-    if not count:
-        return None
+    try:
+        for match in expression.finditer(text, timeout=_SECONDS_PER_PAGE + len(text) / 1e6):
+            start, end = match.span()
+            count += start < end
+            if start < end and len(matches) < shown:
+                matches.append(_passage(text, start, end, context))
+    except TimeoutError:
+        is_complete = False
     return {
         "url": page.url,
         "title": page.title,
@@ -71,12 +85,10 @@ def _search(expression: Any, page: PageRow, context: int, shown: int) -> GrepPag
     }
 
 
-def _passage(text: bytes, start: int, end: int, context: int) -> GrepMatch:
-    before = text[max(0, start - 4 * context) : start].decode(errors="ignore")
-    after = text[end : end + 4 * context].decode(errors="ignore")
+def _passage(text: str, start: int, end: int, context: int) -> GrepMatch:
     return {
-        "line": text.count(b"\n", 0, start) + 1,
-        "before": before.rpartition("\n")[2][-context:],
-        "match": one_line(text[start:end].decode(errors="ignore")[:_MATCH_SHOWN]) or " ",
-        "after": after.partition("\n")[0][:context],
+        "line": text.count("\n", 0, start) + 1,
+        "before": text[max(0, start - context) : start].rpartition("\n")[2],
+        "match": one_line(text[start:end][:_MATCH_SHOWN]) or " ",
+        "after": text[end : end + context].partition("\n")[0],
     }

@@ -31,6 +31,7 @@ _GRAPHQL_ACTION = re.compile(r"\b(?:mutation|subscription)\b")
 _SENT = re.compile(r"accept|content-type|origin|referer|authorization|api-?key|x-(?!.*method).+")
 _KEPT_BACK = re.compile(
     r"set-cookie2?|content-(?:encoding|length)|transfer-encoding|connection|link|alt-svc"
+    r"|x-robots-tag"
 )
 _ALLOW_ORIGIN = "access-control-allow-origin"
 _FRESH = re.compile(r"\bmax-age=[1-9]")
