@@ -16,6 +16,7 @@ from salticid.engine.scope import BARRED, TRAP
 
 # Skipping sends nothing, so a long run of it must pause for commits and for Ctrl-C.
 _STEPS_PER_TURN = 2_000
+_FEWEST_STARTING = 4  # so that a few dead hosts do not stall the end of a budget
 
 Task = Candidate | RobotsRequest | ScriptRequest
 
@@ -66,6 +67,8 @@ class Dispatcher:
             elif self._render_queue.is_in_use and self._render_queue.holds(host):
                 run.scheduler.hold(host)
             elif candidate := run.frontier.peek(host):
+                if self._has_enough_hosts(now) and run.robots.rules(candidate.url) is None:
+                    return run.scheduler.next_moment()
                 self._consider(candidate, now)
         return now
 
@@ -81,6 +84,14 @@ class Dispatcher:
             for sent in self.in_flight.values()
         )
         return awaited < max_concurrency
+
+    def _has_enough_hosts(self, now: float) -> bool:
+        """Whether the hosts whose robots.txt was just asked for will use up the budget."""
+        budget, stats = self._run.settings.budget.requests, self._run.stats
+        if budget is None:
+            return False
+        wanted = max(budget - stats.requests, _FEWEST_STARTING)
+        return self._run.scheduler.hosts_starting(now) >= wanted
 
     def _send_auxiliary(self, request: RobotsRequest | ScriptRequest, now: float) -> None:
         if isinstance(request, RobotsRequest):
@@ -100,7 +111,7 @@ class Dispatcher:
         elif series := run.enqueuer.trap_of(candidate):
             self._skip(candidate, TRAP, series)
         elif (rules := run.robots.rules(candidate.url)) is None:
-            self._get_rules(candidate)
+            self._get_rules(candidate, now)
         elif not rules.allows(candidate.url):
             self._skip(candidate, BARRED)
         elif candidate.source != "sitemap file":
@@ -116,7 +127,7 @@ class Dispatcher:
         else:
             self._skip(candidate, TRAP)
 
-    def _get_rules(self, candidate: Candidate) -> None:
+    def _get_rules(self, candidate: Candidate, now: float) -> None:
         """Fetch robots.txt first. Many hosts answer in one scheme only, yet link to the other."""
         run, url = self._run, candidate.url
         parent = run.enqueuer.parent_url(candidate) or url
@@ -125,10 +136,12 @@ class Dispatcher:
             run.frontier.settle(candidate, "failed", failure.reason, failure.detail or None)
             run.stats.failed += 1
         else:
+            run.scheduler.note_starting(host_of(url), now)
             run.robots.fetch(url, changes_scheme)
 
     def _skip(self, candidate: Candidate, reason: str, detail: str | None = None) -> None:
         self._run.frontier.settle(candidate, "skipped", reason, detail)
+        self._run.scheduler.note_started(host_of(candidate.url))
         self._run.stats.skipped += 1
 
     def _send(self, task: Candidate | RobotsRequest, purpose: Purpose, now: float) -> None:
@@ -145,6 +158,8 @@ class Dispatcher:
 
     def _submit(self, task: Task, job: Job, now: float) -> None:
         scheduler, host = self._run.scheduler, host_of(task.url)
+        if isinstance(task, Candidate):
+            scheduler.note_started(host)
         scheduler.pace(host).on_request(now)
         scheduler.reconsider(host)
         self.in_flight[job.id] = InFlight(task, job, now)

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import math
 import time
 from collections import deque
 from typing import NamedTuple
@@ -75,6 +76,10 @@ class Scheduler:
         """The best scores of the hosts that are closed or paused."""
         self._wake_times: dict[str, float] = {}
         self._wake_heap: list[tuple[float, str]] = []
+        self._starting: set[str] = set()
+        """The hosts that were asked for robots.txt, and for no page since."""
+        self._expected: dict[str, float] = {}
+        """Those of them that are not overdue, and when they will be. The earliest is first."""
         self._unsaved: set[str] = set()
         self._retry_at: dict[str, float] = {}
         self.suspensions: dict[str, Suspension] = {}
@@ -121,6 +126,22 @@ class Scheduler:
             del self._auxiliary[host]
         return requests.popleft()
 
+    def note_starting(self, host: str, now: float) -> None:
+        """The host's first page now goes before those of hosts that were never contacted."""
+        if host not in self._starting:
+            self._starting.add(host)
+            self._expected[host] = now + self._delay + STALLED_SECONDS
+
+    def note_started(self, host: str) -> None:
+        self._starting.discard(host)
+        self._expected.pop(host, None)
+
+    def hosts_starting(self, now: float) -> int:
+        """How many hosts should soon take their first request for a page."""
+        while self._expected and next(iter(self._expected.values())) <= now:
+            del self._expected[next(iter(self._expected))]
+        return len(self._expected)
+
     def pause(self, host: str) -> None:
         """Hold back a host's pages, but not its robots.txt or the requests of scripts."""
         self._paused.add(host)
@@ -144,6 +165,7 @@ class Scheduler:
     def suspend(self, host: str, suspension: Suspension) -> None:
         """Stop asking a host. A long crawl tries it again later, but no crawl waits for it."""
         self.suspensions[host] = suspension
+        self.note_started(host)
         self._retry_at[host] = time.monotonic() + SUSPENSION_SECONDS
         self.reconsider(host)
 
@@ -181,7 +203,7 @@ class Scheduler:
         self._closed.discard(host)
         self._awaited.pop(host, None)
         has_auxiliary = host in self._auxiliary
-        score = FIRST if has_auxiliary else self._frontier.best_score(host)
+        score = math.inf if has_auxiliary else self._frontier.best_score(host)
         if score is None or self._is_suspended(host, now):
             return
         pace = self.pace(host)
@@ -189,7 +211,8 @@ class Scheduler:
         if pace.ready_at > now:
             self._wake_at(host, pace.ready_at)
         elif pace.has_capacity and may_go:
-            turn = self._open[host] = (-score, pace.requested_at, host)
+            asked_at = -math.inf if host in self._starting else pace.requested_at
+            turn = self._open[host] = (-score, asked_at, host)
             if turn != listed:
                 heapq.heappush(self._open_heap, turn)
             return
