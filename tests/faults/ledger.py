@@ -9,6 +9,7 @@ from salticid.search.documents import KINDS, Documents
 from salticid.search.index import open_index, words_path
 from salticid.store.folder import reading
 
+_WITH_A_BODY = "SELECT url FROM responses WHERE original IS NULL AND length"
 _FIELDS = {
     "pages": ("url", "title"),
     "posts": ("thread_title", "position", "author", "date", "text"),
@@ -49,7 +50,7 @@ def indexed(collection):
 def flaws(collection, unbroken):
     """What is lost or doubled, beside a collection that the same command made in one go."""
     with reading(collection.path) as store:
-        responses = Counter(url for (url,) in store.db.execute("SELECT url FROM responses"))
+        responses = Counter(url for (url,) in store.db.execute(_WITH_A_BODY))
         documents = Counter(
             (document.number, document.change)
             for kind in KINDS

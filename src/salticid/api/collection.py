@@ -9,12 +9,14 @@ from salticid.api.exporting import Exporting
 from salticid.api.options import AuditOptions, CrawlOptions, StrPath, refuse_others
 from salticid.api.searching import Searching
 from salticid.core.blocklist import Blocklist, read_blocklist
+from salticid.core.errors import notify
 from salticid.core.url import typed_url
 from salticid.export.output import opened
 from salticid.reports.changes import latest_changes, page_changes
 from salticid.reports.status import status
 from salticid.reports.why import why
-from salticid.store.folder import check, reading
+from salticid.store.folder import DATABASE, check, reading
+from salticid.store.read_only import is_read_only
 from salticid.types import (
     AuditReport,
     GraphReport,
@@ -125,7 +127,9 @@ class Collection(Crawling, Exporting, Searching):
         found = watch_report(query, mentions, total, state, engine.embedder.is_content_word)
         if feed:
             _write(feed, [as_atom(found)])
-        if not peek:
+        if not peek and is_read_only(self.path / DATABASE):
+            notify(f"{self.path} is read-only, so this look is not remembered.")
+        elif not peek:
             save_watch_state(self.path, query.lower(), mentions.keys(), found["looked_at"])
         return found
 

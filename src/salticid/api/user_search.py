@@ -17,7 +17,9 @@ from salticid.search.hits import HitList, results_page
 from salticid.search.query import clean_query
 from salticid.search.results import Results, SearchRequest
 from salticid.search.searcher import Searcher
+from salticid.store.folder import DATABASE as COLLECTION_DATABASE
 from salticid.store.history import DATABASE, LOCAL_USER, PastSearch, SearchLog, accounts_db
+from salticid.store.read_only import is_read_only
 
 _RECENT_CLICKS = 50
 _RECENT_QUERIES = 200
@@ -188,6 +190,8 @@ class UserSearch:
         return None
 
     def _try_write(self, write: Callable[[SearchLog], None]) -> None:
+        if is_read_only(self._folder / COLLECTION_DATABASE):
+            return
         try:
             with self._log() as log:
                 write(log)

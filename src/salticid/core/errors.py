@@ -3,7 +3,8 @@
 import logging
 import re
 
-_FLAG = re.compile(r"(?<![^\s(])(--[a-z][a-z-]*|-[co]\b)( (?='))?")
+# A whole command in backquotes stays as it is.
+_FLAG = re.compile(r"`salticid [^`]*`|(?<![^\s(])(--[a-z][a-z-]*|-[co]\b)( (?='))?")
 # The flags whose keyword is not simply their name.
 _KEYWORDS = {
     "-c": "Collection(path)",
@@ -47,6 +48,8 @@ class BusyError(SalticidError):
 
 def _keyword(match: re.Match[str]) -> str:
     flag, before_value = match.groups()
+    if flag is None:
+        return match[0]
     name = _KEYWORDS.get(flag) or flag.removeprefix("--").replace("-", "_")
     if before_value:
         return f"{name}="

@@ -43,7 +43,7 @@ def response_record(response: Response, form_data: str | None = None) -> bytes:
 
 def conversion_record(response: Response, original: bytes) -> bytes:
     """A page as a browser rendered it. `original` is the record of what the site sent."""
-    original_id = dict(_parse_record(original)[0])["WARC-Record-ID"]
+    original_id = record_fields(original)["WARC-Record-ID"]
     # A replay serves this block as it is, so the headers go into fields of our own.
     headers = [f"{_HEADER}: {line}" for line in _header_lines(response)]
     fields = (
@@ -53,6 +53,37 @@ def conversion_record(response: Response, original: bytes) -> bytes:
         f"Content-Type: {response.header('content-type')}\r\n{''.join(headers)}"
     )
     return _gzip(_record("conversion", fields, "", response.body))
+
+
+def revisit_record(response: Response, record: bytes, original: bytes) -> bytes:
+    """What stands in for `record` when the response only repeats the one in `original`.
+
+    It has no block, so a replay serves the original's status and headers too.
+    """
+    earlier = record_fields(original)
+    profile = "server-not-modified" if response.status == 304 else "identical-payload-digest"
+    fields = (
+        f"WARC-Record-ID: {record_fields(record)['WARC-Record-ID']}\r\n{_capture_fields(response)}"
+        f"WARC-Profile: http://netpreserve.org/warc/1.1/revisit/{profile}\r\n"
+        f"WARC-Refers-To-Target-URI: {earlier['WARC-Target-URI']}\r\n"
+        f"WARC-Refers-To-Date: {earlier['WARC-Date']}\r\n"
+        f"WARC-Payload-Digest: {earlier['WARC-Payload-Digest']}\r\n"
+    )
+    return zlib.compress(_record("revisit", fields, "", b""), 9, _GZIP)
+
+
+def record_fields(record: bytes) -> dict[str, str]:
+    """The WARC fields of one of our own records. Raises ValueError if it is damaged."""
+    return dict(_parse_record(record)[0])
+
+
+def form_data_of(record: bytes) -> str | None:
+    """The fields that were posted, if the request follows the response in `record`."""
+    unpacker = zlib.decompressobj(_GZIP)
+    unpacker.decompress(record)
+    if not unpacker.unused_data:
+        return None
+    return _parse_record(unpacker.unused_data)[1].partition(_BREAK)[2].decode()
 
 
 def parse_response(record: bytes) -> Response:

@@ -24,6 +24,7 @@ from salticid.engine.enqueuer import OutLinks
 from salticid.engine.refresh import GONE
 from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.request import Request
+from salticid.engine.revisits import NOT_MODIFIED, find_revisit
 from salticid.engine.run import Run
 from salticid.engine.scheduler import RobotsRequest, ScriptRequest, Suspension
 from salticid.engine.scope import PRIVATE
@@ -129,9 +130,13 @@ class ResponseHandler:
             run.refresh.apply_sitemap(sitemap, run.frontier)
 
     def _archive(self, response: Response, record: bytes) -> int:
-        run = self._run
+        run, key, original = self._run, url_key(response.url), None
+        if revisit := find_revisit(run.store, key, response.status, record):
+            original, record = revisit
+        elif response.status == NOT_MODIFIED:
+            record = b""  # a replay would serve it in the page's place
         run.stats.size += len(record)
-        return run.store.archive.add(response, record, url_key(response.url), run.number)
+        return run.store.archive.add(response, record, key, run.number, original)
 
     def _pace(self, task: Task, outcome: Outcome) -> None:
         scheduler = self._run.scheduler

@@ -28,6 +28,7 @@ from salticid.page.page import parse, read_page
 from salticid.search.index import Indexer
 from salticid.store.folder import Store
 from salticid.store.pages import Placement
+from salticid.store.recovery import WARC_FOLDER, set_aside_files
 from salticid.store.urls import NOINDEX, State, Urls
 
 COMMAND = "add"
@@ -54,6 +55,7 @@ class Importer:
         self._notes: list[str] = []
 
     def run(self, files: Sequence[Path]) -> Progress:
+        files = self._with_set_aside(files)
         for done, path in enumerate(files, 1):
             self._files_left = len(files) - done
             if is_warc(path):
@@ -74,6 +76,14 @@ class Importer:
             pages = counted(self._already_stored, "page")
             self._notes.append(f"Left as they were: {pages} stored already.")
         return replace(self._stats.snapshot(0), stop_reason="finished", notes=tuple(self._notes))
+
+    def _with_set_aside(self, files: Sequence[Path]) -> list[Path]:
+        """Opening the collection moved those of its own WARC files that it does not know."""
+        folder = self._store.folder.resolve()
+        others = [path for path in files if path.parent != folder / WARC_FOLDER]
+        if len(others) == len(files):
+            return others
+        return list(dict.fromkeys([*set_aside_files(folder), *others])) or list(files)
 
     def _add_warc(self, path: Path) -> None:
         count = 0
@@ -99,6 +109,8 @@ class Importer:
             self._skip(url, _FORM_RESULT)
         elif target := response.redirect_target():
             self._set_state(url, "redirected", detail=target)
+        elif capture.repeats and capture.rendered:  # only the rendering was new
+            self._add(Capture(capture.rendered))
         elif capture.repeats and response.status in (200, 304):
             self._add_revisit(response, capture.repeats)
         elif not 200 <= response.status < 300 or response.status == 206:

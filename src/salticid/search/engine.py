@@ -26,7 +26,8 @@ from salticid.search.professions import ProfessionModel, model_profession
 from salticid.search.ranking import UserProfile
 from salticid.search.results import SearchRequest
 from salticid.search.searcher import Features, Searcher
-from salticid.store.folder import is_being_written, reading, writing
+from salticid.store.folder import DATABASE, is_being_written, reading, writing
+from salticid.store.read_only import is_frozen
 
 Result = TypeVar("Result")
 
@@ -56,7 +57,7 @@ class SearchEngine:
                 # A writer updates the index itself.
                 if not is_behind or is_being_written(self._folder):
                     return work(searcher)
-            with suppress(SalticidError):  # a read-only collection answers from what it has
+            with suppress(SalticidError):  # on a full disk, it answers from what it has
                 self._update_index(rebuild=False)
         except DamagedIndexError:
             self._update_index(rebuild=True)
@@ -99,7 +100,8 @@ class SearchEngine:
             yield Searcher(Documents(store.db), self._index, self._features, self.embedder)
 
     def _update_index(self, rebuild: bool) -> None:
-        with self._repair_lock, suppress(BusyError), writing(self._folder) as store:
+        opening = reading if is_frozen(self._folder / DATABASE) else writing
+        with self._repair_lock, suppress(BusyError), opening(self._folder) as store:
             if rebuild:
                 notify("The search index is missing or damaged, and is being made anew.")
                 with self._search_lock:  # Windows cannot delete the files of a loaded index

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from salticid.search.documents import KINDS, Documents, IndexDocument
-from salticid.search.index import FOLDER
+from salticid.search.index import FOLDER, index_path
 from salticid.store.folder import Store
 from salticid.store.runs import Facts
 
@@ -28,7 +28,7 @@ def features_path(folder: Path) -> Path:
 
 def anchors_path(folder: Path) -> Path:
     """The folder of a second tantivy index, of the anchor texts that point to each page."""
-    return folder / FOLDER / "anchors-1"
+    return index_path(folder, "anchors-1")
 
 
 class FeatureStore:

@@ -25,7 +25,8 @@ from salticid.crawlers.kind import HiddenDocuments
 from salticid.search.analysis import analyzer, is_unspaced, pretokenize
 from salticid.search.documents import FILES, KINDS, Documents, IndexDocument, number_of
 from salticid.search.query import day_number
-from salticid.store.folder import Store
+from salticid.store.folder import DATABASE, Store
+from salticid.store.read_only import is_frozen, private_index
 from salticid.store.repository import numbers
 
 _MAX_FORMS = 8
@@ -50,7 +51,13 @@ class DamagedIndexError(Exception):
 
 
 def words_path(folder: Path) -> Path:
-    return folder / FOLDER / _WORDS_FOLDER
+    return index_path(folder, _WORDS_FOLDER)
+
+
+def index_path(folder: Path, name: str) -> Path:
+    """The folder of one tantivy index, or its stand-in if the collection cannot be written to."""
+    database, path = folder / DATABASE, folder / FOLDER / name
+    return private_index(database, path) if is_frozen(database) else path
 
 
 def words_schema() -> tantivy.Schema:
@@ -302,7 +309,7 @@ class Indexer:
         # An index that is ahead was made for another collection, or a later state of this one.
         is_ahead = self._changes.get("page", 0) > stored["page"]
         with as_disk_errors():
-            if rebuild or is_ahead:
+            if (rebuild or is_ahead) and not is_frozen(store.folder / DATABASE):
                 shutil.rmtree(store.folder / FOLDER, ignore_errors=True)
             if index is None or is_ahead:
                 index, self._changes = create_index(words_path(store.folder), words_schema()), {}

@@ -2,57 +2,92 @@
 
 import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from salticid.core.errors import SalticidError
 from salticid.core.fetch import Response
 from salticid.core.warc import info_record, parse_response
+from salticid.store.recovery import WARC_FOLDER, AppendNote, sync_folder, warc_path
+from salticid.store.repository import number, numbers
 
 FILE_BYTES = 1_000_000_000
 
 
 class Archive:
-    """The WARC files. Appends come before the commit that names them, so none is half there."""
+    """The WARC files. Appends come before the commit that names them, so none is half there.
+
+    No record is ever changed in place. A file in which one has been deleted or replaced is stale,
+    until `empty` has copied the others out of it.
+    """
 
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
-        self._folder = folder / "warc"
+        self._folder = folder
         self._db = db
         self._file: BinaryIO | None = None
         self._number = 0
         self._length = 0
+        self._is_appending = False
 
-    def add(self, response: Response, record: bytes, key: int, run: int) -> int:
-        """Store a response under its URL's key, and return its sequence number."""
+    def add(
+        self, response: Response, record: bytes, key: int, run: int, original: int | None = None
+    ) -> int:
+        """Store a response under its URL's key, and return its sequence number.
+
+        With `original`, it repeats the response of that number, and `record` is a revisit or empty.
+        """
+        validators = response.header("etag"), response.header("last-modified")
+        row = (run, key, response.url, response.status, response.fetched_at, *validators, original)
+        cursor = self._db.execute(
+            "INSERT INTO responses (run, key, url, status, fetched_at, etag, last_modified,"
+            " original, warc, offset, length) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, *self.append(record)),
+        )
+        return cursor.lastrowid or 0
+
+    def append(self, record: bytes) -> tuple[int, int, int]:
+        """Write a record, and return its file's number, its offset and its length."""
+        if not self._is_appending:
+            AppendNote(self._folder, self._db).write()
+            self._is_appending = True
         file = self._file
         if file is None or self._length >= FILE_BYTES:
             file = self._open_for_appending()
         file.write(record)
-        where = (self._number, self._length, len(record))
         self._length += len(record)
-        validators = response.header("etag"), response.header("last-modified")
-        row = (run, key, response.url, response.status, response.fetched_at, *validators, *where)
-        cursor = self._db.execute(
-            "INSERT INTO responses (run, key, url, status, fetched_at, etag, last_modified,"
-            " warc, offset, length) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            row,
-        )
-        return cursor.lastrowid or 0
+        return self._number, self._length - len(record), len(record)
+
+    def replace(self, response_id: int, record: bytes) -> None:
+        """Give a response another record."""
+        query = "UPDATE responses SET warc = ?, offset = ?, length = ? WHERE id = ?"
+        self._db.execute(query, (*self.append(record), response_id))
 
     def read(self, response_id: int) -> Response:
-        number, offset, length = self._db.execute(
+        """A response that repeats an earlier one is read as that one, with its own time."""
+        original, url, fetched_at = self._db.execute(
+            "SELECT original, url, fetched_at FROM responses WHERE id = ?", (response_id,)
+        ).fetchone()
+        with self._damage_errors(original or response_id):
+            response = parse_response(self.record(original or response_id))
+        response.url, response.fetched_at = url, fetched_at
+        return response
+
+    def record(self, response_id: int) -> bytes:
+        """A response's record, as the file holds it."""
+        warc, offset, length = self._db.execute(
             "SELECT warc, offset, length FROM responses WHERE id = ?", (response_id,)
         ).fetchone()
+        if not length:
+            return b""
         if self._file:
             self._file.flush()
-        try:
-            with self._path(number).open("rb") as file:
-                file.seek(offset)
-                return parse_response(file.read(length))
-        except (FileNotFoundError, ValueError) as error:
-            raise SalticidError(
-                f"{self._path(number)} is missing or damaged; restore it from a backup"
-            ) from error
+        with self._damage_errors(response_id), warc_path(self._folder, warc).open("rb") as file:
+            file.seek(offset)
+            if len(record := file.read(length)) < length:
+                raise ValueError("the file is cut short")
+            return record
 
     def sync(self) -> None:
         """Make the appended records durable, and note the length for the coming commit."""
@@ -60,17 +95,31 @@ class Archive:
             return
         self._file.flush()
         os.fsync(self._file.fileno())
-        self._db.execute("REPLACE INTO warcs VALUES (?, ?)", (self._number, self._length))
+        self._db.execute("UPDATE warcs SET length = ? WHERE id = ?", (self._length, self._number))
 
-    def cut_uncommitted(self) -> None:
-        """Drop what a killed writer appended after its last commit. Needs the writer's lock."""
-        lengths = dict(self._db.execute("SELECT id, length FROM warcs"))
-        for path in self._folder.glob("salticid-[0-9][0-9][0-9][0-9][0-9].warc.gz"):
-            number = int(path.name.removeprefix("salticid-").partition(".")[0])
-            if number not in lengths:
-                path.unlink()
-            elif path.stat().st_size > lengths[number]:
-                os.truncate(path, lengths[number])
+    def on_commit(self) -> None:
+        self._is_appending = False
+
+    def stale_files(self) -> list[int]:
+        return numbers(self._db, "SELECT id FROM warcs WHERE is_stale ORDER BY id")
+
+    def empty(self, stale: int) -> None:
+        """Copy the records that are still wanted out of a stale file. Commit before `delete`."""
+        self.sync()
+        self.close()
+        self.append(b"")  # so that there is a later file, and this one's number is never reused
+        query = "SELECT id, offset, length FROM responses WHERE warc = ? ORDER BY id"
+        places = self._db.execute(query, (stale,)).fetchall()
+        if places and warc_path(self._folder, stale).exists():
+            with warc_path(self._folder, stale).open("rb") as file:
+                for response_id, offset, length in places:
+                    file.seek(offset)
+                    self.replace(response_id, file.read(length))
+
+    def delete(self, stale: int) -> None:
+        warc_path(self._folder, stale).unlink(missing_ok=True)
+        sync_folder(self._folder / WARC_FOLDER)
+        self._db.execute("DELETE FROM warcs WHERE id = ?", (stale,))
 
     def close(self) -> None:
         file, self._file = self._file, None
@@ -80,30 +129,31 @@ class Archive:
     def _open_for_appending(self) -> BinaryIO:
         self.sync()
         self.close()
-        last = self._db.execute("SELECT id, length FROM warcs ORDER BY id DESC").fetchone()
-        self._number, self._length = last or (0, FILE_BYTES)
-        path = self._path(self._number)
+        last = self._db.execute(
+            "SELECT id, length, is_stale FROM warcs ORDER BY id DESC"
+        ).fetchone()
+        self._number, self._length, is_stale = last or (0, 0, True)
+        path = warc_path(self._folder, self._number)
+        has_room = self._length < FILE_BYTES and not is_stale
         # A file that was moved away or cut short is left as it is.
-        if self._length < FILE_BYTES and path.exists() and path.stat().st_size == self._length:
+        if has_room and path.exists() and path.stat().st_size == self._length:
             self._file = path.open("ab")
             return self._file
         self._number += 1
-        path = self._path(self._number)
-        self._folder.mkdir(exist_ok=True)
+        path = warc_path(self._folder, self._number)
+        path.parent.mkdir(exist_ok=True)
         self._file = path.open("wb")
         self._length = self._file.write(info_record(path.name))
-        _sync_folder(self._folder)
+        self._db.execute("INSERT INTO warcs (id, length) VALUES (?, 0)", (self._number,))
+        sync_folder(path.parent)
         return self._file
 
-    def _path(self, number: int) -> Path:
-        return self._folder / f"salticid-{number:05}.warc.gz"
-
-
-def _sync_folder(folder: Path) -> None:
-    """A new file survives a power cut only once its folder is synced. Windows has no such call."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
+    @contextmanager
+    def _damage_errors(self, response_id: int) -> Iterator[None]:
         try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+            yield
+        except (FileNotFoundError, ValueError) as error:
+            warc = number(self._db, "SELECT warc FROM responses WHERE id = ?", response_id)
+            raise SalticidError(
+                f"{warc_path(self._folder, warc)} is missing or damaged; restore it from a backup"
+            ) from error

@@ -65,7 +65,7 @@ class Changes:
         row = self._db.execute(
             "SELECT etag, last_modified FROM responses WHERE key = :key AND status = 200"
             " AND NOT EXISTS (SELECT 1 FROM pages WHERE key = :key AND gone_at IS NOT NULL)"
-            " ORDER BY id DESC",
+            " ORDER BY fetched_at DESC, id DESC",
             {"key": key},
         ).fetchone()
         return row or (None, None)

@@ -15,6 +15,8 @@ from salticid.store.archive import Archive
 from salticid.store.hosts import Hosts
 from salticid.store.migrations import migrate
 from salticid.store.pages import Pages
+from salticid.store.read_only import forget_copy, is_read_only, migrated_copy, read_only_address
+from salticid.store.recovery import rebuild_command, recover, warc_files
 from salticid.store.runs import Facts, Runs
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -52,7 +54,10 @@ def _explain(folder: Path, error: OSError | sqlite3.Error) -> str:
             "make room and run the command again (all that was stored is safe)"
         )
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return f"the database in {folder} is damaged ({error}); restore it from a backup"
+        return (
+            f"the database in {folder} is damaged ({error}); restore {DATABASE} from a backup, "
+            f"or move it away and rebuild the pages with {rebuild_command(folder)}"
+        )
     cause = getattr(error, "strerror", None) or error
     return f"cannot use {folder}: {cause}; check its permissions, or name another folder with -c"
 
@@ -88,6 +93,7 @@ class Store:
         """Make all changes so far durable, together."""
         self.archive.sync()
         self.db.execute("COMMIT")
+        self.archive.on_commit()
         self.db.execute("BEGIN")
 
     def size(self) -> int:
@@ -100,16 +106,39 @@ class Store:
 
 
 @contextmanager
-def reading(folder: Path) -> Iterator[Store]:
-    """A view of the last commit, which stays as it is while a writer goes on."""
+def reading(folder: Path, may_migrate: bool = True) -> Iterator[Store]:
+    """A view of the last commit, which stays as it is while a writer goes on.
+
+    An older format is brought up to date. If it cannot or may not be, a copy of it is.
+    """
     with storage_errors(folder):
         check(folder, must_exist=True)
-        with closing(_connect(folder)) as db:
-            if db.execute("PRAGMA user_version").fetchone()[0] < schema.FORMAT:
-                with _writers_lock(folder, _LOCK_PATIENCE):
-                    migrate(db)
+        with closing(_connect_to_current_format(folder, may_migrate)) as db:
             db.execute("BEGIN")
             yield Store(folder, db)
+
+
+def _connect_to_current_format(folder: Path, may_migrate: bool) -> sqlite3.Connection:
+    database = folder / DATABASE
+    db = _connect(database)
+    is_old = db.execute("PRAGMA user_version").fetchone()[0] < schema.FORMAT
+    if is_old and not (may_migrate and _try_to_migrate(folder, db)):
+        with closing(db):
+            return _connect(migrated_copy(database, db))
+    forget_copy(database)
+    return db
+
+
+def _try_to_migrate(folder: Path, db: sqlite3.Connection) -> bool:
+    if is_read_only(folder / DATABASE):
+        return False
+    try:
+        with _writers_lock(folder, _LOCK_PATIENCE):
+            migrate(db)
+    except (BusyError, OSError, sqlite3.OperationalError):  # as on a full disk
+        db.rollback()
+        return False
+    return True
 
 
 @contextmanager
@@ -120,11 +149,16 @@ def writing(folder: Path, create_with: str | None = None) -> Iterator[Store]:
     """
     with storage_errors(folder):
         check(folder, must_exist=create_with is None)
+        if is_read_only(folder / DATABASE):
+            raise SalticidError(
+                f"{folder} is read-only; check its permissions, or work on a copy of it"
+            )
         folder.mkdir(parents=True, exist_ok=True)
-        with _writers_lock(folder, _LOCK_PATIENCE), closing(_connect(folder)) as db:
+        with _writers_lock(folder, _LOCK_PATIENCE), closing(_connect(folder / DATABASE)) as db:
             _prepare(db, create_with or "")
+            forget_copy(folder / DATABASE)
             store = Store(folder, db)
-            store.archive.cut_uncommitted()
+            recover(folder, db)
             db.execute("BEGIN")
             try:
                 yield store
@@ -159,10 +193,15 @@ def check(folder: Path, must_exist: bool) -> None:
     if (folder / DATABASE).exists():
         if _has_tables(folder):
             return
-    elif folder.exists() and any(_is_foreign(path.name) for path in folder.iterdir()):
+    elif folder.exists() and any(map(_is_foreign, folder.iterdir())) and not warc_files(folder):
         raise SalticidError(
             f"{folder} is not a collection and holds other files; "
             "name a collection, or a new folder, with -c"
+        )
+    if must_exist and warc_files(folder):
+        raise SalticidError(
+            f"{folder} has an archive, but its database is missing or empty; restore {DATABASE} "
+            f"from a backup, or rebuild the pages with {rebuild_command(folder)}"
         )
     if must_exist:
         raise SalticidError(
@@ -171,13 +210,14 @@ def check(folder: Path, must_exist: bool) -> None:
         )
 
 
-def _is_foreign(name: str) -> bool:
+def _is_foreign(path: Path) -> bool:
     # A reader may register before the first crawl.
+    name = path.name
     return name != _LOCK and name not in _CLUTTER and not name.startswith("accounts.db")
 
 
 def _has_tables(folder: Path) -> bool:
-    with closing(_connect(folder)) as db:
+    with closing(_connect(folder / DATABASE)) as db:
         tables, application, version = db.execute(
             "SELECT (SELECT count(*) FROM sqlite_master), *"
             " FROM pragma_application_id, pragma_user_version"
@@ -192,10 +232,12 @@ def _has_tables(folder: Path) -> bool:
     return bool(tables)
 
 
-def _connect(folder: Path) -> sqlite3.Connection:
+def _connect(database: Path) -> sqlite3.Connection:
+    is_uri = is_read_only(database)
+    address = read_only_address(database) if is_uri else database
     # An export is a generator, which its caller may advance from any thread.
     return sqlite3.connect(
-        folder / DATABASE, timeout=30, isolation_level=None, check_same_thread=False
+        address, timeout=30, isolation_level=None, check_same_thread=False, uri=is_uri
     )
 
 
@@ -219,7 +261,7 @@ def _undo_uncommitted(store: Store) -> None:
         store.archive.close()
     with suppress(OSError, sqlite3.Error):
         store.db.rollback()
-        store.archive.cut_uncommitted()
+        recover(store.folder, store.db)
 
 
 def _writers_lock(folder: Path, patience: float) -> AbstractContextManager[object]:

@@ -166,8 +166,11 @@ class WatchState(NamedTuple):
 
 
 def watch_state(folder: Path, query: str) -> WatchState:
+    if not os.access(folder / DATABASE, os.R_OK):
+        return WatchState(None, {})
     with accounts_db(folder) as db:
-        db.executescript(_WATCH_TABLES)
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'looks'").fetchone():
+            return WatchState(None, {})
         at = db.execute("SELECT max(at) FROM looks WHERE query = ?", (query,)).fetchone()[0]
         rows = db.execute("SELECT document, at FROM sightings WHERE query = ?", (query,))
         return WatchState(at, dict(rows))

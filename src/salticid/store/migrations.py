@@ -11,6 +11,14 @@ _TO_FORMAT_2 = """
 
 
 -- Responses and changes
+ALTER TABLE warcs ADD COLUMN is_stale INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE responses ADD COLUMN original INTEGER;
+CREATE TRIGGER responses_deleted AFTER DELETE ON responses BEGIN
+    UPDATE warcs SET is_stale = 1 WHERE id = old.warc;
+END;
+CREATE TRIGGER responses_moved AFTER UPDATE OF warc, offset ON responses BEGIN
+    UPDATE warcs SET is_stale = 1 WHERE id = old.warc AND NOT is_stale;
+END;
 ALTER TABLE pages ADD COLUMN changed_at TEXT;
 UPDATE pages SET changed_at = coalesce(
     (SELECT max(at) FROM changes WHERE key = pages.key),

@@ -65,8 +65,11 @@ CREATE TABLE hosts (
 
 CREATE TABLE robots (origin TEXT PRIMARY KEY, text TEXT NOT NULL, fetched REAL NOT NULL);
 
--- The committed length of each WARC file. Anything beyond it is cut off on opening.
-CREATE TABLE warcs (id INTEGER PRIMARY KEY, length INTEGER NOT NULL);
+CREATE TABLE warcs (
+    id INTEGER PRIMARY KEY,
+    length INTEGER NOT NULL,  -- as committed
+    is_stale INTEGER NOT NULL DEFAULT 0  -- it holds records that no response names any more
+);
 
 CREATE TABLE responses (
     id INTEGER PRIMARY KEY,
@@ -79,9 +82,16 @@ CREATE TABLE responses (
     last_modified TEXT,
     warc INTEGER NOT NULL,
     offset INTEGER NOT NULL,
-    length INTEGER NOT NULL
+    length INTEGER NOT NULL,
+    original INTEGER  -- the response that this one repeats. Its own record is a revisit, or empty.
 );
 CREATE INDEX responses_by_key ON responses (key);
+CREATE TRIGGER responses_deleted AFTER DELETE ON responses BEGIN
+    UPDATE warcs SET is_stale = 1 WHERE id = old.warc;
+END;
+CREATE TRIGGER responses_moved AFTER UPDATE OF warc, offset ON responses BEGIN
+    UPDATE warcs SET is_stale = 1 WHERE id = old.warc AND NOT is_stale;
+END;
 
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,

@@ -52,7 +52,13 @@ COMMON = (
     Table("hosts", ("host",), url="'http://' || host || '/'", newer="not_before"),
     Table("robots", ("origin",), url="origin || '/robots.txt'", newer="fetched"),
     Table("warcs"),
-    Table("responses", ("key", "fetched_at", "status"), url="url", references={"run": "runs"}),
+    Table(
+        "responses",
+        ("key", "fetched_at", "status"),
+        url="url",
+        references={"run": "runs", "original": "responses"},
+        owner="original",
+    ),
     Table(
         "pages",
         ("key",),
