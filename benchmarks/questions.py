@@ -15,14 +15,9 @@ from hashlib import sha256
 from pathlib import Path
 
 import salticid
-from salticid.crawlers.forum.qa import (
-    QUESTION_THRESHOLD,
-    Discussion,
-    discussion_on,
-    question_score,
-    rank_answers,
-)
-from salticid.ml.words import WordTable, word_table
+from salticid.crawlers.forum.qa.answers import GOOD, best_answer
+from salticid.crawlers.forum.qa.pairs import Discussion, discussion_on
+from salticid.crawlers.forum.qa.questions import QUESTION_THRESHOLD, question_score
 
 LABELS = json.loads(Path(__file__).with_name("question_labels.json").read_text())["asks"]
 
@@ -47,20 +42,19 @@ def f1(pairs: list[tuple[bool, bool]]) -> float:
     return round(2 * right / sum(said + true for said, true in pairs), 3)
 
 
-def choices(thread: Discussion, table: WordTable) -> dict[str, bool]:
+def choices(thread: Discussion) -> dict[str, bool]:
     """Whether each way of choosing finds the accepted reply."""
-    question, *replies = thread.messages
-    hidden = [reply._replace(accepted=False) for reply in replies]
-    asked = question._replace(text=f"{thread.title}\n{question.text}")
+    replies = thread.messages[1:]
+    best, probability = best_answer(thread.question, replies)
     return {
-        "ranked": replies[rank_answers(asked, hidden, Counter(), table).argmax()].accepted,
+        "ranked": best.accepted,
+        "abstained": probability < GOOD,
         "first_reply": replies[0].accepted,
         "longest_reply": max(replies, key=lambda reply: len(reply.text)).accepted,
     }
 
 
 def main() -> None:
-    table = word_table()
     verdicts: dict[str, list[tuple[bool, bool]]] = {"ours": [], "question_mark": [], "always": []}
     right: dict[str, Counter[str]] = {"as_shown": Counter(), "by_date": Counter()}
     for page, thread in real_threads(Path(sys.argv[1])):
@@ -73,8 +67,8 @@ def main() -> None:
             verdicts["always"].append((True, asks))
         # With one reply there is nothing to choose.
         if len(replies) > 1 and any(reply.accepted for reply in replies):
-            right["as_shown"].update(threads=1, **choices(thread, table))
-            right["by_date"].update(threads=1, **choices(by_date(page, thread), table))
+            right["as_shown"].update(threads=1, **choices(thread))
+            right["by_date"].update(threads=1, **choices(by_date(page, thread)))
     questions = {name: f1(pairs) for name, pairs in verdicts.items()}
     print(json.dumps({"labelled": len(verdicts["ours"]), "f1": questions, "answers": right}))
 

@@ -127,7 +127,7 @@ class QaRecord(TypedDict):
 
 
 def _qa_records(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
-    from salticid.crawlers.forum.qa import pairs
+    from salticid.crawlers.forum.qa.pairs import pairs
 
     return pairs(store, wanted)
 

@@ -1,0 +1,1 @@
+"""`export qa`: each thread that opens with a question, with its best answer."""
