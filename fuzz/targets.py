@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 
 from salticid.api.pages import Page, analyze
+from salticid.core.actions import is_action
 from salticid.core.blocklist import read_blocklist
 from salticid.core.errors import UnreadableError, UsageError
 from salticid.core.fetch import FetchError
 from salticid.core.seeds import read_seeds
 from salticid.core.url import host_name, origin_of, site_of, typed_url, url_key, web_url
 from salticid.core.warc import parse_response, response_record
-from salticid.engine.scope import is_action
 from salticid.engine.traps import is_endless, url_pattern
 from salticid.importing.warcs import BrokenWarcError, read_warc
 from salticid.net.compression import unpack

@@ -74,7 +74,8 @@ class Web:
 
     @property
     def page_requests(self):
-        return [r for r in self.requests if r.path != "/robots.txt" and "sitemap" not in r.path]
+        rules = ("/robots.txt", "/.well-known/tdmrep.json")
+        return [r for r in self.requests if r.path not in rules and "sitemap" not in r.path]
 
     @property
     def paths(self):

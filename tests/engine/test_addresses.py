@@ -98,3 +98,32 @@ def test_fresh_session_ids_and_piles_of_dots_make_one_page(web, crawl, spelling)
 
     web.fallback = lambda request: html(request.path, links=[link("a"), link("b")])
     assert crawl(max_pages=20).requests == 3
+
+
+def test_a_refresh_header_is_followed(web, crawl, stored):
+    web.routes["/"] = Reply("", headers={"Refresh": "0; URL='/new'"})
+    web.routes["/new"] = Reply(html("New"), headers={"Refresh": "300"})
+    crawl()
+    assert web.paths == ["/", "/new"]
+
+
+@pytest.mark.parametrize(
+    ("charset", "word", "sent"),
+    [
+        ("windows-1251", "чиж&#x9ce5;", "%F7%E8%E6%26%2340165%3B"),
+        ("shift_jis", "鳥", "%92%B9"),
+        ("iso-8859-1", "blå", "bl%E5"),
+        ("utf-16", "blå", "bl%C3%A5"),
+    ],
+)
+def test_a_query_goes_in_its_pages_encoding_and_a_path_in_utf8(web, crawl, charset, word, sent):
+    page = html("Home", links=[f"/&#xe5;?q={word}#{word}"]).encode(charset)
+    web.routes["/"] = Reply(page, content_type=f"text/html; charset={charset}")
+    crawl()
+    assert web.paths == ["/", f"/%C3%A5?q={sent}"]
+
+
+def test_a_redirect_in_a_legacy_encoding_keeps_its_bytes(web, crawl):
+    web.routes["/"] = raw(b"HTTP/1.1 302 Found\r\nLocation: /bl\xe5?q=\xf7\r\n\r\n")
+    web.routes["/bl%E5?q=%F7"] = html("Found")
+    assert crawl().pages == 1

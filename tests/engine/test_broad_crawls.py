@@ -59,11 +59,11 @@ def test_only_about_as_many_hosts_are_contacted_as_the_budget_needs(web, crawl, 
     web.routes["/"] = lambda request: html(request.url, links=["/a"])
     hosts = [f"http://host{number}.test/" for number in range(500)]
     assert crawl(hosts, topic, max_pages=5, delay=delay).pages == 5
-    assert len(web.requests) < 20
+    assert len(web.requests) < 25
 
 
 def test_pages_come_before_every_host_has_been_greeted(web, crawl, monkeypatch):
     monkeypatch.setattr("salticid.engine.runners.JOBS_PER_WORKER", 4)
     web.routes["/"] = lambda request: html(request.url)
     crawl([f"http://host{number}.test/" for number in range(40)], max_depth=0)
-    assert [request.path for request in web.requests].index("/") < 10
+    assert [request.path for request in web.requests].index("/") < 20

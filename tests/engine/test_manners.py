@@ -1,6 +1,7 @@
 import gzip
 from itertools import pairwise
 
+from faults.misbehaviour import raw
 from loopback import Reply, html, redirect
 
 
@@ -72,3 +73,41 @@ def test_links_that_act_are_never_followed(web, crawl):
     web.routes["/a"] = redirect("/cart/add/3")
     crawl()
     assert web.paths == ["/", "/a"]
+
+
+def test_links_that_act_are_known_by_text_and_markup_in_any_language(web, crawl, collection):
+    acting = {
+        "/a": '<a href="/a">Se déconnecter</a> <a href="/a">Not Ann? Then click here</a>',
+        "/b": '<a href="/b">Выход [ann]</a>',
+        "/c": '<a href="/c" title="ログアウト"><img src="door.png"></a>',
+        "/d": '<a href="/d" class="nav-link user-logout">Tschüss</a>',
+        "/e": '<a href="/e"><i class="fa fa-sign-out"></i> Hwyl</a>',
+        "/f?id=3": '<a href="/f?id=3">In den Warenkorb</a>',
+        "/g": '<a href="/g" data-method="delete">Weg damit</a>',
+        "/h": '<a href="/h" onclick="return confirm(\'Sicuro?\')">Via</a>',
+    }
+    reading = {
+        "/wiki/Ende": '<a href="/wiki/Ende">Abmelden</a>',
+        "/doc/auth": '<a href="/doc/auth#logout">logout</a>',
+        "/agenda": '<a href="/agenda">Sortir</a>',
+        "/sql": '<a href="/sql">DELETE</a>',
+        "/posts/7": '<a href="/posts/7" data-method="delete">x</a>',
+        "/posts": '<a href="/posts">How to log out</a>',
+    }
+    web.routes = {"/": html("Home", " ".join([*acting.values(), *reading.values()]))}
+    web.routes["/posts"] = html("Posts", links=["/posts/7", "/a"])
+    crawl()
+    assert set(web.paths) == {"/", *reading}
+    assert collection.status()["skipped_reasons"] == {"acts": len(acting)}
+
+
+def test_noindex_counts_after_a_header_for_another_robot(web, crawl, stored):
+    def with_tags(*tags):
+        lines = "".join(f"X-Robots-Tag: {tag}\r\n" for tag in tags)
+        return raw(f"HTTP/1.1 200 OK\r\n{lines}\r\n{html(tags[1])}".encode())
+
+    site(web, pages=["/a", "/b"])
+    web.routes["/a"] = with_tags("otherbot: nofollow", "noindex")
+    web.routes["/b"] = with_tags("noarchive", "otherbot: nofollow, noindex")
+    crawl()
+    assert sorted(stored()) == ["/", "/b"]

@@ -1,17 +1,21 @@
 import pytest
 
-from salticid.engine.scope import is_action
+from salticid.core.actions import is_action
 from salticid.engine.traps import is_endless
 
 ACTING = """
 /logout /user/sign_out /logout.php?x=1 /ucp.php?mode=logout /index.php?action=logout;a1=b2
 /posts/12/delete /posts/delete/12 /t/12/upvote /?add-to-cart=55 /cart/add/3 /f.php?do=markread
 /vote.php?id=4 /t.php?do=addsubscribe&t=1 /x?_wpnonce=ab12 /unsubscribe/abc /p?action=do_delete
+/abmelden /deconnexion /fr/d%C3%A9connexion/ /konto/Abmelden.aspx /de/abmelden.html /cerrar-sesion
+/wyloguj /u/cikis-yap /%E9%80%80%E5%87%BA /dang-xuat /index.php?aktion=ausloggen /sair/55
+/beitrag/7/loeschen /panier/supprimer/12 /ajouter-au-panier?p=3 /course/x.php?sesskey=Ab3
 """
 HARMLESS = """
 /wiki/Vote /wiki/Logout /docs/sql-delete.html /library/delete /watch?v=abc /report/2020
 /vote/2024 /index.php?action=view /?q=delete /index.php?action=reports /like-a-rolling-stone
 /index.php?mode=followers /blog/how-to-log-out /index.php?action=unread
+/wiki/abmelden /docs/auth/logout.html /sortir /abmelden-eines-autos /voter /eliminar/2024 /?q=salir
 """
 
 

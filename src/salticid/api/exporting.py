@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, Literal, TypedDict, Unpack, overload
 from salticid.api.options import Base, StrPath, refuse_others, several
 from salticid.core.crawl import RELEVANT
 from salticid.core.errors import UsageError
+from salticid.core.opt_outs import Use
 from salticid.core.patterns import typed_site
 from salticid.core.settings import parse_duration
 from salticid.core.text import timestamp
@@ -26,6 +27,7 @@ class ExportOptions(TypedDict, total=False):
     since: str | date | None
     site: str | Iterable[str] | None
     query: str | None
+    allowed_for: Use | None
 
 
 class _Filter(ExportOptions, total=False):
@@ -100,6 +102,10 @@ class Exporting(Base):
             matches=None if query is None else _matches(self.path, query),
         )
         with reading(self.path) as store:
+            if (use := options.get("allowed_for")) is not None:
+                from salticid.export.opt_outs import OptedOut
+
+                wanted = wanted._replace(opted_out=OptedOut(store, use))
             yield store, wanted._replace(min_relevance=_least_relevance(store, relevant, minimum))
 
 

@@ -9,6 +9,7 @@ import click
 import salticid
 from salticid.cli import options
 from salticid.cli.terminal import tell
+from salticid.core.opt_outs import USES
 from salticid.core.text import counted
 
 # Repeated from the registry, which is too slow to import for `--help`. A test compares the two.
@@ -31,6 +32,9 @@ EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa")
 )
 @click.option("--site", multiple=True, metavar="HOST", help="Only this site.")
 @click.option("--query", metavar="TEXT", help="Only what holds all the words of this search.")
+@click.option(
+    "--allowed-for", type=click.Choice(USES), help="Leave out what a publisher opted out of."
+)
 @options.collection
 def export(what: str, output: str | None, collection: Path | None, **given: Any) -> None:
     """Write out what was collected, to standard output or to a file."""

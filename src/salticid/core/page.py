@@ -19,6 +19,10 @@ class Link(Struct, gc=False):
     in_main: bool = True
     """False in navigation, footers and the like."""
     nofollow: bool = False
+    acts: bool = False
+    """Whether its text or markup shows that following it would log out, delete or the like."""
+    scripted: bool = False
+    """Whether a click would first ask, or send another method than GET."""
 
 
 class Heading(Struct, gc=False, array_like=True):
@@ -47,3 +51,7 @@ class PageContent(Struct, gc=False):
     noindex: bool = False
     nofollow: bool = False
     outline: list[Heading] = []
+    opt_outs: list[str] = []
+    """The uses that its publisher refuses."""
+    waives_tdm: bool = False
+    """Whether it lifts its site's TDM reservation."""

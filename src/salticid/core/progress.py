@@ -33,6 +33,8 @@ class Progress:
     best: tuple[Find, ...]
     found: dict[str, int] = field(default_factory=dict)
     """What else the command collects, by its name in the singular: `{"post": 120}`."""
+    opt_outs: dict[str, int] = field(default_factory=dict)
+    """How many of the pages are refused for each use: `{"ai-train": 12}`."""
     stop_reason: StopReason | None = None
     notes: tuple[str, ...] = ()
     """What the user should know at the end, such as a host that could not be reached."""

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from ada_url import join_url
 from xxhash import xxh3_64_intdigest
@@ -24,6 +24,7 @@ _WEB_SCHEMES = ("http://", "https://")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ROUTE = re.compile(r"#(?:!/?|/)[^/]")
 _IP_ADDRESS = re.compile(r"[\d.]+|\[.*\]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 # An escape of one of these means something else than the character itself.
 _DELIMITERS = frozenset("%/?#&=+;")
@@ -65,6 +66,16 @@ def route_of(url: str) -> str:
     """The fragment, if it names a view of a single-page site, as `#/about` and `#!/about` do."""
     fragment = url[url.find("#") :]
     return fragment if _ROUTE.match(fragment) else ""
+
+
+def with_encoded_query(reference: str, encoding: str) -> str:
+    """Browsers send a path in UTF-8, but a query in the encoding of the page that links to it."""
+    if encoding == "utf-8" or reference.isascii():
+        return reference
+    rest, sign, fragment = reference.partition("#")
+    path, mark, query = rest.partition("?")
+    query = _NOT_ASCII.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
+    return f"{path}{mark}{query}{sign}{fragment}"
 
 
 def typed_url(text: str, logins: Logins | None = None) -> str:

@@ -16,7 +16,7 @@ from salticid.engine.scope import BARRED, TRAP
 
 # Skipping sends nothing, so a long run of it must pause for commits and for Ctrl-C.
 _STEPS_PER_TURN = 2_000
-_FEWEST_STARTING = 4  # so that a few dead hosts do not stall the end of a budget
+_FEWEST_STARTING = 3  # so that a few dead hosts do not stall the end of a budget
 
 Task = Candidate | RobotsRequest | ScriptRequest
 
@@ -114,6 +114,8 @@ class Dispatcher:
             self._get_rules(candidate, now)
         elif not rules.allows(candidate.url):
             self._skip(candidate, BARRED)
+        elif not (rules.has_tdm_file or run.defers_tdm or run.crawler.policy.discard):
+            run.robots.fetch_tdm_file(origin_of(candidate.url))
         elif candidate.source != "sitemap file":
             run.stats.requests += 1
             run.frontier.take(candidate)

@@ -12,7 +12,7 @@ from salticid.core.limits import URL_LENGTH
 from salticid.core.page import Link, PageContent
 from salticid.core.url import origin_of, url_key
 from salticid.engine.request import Request
-from salticid.engine.scope import BARRED, FILTERED, TOO_DEEP, TRAP
+from salticid.engine.scope import ACTS, BARRED, FILTERED, TOO_DEEP, TRAP
 from salticid.engine.traps import TrapDetector
 from salticid.engine.user_code import user_code
 from salticid.store.urls import NOINDEX, UrlEntry
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _REMEMBERED = 200_000
 _ANCHOR_LENGTH = 200
 # A link from elsewhere might lift these refusals.
-_BY_PATH = (TOO_DEEP, FILTERED)
+_BY_PATH = (ACTS, TOO_DEEP, FILTERED)
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Enqueuer:
             elif key not in self._settled:
                 url, anchor = link.url[: 2 * URL_LENGTH], link.text[:_ANCHOR_LENGTH]
                 candidate = Candidate(key, url, depth, page.key, source, anchor)
-                refusal = self._scope.refusal(candidate)
+                refusal = self._scope.refusal(candidate) or (ACTS if link.scripted else None)
                 if refusal is None and self._is_filtered_out(link, source):
                     refusal = FILTERED
                 if refusal:
@@ -185,7 +185,7 @@ class Enqueuer:
             return not self._link_filter(link)
 
     def _skip(self, candidates: list[Candidate], reason: str) -> None:
-        if reason == FILTERED:  # a menu's links are met on every page, and count once
+        if reason in (ACTS, FILTERED):  # a menu's links are met on every page, and count once
             known = {entry.candidate.key for entry in self._urls.find([c.key for c in candidates])}
             candidates = [each for each in candidates if each.key not in known]
         self._urls.put(candidates, "skipped", reason, run=self._run.number)

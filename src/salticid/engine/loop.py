@@ -69,6 +69,8 @@ class CrawlLoop:
             self._run.frontier.warm_up()
             self._run.enqueuer.add_seeds(self._run.seeds)
             self._crawler.on_open()
+            if self._run.scorer.selective and not self._run.defers_tdm:
+                self._run.robots.fetch_unread_tdm_files(None)
             self._commit()
             return self._finish(await self._until_stopped())
         except (ProxyError, NoBrowserError):
@@ -85,6 +87,8 @@ class CrawlLoop:
             if self._is_idle():
                 self._handler.blocks.resolve_pending()
             await self._crawler.on_turn(self._is_idle())
+            if run.defers_tdm and self._is_idle():
+                self._spend_the_rest_on_tdm_files()
             is_drained = self._is_idle()
             may_send = not (self._yield_ran_out() or self._monitor.should_pause())
             try_again = self._dispatcher.dispatch(time.monotonic()) if may_send else None
@@ -102,6 +106,11 @@ class CrawlLoop:
                 run.frontier.rerank()
             run.frontier.tidy()
             self._commit_and_report_if_due()
+
+    def _spend_the_rest_on_tdm_files(self) -> None:
+        run = self._run
+        run.defers_tdm = False
+        run.robots.fetch_unread_tdm_files((run.settings.budget.requests or 0) - run.stats.requests)
 
     def _is_idle(self) -> bool:
         is_waiting = self._dispatcher.in_flight or self._render_queue.pages
@@ -170,6 +179,7 @@ class CrawlLoop:
         notes += trap_notes(run.urls, run.number)
         notes += run.refresh.notes() if run.refresh else []
         notes += [*run.errors.notes(), *self._handler.notes(), *self._render_queue.notes.lines()]
+        notes += [*stats.opt_out_notes(), *run.robots.notes()]
         completeness = self._monitor.completeness(run)
         progress = replace(
             stats.snapshot(run.frontier.size),

@@ -188,6 +188,7 @@ class ResponseHandler:
             is_feed = candidate.source == "seed" and not run.store.pages.by_key(candidate.key)
             is_sitemap = is_feed or candidate.source == "sitemap file"
             candidate.evidence = b""
+            run.store.pages.add_opt_outs(candidate.key, run.robots.opt_outs(candidate.url, True))
             run.frontier.settle(candidate, "read" if is_sitemap else "fetched")
         elif response.status == 429:
             self._retry(candidate, failure, MAX_FAILURES)
@@ -256,6 +257,9 @@ class PageHandler:
         original = run.store.pages.near_duplicate(candidate.key, outcome.fingerprint)
         is_dead_end = content.nofollow or candidate.source == "counterexample"
         links, targets = ([], []) if is_dead_end else (content.links, outcome.targets)
+        run.scope.note_actions(key for key, link in zip(targets, links, strict=True) if link.acts)
+        if site_opt_outs := run.robots.opt_outs(candidate.url, content.waives_tdm):
+            content.opt_outs = sorted(site_opt_outs.union(content.opt_outs))
         out_links = OutLinks()
         if self._policy.follows_links:
             out_links = run.enqueuer.sort_links(candidate, links, targets)

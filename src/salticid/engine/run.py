@@ -63,7 +63,10 @@ class Run:
         self.frontier = Frontier(self.urls, self.scorer, self.number)
         self.enqueuer = Enqueuer(self)
         self.scheduler = Scheduler(self.frontier, store.hosts, http.delay, self.scorer.selective)
-        self.robots = RobotsCache(store.hosts, self.scheduler, self.scope, http.user_agent)
+        self.robots = RobotsCache(store, self.scheduler, self.scope, http.user_agent)
+        # A topic leads to hundreds of hosts for a page or two each. Under a budget of requests,
+        # their tdmrep.json waits until some are left over.
+        self.defers_tdm = self.scorer.selective and settings.budget.requests is not None
 
     def request_of(self, candidate: Candidate) -> Request:
         return request_of(candidate, self.crawler.meta_type)

@@ -28,6 +28,8 @@ class RobotsRequest(NamedTuple):
     attempts: int = 0
     changes_scheme: bool = False
     """Only a link that changes the scheme led here, so a failure is not the whole host's."""
+    is_tdm: bool = False
+    """It asks for the origin's tdmrep.json instead."""
 
 
 class ScriptRequest:
@@ -130,7 +132,7 @@ class Scheduler:
         """The host's first page now goes before those of hosts that were never contacted."""
         if host not in self._starting:
             self._starting.add(host)
-            self._expected[host] = now + self._delay + STALLED_SECONDS
+            self._expected[host] = now + 2 * self._delay + STALLED_SECONDS
 
     def note_started(self, host: str) -> None:
         self._starting.discard(host)

@@ -1,12 +1,12 @@
 """Which URLs a crawl may fetch, by its bounds and by the URL alone."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
+from salticid.core.actions import is_action
 from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.crawl import GIVEN, Candidate
 from salticid.core.fetch import BARRED as BARRED
@@ -20,27 +20,6 @@ from salticid.net.guard import is_private
 from salticid.net.media import names_other_media
 from salticid.store.folder import Store
 
-_ALWAYS = r"log[-_]?(?:out|off)|sign[-_]?(?:out|off)|unsubscribe|add[-_]?to[-_]?(?:cart|basket)"
-# These are also the names of articles and manual pages, so they need more than the word.
-_VERBS = (
-    r"delete|remove|destroy|(?:up|down|un)?vote|(?:un)?like|(?:un)?subscribe|(?:un)?watch"
-    r"|(?:un)?follow|(?:un)?bookmark|report|mark[-_]?(?:as[-_]?|all[-_]?)?(?:un)?read"
-)
-_ACTING_PATH = re.compile(
-    rf"/(?:{_ALWAYS})(?:\.(?:php|aspx?|jsp|do|cgi))?(?:/|$)"
-    rf"|[/.]\d+/(?:{_VERBS})/?$"
-    r"|/(?:delete|remove|destroy|upvote|downvote|vote|subscribe)(?:/\d{1,3}|/\d{5,})/?$"
-    r"|/(?:cart|basket|wishlist)/(?:add|remove|clear)\b"
-)
-_ACTING_QUERY = re.compile(
-    rf"[?&;](?:action|act|do|mode|op|cmd|task|sa)=[\w.-]{{0,20}}?(?:{_ALWAYS}|{_VERBS})"
-    r"(?![a-z]*(?:s|ed|ers?)\b)"
-    rf"|[?&;](?:{_ALWAYS}|delete|remove|(?:up|down)?vote|subscribe|unwatch)(?:[=&;]|$)"
-    # A link that carries a token against forgery is one that changes something.
-    r"|[?&;]_?(?:[a-z]{0,4}nonce|[cx]srf\w*)=",
-    re.IGNORECASE,
-)
-_ACTING_SCRIPT = re.compile(rf"/(?:{_VERBS})(?:\.(?:php|aspx?|jsp|do|cgi))?/?$")
 PRIVATE = "private address"
 OTHER_SITE = "another site"
 EXCLUDED = "excluded"
@@ -55,16 +34,6 @@ BY_BOUNDS = (PRIVATE, BLOCKLISTED, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)
 """The refusals that other options would lift."""
 
 
-def is_action(url: str) -> bool:
-    path, mark, query = url[url.index("/", 8) :].partition("?")
-    if _ACTING_PATH.search(path):
-        return True
-    if not query:
-        return False
-    is_script = _ACTING_SCRIPT.search(path) and not path.endswith(("/watch", "/report"))
-    return bool(is_script or _ACTING_QUERY.search(mark + query))
-
-
 class Scope:
     """Which URLs may be fetched. A seed's site is its host, less `www.`, and all under that."""
 
@@ -73,6 +42,7 @@ class Scope:
         self.sites = set(sites)
         self._given_hosts = set(given_hosts)
         self._resolved_private: set[str] = set()
+        self._actions: set[int] = set()
         self.blocklist = read_blocklist(Path(bounds.blocklist)) if bounds.blocklist else Blocklist()
         self._include = glob_pattern(bounds.include)
         self._exclude = glob_pattern(bounds.exclude)
@@ -88,6 +58,10 @@ class Scope:
     def note_private(self, host: str) -> None:
         """Record that the host's name resolves to a private address."""
         self._resolved_private.add(host)
+
+    def note_actions(self, keys: Iterable[int]) -> None:
+        """Record the keys of links whose text or markup showed that they act."""
+        self._actions.update(keys)
 
     def trusts(self, url: str) -> bool:
         """Whether the URL's host may have a private address."""
@@ -120,7 +94,7 @@ class Scope:
             return OTHER_SITE
         if names_other_media(url):
             return NOT_TEXT
-        if is_action(url):
+        if is_action(url) or (candidate.key in self._actions and not is_given):
             return ACTS
         if is_endless(url):
             return TRAP

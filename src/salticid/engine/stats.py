@@ -1,12 +1,13 @@
 """Counting what a run has done."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 
 from salticid.core.crawl import RELEVANT
 from salticid.core.page import PageContent
 from salticid.core.progress import Find, Progress
 from salticid.core.settings import Budget
+from salticid.core.text import counted
 
 BEST_FINDS = 5
 _RATE_WINDOW = 20.0
@@ -30,6 +31,7 @@ class RunStats:
         """The collection's bytes at the last commit, plus a guess for what came since."""
         self.best: list[Find] = []
         self.found: dict[str, int] = {}
+        self._opt_outs: Counter[str] = Counter()
 
     @property
     def seconds(self) -> float:
@@ -56,12 +58,23 @@ class RunStats:
     def count_page(self, content: PageContent, relevance: float | None, duplicate: bool) -> None:
         self.pages += 1
         self.size += 2 * len(content.text)
+        if content.opt_outs:
+            self._opt_outs.update(content.opt_outs)
         if self.relevant is None or relevance is None or relevance < RELEVANT:
             return
         self.relevant += 1
         if not duplicate:
             finds = [*self.best, Find(relevance, content.title, content.url)]
             self.best = sorted(finds, reverse=True)[:BEST_FINDS]
+
+    def opt_out_notes(self) -> list[str]:
+        if not self._opt_outs:
+            return []
+        counts = (f"{use} ({counted(pages, 'page')})" for use, pages in self._opt_outs.items())
+        return [
+            f"Publishers opted out of {', '.join(counts)}. "
+            "`salticid export --allowed-for USE` leaves those out."
+        ]
 
     def snapshot(self, queued: int) -> Progress:
         return Progress(
@@ -75,6 +88,7 @@ class RunStats:
             seconds_left=self._seconds_left(queued),
             best=tuple(self.best),
             found=dict(self.found),
+            opt_outs=dict(self._opt_outs),
         )
 
     def _seconds_left(self, queued: int) -> float | None:

@@ -34,6 +34,7 @@ class PageRecord(TypedDict):
     gone_at: str | None
     hash: str
     changed_at: str
+    opt_outs: list[str] | None
 
 
 class LinkRecord(TypedDict):
@@ -47,6 +48,7 @@ class LinkRecord(TypedDict):
 def page_record(page: PageRow) -> PageRecord:
     values = page._asdict()
     values["relevant"] = None if page.relevance is None else page.relevance >= RELEVANT
+    values["opt_outs"] = None if page.opt_outs is None else page.opt_outs.split()
     values["hash"] = content_hash(page.title, page.text)
     return cast(PageRecord, {name: values[name] for name in PageRecord.__annotations__})
 

@@ -23,6 +23,7 @@ from salticid.importing.files import read_file
 from salticid.importing.warcs import BrokenWarcError, Capture, Original, is_warc, read_warc
 from salticid.ml.simhash import fingerprint
 from salticid.net import media
+from salticid.net.opt_outs import TDM_PATH
 from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
 from salticid.page.page import parse, read_page
 from salticid.search.index import Indexer
@@ -211,4 +212,5 @@ class Importer:
 
 def _may_be_a_page(response: Response) -> bool:
     media_type = media.media_type(response.header("content-type"))
-    return media.may_be_readable(media_type) and response.url.split("/", 3)[3] != "robots.txt"
+    path = "/" + response.url.split("/", 3)[3]
+    return media.may_be_readable(media_type) and path not in ("/robots.txt", TDM_PATH)

@@ -6,6 +6,7 @@ import webencodings
 from protego import Protego
 
 from salticid.core.limits import ROBOTS_BYTES
+from salticid.net.opt_outs import SiteOptOuts
 
 _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent\b[ \t:]*([^#\n]*)", re.IGNORECASE | re.MULTILINE)
 _TOKEN = re.compile(r"[\w.-]*")
@@ -29,7 +30,7 @@ def product_token(user_agent: str) -> str:
 class Robots:
     """The rules of one origin, as they apply to one user agent."""
 
-    def __init__(self, text: str, user_agent: str) -> None:
+    def __init__(self, text: str, user_agent: str, tdm_file: str | None = None) -> None:
         token = product_token(user_agent)
 
         # Protego takes any group whose name begins a word of ours, so it is told whose each is.
@@ -40,7 +41,11 @@ class Robots:
             is_ours = token and token in map(product_token, name.replace("*", "").split(","))
             return f"User-agent: {_US if is_ours else _OTHERS}"
 
-        self._rules = Protego.parse(_AGENT_LINE.sub(renamed, "\n".join(text.splitlines())))
+        text = _AGENT_LINE.sub(renamed, "\n".join(text.splitlines()))
+        self._rules = Protego.parse(text)
+        self.opt_outs = SiteOptOuts(text, _US, tdm_file or "")
+        self.has_tdm_file = tdm_file is not None
+        """Whether the site's tdmrep.json has been asked for."""
         self.crawl_delay = self._rules.crawl_delay(_US) or 0.0
         self.sitemaps = list(self._rules.sitemaps)
 

@@ -8,7 +8,9 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
+from string import punctuation
 from typing import cast
+from urllib.parse import quote
 
 from salticid.core import limits
 from salticid.core.fetch import FetchError, Response
@@ -55,7 +57,11 @@ def parse_head(head: bytes, url: str) -> Response:
     for line in lines:
         name, colon, value = line.partition(b":")
         if colon and _NAME.fullmatch(name := name.rstrip()):
-            headers.append((name.decode().lower(), _text(value.strip())))
+            field = name.decode().lower()
+            # An address goes back to the server byte for byte, whatever its encoding.
+            is_address = field in ("location", "refresh") and not value.isascii()
+            text = quote(value, punctuation + " ") if is_address else _text(value)
+            headers.append((field, text.strip(" \t")))
     major, minor, code, reason = status.groups()
     version = "HTTP/1.1" if (major or b"", minor or b"") >= (b"1", b"1") else "HTTP/1.0"
     return Response(

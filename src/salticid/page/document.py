@@ -6,7 +6,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from salticid.core.limits import URL_LENGTH
-from salticid.core.url import resolve, web_url
+from salticid.core.url import resolve, web_url, with_encoded_query
 from salticid.page.layout import Layout, squeeze
 from salticid.page.notation import FORMULA_HINTS, find_formulas
 from salticid.page.parser_guard import limit_markup
@@ -22,9 +22,11 @@ _SIMPLE_LINK = re.compile(
 class Document:
     """A page's DOM tree and layout. All extractors share them, so none may change them."""
 
-    def __init__(self, html: str | bytes, url: str) -> None:
+    def __init__(self, html: str | bytes, url: str, encoding: str = "utf-8") -> None:
         """Bytes must be in UTF-8, which the parser reads without a copy."""
         self.url = url
+        self.encoding = encoding
+        """The codec that the page came in, and so the one of its queries and forms."""
         if isinstance(html, str):
             self.html = html
             html = html.encode(errors="ignore")
@@ -52,7 +54,11 @@ class Document:
                 return reference
             if self._origin:
                 return self._origin + reference
-        return web_url(self.base_url, reference)
+        return self.web_url(reference)
+
+    def web_url(self, reference: str) -> str | None:
+        """The absolute URL of any reference on this page."""
+        return web_url(self.base_url, with_encoded_query(reference, self.encoding))
 
     @cached_property
     def _origin(self) -> str:

@@ -28,6 +28,11 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
 def to_utf8(body: bytes, content_type: str = "", *, is_markup: bool = True) -> bytes:
     """The body in UTF-8, without a byte order mark. Invalid bytes in a UTF-8 body are kept."""
+    return transcode(body, content_type, is_markup=is_markup)[0]
+
+
+def transcode(body: bytes, content_type: str, *, is_markup: bool) -> tuple[bytes, str]:
+    """Like `to_utf8`, with the codec in which a browser would send the page's links and forms."""
     bom = next(filter(body.startswith, _CODECS_BY_BOM), b"")
     body = body.removeprefix(bom)
     label = _CHARSET.search(content_type)
@@ -35,7 +40,18 @@ def to_utf8(body: bytes, content_type: str = "", *, is_markup: bool = True) -> b
     if codec is None and is_markup:
         codec = _declared(body[:_DECLARATION_BYTES].decode("latin-1"))
     codec = codec or codecs.lookup(_guess(body))
-    return body if codec.name == "utf-8" else codec.decode(body, "replace")[0].encode()
+    text = body if codec.name == "utf-8" else codec.decode(body, "replace")[0].encode()
+    return text, _for_sending(codec)
+
+
+def accepted_codec(accept_charset: str) -> str | None:
+    """The first known encoding in a form's `accept-charset`."""
+    codec = next(filter(None, map(_codec, accept_charset.replace(",", " ").split())), None)
+    return codec and _for_sending(codec)
+
+
+def _for_sending(codec: codecs.CodecInfo) -> str:
+    return "utf-8" if codec.name.startswith(("utf-16", "x-user")) else codec.name
 
 
 def _codec(label: str) -> codecs.CodecInfo | None:

@@ -9,7 +9,8 @@ from selectolax.lexbor import LexborNode
 
 from salticid.core.limits import URL_LENGTH
 from salticid.core.page import Link
-from salticid.core.url import route_of, web_url
+from salticid.core.url import host_name, route_of, site_of, web_url
+from salticid.page.actions import is_sent_by_script, says_it_acts
 from salticid.page.document import Document
 from salticid.page.layout import DEFERRED_TAGS, HEADINGS, LINE_BREAK, Layout, squeeze
 
@@ -38,6 +39,7 @@ def distinct(found: Iterable[Link]) -> list[Link]:
         if known := links.get(link.url):
             best = links[link.url] = max(known, link, key=_informativeness)
             best.nofollow = known.nofollow and link.nofollow
+            best.acts, best.scripted = known.acts or link.acts, known.scripted and link.scripted
         elif len(links) == MAX_LINKS:
             break
         else:
@@ -77,12 +79,28 @@ def _anchors(
         text = squeeze(shown[start:stop])[:MAX_TEXT] or _fallback_text(span.node)
         nofollow = "rel" in attributes and _is_nofollow(attributes)
         link = Link(url, text, "", "", in_main[index], nofollow)
+        # A link to another site may ask before leaving, or have an icon of a door.
+        if says_it_acts(span.node, attributes, url, text):
+            link.acts = _is_same_site(url, document.url) and url != document.url
+        if len(attributes) > 1 and is_sent_by_script(attributes):
+            link.scripted = _is_same_site(url, document.url)
         if headings:
             link.heading = headings[index]
             if index < len(blocks):
                 block_start, block_end = offsets[blocks[index].start], offsets[blocks[index].end]
                 link.context = context_of(shown, block_start, start, end, block_end)
         yield link
+
+
+def _is_same_site(url: str, page_url: str) -> bool:
+    return "://" in page_url and site_of(host_name(url)) == site_of(host_name(page_url))
+
+
+def with_refresh(links: list[Link], header: str | None, url: str) -> list[Link]:
+    """Add the target of a Refresh header, which works as the meta tag does."""
+    refresh = _REFRESH.match(header[:URL_LENGTH]) if header else None
+    target = refresh and web_url(url, refresh[1])
+    return distinct([*links, Link(target, "")]) if target else links
 
 
 def _route(document: Document, reference: str) -> str | None:

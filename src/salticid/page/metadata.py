@@ -7,7 +7,6 @@ from functools import cached_property
 from html import unescape
 from typing import Any
 
-from salticid.core.url import web_url
 from salticid.page.dates import iso_date
 from salticid.page.document import Document
 from salticid.page.layout import squeeze
@@ -74,13 +73,17 @@ class Metadata:
         return declared or self._first("content-language", "dc.language", "og:locale")
 
     @property
+    def tdm_reservation(self) -> str | None:
+        return self._first("tdm-reservation")
+
+    @property
     def robots(self) -> list[str]:
         return [rules for name in _ROBOT_NAMES for rules in self._meta.get(name, ())]
 
     @property
     def canonical(self) -> str | None:
         link = self._tree.css_first("link[rel~=canonical i][href]")
-        return web_url(self._document.base_url, link.attrs.sget("href")) if link else None
+        return self._document.web_url(link.attrs.sget("href")) if link else None
 
     @property
     def published(self) -> str | None:

@@ -9,14 +9,15 @@ from typing import Literal, TypeVar
 
 from salticid.core.errors import UnreadableError
 from salticid.core.fetch import Purpose, Response
+from salticid.core.opt_outs import MINING, content_signals, tdm_reservation
 from salticid.core.page import Heading, Kind, Link, PageContent
 from salticid.net import compression, media
 from salticid.page.content import MainContent
 from salticid.page.document import Document
 from salticid.page.elements import Element, select
-from salticid.page.encoding import BYTE_ORDER_MARKS, to_utf8
+from salticid.page.encoding import BYTE_ORDER_MARKS, transcode
 from salticid.page.language import language_of
-from salticid.page.links import read_links
+from salticid.page.links import read_links, with_refresh
 from salticid.page.markdown import MarkdownWriter
 from salticid.page.metadata import Metadata, robot_directives
 from salticid.page.outline import SectionStart, heading_text, section_of, section_starts
@@ -70,7 +71,11 @@ class ParsedPage:
 
     @cached_property
     def links(self) -> list[Link]:
-        return self._source.links(with_context=True)
+        return self._links(with_context=True)
+
+    def _links(self, with_context: bool) -> list[Link]:
+        links = self._source.links(with_context=with_context)
+        return with_refresh(links, self._headers.get("refresh"), self.url)
 
     @cached_property
     def language(self) -> str | None:
@@ -104,6 +109,20 @@ class ParsedPage:
         return "nofollow" in self._directives
 
     @property
+    def opt_outs(self) -> list[str]:
+        """The uses that its own headers and meta tags refuse, such as `ai-train`."""
+        signals = content_signals(self._headers.get("content-signal", ""))
+        refused = {use for use, is_allowed in signals.items() if not is_allowed}
+        is_reserved = self.tdm_reserved or "noai" in self._directives
+        return sorted(refused | MINING if is_reserved else refused)
+
+    @cached_property
+    def tdm_reserved(self) -> bool | None:
+        """What it says by TDMRep, where the meta tag outweighs the header."""
+        said = self._source.metadata.tdm_reservation or self._headers.get("tdm-reservation")
+        return tdm_reservation(said) if said else None
+
+    @property
     def kind(self) -> Kind:
         """The page's part in a forum. Only a subclass that reads forums can tell."""
         return "other"
@@ -134,6 +153,7 @@ class ParsedPage:
     @cached_property
     def _source(self) -> "_HtmlSource | PlainSource":
         body, content_type = self._body, self._headers.get("content-type", "")
+        encoding = "utf-8"
         body_format = _format_of(body, content_type)
         if isinstance(body, str):
             body = body.removeprefix("\ufeff")
@@ -142,9 +162,9 @@ class ParsedPage:
 
             return read_pdf_in_subprocess(body, self.url)
         else:
-            body = to_utf8(body, content_type, is_markup=body_format == "html")
+            body, encoding = transcode(body, content_type, is_markup=body_format == "html")
         if body_format == "html":
-            return _HtmlSource(Document(body, self.url))
+            return _HtmlSource(Document(body, self.url, encoding))
         text = body if isinstance(body, str) else body.decode(errors="replace")
         return PlainSource(tidy(text), PlainMetadata())
 
@@ -155,7 +175,7 @@ def read_page(page: ParsedPage, *, with_context: bool = True) -> PageContent:
         page.url,
         page.title,
         page.text,
-        page.links if with_context else page._source.links(with_context=False),
+        page.links if with_context else page._links(with_context=False),
         kind=page.kind,
         description=page.description,
         language=page.language,
@@ -163,6 +183,8 @@ def read_page(page: ParsedPage, *, with_context: bool = True) -> PageContent:
         author=page.author,
         noindex=page.noindex,
         nofollow=page.nofollow,
+        opt_outs=page.opt_outs,
+        waives_tdm=page.tdm_reserved is False,
         outline=page._source.outline(),
     )
 

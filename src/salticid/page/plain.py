@@ -28,6 +28,7 @@ class PlainMetadata:
     language: None = None
     canonical: None = None
     robots: tuple[()] = ()
+    tdm_reservation: None = None
 
 
 class PlainSource:

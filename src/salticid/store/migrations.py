@@ -8,6 +8,8 @@ import sqlite3
 
 _TO_FORMAT_2 = """
 -- URLs and hosts
+ALTER TABLE robots ADD COLUMN tdm TEXT;
+ALTER TABLE pages ADD COLUMN opt_outs TEXT;
 
 
 -- Responses and changes

@@ -23,7 +23,7 @@ _ROW = """
 SELECT pages.id, pages.response, pages.url, status, pages.title, text, pages.kind,
     pages.relevance, pages.depth, pages.parent, pages.language, pages.published,
     pages.description, original.url, fetched_at, pages.author, pages.gone_at,
-    pages.changed_at
+    pages.changed_at, pages.opt_outs
 FROM pages
 JOIN texts ON texts.page = pages.id
 JOIN responses ON responses.id = pages.response
@@ -31,9 +31,9 @@ LEFT JOIN pages AS original ON original.id = pages.duplicate_of
 """
 _PUT = """
 REPLACE INTO pages (id, key, response, url, title, description, kind, language,
-    published, depth, parent, duplicate_of, relevance, author, changed_at)
+    published, depth, parent, duplicate_of, relevance, author, opt_outs, changed_at)
 VALUES ((SELECT id FROM pages WHERE key = :key), :key, :response, :url, :title, :description,
-    :kind, :language, :published, :depth, :parent, :duplicate_of, :relevance, :author,
+    :kind, :language, :published, :depth, :parent, :duplicate_of, :relevance, :author, :opt_outs,
     coalesce((SELECT changed_at FROM pages JOIN texts ON page = id
         WHERE key = :key AND (title, text) = (:title, :text) AND gone_at IS NULL),
         strftime('%Y-%m-%dT%H:%M:%SZ')))
@@ -70,6 +70,7 @@ class PageRow(NamedTuple):
     author: str | None
     gone_at: str | None
     changed_at: str
+    opt_outs: str | None
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ class PageFilter(NamedTuple):
     sites: frozenset[str] = frozenset()
     matches: Mapping[str, Container[int]] | None = None
     """For each kind of document, the ids that a query found."""
+    opted_out: Container[str] = ()
+    """The URLs whose publishers refuse the export's use."""
 
     def sql(self) -> tuple[str, tuple[Any, ...]]:
         """The conditions on `pages`. The rows that meet them must still pass `admits`."""
@@ -133,6 +136,7 @@ class PageFilter(NamedTuple):
         return (
             item.changed_at >= self.since
             and (not self.sites or is_on_site(item.url, self.sites))
+            and item.url not in self.opted_out
             and (self.matches is None or item.id in self.matches.get(kind, ()))
         )
 
@@ -143,6 +147,7 @@ class Pages(Repository):
     def put(self, content: PageContent, place: Placement, rating: Rating) -> None:
         """Store a page. One that is there already is replaced, and keeps its id."""
         values = asdict(content) | place._asdict() | {"relevance": rating.relevance}
+        values["opt_outs"] = " ".join(content.opt_outs)
         (page,) = self._db.execute(_PUT, values).fetchone()
         links = to_json([(link.url, link.text) for link in content.links])
         self._db.execute(
@@ -191,6 +196,22 @@ class Pages(Repository):
                     "REPLACE INTO lessons SELECT id, ? FROM pages WHERE key = ?",
                     (rating.training_record, key),
                 )
+
+    def add_opt_outs(self, key: int, uses: set[str]) -> None:
+        query = "SELECT opt_outs FROM pages WHERE key = ? AND opt_outs IS NOT NULL"
+        if uses and (row := self._db.execute(query, (key,)).fetchone()):
+            joined = " ".join(sorted(uses.union(row[0].split())))
+            self._db.execute("UPDATE pages SET opt_outs = ? WHERE key = ?", (joined, key))
+
+    def opt_outs(self) -> Iterator[tuple[int, str, int, list[str] | None]]:
+        """Each page's key, URL and response, and its opt-outs if they were recorded."""
+        rows = self._db.execute("SELECT key, url, response, opt_outs FROM pages")
+        for key, url, response, uses in rows:
+            yield key, url, response, None if uses is None else uses.split()
+
+    def urls_at(self, origin: str) -> list[str]:
+        query = "SELECT url FROM pages WHERE instr(url, ?) = 1"
+        return [url for (url,) in self._db.execute(query, (f"{origin}/",))]
 
     def stored(self, key: int) -> StoredPage | None:
         row = self._db.execute(f"{_STORED} WHERE key = ?", (key,)).fetchone()

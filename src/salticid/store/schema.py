@@ -63,7 +63,12 @@ CREATE TABLE hosts (
     trouble TEXT
 ) WITHOUT ROWID;
 
-CREATE TABLE robots (origin TEXT PRIMARY KEY, text TEXT NOT NULL, fetched REAL NOT NULL);
+CREATE TABLE robots (
+    origin TEXT PRIMARY KEY,
+    text TEXT NOT NULL,
+    fetched REAL NOT NULL,
+    tdm TEXT  -- its tdmrep.json. NULL until that was asked for.
+);
 
 CREATE TABLE warcs (
     id INTEGER PRIMARY KEY,
@@ -108,6 +113,7 @@ CREATE TABLE pages (
     parent TEXT,
     duplicate_of INTEGER,
     relevance REAL,
+    opt_outs TEXT,  -- the refused uses, with spaces between. NULL if read by the first release.
     changed_at TEXT,  -- when it was added here, or last found changed or gone
     gone_at TEXT
 );

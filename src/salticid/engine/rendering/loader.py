@@ -7,6 +7,7 @@ from collections import OrderedDict
 from weakref import WeakValueDictionary
 
 from salticid.core import limits
+from salticid.core.actions import is_action
 from salticid.core.crawl import Candidate
 from salticid.core.fetch import (
     CHALLENGE,
@@ -21,7 +22,6 @@ from salticid.core.url import host_name, host_of, origin_of, site_of, web_url
 from salticid.core.warc import parse_response
 from salticid.engine.run import Run
 from salticid.engine.scheduler import ScriptRequest
-from salticid.engine.scope import is_action
 from salticid.net.browser.base import BrowserRequest, BrowserResponse
 from salticid.page.page import content_of
 
@@ -140,8 +140,10 @@ class ScriptLoader:
             return False
         if self._parts and self._run.stats.share_spent >= (1 + self._spent_at_start) / 2:
             return False
+        if self._parts:  # the first try is made on every page, and shares its requests
+            self._requests = 0
         self._parts += 1
-        self._requests, self.missed_more = 0, False
+        self.missed_more = False
         return True
 
     async def load(self, request: BrowserRequest) -> BrowserResponse | None:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from selectolax.lexbor import LexborNode
 
-from salticid.core.url import resolve, web_url
+from salticid.core.url import resolve, with_encoded_query
 from salticid.page.boxes import flags
 from salticid.page.document import Document
 
@@ -225,12 +225,12 @@ class BoxTree:
         """Where a link leads, without the fragment."""
         href = link.get("href")
         if href not in self._urls:
-            self._urls[href] = web_url(self.document.base_url, href)
+            self._urls[href] = self.document.web_url(href)
         return self._urls[href]
 
     def exact_url(self, reference: str) -> str | None:
         """The absolute web URL, with its fragment."""
-        url = resolve(self.document.base_url, reference)
+        url = resolve(self.document.base_url, with_encoded_query(reference, self.document.encoding))
         return url if url and url.startswith(("http://", "https://")) else None
 
     @cached_property
@@ -245,4 +245,4 @@ def _with_empty_tags_closed(document: Document) -> Document:
     if not (tree.css_first("i div") or any("</" in each.text() for each in tree.tags("iframe"))):
         return document
     html, count = _EMPTY_TAG.subn(r"<\1\2></\1>", document.html)
-    return Document(html, document.url) if count else document
+    return Document(html, document.url, document.encoding) if count else document

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from salticid.core.url import canonical, web_url
+from salticid.core.url import canonical
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import Box, BoxTree
 
@@ -105,7 +105,7 @@ def own_urls(tree: BoxTree) -> list[str]:
     """The page's URL, and the one that it calls canonical."""
     document = tree.document
     link = document.tree.css_first("link[rel=canonical][href]")
-    named = web_url(document.base_url, link.attrs.sget("href")) if link else None
+    named = document.web_url(link.attrs.sget("href")) if link else None
     return [document.url, named] if named else [document.url]
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from salticid.core.url import canonical, web_url
+from salticid.core.url import canonical
 from salticid.ml.network import load_networks
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import BoxTree, line_of
@@ -82,7 +82,7 @@ def _menu_pager(tree: BoxTree) -> Pager | None:
             continue
         chosen = (at for at, option in enumerate(options, 1) if "selected" in option.attributes)
         current = next(chosen, 1)
-        urls = (web_url(document.base_url, option.attrs.sget("value")) for option in options)
+        urls = (document.web_url(option.attrs.sget("value")) for option in options)
         links = [PagerLink(url, "page", at) for at, url in enumerate(urls, 1) if url]
         return Pager([link for link in links if link.number != current], current, len(options))
     return None
@@ -96,7 +96,7 @@ def _head_links(tree: BoxTree) -> list[PagerLink]:
     document = tree.document
     links = []
     for node in document.tree.css("link[rel=next][href], link[rel=prev][href]"):
-        url = web_url(document.base_url, node.attrs.sget("href"))
+        url = document.web_url(node.attrs.sget("href"))
         if url is None or (node.attrs.sget("title") and "page" not in url):
             continue
         differences = (url_tokens(url) ^ url_tokens(own) for own in own_urls(tree))

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from salticid.core.actions import is_action
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.request import Request
-from salticid.engine.scope import Scope, is_action
+from salticid.engine.scope import Scope
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from salticid.core.actions import is_action
 from salticid.core.crawl import FetchedPage
 from salticid.core.page import Link, PageContent
 from salticid.core.url import origin_of
@@ -18,7 +19,6 @@ from salticid.crawlers.databases.discovery.learning import (
     probability_of,
 )
 from salticid.crawlers.databases.discovery.site import Inlink, SiteState, site_name
-from salticid.engine.scope import is_action
 from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats
 

@@ -92,6 +92,8 @@ class Form(Struct):
     """Why it cannot be submitted, if it cannot. Without a web address, `action` is the page's."""
     relevance: float | None = None
     """From 0 to 1 against a topic; 0.5 or more is on it. None until it is judged."""
+    encoding: str = "utf-8"
+    """The codec that it is sent in."""
 
     @property
     def inputs(self) -> list[Field]:
@@ -118,7 +120,7 @@ def submission(form: Form, query: dict[str, str], pressed: Field | None) -> tupl
             pairs += [(field.name, each.value) for each in field.options if each.selected]
         elif field.value is not None:
             pairs.append((field.name, field.value))
-    data = urlencode(pairs, errors="replace")
+    data = urlencode(pairs, encoding=form.encoding, errors="xmlcharrefreplace")
     if form.method == "POST":
         return form.action, data
     return f"{form.action.partition('?')[0]}?{data}", None

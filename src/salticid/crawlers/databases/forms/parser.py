@@ -13,6 +13,7 @@ from salticid.crawlers.databases.forms.cues import plain_words
 from salticid.crawlers.databases.forms.flow import Control, FormSpan, PageFlow, TextRun, unmarked
 from salticid.crawlers.databases.forms.model import Field, FieldKind, Form, Option
 from salticid.page.document import Document
+from salticid.page.encoding import accepted_codec
 from salticid.page.layout import squeeze
 
 _LONGEST_LABEL = 80
@@ -65,7 +66,7 @@ def parse_forms(document: Document) -> list[ParsedForm]:
 def _parse_form(document: Document, flow: PageFlow, index: int, span: FormSpan) -> ParsedForm:
     target = (span.node.attrs.get("action") or "").strip()[:URL_LENGTH]
     method = (span.node.attrs.get("method") or "").strip().upper()
-    action = web_url(document.base_url if target else document.url, target)
+    action = document.web_url(target) if target else web_url(document.url, "")
     inside = flow.text_runs(span.start, span.end)
     previous_end = flow.forms[index - 1].end if index else 0
     before = flow.text_runs(max(previous_end, span.start - _RUNS_BEFORE), span.start)
@@ -75,6 +76,7 @@ def _parse_form(document: Document, flow: PageFlow, index: int, span: FormSpan) 
         action=action or document.url,
         method="POST" if method == "POST" else "GET",
         fields=_read_fields(flow, span),
+        encoding=accepted_codec(span.node.attrs.get("accept-charset") or "") or document.encoding,
         heading=headings[0][:_MOST_CONTEXT] if headings else "",
         text=" ".join(words.text for words in inside)[:_MOST_TEXT],
         context=" ".join(words.text for words in before if not words.is_link)[-_MOST_CONTEXT:],

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
+from salticid.core.actions import is_action
 from salticid.core.crawl import Candidate, FetchedPage
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import canonical, host_name, site_of, url_key
@@ -20,7 +21,7 @@ from salticid.crawlers.databases.scorer import DatabaseScorer
 from salticid.crawlers.databases.store import FormRow, Forms, HarvestStatus, ResponseLog
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
-from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE, is_action
+from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE
 from salticid.page.listing.model import Row
 from salticid.store.records import Origin, Record, Records
 
