@@ -1,13 +1,13 @@
-"""A page's metadata, from meta tags, JSON-LD, microdata and bylines, and its robot directives."""
+"""A page's metadata, from meta tags and JSON-LD, and its robot directives."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from html import unescape
 from typing import Any
 
-from salticid.page.dates import iso_date
+from salticid.core.url import host_of
 from salticid.page.document import Document
 from salticid.page.layout import squeeze
 
@@ -18,31 +18,19 @@ _DIRECTIVE_WITH_VALUE = re.compile(
 _DIRECTIVE = re.compile(r"([\w*-]++)(\s*+:)?")
 
 _MAX_FIELD = 1000
-_MAX_NAME = 100
-_MAX_CANDIDATES = 10
 _MAX_ITEMS = 100
+_MAX_TITLES = 6
 _ROBOT_NAMES = ("robots", "salticid")
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
-_AUTHORS = ("author", "citation_author", "dc.creator", "dcterms.creator", "article:author")
-_DATES = (
-    "article:published_time", "datepublished", "citation_publication_date", "citation_date",
-    "dcterms.issued", "dc.date.issued", "dcterms.created", "dc.date", "dcterms.date", "date",
-    "pubdate", "publishdate", "publish_date", "publish-date", "og:published_time",
-)  # fmt: skip
-_BYLINES = (
-    "[itemprop=author] [itemprop=name]",
-    "[rel~=author],[itemprop=author]",
-    ".author-name,.byline-name,.author a,.byline a",
-    ".author,.byline",
-)
-_MAY_BE_BYLINE = "[class],[itemprop],[rel]"
-_BY = re.compile(r"^(?:(?:written|posted) )?(?:by|author)\b:? *", re.IGNORECASE)
+_TITLES = ("og:title", "twitter:title", "citation_title", "dc.title", "title")
+_SITE_NAMES = ("og:site_name", "application-name", "apple-mobile-web-app-title")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 # JSON-LD types whose date and author are not the page's own.
 _SIDE_TYPES = ("Comment", "Review", "ImageObject", "WebSite", "Organization")
 
 
 class Metadata:
-    """The title, author, date and other fields that an HTML page declares."""
+    """The title and the other fields that an HTML page declares."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -78,53 +66,53 @@ class Metadata:
 
     @property
     def robots(self) -> list[str]:
-        return [rules for name in _ROBOT_NAMES for rules in self._meta.get(name, ())]
+        return self.values(*_ROBOT_NAMES)
 
     @property
     def canonical(self) -> str | None:
         link = self._tree.css_first("link[rel~=canonical i][href]")
         return self._document.web_url(link.attrs.sget("href")) if link else None
 
-    @property
-    def published(self) -> str | None:
-        return next(filter(None, map(iso_date, self._dates())), None)
+    @cached_property
+    def titles(self) -> list[str]:
+        """All the titles that the markup gives, the likeliest to be the headline first."""
+        headlines = (item.get("headline") for item in self.items)
+        stated = [json_text(each) for each in headlines if isinstance(each, str)][:1]
+        titles = [*stated, *self.values(*_TITLES), self.title]
+        return list(dict.fromkeys(filter(None, titles)))[:_MAX_TITLES]
 
-    @property
-    def author(self) -> str | None:
-        for candidate in self._authors():
-            name = _BY.sub("", squeeze(candidate))
-            if 1 < len(name) <= _MAX_NAME and "://" not in name:
-                return name
-        return None
+    def names_site(self, text: str) -> bool:
+        """Whether it is the site's name, as the page declares that or as its host spells it."""
+        return letters_of(text) in self._site_names
+
+    def values(self, *names: str) -> list[str]:
+        """The contents of the <meta> tags of these names."""
+        return [value for name in names for value in self._meta.get(name, ())]
+
+    def values_like(self, matches: Callable[[str], object]) -> list[str]:
+        return self.values(*filter(matches, self._meta))
 
     def _first(self, *names: str) -> str | None:
-        return next((self._meta[name][0] for name in names if name in self._meta), None)
-
-    def _dates(self) -> Iterator[str]:
-        yield from self._meta.get(_DATES[0], ())
-        for item in self._items:
-            yield str(item.get("datePublished") or item.get("dateCreated") or "")
-        for name in _DATES[1:]:
-            yield from self._meta.get(name, ())
-        for node in self._tree.css("[itemprop~=datePublished]")[:_MAX_CANDIDATES]:
-            yield node.attrs.sget("datetime") or node.attrs.sget("content") or node.text()
-        for node in self._tree.tags("time")[:_MAX_CANDIDATES]:
-            yield node.attrs.sget("datetime") or node.text()
-
-    def _authors(self) -> Iterator[str]:
-        named = {str(item["@id"]): item for item in self._items if {"@id", "name"} <= item.keys()}
-        for item in self._items:
-            people = _as_list(item.get("author"))[:_MAX_ITEMS]
-            names = [_name(person, named) for person in people]
-            yield ", ".join(dict.fromkeys(filter(None, names)))
-        for name in _AUTHORS:
-            yield ", ".join(dict.fromkeys(self._meta.get(name, ())))
-        for selector in _BYLINES if self._tree.css_first(_MAY_BE_BYLINE) else ():
-            for node in self._tree.css(selector)[:_MAX_CANDIDATES]:
-                yield node.text(separator=" ")
+        return next(iter(self.values(*names)), None)
 
     @cached_property
-    def _items(self) -> list[dict[str, Any]]:
+    def _site_names(self) -> set[str]:
+        host = host_of(self._document.url).removeprefix("www.")
+        labels = host.split(".")
+        publishers = (item.get("publisher") for item in self.items)
+        names = [
+            *self.values(*_SITE_NAMES),
+            *(str(each.get("name")) for each in publishers if isinstance(each, dict)),
+            host,
+            f"www.{host}",
+            ".".join(labels[-2:]),
+            *labels[:-1],
+        ]
+        return set(map(letters_of, names)) - {""}
+
+    @cached_property
+    def items(self) -> list[dict[str, Any]]:
+        """The JSON-LD objects that are about the page itself."""
         return [item for item in json_ld(self._document) if item.get("@type") not in _SIDE_TYPES]
 
 
@@ -134,13 +122,13 @@ def json_ld(document: Document) -> list[dict[str, Any]]:
     for script in document.tree.tags("script"):
         if "ld+json" in (script.attributes.get("type") or ""):
             try:
-                found += _as_list(json.loads(script.text(), strict=False))
+                found += as_list(json.loads(script.text(), strict=False))
             except (ValueError, RecursionError):
                 continue
     items = []
     for item in found:
         if isinstance(item, dict):
-            found += _as_list(item.get("@graph")) + _as_list(item.get("mainEntity"))
+            found += as_list(item.get("@graph")) + as_list(item.get("mainEntity"))
             items.append(item)
     return items[:_MAX_ITEMS]
 
@@ -161,13 +149,15 @@ def robot_directives(lines: Iterable[str]) -> set[str]:
     return directives | {"noindex", "nofollow"} if "none" in directives else directives
 
 
-def _as_list(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _name(person: Any, named: dict[str, dict[str, Any]]) -> str:
-    if isinstance(person, dict):
-        person = person.get("name") or named.get(str(person.get("@id")), {}).get("name")
-    name = person[: 2 * _MAX_NAME] if isinstance(person, str) else ""
+def json_text(value: str) -> str:
     # JSON can spell half of a surrogate pair, which could not be stored.
-    return unescape(name).encode(errors="replace").decode()
+    return squeeze(unescape(value[:_MAX_FIELD]).encode(errors="replace").decode())
+
+
+def letters_of(text: str) -> str:
+    """For comparing texts that differ in case, quotes or dashes."""
+    return _NOT_LETTERS.sub("", text).casefold()

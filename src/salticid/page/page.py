@@ -12,6 +12,10 @@ from salticid.core.fetch import Purpose, Response
 from salticid.core.opt_outs import MINING, content_signals, tdm_reservation
 from salticid.core.page import Heading, Kind, Link, PageContent
 from salticid.net import compression, media
+from salticid.page.byline.authors import find_author
+from salticid.page.byline.headline import Headline, find_headline
+from salticid.page.byline.published import find_published
+from salticid.page.byline.vicinity import Vicinity
 from salticid.page.content import MainContent
 from salticid.page.document import Document
 from salticid.page.elements import Element, select
@@ -56,6 +60,11 @@ class ParsedPage:
         return self._source.metadata.title
 
     @cached_property
+    def headline(self) -> str:
+        """The title as a reader sees it, without the site's name."""
+        return self._source.headline()
+
+    @cached_property
     def text(self) -> str:
         """The main content without navigation, a paragraph a line."""
         return self._source.text()
@@ -89,12 +98,12 @@ class ParsedPage:
 
     @cached_property
     def author(self) -> str | None:
-        return self._source.metadata.author
+        return self._source.author()
 
     @cached_property
     def published(self) -> str | None:
         """ISO 8601, with a time and an offset only where the page gives them."""
-        return self._source.metadata.published
+        return self._source.published(self._fetched_at)
 
     @cached_property
     def canonical(self) -> str | None:
@@ -215,6 +224,23 @@ class _HtmlSource:
 
     def text(self) -> str:
         return "".join(self._parts)
+
+    def headline(self) -> str:
+        return self._headline.text
+
+    def author(self) -> str | None:
+        return find_author(self.document, self.metadata, self._vicinity)
+
+    def published(self, now: datetime) -> str | None:
+        return find_published(self.document, self.metadata, self._vicinity, now)
+
+    @cached_property
+    def _headline(self) -> Headline:
+        return find_headline(self.document, self.metadata, self._content.kept)
+
+    @cached_property
+    def _vicinity(self) -> Vicinity:
+        return Vicinity(self.document.layout, self._headline.block, self._content.kept)
 
     def outline(self) -> list[Heading]:
         if not self._section_starts:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import chain
 
 from salticid.core.limits import URL_LENGTH
@@ -42,6 +43,15 @@ class PlainSource:
 
     def text(self) -> str:
         return self._text
+
+    def headline(self) -> str:
+        return self.metadata.title
+
+    def author(self) -> str | None:
+        return self.metadata.author
+
+    def published(self, now: datetime) -> str | None:
+        return self.metadata.published
 
     def outline(self) -> list[Heading]:
         return []

@@ -1,0 +1,1 @@
+"""A page's headline, authors and date, from its markup and from what a reader sees."""
