@@ -2,6 +2,7 @@
 
 from salticid.crawlers.databases.export import FormRecord
 from salticid.crawlers.forum.export import PostRecord, QaRecord
+from salticid.crawlers.forum.replies import ReplyRecord
 from salticid.export.common import ItemRecord, LinkRecord, PageRecord
 from salticid.reports.types import (
     AuditReport,
@@ -28,6 +29,7 @@ __all__ = [
     "PageRecord",
     "PostRecord",
     "QaRecord",
+    "ReplyRecord",
     "Status",
     "WatchReport",
     "WhyReport",

@@ -9,16 +9,25 @@ from typing import Any, BinaryIO, Literal, TypedDict, Unpack, overload
 
 from salticid.api.options import Base, StrPath, refuse_others, several
 from salticid.core.crawl import RELEVANT
-from salticid.core.errors import UsageError
+from salticid.core.errors import UsageError, notify
 from salticid.core.opt_outs import Use
 from salticid.core.patterns import typed_site
 from salticid.core.settings import parse_duration
 from salticid.core.text import timestamp
 from salticid.crawlers.registry import export_named
+from salticid.export.base import Export
 from salticid.export.writer import write_export
 from salticid.store.folder import Store, reading
 from salticid.store.pages import PageFilter
-from salticid.types import FormRecord, ItemRecord, LinkRecord, PageRecord, PostRecord, QaRecord
+from salticid.types import (
+    FormRecord,
+    ItemRecord,
+    LinkRecord,
+    PageRecord,
+    PostRecord,
+    QaRecord,
+    ReplyRecord,
+)
 
 
 class ExportOptions(TypedDict, total=False):
@@ -28,6 +37,7 @@ class ExportOptions(TypedDict, total=False):
     site: str | Iterable[str] | None
     query: str | None
     allowed_for: Use | None
+    pseudonymize: bool
 
 
 class _Filter(ExportOptions, total=False):
@@ -50,6 +60,10 @@ class Exporting(Base):
     @overload
     def records(self, what: Literal["qa"], **only: Unpack[_Filter]) -> Iterator[QaRecord]: ...
     @overload
+    def records(
+        self, what: Literal["replies"], **only: Unpack[_Filter]
+    ) -> Iterator[ReplyRecord]: ...
+    @overload
     def records(self, what: Literal["forms"], **only: Unpack[_Filter]) -> Iterator[FormRecord]: ...
     @overload
     def records(
@@ -69,7 +83,7 @@ class Exporting(Base):
         """The records of an export, one at a time."""
         chosen = export_named(what)
         with self._selection(relevant, min_relevance, unique, options) as (store, wanted):
-            yield from chosen.records(store, wanted)
+            yield from _as_asked(chosen, store, options).records(store, wanted)
 
     def export(
         self,
@@ -86,6 +100,7 @@ class Exporting(Base):
         chosen = export_named(what)
         destination = Path(output) if isinstance(output, str | PathLike) else output
         with self._selection(relevant, min_relevance, unique, options) as (store, wanted):
+            chosen = _as_asked(chosen, store, options)
             return write_export(store, chosen, wanted, destination, format)
 
     @contextmanager
@@ -107,6 +122,16 @@ class Exporting(Base):
 
                 wanted = wanted._replace(opted_out=OptedOut(store, use))
             yield store, wanted._replace(min_relevance=_least_relevance(store, relevant, minimum))
+
+
+def _as_asked(export: Export[Any], store: Store, options: ExportOptions) -> Export[Any]:
+    if not options.get("pseudonymize"):
+        return export
+    from salticid.crawlers.forum.pseudonyms.replacing import LIMITS, Pseudonyms
+
+    pseudonyms = Pseudonyms(store)
+    notify(LIMITS)
+    return pseudonyms.applied_to(export)
 
 
 def _least_relevance(store: Store, relevant: bool, minimum: float | None) -> float | None:

@@ -13,14 +13,14 @@ from salticid.core.opt_outs import USES
 from salticid.core.text import counted
 
 # Repeated from the registry, which is too slow to import for `--help`. A test compares the two.
-EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa")
+EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa", "replies")
 
 
 @click.command(short_help="Write out what was collected.")
 @click.argument("what", type=click.Choice(EXPORT_NAMES))
 @click.option(
     "--format",
-    type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown"]),
+    type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown", "graphml"]),
     help="[default: by the file's ending, or jsonl]",
 )
 @click.option("-o", "--output", metavar="FILE", help="For Markdown, it may be a folder.")
@@ -35,6 +35,7 @@ EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa")
 @click.option(
     "--allowed-for", type=click.Choice(USES), help="Leave out what a publisher opted out of."
 )
+@click.option("--pseudonymize", is_flag=True, help="Replace forum members' names.")
 @options.collection
 def export(what: str, output: str | None, collection: Path | None, **given: Any) -> None:
     """Write out what was collected, to standard output or to a file."""

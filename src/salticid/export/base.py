@@ -31,6 +31,8 @@ class Export(NamedTuple, Generic[RecordT]):
     records: Callable[[Store, PageFilter], Iterator[RecordT]]
     as_text: Callable[[RecordT], str]
     documents: Callable[[Store, PageFilter], Iterator[MarkdownDocument]]
+    edge: tuple[str, str] | None = None
+    """If each record is an edge of a graph: the fields that name its two ends."""
 
     @property
     def fields(self) -> dict[str, Any]:

@@ -10,11 +10,18 @@ from typing import Any, BinaryIO, TypeVar
 from salticid.core.errors import SalticidError, UsageError, notify
 from salticid.core.text import counted, json_line, printable
 from salticid.export.base import AnyRecord, Export, MarkdownDocument
+from salticid.export.graphml import Edge, graphml_lines
 from salticid.export.output import is_empty_file, opened, opened_folder
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
-_ENDINGS = {".csv": "csv", ".parquet": "parquet", ".txt": "text", ".md": "markdown"}
+_ENDINGS = {
+    ".csv": "csv",
+    ".parquet": "parquet",
+    ".txt": "text",
+    ".md": "markdown",
+    ".graphml": "graphml",
+}
 _UNSUPPORTED_ENDINGS = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".zip")
 _PARQUET_ROWS = 2_000
 _NAME_LENGTH = 60
@@ -59,6 +66,8 @@ def write_export(
         else:
             with opened(output) as file:
                 _write_markdown(documents, file)
+    elif format == "graphml" and export.edge is None:
+        raise UsageError("only `replies` is exported as GraphML; for pages, see `salticid graph`")
     elif format in _WRITERS:
         records = _counting(export.records(store, wanted), written)
         with opened(output) as file:
@@ -102,6 +111,18 @@ def _write_jsonl(export: Export[Any], records: Iterator[AnyRecord], file: Binary
 
 def _write_text(export: Export[Any], records: Iterator[AnyRecord], file: BinaryIO) -> None:
     file.writelines(printable(export.as_text(record)).encode() for record in records)
+
+
+def _write_graphml(export: Export[Any], records: Iterator[AnyRecord], file: BinaryIO) -> None:
+    assert export.edge
+    source, target = export.edge
+    edges = [Edge(each[source], each[target], each) for each in records]
+    named = [edge for edge in edges if edge.source and edge.target]
+    nodes = {name: {"label": name} for edge in named for name in edge[:2]}
+    types = {name: "long" if kind is int else "string" for name, kind in export.fields.items()}
+    file.writelines(map(str.encode, graphml_lines(nodes, named, {"label": "string"}, types)))
+    if nameless := len(edges) - len(named):
+        notify(f"Left out {counted(nameless, 'edge')} with no name at one end.")
 
 
 def _write_parquet(export: Export[Any], records: Iterator[AnyRecord], file: BinaryIO) -> None:
@@ -165,4 +186,10 @@ def _escape_formulas(text: str) -> str:
     return _INNER_FORMULA.sub("'", text)
 
 
-_WRITERS = {"jsonl": _write_jsonl, "csv": write_csv, "parquet": _write_parquet, "text": _write_text}
+_WRITERS = {
+    "jsonl": _write_jsonl,
+    "csv": write_csv,
+    "parquet": _write_parquet,
+    "text": _write_text,
+    "graphml": _write_graphml,
+}

@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
-from xml.sax.saxutils import escape
 
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.core.text import one_line
 from salticid.core.url import host_name, host_of, site_of
+from salticid.export.graphml import Edge, graphml_lines
 from salticid.ml.centrality import Nodes, hubs_and_authorities, page_rank
 from salticid.ml.vectors import unit
 from salticid.reports.rendering import render
@@ -168,19 +167,8 @@ def _groups(graph: LinkGraph, labels: Sequence[str], pages: list[GraphPage]) -> 
 
 
 def graphml(graph: LinkGraph, pages: list[GraphPage]) -> Iterator[str]:
-    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
-    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-    for name, kind in _ATTRIBUTES.items():
-        yield f'<key id="{name}" for="node" attr.name="{name}" attr.type="{kind}"/>\n'
-    yield '<graph edgedefault="directed">\n'
-    for row, page in enumerate(pages):
-        names = (name for name in _ATTRIBUTES if page.get(name) is not None)
-        texts = ((name, one_line(str(page.get(name)))) for name in names)
-        data = "".join(f'<data key="{name}">{escape(text)}</data>' for name, text in texts)
-        yield f'<node id="n{row}">{data}</node>\n'
-    for start, end in zip(graph.starts, graph.ends, strict=True):
-        yield f'<edge source="n{start}" target="n{end}"/>\n'
-    yield "</graph>\n</graphml>\n"
+    edges = map(Edge, map(int, graph.starts), map(int, graph.ends))
+    return graphml_lines(dict(enumerate(pages)), edges, _ATTRIBUTES)
 
 
 def _sections(urls: Sequence[str]) -> list[str]:

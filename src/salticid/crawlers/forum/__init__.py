@@ -13,7 +13,9 @@
     attachments    fetches the posts' images and files
     kind           the entry in the registry, with status and export
     extraction/    reads posts, rows, dates and page kinds from HTML, in a worker
-    qa             questions and their best answers
+    qa/            questions and their best answers
+    replies        who answers whom
+    pseudonyms/    replaces members' names in exports
     store/         the tables
 
 The *entry* is the page that lists the forum's boards. A *round* is one pass over the forum, and is

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from salticid.crawlers.forum.export import POSTS, QA
+from salticid.crawlers.forum.replies import REPLIES
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.contents import CONTENTS
 from salticid.crawlers.forum.store.forums import ForumPages, PageState, saved_sites
@@ -86,7 +87,7 @@ def _find_post(store: Store, url: str) -> tuple[str, int] | None:
 KIND = CrawlKind(
     "forum",
     TABLES,
-    {"posts": POSTS, "qa": QA},
+    {"posts": POSTS, "qa": QA, "replies": REPLIES},
     {"forums": forum_status},
     hidden_documents=_hidden_documents,
     find_item=_find_post,

@@ -104,6 +104,14 @@ class PostRow(NamedTuple):
         return markdown_of(self.html, self.url)
 
 
+class Member(NamedTuple):
+    """An author, with the id and the link of their profile if the site shows them."""
+
+    name: str
+    id: str | None
+    url: str | None
+
+
 class ForumReader(Repository):
     """Queries for exports and browsing. A `limit` of -1 means no limit."""
 
@@ -160,6 +168,10 @@ class ForumReader(Repository):
         for *plain, accepted, quotes, links, files in rows:
             lists = map(msgspec.json.decode, (quotes, links, files))
             yield PostRow._make([*plain, bool(accepted), *lists])
+
+    def members(self) -> list[Member]:
+        query = "SELECT DISTINCT author, author_id, author_url FROM posts WHERE author NOTNULL"
+        return list(map(Member._make, self._db.execute(query)))
 
     def count_posts(self) -> int:
         return number(self._db, "SELECT count(*) FROM posts")

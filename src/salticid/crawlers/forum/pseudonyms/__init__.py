@@ -1,0 +1,1 @@
+"""`--pseudonymize`: replacing members' names and profile links in any export."""
