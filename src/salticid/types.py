@@ -6,6 +6,7 @@ from salticid.crawlers.forum.replies import ReplyRecord
 from salticid.export.common import ItemRecord, LinkRecord, PageRecord
 from salticid.reports.types import (
     AuditReport,
+    Description,
     GraphReport,
     GrepPage,
     HistoryEntry,
@@ -18,6 +19,7 @@ from salticid.reports.types import (
 
 __all__ = [
     "AuditReport",
+    "Description",
     "FormRecord",
     "GraphReport",
     "GrepPage",

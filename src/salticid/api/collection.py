@@ -19,6 +19,7 @@ from salticid.store.folder import DATABASE, check, reading
 from salticid.store.read_only import is_read_only
 from salticid.types import (
     AuditReport,
+    Description,
     GraphReport,
     GrepPage,
     PageChange,
@@ -48,6 +49,13 @@ class Collection(Crawling, Exporting, Searching):
         """What is stored, queued, skipped and failed, as `status --json` gives it."""
         with reading(self.path) as store:
             return status(store)
+
+    def describe(self) -> Description:
+        """How the collection was made and what it lacks, as `describe --json` gives it."""
+        from salticid.reports.description import describe
+
+        with reading(self.path) as store:
+            return describe(store)
 
     def why(self, url: str) -> WhyReport:
         """How a URL was found and what became of it, as `why --json` gives it."""

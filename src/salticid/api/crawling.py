@@ -66,10 +66,10 @@ class Crawling(Base):
         `link_filter` says which links to follow. `scorer` gives each page a relevance from 0 to 1,
         in place of a topic.
         """
-        crawler, logins = self._site_crawler(
+        crawler, logins, arguments = self._site_crawler(
             urls, topic, examples, counterexamples, seeds, provider, retopic, link_filter, scorer
         )
-        return self._launch(crawler, options, logins)
+        return self._launch(crawler, options, logins, **arguments)
 
     def stream(
         self,
@@ -125,7 +125,7 @@ class Crawling(Base):
             notify(f"A forum needs no seeds, so {_checked_provider(provider)} is not asked.")
         logins: Logins = {}
         crawler = ForumCrawler(typed_url(url, logins), checked_topic(topic), attachments, retopic)
-        return self._launch(crawler, options, logins)
+        return self._launch(crawler, options, logins, topic=topic, attachments=attachments)
 
     def forms(
         self,
@@ -157,7 +157,9 @@ class Crawling(Base):
             raise UsageError(NO_SEEDS)
         if report := options.get("on_progress"):
             options["on_progress"] = lambda progress: report(_without_page_scores(progress))
-        return _without_page_scores(self._launch(crawler, options, logins))
+        arguments = {"topic": topic, "provider": provider, "harvest": harvest}
+        progress = self._launch(crawler, options, logins, **arguments, allow_post=allow_post)
+        return _without_page_scores(progress)
 
     def databases(self, limit: int | None = None, offset: int = 0) -> list[FormRecord]:
         """The forms that open a database, best first, each as `export forms` gives it."""
@@ -198,11 +200,17 @@ class Crawling(Base):
             TopicTrainer(store).rate_again()
 
     def _launch(
-        self, crawler: "Crawler", options: CrawlOptions, logins: Logins | None = None
+        self,
+        crawler: "Crawler",
+        options: CrawlOptions,
+        logins: Logins | None = None,
+        /,
+        **arguments: object,
     ) -> Progress:
+        """`describe` will tell the command's own `arguments`."""
         from salticid.api.running import Launcher
 
-        return Launcher(self.path, crawler, options, logins).run()
+        return Launcher(self.path, crawler, options, logins, arguments).run()
 
     def _page_stream(
         self, urls: str | Iterable[str], topic: str | None, options: StreamOptions
@@ -212,8 +220,8 @@ class Crawling(Base):
         refuse_others(options, StreamOptions.__optional_keys__)
         rest: dict[str, Any] = dict(options)
         own = {name: rest.pop(name) for name in options.keys() - CrawlOptions.__optional_keys__}
-        crawler, logins = self._site_crawler(urls, topic, **own)
-        return PageStream(self.path, crawler, cast(CrawlOptions, rest), logins)
+        crawler, logins, arguments = self._site_crawler(urls, topic, **own)
+        return PageStream(self.path, crawler, cast(CrawlOptions, rest), logins, arguments)
 
     def _site_crawler(
         self,
@@ -226,7 +234,7 @@ class Crawling(Base):
         retopic: bool = False,
         link_filter: Callable[[Link], object] | None = None,
         scorer: Callable[[Page], float] | None = None,
-    ) -> tuple["Crawler", Logins]:
+    ) -> tuple["Crawler", Logins, dict[str, object]]:
         """The crawler for the arguments of `crawl`, and for the topic that the collection has."""
         from salticid.crawlers.site.crawler import NO_SEEDS, SiteCrawler
         from salticid.crawlers.topic.crawler import TopicCrawler
@@ -239,6 +247,14 @@ class Crawling(Base):
         labels = {typed_url(url, logins): True for url in several(examples)}
         labels |= {typed_url(url, logins): False for url in several(counterexamples)}
         words = checked_topic(topic)
+        arguments: dict[str, object] = {
+            "topic": words,
+            "examples": [url for url, is_relevant in labels.items() if is_relevant],
+            "counterexamples": [url for url, is_relevant in labels.items() if not is_relevant],
+            "provider": provider,
+            "link_filter": link_filter,
+            "scorer": scorer,
+        }
         if words is not None or labels or stored_topic(self.path) is not None:
             if scorer:
                 raise UsageError(
@@ -248,14 +264,14 @@ class Crawling(Base):
             crawler = TopicCrawler(
                 starts, provider, link_filter, words, labels, retopic, registry.follow_topic
             )
-            return crawler, logins
+            return crawler, logins, arguments
         if not (starts or (self.path / DATABASE).exists()):
             raise UsageError(NO_SEEDS)
         if scorer is None:
-            return SiteCrawler(starts, provider, link_filter), logins
+            return SiteCrawler(starts, provider, link_filter), logins, arguments
         from salticid.crawlers.topic.custom import CustomScoreCrawler
 
-        return CustomScoreCrawler(starts, provider, link_filter, scorer), logins
+        return CustomScoreCrawler(starts, provider, link_filter, scorer), logins, arguments
 
 
 def _check_crawler(crawler: object) -> None:

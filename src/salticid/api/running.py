@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Coroutine, Generator, Iterator
+from collections.abc import Callable, Coroutine, Generator, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from copy import copy
@@ -12,6 +12,7 @@ from threading import Event, Thread
 from typing import Any, Self, TypeVar
 
 from salticid.api.options import CrawlOptions, settings_from
+from salticid.api.run_options import recorded_options
 from salticid.core.blas import one_thread
 from salticid.core.completeness import Completeness
 from salticid.core.errors import UsageError
@@ -44,14 +45,21 @@ class Launcher(Monitor):
     """
 
     def __init__(
-        self, folder: Path, crawler: Crawler, options: CrawlOptions, logins: Logins | None = None
+        self,
+        folder: Path,
+        crawler: Crawler,
+        options: CrawlOptions,
+        logins: Logins | None = None,
+        arguments: Mapping[str, object] | None = None,
     ) -> None:
+        """`arguments` are the command's own, which are stored with the options."""
         self.folder = folder
         self.stop = options.get("stop") or Event()
         self._crawler = crawler
         self._settings = settings = settings_from(options, logins)
         self._report = options.get("on_progress")
         self.seeds = _seeds_of(crawler, settings.secrets.logins)
+        self._recorded = recorded_options({**(arguments or {}), **options}, settings, self.seeds)
         policy = crawler.policy
         self._reader = ResponseReader(
             Page, crawler.extract, policy.link_context, policy.catches_errors
@@ -68,6 +76,7 @@ class Launcher(Monitor):
         opening = writing(self.folder, create_with=registry.TABLES)
         with one_thread(), seldom_collected(), opening as store:
             run = Run(store, self._crawler, self.seeds, self._settings, self._reader)
+            store.runs.set_options(run.number, self._recorded)
             with Indexer(store) as self._indexer:
                 runner = make_runner(self._settings, self._setup)
                 return await CrawlLoop(run, runner, self).crawl()
@@ -92,9 +101,14 @@ class PageStream(Launcher):
     commit_seconds = 0.2
 
     def __init__(
-        self, folder: Path, crawler: Crawler, options: CrawlOptions, logins: Logins
+        self,
+        folder: Path,
+        crawler: Crawler,
+        options: CrawlOptions,
+        logins: Logins,
+        arguments: Mapping[str, object],
     ) -> None:
-        super().__init__(folder, crawler, options, logins)
+        super().__init__(folder, crawler, options, logins, arguments)
         self._has_news = Event()
         self._last_response: int | None = None
         self._pages_committed = 0

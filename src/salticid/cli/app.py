@@ -50,6 +50,7 @@ for _command in (
     search.profession,
     export.export,
     status.status,
+    status.describe,
     status.why,
     status.changes,
     status.inspect,

@@ -1,4 +1,4 @@
-"""The commands that explain a crawl or a page: `status`, `why`, `changes` and `inspect`."""
+"""The commands that explain a crawl or a page, such as `status`, `why` and `inspect`."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import salticid
 from salticid.cli import forms, forum, options
 from salticid.cli.terminal import print_facts, print_heading, print_json, size, tell
 from salticid.core.completeness import describe_gaps
+from salticid.core.progress import ENDINGS
 from salticid.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -20,14 +21,6 @@ if TYPE_CHECKING:
 _Facts = Iterator[tuple[str, object]]
 
 _HOSTS_SHOWN = 10
-_STOPS = {
-    "finished": "finished",
-    "budget": "stopped when its budget was spent",
-    "low_yield": "stopped when the yield ran out",
-    "blocked": "stopped when the site turned it away",
-    "interrupted": "was interrupted",
-    None: "is running",
-}
 _COMPLETE = {True: "yes", False: "no", None: "not known: there is no evidence either way"}
 _REMEDIES = {
     "behind a login": "pass your browser's cookies with --cookies",
@@ -55,6 +48,17 @@ def status(as_json: bool, collection: Path | None) -> None:
         print_json(found)
     else:
         print_facts(_status_facts(found))
+
+
+@click.command(short_help="Say how a collection was made, and what it lacks.")
+@options.reporting
+def describe(as_json: bool, collection: Path | None) -> None:
+    """Say how a collection was made and what it lacks, as Markdown for a paper's methods."""
+    found = salticid.Collection(collection).describe()
+    if as_json:
+        print_json(found)
+    else:
+        click.echo(printable(found["markdown"]), nl=False)
 
 
 @click.command(short_help="Tell why a URL was fetched or skipped.")
@@ -96,7 +100,7 @@ def _status_facts(found: Status) -> _Facts:
     yield "Collection", f"{found['collection']} ({size(found['bytes'])})"
     yield "Topic", {None: "none", "": "known by its examples"}.get(found["topic"], found["topic"])
     if run := found["last_run"]:
-        ending = _STOPS[found["stop_reason"]]
+        ending = ENDINGS[found["stop_reason"]]
         yield "Last run", f"{run['command']}, {run['started_at']}; it {ending}"
     yield "Complete", _COMPLETE[found["complete"]]
     for place, line in enumerate(describe_gaps(found["missing"])):

@@ -6,6 +6,15 @@ from typing import Literal, NamedTuple
 from salticid.core.completeness import Missing
 
 StopReason = Literal["finished", "budget", "low_yield", "blocked", "interrupted"]
+ENDINGS: dict[StopReason | None, str] = {
+    "finished": "finished",
+    "budget": "stopped when its budget was spent",
+    "low_yield": "stopped when the yield ran out",
+    "blocked": "stopped when the site turned it away",
+    "interrupted": "was interrupted",
+    None: "is running",
+}
+"""How a run ended, to follow "it"."""
 
 
 class Find(NamedTuple):

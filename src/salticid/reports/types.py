@@ -1,6 +1,6 @@
 """The TypedDicts of the reports. They stand apart so that importing them loads no report."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from salticid.core.completeness import Missing
 from salticid.core.progress import StopReason
@@ -39,6 +39,40 @@ class Status(KindStatuses):
     index_pending: int
     embedding_pending: int
     bytes: int
+
+
+class Period(TypedDict):
+    """From one time to another."""
+
+    first: str
+    last: str
+
+
+class RunSummary(TypedDict):
+    """One run. The first release recorded neither its `version` nor its `options`."""
+
+    command: str
+    version: str | None
+    options: dict[str, Any] | None
+    started_at: str
+    ended_at: str | None
+    stop_reason: StopReason | None
+    requests: int
+
+
+class Description(TypedDict):
+    """What `Collection.describe` returns. `markdown` says it all in words."""
+
+    name: str
+    version: str
+    described_at: str
+    fetched: Period | None
+    posted: Period | None
+    hosts: dict[str, int]
+    languages: dict[str, int]
+    runs: list[RunSummary]
+    status: Status
+    markdown: str
 
 
 class PathStep(TypedDict):

@@ -78,6 +78,8 @@ ALTER TABLE posts ADD COLUMN number INTEGER;
 
 
 -- Runs
+ALTER TABLE runs ADD COLUMN version TEXT;
+ALTER TABLE runs ADD COLUMN options TEXT;
 
 """
 

@@ -1,11 +1,13 @@
 """The log of runs, and small facts about the whole collection."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
 
 from salticid.core.progress import StopReason
 from salticid.core.text import timestamp
+from salticid.core.version import __version__
 from salticid.store.repository import Repository, number, to_json
 
 
@@ -18,14 +20,19 @@ class RunRow(NamedTuple):
     ended_at: str | None
     stop_reason: StopReason | None
     requests: int
+    version: str | None
+    options: dict[str, Any] | None
 
 
 class Runs(Repository):
     """The table of runs."""
 
     def begin(self, command: str) -> int:
-        query = "INSERT INTO runs (command, started_at) VALUES (?, ?)"
-        return self._db.execute(query, (command, timestamp())).lastrowid or 0
+        query = "INSERT INTO runs (command, started_at, version, options) VALUES (?, ?, ?, '{}')"
+        return self._db.execute(query, (command, timestamp(), __version__)).lastrowid or 0
+
+    def set_options(self, run: int, options: Mapping[str, object]) -> None:
+        self._db.execute("UPDATE runs SET options = ? WHERE id = ?", (to_json(options), run))
 
     def note(self, run: int, requests: int, stop_reason: StopReason | None = None) -> None:
         self._db.execute(
@@ -35,7 +42,11 @@ class Runs(Repository):
 
     def last(self) -> RunRow | None:
         row = self._db.execute("SELECT * FROM runs ORDER BY id DESC").fetchone()
-        return RunRow(*row) if row else None
+        return _run_row(row) if row else None
+
+    def all(self) -> list[RunRow]:
+        """The earliest first. After a merge, that is not the order of the ids."""
+        return list(map(_run_row, self._db.execute("SELECT * FROM runs ORDER BY started_at, id")))
 
     def commands(self) -> list[str]:
         """The commands that have been run, the latest first."""
@@ -44,6 +55,11 @@ class Runs(Repository):
 
     def count_requests(self) -> int:
         return number(self._db, "SELECT sum(requests) FROM runs")
+
+
+def _run_row(row: tuple[Any, ...]) -> RunRow:
+    *plain, options = row
+    return RunRow._make([*plain, options and msgspec.json.decode(options)])
 
 
 class Facts(Repository):

@@ -28,7 +28,9 @@ CREATE TABLE runs (
     started_at TEXT NOT NULL,
     ended_at TEXT,
     stop_reason TEXT,
-    requests INTEGER NOT NULL DEFAULT 0
+    requests INTEGER NOT NULL DEFAULT 0,
+    version TEXT,  -- of salticid. This and the next are NULL for a run of the first release.
+    options TEXT  -- JSON, without secrets
 );
 
 -- Every URL that a crawling command has met: its queue and its seen set.

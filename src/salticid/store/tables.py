@@ -39,7 +39,7 @@ def _part_of_page(name: str, *crawled: str) -> Table:
 
 COMMON = (
     Table("facts", ("name",)),
-    Table("runs", ("command", "started_at", "ended_at", "requests")),
+    Table("runs", ("command", "started_at", "ended_at", "requests"), crawled=("options",)),
     Table(
         "urls",
         ("key", "command"),
