@@ -2,6 +2,7 @@ import pytest
 
 from salticid.core.actions import is_action
 from salticid.engine.traps import is_endless
+from salticid.page.actions import label_acts
 
 ACTING = """
 /logout /user/sign_out /logout.php?x=1 /ucp.php?mode=logout /index.php?action=logout;a1=b2
@@ -34,3 +35,10 @@ def test_urls_made_by_a_loop():
     assert is_endless("http://a.org/?" + "&x=1" * 30)
     assert is_endless("http://a.org/" + "x" * 5000)
     assert not is_endless("http://a.org/2020/01/01/01/01/docs/api/docs")
+
+
+def test_buttons_that_act_are_told_from_those_that_load_more():
+    acting = ["Delete all", "Tout supprimer", "Alles in den Warenkorb!", "전체삭제", "Выйти"]
+    loading = ["Load 10 more", "Voir plus", "Daha fazla göster", "もっと見る", "More like this", ""]
+    assert all(map(label_acts, acting))
+    assert not any(map(label_acts, loading))

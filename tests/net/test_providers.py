@@ -215,7 +215,8 @@ def test_mediawiki_errors_come_with_status_200(web, monkeypatch):
     web.fallback = as_json({"error": {"code": "readapidenied"}})
     assert "readapidenied" in failure("mediawiki")
     web.fallback = Reply("", 429, {"Retry-After": "600"})
-    assert "--user-agent" in failure("mediawiki")
+    assert "wait 600 s); say how to reach you with --contact" in failure("mediawiki")
+    assert "--contact" not in failure("mediawiki", contact="me@example.org")
 
 
 def test_commoncrawl_lists_a_domain_from_the_newest_crawl(web, monkeypatch):

@@ -46,7 +46,7 @@ class ProgressDisplay:
             self.live.update(_panel(progress), refresh=True)
         elif progress.seconds >= self._next_line:
             self._next_line = progress.seconds + _LINE_SECONDS
-            tell(f"{_counts(progress)}; {_pace(progress)}")
+            tell(progress.waiting or f"{_counts(progress)}; {_pace(progress)}")
 
 
 @contextmanager
@@ -113,4 +113,4 @@ def _panel(progress: Progress) -> Group:
     for find in progress.best:
         finds.add_row(f"{find.relevance:.2f}", Text(one_line(find.title)), Text(one_line(find.url)))
     heading = [Text("\nBest so far")] if progress.best else []
-    return Group(bar, Text(_counts(progress), style="bold"), *heading, finds)
+    return Group(bar, Text(progress.waiting or _counts(progress), style="bold"), *heading, finds)

@@ -53,7 +53,8 @@ CHANGING = _phrases(
     장바구니 담기, unsubscribe, abbestellen, abonnieren, se désabonner, désabonner, désinscription,
     se désinscrire, s'abonner, darse de baja, suscribirse, cancelar suscripción, disiscriviti,
     uitschrijven, wypisz się, отписаться, подписаться, 取消订阅, 配信停止, 구독 취소,
-    upvote, downvote, abstimmen, voter, votar, vota, głosuj, голосовать, проголосовать, oy ver, 投票,
+    subscribe, vote, upvote, downvote, abstimmen, voter, votar, vota, głosuj, голосовать,
+    проголосовать, oy ver, 投票,
     mark as read, mark all read, mark all as read, mark forums read, als gelesen markieren,
     alle foren als gelesen markieren, marquer comme lu, marcar como leído, marcar como lido,
     segna come letto, oznacz jako przeczytane, отметить как прочитанное"""

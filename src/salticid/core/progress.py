@@ -44,6 +44,8 @@ class Progress:
     """What else the command collects, by its name in the singular: `{"post": 120}`."""
     opt_outs: dict[str, int] = field(default_factory=dict)
     """How many of the pages are refused for each use: `{"ai-train": 12}`."""
+    waiting: str | None = None
+    """What holds the run up, such as a search provider that asked it to wait."""
     stop_reason: StopReason | None = None
     notes: tuple[str, ...] = ()
     """What the user should know at the end, such as a host that could not be reached."""

@@ -1,6 +1,6 @@
 """`RunContext`: what a crawler may see of its run, and ask of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from salticid.core.crawl import Candidate
@@ -27,8 +27,10 @@ _REMEDIES = {
 class RunContext:
     """A crawler's view of the run. The frontier, the scheduler and the workers are not in it."""
 
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: "Run", report_waiting: Callable[[str], bool]) -> None:
         self._run = run
+        self.report_waiting = report_waiting
+        """Show what `on_turn` is waiting for. Returns False once the run is told to stop."""
         self.store = run.store
         """A crawler with tables of its own makes its repositories on `store.db`."""
         self.urls = run.urls

@@ -64,7 +64,7 @@ class CrawlLoop:
         self._reported_at = 0.0
 
     async def crawl(self) -> Progress:
-        self._crawler.context = RunContext(self._run)
+        self._crawler.context = RunContext(self._run, self._report_waiting)
         try:
             self._run.frontier.warm_up()
             self._run.enqueuer.add_seeds(self._run.seeds)
@@ -123,6 +123,11 @@ class CrawlLoop:
         if now - self._reported_at >= _REPORT_SECONDS:
             self._reported_at = now
             self._monitor.on_progress(self._run.stats.snapshot(self._run.frontier.size))
+
+    def _report_waiting(self, activity: str) -> bool:
+        progress = self._run.stats.snapshot(self._run.frontier.size)
+        self._monitor.on_progress(replace(progress, waiting=activity))
+        return not self._monitor.should_stop()
 
     def _yield_ran_out(self) -> bool:
         return self._run.settings.budget.unlimited and self._run.scorer.is_exhausted()

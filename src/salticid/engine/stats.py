@@ -1,5 +1,6 @@
 """Counting what a run has done."""
 
+import math
 import time
 from collections import Counter, deque
 
@@ -38,8 +39,12 @@ class RunStats:
         return time.monotonic() - self._started
 
     @property
+    def time_left(self) -> float:
+        return math.inf if self._budget.seconds is None else self._budget.seconds - self.seconds
+
+    @property
     def out_of_time(self) -> bool:
-        return self._budget.seconds is not None and self.seconds >= self._budget.seconds
+        return self.time_left <= 0
 
     @property
     def budget_spent(self) -> bool:

@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborNode
 from salticid.core.actions import CHANGING, LEAVING, LOGGING_OUT, is_article, plain
 
 _PHRASES = LOGGING_OUT | LEAVING | CHANGING
+# Thai, Chinese, Japanese and Korean join a verb to its neighbours.
+_UNSPACED = [phrase for phrase in _PHRASES if phrase >= "\u0e00"]
 _LONGEST_TEXT = 60
 # After it may stand the member's name, and before it the name of an icon.
 _PHRASE = re.compile(r"\W*+(?:(?:logout|exit_to_app|delete) (?=\w))?([^(\[:,]*+)")
@@ -37,6 +39,16 @@ def says_it_acts(node: LexborNode, attributes: Attributes, url: str, text: str) 
         return True
     # These also head articles and sections, so they need an address that names an item.
     return _NAMES_AN_ITEM.search(url, url.index("/", 8)) is not None
+
+
+def label_acts(label: str) -> bool:
+    """Whether a button's text holds an acting phrase anywhere, as in "Alle löschen"."""
+    words = [word for word in map(plain, label.split()) if word]
+    runs = (words[at : at + length] for at in range(len(words)) for length in range(1, 6))
+    if any("".join(run) in _PHRASES for run in runs):
+        return True
+    joined = "".join(words)
+    return any(phrase in joined for phrase in _UNSPACED)
 
 
 def is_sent_by_script(attributes: Attributes) -> bool:

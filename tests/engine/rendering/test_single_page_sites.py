@@ -90,3 +90,10 @@ def test_without_a_browser_the_summary_names_the_list(web, crawl, monkeypatch):
     progress = crawl()
     assert any("seems to load more" in note for note in progress.notes)
     assert progress.complete is None
+
+
+@pytest.mark.parametrize("button", [">Alle Einträge löschen", "aria-label='すべて削除'>×"])
+def test_a_button_that_acts_is_not_pressed(web, crawl, button):
+    serve_list(web, ADDS, f"<div><button onclick='more()' {button}</button></div>")
+    crawl(render="always")
+    assert web.paths == ["/", "/item/0"]

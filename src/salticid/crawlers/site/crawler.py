@@ -105,7 +105,7 @@ class SiteCrawler(Crawler):
         asked, question = store.facts.get(_PROVIDERS_ASKED, []), [search.name, store.topic]
         if question in asked:
             return
-        found = await search.seeds(store.topic, self.seeds)
+        found = await search.seeds(store.topic, self.seeds, run=self.context)
         self._provider_notes = found.notes
         if found.results:
             store.facts.put(_PROVIDERS_ASKED, [*asked, question])

@@ -23,6 +23,7 @@ from salticid.core.warc import parse_response
 from salticid.engine.run import Run
 from salticid.engine.scheduler import ScriptRequest
 from salticid.net.browser.base import BrowserRequest, BrowserResponse
+from salticid.page.actions import label_acts
 from salticid.page.page import content_of
 
 _QUERY_BYTES = 100_000
@@ -132,7 +133,7 @@ class ScriptLoader:
         return self._parts > 0
 
     def may_press(self, label: str) -> bool:
-        return True
+        return not label_acts(label)
 
     def may_load_more(self) -> bool:
         """A list gets half of what was left of the budget, so that its items can be fetched too."""

@@ -108,7 +108,8 @@
   // The text of the button that `askForMore` would press.
   function moreLabel() {
     const button = moreButton();
-    return button ? button.textContent.trim().slice(0, 200) : null;
+    if (!button) return null;
+    return [button.textContent.trim(), button.ariaLabel, button.title].join(" ").slice(0, 200);
   }
 
   // Scrolls to the end, and presses the button. Returns whether anything may come of it.

@@ -5,7 +5,7 @@ import os
 import time
 from abc import ABC, abstractmethod
 from base64 import b64encode
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from html import unescape
 from typing import ClassVar, TypeVar
 from urllib.parse import unquote, urlencode, urlsplit
@@ -25,7 +25,7 @@ from salticid.net.politeness import retry_after
 
 MAX_PAGES = 10
 _LONGEST_TEXT = 500
-_LONGEST_WAIT = 15.0
+SHORT_WAIT = 15.0
 _PUBLIC_DELAY = 1.0
 """The least delay at a provider's public address, whatever --delay says."""
 OR_ANOTHER_PROVIDER = "or name another with --provider"
@@ -65,6 +65,12 @@ class Provider(ABC):
 
     def __init__(self, settings: HttpSettings) -> None:
         self._settings = settings
+        self.may_wait: Callable[[float], bool] = lambda seconds: seconds <= SHORT_WAIT
+        """Whether to wait for as long as a busy server asks, as opposed to failing."""
+        self.busy_until = 0.0
+        """When the last such wait ends, by the monotonic clock."""
+        self.advice: str | None = None
+        """What the user could do to be served better."""
         self._ready_at = 0.0
         self._check_address = f"check {self.url_variable}"
         self._headers = {"Accept": "application/json"}
@@ -115,8 +121,9 @@ class Provider(ABC):
                     raise self._unreachable(error) from None
             else:
                 wait = self._retry_delay(response)
-                if is_last or wait is None or wait > _LONGEST_WAIT:
+                if is_last or wait is None or not self.may_wait(wait):
                     return response
+                self.busy_until = time.monotonic() + wait
             await asyncio.sleep(max(wait or 0.0, max(min(self._delay, 2.0), 0.05) * 2**attempt))
 
     def _read(self, response: Response, shape: type[Shape]) -> Shape:
@@ -127,6 +134,10 @@ class Provider(ABC):
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise self._not_understood() from None
 
+    def _refusal(self, response: Response) -> str:
+        wait = self._retry_delay(response)
+        return f"HTTP {response.status}" + (f", asking to wait {wait:.0f} s" if wait else "")
+
     def _not_understood(self) -> ProviderError:
         cause = f"was expected at {host_of(self._url)}, but the answer is not of its API"
         return self._error(cause, self._check_address)
@@ -135,7 +146,7 @@ class Provider(ABC):
         """Raises the error that a status means for any provider."""
         status = f"HTTP {response.status}"
         if response.status == 429:
-            raise self._error(f"is limiting our requests ({status})", TRY_LATER)
+            raise self._error(f"is limiting our requests ({self._refusal(response)})", TRY_LATER)
         if response.status >= 500:
             raise self._error(f"is down or overloaded ({status})", TRY_LATER)
         if target := response.redirect_target():

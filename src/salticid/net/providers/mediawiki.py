@@ -23,9 +23,12 @@ from salticid.net.providers.base import (
 )
 
 _LONGEST_QUERY = 300
-_ARTICLES = 10
+_ARTICLES = 20  # the most whose extracts fit one response
+_ARTICLES_FIRST = 10
 _ARTICLES_READ = 5
-_LINK_REQUESTS = 3
+_ENOUGH_SITES = 20
+_FEW_REQUESTS = 2  # Wikimedia allows 10 a minute to those who give no contact
+_GIVE_CONTACT = "say how to reach you with --contact 'me@example.org'"
 _WITH_EXTRACTS: Parameters = {
     "prop": "info|extracts",
     "inprop": "url",
@@ -84,24 +87,29 @@ class MediaWiki(Provider):
     def __init__(self, settings: HttpSettings) -> None:
         super().__init__(settings)
         self._check_address += ", which names a wiki's api.php"
+        if not (settings.contact or any(sign in settings.user_agent for sign in ("@", "://"))):
+            self.advice = f"to be allowed more requests, {_GIVE_CONTACT}"
 
     async def search(self, words: str) -> ResultPages:
-        """A page of articles, then one of the sites that they link to, and so on."""
+        """The best articles, then the sites that they link to, then further articles."""
         # The search wants every word, which a long description seldom finds.
         for query in dict.fromkeys([" ".join(words.split()), " OR ".join(words.split())]):
             found = False
             search = {"generator": "search", "gsrsearch": query[:_LONGEST_QUERY]}
             async for articles in self._query({**search, "gsrlimit": _ARTICLES, **_WITH_EXTRACTS}):
+                yield _to_results(articles[:_ARTICLES_FIRST])
+                if not found:
+                    yield await self._linked_from(articles[:_ARTICLES_READ])
+                yield _to_results(articles[_ARTICLES_FIRST:])
                 found = True
-                yield _to_results(articles)
-                yield await self._linked_from(articles[:_ARTICLES_READ])
             if found:
                 return
 
     async def about(self, domain: str) -> ResultPages:
         """The articles that link to the domain."""
         usage = {"generator": "exturlusage", "geuquery": f"*.{domain}", "geunamespace": "0"}
-        async for articles in self._query({**usage, "geulimit": 2 * _ARTICLES, **_WITH_EXTRACTS}):
+        parameters = {**usage, "geulimit": _ARTICLES, **_WITH_EXTRACTS}
+        async for articles in self._query(parameters, _FEW_REQUESTS):
             yield _to_results(articles)
 
     async def _linked_from(self, best: list[_Article]) -> list[SearchResult]:
@@ -109,12 +117,14 @@ class MediaWiki(Provider):
         ids = "|".join(str(article.pageid) for article in best)
         parameters = {"pageids": ids, "prop": "extlinks", "ellimit": "max"}
         by_site: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        async for articles in self._query(parameters, _LINK_REQUESTS):
+        async for articles in self._query(parameters, _FEW_REQUESTS):
             for article in articles:
                 for link in article.extlinks:
                     url = web_url(self._url, link.url)
                     if url and _is_worth_a_visit(url):
                         by_site[site_of(host_name(url))].append((url, article.title))
+            if len(by_site) >= _ENOUGH_SITES:
+                break
         ranked = []
         for links in by_site.values():
             url = min((url for url, _ in links), key=len)
@@ -138,9 +148,8 @@ class MediaWiki(Provider):
         general = {"action": "query", "format": "json", "formatversion": "2"}
         response = await self._get({**general, **parameters})
         if response.status in (403, 429):
-            contact = "say how to reach you, as in --user-agent 'mybot (me@example.org)'"
-            remedy = f"{contact}, {OR_ANOTHER_PROVIDER}"
-            raise self._error(f"turned our requests away (HTTP {response.status})", remedy)
+            remedy = f"{_GIVE_CONTACT}, {OR_ANOTHER_PROVIDER}" if self.advice else TRY_LATER
+            raise self._error(f"turned our requests away ({self._refusal(response)})", remedy)
         answer = self._read(response, _ApiResponse)
         if answer.error:
             code = one_line(answer.error.code)[:60]

@@ -35,7 +35,7 @@ class ReverseSearch:
             return
         question = [provider.name, store.topic, urls]
         if store.facts.get("forms.asked") != question or self._context.settings.refresh:
-            found = await provider.seeds(store.topic, urls)
+            found = await provider.seeds(store.topic, urls, run=self._context)
             self._queue(found, _FIRST_SCORE)
             if found.results:
                 store.facts.put("forms.asked", question)
@@ -64,7 +64,7 @@ class ReverseSearch:
             urls = self._sites.pages_linking_to(site, context.urls.command, _PAGES_PER_SITE)
             context.enqueue(*(Request(url, priority=_HUB_SCORE, source="provider") for url in urls))
         if self._provider:
-            self._queue(await self._provider.about(site, _PAGES_PER_SITE), _HUB_SCORE)
+            self._queue(await self._provider.about(site, _PAGES_PER_SITE, context), _HUB_SCORE)
 
     def _queue(self, found: ProviderResults, score: float) -> None:
         self.notes += found.notes
