@@ -33,7 +33,7 @@ def _note_json(context: click.Context, _: click.Parameter, is_given: bool) -> No
     context.meta[JSON_SUMMARY] = is_given
 
 
-def _collection_option(help: str, **more: Any) -> Any:
+def _collection_option(help: str, **more: Any) -> Callable[[Command], Command]:
     kind = click.Path(path_type=Path, readable=False)
     text = f"{help} [default: $SALTICID_COLLECTION, or ./collection]"
     return click.option(

@@ -58,7 +58,8 @@ class NameFinder:
 
     def replace(self, text: str, pseudonym: Callable[[str], str], ordinary: Container[str]) -> str:
         """`ordinary` holds the names that are also everyday words."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end, name in self.find(text):
             if _is_meant(text, start, end, name, name in ordinary):
                 parts += (text[done:start], pseudonym(name))

@@ -41,7 +41,7 @@ def best_answer(question: Message, replies: Sequence[Message]) -> tuple[Message,
     encoder, replies = load_encoder(), replies[:_MAX_REPLIES]
     network = load_networks(WEIGHTS)[network_name(encoder)]
     scores = network.predict(features_of(question, replies, encoder), len(replies))
-    return replies[scores.argmax()], float(scores.max())
+    return replies[int(scores.argmax())], float(scores.max())
 
 
 def network_name(encoder: Encoder) -> str:
