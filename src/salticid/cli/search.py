@@ -67,7 +67,7 @@ def search(
 
     \b
     In a query:
-      "barn owl"   -word   site:example.org/docs   kind:post   author:"Ann Lee"
+      "barn owl"   -word   site:example.org/docs   kind:post   lang:de   author:"Ann Lee"
       date:2021-03   date:2019..2021   after:2020   before:2020-06-30
     """
     if no_profession and asked["profession"]:

@@ -114,8 +114,8 @@ class _Tools:
     ) -> str:
         """Search the stored pages, forum posts, search forms and records, by words and by meaning.
 
-        A query may hold "a phrase", -word, site:example.org, kind:post, author:name, after:2020
-        and before:2021-06.
+        A query may hold "a phrase", -word, site:example.org, kind:post, lang:de, author:name,
+        after:2020 and before:2021-06.
         """
         if not self._reader.exists():
             raise NotFoundError("the collection is empty; crawl something first")

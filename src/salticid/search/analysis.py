@@ -1,28 +1,30 @@
 """Text analysis: cutting text into the words that the index holds.
 
-The index holds words as they are written, but for case and accents. That halves the cost of
-indexing, and gives spelling and completion real words. Stemming is done at query time.
+The index holds words as they are written, but for case, marks and variant letters. That halves the
+cost of indexing, and gives spelling and completion real words. Stemming is done at query time.
 """
 
 import re
-import unicodedata
 from functools import cache
 from string import punctuation
 
+import regex
 import tantivy
 
 from salticid.core.text import HANGUL, UNSPACED
+from salticid.search.folding import fold, is_plain
 
 BY_CHARACTER = UNSPACED + HANGUL
 """In these scripts a word may sit inside a run, so each character is indexed as a word."""
 
 _LONGEST_WORD = 64
 _LONGEST_KEYWORD = 24
-# In UTF-8, no accent that stands apart and no character of those scripts starts with one of these.
-_PLAIN_BYTES = bytes(set(range(256)) - {0xCC, 0xCD, 0xE0, 0xE1, *range(0xE3, 0xF1)})
 _UNSPACED_RUN = re.compile(f"[{BY_CHARACTER}]+")
+# A Thai or Lao consonant says little alone, and no word starts at one of its vowels.
+_CLUSTER = re.compile("[เ-ไເ-ໄ]?.[ะ-ฺະ-ຼ\u102b-\u1036\u17b6-\u17c5]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_WORD = re.compile(rf"[{BY_CHARACTER}]|[^\W_{BY_CHARACTER}]+")
+# Unlike `re`, `regex` takes marks and joiners for parts of a word.
+_WORD = regex.compile(rf"[{BY_CHARACTER}]\p{{M}}*|(?:[^\W_{BY_CHARACTER}]|\xad)+")
 _PUNCTUATION_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 _HAN_BIGRAM = re.compile("(?=([\u3400-\u9fff]{2}))")
 # Symbols that are part of a name, as in C++, C# and __init__: a character that is quick to find,
@@ -49,23 +51,18 @@ def analyzer() -> tantivy.TextAnalyzer:
 
 
 def pretokenize(text: str) -> str:
-    """Spell out the symbols in names such as C++, and space the scripts that have no spaces."""
+    """Spell out the symbols in names such as C++, fold, and space the scripts without spaces."""
     for symbol, pattern, spelling in _NAME_SYMBOLS:
         if symbol in text:
             text = pattern.sub(spelling, text)
     # Line by line, since one foreign name would otherwise make a long text ten times as slow.
-    return text if _is_plain(text) else "\n".join(map(_pretokenize_line, text.split("\n")))
-
-
-def _is_plain(text: str) -> bool:
-    return text.isascii() or not text.encode().translate(None, _PLAIN_BYTES)
+    return text if is_plain(text) else "\n".join(map(_pretokenize_line, text.split("\n")))
 
 
 def _pretokenize_line(line: str) -> str:
-    if _is_plain(line):
+    if is_plain(line):
         return line
-    line = unicodedata.normalize("NFKC", line)
-    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", line)
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(_CLUSTER.findall(run[0]))} ", fold(line))
 
 
 def words_of(text: str) -> list[str]:
@@ -83,7 +80,7 @@ def is_unspaced(word: str) -> bool:
     return _UNSPACED_RUN.match(word) is not None
 
 
-def word_matches(text: str) -> list[re.Match[str]]:
+def word_matches(text: str) -> list[regex.Match[str]]:
     """Where each word stands in the original text."""
     return list(_WORD.finditer(text))
 

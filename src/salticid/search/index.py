@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Self
@@ -22,6 +23,7 @@ import tantivy
 
 from salticid.crawlers import registry
 from salticid.crawlers.kind import HiddenDocuments
+from salticid.search import compounds
 from salticid.search.analysis import analyzer, is_unspaced, pretokenize
 from salticid.search.documents import FILES, KINDS, Documents, IndexDocument, number_of
 from salticid.search.query import day_number
@@ -30,15 +32,18 @@ from salticid.store.read_only import is_frozen, private_index
 from salticid.store.repository import numbers
 
 _MAX_FORMS = 8
+_MAX_COMPOUNDS = 24
 _MAX_LANGUAGES = 4
 _WORDS_SCANNED = 3000
 _CACHED_WORDS = 20_000
 _SHORTEST_STEMMED = 3
+# "Mueller" for "Müller", which the index holds as "muller".
+_SPELLED_UMLAUT = re.compile("(?<=[aou])(?<![aeq]u)e(?=.)")
 FOLDER = "index"
 ANALYZER = "words"
 
 # The name changes with the schema, so that an older index is never opened.
-_WORDS_FOLDER = "words-2"
+_WORDS_FOLDER = "words-3"
 _PATH_STEPS = 4
 _FILE_ENDING = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|txt|md)$")
 _HEAP_BYTES = 64_000_000
@@ -69,6 +74,7 @@ def words_schema() -> tantivy.Schema:
         schema.add_text_field(name, tokenizer_name=ANALYZER)
     for name in ("kind", "site", "language"):
         schema.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    schema.add_text_field(compounds.FIELD, tokenizer_name="whitespace", index_option="basic")
     return schema.build()
 
 
@@ -78,8 +84,11 @@ def index_entry(document: IndexDocument) -> tantivy.Document:
     entry.add_integer("change", document.change)
     if day := day_number(document.date):
         entry.add_integer("day", day)
-    entry.add_text("title", pretokenize(document.title))
-    entry.add_text("text", pretokenize(document.text))
+    title, text = pretokenize(document.title), pretokenize(document.text)
+    entry.add_text("title", title)
+    entry.add_text("text", text)
+    if document.language in compounds.LANGUAGES:
+        entry.add_text(compounds.FIELD, compounds.rotations(f"{title} {text}", document.language))
     entry.add_text("url", pretokenize(url_words(document.url)))
     if document.author:
         entry.add_text("author", pretokenize(document.author))
@@ -187,12 +196,14 @@ class Vocabulary:
         self._searcher = searcher
         self._schema = schema
         self.size = searcher.num_docs
-        languages = dict(searcher.terms_with_prefix("language", ""))
+        self.languages = languages = dict(searcher.terms_with_prefix("language", ""))
+        """How many documents are in each language."""
         self._stemmers = {code: each for code in languages if (each := _stemmer(code))}
         self._english = Stemmer.Stemmer("english")
         if sum(languages.values()) < self.size:  # documents of unknown language count as English
             self._stemmers.setdefault("en", self._english)
-        self._forms: dict[str, dict[str, int]] = {}
+        self.inflections = lru_cache(_CACHED_WORDS)(self._inflections)
+        self.compounds = lru_cache(_CACHED_WORDS)(self._compounds)
 
     def count(self, word: str, field: str = "text") -> int:
         """How many documents hold exactly this form of the word."""
@@ -203,21 +214,12 @@ class Vocabulary:
         return dict(self._searcher.terms_with_prefix(field, prefix, limit=limit))
 
     def forms(self, word: str) -> dict[str, int]:
-        """The word itself and those that share its stem, each with its count."""
-        if word not in self._forms:
-            if len(self._forms) > _CACHED_WORDS:
-                self._forms.clear()
-            others: dict[str, int] = {}
-            if len(word) >= _SHORTEST_STEMMED and word.isalpha() and not is_unspaced(word):
-                for stemmer in self._stemmers_for(word):
-                    others |= self._sharing_stem(word, stemmer)
-            commonest = sorted(others.items(), key=lambda form: -form[1])[:_MAX_FORMS]
-            self._forms[word] = {word: self.count(word), **dict(commonest)}
-        return self._forms[word]
+        """The words that match this one, each with its count: inflections, then compounds."""
+        return self.inflections(word) | self.compounds(word)
 
     def stem_count(self, word: str) -> float:
         """About how many documents hold any form of the word. Forms tend to stand together."""
-        counts = self.forms(word).values()
+        counts = self.inflections(word).values()
         return min(self.size, (max(counts) + sum(counts)) / 2)
 
     def idf(self, count: float) -> float:
@@ -226,7 +228,31 @@ class Vocabulary:
 
     def is_found(self, word: str) -> bool:
         fields = ("title", "url", "author")
-        return self.stem_count(word) > 0 or any(self.count(word, field) for field in fields)
+        return any(self.forms(word).values()) or any(self.count(word, field) for field in fields)
+
+    def _inflections(self, word: str) -> dict[str, int]:
+        """The word itself and those that share its stem."""
+        others: dict[str, int] = {}
+        if len(word) >= _SHORTEST_STEMMED and word.isalpha() and not is_unspaced(word):
+            for stemmer in self._stemmers_for(word):
+                others |= self._sharing_stem(word, stemmer)
+        if "de" in self.languages and (plain := _SPELLED_UMLAUT.sub("", word)) != word:
+            others |= {form: count for form, count in self.inflections(plain).items() if count}
+        return {word: self.count(word), **_commonest(others, _MAX_FORMS)}
+
+    def _compounds(self, word: str) -> dict[str, int]:
+        """The longer words that have this one as a part."""
+        joining = compounds.LANGUAGES.intersection(self.languages)
+        if not joining or not word.isalpha() or is_unspaced(word):
+            return {}
+        stemmer = self._stemmers.get(max(joining, key=self.languages.__getitem__))
+        found = compounds.words_holding(
+            word,
+            stemmer.stemWord if stemmer else str,
+            lambda prefix: list(self.starting_with(prefix, _WORDS_SCANNED, compounds.FIELD)),
+        )
+        counts = {each: self.count(each) or 1 for each in found - self.inflections(word).keys()}
+        return _commonest(counts, _MAX_COMPOUNDS)
 
     def _stemmers_for(self, word: str) -> list[Stemmer.Stemmer]:
         """The stemmers of the languages in which the word is mostly found."""
@@ -286,6 +312,10 @@ def file_stamp(path: Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return stat.st_ino, stat.st_mtime_ns, stat.st_size
+
+
+def _commonest(counts: dict[str, int], most: int) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda form: (-form[1], form[0]))[:most])
 
 
 def _stemmer(language: str) -> Stemmer.Stemmer | None:

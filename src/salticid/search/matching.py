@@ -17,6 +17,7 @@ from salticid.search.query import Condition, Query, joined_names, unspaced_runs
 _TIE_BREAKER = 0.3
 """What a word's further forms in a document count for, beside the one that scores best."""
 _OTHER_FORM_BOOST = 0.9
+_COMPOUND_BOOST = 0.5
 _CHARACTER_BOOST = 0.2
 _FIELD_BOOSTS = {"text": 1.0, "title": 0.6, "url": 0.1, "author": 0.3}
 _NAME_BOOST = 3.0
@@ -148,10 +149,11 @@ class Matcher:
         """Match any form of the word. All forms share one IDF, as if they had been stemmed."""
         vocabulary = self._vocabulary
         idf = vocabulary.idf(vocabulary.stem_count(word))
+        boosts = {word: 1.0} | dict.fromkeys(vocabulary.compounds(word), _COMPOUND_BOOST)
         forms = [
             Clause.boost_query(
                 Clause.term_query(self._schema, field, form, "freq"),
-                idf / vocabulary.idf(count) * (1 if form == word else _OTHER_FORM_BOOST),
+                idf / vocabulary.idf(count) * boosts.get(form, _OTHER_FORM_BOOST),
             )
             for form in vocabulary.forms(word)
             if (count := vocabulary.count(form, field))
@@ -186,7 +188,7 @@ class Matcher:
         if condition.name == "date":
             first, last = condition.days
             return Clause.range_query(self._schema, "day", tantivy.FieldType.Integer, first, last)
-        if condition.name in ("site", "kind"):
+        if condition.name in ("site", "kind", "language"):
             return Clause.term_query(self._schema, condition.name, condition.value, "basic")
         words = words_of(condition.value)
         if condition.name == "author":

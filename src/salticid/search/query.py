@@ -13,12 +13,13 @@ KIND_NAMES = ("page", "post", "form", "record", "thread", "index", "entry", "pdf
 _MOST_WORDS = 64
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」", '"'))
 _PART = re.compile(
-    r'(?P<minus>-(?=[\w"]))?(?:(?P<name>site|kind|author|after|before|date):(?=\S))?'
+    r'(?P<minus>-(?=[\w"]))?(?:(?P<name>site|kind|lang|author|after|before|date):(?=\S))?'
     r'(?:"(?P<quoted>[^"]*)"|(?P<bare>[^\s"]+))',
     re.IGNORECASE,
 )
 _NAME = re.compile(r"\w+(?:(?:\.|::)\w+)*", re.ASCII)
 _DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", re.ASCII)
+_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
 _FIRST_DAY, _LAST_DAY = 1, 9999_12_31
 
 
@@ -27,7 +28,7 @@ class Condition:
     """A filter that a hit must pass, or must fail if it is negated."""
 
     name: str
-    """`phrase`, `site`, `kind`, `author` or `date`."""
+    """`phrase`, `site`, `kind`, `language`, `author` or `date`."""
     value: str = ""
     days: tuple[int, int] = (0, 0)
     """A date's first and last day, as YYYYMMDD."""
@@ -113,6 +114,9 @@ def _filter(name: str, value: str, is_negated: bool) -> Condition | None:
     if name == "kind":
         kind = value.lower().removesuffix("s")
         return Condition(name, kind, is_negated=is_negated) if kind in KIND_NAMES else None
+    if name == "lang":
+        code = _LANGUAGE.fullmatch(value.lower())
+        return code and Condition("language", code[1], is_negated=is_negated)
     if name == "author":
         return Condition(name, value, is_negated=is_negated) if words_of(value) else None
     days = _period(name, value)
