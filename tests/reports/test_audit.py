@@ -181,3 +181,53 @@ def test_text_that_names_another_domain(written, text, is_suspicious):
 def test_look_alike_hosts(host, is_look_alike):
     checks = dict(SuspiciousLinks(["harbourside.org"]).of_url(f"https://{host}/"))
     assert ("look_alike" in checks) == is_look_alike
+
+
+def broken(report):
+    return {each["url"]: each["pages"] for each in report["findings"] if each["check"] == "broken"}
+
+
+def test_links_of_noindex_pages_count_and_unchecked_files_are_told(web, crawl, collection, cli):
+    media = '<a href="/lost.zip">zip</a><img src="/lost.png"><img src="/there.png">'
+    web.routes["/"] = page("home", f'<a href="/tags">tags</a><a href="/barred.zip">b</a>{media}')
+    noindex = '<meta name="robots" content="noindex,follow">'
+    web.routes["/tags"] = html("Tags", links=["/lost"], head=noindex)
+    web.routes["/there.png"] = Reply(b"\x89PNG", headers={"Content-Type": "image/png"})
+    web.routes["/robots.txt"] = Reply("User-agent: *\nDisallow: /barred")
+    crawl()
+    report = collection.audit()
+    assert broken(report) == {web.url("/lost"): [web.url("/tags")]}
+    assert report["unchecked"] == {"files and images": 4}
+    assert "4 linked URLs went unchecked" in cli("audit").stdout
+
+    report = collection.audit(outside=True, delay=0)
+    assert set(broken(report)) == {web.url(path) for path in ("/lost", "/lost.zip", "/lost.png")}
+    assert list(report["unchecked"].items()) == [("barred by robots.txt", 1)]
+    assert web.paths.count("/tags") == 1
+
+
+def test_a_link_that_redirects_to_a_404_is_named_as_written(web, crawl, collection):
+    web.routes["/"] = page("home", '<a href="/offer">offer</a>')
+    web.routes["/offer"] = redirect("/offers/spring")
+    crawl()
+    (finding,) = (each for each in collection.audit()["findings"] if each["severity"] == "error")
+    assert (finding["url"], finding["pages"]) == (web.url("/offer"), [web.url()])
+    assert finding["evidence"] == f"it leads to {web.url('/offers/spring')}: HTTP 404"
+
+
+@pytest.mark.parametrize("mended", ["link", "redirect"])
+def test_a_mended_chain_is_no_longer_listed(web, crawl, collection, mended):
+    def chains():
+        findings = collection.audit()["findings"]
+        return [each["url"] for each in findings if each["check"] == "redirect_chain"]
+
+    web.routes |= {"/a": redirect("/b"), "/b": redirect("/c"), "/c": page("c")}
+    web.routes["/"] = page("home", '<a href="/a">on</a>')
+    crawl()
+    assert chains() == [web.url("/a")]
+    if mended == "link":
+        web.routes["/"] = page("home", '<a href="/c">on</a>')
+    else:
+        web.routes["/a"] = redirect("/c")
+    crawl(refresh=True)
+    assert chains() == []

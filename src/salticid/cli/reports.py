@@ -33,7 +33,7 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 
 @click.command(short_help="Find bad URLs, suspicious links and other faults.")
 @click.option("--html", metavar="FILE", help="Also write a report that stands alone.")
-@click.option("--outside", is_flag=True, help="Check links to other sites and to files too.")
+@click.option("--outside", is_flag=True, help="Check links to other sites, files and images too.")
 @click.option("--blocklist", metavar="FILE", help="Report links to these hosts.")
 @click.option(
     "--fail-on",
@@ -69,7 +69,7 @@ def audit(fail_on: str | None, as_json: bool, collection: Path | None, **given: 
 @click.option("--matches", default=5, metavar="N", help="Shown for each page. [default: 5]")
 @options.reporting
 def grep(pattern: str, as_json: bool, collection: Path | None, **given: Any) -> None:
-    """Match a regular expression (RE2) in the pages' text. With --json, a page on each line."""
+    """Match a regular expression in the pages' text. With --json, a page on each line."""
     pages = matches = 0
     for page in salticid.Collection(collection).grep(pattern, **given):
         pages, matches = pages + 1, matches + page["count"]
@@ -106,7 +106,8 @@ def watch(
 
 
 def _print_audit(report: types.AuditReport) -> None:
-    from salticid.reports.audit.report import tallies
+    from salticid.reports.audit.link_check import CHECKABLE
+    from salticid.reports.audit.report import tallies, unchecked_note
 
     by_check = defaultdict(list)
     for finding in report["findings"]:
@@ -122,6 +123,9 @@ def _print_audit(report: types.AuditReport) -> None:
             click.echo(f"  and {check['count'] - _FINDINGS_SHOWN:,} more: see --html or --json")
     totals = ", ".join(counted(count, severity) for severity, count in report["counts"].items())
     print_heading(f"{counted(len(report['pages']), 'page')}: {totals}.")
+    if note := unchecked_note(report):
+        can_check = report["unchecked"].keys() & CHECKABLE
+        click.echo(f"{note} Add --outside to check them." if can_check else note)
 
 
 def _print_matches(page: types.GrepPage) -> None:

@@ -192,6 +192,8 @@ class AuditReport(TypedDict):
     counts: dict[str, int]
     checks: list[CheckResult]
     findings: list[Finding]
+    unchecked: dict[str, int]
+    """How many linked URLs were never asked for, by kind or reason."""
     protocols: ProtocolCounts
     pages: list[AuditedPage]
 

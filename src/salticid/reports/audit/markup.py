@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborNode
 
 from salticid.core.url import host_name, host_of, is_ip_address, resolve, site_of
 from salticid.page.document import Document
+from salticid.reports.audit.pages import LOADED
 
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]{0,30}):", re.IGNORECASE)
 # These parse, but never lead where their author meant.
@@ -20,10 +21,6 @@ _TYPOS = re.compile(
     r"\s*(?:https?//|(?:htp|htt|ttp|hhttp|htttp|htpp)s?://|https?://https?[:/]"
     r"|www\.[\w-]+\.[a-z]{2,}(?<!\.html)(?<!\.htm)(?:/|$))",
     re.IGNORECASE,
-)
-_LOADED = (
-    "img[src],script[src],iframe[src],audio[src],video[src],source[src],embed[src],"
-    "link[rel~=stylesheet][href],form[action]"
 )
 _INVISIBLE = re.compile(r"display:none|visibility:hidden|opacity:0(?![.\d])")
 _OFF_SCREEN = re.compile(r"(?:left|top|text-indent):-\d{4}|font-size:[01](?:px|pt)?(?:;|$)")
@@ -74,7 +71,7 @@ def inspect_markup(document: Document) -> MarkupFindings:
     for node in document.tree.css("a[href],area[href]"):
         _read_link(document, node, found)
     if document.url.startswith("https:"):
-        for node in document.tree.css(_LOADED):
+        for node in document.tree.css(f"{LOADED},form[action]"):
             attributes = node.attributes
             written = attributes.get("src") or attributes.get("href") or attributes.get("action")
             if (url := document.target(written)) and url.startswith("http:"):

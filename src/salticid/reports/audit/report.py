@@ -12,13 +12,15 @@ from salticid.core.text import UNSPACED, counted, timestamp
 from salticid.core.url import host_name, host_of, site_of, url_key
 from salticid.net.sitemap import read_sitemap
 from salticid.page.blocking.addresses import redirects_to_home
-from salticid.page.page import ParsedPage, content_of, parse
+from salticid.page.page import content_of
+from salticid.reports.audit.link_check import Unchecked
 from salticid.reports.audit.markup import MarkupFindings, SuspiciousLinks, inspect_markup
+from salticid.reports.audit.pages import SitePage, site_pages
 from salticid.reports.rendering import render
 from salticid.reports.types import AuditedPage, AuditReport, CheckResult, Finding
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
-from salticid.store.pages import PageFilter, PageRow
+from salticid.store.pages import PageRow
 
 SEVERITIES = ("error", "warning")
 PAGES_LISTED = 50
@@ -123,20 +125,23 @@ class BadUrls:
         self._links = links
         self._findings = findings
         self._by_key: dict[int, list[Finding]] = defaultdict(list)
-        self._found_by_link: set[int] = set()
         self._find_failures()
         self._find_dead_hosts()
         self._find_redirects()
 
-    def add_link(self, page: str, key: int, destination: int) -> None:
-        for each in {key, destination}:
-            for finding in self._by_key.get(each, ()):
-                _add_page(finding, page)
+    def add_link(self, page: str, key: int) -> None:
+        for finding in self._by_key.get(key, ()):
+            _add_page(finding, page)
+
+    def has_finding(self, key: int) -> bool:
+        return key in self._by_key
 
     def finish(self) -> None:
-        """Withdraw the findings for URLs that no page links to any longer."""
-        for key in self._found_by_link:
-            for finding in self._by_key.get(key, ()):
+        """Withdraw the findings for URLs that no page, seed or sitemap names."""
+        query = "SELECT key FROM urls WHERE source NOT IN ('link', 'check') AND NOT hops"
+        named = {key for (key,) in self._store.db.execute(query)}
+        for key in self._by_key.keys() - named:
+            for finding in self._by_key[key]:
                 if not finding["page_count"]:
                     self._findings.withdraw(finding)
 
@@ -145,12 +150,9 @@ class BadUrls:
 
     def _find_failures(self) -> None:
         rows = self._store.db.execute(
-            "SELECT key, url, source, reason, detail FROM urls"
-            " WHERE state != 'queued' AND state = 'failed'"
+            "SELECT key, url, reason, detail FROM urls WHERE state != 'queued' AND state = 'failed'"
         )
-        for key, url, source, reason, detail in rows:
-            if source in ("link", "check"):
-                self._found_by_link.add(key)
+        for key, url, reason, detail in rows:
             if reason == _TOO_MANY:
                 self._add("redirect_loop", key, url, "its redirects never end")
             elif reason in _CHECK_OF_REASON:
@@ -173,12 +175,18 @@ class BadUrls:
                 self._add("tls" if "TLS" in faults[host] else "broken", key, url, faults[host])
 
     def _find_redirects(self) -> None:
-        links = self._links
-        targets = {links.key(hop.target) for key, hop in links.redirects.items()}
+        """A finding names the address as a page wrote it, which is what its author must mend."""
+        links, at_ends = self._links, dict(self._by_key)
         for key, first in links.redirects.items():
             chain = links.chain(key)
             last = chain[-1].target
-            if key in targets or links.key(last) in self._by_key:
+            if key in at_ends:
+                continue
+            for end in at_ends.get(links.key(last), ()):
+                is_loop = end["check"] == "redirect_loop"
+                evidence = end["evidence"] if is_loop else f"it leads to {last}: {end['evidence']}"
+                self._add(end["check"], key, first.url, evidence)
+            if key in self._by_key:
                 continue
             if len(chain) > 1:
                 route = " → ".join(hop.target for hop in chain)
@@ -229,8 +237,19 @@ def tallies(report: AuditReport) -> dict[str, dict[str, int]]:
     }
 
 
+def unchecked_note(report: AuditReport) -> str | None:
+    """A sentence on the links that may be broken for all that the audit knows."""
+    counts = report["unchecked"]
+    kinds = ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
+    urls = counted(sum(counts.values()), "linked URL")
+    return f"{urls} went unchecked, and may be broken: {kinds}." if counts else None
+
+
 def as_html(report: AuditReport) -> str:
-    return render("audit.html", report=report, tallies=tallies(report), shown=_SHOWN)
+    unchecked = unchecked_note(report)
+    return render(
+        "audit.html", report=report, tallies=tallies(report), unchecked=unchecked, shown=_SHOWN
+    )
 
 
 class Audit:
@@ -242,20 +261,28 @@ class Audit:
         self._findings = Findings()
         self._links = LinkMap(store.db)
         self._bad_urls = BadUrls(store, self._links, self._findings)
-        self._suspicious = SuspiciousLinks(_own_sites(store))
+        own_sites = _own_sites(store)
+        self._suspicious = SuspiciousLinks(own_sites)
+        self._unchecked = Unchecked(store, self._links, own_sites)
+        self._linked: set[int] = set()
+        """The keys of the URLs that another page links to."""
+        self._url_faults: dict[str, list[tuple[str, str]]] = {}
         self._link_schemes: Counter[str] = Counter()
         self._pages: list[AuditedPage] = []
         self._html_pages: dict[int, str] = {}
         self._urls_by_label: dict[tuple[str, str, str], list[str]] = defaultdict(list)
 
     def run(self) -> AuditReport:
-        for page in self._store.pages.rows(PageFilter()):
-            if not page.gone_at:
-                self._check_page(page)
+        for page in site_pages(self._store):
+            if page.row:
+                self._check_page(page, page.row)
+            if page.document:
+                self._check_markup(page.url, inspect_markup(page.document))
+            self._check_links(page)
         for (part, _, value), urls in self._urls_by_label.items():
             for url in urls if len(urls) > 1 else ():
                 self._findings.add(f"repeated_{part}", urls[0], f"“{value[:120]}”", url)
-        compare_sitemap(self._store, self._html_pages, self._check_links(), self._findings)
+        compare_sitemap(self._store, self._html_pages, self._linked, self._findings)
         self._bad_urls.finish()
         findings = self._findings.listed()
         by_check = Counter(finding["check"] for finding in findings)
@@ -270,6 +297,7 @@ class Audit:
             "counts": {severity: by_severity[severity] for severity in SEVERITIES},
             "checks": cast(list[CheckResult], checks),
             "findings": findings,
+            "unchecked": dict(self._unchecked.counts.most_common()),
             "protocols": {
                 "schemes": self._tally("scheme"),
                 "http_versions": self._tally("http_version"),
@@ -281,29 +309,17 @@ class Audit:
     def _tally(self, name: Literal["scheme", "http_version"]) -> dict[str, int]:
         return dict(Counter(filter(None, (page[name] for page in self._pages))).most_common())
 
-    def _check_page(self, page: PageRow) -> None:
-        key, words = self._links.key(page.url), _count_words(page.text)
-        version, markup = self._reread(page)
-        scheme = page.url.partition(":")[0]
+    def _check_page(self, page: SitePage, row: PageRow) -> None:
+        words, scheme = _count_words(row.text), page.url.partition(":")[0]
+        version = page.response.version if page.response and scheme.startswith("http") else None
         self._pages.append(
             {"url": page.url, "words": words, "scheme": scheme, "http_version": version}
         )
-        if page.duplicate_of:
-            self._findings.add("duplicate", page.url, f"nearly the text of {page.duplicate_of}")
-        elif markup:
-            self._html_pages[key] = page.url
-            self._check_content(page, words)
-        if markup:
-            self._check_markup(page.url, markup)
-
-    def _reread(self, page: PageRow) -> tuple[str | None, MarkupFindings | None]:
-        try:
-            response = self._store.archive.read(page.response)
-            document = parse(response, ParsedPage).document
-        except SalticidError:  # its WARC file was moved away
-            return None, None
-        version = response.version if page.url.startswith("http") else None
-        return version, inspect_markup(document) if document else None
+        if row.duplicate_of:
+            self._findings.add("duplicate", page.url, f"nearly the text of {row.duplicate_of}")
+        elif page.document:
+            self._html_pages[self._links.key(page.url)] = page.url
+            self._check_content(row, words)
 
     def _check_content(self, page: PageRow, words: int) -> None:
         if words < _THIN_WORDS:
@@ -323,23 +339,24 @@ class Audit:
             for check, evidence in self._suspicious.of_anchor(url, anchor):
                 add(check, anchor.url, evidence, url)
 
-    def _check_links(self) -> set[int]:
-        """Returns the keys of the URLs that another page links to."""
-        linked = set()
-        faults: dict[str, list[tuple[str, str]]] = {}
-        for _, page, links in self._links.links():
-            own = self._links.key(page)
-            for url, _ in links:
-                key = self._links.key(url)
-                destination = self._links.destination(key)
-                self._bad_urls.add_link(page, key, destination)
-                if destination != own:
-                    linked.add(destination)
-                if url not in faults:
-                    faults[url] = self._faults_of(url)
-                for check, evidence in faults[url]:
-                    self._findings.add(check, url, evidence, page)
-        return linked
+    def _check_links(self, page: SitePage) -> None:
+        own = self._links.key(page.url)
+        for url, _ in page.links:
+            self._check_answer(page.url, url, is_loaded=False)
+            if (destination := self._links.destination(self._links.key(url))) != own:
+                self._linked.add(destination)
+            if url not in self._url_faults:
+                self._url_faults[url] = self._faults_of(url)
+            for check, evidence in self._url_faults[url]:
+                self._findings.add(check, url, evidence, page.url)
+        for url in page.loaded():
+            self._check_answer(page.url, url, is_loaded=True)
+
+    def _check_answer(self, page: str, url: str, is_loaded: bool) -> None:
+        key = self._links.key(url)
+        self._bad_urls.add_link(page, key)
+        if not self._bad_urls.has_finding(key):
+            self._unchecked.add(url, is_loaded)
 
     def _faults_of(self, url: str) -> list[tuple[str, str]]:
         faults = list(self._suspicious.of_url(url))
