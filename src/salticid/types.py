@@ -3,6 +3,7 @@
 from salticid.crawlers.databases.export import FormRecord
 from salticid.crawlers.forum.export import PostRecord, QaRecord
 from salticid.crawlers.forum.replies import ReplyRecord
+from salticid.export.chunks import ChunkRecord
 from salticid.export.common import ItemRecord, LinkRecord, PageRecord
 from salticid.reports.types import (
     AuditReport,
@@ -19,6 +20,7 @@ from salticid.reports.types import (
 
 __all__ = [
     "AuditReport",
+    "ChunkRecord",
     "Description",
     "FormRecord",
     "GraphReport",

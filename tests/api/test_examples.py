@@ -13,6 +13,7 @@ EXPECTED = {
     "list_to_detail.py": (30, ["£5.99 A History of Puffins", "£34.99 More About Sailing"]),
     "own_scorer.py": (5, ["Notes on Puffins", "More About Puffins"]),
     "stream_to_dataframe.py": (8, ["39 pages"]),
+    "chunks_to_langchain.py": (2, ["Embedded 33, deleted 0", "Embedded 1, deleted 1"]),
     "async_stream.py": (2, ["Found Notes on Puffins", "The crawl was interrupted"]),
 }
 

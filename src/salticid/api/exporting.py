@@ -16,10 +16,12 @@ from salticid.core.settings import parse_duration
 from salticid.core.text import timestamp
 from salticid.crawlers.registry import export_named
 from salticid.export.base import Export
+from salticid.export.chunks import chunk_export
 from salticid.export.writer import write_export
 from salticid.store.folder import Store, reading
 from salticid.store.pages import PageFilter
 from salticid.types import (
+    ChunkRecord,
     FormRecord,
     ItemRecord,
     LinkRecord,
@@ -38,6 +40,7 @@ class ExportOptions(TypedDict, total=False):
     query: str | None
     allowed_for: Use | None
     pseudonymize: bool
+    chunk_size: int | None
 
 
 class _Filter(ExportOptions, total=False):
@@ -55,6 +58,10 @@ class Exporting(Base):
     ) -> Iterator[PageRecord]: ...
     @overload
     def records(self, what: Literal["links"], **only: Unpack[_Filter]) -> Iterator[LinkRecord]: ...
+    @overload
+    def records(
+        self, what: Literal["chunks"], **only: Unpack[_Filter]
+    ) -> Iterator[ChunkRecord]: ...
     @overload
     def records(self, what: Literal["posts"], **only: Unpack[_Filter]) -> Iterator[PostRecord]: ...
     @overload
@@ -125,6 +132,10 @@ class Exporting(Base):
 
 
 def _as_asked(export: Export[Any], store: Store, options: ExportOptions) -> Export[Any]:
+    if (size := options.get("chunk_size")) is not None:
+        if export.record_type is not ChunkRecord:
+            raise UsageError("--chunk-size is for `export chunks`; leave it out")
+        export = chunk_export(size)
     if not options.get("pseudonymize"):
         return export
     from salticid.crawlers.forum.pseudonyms.replacing import LIMITS, Pseudonyms

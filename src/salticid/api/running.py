@@ -148,10 +148,11 @@ class PageStream(Launcher):
         while self._last_response is not None:
             with reading(self.folder) as store:
                 batch = list(islice(store.pages.changed_since(self._last_response), _BATCH))
+                records = [page_record(store, page) for page in batch]
             if not batch:
                 return
             self._last_response = batch[-1].response
-            yield from map(page_record, batch)
+            yield from records
 
 
 class AsyncPageStream:

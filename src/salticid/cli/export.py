@@ -13,7 +13,7 @@ from salticid.core.opt_outs import USES
 from salticid.core.text import counted
 
 # Repeated from the registry, which is too slow to import for `--help`. A test compares the two.
-EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa", "replies")
+EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa", "replies", "chunks")
 
 
 @click.command(short_help="Write out what was collected.")
@@ -36,6 +36,9 @@ EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa", "replies")
     "--allowed-for", type=click.Choice(USES), help="Leave out what a publisher opted out of."
 )
 @click.option("--pseudonymize", is_flag=True, help="Replace forum members' names.")
+@click.option(
+    "--chunk-size", type=int, metavar="N", help="For chunks: at most N characters. [default: 2000]"
+)
 @options.collection
 def export(what: str, output: str | None, collection: Path | None, **given: Any) -> None:
     """Write out what was collected, to standard output or to a file."""

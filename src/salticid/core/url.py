@@ -68,6 +68,13 @@ def route_of(url: str) -> str:
     return fragment if _ROUTE.match(fragment) else ""
 
 
+def with_anchor(url: str, anchor: str | None) -> str:
+    """The link to a section of a page. A route stays as it is, since more might break it."""
+    if not anchor or "#" in url:
+        return url
+    return f"{url}#{quote(anchor, safe='/?:@!$&*+,;=')}"
+
+
 def with_encoded_query(reference: str, encoding: str) -> str:
     """Browsers send a path in UTF-8, but a query in the encoding of the page that links to it."""
     if encoding == "utf-8" or reference.isascii():

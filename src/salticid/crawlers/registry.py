@@ -11,11 +11,16 @@ from salticid.crawlers.forum.kind import ForumStatus
 from salticid.crawlers.gaps import queue_completeness, site_completeness
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.export.base import Export
+from salticid.export.chunks import chunk_export
 from salticid.export.common import LINKS, PAGES, RECORDS
 from salticid.store import tables
 from salticid.store.folder import Store
 
-_SITE = CrawlKind("crawl", exports={"pages": PAGES, "links": LINKS}, completeness=site_completeness)
+_SITE = CrawlKind(
+    "crawl",
+    exports={"pages": PAGES, "links": LINKS, "chunks": chunk_export()},
+    completeness=site_completeness,
+)
 KINDS = (_SITE, forum.KIND, databases.KIND)
 _WITHOUT_SCOPE = ("add", "audit", "live")
 """These runs fetch or read pages, but set out to collect no whole."""

@@ -7,7 +7,7 @@ from types import UnionType
 from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_type_hints
 from urllib.parse import quote
 
-from salticid.core.text import one_line
+from salticid.core.text import json_line, one_line
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter
 
@@ -22,6 +22,8 @@ class MarkdownDocument(NamedTuple):
 
     title: str
     markdown: str
+    front_matter: str = ""
+    """Opens it where it is a file of its own."""
 
 
 class Export(NamedTuple, Generic[RecordT]):
@@ -48,6 +50,12 @@ class Export(NamedTuple, Generic[RecordT]):
             records=lambda *given: chain(self.records(*given), other.records(*given)),
             documents=lambda *given: chain(self.documents(*given), other.documents(*given)),
         )
+
+
+def front_matter(fields: AnyRecord) -> str:
+    """The known values as YAML. Each is written as JSON, so no text can break out of it."""
+    known = (f"{name}: {json_line(value)}\n" for name, value in fields.items() if value is not None)
+    return f"---\n{''.join(known)}---\n\n"
 
 
 def escaped(text: str) -> str:

@@ -6,11 +6,13 @@ from typing import Any, TypedDict, cast
 
 from salticid.core.crawl import RELEVANT
 from salticid.core.text import content_hash, one_line
-from salticid.export.base import Export, MarkdownDocument, escaped, link
-from salticid.export.stored import stored_markdown
+from salticid.export.base import Export, MarkdownDocument, escaped, front_matter, link
+from salticid.export.stored import stored_page
 from salticid.store.folder import Store
 from salticid.store.pages import PageFilter, PageRow
 from salticid.store.records import RecordRow, Records, as_text
+
+_FRONT_MATTER = "url title headline author published language description fetched_at gone_at hash"
 
 
 class PageRecord(TypedDict):
@@ -35,6 +37,8 @@ class PageRecord(TypedDict):
     hash: str
     changed_at: str
     opt_outs: list[str] | None
+    headline: str
+    markdown: str
 
 
 class LinkRecord(TypedDict):
@@ -45,8 +49,9 @@ class LinkRecord(TypedDict):
     text: str
 
 
-def page_record(page: PageRow) -> PageRecord:
-    values = page._asdict()
+def page_record(store: Store, page: PageRow) -> PageRecord:
+    parsed = stored_page(store, page)
+    values = page._asdict() | {"headline": parsed.headline, "markdown": parsed.markdown}
     values["relevant"] = None if page.relevance is None else page.relevance >= RELEVANT
     values["opt_outs"] = None if page.opt_outs is None else page.opt_outs.split()
     values["hash"] = content_hash(page.title, page.text)
@@ -54,7 +59,7 @@ def page_record(page: PageRow) -> PageRecord:
 
 
 def _page_records(store: Store, wanted: PageFilter) -> Iterator[PageRecord]:
-    return map(page_record, store.pages.rows(wanted))
+    return (page_record(store, page) for page in store.pages.rows(wanted))
 
 
 def _page_text(record: PageRecord) -> str:
@@ -64,12 +69,14 @@ def _page_text(record: PageRecord) -> str:
 
 
 def _page_documents(store: Store, wanted: PageFilter) -> Iterator[MarkdownDocument]:
-    for page in store.pages.rows(wanted):
-        title = page.title or page.url
-        heading = f"# {escaped(title)}"
-        body = stored_markdown(store, page).removeprefix(f"{heading}\n").strip()
-        source = link(page.url, page.url) + _gone_mark(page.gone_at)
-        yield MarkdownDocument(title, f"{heading}\n\n{source}\n\n{body}\n")
+    for page in _page_records(store, wanted):
+        title = page["title"] or page["url"]
+        heading, _, body = page["markdown"].partition("\n\n")
+        if not heading.startswith("# "):
+            heading, body = f"# {escaped(title)}", page["markdown"]
+        source = link(page["url"], page["url"]) + _gone_mark(page["gone_at"])
+        fields = front_matter({name: page.get(name) for name in _FRONT_MATTER.split()})
+        yield MarkdownDocument(title, f"{heading}\n\n{source}\n\n{body}\n", fields)
 
 
 def _gone_mark(gone_at: str | None) -> str:

@@ -98,7 +98,8 @@ def write_folder(documents: Iterator[MarkdownDocument], folder: Path) -> None:
         for number, document in enumerate(documents, 1):
             words = "-".join(re.findall(r"\w+", document.title.lower()))[:_NAME_LENGTH]
             name = f"{number:05}-{words or 'untitled'}.md"
-            (draft / name).write_bytes(printable(document.markdown).encode())
+            text = document.front_matter + document.markdown
+            (draft / name).write_bytes(printable(text).encode())
             earlier.discard(name)
     if earlier:
         left = counted(len(earlier), "file")

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
+from salticid.core.url import resolve
+from salticid.page.document import Document
 from salticid.page.layout import HEADINGS, Layout, LayoutBox, names_of, squeeze
 
 _MAX_ANCHOR = 200
@@ -59,6 +61,16 @@ def section_of(layout: Layout, starts: list[SectionStart], anchor: str) -> range
             return range(box.start, max(box.end, box.start + 1))
     later = (each for each in starts if each.start > found.start and each.level <= found.level)
     return range(found.start, next((each.start for each in later), len(layout.blocks)))
+
+
+def routed_link(document: Document, anchor: str) -> str | None:
+    """The link by which a heading on a `#/` route leads to itself, such as `#/guide?id=setup`."""
+    heading = document.layout.named.get(anchor)
+    for link in heading.css("a[href]") if heading else ():
+        url = resolve(document.base_url, link.attrs.sget("href")) or ""
+        if url.startswith((f"{document.url}?", f"{document.url}&", f"{document.url}#")):
+            return url
+    return None
 
 
 def _anchors(layout: Layout, heading: LayoutBox) -> Iterator[str]:

@@ -11,6 +11,7 @@ from salticid.core.errors import UnreadableError
 from salticid.core.fetch import Purpose, Response
 from salticid.core.opt_outs import MINING, content_signals, tdm_reservation
 from salticid.core.page import Heading, Kind, Link, PageContent
+from salticid.core.url import route_of, with_anchor
 from salticid.net import compression, media
 from salticid.page.byline.authors import find_author
 from salticid.page.byline.headline import Headline, find_headline
@@ -22,9 +23,15 @@ from salticid.page.elements import Element, select
 from salticid.page.encoding import BYTE_ORDER_MARKS, transcode
 from salticid.page.language import language_of
 from salticid.page.links import read_links, with_refresh
-from salticid.page.markdown import MarkdownWriter
+from salticid.page.markdown import MarkdownWriter, Part, joined
 from salticid.page.metadata import Metadata, robot_directives
-from salticid.page.outline import SectionStart, heading_text, section_of, section_starts
+from salticid.page.outline import (
+    SectionStart,
+    heading_text,
+    routed_link,
+    section_of,
+    section_starts,
+)
 from salticid.page.plain import PlainMetadata, PlainSource, tidy
 from salticid.page.text import text_parts
 
@@ -72,7 +79,16 @@ class ParsedPage:
     @cached_property
     def markdown(self) -> str:
         """The main content with its headings, lists, links, code and tables."""
-        return self._source.markdown()
+        return joined(self.markdown_parts())
+
+    def markdown_parts(self) -> list[Part]:
+        return self._source.markdown_parts()
+
+    def link_to(self, anchor: str | None) -> str:
+        """The URL of a section. Each router spells one its own way, so only the page can tell."""
+        if anchor and self.document and route_of(self.url):
+            return routed_link(self.document, anchor) or self.url
+        return with_anchor(self.url, anchor)
 
     def section(self, anchor: str) -> str | None:
         """The Markdown of the part that `#anchor` names, or None if the content has none."""
@@ -270,8 +286,8 @@ class _HtmlSource:
     def _parts(self) -> list[str]:
         return text_parts(self.document.layout, self._content.kept)
 
-    def markdown(self) -> str:
-        return MarkdownWriter(self.document, self._content.kept).write()
+    def markdown_parts(self) -> list[Part]:
+        return MarkdownWriter(self.document, self._content.kept).parts()
 
     def links(self, with_context: bool) -> list[Link]:
         return read_links(self.document, self._content.in_main, with_context)

@@ -11,7 +11,7 @@ from salticid.core.page import Heading, Link
 from salticid.core.url import web_url
 from salticid.page.layout import squeeze
 from salticid.page.links import context_of, distinct
-from salticid.page.markdown import escape, paragraph
+from salticid.page.markdown import Part, escape, paragraph
 
 _URL = re.compile(r"https?://[^\s<>\"]++")
 _CONTROLS = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe]")
@@ -62,9 +62,9 @@ class PlainSource:
     def links(self, with_context: bool) -> list[Link]:
         return distinct(chain(self._links, self._written_links(with_context)))
 
-    def markdown(self) -> str:
+    def markdown_parts(self) -> list[Part]:
         lines = "\n".join(map(squeeze, escape(self._text).split("\n")))
-        return "\n\n".join(paragraph(part.strip()) for part in lines.split("\n\n") if part.strip())
+        return [Part(paragraph(part.strip())) for part in lines.split("\n\n") if part.strip()]
 
     def _written_links(self, with_context: bool) -> Iterable[Link]:
         text = self._text

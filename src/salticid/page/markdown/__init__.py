@@ -29,7 +29,7 @@ class Part(NamedTuple):
     """A heading, a paragraph, a code block or a table, with the markers of the lists around it."""
 
     text: str
-    kind: Literal["heading", "prose", "code", "table"] = "prose"
+    kind: Literal["heading", "term", "prose", "code", "table"] = "prose"
     gap: str = "\n\n"
     """What stands between it and the part before."""
     level: int = 0
@@ -157,7 +157,7 @@ class MarkdownWriter:
             fence = fence_for(block.text, 3)
             code = "\n".join(block.text.splitlines())
             return Part(f"{fence}{self._code_language(box)}\n{code}\n{fence}", "code")
-        return Part(paragraph(self._inline.write(block)))
+        return Part(paragraph(self._inline.write(block)), "term" if box.tag == "dt" else "prose")
 
     def _code_language(self, box: LayoutBox) -> str:
         """Highlighters name it on the <code>, on the <pre>, or on a wrapper."""
