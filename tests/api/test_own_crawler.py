@@ -201,7 +201,8 @@ def test_a_refresh_replaces_each_pages_rows(web, collection, run):
     run(Prices)
     serve("four", "two")
     run(Prices, refresh=True)
-    assert [each["fields"]["price"] for each in collection.records("records")] == ["four", "two"]
+    rows = [(row["fields"]["price"], bool(row["gone_at"])) for row in collection.records("records")]
+    assert rows == [("four", False), ("two", False), ("three", True)]
     assert "if-none-match" not in web.requests[-1].headers
     assert not collection.search("three kind:record", exact=True)
 

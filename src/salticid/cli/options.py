@@ -75,6 +75,18 @@ retopic = click.option(
     "--retopic", is_flag=True, help="Change the collection's topic, and rescore it."
 )
 blocklist = click.option("--blocklist", metavar="FILE", help="Hosts that must never be contacted.")
+fields = together(
+    click.option(
+        "--fields", metavar="NAMES", help='The columns, such as "title, price". "*" is all.'
+    ),
+    click.option(
+        "--sample",
+        "samples",
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="Pin a field by its value, as one item shows it.",
+    ),
+)
 
 reporting = together(as_json, collection)
 connection = together(

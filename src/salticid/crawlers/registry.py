@@ -15,6 +15,7 @@ from salticid.export.chunks import chunk_export
 from salticid.export.common import LINKS, PAGES, RECORDS
 from salticid.store import tables
 from salticid.store.folder import Store
+from salticid.store.records import Records
 
 _SITE = CrawlKind(
     "crawl",
@@ -26,7 +27,12 @@ _WITHOUT_SCOPE = ("add", "audit", "live")
 """These runs fetch or read pages, but set out to collect no whole."""
 
 TABLES = "".join(kind.tables for kind in KINDS)
-CONTENTS = (*tables.COMMON, *(table for kind in KINDS for table in kind.contents), tables.RECORDS)
+CONTENTS = (
+    *tables.COMMON,
+    *(table for kind in KINDS for table in kind.contents),
+    tables.RECORDS,
+    tables.RECORD_CHANGES,
+)
 
 
 class KindStatuses(TypedDict):
@@ -86,4 +92,5 @@ def follow_topic(store: Store) -> None:
 
 def hidden_documents(store: Store) -> list[HiddenDocuments]:
     hooks = filter(None, (kind.hidden_documents for kind in KINDS))
-    return [hidden for hook in hooks for hidden in hook(store)]
+    gone = HiddenDocuments("record", Records(store.db).gone())
+    return [gone, *(hidden for hook in hooks for hidden in hook(store))]

@@ -234,6 +234,7 @@ class ResponseHandler:
             return
         if run.refresh and failure.reason in GONE:
             run.refresh.mark_gone(candidate)
+            self._pages.rows.page_is_gone(candidate.key)
         run.give_up(candidate, failure, state)
 
 
@@ -243,7 +244,7 @@ class PageHandler:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._policy = run.crawler.policy
-        self._rows = CrawlerRows(run.store.db, run.name)
+        self.rows = CrawlerRows(run.store.db, run.name, run.number if run.refresh else None)
         self._bad_urls = 0
         self._first_bad_url = ""
 
@@ -326,7 +327,7 @@ class PageHandler:
         resolved = (each for each in requests if self._resolve(each, candidate, base_url))
         run.enqueuer.add_requests(resolved)
         moved = islice(run.urls.redirected_from(candidate), candidate.hops)
-        self._rows.replace(request.fetched, records, (each.key for each in moved))
+        self.rows.replace(request.fetched, records, (each.key for each in moved))
         if records:
             run.stats.found["record"] = run.stats.found.get("record", 0) + len(records)
         return True

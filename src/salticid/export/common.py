@@ -116,6 +116,8 @@ class ItemRecord(TypedDict):
     crawler: str
     hash: str
     changed_at: str
+    gone_at: str | None
+    normalized: dict[str, Any]
 
 
 def item_record(row: RecordRow, crawler: str, form_action: str | None = None) -> ItemRecord:
@@ -131,6 +133,8 @@ def item_record(row: RecordRow, crawler: str, form_action: str | None = None) ->
         "crawler": crawler,
         "hash": content_hash(row.url, row.text, row.fields),
         "changed_at": row.changed_at,
+        "gone_at": row.gone_at,
+        "normalized": row.normalized,
     }
 
 

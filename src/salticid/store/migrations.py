@@ -31,6 +31,7 @@ ALTER TABLE posts ADD COLUMN changed_at TEXT;
 UPDATE posts SET changed_at = coalesce(gone_at, fetched_at);
 ALTER TABLE forms ADD COLUMN changed_at TEXT;
 UPDATE forms SET changed_at = coalesce(gone_at, fetched_at);
+ALTER TABLE records ADD COLUMN gone_at TEXT;
 ALTER TABLE records ADD COLUMN changed_at TEXT;
 UPDATE records SET changed_at = fetched_at;
 CREATE TRIGGER posts_added AFTER INSERT ON posts BEGIN
@@ -52,9 +53,9 @@ END;
 CREATE TRIGGER records_added AFTER INSERT ON records BEGIN
     UPDATE records SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
 END;
-CREATE TRIGGER records_changed AFTER UPDATE OF url, text, fields ON records
-WHEN (old.url, old.text, old.fields)
-IS NOT (new.url, new.text, new.fields) BEGIN
+CREATE TRIGGER records_changed AFTER UPDATE OF url, text, fields, gone_at ON records
+WHEN (old.url, old.text, old.fields, old.gone_at)
+IS NOT (new.url, new.text, new.fields, new.gone_at) BEGIN
     UPDATE records SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = new.id;
 END;
 
@@ -75,6 +76,20 @@ ALTER TABLE posts ADD COLUMN number INTEGER;
 
 
 -- Records and forms
+ALTER TABLE records ADD COLUMN normalized TEXT NOT NULL DEFAULT '{}';
+CREATE INDEX records_gone ON records (id) WHERE gone_at IS NOT NULL;
+CREATE TABLE record_changes (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    at TEXT NOT NULL,
+    record INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    fields TEXT NOT NULL
+);
+CREATE INDEX record_changes_by_record ON record_changes (record);
+CREATE TRIGGER records_deleted AFTER DELETE ON records BEGIN
+    DELETE FROM record_changes WHERE record = old.id;
+END;
 
 
 -- Runs

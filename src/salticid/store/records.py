@@ -1,23 +1,32 @@
 """The rows of `export records`: harvested through a form, or yielded by a crawler."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 from xxhash import xxh3_64_intdigest
 
 from salticid.core.crawl import FetchedPage
+from salticid.core.text import timestamp
 from salticid.core.url import web_url
 from salticid.store.pages import Item
-from salticid.store.repository import Repository, number, to_json
+from salticid.store.record_changes import RecordChanges
+from salticid.store.repository import Repository, number, numbers, to_json
 
-_ROW = "SELECT query, fields, id, form, page_url, url, text, fetched_at, changed_at FROM records"
+_ROW = """
+SELECT query, fields, normalized, id, form, page_url, url, text, fetched_at, changed_at, gone_at
+FROM records
+"""
 _PUT = """
-INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields, change)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-ON CONFLICT (key) DO UPDATE SET (fetched_at, url, text, fields, change)
-    = (excluded.fetched_at, excluded.url, excluded.text, excluded.fields, excluded.change)
+INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields, normalized,
+    change)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (key) DO UPDATE
+SET (page_url, fetched_at, url, text, fields, normalized, change, gone_at) = (
+    excluded.page_url, excluded.fetched_at, excluded.url, excluded.text, excluded.fields,
+    excluded.normalized, excluded.change, NULL)
 """
 _KEYS_OF_LINK = "SELECT key FROM records WHERE link = ?"
 _ALIKE_CHECKED = 20
@@ -31,11 +40,14 @@ class Record(msgspec.Struct):
     url: str | None
     text: str
     fields: dict[str, Any]
+    normalized: dict[str, Any] = {}
+    """Some of the fields as numbers and ISO dates."""
 
 
 class RecordRow(NamedTuple):
     query: dict[str, str]
     fields: dict[str, Any]
+    normalized: dict[str, Any]
     id: int
     form: int
     page_url: str
@@ -43,6 +55,7 @@ class RecordRow(NamedTuple):
     text: str
     fetched_at: str
     changed_at: str
+    gone_at: str | None
 
     @property
     def item(self) -> Item:
@@ -65,16 +78,16 @@ class Records(Repository):
         where = origin.form, to_json(origin.query), origin.page_url, origin.fetched_at
         cursor = self._db.execute(
             "INSERT INTO records (form, query, page_url, fetched_at, key, link, url, text, fields,"
-            f" change) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {_NEXT_CHANGE})",
-            (*where, key, link, record.url, record.text, to_json(record.fields)),
+            f" normalized, change) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {_NEXT_CHANGE})",
+            (*where, key, link, record.url, *_values(record)),
         )
         return cursor.lastrowid or 0
 
     def renew(self, row: int, record: Record, key: int, fetched_at: str) -> None:
         self._db.execute(
-            "UPDATE records SET key = ?, text = ?, fields = ?, fetched_at = ?,"
-            f" change = {_NEXT_CHANGE} WHERE id = ?",
-            (key, record.text, to_json(record.fields), fetched_at, row),
+            "UPDATE records SET key = ?, text = ?, fields = ?, normalized = ?, fetched_at = ?,"
+            f" gone_at = NULL, change = {_NEXT_CHANGE} WHERE id = ?",
+            (key, *_values(record), fetched_at, row),
         )
 
     def by_key(self, key: int) -> RecordRow | None:
@@ -94,28 +107,38 @@ class Records(Repository):
         """The rows that crawlers yielded, in that order, each with its crawler's name."""
         return ((row.query["crawler"], row) for row in self.of_form(_NO_FORM))
 
+    def gone(self) -> list[int]:
+        return numbers(self._db, "SELECT id FROM records WHERE gone_at IS NOT NULL")
+
     def count(self) -> int:
         """How many were harvested through forms."""
         return number(self._db, "SELECT count(*) FROM records WHERE form > ?", _NO_FORM)
 
     def count_of_crawlers(self) -> int:
-        """How many users' crawlers have yielded."""
-        return number(self._db, "SELECT count(*) FROM records WHERE form = ?", _NO_FORM)
+        """How many rows `table` and users' crawlers hold, without those that are gone."""
+        query = "SELECT count(*) FROM records WHERE form = ? AND gone_at IS NULL"
+        return number(self._db, query, _NO_FORM)
 
     def _rows(self, clause: str, *values: Any) -> Iterator[RecordRow]:
-        for query, fields, *rest in self._db.execute(f"{_ROW} WHERE {clause}", values):
-            yield RecordRow(msgspec.json.decode(query), msgspec.json.decode(fields), *rest)
+        decode = msgspec.json.decode
+        for query, fields, normal, *rest in self._db.execute(f"{_ROW} WHERE {clause}", values):
+            yield RecordRow(decode(query), decode(fields), decode(normal), *rest)
 
 
 class CrawlerRows:
-    """One crawler's rows. They belong to no form, and `query` holds the crawler's name."""
+    """One crawler's rows. They belong to no form, and `query` holds the crawler's name.
 
-    def __init__(self, db: sqlite3.Connection, crawler: str) -> None:
+    In a refresh, `run` is its number: what differs is noted, and no row is deleted.
+    """
+
+    def __init__(self, db: sqlite3.Connection, crawler: str, run: int | None = None) -> None:
         self._db = db
         self._crawler = crawler
         self._query = to_json({"crawler": crawler})
+        self._records = Records(db)
+        self._changes = None if run is None else RecordChanges(db, run)
         # Counted here, so that a deleted row's number is not used again while the index is open.
-        self._change = number(db, "SELECT max(change) FROM records")
+        self.last_change = number(db, "SELECT max(change) FROM records")
         self._has_any = bool(number(db, "SELECT 1 FROM records WHERE form = ?", _NO_FORM))
 
     def replace(self, page: FetchedPage, records: Sequence[Record], moved: Iterable[int]) -> None:
@@ -129,16 +152,73 @@ class CrawlerRows:
         link = _key(self._crawler, page.candidate.key)
         links = [link, *(_key(self._crawler, key) for key in moved)]
         earlier = {key for each in links for (key,) in self._db.execute(_KEYS_OF_LINK, (each,))}
-        for position, record in enumerate(records):
-            key = _key(link, position)
-            earlier.discard(key)
-            self._change += 1
-            where = _NO_FORM, self._query, page.content.url, page.fetched_at
-            values = record.url and web_url(page.content.url, record.url), record.text
-            self._db.execute(
-                _PUT, (*where, key, link, *values, to_json(record.fields), self._change)
-            )
-        self._db.executemany("DELETE FROM records WHERE key = ?", [(key,) for key in earlier])
+        seen: Counter[str | None] = Counter()
+        for record in records:
+            record.url = record.url and web_url(page.content.url, record.url)
+            # A row with an address stays the same row when others are put before it.
+            seen[record.url] += 1
+            keys = [_key(f"{each} {record.url}", seen[record.url]) for each in links]
+            old = next((key for key in keys if key in earlier), keys[0])
+            earlier.discard(old)
+            if old != keys[0]:
+                query = "UPDATE records SET key = ?, link = ? WHERE key = ?"
+                self._db.execute(query, (keys[0], link, old))
+            self._put(keys[0], link, record, page.content.url, page.fetched_at, self._changes)
+        self._drop(earlier)
+
+    def page_is_gone(self, key: int) -> None:
+        rows = self._db.execute(_KEYS_OF_LINK, (_key(self._crawler, key),)).fetchall()
+        self._drop(key for (key,) in rows)
+
+    def get(self, item: int) -> RecordRow | None:
+        return self._records.by_key(_key(f"{self._crawler} item", item))
+
+    def put(self, item: int, record: Record, page_url: str, fetched_at: str, is_news: bool) -> None:
+        """Store the row of an item that may be shown on any page, under a number of its own."""
+        key = _key(f"{self._crawler} item", item)
+        self._put(key, None, record, page_url, fetched_at, self._changes if is_news else None)
+
+    def item_is_gone(self, item: int) -> None:
+        self._drop([_key(f"{self._crawler} item", item)])
+
+    def unseen_are_gone(self, since_change: int, is_meant: Callable[[str], bool]) -> None:
+        """Mark the rows that were not stored again since then, if their page's URL is meant."""
+        query = "SELECT key, page_url FROM records WHERE form = ? AND query = ? AND change <= ?"
+        rows = self._db.execute(query, (_NO_FORM, self._query, since_change))
+        self._drop([key for key, page_url in rows if is_meant(page_url)])
+
+    def page_urls(self) -> Iterator[str]:
+        """Where the rows that are not gone were read."""
+        query = "SELECT page_url FROM records WHERE form = ? AND query = ? AND gone_at IS NULL"
+        return (url for (url,) in self._db.execute(query, (_NO_FORM, self._query)))
+
+    def _put(
+        self,
+        key: int,
+        link: int | None,
+        record: Record,
+        page_url: str,
+        fetched_at: str,
+        changes: RecordChanges | None,
+    ) -> None:
+        before = self._records.by_key(key) if changes else None
+        self.last_change += 1
+        where = _NO_FORM, self._query, page_url, fetched_at
+        self._db.execute(_PUT, (*where, key, link, record.url, *_values(record), self.last_change))
+        if changes and before and not before.gone_at:
+            changes.compare(before.id, before.fields, record.fields)
+        elif changes:
+            changes.note(number(self._db, "SELECT id FROM records WHERE key = ?", key), "new")
+
+    def _drop(self, keys: Iterable[int]) -> None:
+        for key in keys:
+            if self._changes is None:
+                self._db.execute("DELETE FROM records WHERE key = ?", (key,))
+            elif (row := self._records.by_key(key)) and not row.gone_at:
+                self.last_change += 1
+                query = "UPDATE records SET gone_at = ?, change = ? WHERE id = ?"
+                self._db.execute(query, (timestamp(), self.last_change, row.id))
+                self._changes.note(row.id, "gone")
 
 
 def record_of_row(row: dict[Any, Any]) -> Record:
@@ -152,6 +232,10 @@ def record_of_row(row: dict[Any, Any]) -> Record:
 def as_text(value: Any) -> str:
     """A field's value, as a person reads it."""
     return value if isinstance(value, str) else to_json(value)
+
+
+def _values(record: Record) -> tuple[str, str, str]:
+    return record.text, to_json(record.fields), to_json(record.normalized)
 
 
 def _key(owner: object, part: int) -> int:

@@ -153,11 +153,27 @@ CREATE TABLE records (
     url TEXT,
     text TEXT NOT NULL,
     fields TEXT NOT NULL,  -- JSON
+    normalized TEXT NOT NULL DEFAULT '{}',  -- JSON: some of the fields as numbers and ISO dates
+    gone_at TEXT,
     changed_at TEXT,
     fetched_at TEXT NOT NULL
 );
 CREATE INDEX records_of_form ON records (form);
 CREATE INDEX records_by_link ON records (link) WHERE link IS NOT NULL;
+CREATE INDEX records_gone ON records (id) WHERE gone_at IS NOT NULL;
+
+CREATE TABLE record_changes (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    at TEXT NOT NULL,
+    record INTEGER NOT NULL,
+    kind TEXT NOT NULL,  -- new, changed or gone
+    fields TEXT NOT NULL  -- JSON: {name: [before, after]}
+);
+CREATE INDEX record_changes_by_record ON record_changes (record);
+CREATE TRIGGER records_deleted AFTER DELETE ON records BEGIN
+    DELETE FROM record_changes WHERE record = old.id;
+END;
 
 -- Two fingerprints at most 3 bits apart agree in one of their four quarters.
 CREATE TABLE fingerprints (page INTEGER PRIMARY KEY, bits INTEGER NOT NULL);
@@ -174,7 +190,7 @@ def create(db: sqlite3.Connection, crawler_tables: str) -> None:
         f"""
         BEGIN;
         {_TABLES}
-        {change_triggers("records", "url, text, fields")}
+        {change_triggers("records", "url, text, fields, gone_at")}
         {crawler_tables}
         PRAGMA application_id = {APPLICATION_ID};
         PRAGMA user_version = {FORMAT};

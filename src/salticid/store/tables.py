@@ -85,7 +85,15 @@ RECORDS = Table(
     ("key",),
     url="coalesce(url, page_url)",
     references={"form": "forms"},
-    crawled=("query", "text", "fields"),
+    crawled=("query", "text", "fields", "normalized"),
     newer="fetched_at",
 )
 """It comes after the kinds' own tables, since a record may belong to a form."""
+
+RECORD_CHANGES = Table(
+    "record_changes",
+    ("record", "at", "kind"),
+    references={"run": "runs", "record": "records"},
+    owner="record",
+    crawled=("fields",),
+)
