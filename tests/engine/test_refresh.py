@@ -1,7 +1,7 @@
 from hashlib import sha1
 
 import pytest
-from loopback import Reply, html, prose
+from loopback import Reply, html, prose, redirect
 
 
 @pytest.fixture
@@ -92,3 +92,71 @@ def test_the_duplicates_of_a_changed_page_get_a_new_original(web, site, crawl, s
     crawl(refresh=True)
     originals = [stored()[path]["duplicate_of"] for path in ("/a", "/b", "/c")]
     assert originals == [None, None, web.url("/b")]
+
+
+def kinds(collection):
+    return {"/" + each["url"].split("/", 3)[3]: each["change"] for each in collection.changes()}
+
+
+def test_a_page_that_says_it_is_not_found_is_gone(web, site, crawl, collection, tmp_path):
+    crawl()
+    web.routes["/a"] = html("Page not found", "Sorry, this page could not be found.")
+    crawl(refresh=True)
+    assert kinds(collection) == {"/a": "gone"}
+    collection.export("pages", tmp_path / "pages.md")
+    assert (tmp_path / "pages.md").read_text().count("gone since") == 1
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_moved_page_is_the_original(web, site, crawl, collection, stored, is_linked):
+    site["/a"] = f"Puffins. {prose('moving')}"
+    crawl()
+    web.routes["/moved"] = html("/a", site["/a"])
+    if is_linked:  # and so fetched before the old address is known to be dead
+        crawl("/moved")
+    web.routes["/a"] = redirect("/moved", 301)
+    crawl(refresh=True)
+    unique = [page["url"] for page in collection.records(unique=True)]
+    assert web.url("/moved") in unique and web.url("/a") not in unique
+    assert web.url("/a") in [page["url"] for page in collection.records(unique=True, since="1h")]
+    assert collection.changes(web.url("/a"))[0]["moved_to"] == web.url("/moved")
+    assert [each["url"] for each in collection.watch("puffins")["new"]] == [web.url("/moved")]
+
+
+def test_pages_that_were_only_waiting_are_not_new(web, crawl, collection):
+    web.routes["/"] = html("Home", links=["/waits", "/later"])
+    web.routes["/waits"] = html("Waits", links=["/below"])
+    web.routes |= {path: html(path) for path in ("/below", "/later", "/below-new")}
+    crawl(max_pages=1)
+    web.routes["/"] = html("Home", links=["/waits", "/later", "/new"])
+    web.routes["/new"] = html("New", links=["/below-new"])
+    crawl(refresh=True, max_pages=1)
+    crawl(refresh=True)
+    assert [path for path, kind in kinds(collection).items() if kind == "new"] == [
+        "/below-new",
+        "/new",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_change"),
+    [
+        ("<b>19,99 €</b>", "<b>24,99 €</b>", True),
+        ("<p class=stock>3 left", "<p class=stock>2 left", True),
+        ("Sofort lieferbar", "Ausverkauft", True),
+        ("1,204 views", "1,377 views", False),
+        ("Made on 3 March 2025 in 0.02s", "Made on 4 April 2025 in 0.31s", False),
+        ("<a href='#a'>Terns</a> by Ann", "<a href='#b'>Gulls</a> by Bo", False),
+        ("<div class=ad-slot>Boots, $40</div>", "<div class=ad-slot>Hats, $9</div>", False),
+    ],
+)
+def test_a_change_outside_the_main_text(web, crawl, collection, stored, before, after, is_change):
+    article = "".join(f"<p>{prose(number)}" for number in range(6))
+    page = f"<title>Lamp</title><main><h1>Lamp</h1>{article}</main><aside class=sidebar>%s</aside>"
+    web.routes["/"] = page % before
+    crawl()
+    text, web.routes["/"] = stored()["/"]["text"], page % after
+    crawl(refresh=True)
+    assert stored()["/"]["text"] == text
+    diffs = [[line[0] for line in each["diff"]] for each in collection.changes(web.url())]
+    assert diffs == ([["-", "+"]] if is_change else [])

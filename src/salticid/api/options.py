@@ -88,6 +88,7 @@ class CrawlOptions(InspectOptions, AuditOptions, total=False):
     include: str | Iterable[str]
     exclude: str | Iterable[str]
     same_site: bool
+    reset_scope: bool
     retry_failed: bool
     workers: int | None
     ray: str | None
@@ -139,6 +140,7 @@ def settings_from(options: CrawlOptions, logins: Logins | None = None) -> Settin
             allow_private=options.get("allow_private", False),
             trust_seeds=options.get("trust_seeds", True),
             blocklist=_checked_blocklist(options.get("blocklist")),
+            reset=options.get("reset_scope", False),
         ),
         budget=Budget(
             requests=options.get("max_pages"),

@@ -91,6 +91,13 @@ class Launcher(Monitor):
     def on_commit(self, run: Run) -> None:
         self._indexer.follow()
 
+    def on_failed_start(self, run: Run) -> None:
+        if run.store.topic != run.start.topic:
+            from salticid.crawlers.topic.trainer import restore_topic
+
+            restore_topic(run.store, run.start.topic)
+            registry.follow_topic(run.store)
+
     def completeness(self, run: Run) -> Completeness:
         return registry.completeness(run.store, run.name)
 

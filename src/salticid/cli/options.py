@@ -122,6 +122,9 @@ fetching = together(
     click.option("--same-site", is_flag=True, help="Stay on the seeds' sites."),
     click.option("--include", multiple=True, metavar="GLOB", help="Follow only URLs like this."),
     click.option("--exclude", multiple=True, metavar="GLOB", help="Follow no URL like this."),
+    click.option(
+        "--reset-scope", is_flag=True, help="Drop the stored scope, and use only these options."
+    ),
     delay,
     click.option(
         "--workers",

@@ -16,16 +16,18 @@ from salticid.core.progress import ENDINGS
 from salticid.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
+    from salticid.reports.types import SiteScope
     from salticid.types import PageDiff, Status, WhyReport
 
 _Facts = Iterator[tuple[str, object]]
 
 _HOSTS_SHOWN = 10
+_SITES_NAMED = 3
 _COMPLETE = {True: "yes", False: "no", None: "not known: there is no evidence either way"}
 _REMEDIES = {
     "behind a login": "pass your browser's cookies with --cookies",
     "another site": "give that site as a seed",
-    "excluded": "leave out the --exclude that matches",
+    "excluded": "pass --reset-scope, without the --exclude that matches",
     "not included": "add an --include that matches",
     "too deep": "raise --max-depth",
     "private address": "pass --allow-private",
@@ -91,7 +93,8 @@ def changes(url: str | None, all_runs: bool, as_json: bool, collection: Path | N
         if as_json:
             print_json(change)
             continue
-        click.echo(f"{change['at']}  {change['change']:<7}  {one_line(change['url'])}")
+        where = change["url"] + (f" (moved to {change['moved_to']})" if change["moved_to"] else "")
+        click.echo(f"{change['at']}  {change['change']:<7}  {one_line(where)}")
         for line in cast("PageDiff", change)["diff"] if url else ():
             click.secho(f"  {one_line(line)}", fg="green" if line[0] == "+" else "red")
 
@@ -102,6 +105,10 @@ def _status_facts(found: Status) -> _Facts:
     if run := found["last_run"]:
         ending = ENDINGS[found["stop_reason"]]
         yield "Last run", f"{run['command']}, {run['started_at']}; it {ending}"
+    for place, scope in enumerate(found["scopes"][:_HOSTS_SHOWN]):
+        yield "" if place else "Scope", _scope_line(scope)
+    if others := found["scopes"][_HOSTS_SHOWN:]:
+        yield "", f"and {len(others):,} more, which --json lists"
     yield "Complete", _COMPLETE[found["complete"]]
     for place, line in enumerate(describe_gaps(found["missing"])):
         yield "" if place else "Missing", line
@@ -124,6 +131,23 @@ def _status_facts(found: Status) -> _Facts:
     yield from forms.status_facts(found["databases"]) if found["databases"] else ()
     yield "Crawlers' rows", f"{found['crawler_records']:,}" if found["crawler_records"] else None
     yield "Index", _index_state(found["index_pending"], found["embedding_pending"])
+
+
+def _scope_line(scope: SiteScope) -> str:
+    """As the options that would set it."""
+    sites = ", ".join(scope["sites"][:_SITES_NAMED])
+    if others := scope["sites"][_SITES_NAMED:]:
+        sites += f" and {len(others):,} more"
+    words = [scope["command"], sites]
+    words += [f"--include '{glob}'" for glob in scope["include"]]
+    words += [f"--exclude '{glob}'" for glob in scope["exclude"]]
+    flags = {
+        f"--max-depth {scope['max_depth']}": scope["max_depth"] is not None,
+        "--same-site": scope["same_site"],
+        "--allow-private": scope["allow_private"],
+        f"--blocklist {scope['blocklist']}": scope["blocklist"],
+    }
+    return " ".join([*words, *(flag for flag, is_set in flags.items() if is_set)])
 
 
 def _index_state(without_words: int, without_meaning: int) -> str:

@@ -18,7 +18,7 @@ _KEYWORDS = {
 }
 _SWITCH = re.compile(
     r"--(?:allow-post|allow-private|attachments|exact|full|harvest|live|outside|rebuild|refresh"
-    r"|retopic|retry-failed|same-site)"
+    r"|reset-scope|retopic|retry-failed|same-site)"
 )
 
 # Without a handler, Python prints warnings to standard error, so a notice is never lost.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from salticid.core.errors import UsageError
 from salticid.core.url import Logins
@@ -40,10 +41,30 @@ class Bounds(Struct, frozen=True):
     trust_seeds: bool = True
     blocklist: str | None = None
     """The path of a file of hosts that are never contacted."""
+    reset: bool = False
+    """These bounds replace the stored ones, instead of changing only what they name."""
 
     def __post_init__(self) -> None:
         if self.max_depth is not None and self.max_depth < 0:
             raise UsageError(f"--max-depth must be 0 or more, not {self.max_depth}")
+
+    def of_one_site(self) -> "Bounds":
+        """Without what concerns a whole crawl, or only one run."""
+        return replace(self, blocklist=None, trust_seeds=True, reset=False)
+
+    def applied_to(self, stored: "Bounds") -> "Bounds":
+        """The stored bounds, with what these name. A stranger inherits no private addresses."""
+        if self.reset:
+            return replace(self, reset=False)
+        return Bounds(
+            include=self.include or stored.include,
+            exclude=self.exclude or stored.exclude,
+            same_site=self.same_site or stored.same_site,
+            max_depth=stored.max_depth if self.max_depth is None else self.max_depth,
+            allow_private=self.allow_private or (stored.allow_private and self.trust_seeds),
+            trust_seeds=self.trust_seeds,
+            blocklist=self.blocklist or stored.blocklist,
+        )
 
 
 class Budget(Struct, frozen=True):

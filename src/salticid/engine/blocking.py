@@ -432,6 +432,7 @@ class BlockHandler:
         entry = self._run.urls.get(blocked.candidate.key)
         if entry and entry.state == "failed" and self._logins.detects_logout:
             self._run.stats.failed -= 1
+            Changes(self._run.store.db).unmark_gone(blocked.candidate.key, entry.run)
             self._count(blocked.candidate, blocked.block_page, -1)
             blocked.candidate.attempts = 1
             self._run.frontier.add([blocked.candidate])

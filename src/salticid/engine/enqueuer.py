@@ -84,6 +84,8 @@ class Enqueuer:
         self._frontier.update(out_links.known)
 
     def add_listed(self, sitemap: Candidate, urls: Sequence[str], source: Source) -> None:
+        for url in urls if source == "feed" else ():
+            self._scope.share_bounds(url, sitemap.url)
         links = [Link(url, "") for url in urls]
         out_links = self.sort_links(sitemap, links, [url_key(url) for url in urls], source)
         self._scorer.score_all([candidate for _, candidate in out_links.pairs])
@@ -167,7 +169,7 @@ class Enqueuer:
             via=candidate.key,
         )
         if target.source in ("seed", "example"):
-            self._scope.add_site(url)
+            self._scope.add_site(url, candidate.url)
         self._frontier.settle(candidate, "redirected", detail=url)
         known = self._urls.get(target.key)
         if known and known.state == "queued":

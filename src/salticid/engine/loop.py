@@ -44,6 +44,9 @@ class Monitor:
     def on_commit(self, run: Run) -> None:
         """Called after each commit."""
 
+    def on_failed_start(self, run: Run) -> None:
+        """A chance to undo more of a run whose seeds all failed."""
+
     def completeness(self, run: Run) -> Completeness:
         """What the crawler's runs have left out. Asked once, after the last commit."""
         return Completeness()
@@ -175,12 +178,13 @@ class CrawlLoop:
         self._commit()
         notes = self._crawler.on_close(reason)
         self._commit(reason)
-        if reason not in ("interrupted", "blocked") and (failure := self._why_failed()):
+        if reason not in ("interrupted", "blocked") and (failure := self._conclude()):
             causes = [failure.removesuffix("."), *self._render_queue.notes.lines()[:1]]
             raise SalticidError(". ".join(causes).removesuffix("."))
         if stats.relevant is not None:
             stats.relevant = run.store.pages.count_relevant(run.number)
             stats.best = [Find(*row) for row in run.store.pages.best(BEST_FINDS, run.number)]
+        notes += [*run.start.notes, *run.waiting_notes()]
         notes += trap_notes(run.urls, run.number)
         notes += run.refresh.notes() if run.refresh else []
         notes += [*run.errors.notes(), *self._handler.notes(), *self._render_queue.notes.lines()]
@@ -196,6 +200,15 @@ class CrawlLoop:
         )
         self._monitor.on_progress(progress)
         return progress
+
+    def _conclude(self) -> str | None:
+        """Why the run failed, if it did. Seeds that all failed leave the saved crawl as it was."""
+        run, failure = self._run, self._why_failed()
+        if run.start.undo_if_failed(run.scheduler.suspensions):
+            if failure:
+                self._monitor.on_failed_start(run)
+            run.store.commit()
+        return failure
 
     def _why_failed(self) -> str | None:
         if (errors := self._run.errors.notes()) and not self._run.stats.handled:

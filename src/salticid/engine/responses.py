@@ -21,7 +21,6 @@ from salticid.core.url import host_of, url_key, web_url
 from salticid.engine.blocking import BlockHandler
 from salticid.engine.dispatcher import Dispatcher, Task
 from salticid.engine.enqueuer import OutLinks
-from salticid.engine.refresh import GONE
 from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.request import Request
 from salticid.engine.revisits import NOT_MODIFIED, find_revisit
@@ -31,7 +30,7 @@ from salticid.engine.scope import PRIVATE
 from salticid.engine.user_code import UserCodeError, user_code
 from salticid.net.politeness import MAX_FAILURES, retry_after
 from salticid.store.pages import Placement
-from salticid.store.records import CrawlerRows, Record, record_of_row
+from salticid.store.records import Record, record_of_row
 from salticid.store.urls import NOINDEX, State
 
 _FAILURES_TO_PROBE = 3
@@ -102,7 +101,8 @@ class ResponseHandler:
             self._on_failure(task, failure)
         elif not self.blocks.intercept(task, outcome):
             try:
-                self._on_response(task, outcome, archived)
+                with run.refresh.noting_new_urls(task) if run.refresh else nullcontext():
+                    self._on_response(task, outcome, archived)
             except UserCodeError as error:
                 run.give_up(task, error.failure)
 
@@ -232,9 +232,6 @@ class ResponseHandler:
         if candidate.source == "sitemap file":
             run.frontier.settle(candidate, "read", failure.reason)  # most sites have none
             return
-        if run.refresh and failure.reason in GONE:
-            run.refresh.mark_gone(candidate)
-            self._pages.rows.page_is_gone(candidate.key)
         run.give_up(candidate, failure, state)
 
 
@@ -244,7 +241,6 @@ class PageHandler:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._policy = run.crawler.policy
-        self.rows = CrawlerRows(run.store.db, run.name, run.number if run.refresh else None)
         self._bad_urls = 0
         self._first_bad_url = ""
 
@@ -327,7 +323,7 @@ class PageHandler:
         resolved = (each for each in requests if self._resolve(each, candidate, base_url))
         run.enqueuer.add_requests(resolved)
         moved = islice(run.urls.redirected_from(candidate), candidate.hops)
-        self.rows.replace(request.fetched, records, (each.key for each in moved))
+        self._run.rows.replace(request.fetched, records, (each.key for each in moved))
         if records:
             run.stats.found["record"] = run.stats.found.get("record", 0) + len(records)
         return True

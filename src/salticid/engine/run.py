@@ -4,23 +4,27 @@ from collections.abc import Sequence
 
 from salticid.core.crawl import Candidate
 from salticid.core.errors import UsageError
-from salticid.core.fetch import Failure
+from salticid.core.fetch import MISSING, Failure
 from salticid.core.settings import Settings
+from salticid.core.text import counted
 from salticid.core.url import origin_of
 from salticid.engine.crawler import Crawler, Scorer, name_of
 from salticid.engine.enqueuer import Enqueuer
+from salticid.engine.failed_start import Start
 from salticid.engine.frontier import Frontier
-from salticid.engine.refresh import open_refresh
+from salticid.engine.refresh import GONE, open_refresh
 from salticid.engine.request import Request, request_of
 from salticid.engine.robots import RobotsCache
 from salticid.engine.scheduler import Scheduler
-from salticid.engine.scope import BARRED, BY_BOUNDS, TRAP
+from salticid.engine.scope import BARRED, BLOCKLISTED, BY_BOUNDS, TRAP
 from salticid.engine.stats import RunStats
 from salticid.engine.user_code import ErrorLog
 from salticid.engine.workers.reader import ResponseReader
 from salticid.net.cookies import Cookies
 from salticid.net.credentials import Credentials
 from salticid.store.folder import Store
+from salticid.store.records import CrawlerRows
+from salticid.store.scopes import save_sites
 from salticid.store.urls import State, Urls
 
 _HEADER_ORIGINS = "header_origins"
@@ -37,11 +41,13 @@ class Run:
         settings: Settings,
         reader: ResponseReader,
     ) -> None:
+        self.name = name_of(crawler)
+        self.urls = Urls(store.db, self.name)
+        self.start = Start(store, self.urls, seeds)
         crawler.on_setup(store, settings)
         http = settings.http_settings
         self.store = store
         self.crawler = crawler
-        self.name = name_of(crawler)
         self.seeds = seeds
         self.settings = settings
         self.reader = reader
@@ -52,8 +58,10 @@ class Run:
             settings.secrets, self.cookies, self._named_origins(), self.scope.sites
         )
         self.number = store.runs.begin(self.name)
-        self.urls = Urls(store.db, self.name)
-        self.refresh = open_refresh(store, self.urls, self.number, settings, crawler.policy.refresh)
+        self.refresh = open_refresh(
+            store, self.urls, self.number, settings, crawler.policy.refresh, self.scope
+        )
+        self.rows = CrawlerRows(store.db, self.name, self.number if self.refresh else None)
         self._sites_saved = -1
         self.retried_traps: set[int] = set()
         """URLs that were taken for traps, and that the user asks for all the same."""
@@ -62,7 +70,9 @@ class Run:
         self.stats = RunStats(settings.budget, self.scorer.selective)
         self.frontier = Frontier(self.urls, self.scorer, self.number)
         self.enqueuer = Enqueuer(self)
-        self.scheduler = Scheduler(self.frontier, store.hosts, http.delay, self.scorer.selective)
+        self.scheduler = Scheduler(
+            self.frontier, store.hosts, http.delay, self.scorer.selective, self.scope.is_waiting
+        )
         self.robots = RobotsCache(store, self.scheduler, self.scope, http.user_agent)
         # A topic leads to hundreds of hosts for a page or two each. Under a budget of requests,
         # their tdmrep.json waits until some are left over.
@@ -74,6 +84,9 @@ class Run:
     def give_up(self, candidate: Candidate, failure: Failure, state: State = "failed") -> None:
         """Take a request that gave no page off the queue, and tell the scorer and the crawler."""
         self.scorer.miss(candidate)
+        if self.refresh and failure.reason in (*GONE, MISSING) and candidate.source != "query":
+            self.refresh.mark_gone(candidate)
+            self.rows.page_is_gone(candidate.key)
         self.frontier.settle(candidate, state, failure.reason, failure.detail or None)
         self.count_failure(candidate, failure, state)
         self.crawler.on_failure(self.request_of(candidate), failure.reason)
@@ -90,10 +103,16 @@ class Run:
         """Write what is only in memory, for the coming commit."""
         self.frontier.save(with_scores=is_last)
         self.scheduler.save()
-        if len(self.scope.sites) != self._sites_saved:
-            self._sites_saved = len(self.scope.sites)
-            self.store.facts.put(f"{self.name}.sites", sorted(self.scope.sites))
+        if (sites := len(self.scope.sites) + len(self.scope.by_site)) != self._sites_saved:
+            self._sites_saved = sites
+            save_sites(self.store.facts, self.name, self.scope.sites, self.scope.by_site)
             self.store.facts.put(f"{self.name}.scope", self.scope.signature())
+
+    def waiting_notes(self) -> list[str]:
+        queues = self.urls.host_queues() if self.scope.named_sites else []
+        if waiting := sum(count for host, _, count in queues if self.scope.is_waiting(host)):
+            return [f"Left in the queue: {counted(waiting, 'URL')} of sites that you did not name."]
+        return []
 
     def _named_origins(self) -> list[str]:
         """The seeds' origins. Without seeds, headers go where the last ones went."""
@@ -107,10 +126,13 @@ class Run:
 
     def _requeue_allowed(self) -> None:
         """Queue again what the options of this run may allow. The scope is checked once more."""
+        is_waiting = self.scope.is_waiting
         if self.store.facts.get(f"{self.name}.scope") != self.scope.signature():
-            self.urls.requeue("skipped", BY_BOUNDS)
+            self.urls.requeue("skipped", BY_BOUNDS, is_waiting)
+            # The blocklist is the one bound that a run changes for all sites.
+            self.urls.requeue("skipped", [BLOCKLISTED], self.scope.is_blocklisted)
         if self.settings.retry_failed:
-            self.urls.requeue("failed")
+            self.urls.requeue("failed", None, is_waiting)
             self.retried_traps = {each.key for each in self.urls.skipped_for(TRAP)}
-            self.urls.requeue("skipped", (BARRED, TRAP))
+            self.urls.requeue("skipped", (BARRED, TRAP), is_waiting)
             self.store.hosts.forget_robots()

@@ -5,6 +5,7 @@ import heapq
 import math
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 from salticid.core.crawl import FIRST
@@ -62,8 +63,17 @@ class Scheduler:
     each answer, and `suspend` when a host fails or turns us away.
     """
 
-    def __init__(self, frontier: Frontier, hosts: Hosts, delay: float, selective: bool) -> None:
+    def __init__(
+        self,
+        frontier: Frontier,
+        hosts: Hosts,
+        delay: float,
+        selective: bool,
+        is_waiting: Callable[[str], bool] = lambda host: False,
+    ) -> None:
+        """`is_waiting` says whether a host's queue is left for another run."""
         self._frontier = frontier
+        self._is_waiting = is_waiting
         self._hosts = hosts
         self._delay = delay
         self._selective = selective
@@ -205,6 +215,8 @@ class Scheduler:
         self._closed.discard(host)
         self._awaited.pop(host, None)
         has_auxiliary = host in self._auxiliary
+        if not has_auxiliary and self._is_waiting(host):
+            return
         score = math.inf if has_auxiliary else self._frontier.best_score(host)
         if score is None or self._is_suspended(host, now):
             return

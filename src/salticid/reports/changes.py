@@ -5,6 +5,7 @@ from itertools import groupby, islice
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import url_key
+from salticid.page.differences import other_changes
 from salticid.page.page import ParsedPage, parse
 from salticid.reports.types import PageChange, PageDiff
 from salticid.store.changes import Change, Changes
@@ -26,9 +27,10 @@ def page_changes(store: Store, url: str) -> list[PageDiff]:
         raise SalticidError(f"{url} is not a stored page; `salticid why` tells what became of it")
     records: list[PageDiff] = []
     for change in list(Changes(store.db).listed(url_key(url))):
-        before, after = _text(store, change.before), _text(store, change.after)
-        diff = _diff(before, after) if before is not None and after is not None else []
-        records.append({**_record(change), "text_before": before, "diff": diff})
+        before, after = _page(store, change.before), _page(store, change.after)
+        diff = _diff(before, after) if before and after else []
+        text = before.text if before else None
+        records.append({**_record(change), "text_before": text, "diff": diff})
     return records
 
 
@@ -39,14 +41,18 @@ def _record(change: Change) -> PageChange:
         "title": change.title,
         "at": change.at,
         "run": change.run,
+        "moved_to": change.moved_to,
     }
 
 
-def _text(store: Store, response: int | None) -> str | None:
-    return None if response is None else parse(store.archive.read(response), ParsedPage).text
+def _page(store: Store, response: int | None) -> ParsedPage | None:
+    return None if response is None else parse(store.archive.read(response), ParsedPage)
 
 
-def _diff(before: str, after: str) -> list[str]:
-    old, new = (text.splitlines()[:_LINES_COMPARED] for text in (before, after))
+def _diff(before: ParsedPage, after: ParsedPage) -> list[str]:
+    """The lines of the title and the main text, and then those around it."""
+    old, new = ([page.title, *page.text.splitlines()[:_LINES_COMPARED]] for page in (before, after))
     lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+    lost, gained = other_changes(before, after, f"{before.text}\n{after.text}")
+    lines += [*(f"-{line}" for line in lost), *(f"+{line}" for line in gained)]
     return [line for line in lines if not line.startswith("@@")]

@@ -1,12 +1,15 @@
 """`status`: what is stored, queued, skipped and failed, and why."""
 
+from collections.abc import Iterator
+
 from salticid.crawlers import registry
-from salticid.reports.types import Status
+from salticid.reports.types import SiteScope, Status
 from salticid.search.features import count_unembedded
 from salticid.search.index import count_pending
 from salticid.store.folder import Store, is_being_written
 from salticid.store.records import Records
 from salticid.store.schema import FORMAT
+from salticid.store.scopes import load_scope, sites_by_bounds
 from salticid.store.urls import count_queued, count_reasons
 
 
@@ -25,6 +28,7 @@ def status(store: Store) -> Status:
         "running": running,
         "stop_reason": stop_reason,
         "last_run": {"command": run.command, "started_at": run.started_at} if run else None,
+        "scopes": [each for name in store.runs.commands() for each in _scopes(store, name)],
         "complete": completeness.complete,
         "missing": list(completeness.missing),
         "requests": store.runs.count_requests(),
@@ -43,3 +47,20 @@ def status(store: Store) -> Status:
         "embedding_pending": count_unembedded(store),
         "bytes": store.size(),
     }
+
+
+def _scopes(store: Store, command: str) -> Iterator[SiteScope]:
+    if store.facts.get(f"{command}.bounds") is None:
+        return
+    saved = load_scope(store.facts, command)
+    for bounds, sites in sites_by_bounds(saved.by_site).items():
+        yield {
+            "command": command,
+            "sites": sites,
+            "include": list(bounds.include),
+            "exclude": list(bounds.exclude),
+            "max_depth": bounds.max_depth,
+            "same_site": bounds.same_site,
+            "allow_private": bounds.allow_private,
+            "blocklist": saved.bounds.blocklist,
+        }

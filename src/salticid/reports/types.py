@@ -14,6 +14,19 @@ class LastRun(TypedDict):
     started_at: str
 
 
+class SiteScope(TypedDict):
+    """The sites of one command that have the same scope."""
+
+    command: str
+    sites: list[str]
+    include: list[str]
+    exclude: list[str]
+    max_depth: int | None
+    same_site: bool
+    allow_private: bool
+    blocklist: str | None
+
+
 class Status(KindStatuses):
     """What `Collection.status` returns. Each kind of crawl adds its part, such as `forums`."""
 
@@ -23,6 +36,7 @@ class Status(KindStatuses):
     running: bool
     stop_reason: StopReason | None
     last_run: LastRun | None
+    scopes: list[SiteScope]
     complete: bool | None
     missing: list[Missing]
     requests: int
@@ -109,6 +123,7 @@ class PageChange(TypedDict):
     title: str
     at: str
     run: int
+    moved_to: str | None
 
 
 class PageDiff(PageChange):

@@ -74,6 +74,11 @@ class Archive:
         response.url, response.fetched_at = url, fetched_at
         return response
 
+    def original_of(self, response_id: int) -> int:
+        """The response that holds this one's body."""
+        query = "SELECT coalesce(original, id) FROM responses WHERE id = ?"
+        return number(self._db, query, response_id)
+
     def record(self, response_id: int) -> bytes:
         """A response's record, as the file holds it."""
         warc, offset, length = self._db.execute(

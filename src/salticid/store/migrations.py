@@ -27,6 +27,14 @@ UPDATE pages SET changed_at = coalesce(
     (SELECT max(fetched_at, started_at) FROM responses JOIN runs ON runs.id = run
         WHERE responses.id = response),
     strftime('%Y-%m-%dT%H:%M:%SZ'));
+CREATE TABLE new_urls (key INTEGER PRIMARY KEY);
+-- A page that had moved was the duplicate of its dead address. They change places.
+CREATE TEMP TABLE heirs AS SELECT duplicate_of AS dead, min(id) AS heir FROM pages
+WHERE gone_at IS NULL AND duplicate_of IN (SELECT id FROM pages WHERE gone_at IS NOT NULL)
+GROUP BY duplicate_of;
+UPDATE fingerprints SET page = heir FROM heirs WHERE page = dead;
+UPDATE pages SET duplicate_of = nullif(heir, id) FROM heirs WHERE dead IN (duplicate_of, id);
+DROP TABLE heirs;
 ALTER TABLE posts ADD COLUMN changed_at TEXT;
 UPDATE posts SET changed_at = coalesce(gone_at, fetched_at);
 ALTER TABLE forms ADD COLUMN changed_at TEXT;

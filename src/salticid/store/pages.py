@@ -39,6 +39,8 @@ VALUES ((SELECT id FROM pages WHERE key = :key), :key, :response, :url, :title, 
         strftime('%Y-%m-%dT%H:%M:%SZ')))
 RETURNING id
 """
+# A duplicate that becomes an original is new to an export with `unique`.
+_TOUCH = "UPDATE pages SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = ?"
 _RELEVANT_IN_RUN = (
     "FROM pages WHERE relevance >= ?"
     " AND (? IS NULL OR (SELECT run FROM responses WHERE id = response) = ?)"
@@ -126,10 +128,11 @@ class PageFilter(NamedTuple):
     def sql(self) -> tuple[str, tuple[Any, ...]]:
         """The conditions on `pages`. The rows that meet them must still pass `admits`."""
         clause = (
-            "(? IS NULL OR pages.relevance >= ?) AND (NOT ? OR pages.duplicate_of IS NULL)"
-            " AND pages.changed_at >= ?"
+            "(? IS NULL OR pages.relevance >= ?) AND pages.changed_at >= ?"
+            # A store that is kept in step must hear that the address of a moved page is dead.
+            " AND (NOT ? OR pages.duplicate_of IS NULL OR (? != '' AND pages.gone_at IS NOT NULL))"
         )
-        return clause, (self.min_relevance, self.min_relevance, self.unique, self.since)
+        return clause, (self.min_relevance, self.min_relevance, self.since, self.unique, self.since)
 
     def admits(self, kind: str, item: _HasItem) -> bool:
         """Whether a `page`, `post`, `form` or `record` passes the filters that all kinds share."""
@@ -160,6 +163,8 @@ class Pages(Repository):
         self._hand_over_duplicates(page, place.fingerprint)
         if place.fingerprint is not None and place.duplicate_of is None:
             self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (page, place.fingerprint))
+            for dead in self._near(place.fingerprint, are_gone=True) if self._has_gone() else ():
+                self._make_duplicate(dead, of=page)
         else:
             self._db.execute("DELETE FROM fingerprints WHERE page = ?", (page,))
 
@@ -173,17 +178,46 @@ class Pages(Repository):
             self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (heir, earlier))
             query = "UPDATE pages SET duplicate_of = nullif(?, id) WHERE duplicate_of = ?"
             self._db.execute(query, (heir, page))
+            self._db.execute(_TOUCH, (heir,))
+
+    def give_way(self, page: int) -> None:
+        """A page is gone or erased, so a live one with its text becomes the original."""
+        query = "SELECT min(id) FROM pages WHERE duplicate_of = ? AND gone_at IS NULL"
+        if heir := number(self._db, query, page):
+            query = "REPLACE INTO fingerprints SELECT ?, bits FROM fingerprints WHERE page = ?"
+            self._db.execute(query, (heir, page))
+            self._make_duplicate(page, of=heir)
+            self._db.execute(_TOUCH, (heir,))
+
+    def join_duplicates(self, after: int) -> None:
+        """Look among all pages for the originals of those with a higher id."""
+        query = "SELECT page, bits FROM fingerprints WHERE page > ? ORDER BY page"
+        for page, bits in self._db.execute(query, (after,)).fetchall():
+            if (first := min(self._near(bits), default=page)) < page:
+                self._make_duplicate(page, of=first)
 
     def near_duplicate(self, key: int, fingerprint: int | None) -> int | None:
-        """The id of the first page, other than the one at `key`, with nearly this text."""
-        if fingerprint is None:
-            return None
-        quarters = [(fingerprint >> shift) & 65535 for shift in (0, 16, 32, 48)]
-        alike = self._db.execute(_ALIKE, quarters)
-        near = {page for page, bits in alike if _are_near(bits, fingerprint)}
+        """The id of the first live page, other than the one at `key`, with nearly this text."""
+        near = set() if fingerprint is None else self._near(fingerprint)
         if near:
             near.discard(number(self._db, "SELECT id FROM pages WHERE key = ?", key))
         return min(near, default=None)
+
+    def _near(self, fingerprint: int, are_gone: bool = False) -> set[int]:
+        """The originals with nearly this text: those that are live, or those that are gone."""
+        quarters = [(fingerprint >> shift) & 65535 for shift in (0, 16, 32, 48)]
+        alike = self._db.execute(_ALIKE, quarters)
+        near = {page for page, bits in alike if _are_near(bits, fingerprint)}
+        query = "SELECT gone_at IS NOT NULL FROM pages WHERE id = ?"
+        return {page for page in near if number(self._db, query, page) == are_gone}
+
+    def _has_gone(self) -> bool:
+        return bool(number(self._db, "SELECT 1 FROM pages WHERE gone_at IS NOT NULL"))
+
+    def _make_duplicate(self, page: int, of: int) -> None:
+        self._db.execute("DELETE FROM fingerprints WHERE page = ?", (page,))
+        query = "UPDATE pages SET duplicate_of = nullif(?1, id) WHERE duplicate_of = ?2 OR id = ?2"
+        self._db.execute(query, (of, page))
 
     def revise(self, ratings: Iterable[tuple[int, Rating]]) -> None:
         """Set the relevance of the pages at some keys, and any training records."""

@@ -71,3 +71,6 @@ class Facts(Repository):
 
     def put(self, name: str, value: object) -> None:
         self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, to_json(value)))
+
+    def delete(self, name: str) -> None:
+        self._db.execute("DELETE FROM facts WHERE name = ?", (name,))

@@ -133,6 +133,9 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_by_key ON changes (key);
 
+-- The URLs that were not there when the page that links to them was read before.
+CREATE TABLE new_urls (key INTEGER PRIMARY KEY);
+
 -- The bulky parts of a page stand apart, so that its row is quick to scan and to change.
 CREATE TABLE texts (
     page INTEGER PRIMARY KEY,

@@ -74,6 +74,7 @@ COMMON = (
         url="(SELECT url FROM pages WHERE key = changes.key)",
         references={"run": "runs", "before": "responses", "after": "responses"},
     ),
+    Table("new_urls", ("key",)),
     _part_of_page("texts", "text", "outline"),
     _part_of_page("links", "links"),
     _part_of_page("lessons"),

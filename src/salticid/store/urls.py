@@ -1,7 +1,7 @@
 """The URLs that one crawling command has met: its queue and its seen set."""
 
 import sqlite3
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import islice
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
@@ -55,6 +55,10 @@ class Urls:
 
     def any(self) -> bool:
         return bool(number(self._db, "SELECT 1 FROM urls WHERE command = ?", self.command))
+
+    def last_id(self) -> int:
+        """It grows with each URL that any crawler meets."""
+        return number(self._db, "SELECT max(id) FROM urls")
 
     def find(self, keys: Sequence[int]) -> Iterator[UrlEntry]:
         for start in range(0, len(keys), _BATCH):
@@ -156,11 +160,17 @@ class Urls:
             last = rows[-1][0]
             yield [Candidate(*row[1:]) for row in rows]
 
-    def requeue(self, state: State, reasons: Iterable[str] | None = None) -> None:
+    def requeue(
+        self,
+        state: State,
+        reasons: Iterable[str] | None = None,
+        is_left_out: Callable[[str], bool] = lambda host: False,
+    ) -> None:
         """Give settled URLs another chance: all in a state, or those with one of the reasons."""
+        self._db.create_function("is_left_out", 1, is_left_out)
         query = (
             "UPDATE urls SET state = 'queued', reason = NULL, detail = NULL, attempts = 0, hops = 0"
-            " WHERE state != 'queued' AND state = ? AND command = ?"
+            " WHERE state != 'queued' AND state = ? AND command = ? AND NOT is_left_out(host)"
         )
         if reasons is None:
             self._db.execute(query, (state, self.command))

@@ -76,7 +76,7 @@ class SiteCrawler(Crawler):
                 await self._ask_provider()
 
     def on_page(self, request: Request, data: Any) -> None:
-        if request.source != "seed" or self.context.scope.bounds.max_depth == 0:
+        if request.source != "seed" or self.context.scope.bounds_at(request.url).max_depth == 0:
             return
         origin = origin_of(request.url)
         if origin not in self._origins_mapped:

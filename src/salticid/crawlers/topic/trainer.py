@@ -94,3 +94,12 @@ class TopicTrainer:
                     rating.relevance = float(self.marked[page.key])
             pages.revise(zip([page.key for page in batch], ratings, strict=True))
         facts.put(_JUDGED_THROUGH, last)
+
+
+def restore_topic(store: Store, words: str | None) -> None:
+    """Go back to the topic, or the lack of one, that a failed run has replaced."""
+    if words is not None:
+        adopt_topic(store, words, retopic=True)
+    elif store.topic is not None:
+        store.facts.delete("topic")
+        store.db.execute("UPDATE pages SET relevance = NULL")
