@@ -1,9 +1,14 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
-SHARED ?= ../shared
 BIN := .venv/bin
+endif
+SHARED ?= ../shared
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint benchmark pin freeze
+.PHONY: demo test lint wheels benchmark pin freeze
 
 demo: .venv/installed
 	@$(BIN)/salticid demo
@@ -17,6 +22,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+wheels: .venv/installed-dev
+	UV=$(BIN)/uv .ci/wheels
+	UV=$(BIN)/uv .ci/wheels --constraint constraints.txt
+
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/performance.py $(SHARED)
 
@@ -26,13 +35,13 @@ pin: .venv/installed-dev
 freeze: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python -m release.freeze
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) ".[dev]"
 	@touch $@ .venv/installed
