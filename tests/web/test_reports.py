@@ -51,7 +51,8 @@ def test_questions_and_mentions_of_a_forum(server, client, web, collection):
     pairs = client.get("/api/questions").json()
     assert client.get("/questions").text.count("<article") == len(pairs) > 0
 
-    assert "Mentions per" in client.get("/watch?q=birds").text
+    assert f"{len(pairs)} questions" in client.get("/questions").text
+
     assert client.get("/api/watch?q=birds").json()["new"]
     client.post("/watch", data={"q": "birds"})
     seen = client.get("/api/watch?q=birds").json()

@@ -15,11 +15,20 @@ from salticid.crawlers.forum.store.reading import (
     PostRow,
     ThreadRow,
 )
-from salticid.store.folder import Store, check, reading
+from salticid.store.folder import Store, check, is_being_written, reading
 from salticid.store.marks import Marks
 from salticid.store.pages import PageListing, PageRow
 from salticid.store.records import Records
-from salticid.store.urls import Urls, commands_that_met
+from salticid.store.runs import RunRow
+from salticid.store.urls import (
+    Unfetched,
+    UnfetchedUrl,
+    Urls,
+    commands_that_met,
+    count_queued,
+    count_reasons,
+    unfetched_urls,
+)
 
 PageOrder = Literal["newest", "relevance"]
 
@@ -40,6 +49,17 @@ class CollectionSummary(NamedTuple):
     databases: int = 0
     records: int = 0
     """Harvested through forms. The rows of users' crawlers are not counted."""
+
+
+class Activity(NamedTuple):
+    """The counts of `status` that a crawl moves, and its latest run."""
+
+    run: RunRow
+    is_running: bool
+    pages: int
+    relevant: int | None
+    queued: int
+    failed: int
 
 
 class CollectionReader:
@@ -69,6 +89,29 @@ class CollectionReader:
                 Records(store.db).count(),
             )
 
+    def activity(self) -> Activity | None:
+        """None before the first run."""
+        if not self.exists():
+            return None
+        with reading(self._folder) as store:
+            run = store.runs.last()
+            return run and Activity(
+                run,
+                run.stop_reason is None and is_being_written(self._folder),
+                store.pages.count(),
+                store.pages.count_relevant() if store.has_relevance else None,
+                count_queued(store.db),
+                sum(count_reasons(store.db, "failed").values()),
+            )
+
+    def reasons(self, state: Unfetched) -> dict[str, int]:
+        return dict(self._list(lambda store: count_reasons(store.db, state).items()))
+
+    def unfetched(
+        self, state: Unfetched, reason: str | None, limit: int, offset: int
+    ) -> list[UnfetchedUrl]:
+        return self._list(lambda store: unfetched_urls(store.db, state, reason, limit, offset))
+
     def revision(self) -> tuple[int, int]:
         """A value that changes whenever anything is fetched or imported."""
         with reading(self._folder) as store:
@@ -77,8 +120,11 @@ class CollectionReader:
     def commands_run(self) -> list[str]:
         return self._list(lambda store: store.runs.commands())
 
-    def pages(self, order: PageOrder, limit: int, offset: int) -> list[PageListing]:
-        return self._list(lambda store: store.pages.listing(order == "relevance", limit, offset))
+    def pages(
+        self, order: PageOrder, limit: int, offset: int, relevant: bool = False
+    ) -> list[PageListing]:
+        best_first = order == "relevance"
+        return self._list(lambda store: store.pages.listing(best_first, limit, offset, relevant))
 
     def page(self, number: int) -> PageRow:
         return self._one(f"stored page {number}", lambda store: store.pages.by_id(number))

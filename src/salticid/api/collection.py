@@ -9,13 +9,13 @@ from salticid.api.exporting import Exporting
 from salticid.api.options import AuditOptions, CrawlOptions, StrPath, refuse_others
 from salticid.api.searching import Searching
 from salticid.core.blocklist import Blocklist, read_blocklist
-from salticid.core.errors import notify
+from salticid.core.errors import UsageError, notify
 from salticid.core.url import typed_url
 from salticid.export.output import opened
 from salticid.reports.changes import latest_changes, page_changes
 from salticid.reports.status import status
 from salticid.reports.why import why
-from salticid.store.folder import DATABASE, check, reading
+from salticid.store.folder import DATABASE, reading
 from salticid.store.read_only import is_read_only
 from salticid.types import (
     AuditReport,
@@ -87,10 +87,9 @@ class Collection(Crawling, Exporting, Searching):
         listed = options.get("blocklist")
         blocklist = read_blocklist(Path(listed)) if listed else Blocklist()
         if outside:
-            from salticid.reports.audit.link_check import LinkCheck
+            from salticid.api.running import check_links
 
-            check(self.path, must_exist=True)
-            self._launch(LinkCheck(), cast(CrawlOptions, options))
+            check_links(self.path, cast(CrawlOptions, options))
         with reading(self.path) as store:
             report = Audit(store, blocklist).run()
         if html:
@@ -109,6 +108,7 @@ class Collection(Crawling, Exporting, Searching):
     def graph(self, *, graphml: StrPath | None = None, svg: StrPath | None = None) -> GraphReport:
         """PageRank, hubs, authorities, depth and where links go; also as GraphML or a map."""
         from salticid.reports import graph
+        from salticid.reports.site_map import site_map
 
         with reading(self.path) as store:
             links = graph.LinkGraph(store)
@@ -116,29 +116,46 @@ class Collection(Crawling, Exporting, Searching):
         if graphml:
             _write(graphml, graph.graphml(links, found["pages"]))
         if svg:
-            _write(svg, [graph.site_map(found)])
+            _write(svg, [site_map(found)])
         return found
 
-    def watch(self, query: str, *, feed: StrPath | None = None, peek: bool = False) -> WatchReport:
+    def watch(
+        self,
+        query: str,
+        *,
+        feed: StrPath | None = None,
+        peek: bool = False,
+        limit: int = 100,
+        offset: int = 0,
+        seen: Iterable[int] | None = None,
+    ) -> WatchReport:
         """Mentions over time, their tone, rising terms, and what is new since the last look.
 
-        `feed` names an Atom file to write. With `peek`, this does not count as a look.
+        `feed` names an Atom file to write. `limit` and `offset` choose the part that `latest`
+        holds. With `peek`, this does not count as a look; with `seen`, only for those ids.
         """
+        from salticid.crawlers.forum.store.reading import ForumReader
         from salticid.reports.watch import as_atom, find_mentions, watch_report
         from salticid.search.engine import engine_for
         from salticid.search.query import clean_query
         from salticid.store.history import save_watch_state, watch_state
 
         query, engine = clean_query(query), engine_for(self.path)
-        mentions, total = engine.with_searcher(lambda searcher: find_mentions(query, searcher))
+        if min(limit, offset) < 0:
+            raise UsageError("limit and offset must be 0 or more")
+        with reading(self.path) as store:
+            forums = ForumReader(store.db).parts()
+        mentions, total = engine.with_searcher(lambda each: find_mentions(query, each, forums))
         state = watch_state(self.path, query.lower())
-        found = watch_report(query, mentions, total, state, engine.embedder.is_content_word)
+        listed = slice(offset, offset + limit)
+        found = watch_report(query, mentions, total, state, engine.embedder.is_content_word, listed)
         if feed:
             _write(feed, [as_atom(found)])
         if not peek and is_read_only(self.path / DATABASE):
             notify(f"{self.path} is read-only, so this look is not remembered.")
         elif not peek:
-            save_watch_state(self.path, query.lower(), mentions.keys(), found["looked_at"])
+            ids = mentions.keys() & (mentions.keys() if seen is None else seen)
+            save_watch_state(self.path, query.lower(), ids, found["looked_at"])
         return found
 
     def set_password(self, account: str, password: str) -> None:

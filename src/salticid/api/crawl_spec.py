@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from salticid.api.collection import Collection
 from salticid.api.options import CrawlOptions, InspectOptions, StrPath, refuse_others, settings_from
+from salticid.api.running import check_links
 from salticid.core.errors import UsageError
 from salticid.core.progress import Progress
 from salticid.net.providers import choose_provider
@@ -52,8 +53,9 @@ class CrawlSpec(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
 
-    kind: Kind = Field(
-        default="crawl", description="`crawl` for pages, `forum`, or `forms` for databases."
+    kind: Kind | Literal["audit"] = Field(
+        default="crawl",
+        description="`crawl` for pages, `forum`, `forms` for databases, or `audit` to check links.",
     )
     urls: list[str] = Field(default=[], description="Where to start. A forum takes exactly one.")
     topic: str | None = Field(default=None, description="By default, the collection's.")
@@ -82,6 +84,8 @@ class CrawlSpec(BaseModel):
         given = self.model_dump(exclude=not_options, exclude_none=True)
         options: dict[str, Any] = {**settings.options, **given}
         provider = settings.provider
+        if self.kind == "audit":
+            return check_links(collection.path, cast(CrawlOptions, options))
         if self.kind == "crawl":
             return collection.crawl(self.urls, provider=provider, **options)
         if self.kind == "forms":

@@ -177,13 +177,17 @@ class Crawling(Base):
             rows = Records(store.db).of_form(form_id, *_window(limit, offset))
             return [result_record(form, row) for row in rows]
 
-    def mark(self, url: str, relevant: bool = True) -> None:
-        """Correct the topic model. A crawl that is running takes the mark up within seconds."""
-        from salticid.crawlers.site.crawler import COMMAND
-        from salticid.crawlers.topic.trainer import TopicTrainer
+    def mark(self, url: str, relevant: bool | None = True) -> int | None:
+        """Correct the topic model, or with None take a mark back.
 
-        if not isinstance(relevant, bool):
-            raise UsageError(f"relevant must be True or False, not {relevant!r}")
+        It returns how many other pages became relevant or ceased to be. If a crawl is running,
+        that takes the mark up, and None is returned.
+        """
+        from salticid.crawlers.site.crawler import COMMAND
+        from salticid.crawlers.topic.trainer import apply_marks
+
+        if not isinstance(relevant, bool | None):
+            raise UsageError(f"relevant must be True, False or None, not {relevant!r}")
         key = url_key(typed_url(url))
         with reading(self.path) as store:
             if store.topic is None:
@@ -197,7 +201,8 @@ class Crawling(Base):
                 )
             Marks(self.path, store.topic).put(page.url, relevant)
         with suppress(BusyError), writing(self.path) as store:
-            TopicTrainer(store).rate_again()
+            return len(apply_marks(store) - {url_key(page.url)})
+        return None
 
     def _launch(
         self,

@@ -20,6 +20,7 @@ from salticid.core.progress import Progress
 from salticid.core.url import Logins, typed_url
 from salticid.crawlers import registry
 from salticid.crawlers.page import Page
+from salticid.crawlers.topic.trainer import apply_marks
 from salticid.engine.crawler import Crawler
 from salticid.engine.loop import CrawlLoop, Monitor
 from salticid.engine.request import Request
@@ -29,7 +30,7 @@ from salticid.engine.workers.reader import ResponseReader
 from salticid.engine.workers.worker import WorkerSetup, new_event_loop, seldom_collected
 from salticid.export.common import PageRecord, page_record
 from salticid.search.index import Indexer
-from salticid.store.folder import reading, writing
+from salticid.store.folder import check, reading, writing
 
 _MOST_UNREAD = 100
 _BATCH = 100
@@ -79,7 +80,9 @@ class Launcher(Monitor):
             store.runs.set_options(run.number, self._recorded)
             with Indexer(store) as self._indexer:
                 runner = make_runner(self._settings, self._setup)
-                return await CrawlLoop(run, runner, self).crawl()
+                progress = await CrawlLoop(run, runner, self).crawl()
+            apply_marks(store)  # only a crawl toward the topic takes them up as it goes
+            return progress
 
     def should_stop(self) -> bool:
         return self.stop.is_set()
@@ -193,6 +196,14 @@ class AsyncPageStream:
     async def aclose(self) -> None:
         """Stop the crawl, and wait for its last commit."""
         await asyncio.to_thread(self._pages.close)
+
+
+def check_links(folder: Path, options: CrawlOptions) -> Progress:
+    """Ask for each linked URL that no crawl has asked for."""
+    from salticid.reports.audit.link_check import LinkCheck
+
+    check(folder, must_exist=True)
+    return Launcher(folder, LinkCheck(), options).run()
 
 
 def start_thread(work: Callable[[], Coroutine[Any, Any, Result]]) -> Future[Result]:

@@ -12,7 +12,7 @@ import click
 import salticid
 from salticid.cli import options
 from salticid.cli.terminal import duration, print_json_summary, tell
-from salticid.core.progress import Progress
+from salticid.core.progress import Progress, effect_of_mark
 from salticid.core.text import counted, one_line
 
 _LINE_SECONDS = 5.0
@@ -49,12 +49,17 @@ def crawl(collection: Path | None, **given: Any) -> None:
 
 @click.command(short_help="Correct the topic model.")
 @click.argument("url")
-@click.argument("verdict", type=click.Choice(["relevant", "irrelevant"]))
+@click.argument("verdict", type=click.Choice(["relevant", "irrelevant", "none"]))
 @options.collection
 def mark(url: str, verdict: str, collection: Path | None) -> None:
-    """Say whether a stored page is relevant. The topic learns from it, even in mid-crawl."""
-    salticid.Collection(collection).mark(url, verdict == "relevant")
-    tell(f"Marked {url} as {verdict}.")
+    """Say whether a stored page is relevant, or with `none` take that back.
+
+    The topic learns from it, even in mid-crawl.
+    """
+    relevant = None if verdict == "none" else verdict == "relevant"
+    moved = salticid.Collection(collection).mark(url, relevant)
+    tell(f"Took back the mark on {url}." if relevant is None else f"Marked {url} as {verdict}.")
+    tell(effect_of_mark(moved))
 
 
 @click.command(short_help="Import WARC files, or folders of HTML, PDF and text.")

@@ -130,7 +130,8 @@ def _print_audit(report: types.AuditReport) -> None:
 
 def _print_matches(page: types.GrepPage) -> None:
     count = f"{page['count']:,}" if page["count_is_complete"] else f"over {page['count']:,}"
-    click.echo(f"{click.style(one_line(page['url']), fg='cyan')}  ({count})")
+    gone = f"  gone since {page['gone_at'][:10]}" if page["gone_at"] else ""
+    click.echo(f"{click.style(one_line(page['url']), fg='cyan')}  ({count}){gone}")
     for each in page["matches"]:
         match = click.style(each["match"], fg="yellow", bold=True)
         click.echo(
@@ -176,8 +177,12 @@ def _print_watch(report: types.WatchReport) -> None:
         click.echo(f"  {_fit(word['term'], 20)}{uses}")
     since = f"New since {report['last_look']}" if report["last_look"] else "New at this first look"
     print_heading(since, f"{len(report['new']):,}")
-    for mention in report["new"][:_NEW_SHOWN]:
+    # All now count as seen, so all are shown. A first look only sets the start.
+    shown = report["new"] if report["last_look"] else report["new"][:_NEW_SHOWN]
+    for mention in shown:
         _print_mention(mention)
+    if others := len(report["new"]) - len(shown):
+        click.echo(f"  and {others:,} earlier ones. The next look shows only what is new.")
 
 
 def _print_mention(mention: types.WatchMention) -> None:

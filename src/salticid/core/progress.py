@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from salticid.core.completeness import Missing
+from salticid.core.text import counted
 
 StopReason = Literal["finished", "budget", "low_yield", "blocked", "interrupted"]
 ENDINGS: dict[StopReason | None, str] = {
@@ -59,3 +60,11 @@ class Progress:
         if self.relevant is None or not self.requests:
             return None
         return self.relevant / self.requests
+
+
+def effect_of_mark(moved: int | None) -> str:
+    """What `Collection.mark` returned, in words."""
+    if moved is None:
+        return "The other pages are judged again when the running crawl ends."
+    pages = counted(moved, "other page") if moved else "No other page"
+    return f"{pages} changed between relevant and not relevant."

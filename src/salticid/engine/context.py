@@ -1,5 +1,6 @@
 """`RunContext`: what a crawler may see of its run, and ask of it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from salticid.engine.scope import BARRED, NOT_TEXT, PRIVATE
 if TYPE_CHECKING:
     from salticid.engine.run import Run
 
+_SERVER_FAULT = re.compile(r"HTTP (?:5\d\d|429|408)")
 _REMEDIES = {
     BARRED: "start from a page that it allows, or ask the site's owner",
     PRIVATE: "pass --allow-private to go there",
@@ -116,7 +118,13 @@ class RunContext:
             suspension = self._run.scheduler.suspensions.get(host_of(reached))
             return suspension and opening + _with_remedy(reached, suspension.cause)
         cause = f"{entry.reason} ({entry.detail})" if entry.detail else entry.reason
-        return f"{opening}{cause}; {_REMEDIES.get(entry.reason or '', 'check the address')}"
+        return f"{opening}{cause}; {_remedy(entry.reason or '')}"
+
+
+def _remedy(reason: str) -> str:
+    if _SERVER_FAULT.search(reason):
+        return "the site is down or busy, so try again later with --retry-failed"
+    return _REMEDIES.get(reason, "check the address")
 
 
 def _with_remedy(url: str, cause: str) -> str:
@@ -126,6 +134,8 @@ def _with_remedy(url: str, cause: str) -> str:
         return f"{cause}; if you trust its issuer, name that one's certificate in SSL_CERT_FILE"
     if "robots.txt" in cause:
         return f"{cause}; nothing may be fetched until that is mended, so try again later"
+    if _SERVER_FAULT.search(cause):
+        return f"{cause}; the site is down or busy, so try again later"
     if url.startswith("https") and "name" not in cause:
         return f"{cause}; check the address, or try it with http://"
     return f"{cause}; check the address and your connection"

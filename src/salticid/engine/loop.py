@@ -182,7 +182,12 @@ class CrawlLoop:
             causes = [failure.removesuffix("."), *self._render_queue.notes.lines()[:1]]
             raise SalticidError(". ".join(causes).removesuffix("."))
         if stats.relevant is not None:
-            stats.relevant = run.store.pages.count_relevant(run.number)
+            on_arrival, stats.relevant = stats.relevant, run.store.pages.count_relevant(run.number)
+            if stats.relevant != on_arrival:
+                notes.append(
+                    f"Judged again by all that was learned, {stats.relevant:,} of this run's pages "
+                    f"count as relevant, where {on_arrival:,} did as they came."
+                )
             stats.best = [Find(*row) for row in run.store.pages.best(BEST_FINDS, run.number)]
         notes += [*run.start.notes, *run.waiting_notes()]
         notes += trap_notes(run.urls, run.number)

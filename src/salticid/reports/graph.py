@@ -1,10 +1,8 @@
-"""`graph`: rank the pages by their links, group them, and write the graph as GraphML or a map."""
+"""`graph`: rank the pages by their links, group them, and write the graph as GraphML."""
 
-import math
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -14,7 +12,6 @@ from salticid.core.url import host_name, host_of, site_of
 from salticid.export.graphml import Edge, graphml_lines
 from salticid.ml.centrality import Nodes, hubs_and_authorities, page_rank
 from salticid.ml.vectors import unit
-from salticid.reports.rendering import render
 from salticid.reports.types import GraphPage, GraphReport, PageGroup
 from salticid.search.documents import Documents, IndexDocument, number_of
 from salticid.search.embeddings import Embedder
@@ -22,6 +19,11 @@ from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 
+# A forum queues pages with no parent, at depth 0. It starts where it lists its boards.
+_IS_START = (
+    "(url IN (SELECT url FROM forums) OR depth = 0 AND NOT EXISTS"
+    " (SELECT 1 FROM urls WHERE key = pages.key AND command = 'forum' AND source != 'seed'))"
+)
 _OUTSIDE_LISTED = 100
 _ATTRIBUTES = {
     "url": "string",
@@ -41,21 +43,16 @@ _SAMPLE = 1_000
 _BATCH = 500
 _MIN_SIMILARITY = 0.15
 
-WIDTH, HEIGHT = 900, 560
-_RING = (215, 195)
-_LARGEST, _SMALLEST = 42, 6
-_ARROWS = 30
-_BEND = 0.16
-_FEWEST_SECTIONS = 2
-
 
 class LinkGraph:
     """The link graph. A page is known by its row, and has no repeated link and none to itself."""
 
     def __init__(self, store: Store) -> None:
-        query = "SELECT id, key, url, title, depth FROM pages WHERE gone_at IS NULL ORDER BY id"
+        query = (
+            f"SELECT id, key, url, title, {_IS_START} FROM pages WHERE gone_at IS NULL ORDER BY id"
+        )
         pages = store.db.execute(query).fetchall()
-        self.ids, keys, self.urls, self.titles, self._found_at = (
+        self.ids, keys, self.urls, self.titles, self._is_start = (
             [page[column] for page in pages] for column in range(5)
         )
         self.size = len(pages)
@@ -67,7 +64,7 @@ class LinkGraph:
 
     def depths(self) -> NDArray[np.intc]:
         """The fewest links from a seed, or -1 where none leads."""
-        depths = np.where(np.array(self._found_at) == 0, 0, -1).astype(np.intc)
+        depths = np.where(np.array(self._is_start, bool), 0, -1).astype(np.intc)
         order = np.argsort(self.starts, kind="stable")
         ends, bounds = self.ends[order], np.searchsorted(self.starts[order], range(self.size + 1))
         waiting = np.flatnonzero(depths == 0).tolist()
@@ -160,6 +157,7 @@ def _groups(graph: LinkGraph, labels: Sequence[str], pages: list[GraphPage]) -> 
                 "pages": size,
                 "pagerank": sum(page["pagerank"] for page in members),
                 "top_page": best["title"] or best["url"],
+                "top_url": best["url"],
                 "links_to": dict((+links_to).most_common()),
             }
         )
@@ -216,60 +214,3 @@ def _subjects(store: Store, pages: Sequence[int]) -> list[str]:
 def _folders(url: str, with_host: bool) -> list[str]:
     _, _, host, *path = url.partition("?")[0].split("/")
     return [f"{host}/" if with_host else "/", *(f"{unquote(name)}/" for name in path[:-1])]
-
-
-class _Circle(NamedTuple):
-    x: float
-    y: float
-    radius: float
-
-
-def site_map(report: GraphReport) -> str:
-    """Draw the map as SVG: by section, or by subject if hardly any sections link to another."""
-    joined = [each for each in report["sections"] if each["links_to"].keys() - {each["name"]}]
-    kind = "sections" if len(joined) >= _FEWEST_SECTIONS else "subjects"
-    groups = report["sections"] if kind == "sections" else report["subjects"]
-    largest = max((group["pages"] for group in groups), default=1)
-    circles, nodes = {}, []
-    for place, group in enumerate(groups):
-        # Offset, so that no two neighbours at the top or the bottom share a line for their labels.
-        angle = 2 * math.pi * (place + 0.25) / len(groups) - math.pi / 2
-        radius = max(_SMALLEST, _LARGEST * math.sqrt(group["pages"] / largest))
-        x, y = WIDTH / 2 + _RING[0] * math.cos(angle), HEIGHT / 2 + _RING[1] * math.sin(angle)
-        circles[group["name"]] = _Circle(x, y, radius)
-        side = 1 if math.cos(angle) >= 0 else -1
-        label = {"label_x": x + side * (radius + 8), "anchor": "start" if side > 0 else "end"}
-        nodes.append({**group, **circles[group["name"]]._asdict(), **label})
-    arrows = _arrows(groups, circles)
-    return render("map.svg", kind=kind, nodes=nodes, arrows=arrows, width=WIDTH, height=HEIGHT)
-
-
-def _arrows(groups: list[PageGroup], circles: dict[str, _Circle]) -> list[dict[str, Any]]:
-    flows = [
-        (count, group["name"], target)
-        for group in groups
-        for target, count in group["links_to"].items()
-        if target != group["name"]
-    ]
-    flows = sorted(flows, reverse=True)[:_ARROWS]
-    return [
-        {
-            "path": _curve(circles[source], circles[target]),
-            "width": 0.6 + 6 * count / flows[0][0],
-            "title": f"{source} → {target}: {count:,}",
-        }
-        for count, source, target in flows
-    ]
-
-
-def _curve(start: _Circle, end: _Circle) -> str:
-    """An SVG path, bent to its left so that the two directions between a pair stay apart."""
-    bend_x = (start.x + end.x) / 2 + _BEND * (end.y - start.y)
-    bend_y = (start.y + end.y) / 2 - _BEND * (end.x - start.x)
-
-    def rim(circle: _Circle, gap: float) -> str:
-        share = (circle.radius + gap) / math.hypot(bend_x - circle.x, bend_y - circle.y)
-        x, y = circle.x + share * (bend_x - circle.x), circle.y + share * (bend_y - circle.y)
-        return f"{x:.1f} {y:.1f}"
-
-    return f"M{rim(start, 2)} Q{bend_x:.1f} {bend_y:.1f} {rim(end, 12)}"

@@ -81,6 +81,7 @@ def _search(expression: regex.Pattern[str], page: PageRow, context: int, shown: 
         "title": page.title,
         "count": count,
         "count_is_complete": is_complete,
+        "gone_at": page.gone_at,
         "matches": matches,
     }
 

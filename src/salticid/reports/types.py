@@ -158,6 +158,7 @@ class GrepPage(TypedDict):
     title: str
     count: int
     count_is_complete: bool
+    gone_at: str | None
     matches: list[GrepMatch]
 
 
@@ -235,6 +236,7 @@ class PageGroup(TypedDict):
     pages: int
     pagerank: float
     top_page: str
+    top_url: str
     links_to: dict[str, int]
 
 
@@ -293,6 +295,7 @@ class RisingTerm(TypedDict):
 class WatchMention(TypedDict):
     """A document that mentions a watched query. `first_seen` is None while it is new."""
 
+    id: int
     url: str
     title: str
     kind: str

@@ -3,18 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from uuid import NAMESPACE_URL, uuid5
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from salticid.core.text import timestamp
+from salticid.crawlers.forum.store.reading import ForumParts
 from salticid.reports.rendering import render
 from salticid.reports.types import PeriodCount, RisingTerm, WatchMention, WatchReport
 from salticid.search.analysis import keywords
-from salticid.search.documents import IndexDocument
+from salticid.search.documents import IndexDocument, number_of
 from salticid.search.hits import highlighter_for
+from salticid.search.query import parse
 from salticid.search.searcher import Searcher
 from salticid.search.selection import matching
 from salticid.store.history import WatchState
@@ -30,32 +32,59 @@ _RECENT_SHARE = 0.25
 _FEWEST_USES = 3
 _SIGNIFICANT = 6.63  # the log-likelihood ratio at p = 0.01
 _TERMS = 10
-_LATEST = 100
+_EARLY_SHARE = 0.1
+_YEARS_TOO_EARLY = 40
 
 _PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
     "day": (1, date.isoformat),
     "week": (7, lambda day: (day - timedelta(day.weekday())).isoformat()),
     "month": (31, lambda day: day.isoformat()[:7]),
     "year": (366, lambda day: day.isoformat()[:4]),
+    "decade": (3653, lambda day: f"{day.isoformat()[:3]}0s"),
 }
 
 
-def find_mentions(query: str, searcher: Searcher) -> tuple[dict[int, WatchMention], int]:
+def find_mentions(
+    query: str, searcher: Searcher, forums: ForumParts
+) -> tuple[dict[int, WatchMention], int]:
     """The newest mentions by document number, and how many there are in all."""
-    numbers = sorted(matching(query, searcher) - searcher.index.hidden_by_default, reverse=True)
+    found = matching(query, searcher) - searcher.index.hidden_by_default
+    numbers = sorted(found - {number_of("page", page) for page in forums.pages}, reverse=True)
     highlighter = highlighter_for(query, searcher)
+    by_word = [highlighter_for(word, searcher) for word in parse(query).text.split()]
+
+    def is_mention(document: IndexDocument) -> bool:
+        if document.kind != "post" or document.id in forums.opening_posts:
+            return document.kind != "page" or document.parent is None
+        # A reply is indexed under its thread's title, which its author did not write.
+        in_title = (word for word in by_word if word.snippet(document.title).highlights)
+        return all(word.snippet(document.text).highlights for word in in_title)
+
     mentions, kept = {}, numbers[:MOST_MENTIONS]
     for start in range(0, len(kept), _BATCH):
-        for document in searcher.documents.get(kept[start : start + _BATCH], _READ).values():
-            if document.kind != "page" or document.parent is None:
-                passage = highlighter.snippet(document.text).text
-                mentions[document.number] = _mention(document, passage)
+        documents = searcher.documents.get(kept[start : start + _BATCH], _READ).values()
+        for document in filter(is_mention, documents):
+            passage = highlighter.snippet(document.text).text
+            mentions[document.number] = _mention(document, passage)
+    _forget_wrong_dates(list(mentions.values()))
     return mentions, len(mentions) + len(numbers) - len(kept)
+
+
+def _forget_wrong_dates(mentions: Sequence[WatchMention]) -> None:
+    """A date in the future, or ages before nearly all others, is a site's placeholder."""
+    tomorrow = (datetime.now(UTC) + timedelta(1)).date().isoformat()
+    dates = sorted(each["date"] for each in mentions if each["date"] and each["date"] <= tomorrow)
+    usual = dates[math.ceil(_EARLY_SHARE * (len(dates) - 1))] if dates else tomorrow
+    earliest = f"{int(usual[:4]) - _YEARS_TOO_EARLY:04}"
+    for mention in mentions:
+        if mention["date"] and not earliest <= mention["date"] <= tomorrow:
+            mention["date"] = None
 
 
 def _mention(document: IndexDocument, passage: str) -> WatchMention:
     """The date is the day of writing, if the site says. Only English has a tone."""
     return {
+        "id": document.number,
         "url": document.url,
         "title": document.title,
         "kind": document.kind,
@@ -80,7 +109,9 @@ def watch_report(
     total: int,
     state: WatchState,
     is_content_word: Callable[[str], bool],
+    listed: slice,
 ) -> WatchReport:
+    """`listed` is the part of the mentions that `latest` holds."""
     for number, mention in by_number.items():
         mention["first_seen"] = state.first_seen.get(number)
     mentions = list(by_number.values())
@@ -103,7 +134,7 @@ def watch_report(
         "balance": (tones["positive"] - tones["negative"]) / opinions if opinions else None,
         "rising": _rising_terms(mentions, is_content_word),
         "new": [mention for mention in latest if mention["first_seen"] is None],
-        "latest": latest[:_LATEST],
+        "latest": latest[listed],
     }
 
 
@@ -125,7 +156,7 @@ def _timeline(mentions: Sequence[WatchMention]) -> tuple[str, list[PeriodCount]]
     first, last = min(day for day, _ in dated), max(day for day, _ in dated)
     span = (last - first).days
     unit = next(
-        (name for name, (days, _) in _PERIODS.items() if span < days * _MOST_PERIODS), "year"
+        (name for name, (days, _) in _PERIODS.items() if span < days * _MOST_PERIODS), "decade"
     )
     period_of = _PERIODS[unit][1]
     days = (first + timedelta(step) for step in range(span + 1))

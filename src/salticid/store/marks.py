@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from salticid.core.url import url_key
 
+# The row stays, with a new number, so that a running crawl hears of it.
+_TAKEN_BACK = -1
 _TABLE = """
 CREATE TABLE IF NOT EXISTS marks (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -27,7 +29,8 @@ class Mark(NamedTuple):
 
     number: int
     key: int
-    relevant: bool
+    relevant: bool | None
+    """None for a mark that was taken back."""
 
 
 class Marks:
@@ -37,11 +40,11 @@ class Marks:
         self._path = folder / "marks.db"
         self._topic = topic
 
-    def put(self, url: str, relevant: bool) -> None:
+    def put(self, url: str, relevant: bool | None) -> None:
         with self._connection() as db:
             db.execute(
                 "REPLACE INTO marks (topic, url, relevant) VALUES (?, ?, ?)",
-                (self._topic, url, relevant),
+                (self._topic, url, _TAKEN_BACK if relevant is None else relevant),
             )
 
     def since(self, number: int = 0) -> list[Mark]:
@@ -52,7 +55,10 @@ class Marks:
                 "SELECT number, url, relevant FROM marks WHERE topic = ? AND number > ? ORDER BY 1",
                 (self._topic, number),
             )
-            return [Mark(number, url_key(url), bool(relevant)) for number, url, relevant in rows]
+            return [
+                Mark(number, url_key(url), None if relevant == _TAKEN_BACK else bool(relevant))
+                for number, url, relevant in rows
+            ]
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:

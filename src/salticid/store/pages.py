@@ -83,6 +83,7 @@ class PageListing:
     url: str
     title: str
     relevance: float | None
+    gone_at: str | None
 
 
 class Placement(NamedTuple):
@@ -272,9 +273,13 @@ class Pages(Repository):
         rows = self._rows(f"{clause} ORDER BY pages.id", values)
         return (row for row in rows if wanted.admits("page", row))
 
-    def listing(self, best_first: bool, limit: int, offset: int) -> list[PageListing]:
+    def listing(
+        self, best_first: bool, limit: int, offset: int, only_relevant: bool
+    ) -> list[PageListing]:
         order = "relevance DESC, id" if best_first else "id DESC"
-        query = f"SELECT id, url, title, relevance FROM pages ORDER BY {order} LIMIT ? OFFSET ?"
+        query = "SELECT id, url, title, relevance, gone_at FROM pages"
+        query += f" WHERE relevance >= {RELEVANT}" if only_relevant else ""
+        query += f" ORDER BY {order} LIMIT ? OFFSET ?"
         return [PageListing(*row) for row in self._db.execute(query, (limit, offset))]
 
     def latest_urls(self, host: str) -> list[str]:

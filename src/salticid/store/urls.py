@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
@@ -11,6 +12,7 @@ from salticid.core.limits import REDIRECTS
 from salticid.core.url import host_of, url_key
 from salticid.store.repository import number
 
+Unfetched = Literal["failed", "skipped"]
 State = Literal["queued", "fetched", "redirected", "skipped", "failed", "read"]
 NOINDEX = "marked noindex"
 
@@ -36,6 +38,16 @@ class UrlEntry(NamedTuple):
     detail: str | None
     run: int | None
     candidate: Candidate
+
+
+@dataclass(frozen=True)
+class UnfetchedUrl:
+    """A URL that failed or was skipped."""
+
+    url: str
+    reason: str
+    detail: str | None
+    found_on: str | None
 
 
 class Urls:
@@ -195,6 +207,18 @@ def count_reasons(db: sqlite3.Connection, state: State) -> dict[str, int]:
         " GROUP BY reason ORDER BY 2 DESC"
     )
     return dict(db.execute(query, (state,)))
+
+
+def unfetched_urls(
+    db: sqlite3.Connection, state: Unfetched, reason: str | None, limit: int, offset: int
+) -> list[UnfetchedUrl]:
+    """The URLs that `count_reasons` counts, of one reason or all."""
+    query = (
+        "SELECT url, reason, detail, (SELECT url FROM urls AS source WHERE key = urls.parent)"
+        " FROM urls WHERE state != 'queued' AND state = ?1 AND (?2 IS NULL OR reason = ?2)"
+        " ORDER BY reason, id LIMIT ?3 OFFSET ?4"
+    )
+    return [UnfetchedUrl(*row) for row in db.execute(query, (state, reason, limit, offset))]
 
 
 def _entry(row: tuple[Any, ...]) -> UrlEntry:

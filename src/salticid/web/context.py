@@ -18,7 +18,7 @@ from salticid.api.crawl_spec import ServerSettings
 from salticid.api.user_search import UserSearch
 from salticid.store.accounts import Account, Accounts
 from salticid.store.history import LOCAL_USER
-from salticid.types import AuditReport, GraphReport
+from salticid.types import AuditReport, GraphReport, QaRecord
 from salticid.web.crawls import CrawlManager
 from salticid.web.security import LoginThrottle, ServerAddress
 
@@ -44,6 +44,7 @@ class _ReportCache:
         self._revision = CollectionReader(collection.path).revision
         self._audit = lru_cache(1)(lambda _revision: collection.audit(blocklist=blocklist))
         self._graph = lru_cache(1)(lambda _revision: collection.graph())
+        self._questions = lru_cache(1)(lambda _revision: list(collection.records("qa")))
         # One at a time, so that reloading a slow page does not begin the work again.
         self._lock = Lock()
 
@@ -54,6 +55,10 @@ class _ReportCache:
     def graph(self) -> GraphReport:
         with self._lock:
             return self._graph(self._revision())
+
+    def questions(self) -> list[QaRecord]:
+        with self._lock:
+            return self._questions(self._revision())
 
 
 class AppState:

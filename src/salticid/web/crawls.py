@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from salticid.api.browsing import CollectionReader, CollectionSummary
+from salticid.api.browsing import Activity, CollectionReader, CollectionSummary
 from salticid.api.collection import Collection
 from salticid.api.crawl_spec import CrawlSpec, Kind, ServerSettings
 from salticid.core.errors import BusyError, SalticidError, UsageError, notify
@@ -57,6 +57,8 @@ class CrawlJob:
         self.ended = Event()
         self.error: Exception | None = None
         self.progress: Progress | None = None
+        self.last_run: int | None = None
+        """Once it has ended: the number of the collection's latest run at that time."""
         self._before = before
         self._samples: list[HarvestSample] = []
 
@@ -71,8 +73,9 @@ class CrawlJob:
         self.progress = progress
         self.started.set()
 
-    def end(self, error: Exception | None) -> None:
+    def end(self, error: Exception | None, activity: Activity | None) -> None:
         self.error = error
+        self.last_run = activity.run.id if activity else None
         self.ended.set()
         self.started.set()
 
@@ -170,10 +173,15 @@ class CrawlManager:
         except Exception as error:
             if not isinstance(error, SalticidError):
                 logging.getLogger("uvicorn.error").exception("The crawl failed.")
-            job.end(error)
+            job.end(error, self._activity())
         else:
-            job.end(None)
+            job.end(None, self._activity())
             self._finish_index(job)
+
+    def _activity(self) -> Activity | None:
+        with suppress(SalticidError):  # the job must end even if its collection is unreadable
+            return self._reader.activity()
+        return None
 
     def _finish_index(self, job: CrawlJob) -> None:
         """Run the slow part of indexing, until another crawl starts."""

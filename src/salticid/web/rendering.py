@@ -16,7 +16,9 @@ from starlette.exceptions import HTTPException
 from salticid.api.browsing import NotFoundError
 from salticid.api.crawl_spec import CrawlSpec
 from salticid.api.rewording import reworded
+from salticid.core.completeness import VERDICTS, describe_gap
 from salticid.core.errors import SalticidError, UsageError
+from salticid.core.progress import ENDINGS
 from salticid.core.text import counted, printable
 from salticid.core.version import __version__
 from salticid.search.results import Hit
@@ -85,6 +87,7 @@ MENU = (
             _MenuItem("Patterns", "/grep"),
             _MenuItem("Questions", "/questions"),
             _MenuItem("Watch", "/watch"),
+            _MenuItem("Description", "/description"),
         ),
     ),
     _MenuItem("History", "/history"),
@@ -146,6 +149,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "address": address,
     "clock": clock,
     "counted": counted,
+    "gap": describe_gap,
     "moment": moment,
     "number": "{:,}".format,
     "pairs": pairs,
@@ -180,6 +184,7 @@ _templates = Environment(
 _templates.filters |= _FILTERS
 _templates.tests["web_address"] = is_web_address
 _templates.globals |= {"link": link, "menu": MENU, "rows": ROWS, "version": __version__}
+_templates.globals |= {"endings": ENDINGS, "verdicts": VERDICTS}
 _templates.globals |= {"longest_name": LONGEST_NAME, "shortest_password": SHORTEST_PASSWORD}
 
 

@@ -124,6 +124,7 @@ class QaRecord(TypedDict):
     answer_url: str | None
     score: float | None
     accepted: bool
+    gone_at: str | None
 
 
 def _qa_records(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:

@@ -1,10 +1,11 @@
 """Keeping the topic's scorer and the collection in step: training records, marks and ratings."""
 
-from salticid.core.crawl import Rating
+from salticid.core.crawl import RELEVANT, Rating
 from salticid.core.errors import UsageError
 from salticid.crawlers.site.crawler import COMMAND
 from salticid.store.folder import Store
 from salticid.store.marks import Marks
+from salticid.store.repository import numbers
 from salticid.store.urls import Urls
 
 _RECALLED = 2_000
@@ -36,6 +37,18 @@ def adopt_topic(store: Store, words: str | None, retopic: bool) -> None:
     set_topic(store, words, retopic)
     if store.topic != before and store.pages.count():
         TopicTrainer(store)
+
+
+def apply_marks(store: Store) -> set[int]:
+    """Take up the marks that no crawl has. Returns the keys of the pages that changed sides."""
+    if store.topic is None:
+        return set()
+    if not Marks(store.folder, store.topic).since(store.facts.get(_MARKS_APPLIED, 0)):
+        return set()
+    query = f"SELECT key FROM pages WHERE relevance >= {RELEVANT}"
+    before = set(numbers(store.db, query))
+    TopicTrainer(store).rate_again()
+    return before ^ set(numbers(store.db, query))
 
 
 class TopicTrainer:
@@ -74,6 +87,9 @@ class TopicTrainer:
         facts, pages = self._store.facts, self._store.pages
         for mark in self.marks.since(self._last_mark):
             self._last_mark = mark.number
+            if mark.relevant is None:
+                self.marked.pop(mark.key, None)
+                continue
             self.marked[mark.key] = mark.relevant
             if page := pages.stored(mark.key):
                 self.scorer.teach(page, mark.relevant)

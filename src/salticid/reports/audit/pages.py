@@ -46,7 +46,7 @@ def site_pages(store: Store) -> Iterator[SitePage]:
             response, parsed = _reread(store, row.response)
             stored = store.db.execute("SELECT links FROM links WHERE page = ?", (row.id,))
             links = [link for (found,) in stored for link in msgspec.json.decode(found)]
-            yield SitePage(row.url, row, response, parsed and parsed.document, links)
+            yield SitePage(row.url, row, response, parsed.document if parsed else None, links)
     unstored = store.db.execute(
         "SELECT max(responses.id) FROM urls JOIN responses USING (key)"
         " WHERE state != 'queued' AND state = 'skipped' AND reason = ? AND status = 200"

@@ -8,7 +8,8 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel, Field
 
 from salticid.api.crawl_spec import CrawlSpec, Kind
-from salticid.web.context import Authorized, Manager, RequestContext
+from salticid.store.urls import Unfetched, UnfetchedUrl
+from salticid.web.context import ROWS, Authorized, Limit, Manager, Offset, RequestContext
 from salticid.web.crawls import CrawlResponse, HarvestSample
 from salticid.web.rendering import EXPECTED_ERRORS, html_response, redirect
 
@@ -52,6 +53,24 @@ def watch_crawl(ctx: Authorized) -> CrawlResponse | None:
     return job.snapshot() if job else None
 
 
+@api.get("/urls")
+def list_urls(
+    ctx: Authorized,
+    state: Unfetched = "failed",
+    reason: str | None = None,
+    limit: Limit = ROWS,
+    offset: Offset = 0,
+) -> list[UnfetchedUrl]:
+    """The URLs that `status` counts as failed or as skipped."""
+    return ctx.app.reader.unfetched(state, reason, limit, offset)
+
+
+@api.get("/description")
+def read_description(ctx: Authorized) -> Mapping[str, Any] | None:
+    """What `salticid describe --json` gives, or null before the first crawl."""
+    return ctx.app.collection.describe() if ctx.app.reader.exists() else None
+
+
 @api.post("/crawl", status_code=202)
 def start_crawl(ctx: Manager, spec: CrawlSpec) -> CrawlResponse:
     """Start a crawl. One runs at a time; while it does, the answer is 409."""
@@ -79,6 +98,22 @@ def crawl_page(ctx: Authorized, kind: Kind = "crawl") -> Response:
 @pages.get("/crawl/progress")
 def progress_panel(ctx: Authorized) -> Response:
     return html_response(ctx, "progress.html", **_progress_values(ctx))
+
+
+@pages.get("/crawl/urls")
+def urls_page(
+    ctx: Authorized, state: Unfetched = "failed", reason: str | None = None, offset: Offset = 0
+) -> Response:
+    listed, reasons = list_urls(ctx, state, reason, ROWS + 1, offset), ctx.app.reader.reasons(state)
+    chosen: dict[str, Any] = {"state": state, "reason": reason, "offset": offset}
+    return html_response(ctx, "urls.html", listed=listed, reasons=reasons, **chosen)
+
+
+@pages.get("/description")
+def description_page(ctx: Authorized) -> Response:
+    if description := read_description(ctx):
+        return html_response(ctx, "description.html", description=description)
+    return html_response(ctx, "no_report.html", heading="Description")
 
 
 async def _form_fields(request: Request) -> dict[str, str]:
@@ -119,21 +154,32 @@ def _crawl_page(
         error,
         form=form,
         default_budget=_DEFAULT_BUDGET,
-        summary=ctx.app.reader.summary(),
         resumable=ctx.app.crawls.resumable(),
         **_progress_values(ctx),
     )
 
 
 def _progress_values(ctx: RequestContext) -> dict[str, Any]:
-    job = watch_crawl(ctx)
+    """The collection's totals, and this server's run unless a later one was started elsewhere."""
+    latest, activity = ctx.app.crawls.job, ctx.app.reader.activity()
+    job = latest.snapshot() if latest else None
+    if latest and latest.ended.is_set() and activity and activity.run.id != latest.last_run:
+        job = None
+    is_active = bool((job and job.is_active) or (activity and activity.is_running))
+    values = {
+        "job": job,
+        "activity": activity,
+        "is_active": is_active,
+        "summary": ctx.app.reader.summary(),
+        "status": None if is_active else read_status(ctx),
+    }
     if job is None:
-        return {"job": None}
+        return values
     is_share = job.order.kind == "crawl"
     # While it runs, the axis reaches to the budget, so that the line grows along it.
     right = (job.is_active and job.order.max_pages) or 1
     rates = _plot(harvest_rates(job.samples), right, 1 if is_share else None)
-    return {"job": job, "rates": rates, "is_share": is_share}
+    return values | {"rates": rates, "is_share": is_share}
 
 
 def harvest_rates(samples: Sequence[HarvestSample]) -> tuple[list[_Point], list[_Point]]:

@@ -1,16 +1,17 @@
 """The stored pages: their list, their text, and marking them."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Query, Response
 from pydantic import BaseModel, Field
 
 from salticid.api.browsing import PageOrder
 from salticid.core.errors import SalticidError
+from salticid.core.progress import effect_of_mark
 from salticid.store.pages import PageListing
 from salticid.web.context import ROWS, Authorized, Id, Limit, Manager, Offset
-from salticid.web.rendering import html_response, redirect
+from salticid.web.rendering import html_response, link, redirect
 
 pages = APIRouter()
 api = APIRouter(tags=["Pages"])
@@ -42,10 +43,14 @@ class MarkRequest(BaseModel):
 
 @api.get("/pages")
 def list_pages(
-    ctx: Authorized, order: PageOrder = "newest", limit: Limit = ROWS, offset: Offset = 0
+    ctx: Authorized,
+    order: PageOrder = "newest",
+    limit: Limit = ROWS,
+    offset: Offset = 0,
+    relevant: Annotated[bool, Query(description="Only those on the topic.")] = False,
 ) -> list[PageListing]:
     """The stored pages, without their text."""
-    return ctx.app.reader.pages(order, limit, offset)
+    return ctx.app.reader.pages(order, limit, offset, relevant)
 
 
 @api.get("/pages/{id}")
@@ -61,14 +66,21 @@ def mark_page(ctx: Manager, id: Id, mark: MarkRequest) -> None:
     ctx.app.collection.mark(ctx.app.reader.page(id).url, mark.relevant)
 
 
+@api.delete("/pages/{id}/mark", status_code=204)
+def unmark_page(ctx: Manager, id: Id) -> None:
+    """Take a mark back."""
+    ctx.app.collection.mark(ctx.app.reader.page(id).url, None)
+
+
 @pages.get("/pages")
-def pages_page(ctx: Authorized, order: PageOrder | None = None, offset: Offset = 0) -> Response:
-    summary = ctx.app.reader.summary()
-    order = order or ("relevance" if summary.has_relevance else "newest")
-    listed = list_pages(ctx, order, ROWS + 1, offset)
-    return html_response(
-        ctx, "pages.html", summary=summary, listed=listed, order=order, offset=offset
-    )
+def pages_page(
+    ctx: Authorized, order: PageOrder | None = None, relevant: bool = False, offset: Offset = 0
+) -> Response:
+    counts = ctx.app.reader.activity()
+    order = order or ("relevance" if counts and counts.relevant is not None else "newest")
+    listed = list_pages(ctx, order, ROWS + 1, offset, relevant)
+    chosen: dict[str, Any] = {"order": order, "relevant": relevant, "offset": offset}
+    return html_response(ctx, "pages.html", counts=counts, listed=listed, **chosen)
 
 
 @pages.get("/pages/at")
@@ -77,15 +89,21 @@ def find_page(ctx: Authorized, url: str) -> Response:
 
 
 @pages.get("/pages/{id}")
-def text_page(ctx: Authorized, id: Id) -> Response:
+def text_page(ctx: Authorized, id: Id, moved: int | Literal["later"] | None = None) -> Response:
+    """`moved` is what a mark that was just made did to the other pages."""
     page, steps = read_page(ctx, id), []
     with suppress(SalticidError):  # an imported file was not found by any path
         steps = ctx.app.collection.why(page.url)["path"]
     has_topic = ctx.app.reader.summary().topic is not None
-    return html_response(ctx, "page.html", page=page, steps=steps, has_topic=has_topic)
+    effect = None if moved is None else effect_of_mark(None if moved == "later" else moved)
+    return html_response(
+        ctx, "page.html", page=page, steps=steps, has_topic=has_topic, effect=effect
+    )
 
 
 @pages.post("/pages/{id}/mark")
-def mark_from_page(ctx: Manager, id: Id, mark: Annotated[MarkRequest, Form()]) -> Response:
-    mark_page(ctx, id, mark)
-    return redirect(f"/pages/{id}")
+def mark_from_page(
+    ctx: Manager, id: Id, relevant: Annotated[bool | None, Form()] = None
+) -> Response:
+    moved = ctx.app.collection.mark(ctx.app.reader.page(id).url, relevant)
+    return redirect(link(f"/pages/{id}", moved="later" if moved is None else moved))

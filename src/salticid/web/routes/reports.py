@@ -1,17 +1,20 @@
 """The reports: audit, link graph, changes, grep, questions and watch."""
 
+import sys
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from itertools import islice
 from operator import itemgetter
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, HTTPException, Query, Response
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response
 from markupsafe import Markup
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from salticid.api.crawl_spec import CrawlSpec
 from salticid.core.errors import UsageError
-from salticid.web.context import ROWS, Authorized, Limit, Offset, RequestContext
+from salticid.web.context import ROWS, Authorized, Limit, Manager, Offset, RequestContext
 from salticid.web.rendering import html_response, link, redirect
 from salticid.web.routes.export import Download, download
 
@@ -26,16 +29,26 @@ class WatchRequest(BaseModel):
     """The query whose mentions count as seen."""
 
     q: str
+    ids: list[int] = Field(default=[], description="Only these mentions. By default, all.")
+
+
+def _with_collection(ctx: Authorized) -> RequestContext:
+    if not ctx.app.reader.exists():
+        raise HTTPException(409, "nothing has been crawled yet; start with POST /api/crawl")
+    return ctx
+
+
+Reporting = Annotated[RequestContext, Depends(_with_collection)]
 
 
 @api.get("/audit")
-def audit(ctx: Authorized) -> Mapping[str, Any]:
+def audit(ctx: Reporting) -> Mapping[str, Any]:
     """What `salticid audit --json` gives. Nothing is fetched."""
     return ctx.app.reports.audit()
 
 
 @api.get("/audit/html", response_class=Download, status_code=200)
-def audit_file(ctx: Authorized) -> Download:
+def audit_file(ctx: Reporting) -> Download:
     """The audit as one HTML file."""
     from salticid.reports.audit.report import as_html
 
@@ -44,13 +57,13 @@ def audit_file(ctx: Authorized) -> Download:
 
 
 @api.get("/graph")
-def graph(ctx: Authorized) -> Mapping[str, Any]:
+def graph(ctx: Reporting) -> Mapping[str, Any]:
     """What `salticid graph --json` gives."""
     return ctx.app.reports.graph()
 
 
 @api.get("/graph/graphml", response_class=Download, status_code=200)
-def graph_file(ctx: Authorized) -> Download:
+def graph_file(ctx: Reporting) -> Download:
     """The pages and their links, as GraphML."""
     return download("graph.graphml", lambda path: ctx.app.collection.graph(graphml=path))
 
@@ -69,7 +82,7 @@ def changes(
 
 @api.get("/grep")
 def grep(
-    ctx: Authorized,
+    ctx: Reporting,
     pattern: str,
     ignore_case: bool = False,
     limit: Limit = ROWS,
@@ -82,37 +95,38 @@ def grep(
 
 @api.get("/questions")
 def questions(
-    ctx: Authorized, limit: Limit = ROWS, offset: Offset = 0
+    ctx: Reporting, limit: Limit = ROWS, offset: Offset = 0
 ) -> Sequence[Mapping[str, Any]]:
     """Questions in threads, each with its best answer, with the fields of `export qa`."""
-    return list(islice(ctx.app.collection.records("qa"), offset, offset + limit))
+    return ctx.app.reports.questions()[offset : offset + limit]
 
 
 @api.get("/watch")
-def watch(ctx: Authorized, q: str) -> Mapping[str, Any]:
+def watch(ctx: Reporting, q: str, limit: Limit = 100, offset: Offset = 0) -> Mapping[str, Any]:
     """What `salticid watch --json` gives. It does not count as a look.
 
     Only the owner and the local user are told of earlier looks.
     """
-    report = ctx.app.collection.watch(q, peek=True)
     if _owns_watch_state(ctx):
-        return report
+        return ctx.app.collection.watch(q, peek=True, limit=limit, offset=offset)
+    report = ctx.app.collection.watch(q, peek=True, limit=sys.maxsize)
     latest = [mention | {"first_seen": None} for mention in report["latest"]]
     latest.sort(key=lambda mention: mention["date"] or "", reverse=True)
-    return report | {"last_look": None, "new": [], "latest": latest}
+    return report | {"last_look": None, "new": [], "latest": latest[offset : offset + limit]}
 
 
 @api.post("/watch/looks", status_code=204)
-def note_look(ctx: Authorized, params: WatchRequest) -> None:
+def note_look(ctx: Reporting, params: WatchRequest) -> None:
     """Count the query's mentions as seen, so that only later ones are new."""
     if not _owns_watch_state(ctx):
         raise HTTPException(403, "only the owner may mark mentions as seen")
-    ctx.app.collection.watch(params.q)
+    ctx.app.collection.watch(params.q, seen=params.ids or None)
 
 
 @pages.get("/audit")
 def audit_page(ctx: Authorized, check: str | None = None, offset: Offset = 0) -> Response:
-    from salticid.reports.audit.report import tallies
+    from salticid.reports.audit.link_check import CHECKABLE
+    from salticid.reports.audit.report import tallies, unchecked_note
 
     if not ctx.app.reader.summary().pages:
         return html_response(ctx, "no_report.html", heading="Audit")
@@ -126,15 +140,23 @@ def audit_page(ctx: Authorized, check: str | None = None, offset: Offset = 0) ->
         "audit.html",
         report=report,
         tallies=tallies(report),
+        unchecked=unchecked_note(report),
+        checkable=sum(report["unchecked"].get(kind, 0) for kind in CHECKABLE),
         chosen=chosen,
         findings=findings[offset : offset + ROWS],
         offset=offset,
     )
 
 
+@pages.post("/audit")
+def check_links_from_form(ctx: Manager) -> Response:
+    ctx.app.crawls.start(CrawlSpec(kind="audit"))
+    return redirect("/crawl")
+
+
 @pages.get("/graph")
 def graph_page(ctx: Authorized) -> Response:
-    from salticid.reports.graph import site_map
+    from salticid.reports.site_map import site_map
 
     if not ctx.app.reader.summary().pages:
         return html_response(ctx, "no_report.html", heading="Graph")
@@ -143,7 +165,8 @@ def graph_page(ctx: Authorized) -> Response:
         score: nlargest(_TOP_PAGES, report["pages"], key=itemgetter(score))
         for score in ("pagerank", "hub", "authority")
     }
-    drawn = Markup(site_map(report))  # its own template has escaped it
+    # Its own template has escaped it.
+    drawn = Markup(site_map(report, lambda url: link("/pages/at", url=url)))
     return html_response(ctx, "graph.html", report=report, leaders=leaders, site_map=drawn)
 
 
@@ -159,30 +182,34 @@ def grep_page(
 ) -> Response:
     if not ctx.app.reader.exists():
         return html_response(ctx, "no_report.html", heading="Patterns")
+    shown, totals, error = [], Counter[str](), None
     try:
-        found, error = grep(ctx, pattern, ignore_case, ROWS + 1, offset) if pattern else [], None
+        for page in ctx.app.collection.grep(pattern, ignore_case=ignore_case) if pattern else ():
+            if offset <= totals["pages"] < offset + ROWS:
+                shown.append(page)
+            totals.update(pages=1, matches=page["count"], cut=not page["count_is_complete"])
     except UsageError as failure:
-        found, error = [], failure
+        shown, error = [], failure
     form = {"pattern": pattern, "ignore_case": ignore_case}
-    return html_response(ctx, "grep.html", error, found=found, offset=offset, **form)
+    return html_response(ctx, "grep.html", error, found=shown, totals=totals, offset=offset, **form)
 
 
 @pages.get("/questions")
 def questions_page(ctx: Authorized, offset: Offset = 0) -> Response:
-    found = questions(ctx, ROWS + 1, offset) if ctx.app.reader.exists() else []
+    found = ctx.app.reports.questions() if ctx.app.reader.exists() else []
     return html_response(ctx, "questions.html", found=found, offset=offset)
 
 
 @pages.get("/watch")
-def watch_page(ctx: Authorized, q: str = "") -> Response:
+def watch_page(ctx: Authorized, q: str = "", offset: Offset = 0) -> Response:
     if not ctx.app.reader.exists():
         return html_response(ctx, "no_report.html", heading="Watch")
     try:
-        report, error = watch(ctx, q) if q else None, None
+        report, error = watch(ctx, q, ROWS + 1, offset) if q else None, None
     except UsageError as failure:
         report, error = None, failure
-    owns = _owns_watch_state(ctx)
-    return html_response(ctx, "watch.html", error, query=q, report=report, owns_watch_state=owns)
+    values = {"query": q, "offset": offset, "owns_watch_state": _owns_watch_state(ctx)}
+    return html_response(ctx, "watch.html", error, report=report, **values)
 
 
 @pages.post("/watch")

@@ -20,6 +20,7 @@ class Discussion(NamedTuple):
 
     title: str
     messages: list[Message]
+    gone_at: str | None = None
 
     @property
     def question(self) -> Message:
@@ -29,7 +30,7 @@ class Discussion(NamedTuple):
 
 def pairs(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
     for discussion in _discussions(store, wanted):
-        title, (question, *replies) = discussion
+        title, (question, *replies) = discussion.title, discussion.messages
         replies = [reply for reply in replies if reply.text]
         answer = next((reply for reply in replies if reply.accepted), None)
         score = 1.0 if answer else None
@@ -47,6 +48,7 @@ def pairs(store: Store, wanted: PageFilter) -> Iterator[QaRecord]:
             "answer_url": answer.url if answer else None,
             "score": score,
             "accepted": bool(answer and answer.accepted),
+            "gone_at": discussion.gone_at,
         }
 
 
@@ -60,15 +62,15 @@ def _discussions(store: Store, wanted: PageFilter) -> Iterator[Discussion]:
         posts = (post for post in stored if post.position == 1 or not post.gone_at)
         messages = [Message(post.url, post.author, post.text, post.accepted) for post in posts]
         if messages:
-            yield Discussion(thread.title, messages)
+            yield Discussion(thread.title, messages, stored[0].gone_at)
     clause, values = wanted.sql()
     rows = store.db.execute(
-        "SELECT response, id, url, changed_at FROM pages"
+        "SELECT response, gone_at, id, url, changed_at FROM pages"
         f" WHERE kind = 'thread' AND duplicate_of IS NULL AND {clause}"
         " AND key NOT IN (SELECT key FROM forum_pages WHERE key IS NOT NULL)",
         values,
     )
-    for response, *page in rows.fetchall():
+    for response, gone_at, *page in rows.fetchall():
         if not wanted.admits("page", Item(*page)):
             continue
         try:
@@ -76,7 +78,7 @@ def _discussions(store: Store, wanted: PageFilter) -> Iterator[Discussion]:
         except SalticidError:  # its WARC file was moved away
             continue
         if found:
-            yield found
+            yield found._replace(gone_at=gone_at)
 
 
 def discussion_on(page: ForumAwarePage) -> Discussion | None:

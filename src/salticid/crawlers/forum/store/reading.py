@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypedDict, cast
 
 import msgspec
 
-from salticid.store.repository import Repository, number
+from salticid.store.repository import Repository, number, numbers
 
 # A link that was taken for a board or a thread stays in its table, so that it is not tried again.
 _IS_BOARD = (
@@ -112,6 +112,13 @@ class Member(NamedTuple):
     url: str | None
 
 
+class ForumParts(NamedTuple):
+    """The ids of the pages that `forum` read, and of the posts that open a thread."""
+
+    pages: set[int]
+    opening_posts: set[int]
+
+
 class ForumReader(Repository):
     """Queries for exports and browsing. A `limit` of -1 means no limit."""
 
@@ -168,6 +175,11 @@ class ForumReader(Repository):
         for *plain, accepted, quotes, links, files in rows:
             lists = map(msgspec.json.decode, (quotes, links, files))
             yield PostRow._make([*plain, bool(accepted), *lists])
+
+    def parts(self) -> ForumParts:
+        pages = "SELECT pages.id FROM urls JOIN pages USING (key) WHERE command = 'forum'"
+        openings = "SELECT id FROM posts WHERE position = 1 AND NOT is_comment"
+        return ForumParts(set(numbers(self._db, pages)), set(numbers(self._db, openings)))
 
     def members(self) -> list[Member]:
         query = "SELECT DISTINCT author, author_id, author_url FROM posts WHERE author NOTNULL"
