@@ -17,7 +17,8 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from scipy import sparse
 
-from salticid.ml.encoder import MODEL_FILE, REPOSITORY, SentenceModel
+from salticid.ml.hub import ENGLISH, fetch_model
+from salticid.ml.models import EnglishModel
 from salticid.ml.vectors import unit
 from salticid.ml.words import TABLE_FILE, make_tokenizer
 
@@ -70,6 +71,12 @@ def make_texts(pages: list[list[int]], vocabulary: list[str]) -> list[list[int]]
     return texts
 
 
+def count_pieces(texts: list[list[int]], pieces: int) -> sparse.csr_array:
+    rows = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
+    ones = np.ones(len(rows), np.float32)
+    return sparse.csr_array((ones, (rows, np.concatenate(texts))), (len(texts), pieces))
+
+
 def solve_ridge(counts, targets: np.ndarray, steps: int = 15) -> np.ndarray:
     """Preconditioned conjugate gradients, for all columns at once."""
     scale = 1 / (np.asarray(counts.power(2).sum(axis=0)).reshape(-1, 1) + RIDGE)
@@ -88,11 +95,8 @@ def solve_ridge(counts, targets: np.ndarray, steps: int = 15) -> np.ndarray:
 
 def fit_table(texts: list[list[int]], targets: np.ndarray, alone: np.ndarray) -> np.ndarray:
     """Start from each piece's embedding alone, weighted by rarity, and correct it on the texts."""
-    rows = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
-    counts = sparse.csr_array(
-        (np.ones(len(rows), np.float32), (rows, np.concatenate(texts))), (len(texts), len(alone))
-    )
-    frequency = counts.sum(axis=0) / len(rows)
+    counts = count_pieces(texts, len(alone))
+    frequency = counts.sum(axis=0) / counts.sum()
     start = alone * (1e-3 / (1e-3 + frequency))[:, None].astype(np.float32)
     table = start
     for _ in range(3):
@@ -110,8 +114,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("words", type=Path)
     args = parser.parse_args()
-    model = SentenceModel(Path(hf_hub_download(REPOSITORY, MODEL_FILE)))
-    published = json.loads(Path(hf_hub_download(REPOSITORY, "tokenizer.json")).read_bytes())
+    model = EnglishModel(fetch_model(ENGLISH))
+    file = hf_hub_download(ENGLISH.repository, "tokenizer.json", revision=ENGLISH.revision)
+    published = json.loads(Path(file).read_bytes())
     pieces = sorted(published["model"]["vocab"], key=published["model"]["vocab"].get)
     tokenizer = make_tokenizer(pieces)
     words = read_words(args.words, tokenizer)

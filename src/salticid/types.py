@@ -1,5 +1,6 @@
 """The TypedDicts of the records and reports that a `Collection` returns. All are plain dicts."""
 
+from salticid.api.diagnosis.check import Check
 from salticid.crawlers.databases.export import FormRecord
 from salticid.crawlers.forum.export import PostRecord, QaRecord
 from salticid.crawlers.forum.replies import ReplyRecord
@@ -20,6 +21,7 @@ from salticid.reports.types import (
 
 __all__ = [
     "AuditReport",
+    "Check",
     "ChunkRecord",
     "Description",
     "FormRecord",

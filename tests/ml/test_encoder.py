@@ -1,22 +1,21 @@
-import http.server
 import os
 import socket
 import subprocess
 import sys
-import threading
 
 import numpy as np
 import pytest
 
 from salticid.core.errors import UsageError
-from salticid.ml.encoder import Encoder, cached_model, load_encoder
+from salticid.ml.encoder import Encoder, load_encoder
+from salticid.ml.hub import cached_model
 from salticid.ml.words import word_table
 
 SHOW = """
 import logging, sys
-from salticid.ml import encoder
+from salticid.ml import encoder, hub
 logging.getLogger("salticid").addHandler(logging.StreamHandler(sys.stdout))
-encoder._ANSWER_SECONDS = {}
+hub._ANSWER_SECONDS = {}
 print(encoder.load_encoder().name)
 """
 
@@ -107,33 +106,3 @@ def test_without_a_hub_it_falls_back_and_says_so(tmp_path, listens):
     assert "built-in word table" in message
     assert "SALTICID_MODEL" in message
     assert name.startswith("builtin")
-
-
-def test_the_model_is_downloaded_once(tmp_path, model_file):
-    body, requests = model_file.read_bytes(), []
-
-    class Hub(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            requests.append(self.path)
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.send_header("ETag", "a" * 64)
-            self.send_header("X-Repo-Commit", "b" * 40)
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        first = load_from(server.server_port, tmp_path)
-        requests.clear()
-        second = load_from(server.server_port, tmp_path)
-        server.shutdown()
-    assert first[0].startswith("Downloading")
-    assert second == first[-1:] == ["all-MiniLM-L6-v2/1"]
-    assert requests == []

@@ -42,7 +42,7 @@ def test_where_links_go(web, collection, tmp_path):
         "/blog/": {},
     }
     assert report["outside"] == [{"domain": "other.test", "links": 2}]
-    assert len(ElementTree.parse(tmp_path / "map.svg").findall("{*}circle")) == 3
+    assert len(ElementTree.parse(tmp_path / "map.svg").findall(".//{*}circle")) == 3
     assert networkx.read_graphml(tmp_path / "site.graphml").nodes["n0"]["title"] == "<Home> &"
 
 

@@ -231,9 +231,8 @@ def test_the_map_gives_long_sections_labels_of_their_own(web, collection, tmp_pa
     circles = ElementTree.parse(tmp_path / "map.svg").findall("{*}a")
     assert len({each.find(".//{*}tspan").text for each in circles}) == 13
     assert {each.get("href") for each in circles} == set(map(web.url, paths))
-    assert all(
-        folder in each.findtext("{*}title") for folder, each in zip(folders, circles, strict=True)
-    )
+    for each in circles:
+        assert each.get("href").split("/")[3] in each.findtext("{*}title")
 
 
 @pytest.mark.parametrize("report", ["audit", "graph", "questions", "grep?pattern=a", "watch?q=a"])

@@ -91,7 +91,7 @@ def test_advice_says_where_any_other_flag_goes(message, shown):
 
 def test_a_failed_crawls_error_is_reworded_from_its_flags():
     job = CrawlJob(CrawlSpec(), CollectionSummary())
-    job.end(UsageError("the pages failed; add --retry-failed, or add --allow-private"))
+    job.end(UsageError("the pages failed; add --retry-failed, or add --allow-private"), None)
     assert sentence(job.snapshot().error) == (
         "The pages failed; choose “Try again what failed”, "
         "or add --allow-private (when you start “salticid serve”)."

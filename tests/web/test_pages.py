@@ -94,7 +94,7 @@ def test_a_scorers_ratings_order_and_filter_pages_but_take_no_marks(client, web,
     assert listed.index("Lessons") < listed.index("Tides")
     assert 'name="relevant"' in client.get("/export").text
     page = client.get("/pages/at", params={"url": web.url("/Lessons")}).text
-    assert "100%" in page and "/mark" not in page and "On the topic?" not in page
+    assert "100%" in page and "Not relevant" not in page and "On the topic?" not in page
 
 
 def test_a_crawlers_row_links_to_its_source_and_to_no_database(client, web, collection):

@@ -85,7 +85,7 @@ class CrawlSpec(BaseModel):
         options: dict[str, Any] = {**settings.options, **given}
         provider = settings.provider
         if self.kind == "audit":
-            return check_links(collection.path, cast(CrawlOptions, options))
+            return check_links(collection.path, settings.options)
         if self.kind == "crawl":
             return collection.crawl(self.urls, provider=provider, **options)
         if self.kind == "forms":

@@ -1,5 +1,6 @@
 """Fetching one page outside any collection, for `inspect`, with a browser where it needs one."""
 
+from contextlib import aclosing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -7,7 +8,7 @@ from threading import Event
 from salticid.api.options import CrawlOptions, settings_from
 from salticid.api.running import Launcher, run_on_thread
 from salticid.core.errors import SalticidError, notify
-from salticid.core.fetch import FetchError, Job, Response
+from salticid.core.fetch import FetchError, Job, Purpose, Response
 from salticid.core.limits import REDIRECTS
 from salticid.core.progress import StopReason
 from salticid.core.settings import Render, Settings
@@ -65,28 +66,52 @@ class _OnePage(Crawler):
         """The page as it was served is shown instead."""
 
 
-async def _fetch(url: str, settings: Settings) -> Response:
-    cookies = Cookies(settings.http_settings.cookies)
-    credentials = Credentials(settings.secrets, cookies, [origin_of(url)], [host_of(url)])
-    client = Client(settings.http_settings)
-    target = url
-    try:
+class Visitor:
+    """Makes single requests outside a crawl, with the cookies and logins that belong to a URL."""
+
+    def __init__(self, url: str, settings: Settings) -> None:
+        self._host = host_of(url)
+        self._cookies = Cookies(settings.http_settings.cookies)
+        self._credentials = Credentials(
+            settings.secrets, self._cookies, [origin_of(url)], [self._host]
+        )
+        self._client = Client(settings.http_settings)
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def fetch(self, url: str, purpose: Purpose = "page") -> Response:
+        """One request, and another if the server asks for a login that we have."""
+        for _ in range(REDIRECTS):
+            job = Job(0, url, purpose=purpose, trusted=host_of(url) == self._host)
+            self._credentials.add_to(job)
+            response = await self._client.fetch(job)
+            self._cookies.extract(response)
+            if not self._credentials.answers(job, response):
+                break
+        return response
+
+    async def follow(self, url: str, purpose: Purpose = "page") -> Response:
+        """The response at the end of the URL's redirects."""
         for _ in range(REDIRECTS + 1):
-            job = Job(0, target, trusted=host_of(target) == host_of(url))
-            credentials.add_to(job)
-            response = await client.fetch(job)
-            cookies.extract(response)
-            if 200 <= response.status < 300:
+            response = await self.fetch(url, purpose)
+            if not (target := response.redirect_target()):
                 return response
-            onward = target if credentials.answers(job, response) else response.redirect_target()
-            if onward is None:
-                raise FetchError("page", f"HTTP {response.status}")
-            target = onward
+            url = target
         raise FetchError("page", "too many redirects")
-    except FetchError as error:
-        raise SalticidError(f"cannot fetch {target}: {error}; check the address") from error
-    finally:
-        await client.close()
+
+
+async def _fetch(url: str, settings: Settings) -> Response:
+    async with aclosing(Visitor(url, settings)) as visitor:
+        try:
+            response = await visitor.follow(url)
+        except FetchError as error:
+            raise SalticidError(f"cannot fetch {url}: {error}; check the address") from error
+    if not 200 <= response.status < 300:
+        is_busy = response.status == 429 or response.status >= 500
+        remedy = "try again later" if is_busy else "check the address"
+        raise SalticidError(f"cannot fetch {response.url}: HTTP {response.status}; {remedy}")
+    return response
 
 
 def _wants_browser(served: Response, render: Render) -> bool:

@@ -37,12 +37,16 @@ def refuse_others(options: Mapping[str, object], known: Set[str]) -> None:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
+def collection_path(path: StrPath | None) -> Path:
+    default = os.environ.get("SALTICID_COLLECTION") or "collection"
+    return Path(default) if path is None else Path(path).expanduser()
+
+
 class Base:
     """Holds the path, and refuses a folder that is no collection."""
 
     def __init__(self, path: StrPath | None = None) -> None:
-        default = os.environ.get("SALTICID_COLLECTION") or "collection"
-        self.path = Path(default) if path is None else Path(path).expanduser()
+        self.path = collection_path(path)
         with storage_errors(self.path):
             folder.check(self.path, must_exist=False)
 

@@ -8,7 +8,18 @@ from typing import NoReturn
 
 import click
 
-from salticid.cli import collection, demo, export, forms, forum, reports, search, serve, status
+from salticid.cli import (
+    collection,
+    demo,
+    doctor,
+    export,
+    forms,
+    forum,
+    reports,
+    search,
+    serve,
+    status,
+)
 from salticid.cli.terminal import set_up_streams, tell
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.version import __version__
@@ -60,6 +71,7 @@ for _command in (
     reports.watch,
     serve.serve,
     serve.mcp,
+    doctor.doctor,
     demo.demo,
 ):
     _complete_file_names(_command)

@@ -1,214 +1,164 @@
-"""Embed texts with the sentence model where it is available, and otherwise the word table.
+"""Embed texts with a sentence model where it is available, and otherwise with a word table.
 
-The model comes from the Hugging Face hub or its cache, and is run by ONNX Runtime.
+There is an encoder for English and one for other languages. All their vectors share a space, so
+each text is embedded by the encoder of its own language, and can be compared with any other.
 """
 
-import logging
 import os
-import threading
-import time
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from tokenizers import CompiledTokenizer
 
 from salticid.core.errors import UsageError, notify
-from salticid.ml.vectors import Floats, unit
-from salticid.ml.words import WordTable, is_foreign, make_tokenizer, tokenize, word_table
+from salticid.ml.hub import ENGLISH, MULTILINGUAL, HubError, ModelFile, cached_model, fetch_model
+from salticid.ml.models import EnglishModel, MultilingualModel, SentenceModel
+from salticid.ml.vectors import Floats
+from salticid.ml.words import OTHER, WordTable, guess_language, is_english, word_table
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-MODEL_FILE = "onnx/model_quantized.onnx"
-_ANSWER_SECONDS = 8.0
-_STALL_SECONDS = 45.0
-PIECES = 30_522
-"""The size of the model's vocabulary. The word table's starts with the same pieces."""
-_DIMENSIONS = 384
-_BATCH = 64
-_START, _END = 101, 102
-_VARIABLE = "SALTICID_MODEL"
+VARIABLE = "SALTICID_MODEL"
 _BUILT_IN = "builtin"
-_FOLDER_FILES = (MODEL_FILE, Path(MODEL_FILE).name, "onnx/model.onnx", "model.onnx")
+_FOLDER_FILES = {
+    ENGLISH: (ENGLISH.file, Path(ENGLISH.file).name, "onnx/model.onnx", "model.onnx"),
+    MULTILINGUAL: (f"{MULTILINGUAL.name}/{MULTILINGUAL.file}",),
+}
+_FAIR_SHARE = 0.2
+_MANY_TEXTS = 200
 _PROBE = "The farmer sold apples and cheese at the market."
 
 
-class SentenceModel:
-    """all-MiniLM-L6-v2. A text costs about a hundred times what it does in the word table."""
-
-    def __init__(self, path: Path) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-
-    def embed(self, texts: Sequence[Sequence[int]]) -> Floats:
-        """Unit vectors for tokenised texts."""
-        # Texts of one length need no padding, which would cost as much as words do.
-        by_length = defaultdict(list)
-        for row, tokens in enumerate(texts):
-            by_length[len(tokens)].append(row)
-        vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
-        for rows in by_length.values():
-            for start in range(0, len(rows), _BATCH):
-                batch = rows[start : start + _BATCH]
-                ids = np.array([[_START, *texts[row], _END] for row in batch], np.int64)
-                inputs = {
-                    "input_ids": ids,
-                    "attention_mask": np.ones_like(ids),
-                    "token_type_ids": np.zeros_like(ids),
-                }
-                vectors[batch] = self._session.run(None, inputs)[0].mean(axis=1)
-        return unit(vectors)
-
-
 class Encoder:
-    """The word table, and the sentence model if there is one. Their vectors share a space."""
+    """A word table, and its sentence model if there is one."""
 
     def __init__(self, table: WordTable, model: SentenceModel | None = None) -> None:
         self.table = table
         self.has_model = model is not None
-        self.name = "all-MiniLM-L6-v2/1" if model else "builtin/1"
+        self.name = model.name if model else table.name
+        """Stored with vectors, to say what made them."""
         self._model = model
 
     def encode(self, texts: Sequence[str], most_tokens: int = 254) -> Floats:
         """A unit vector for the start of each text; zero for one without words."""
-        starts = [text[: 8 * most_tokens] for text in texts]
+        table, starts = self.table, [text[: 8 * most_tokens] for text in texts]
         if self._model is None:
-            return self.table.encode(starts)
+            return table.encode(starts)
         pieces = [
-            [] if is_foreign(start) else tokenize(self._tokenizer, start)[:most_tokens]
+            table.model_tokens(start)[:most_tokens] if table.can_read(start) else []
             for start in starts
         ]
-        vectors = self.table.project(self._model.embed(pieces))
+        vectors = table.project(self._model.embed(pieces))
         unread = [row for row, tokens in enumerate(pieces) if not tokens]
-        vectors[unread] = self.table.encode([starts[row] for row in unread])
+        vectors[unread] = table.encode([starts[row] for row in unread])
         return vectors
 
-    @cached_property
-    def _tokenizer(self) -> CompiledTokenizer:
-        return make_tokenizer(self.table.vocabulary[:PIECES])
+
+def load_encoder(language: str | None = None, download: bool = True) -> Encoder:
+    """The encoder for an ISO 639-1 code. None is taken for English.
+
+    `SALTICID_MODEL` says where its model is: in a folder, nowhere (`builtin`), or by default on the
+    hub. Without `download`, a model that is not on this machine yet is done without.
+    """
+    model = ENGLISH if is_english(language) else MULTILINGUAL
+    choice = os.environ.get(VARIABLE, "")
+    if not (download or choice or cached_model(model)):
+        choice = _BUILT_IN
+    return _load(model, choice)
 
 
-def load_encoder() -> Encoder:
-    """The encoder that `SALTICID_MODEL` asks for: a folder, `builtin`, or by default the hub's."""
-    return _load(os.environ.get(_VARIABLE, ""))
+class Encoders:
+    """Chooses the encoder of each text in a crawl or a collection.
+
+    A few strays among English texts are left to the multilingual table, so that they cause no
+    large download.
+    """
+
+    def __init__(self, load: Callable[[str | None, bool], Encoder] = load_encoder) -> None:
+        self._load = load
+        self._texts = self._foreign = 0
+        self._uses_both_models = False
+
+    @property
+    def foreign_share(self) -> float:
+        """The share of the counted texts that are not in English."""
+        return self._foreign / max(self._texts, 1)
+
+    def count(self, language: str | None, texts: int = 1) -> None:
+        self._texts += texts
+        self._foreign += 0 if is_english(language) else texts
+
+    def of(self, language: str | None) -> Encoder:
+        if is_english(language):
+            return self._load(language, True)
+        self._uses_both_models |= self.foreign_share >= _FAIR_SHARE or self._foreign >= _MANY_TEXTS
+        return self._load(OTHER, True) if self._uses_both_models else table_encoder(OTHER)
+
+    def of_phrase(self, phrase: str, download: bool) -> list[Encoder]:
+        """The encoders that may read a topic or a query, to compare it with English texts."""
+        if guess_language(phrase) == "en":
+            return [self._load("en", download)]
+        if phrase.isascii():  # It may as well be a name, or jargon.
+            return [self._load("en", download), self._load(OTHER, False)]
+        return [self._load(OTHER, download)]
+
+
+def table_encoder(language: str | None = None, download: bool = False) -> Encoder:
+    """Like `load_encoder`, but never with a sentence model."""
+    return _load(ENGLISH if is_english(language) else MULTILINGUAL, _BUILT_IN)
 
 
 @cache
-def _load(choice: str) -> Encoder:
+def _load(model: ModelFile, choice: str) -> Encoder:
     if choice == _BUILT_IN:
-        return Encoder(word_table())
-    return _from_folder(Path(choice).expanduser()) if choice else _from_hub()
+        return Encoder(_table_of(model))
+    return _from_folder(model, Path(choice).expanduser()) if choice else _from_hub(model)
 
 
-def _from_folder(folder: Path) -> Encoder:
-    remedy = f"name a folder with {MODEL_FILE} of {REPOSITORY}, or say {_BUILT_IN}"
-    path = next((folder / name for name in _FOLDER_FILES if (folder / name).is_file()), None)
-    if path is None:
-        raise UsageError(f"{_VARIABLE}: there is no model in {folder}; {remedy}")
-    encoder = _open(path)
+def _table_of(model: ModelFile) -> WordTable:
+    return word_table("en" if model is ENGLISH else OTHER)
+
+
+def _fall_back(model: ModelFile, cause: str) -> Encoder:
+    notify(f"Using the built-in word table for {model.purpose}, which is less exact: {cause}.")
+    return Encoder(_table_of(model))
+
+
+def _from_folder(model: ModelFile, folder: Path) -> Encoder:
+    found = {
+        each: folder / name
+        for each, names in _FOLDER_FILES.items()
+        for name in reversed(names)
+        if (folder / name).is_file()
+    }
+    wanted = f"{model.file} of {model.repository} at {folder / _FOLDER_FILES[model][0]}"
+    remedy = f"put {wanted}, or say {_BUILT_IN}"
+    if not found:
+        raise UsageError(f"{VARIABLE}: there is no model in {folder}; {remedy}")
+    if model not in found:
+        return _fall_back(model, f"{VARIABLE} has no model for that. To add it, put {wanted}")
+    encoder = _open(model, found[model])
     if encoder is None:
-        raise UsageError(f"{_VARIABLE}: {path} is damaged or is another model; {remedy}")
+        raise UsageError(f"{VARIABLE}: {found[model]} is damaged or is another model; {remedy}")
     return encoder
 
 
-def _from_hub() -> Encoder:
-    fallback = "Using the built-in word table, which is less exact"
+def _from_hub(model: ModelFile) -> Encoder:
     try:
-        path = cached_model() or download_model()
+        path = fetch_model(model)
     except HubError as error:
-        notify(
-            f"{fallback}: the topic model could not be downloaded ({error}). Run again when "
-            f"online, or set {_VARIABLE} to a folder with the model, or to {_BUILT_IN}."
+        return _fall_back(
+            model,
+            f"{model.name} could not be downloaded ({error}). Run again when online, or set "
+            f"{VARIABLE} to a folder with the model, or to {_BUILT_IN}",
         )
-        return Encoder(word_table())
-    encoder = _open(path)
-    if encoder is None:
-        notify(f"{fallback}: {path.resolve()} is damaged. Delete it to download it again.")
-    return encoder or Encoder(word_table())
+    damaged = f"{path.resolve()} is damaged. Delete it to download it again"
+    return _open(model, path) or _fall_back(model, damaged)
 
 
-def _open(path: Path) -> Encoder | None:
+def _open(model: ModelFile, path: Path) -> Encoder | None:
     """An encoder, if the file is the model that the table was distilled from."""
+    table = _table_of(model)
     try:
-        encoder = Encoder(word_table(), SentenceModel(path))
-        agreement = encoder.encode([_PROBE])[0] @ encoder.table.encode([_PROBE])[0]
+        encoder = Encoder(table, (EnglishModel if model is ENGLISH else MultilingualModel)(path))
+        agreement = encoder.encode([_PROBE])[0] @ table.encode([_PROBE])[0]
     except Exception:  # ONNX Runtime's errors share no base class.
         return None
     return encoder if agreement > 0.6 else None
-
-
-class HubError(Exception):
-    """The model could not be downloaded."""
-
-
-def cached_model() -> Path | None:
-    """The model from an earlier download, found without the network."""
-    from huggingface_hub import try_to_load_from_cache
-
-    found = try_to_load_from_cache(REPOSITORY, MODEL_FILE)
-    return Path(found) if isinstance(found, str) else None
-
-
-def download_model() -> Path:
-    """Download the model into the hub's cache. Raises `HubError` if the download stalls."""
-    # The client retries for long, and a name look-up has no time limit: so download in a thread
-    # that can be abandoned.
-    download = _Download()
-    download.start()
-    notify(f"Downloading the topic model {REPOSITORY} (23 MB), once.")
-    reported = 0
-    while download.is_alive():
-        if time.monotonic() > download.deadline:
-            raise HubError("the hub does not answer")
-        if reported < (quarters := int(4 * download.share)) < 4:
-            notify(f"Downloading the topic model: {download.share:.0%}")
-            reported = quarters
-        download.join(0.1)
-    if download.path is None:
-        raise HubError(download.failure)
-    return download.path
-
-
-class _Download(threading.Thread):
-    def __init__(self) -> None:
-        super().__init__(daemon=True)
-        self.deadline = time.monotonic() + _STALL_SECONDS
-        self.share = 0.0
-        self.path: Path | None = None
-        self.failure = ""
-
-    def run(self) -> None:
-        try:
-            self.path = self._fetch()
-        except Exception as error:  # The client's errors share no base class.
-            self.failure = str(error).strip().partition("\n")[0][:120] or type(error).__name__
-
-    def _fetch(self) -> Path:
-        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-        from huggingface_hub.utils.tqdm import tqdm
-
-        download = self
-
-        class Progress(tqdm):
-            def __init__(self, *_: Any, initial: int = 0, **__: Any) -> None:
-                super().__init__(disable=True, initial=initial)  # type: ignore[no-untyped-call]
-
-            def update(self, n: float | None = 1) -> None:
-                self.n += n or 0
-                download.share = self.n / size
-                download.deadline = time.monotonic() + _STALL_SECONDS
-
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-        self.deadline = time.monotonic() + _ANSWER_SECONDS
-        url = hf_hub_url(REPOSITORY, MODEL_FILE)
-        size = get_hf_file_metadata(url, timeout=_ANSWER_SECONDS).size or float("inf")
-        self.deadline = time.monotonic() + _STALL_SECONDS
-        return Path(hf_hub_download(REPOSITORY, MODEL_FILE, tqdm_class=Progress))

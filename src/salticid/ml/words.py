@@ -1,15 +1,17 @@
-"""The word table that ships with the package: a vector for each word or word piece.
+"""The word tables that ship with the package: a vector for each word or word piece.
 
-The English models cannot read other scripts: to them all Russian looks alike. So each stem in such
-a script gets a random vector instead, and texts are similar when they share words.
+One is for English, and the other for some fifty languages. Their vectors share a space, so a text
+can be compared with one in another language. In a script that a table does not know, each stem
+gets a random vector instead, and texts are similar when they share words.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from hashlib import shake_128
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,19 @@ from salticid.core.text import HANGUL, UNSPACED
 from salticid.ml.vectors import Floats, unit
 
 TABLE_FILE = Path(__file__).with_name("words.npz")
+MULTILINGUAL_FILE = Path(__file__).with_name("multilingual.npz")
 DIMENSIONS = 160
+PIECES = 30_522
+"""The size of the English model's vocabulary. The English table's starts with the same pieces."""
+WORD_START = "▁"
+OTHER = "mul"
+"""Stands for a language that is not English, where it is not known which."""
+_LANGUAGE_CODES = (
+    "ar bg bs ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko lt lv mk mn mr"
+    " ms nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
+)
+LANGUAGES = frozenset(_LANGUAGE_CODES.split())
+"""The languages that the models know."""
 _BATCH = 32
 
 # Scripts other than Latin that put spaces between words.
@@ -28,6 +42,12 @@ SPACED = f"\u0370-\u0dff\u0f00-\u0fff\u10a0-\u177f\u1800-\u1dff\u1f00-\u1fff{HAN
 _FOREIGN_WORD = re.compile(f"([{UNSPACED}]+|[{SPACED}]+)")
 _FOREIGN_LETTER = re.compile(f"[{UNSPACED}{SPACED}]")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+# From Bengali to Gurmukhi, from Oriya to Sinhala, from Lao to Myanmar, and from Ethiopic on.
+_UNKNOWN_SCRIPTS = "\u0980-\u0a7f\u0b00-\u0dff\u0e80-\u109f\u1200-\u1cff"
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
+_ENGLISH_ENDING = re.compile(r"(?<=...)(?:i?es|i?ed|ings?|i?ly|i?ness|i?est|i?ers?)$")
+_WORDS_TO_GUESS = 60
+_UNKNOWN_SHARE = 0.4
 _SLOTS = 8192
 _STEM = 4
 _HANGUL_STEM = 2
@@ -35,29 +55,49 @@ _SHORT_WEIGHT = 0.3
 
 
 class WordTable:
-    """Embeds a text as the sum of its words. Made by `training/distil_words.py`."""
+    """Embeds a text as the sum of its words. This one, for English, is `distil_words.py`'s."""
+
+    file = TABLE_FILE
+    name = "builtin/1"
+    _unknown_word = _FOREIGN_WORD
+    _unknown_letter = _FOREIGN_LETTER
 
     def __init__(self) -> None:
-        with np.load(TABLE_FILE) as stored:
+        with np.load(self.file) as stored:
             self.vocabulary: list[str] = stored["vocabulary"].tobytes().decode().split("\n")
             rows, scales = _foreign_rows(DIMENSIONS)
             self._table: NDArray[np.int8] = np.concatenate([stored["table"], rows])
             self._scales: Floats = np.concatenate([stored["scales"], scales])
             self._centre: Floats = stored["centre"]
-            self._axes: Floats = stored["axes"]
-        self._tokenizer = make_tokenizer(self.vocabulary)
+            self._axes: Floats = stored["axes"].astype(np.float32)
+            self._tokenizer = self._make_tokenizer(stored)
+
+    def _make_tokenizer(self, stored: Mapping[str, NDArray[Any]]) -> CompiledTokenizer:
+        return make_tokenizer(self.vocabulary)
 
     def tokenize(self, text: str) -> list[int]:
         # Looking for a letter takes a sixth of the time that splitting does.
-        if text.isascii() or not _FOREIGN_LETTER.search(text):
+        if text.isascii() or not self._unknown_letter.search(text):
             return tokenize(self._tokenizer, text)
         tokens, first_foreign = [], len(self.vocabulary)
-        for place, part in enumerate(_FOREIGN_WORD.split(text)):
+        for place, part in enumerate(self._unknown_word.split(text)):
             if place % 2:
                 tokens += [first_foreign + row for row in _foreign_tokens(part)]
             elif part != " ":
                 tokens += tokenize(self._tokenizer, part)
         return tokens
+
+    def can_read(self, text: str) -> bool:
+        """Whether most of a text is in scripts that the table and its sentence model know."""
+        return text.isascii() or 3 * sum(map(len, self._unknown_word.findall(text))) <= len(text)
+
+    def model_tokens(self, text: str) -> list[int]:
+        """The text as the sentence model reads it."""
+        return tokenize(self._model_tokenizer, text)
+
+    @cached_property
+    def _model_tokenizer(self) -> CompiledTokenizer:
+        return make_tokenizer(self.vocabulary[:PIECES])
 
     def look_up(self, tokens: Sequence[int]) -> Floats:
         """The tokens' vectors. A more informative word has a longer vector."""
@@ -88,8 +128,74 @@ class WordTable:
         return unit((embeddings - self._centre) @ self._axes)
 
 
-word_table = cache(WordTable)
-"""The table, read once in a process."""
+class MultilingualTable(WordTable):
+    """The table for other languages, in the same space. Made by `distil_multilingual.py`."""
+
+    file = MULTILINGUAL_FILE
+    name = "builtin-multilingual/1"
+    _unknown_word = re.compile(f"([{_UNKNOWN_SCRIPTS}]+)")
+    _unknown_letter = re.compile(f"[{_UNKNOWN_SCRIPTS}]")
+
+    def _make_tokenizer(self, stored: Mapping[str, NDArray[Any]]) -> CompiledTokenizer:
+        self._model_tokens = stored["model_tokens"].cumsum()
+        return make_unigram_tokenizer(self.vocabulary, stored["scores"].tolist())
+
+    def model_tokens(self, text: str) -> list[int]:
+        tokens: list[int] = self._model_tokens[tokenize(self._tokenizer, text)].tolist()
+        return tokens
+
+
+def is_english(language: str | None) -> bool:
+    return language in (None, "en")
+
+
+def language_or_script(language: str | None, text: str) -> str | None:
+    """A text's language. Where that is unknown, OTHER if the English table cannot read it."""
+    return language or (None if word_table().can_read(text[:500]) else OTHER)
+
+
+def word_table(language: str | None = None) -> WordTable:
+    """The table for an ISO 639-1 code, read once in a process. None is taken for English."""
+    return _english_table() if is_english(language) else _multilingual_table()
+
+
+_english_table = cache(WordTable)
+_multilingual_table = cache(MultilingualTable)
+
+
+def guess_language(phrase: str) -> str:
+    """`en` or OTHER, for a query or a topic, which is too short to tell more.
+
+    A lone word that English lacks, such as a product's name, counts as OTHER.
+    """
+    table = word_table()
+    if not table.can_read(phrase):
+        return OTHER
+    words = _LETTERS.findall(phrase.lower())[:_WORDS_TO_GUESS]
+    unknown = sum(len(word) for word in words if not _is_english_word(word, table))
+    return OTHER if unknown > _UNKNOWN_SHARE * sum(map(len, words)) else "en"
+
+
+def _is_english_word(word: str, table: WordTable) -> bool:
+    stem = _ENGLISH_ENDING.sub("", word)
+    forms = {word, stem, word.removesuffix("s"), *([f"{stem}e", f"{stem}y"] * (stem != word))}
+    return word.isascii() and any(len(table.tokenize(form)) == 1 for form in forms)
+
+
+def make_unigram_tokenizer(pieces: Sequence[str], scores: Sequence[float]) -> CompiledTokenizer:
+    """XLM-R's tokenizer, but uncased. The first piece is the unknown one."""
+    tokenizer = Tokenizer(models.Unigram(list(zip(pieces, scores, strict=True)), unk_id=0))
+    tokenizer.normalizer = normalizers.Sequence(
+        [
+            normalizers.NFKC(),
+            normalizers.Replace("İ", "i"),
+            normalizers.BertNormalizer(handle_chinese_chars=False, strip_accents=False),
+            normalizers.Replace(" ", WORD_START),
+            normalizers.Prepend(WORD_START),
+        ]
+    )
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(WORD_START, "merged_with_next")
+    return tokenizer.compile()
 
 
 def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:
@@ -105,11 +211,6 @@ def tokenize(tokenizer: CompiledTokenizer, text: str) -> list[int]:
         return tokenizer.encode(text).ids
     except (TypeError, UnicodeError):  # Half of a surrogate pair.
         return tokenizer.encode(text.encode(errors="replace").decode()).ids
-
-
-def is_foreign(text: str) -> bool:
-    """Whether much of a text is in a script that the English models cannot read."""
-    return not text.isascii() and 3 * sum(map(len, _FOREIGN_WORD.findall(text))) > len(text)
 
 
 def _foreign_rows(dimensions: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

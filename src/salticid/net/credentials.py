@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.error import URLError
 from urllib.request import (
     HTTPDigestAuthHandler,
+    HTTPPasswordMgr,
     Request,
     parse_http_list,
     parse_keqv_list,
@@ -121,7 +122,8 @@ class _Digest:
     """One server's Digest challenge, answered by the standard library."""
 
     def __init__(self, login: Login, fields: str) -> None:
-        self._handler = HTTPDigestAuthHandler()
+        self._passwords = HTTPPasswordMgr()
+        self._handler = HTTPDigestAuthHandler(self._passwords)
         self._login = login
         pairs = [pair for pair in parse_http_list(fields) if pair.partition("=")[2]]
         self._challenge = {name.lower(): value for name, value in parse_keqv_list(pairs).items()}
@@ -130,7 +132,7 @@ class _Digest:
     def authorization(self, job: Job) -> str | None:
         """None if the challenge is of a kind that cannot be answered."""
         realm = self._challenge.get("realm", "")
-        self._handler.passwd.add_password(realm, origin_of(job.url), *self._login)
+        self._passwords.add_password(realm, origin_of(job.url), *self._login)
         request = Request(job.url, method="GET" if job.form_data is None else "POST")
         try:
             answer = self._handler.get_authorization(request, self._challenge)

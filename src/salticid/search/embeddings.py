@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from salticid.ml.encoder import PIECES, Encoder, load_encoder
+from salticid.ml.encoder import Encoder, load_encoder
 from salticid.ml.vectors import Floats, from_bytes, unit
-from salticid.ml.words import DIMENSIONS, WordTable, word_table
+from salticid.ml.words import DIMENSIONS, PIECES, WordTable, word_table
 from salticid.search.analysis import is_unspaced
 from salticid.search.documents import Documents, IndexDocument
 from salticid.search.matching import Match

@@ -18,6 +18,7 @@ from salticid.store.pages import Pages
 from salticid.store.read_only import forget_copy, is_read_only, migrated_copy, read_only_address
 from salticid.store.recovery import rebuild_command, recover, warc_files
 from salticid.store.runs import Facts, Runs
+from salticid.store.sqlite_version import require_sqlite
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NEARLY_FULL = 1_000_000
@@ -188,6 +189,7 @@ def is_being_written(folder: Path) -> bool:
 
 def check(folder: Path, must_exist: bool) -> None:
     """Refuse a folder that is not a collection of a format that this version knows."""
+    require_sqlite()
     if folder.exists() and not folder.is_dir():
         raise SalticidError(f"{folder} is a file, not a collection; name a folder with -c")
     if (folder / DATABASE).exists():

@@ -16,10 +16,10 @@ from salticid.crawlers.topic.page_classifier import (
 )
 from salticid.crawlers.topic.records import LINK, VERSION, Indexes, Records
 from salticid.crawlers.topic.topic import Topic
-from salticid.ml.encoder import PIECES
 from salticid.ml.network import FeatureColumns
 from salticid.ml.url_features import folder_of, url_features
 from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
+from salticid.ml.words import PIECES
 
 _NAME_TOKENS = 12
 _LONGEST_TEXT = 200

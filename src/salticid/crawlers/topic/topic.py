@@ -15,7 +15,7 @@ from salticid.ml.encoder import Encoder
 from salticid.ml.network import FeatureColumns, NeuralNetwork, load_networks
 from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
-from salticid.ml.words import SPACED, is_foreign
+from salticid.ml.words import SPACED
 
 _LEAD_TOKENS = 56
 _LEAD_CHARACTERS = 400
@@ -216,7 +216,7 @@ _topic = lru_cache(maxsize=32)(Topic)
 
 def _embed(words: str, encoder: Encoder) -> Floats:
     plain: Floats = encoder.table.encode([words])[0]
-    if not encoder.has_model or not plain.any() or is_foreign(words):
+    if not encoder.has_model or not plain.any() or not encoder.table.can_read(words):
         return plain
     phrased = encoder.encode([phrase.format(words) for phrase in _PHRASES])
     return unit(plain + unit(phrased.sum(axis=0)))

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
 from salticid.core.errors import SalticidError
+from salticid.net.browser.locations import installed_browser
 
 VARIABLE = "SALTICID_CHROMIUM"
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
 class BrowserRequest(NamedTuple):
@@ -72,6 +72,9 @@ def find_chromium() -> str:
         if program := shutil.which(named):
             return program
         raise NoBrowserError(f"{VARIABLE} names {named}, which is no program; correct it")
-    if program := next(filter(None, map(shutil.which, _NAMES)), None):
+    if program := installed_browser():
         return program
-    raise NoBrowserError(f"there is no Chromium on PATH; install it, or name it in {VARIABLE}")
+    raise NoBrowserError(
+        "found no Chrome, Edge or Chromium; "
+        f"install one, as with `python -m playwright install chromium`, or name it in {VARIABLE}"
+    )

@@ -98,6 +98,9 @@ class Chromium:
                 with suppress(Exception):
                     await asyncio.wait_for(context.close(), _CLOSING_SECONDS)
 
+    async def version(self) -> str:
+        return (await self._running()).version
+
     async def close(self) -> None:
         """Stopping the driver ends the browser too, as does a kill of this process."""
         driver, self._driver, self._browser = self._driver, None, None

@@ -45,7 +45,7 @@ _JUNK = re.compile(r"://|@|www\.|^\W*(?:\d|$)|\{\{|^(?:admin\w*|user|null|none|u
 
 def after_by(text: str) -> list[str] | None:
     """The names after "by" in any of its languages. None if the text has no such word."""
-    names = None
+    names: list[str] | None = None
     for by in BY.finditer(text):
         before = text[max(by.start() - 40, 0) : by.start()]
         if _WRITTEN.search(before) and not _OTHER_CREDIT.search(before):

@@ -58,7 +58,7 @@ def relearn_template(pages: Sequence[ItemPage], known: Template, earlier: Earlie
     columns = align(pages)
     own = own_columns(columns, len(pages))
     is_variant = all(map(known.has_layout_of, pages))
-    chosen = {}
+    chosen: dict[str, Match] = {}
     for field in known.fields:
         column = _with_earlier_values(field, columns, earlier)
         column = column or _successor(field, columns, is_variant)

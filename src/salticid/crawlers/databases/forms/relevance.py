@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salticid.crawlers.databases.forms.model import Field, Form
-from salticid.ml.encoder import PIECES, Encoder
+from salticid.ml.encoder import Encoder
 from salticid.ml.vectors import Floats, unit
-from salticid.ml.words import WordTable
+from salticid.ml.words import PIECES, WordTable
 
 _MOST_FIELDS = 40
 _OPTIONS_SHOWN = 10
