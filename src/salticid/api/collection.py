@@ -148,7 +148,8 @@ class Collection(Crawling, Exporting, Searching):
         mentions, total = engine.with_searcher(lambda each: find_mentions(query, each, forums))
         state = watch_state(self.path, query.lower())
         listed = slice(offset, offset + limit)
-        found = watch_report(query, mentions, total, state, engine.embedder.is_content_word, listed)
+        is_content_word = engine.with_searcher(lambda each: each.embedder.is_content_word)
+        found = watch_report(query, mentions, total, state, is_content_word, listed)
         if feed:
             _write(feed, [as_atom(found)])
         if not peek and is_read_only(self.path / DATABASE):

@@ -1,7 +1,7 @@
 """Running a live search, and reporting each better list of hits as it comes."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,14 +13,19 @@ from salticid.core.errors import BusyError
 from salticid.core.progress import Progress
 from salticid.core.text import one_line
 from salticid.core.url import url_key
+from salticid.ml.words import guess_language, word_table
 from salticid.net.providers import choose_provider
 from salticid.search.documents import source_of
-from salticid.search.engine import engine_for
-from salticid.search.hits import highlighter_for, results_page
+from salticid.search.embeddings import embedder_for
+from salticid.search.engine import cache_key, engine_for
+from salticid.search.hits import HitList
 from salticid.search.live import LinkMatcher, LiveCrawler, ScoredLink, is_finished
+from salticid.search.paging import results_page
 from salticid.search.query import parse
 from salticid.search.results import Hit, Results, SearchRequest
 from salticid.search.searcher import Searcher
+from salticid.search.sought import Sought
+from salticid.search.subjects import Subject
 from salticid.store.folder import DATABASE, reading
 
 _PAGES = 20
@@ -32,9 +37,18 @@ _BUSY = "Another salticid is writing to the collection, so this answer is from w
 class LiveSearch:
     """One live search: its crawl, and its results of stored hits and unfetched links."""
 
+    found: HitList
+    """The latest answer, and below its key in the log, so that the user can go on reading it."""
+    key: tuple[str, str]
+
     def __init__(
-        self, folder: Path, request: SearchRequest, on_update: Callable[[Results], None] | None
+        self,
+        folder: Path,
+        request: SearchRequest,
+        on_update: Callable[[Results], None] | None,
+        subjects: Sequence[Subject],
     ) -> None:
+        self._subjects = subjects
         self._folder = folder
         self._engine = engine_for(folder)
         self._request = request
@@ -65,7 +79,8 @@ class LiveSearch:
             notes = Launcher(self._folder, crawler, budgeted).run().notes
         except BusyError:
             notes = (_BUSY,)
-        results = replace(self._results(is_last=True), notes=notes)
+        results = self._results(is_last=True)
+        results = replace(results, notes=(*notes, *results.notes))
         if self._on_update:
             self._on_update(results)
         return results
@@ -77,8 +92,9 @@ class LiveSearch:
             stored = self._engine.with_searcher(partial(self._engine.find, request))
             has_hits = bool(stored.entries) and not stored.is_corrected
         if profession := request.profession:
-            profession_vector = self._engine.embedder.table.encode([profession])[0]
-        matcher = LinkMatcher(parse(request.text), self._engine.embedder, profession_vector)
+            profession_vector = word_table(guess_language(profession)).encode([profession])[0]
+        embedder = embedder_for(None if request.text.isascii() else guess_language(request.text))
+        matcher = LinkMatcher(parse(request.text), embedder, profession_vector)
         return LiveCrawler(matcher, provider, has_hits, self._add_links, stop)
 
     def _add_links(self, links: list[ScoredLink]) -> None:
@@ -100,12 +116,17 @@ class LiveSearch:
         limit = self._request.limit
         with reading(self._folder) as store:
             links = [each for key, each in self._links.items() if not is_finished(store.db, key)]
+        # A link has no subject until it is opened.
+        links = [] if self._request.subject else links
+        links = [each for each in links if self._request.source in (None, source_of(each.link.url))]
         links.sort(key=lambda scored: -scored.score)
         # A word that no stored page has may be on the web, so it is not corrected away.
         request = replace(self._request, exact=bool(self._links))
 
         def work(searcher: Searcher) -> Results:
-            stored = results_page(request, self._engine.find(request, searcher), searcher)
+            self.found = self._engine.find(request, searcher, self._subjects)
+            self.key = cache_key(self._request, searcher)
+            stored = results_page(request, self.found, searcher)
             room = max(limit - len(stored.hits), 0 if is_last else limit // 3)
             link_hits = [self._hit(scored, searcher) for scored in links[:room]]
             hits = (*stored.hits[: limit - len(link_hits)], *link_hits)
@@ -117,7 +138,7 @@ class LiveSearch:
 
     def _hit(self, scored: ScoredLink, searcher: Searcher) -> Hit:
         link = scored.link
-        snippet = highlighter_for(self._request.text, searcher).snippet(link.context)
+        snippet = Sought(parse(self._request.text), searcher).highlighter.snippet(link.context)
         return Hit(
             url=link.url,
             title=one_line(link.text),

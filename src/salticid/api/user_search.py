@@ -1,5 +1,6 @@
 """One user's searches of a collection, for the command line, the web server and MCP."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,14 +14,17 @@ from salticid.core.errors import SalticidError, UsageError, notify
 from salticid.search import suggestions
 from salticid.search.documents import KINDS, number_of
 from salticid.search.engine import cache_key, engine_for
-from salticid.search.hits import HitList, results_page
+from salticid.search.hits import HitList
+from salticid.search.paging import results_page
 from salticid.search.query import clean_query
 from salticid.search.results import Results, SearchRequest
 from salticid.search.searcher import Searcher
+from salticid.search.subjects import Subject
 from salticid.store.folder import DATABASE as COLLECTION_DATABASE
 from salticid.store.history import DATABASE, LOCAL_USER, PastSearch, SearchLog, accounts_db
 from salticid.store.read_only import is_read_only
 
+_READING_SECONDS = 3600
 _RECENT_CLICKS = 50
 _RECENT_QUERIES = 200
 _RELATED = 6
@@ -55,17 +59,21 @@ class UserSearch:
         subject: str | None = None,
         exact: bool = False,
         remember: bool = True,
+        resume: bool = False,
     ) -> Results:
         """Search, and add the query to the history. Any text is a valid query.
 
         `profession` stands in for the saved one. `personal=False` leaves out the
         profession and what was opened. `source` and `subject` take a Group's label, and keep
-        only its hits; the groups stay those of the whole search. `exact` turns spelling
-        correction off. With `remember=False`, nothing is written to the log.
+        only its hits. `exact` turns spelling correction off. With `remember=False`, nothing is
+        written to the log.
+
+        With `resume`, an offset or a filter, the user goes on reading the last answer. That is no
+        new search, and neither what they opened nor what was crawled meanwhile changes it.
         """
         request = self._request(query, limit, profession, personal)
         request = replace(request, offset=offset, source=source, subject=subject, exact=exact)
-        return self._engine.with_searcher(partial(self._results, request, remember))
+        return self._engine.with_searcher(partial(self._results, request, remember, resume))
 
     def live(
         self,
@@ -75,6 +83,8 @@ class UserSearch:
         limit: int = 10,
         profession: str | None = None,
         personal: bool = True,
+        source: str | None = None,
+        subject: str | None = None,
         provider: str | None = None,
         **options: Unpack[CrawlOptions],
     ) -> Results:
@@ -91,8 +101,15 @@ class UserSearch:
         from salticid.api.live import LiveSearch
 
         request = self._request(query, limit, profession, personal)
-        results = LiveSearch(self._folder, request, on_update).run(provider, options)
-        self._try_write(lambda log: log.add_search(request.text, results.total))
+        request = replace(request, source=source, subject=subject)
+        search = LiveSearch(self._folder, request, on_update, self._subjects_with(request))
+        results = search.run(provider, options)
+
+        def write(log: SearchLog) -> None:
+            log.add_search(request.text, search.found.total)
+            log.cache_hits(request.text, "".join(search.key), msgspec.json.encode(search.found))
+
+        self._try_write(write)
         return results
 
     def suggest(self, limit: int = 8) -> list[str]:
@@ -143,7 +160,7 @@ class UserSearch:
     def _request(
         self, query: str, limit: int, profession: str | None, personal: bool
     ) -> SearchRequest:
-        request = SearchRequest(text=clean_query(query), limit=limit)
+        request = SearchRequest(text=clean_query(query), limit=limit, personal=personal)
         if not personal:
             return request
         if profession is None:
@@ -151,30 +168,43 @@ class UserSearch:
         clicks = self._try_read(lambda log: log.clicks(_RECENT_CLICKS)) or ()
         return replace(request, profession=_clean_profession(profession), clicks=tuple(clicks))
 
-    def _results(self, request: SearchRequest, remember: bool, searcher: Searcher) -> Results:
-        text, key = request.text, cache_key(request, searcher)
-        recalled = self._try_read(
-            lambda log: (log.cached_hits(text, key), _successful_queries(log))
-        )
-        cached, successful = recalled or (None, [])
-        if cached:
-            found = msgspec.json.decode(cached, type=HitList)
-        else:
-            found = self._engine.find(request, searcher)
+    def _results(
+        self, request: SearchRequest, remember: bool, resume: bool, searcher: Searcher
+    ) -> Results:
+        text, (options, state) = request.text, cache_key(request, searcher)
+        goes_on = resume or bool(request.offset or request.source or request.subject)
+        cached = self._cached(text, options if goes_on else options + state)
+        if cached and goes_on and time.time() - cached.made_at > _READING_SECONDS:
+            cached = self._cached(text, options + state)
+        subjects = self._subjects_with(request)
+        if cached and subjects and request.subject not in cached.labels():
+            cached = None
+        found = cached or self._engine.find(request, searcher, subjects)
         results = results_page(request, found, searcher)
-        past = suggestions.related_past(text, successful, searcher)
+        past = suggestions.related_past(text, self._try_read(_successful_queries) or [], searcher)
         related = suggestions.distinct([*past[:_RELATED_PAST], *results.related], without=text)
 
         def write(log: SearchLog) -> None:
-            if not cached:
-                log.cache_hits(text, key, msgspec.json.encode(found))
-            if not (request.offset or request.source or request.subject):
-                # A mistyped query counts as having no hits, so that it is never suggested.
+            # A mistyped query counts as having no hits, so that it is never suggested.
+            if not goes_on:
                 log.add_search(text, 0 if found.is_corrected else found.total)
+            # Nothing is kept of a query that the user has deleted.
+            if not goes_on or (not cached and log.has_search(text)):
+                found.made_at = time.time()
+                log.cache_hits(text, options + state, msgspec.json.encode(found))
 
         if remember and text:
             self._try_write(write)
         return replace(results, related=tuple(related[:_RELATED]), from_log=bool(cached))
+
+    def _cached(self, query: str, key: str = "") -> HitList | None:
+        encoded = self._try_read(lambda log: log.cached_hits(query, key))
+        return msgspec.json.decode(encoded, type=HitList) if encoded else None
+
+    def _subjects_with(self, request: SearchRequest) -> list[Subject]:
+        """The subjects from which the user chose. They stay when the hits are ranked anew."""
+        last = self._cached(request.text) if request.subject else None
+        return last.subjects if last and request.subject in last.labels() else []
 
     def _if_logged(self, read: Callable[[SearchLog], Result]) -> Result | None:
         """None if there is no log yet. This creates no file."""

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from salticid.core.url import host_name, host_of, site_of
 from salticid.export.graphml import Edge, graphml_lines
 from salticid.ml.centrality import Nodes, hubs_and_authorities, page_rank
-from salticid.ml.vectors import unit
 from salticid.reports.types import GraphPage, GraphReport, PageGroup
 from salticid.search.documents import Documents, IndexDocument, number_of
-from salticid.search.embeddings import Embedder
-from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
+from salticid.search.embeddings import embedder_for, rough_vectors
+from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects, nearest_subjects
 from salticid.store.folder import Store
 from salticid.store.link_map import LinkMap
 
@@ -187,27 +186,18 @@ def _sections(urls: Sequence[str]) -> list[str]:
 
 def _subjects(store: Store, pages: Sequence[int]) -> list[str]:
     """Each page's subject. They are found in a sample, and every page joins the nearest."""
-    embedder, documents = Embedder(), Documents(store.db)
+    documents = Documents(store.db)
 
     def read(some: Sequence[int]) -> list[IndexDocument]:
         found = documents.get([number_of("page", page) for page in some], TEXT_LENGTH)
         return [found[number_of("page", page)] for page in some]
 
-    def texts(some: list[IndexDocument]) -> list[str]:
-        return [f"{each.title} {each.text}" for each in some]
-
     sample = read(pages[:: len(pages) // _SAMPLE + 1])
-    vectors = embedder.table.encode(texts(sample))
-    found = find_subjects(sample, vectors, (), embedder)
-    if not found:
-        return [OTHER] * len(pages)
-    centres = unit(np.stack([vectors[subject.rows].sum(axis=0) for subject in found]))
+    language, _ = Counter(each.language for each in sample).most_common(1)[0]
+    subjects = find_subjects(sample, rough_vectors(sample), (), embedder_for(language))
     labels = []
     for start in range(0, len(pages), _BATCH):
-        nearness = embedder.table.encode(texts(read(pages[start : start + _BATCH]))) @ centres.T
-        labels += [
-            found[row.argmax()].label if row.max() > _MIN_SIMILARITY else OTHER for row in nearness
-        ]
+        labels += nearest_subjects(subjects, rough_vectors(read(pages[start : start + _BATCH])))
     return labels
 
 

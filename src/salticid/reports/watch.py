@@ -15,10 +15,10 @@ from salticid.reports.rendering import render
 from salticid.reports.types import PeriodCount, RisingTerm, WatchMention, WatchReport
 from salticid.search.analysis import keywords
 from salticid.search.documents import IndexDocument, number_of
-from salticid.search.hits import highlighter_for
 from salticid.search.query import parse
 from salticid.search.searcher import Searcher
 from salticid.search.selection import matching
+from salticid.search.sought import Sought
 from salticid.store.history import WatchState
 
 MOST_MENTIONS = 20_000
@@ -50,8 +50,8 @@ def find_mentions(
     """The newest mentions by document number, and how many there are in all."""
     found = matching(query, searcher) - searcher.index.hidden_by_default
     numbers = sorted(found - {number_of("page", page) for page in forums.pages}, reverse=True)
-    highlighter = highlighter_for(query, searcher)
-    by_word = [highlighter_for(word, searcher) for word in parse(query).text.split()]
+    highlighter = Sought(parse(query), searcher).highlighter
+    by_word = [Sought(parse(word), searcher).highlighter for word in parse(query).text.split()]
 
     def is_mention(document: IndexDocument) -> bool:
         if document.kind != "post" or document.id in forums.opening_posts:

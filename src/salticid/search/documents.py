@@ -1,9 +1,12 @@
 """Reading pages, posts, forms and records from the store, as documents to index."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from salticid.core.page import Heading
 from salticid.core.url import host_name
+from salticid.store.pages import Pages
 from salticid.store.repository import Repository, number
 
 KINDS = ("page", "post", "form", "record")
@@ -90,6 +93,17 @@ class Documents(Repository):
             total += number(self._db, query, changes.get(kind, 0))
         return total
 
+    def languages(self) -> Counter[str | None]:
+        """How many documents are in each language."""
+        counts: Counter[str | None] = Counter()
+        for _, table in _CHANGES.values():
+            query = f"SELECT language, count(*) FROM {table} GROUP BY 1"
+            counts.update(dict(self._db.execute(query)))
+        return counts
+
+    def outline(self, document: IndexDocument) -> list[Heading]:
+        return Pages(self._db).outline(document.id) if document.kind == "page" else []
+
     def last_changes(self) -> dict[str, int]:
         return {
             kind: number(self._db, f"SELECT {column} FROM {table} ORDER BY {column} DESC LIMIT 1")
@@ -97,5 +111,6 @@ class Documents(Repository):
         }
 
     def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[IndexDocument]:
-        select = _SELECT[kind].format(text=f"substr(text, 1, {length})" if length else "text")
+        text = {None: "text", 0: "''"}.get(length, f"substr(text, 1, {length})")
+        select = _SELECT[kind].format(text=text)
         return (IndexDocument(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))

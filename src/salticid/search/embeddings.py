@@ -1,54 +1,90 @@
 """Embeddings of words, queries and documents, for searching by meaning."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
-from salticid.ml.encoder import Encoder, load_encoder
-from salticid.ml.vectors import Floats, from_bytes, unit
-from salticid.ml.words import DIMENSIONS, PIECES, WordTable, word_table
+from salticid.ml.encoder import Encoder
+from salticid.ml.vectors import Floats, unit
+from salticid.ml.words import (
+    DIMENSIONS,
+    OTHER,
+    PIECES,
+    WORD_START,
+    is_english,
+    language_or_script,
+    word_table,
+)
 from salticid.search.analysis import is_unspaced
-from salticid.search.documents import Documents, IndexDocument
-from salticid.search.matching import Match
+from salticid.search.documents import IndexDocument
+from salticid.search.passages import passage_bounds, pieces
 
-TEXT_LENGTH = 3000
-"""How many characters of a text `index` embeds."""
-
-_MODEL_TOKENS = 128
-_MODEL_BATCH = 8
+_SHORT_TEXT = 2500
+_MODEL_TOKENS = 254
+_OPENING_TOKENS = 40
 _TABLE_SHARE = 0.5
 _ROWS = 8192
 _CACHED_PHRASES = 20_000
 _CACHED_WORDS = 50_000
 _ORDINARY_WORD = 0.4
 """The length of the vector of a word such as "flow" or "class"."""
-_ROUGH_TEXT_LENGTH = 800
-_CACHED_VECTORS = 100_000
-_PREFILTER_DIMENSIONS = 48
-_SHORTLIST = 2000
+_LETTERS_IN_A_PIECE = 3
 
 
 def embed(encoder: Encoder, texts: Sequence[str]) -> Floats:
-    """The sentence model reads the start of each text, and the word table reads further."""
+    """Vectors of short texts, by the sentence model and the word table together."""
     rough = encoder.table.encode(texts)
     if not encoder.has_model:
         return rough
-    # A few at a time, since the model needs megabytes for each text that it holds.
-    parts = [texts[start : start + _MODEL_BATCH] for start in range(0, len(texts), _MODEL_BATCH)]
-    exact = np.concatenate([encoder.encode(part, _MODEL_TOKENS) for part in parts])
-    return unit(exact + np.float32(_TABLE_SHARE) * rough)
+    return unit(encoder.encode(texts, _MODEL_TOKENS) + np.float32(_TABLE_SHARE) * rough)
+
+
+def embed_documents(encoder: Encoder, documents: Sequence[IndexDocument]) -> list[Floats]:
+    """For each document its own vector, and then its passages' if it has several.
+
+    The sentence model reads a short text whole, but only the opening of a long one.
+    """
+    texts = [embedding_text(document)[:_SHORT_TEXT] for document in documents]
+    is_short = np.array([len(text) < _SHORT_TEXT for text in texts])
+    exact = np.zeros((len(texts), DIMENSIONS), np.float32)
+    for rows, tokens in ((is_short, _MODEL_TOKENS), (~is_short, _OPENING_TOKENS)):
+        if encoder.has_model and rows.any():
+            exact[rows] = encoder.encode(list(compress(texts, rows)), tokens)
+    shares = np.where(is_short, _TABLE_SHARE, 1).astype(np.float32)[:, None]
+    own = unit(exact + shares * encoder.table.encode(texts))
+    embedded = []
+    for vector, document in zip(own, documents, strict=True):
+        passages = pieces(document.text, passage_bounds(document.text))
+        embedded.append(np.vstack([vector, encoder.table.encode(passages[1:] and passages)]))
+    return embedded
 
 
 def embedding_text(document: IndexDocument) -> str:
     return f"{document.title}. {document.text.removeprefix(document.title)}"
 
 
-class Embedder:
-    """Embeds texts and weighs words. The sentence model is loaded only if it is asked for."""
+def language_of(document: IndexDocument) -> str | None:
+    return language_or_script(document.language, document.text)
 
-    def __init__(self) -> None:
-        self.table = word_table()
+
+def rough_vectors(documents: Sequence[IndexDocument]) -> Floats:
+    """Vectors by the word tables alone, each of its document's language."""
+    vectors = np.zeros((len(documents), DIMENSIONS), np.float32)
+    in_english = np.array([is_english(language_of(document)) for document in documents], bool)
+    for language, rows in (("en", in_english), (OTHER, ~in_english)):
+        if texts := list(map(embedding_text, compress(documents, rows))):
+            vectors[rows] = word_table(language).encode(texts)
+    return vectors
+
+
+class Embedder:
+    """Weighs and embeds the words of English, or of the other languages."""
+
+    def __init__(self, language: str | None = None) -> None:
+        self.table = word_table(language)
+        self.is_english = is_english(language)
         self.specificity = lru_cache(_CACHED_WORDS)(self._specificity)
         self._phrases: dict[str, Floats] = {}
 
@@ -59,9 +95,6 @@ class Embedder:
             known.update(zip(new, self.table.encode(new), strict=True))
         self._phrases = known
         return np.array([known[phrase] for phrase in phrases], np.float32).reshape(-1, DIMENSIONS)
-
-    def embed(self, texts: Sequence[str], with_model: bool) -> Floats:
-        return embed(self._encoder if with_model else Encoder(self.table), texts)
 
     def weight(self, word: str) -> float:
         """How specific a word is: about 0.2 for "the", and 1 for most nouns."""
@@ -78,70 +111,33 @@ class Embedder:
     def is_known_word(self, word: str) -> bool:
         """Whether the word table has the word whole, and not only its pieces."""
         tokens = self.table.tokenize(word)
-        return [self.table.vocabulary[token : token + 1] for token in tokens] == [[word]]
+        found = [self.table.vocabulary[token : token + 1] for token in tokens]
+        return found in ([[word]], [[WORD_START + word]])
+
+    def may_be_word(self, word: str) -> bool:
+        """Whether it is known, or else made of a few long pieces, as nonsense is not."""
+        if self.is_english:
+            return self.is_known_word(word) or word.isdigit()
+        return len(self.table.tokenize(word)) <= 1 + len(word) / _LETTERS_IN_A_PIECE
 
     def is_rare(self, word: str) -> bool:
         """Whether the sentence model knows the word only by its pieces, which may mislead it."""
         tokens = self.table.tokenize(word)
-        return len(tokens) > 1 or any(token >= PIECES for token in tokens)
+        return len(tokens) > 1 or (self.is_english and any(token >= PIECES for token in tokens))
 
-    def nearest_words(self, text: str, count: int = 12) -> list[str]:
-        """The table's words that are nearest to a text."""
-        vector, size = self.table.encode([text])[0], len(self.table.vocabulary)
+    def nearest_words(self, vector: Floats, count: int = 12) -> list[str]:
+        size = len(self.table.vocabulary)
         parts = (range(at, min(at + _ROWS, size)) for at in range(0, size, _ROWS))
         similarity = np.concatenate([unit(self.table.look_up(rows)) @ vector for rows in parts])
-        words = [self.table.vocabulary[row] for row in np.argsort(-similarity)[: 2 * count]]
+        # The multilingual table has each word in many languages, of which a collection has few.
+        count *= 1 if self.is_english else 4
+        nearest = (self.table.vocabulary[row] for row in np.argsort(-similarity)[: 2 * count])
+        words = (word.removeprefix(WORD_START) for word in nearest)
         return [word for word in words if word.isalpha()][:count]
 
-    @cached_property
-    def _encoder(self) -> Encoder:
-        return load_encoder()
+
+def embedder_for(language: str | None) -> Embedder:
+    return _embedder("en" if is_english(language) else OTHER)
 
 
-class DocumentVectors:
-    """The stored vectors, in memory. A document without one gets a rough one on demand."""
-
-    def __init__(self, rows: list[tuple[int, int, bytes]], table: WordTable) -> None:
-        self.count = len(rows)
-        self._numbers = np.array([number for number, _, _ in rows], np.int64)
-        self._rows = {(number, change): row for row, (number, change, _) in enumerate(rows)}
-        octets = b"".join(vector for _, _, vector in rows)
-        self._matrix = np.frombuffer(octets, np.int8).reshape(-1, DIMENSIONS)
-        self.total: Floats = from_bytes(self._matrix.sum(axis=0))
-        # The axes are ordered by variance, so the first few are enough for a shortlist.
-        first_axes = self._matrix[:, :_PREFILTER_DIMENSIONS]
-        self._prefilter = from_bytes(np.ascontiguousarray(first_axes.T))
-        self._table = table
-        self._rough: dict[tuple[int, int], Floats] = {}
-
-    def nearest(
-        self, vector: Floats, count: int, min_similarity: float = -1
-    ) -> tuple[list[int], Floats]:
-        """The numbers and vectors of the most similar documents, the best first."""
-        rows = np.arange(self.count)
-        if self.count > _SHORTLIST:
-            rough = vector[:_PREFILTER_DIMENSIONS] @ self._prefilter
-            rows = np.argpartition(rough, -_SHORTLIST)[-_SHORTLIST:]
-        vectors = from_bytes(self._matrix[rows])
-        similarity = vectors @ vector
-        best = np.argsort(-similarity)[:count]
-        best = best[similarity[best] >= min_similarity]
-        return self._numbers[rows[best]].tolist(), vectors[best]
-
-    def of(self, matches: Sequence[Match], documents: Documents) -> Floats:
-        keys = [(match.number, match.change) for match in matches]
-        rows = np.array([self._rows.get(key, -1) for key in keys], np.intp)
-        vectors = np.zeros((len(keys), DIMENSIONS), np.float32)
-        vectors[rows >= 0] = from_bytes(self._matrix[rows[rows >= 0]])
-        if unstored := [key for key in keys if key not in self._rows]:
-            vectors[rows < 0] = self._rough_vectors(unstored, documents)
-        return vectors
-
-    def _rough_vectors(self, keys: list[tuple[int, int]], documents: Documents) -> list[Floats]:
-        if len(self._rough) > _CACHED_VECTORS:
-            self._rough.clear()
-        new = [key for key in keys if key not in self._rough]
-        found = documents.get([number for number, _ in new], _ROUGH_TEXT_LENGTH)
-        texts = [embedding_text(found[number]) if number in found else "" for number, _ in new]
-        self._rough.update(zip(new, self._table.encode(texts), strict=True))
-        return [self._rough[key] for key in keys]
+_embedder = lru_cache(Embedder)

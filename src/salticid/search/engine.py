@@ -1,7 +1,7 @@
 """The search engine of a collection, which keeps its index loaded and up to date."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock, RLock
@@ -13,7 +13,6 @@ from salticid.core.blas import one_thread
 from salticid.core.errors import BusyError, SalticidError, notify
 from salticid.core.version import __version__
 from salticid.search.documents import Documents
-from salticid.search.embeddings import Embedder
 from salticid.search.hits import HitList, find_hits
 from salticid.search.index import (
     DamagedIndexError,
@@ -26,13 +25,15 @@ from salticid.search.professions import ProfessionModel, model_profession
 from salticid.search.ranking import UserProfile
 from salticid.search.results import SearchRequest
 from salticid.search.searcher import Features, Searcher
+from salticid.search.subjects import Subject
 from salticid.store.folder import DATABASE, is_being_written, reading, writing
 from salticid.store.read_only import is_frozen
 
 Result = TypeVar("Result")
 
 _CACHED_PROFESSIONS = 100
-_CACHED_ENGINES = 4
+_CACHED_ENGINES = 8
+_ANSWER_FORMAT = 2
 _engines: dict[Path, "SearchEngine"] = {}
 _engines_lock = Lock()
 
@@ -44,7 +45,6 @@ class SearchEngine:
         self._folder = folder
         self._search_lock = RLock()
         self._repair_lock = Lock()
-        self.embedder = Embedder()
         self._index: IndexReader | None = None
         self._features: Features | None = None
         self._professions: dict[str, ProfessionModel] = {}
@@ -70,15 +70,18 @@ class SearchEngine:
                 "run `index` with --rebuild when nothing else is writing there"
             ) from error
 
-    def find(self, request: SearchRequest, searcher: Searcher) -> HitList:
+    def find(
+        self, request: SearchRequest, searcher: Searcher, subjects: Sequence[Subject] = ()
+    ) -> HitList:
         """Rank the documents for the request's query, profession and clicks."""
         profile = UserProfile()
         if request.profession:
             profile.profession = self.profession(request.profession, searcher)
         if request.clicks:
             profile.interests = searcher.vectors_by_number([n for _, n in request.clicks])
-            profile.opened = frozenset(n for text, n in request.clicks if text == request.text)
-        return find_hits(request, profile, searcher)
+            text = request.text.lower()
+            profile.opened = frozenset(n for query, n in request.clicks if query.lower() == text)
+        return find_hits(request, profile, searcher, subjects)
 
     def profession(self, profession: str, searcher: Searcher) -> ProfessionModel:
         if profession not in self._professions:
@@ -95,9 +98,9 @@ class SearchEngine:
                 self._index = IndexReader(store)
                 self._professions.clear()
             if not (self._features and self._features.is_current()):
-                self._features = Features(self._folder, self.embedder.table)
+                self._features = Features(self._folder)
                 self._professions.clear()
-            yield Searcher(Documents(store.db), self._index, self._features, self.embedder)
+            yield Searcher(Documents(store.db), self._index, self._features)
 
     def _update_index(self, rebuild: bool) -> None:
         opening = reading if is_frozen(self._folder / DATABASE) else writing
@@ -127,9 +130,13 @@ def release(folder: Path) -> None:
         _engines.pop(folder.absolute(), None)
 
 
-def cache_key(request: SearchRequest, searcher: Searcher) -> str:
-    """A digest of all that a hit list depends on, except the query."""
-    options = request.depth, request.profession, request.clicks, request.exact
+def cache_key(request: SearchRequest, searcher: Searcher) -> tuple[str, str]:
+    """Digests of what a hit list depends on: the options, and what changes by itself."""
+    options = _ANSWER_FORMAT, request.depth, request.profession, request.personal, request.exact
     index = searcher.index
     state = __version__, index.changes, hash(index.hidden), searcher.features.version
-    return xxh3_128_hexdigest(repr((options, state)).encode())
+    return _digest(options), _digest((request.clicks, state))
+
+
+def _digest(value: object) -> str:
+    return xxh3_128_hexdigest(repr(value).encode())

@@ -5,7 +5,7 @@ This only reads the collection, so it may run beside a crawl.
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +14,22 @@ from filelock import FileLock, Timeout
 
 from salticid.core.errors import BusyError
 from salticid.ml.centrality import page_rank
-from salticid.ml.encoder import Encoder, load_encoder
+from salticid.ml.encoder import Encoder, Encoders, table_encoder
+from salticid.ml.models import EnglishModel, MultilingualModel
 from salticid.ml.vectors import to_bytes
+from salticid.ml.words import is_english
 from salticid.search.analysis import pretokenize
-from salticid.search.documents import KINDS, Documents, number_of, source_of
-from salticid.search.embeddings import TEXT_LENGTH, embed, embedding_text
-from salticid.search.features import FeatureStore, anchors_path, writing_features
+from salticid.search.documents import KINDS, Documents, IndexDocument, number_of, source_of
+from salticid.search.embeddings import embed_documents, language_of
+from salticid.search.features import (
+    WITH_PASSAGES,
+    FeatureStore,
+    StoredVectors,
+    anchors_path,
+    writing_features,
+)
 from salticid.search.index import ANALYZER, FOLDER, as_disk_errors, create_index, open_index
+from salticid.search.passages import TEXT_LENGTH
 from salticid.store.folder import Store, reading, storage_errors
 from salticid.store.link_map import LinkMap
 
@@ -47,7 +56,7 @@ def index_features(folder: Path, on_progress: OnProgress) -> int:
             raise BusyError(f"another salticid is indexing {folder}; wait for it") from None
         with lock, writing_features(folder) as features:
             _index_links(folder, features, on_progress)
-            return _embed_pending(folder, features, load_encoder(), on_progress)
+            return _embed_pending(folder, features, on_progress)
 
 
 def _index_links(folder: Path, features: FeatureStore, on_progress: OnProgress) -> None:
@@ -61,26 +70,52 @@ def _index_links(folder: Path, features: FeatureStore, on_progress: OnProgress) 
     features.set_authority(graph.authority(), change)
 
 
-def _embed_pending(
-    folder: Path, features: FeatureStore, encoder: Encoder, on_progress: OnProgress
-) -> int:
+def _embed_pending(folder: Path, features: FeatureStore, on_progress: OnProgress) -> int:
     """Embed in batches, so that a kill loses little. What a crawl adds meanwhile can wait."""
-    # The sentence model replaces the word table's vectors, but not the other way round.
-    model = encoder.name if encoder.has_model else None
     with reading(folder) as store:
-        done, total = 0, Documents(store.db).count_changed_since(features.embedded(model))
+        encoders = _encoders_for(Documents(store.db).languages())
+        choice = " and ".join(sorted(each.name for each in encoders.values())) + WITH_PASSAGES
+        total = Documents(store.db).count_changed_since(features.embedded(choice))
+    done = embedded = 0
     for kind in KINDS:
         while done < total:
             with reading(folder) as store:
-                change = features.embedded(model)[kind]
+                change = features.embedded(choice)[kind]
                 batch = list(Documents(store.db).changed_since(kind, change, TEXT_LENGTH, _BATCH))
             if not batch:
                 break
             on_progress("meaning", done, total)
-            vectors = to_bytes(embed(encoder, [embedding_text(document) for document in batch]))
-            features.add_vectors(encoder.name, batch, (vector.tobytes() for vector in vectors))
-            done += len(batch)
-    return done
+            rows = list(_new_vectors(batch, encoders, features))
+            features.add_vectors(choice, batch[-1], rows)
+            done, embedded = done + len(batch), embedded + len(rows)
+    return embedded
+
+
+def _encoders_for(languages: Counter[str | None]) -> dict[bool, Encoder]:
+    """The encoders that these documents need, by whether they are the one for English."""
+    encoders = Encoders()
+    for language, count in languages.items():
+        encoders.count(language, count)
+    return {is_english(language): encoders.of(language) for language in languages}
+
+
+def _new_vectors(
+    batch: list[IndexDocument], encoders: dict[bool, Encoder], features: FeatureStore
+) -> Iterator[StoredVectors]:
+    groups = defaultdict(list)
+    for document in batch:
+        language = language_of(document)
+        encoder = encoders.get(is_english(language)) or table_encoder(language)
+        # A sentence model replaces a word table's vectors, but not the other way round.
+        better = () if encoder.has_model else (EnglishModel.name, MultilingualModel.name)
+        good = [name + WITH_PASSAGES for name in (encoder.name, *better)]
+        if features.model_of(document) not in good:
+            groups[encoder].append(document)
+    for encoder, documents in groups.items():
+        for document, vectors in zip(documents, embed_documents(encoder, documents), strict=True):
+            octets = to_bytes(vectors).tobytes()
+            model = encoder.name + WITH_PASSAGES
+            yield StoredVectors(document.number, document.change, model, octets)
 
 
 class _LinkGraph:

@@ -4,12 +4,14 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from salticid.search.documents import KINDS, Documents, IndexDocument
 from salticid.search.index import FOLDER, index_path
 from salticid.store.folder import Store
 from salticid.store.runs import Facts
 
+WITH_PASSAGES = " with passages/1"
 _TABLES = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS vectors (
@@ -31,6 +33,16 @@ def anchors_path(folder: Path) -> Path:
     return index_path(folder, "anchors-1")
 
 
+class StoredVectors(NamedTuple):
+    """A document's own vector, followed by those of its passages."""
+
+    number: int
+    change: int
+    model: str
+    """The encoder's name. It ends in `WITH_PASSAGES`, unless the first release stored it."""
+    octets: bytes
+
+
 class FeatureStore:
     """The SQLite file of each document's vector and authority."""
 
@@ -40,7 +52,7 @@ class FeatureStore:
 
     @property
     def models(self) -> dict[str, dict[str, int]]:
-        """For each encoder and kind, the change up to which it has embedded the documents."""
+        """For each choice of encoders, the change of each kind up to which it has been applied."""
         return dict(self._facts.get("models", {}))
 
     @property
@@ -49,22 +61,25 @@ class FeatureStore:
         return int(self._facts.get("linked", 0))
 
     def embedded(self, model: str | None = None) -> dict[str, int]:
-        """The last change of each kind that this encoder, or else any, has embedded."""
-        wanted = [changes for name, changes in self.models.items() if model in (None, name)]
+        """The last change of each kind that this choice of encoders, or else any, has reached."""
+        wanted = [
+            changes
+            for name, changes in self.models.items()
+            if name == model or (model is None and name.endswith(WITH_PASSAGES))
+        ]
         return {kind: max((each.get(kind, 0) for each in wanted), default=0) for kind in KINDS}
 
-    def add_vectors(
-        self, model: str, documents: list[IndexDocument], vectors: Iterable[bytes]
-    ) -> None:
-        """Store the vectors of documents of one kind, given in the order of their changes."""
-        rows = zip(documents, vectors, strict=True)
-        reached = self.embedded(model) | {documents[-1].kind: documents[-1].change}
+    def add_vectors(self, model: str, last: IndexDocument, rows: list[StoredVectors]) -> None:
+        """Store vectors, and that all documents of the kind of `last` are done up to it."""
+        reached = self.embedded(model) | {last.kind: last.change}
         with self._db:
-            self._db.executemany(
-                "REPLACE INTO vectors VALUES (?, ?, ?, ?)",
-                [(document.number, document.change, model, vector) for document, vector in rows],
-            )
+            self._db.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
             self._facts.put("models", self.models | {model: reached})
+
+    def model_of(self, document: IndexDocument) -> str | None:
+        query = "SELECT model FROM vectors WHERE number = ? AND change = ?"
+        row = self._db.execute(query, (document.number, document.change)).fetchone()
+        return row[0] if row else None
 
     def set_authority(self, authority: Iterable[tuple[int, float]], change: int) -> None:
         with self._db:
@@ -72,8 +87,8 @@ class FeatureStore:
             self._db.executemany("INSERT INTO authority VALUES (?, ?)", authority)
             self._facts.put("linked", change)
 
-    def vectors(self) -> list[tuple[int, int, bytes]]:
-        return self._db.execute("SELECT number, change, vector FROM vectors").fetchall()
+    def vectors(self) -> list[StoredVectors]:
+        return list(map(StoredVectors._make, self._db.execute("SELECT * FROM vectors")))
 
     def authority(self) -> dict[int, float]:
         return dict(self._db.execute("SELECT * FROM authority"))

@@ -1,20 +1,27 @@
-"""From a ranking to results: collapsing duplicates, grouping, paging and explaining hits."""
+"""From a ranking to a list of hits: collapsing duplicates, grouping, and explaining them."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
 
-from salticid.core.text import one_line
 from salticid.search.documents import IndexDocument, source_of
-from salticid.search.query import Query, joined_names, parse
+from salticid.search.query import parse
 from salticid.search.ranking import Ranking, UserProfile, rank
-from salticid.search.results import GROUPED, Group, Hit, Results, SearchRequest
+from salticid.search.results import SearchRequest
 from salticid.search.searcher import Searcher
-from salticid.search.snippets import Highlighter
+from salticid.search.sought import Sought
 from salticid.search.spelling import correct
-from salticid.search.subjects import OTHER, TEXT_LENGTH, find_subjects
+from salticid.search.subjects import (
+    OTHER,
+    SAMPLE,
+    TEXT_LENGTH,
+    Subject,
+    find_subjects,
+    nearest_subjects,
+)
 
 _SENTENCE_WORDS = 5
 _SAME_PARENT_DECAY = 0.85
@@ -24,6 +31,7 @@ _MIN_DUPLICATE_LENGTH = 200
 _MIN_REASON_SHARE = 0.04
 _REASONS = {
     "words": "has the query's words",
+    "passage": "one passage has them together",
     "title": "its title is the query",
     "meaning": "close to the query in meaning",
     "anchors": "links to it use the query's words",
@@ -33,7 +41,6 @@ _REASONS = {
     "opened": "you opened it for this query",
     "company": "like other good hits",
 }
-_SNIPPET_TEXT_LENGTH = 100_000
 
 
 class RankedHit(Struct, array_like=True):
@@ -42,7 +49,7 @@ class RankedHit(Struct, array_like=True):
     number: int
     score: float
     signals: list[float]
-    """What the score is made of, in the order of `HitList.signals`."""
+    """What the score is made of, in the order of `HitList.signals`. Late hits have one part."""
     source: str
     duplicates: list[str]
     subject: str | None = None
@@ -55,13 +62,20 @@ class HitList(Struct):
     total: int
     related: list[str]
     signals: list[str]
+    subjects: list[Subject]
+    made_at: float
+    vector: list[float]
+    """The query's, so that a later page of hits needs no model."""
     correction: str | None = None
     is_corrected: bool = False
     notes: list[str] = []
 
+    def labels(self) -> set[str]:
+        return {OTHER, *(subject.label for subject in self.subjects)}
+
     def reasons(self, entry: RankedHit) -> tuple[str, ...]:
         whole = sum(entry.signals)
-        strongest = sorted(zip(entry.signals, self.signals, strict=True), reverse=True)
+        strongest = sorted(zip(entry.signals, self.signals, strict=False), reverse=True)
         reasons = tuple(
             f"{_REASONS[name]} ({part / whole:.0%})"
             for part, name in strongest
@@ -70,112 +84,95 @@ class HitList(Struct):
         return reasons or ("meets the query's conditions",)
 
 
-def find_hits(request: SearchRequest, profile: UserProfile, searcher: Searcher) -> HitList:
-    """Parse the query, correct its spelling, and rank and collapse its hits."""
-    query = parse(request.text)
-    correction = None
-    if not request.exact:
-        correction = correct(query, searcher.index.vocabulary, searcher.embedder.is_known_word)
+def find_hits(
+    request: SearchRequest,
+    profile: UserProfile,
+    searcher: Searcher,
+    subjects: Sequence[Subject] = (),
+) -> HitList:
+    """Correct the query's spelling, and rank, collapse and group its hits.
+
+    `subjects` are those of an earlier answer, which then keep their names.
+    """
+    sought, correction = Sought(parse(request.text), searcher), None
+    if not (request.exact or sought.phrase.is_foreign):
+        correction = correct(
+            sought.query, searcher.index.vocabulary, sought.phrase.embedder.is_known_word
+        )
     if correction and correction.is_sure:
-        query = parse(correction.text)
-    found = _hit_list(query, profile, searcher, request.depth)
+        sought = Sought(parse(correction.text), searcher)
+    query = sought.query
+    found = _hit_list(sought, profile, searcher, request.depth, subjects)
     # In a long sentence, quotes may be punctuation.
     if not found.entries and len(query.loose) >= _SENTENCE_WORDS and (unquoted := query.unquoted()):
-        found = _hit_list(unquoted, profile, searcher, request.depth)
+        found = _hit_list(Sought(unquoted, searcher), profile, searcher, request.depth, subjects)
         found.notes.append("Nothing holds the quoted words just so; the quotes were left out.")
     if correction:
         found.correction, found.is_corrected = correction
     if profile.profession and not profile.profession.top_documents:
         found.notes.append(
-            f"The profession {request.profession!r} is only faintly like anything here, so it "
-            "helps little. If it should be closer, describe your work in plainer words."
+            f"Nothing here fits the profession {request.profession!r}, so it is not used. "
+            "If something should, describe your work in plainer words."
         )
     return found
 
 
-def results_page(request: SearchRequest, found: HitList, searcher: Searcher) -> Results:
-    """The requested page of a hit list, with its snippets."""
-    entries, total, grouped = found.entries, found.total, found.entries[:GROUPED]
-    if request.source or request.subject:
-        entries = [
-            entry
-            for entry in grouped
-            if request.source in (None, entry.source) and request.subject in (None, entry.subject)
-        ]
-        total = len(entries)
-    entries = entries[request.offset : request.offset + request.limit]
-    searched = found.correction if found.correction and found.is_corrected else request.text
-    highlighter = highlighter_for(searched, searcher)
-    documents = searcher.documents.get([entry.number for entry in entries], _SNIPPET_TEXT_LENGTH)
-    return Results(
-        query=request.text,
-        hits=tuple(
-            _hit(entry, documents[entry.number], highlighter, found.reasons(entry))
-            for entry in entries
-            if entry.number in documents
-        ),
-        total=total,
-        correction=found.correction,
-        is_corrected=found.is_corrected,
-        sources=_groups(entry.source for entry in grouped),
-        subjects=_groups(entry.subject for entry in grouped),
-        related=tuple(found.related),
-        profession=request.profession,
-        notes=tuple(found.notes),
-    )
-
-
-def highlighter_for(text: str, searcher: Searcher) -> Highlighter:
-    """A highlighter of all forms of the query's words."""
-    query = parse(text)
-    words = searcher.matcher(query).content_words()
-    forms = searcher.index.vocabulary.forms
-    names = {name: name for name in joined_names(query.text)}
-    return Highlighter({form: word for word in words for form in forms(word)} | names)
-
-
-def _hit_list(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> HitList:
-    ranking = rank(query, profile, searcher, depth)
+def _hit_list(
+    sought: Sought,
+    profile: UserProfile,
+    searcher: Searcher,
+    depth: int,
+    subjects: Sequence[Subject],
+) -> HitList:
+    query, ranking = sought.query, rank(sought, profile, searcher, depth)
     # A thread's page would double its posts, so it is shown only to one who asks for its kind.
     asks_for_kind = any(condition.name == "kind" for condition in query.conditions)
     hidden = frozenset() if asks_for_kind else searcher.index.hidden_by_default
-    kept, seen = _collapse(ranking, searcher, depth, hidden)
-    is_whole = seen == len(ranking.matches) and ranking.total <= seen
-    total = len(kept) if is_whole else max(len(kept), ranking.total - (seen - len(kept)))
-    grouped = kept[:GROUPED]
-    vocabulary = searcher.index.vocabulary
-    subjects = find_subjects(
-        [document for _, document, _ in grouped],
-        ranking.vectors[[row for row, _, _ in grouped]],
-        [form for word in query.words for form in vocabulary.forms(word)],
-        searcher.embedder,
+    entries = _collapse(ranking, searcher, hidden)
+    total = len(entries) + ranking.unranked
+    entries = entries[:depth]
+    matches = {match.number: match for match in (*ranking.matches, *ranking.rest)}
+    vectors = searcher.vectors([matches[entry.number] for entry in entries])
+    if not subjects:
+        vocabulary = searcher.index.vocabulary
+        found = searcher.documents.get([entry.number for entry in entries[:SAMPLE]], TEXT_LENGTH)
+        subjects = find_subjects(
+            [found[entry.number] for entry in entries[:SAMPLE]],
+            vectors[:SAMPLE],
+            [form for word in query.words for form in vocabulary.forms(word)],
+            searcher.embedder,
+        )
+    for entry, label in zip(entries, nearest_subjects(subjects, vectors), strict=True):
+        entry.subject = label
+    related = [f"{query.typed} {subject.word}" for subject in subjects]
+    signals = list(ranking.signals)
+    return HitList(
+        entries, total, related, signals, list(subjects), time.time(), sought.vector.tolist()
     )
-    for _, _, entry in grouped:
-        entry.subject = OTHER
-    for subject in subjects:
-        for row in subject.rows:
-            grouped[row][2].subject = subject.label
-    related = [f"{query.typed} {subject.words[0]}" for subject in subjects]
-    return HitList([entry for _, _, entry in kept], total, related, list(ranking.signals))
 
 
-def _collapse(
-    ranking: Ranking, searcher: Searcher, depth: int, hidden: frozenset[int]
-) -> tuple[list[tuple[int, IndexDocument, RankedHit]], int]:
-    """Row, document and entry of each distinct hit, and how many candidates were looked at."""
-    kept: list[tuple[int, IndexDocument, RankedHit]] = []
+def _collapse(ranking: Ranking, searcher: Searcher, hidden: frozenset[int]) -> list[RankedHit]:
+    """The distinct hits, the best first."""
+    matches = [*ranking.matches, *ranking.rest]
+    documents = searcher.documents.get([match.number for match in matches], 0)
+    # Only pages are known for duplicates without their text.
+    others = [number for number, document in documents.items() if document.kind != "page"]
+    documents |= searcher.documents.get(others, TEXT_LENGTH)
+    signals = np.array(list(ranking.signals.values()), np.float64).T.round(4).tolist()
+    # The rest stay below all that was ranked in full.
+    ceiling = min(1.0, *map(sum, signals)) if signals else 1.0
+    signals += [[round(ceiling * match.score, 4)] for match in ranking.rest]
+    kept: list[RankedHit] = []
     firsts: dict[object, RankedHit] = {}
     per_parent: Counter[object] = Counter()
-    signals = np.array(list(ranking.signals.values()), np.float64).T.round(4)
-    seen = 0
-    for seen, document in enumerate(_documents(ranking, searcher), 1):
+    for match, parts in zip(matches, signals, strict=True):
+        document = documents.get(match.number)
         if document is None or document.number in hidden:
             continue
         keys = _duplicate_keys(document)
         if first := next((firsts[each] for each in keys if each in firsts), None):
             first.duplicates.append(document.url)
             continue
-        parts = signals[seen - 1].tolist()
         entry = RankedHit(document.number, round(sum(parts), 4), parts, source_of(document.url), [])
         if document.kind in _KIND_WEIGHTS:
             # One thread's posts, or one form's or crawler's records, would crowd out all else.
@@ -184,16 +181,8 @@ def _collapse(
             entry.score *= _KIND_WEIGHTS[document.kind] * decay
             per_parent[parent] += 1
         firsts |= dict.fromkeys(keys, entry)
-        kept.append((seen - 1, document, entry))
-        if len(kept) == depth:
-            break
-    return sorted(kept, key=lambda hit: -hit[2].score), seen
-
-
-def _documents(ranking: Ranking, searcher: Searcher) -> Iterator[IndexDocument | None]:
-    for start in range(0, len(ranking.matches), GROUPED):
-        numbers = [match.number for match in ranking.matches[start : start + GROUPED]]
-        yield from map(searcher.documents.get(numbers, TEXT_LENGTH).get, numbers)
+        kept.append(entry)
+    return sorted(kept, key=lambda entry: -entry.score)
 
 
 def _duplicate_keys(document: IndexDocument) -> list[object]:
@@ -202,32 +191,3 @@ def _duplicate_keys(document: IndexDocument) -> list[object]:
         return [("page", document.parent or document.id)]
     is_comparable = len(document.text) >= _MIN_DUPLICATE_LENGTH
     return [(document.kind, document.author, document.text)] if is_comparable else []
-
-
-def _hit(
-    entry: RankedHit, document: IndexDocument, highlighter: Highlighter, reasons: tuple[str, ...]
-) -> Hit:
-    # A text that opens with its title would show it twice.
-    body = document.text.removeprefix(f"{document.title}\n")
-    snippet = highlighter.snippet(body)
-    return Hit(
-        url=document.url,
-        title=one_line(document.title),
-        snippet=snippet.text,
-        score=entry.score,
-        highlights=snippet.highlights,
-        kind=document.kind,
-        id=document.id,
-        parent=None if document.kind == "page" else document.parent,
-        author=document.author,
-        date=document.date,
-        source=entry.source,
-        subject=entry.subject,
-        duplicates=tuple(entry.duplicates),
-        reasons=reasons,
-    )
-
-
-def _groups(labels: Iterable[str | None]) -> tuple[Group, ...]:
-    counts = Counter(label for label in labels if label)
-    return tuple(Group(label, n, n / counts.total()) for label, n in counts.most_common())

@@ -6,6 +6,7 @@ The crawler's queue lasts for one run, but the pages that it fetches stay in the
 import asyncio
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -21,6 +22,7 @@ from salticid.core.page import Link
 from salticid.core.patterns import site_name
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
+from salticid.core.text import counted
 from salticid.core.url import url_key
 from salticid.crawlers import registry
 from salticid.engine.crawler import Crawler, Policy, Scorer
@@ -44,6 +46,7 @@ _SCAN_SECONDS = 1.0
 _SCAN_BATCH = 2000
 COMMAND = "live"
 _MAX_SEEDS = 50
+_CAUSES_TOLD = 3
 _PROVIDER_RESULTS = 20
 _POLL_SECONDS = 0.1
 _MIN_SCORE = 0.25
@@ -52,6 +55,7 @@ _LINKS_READ = 500
 _LINKS_TAKEN = 10
 _OWN_SHARE, _CONTEXT_SHARE, _PAGE_SHARE = 0.7, 0.15, 0.15
 _CONCURRENCY = 4
+_FOR_GOOD = "reason GLOB 'HTTP 4*' AND reason NOT IN ('HTTP 408', 'HTTP 429')"
 
 
 class ScoredLink(NamedTuple):
@@ -126,10 +130,11 @@ class LinkMatcher:
 
 
 def is_finished(db: sqlite3.Connection, key: int) -> bool:
-    """Whether the page needs no request: it is stored, redirected or failed."""
+    """Whether the page needs no request: it is stored or redirected, or it failed for good."""
     query = (
         "SELECT 1 FROM pages WHERE key = :key UNION ALL"
-        " SELECT 1 FROM urls WHERE key = :key AND state IN ('fetched', 'redirected', 'failed')"
+        " SELECT 1 FROM urls WHERE key = :key AND (state IN ('fetched', 'redirected')"
+        f" OR state = 'failed' AND {_FOR_GOOD})"
     )
     return db.execute(query, {"key": key}).fetchone() is not None
 
@@ -158,13 +163,15 @@ class LiveCrawler(Crawler):
     stop_event: Event
 
     def __post_init__(self) -> None:
-        self._priorities: dict[int, float] = {}
+        self._priorities: dict[str, float] = {}
         self._provider_task: asyncio.Task[ProviderResults] | None = None
         self._notes: list[str] = []
 
     def on_setup(self, store: Store, settings: Settings) -> None:
         self._search = ProviderSearch(self.provider, settings.http_settings)
         _delete_urls(store, "queued", "skipped")
+        passing = f"DELETE FROM urls WHERE command = ? AND state = 'failed' AND NOT ({_FOR_GOOD})"
+        store.db.execute(passing, (COMMAND,))
 
     def make_scope(self, store: Store, bounds: Bounds, seeds: Sequence[Request]) -> Scope:
         """A private host is open only if the user gave it to an earlier crawl."""
@@ -211,6 +218,10 @@ class LiveCrawler(Crawler):
         if self._provider_task:
             self._provider_task.cancel()
             self._notes.append(f"{self._search.name} did not answer in time.")
+        causes = filter(None, map(self.context.why_not_fetched, self._priorities))
+        for cause, count in Counter(causes).most_common(_CAUSES_TOLD):
+            cause = cause.replace(" with --retry-failed", "")  # the next live search does so
+            self._notes.append(f"{counted(count, 'link')} could not be opened: {cause}.")
         # What was not opened must not count as queued, nor steer the next search.
         _delete_urls(self.context.store, "queued")
         if not self.context.stats.requests and reason == "finished" and not self._notes:
@@ -225,9 +236,9 @@ class LiveCrawler(Crawler):
     def _raise_priority(self, url: str, priority: float) -> bool:
         """Whether to ask for the URL: it is not stored, and was not asked for as urgently."""
         key = url_key(url)
-        if priority <= self._priorities.get(key, 0) or is_finished(self.context.store.db, key):
+        if priority <= self._priorities.get(url, 0) or is_finished(self.context.store.db, key):
             return False
-        self._priorities[key] = priority
+        self._priorities[url] = priority
         return True
 
     def _is_over(self) -> bool:

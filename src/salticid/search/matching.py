@@ -49,7 +49,7 @@ class Matcher:
 
     def content_words(self) -> list[str]:
         """The query's words without its stop words, unless it has no others."""
-        floor = _STOP_WORD_SHARE * max(self.weights.values(), default=0)
+        floor = _STOP_WORD_SHARE * min(max(self.weights.values(), default=0), 1)
         return [word for word, weight in self.weights.items() if weight >= floor]
 
     def anchor_query(self, schema: tantivy.Schema) -> Clause:
@@ -67,8 +67,8 @@ class Matcher:
             clauses.append(Clause.boolean_query([(Occur.Must, term(each)) for each in run]))
         return _any_of(clauses)
 
-    def best(self, count: int) -> tuple[list[int], int]:
-        """The numbers of the best matches, and how many match in all."""
+    def best(self, count: int) -> tuple[list[Match], int]:
+        """The best matches, and how many match in all."""
         if not (self.weights or self._query.conditions):
             return [], 0
         # With no words to rank by, the newest come first.
@@ -78,7 +78,8 @@ class Matcher:
             min(count, self._searcher.num_docs + 1),
             order_by_field=None if self.weights else "change",
         )
-        return self._values("number", found), _count(found)
+        matches = self._read(found)
+        return matches if self.weights else [Match(*each[:2], 0) for each in matches], _count(found)
 
     def score(self, numbers: Sequence[int]) -> list[Match]:
         """Score those of the documents that meet the conditions. Without the words, it is 0."""
@@ -117,7 +118,9 @@ class Matcher:
         return _count(self._searcher.search(self._phrase(words, "text"), 1))
 
     def _matches(self, query: Clause, count: int) -> list[Match]:
-        found = self._searcher.search(query, count, count=False)
+        return self._read(self._searcher.search(query, count, count=False))
+
+    def _read(self, found: tantivy.SearchResult) -> list[Match]:
         numbers, changes = self._values("number", found), self._values("change", found)
         return list(map(Match, numbers, changes, (score for score, _ in found.hits)))
 

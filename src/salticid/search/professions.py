@@ -45,7 +45,7 @@ class ProfessionModel(NamedTuple):
 
 def model_profession(profession: str, searcher: Searcher) -> ProfessionModel:
     """Embed the profession, and move the vector towards the documents nearest to it."""
-    vectors = searcher.embed([profession, *_COMMON_PROFESSIONS.split()])
+    vectors = searcher.embed([profession, *_COMMON_PROFESSIONS.split()], searcher.read(profession))
     start = unit(vectors[0] - vectors[1:].mean(axis=0)) * bool(words_of(profession))
     stored = searcher.features.vectors
     # What all documents share says nothing of a field. A small collection may be all one field.
@@ -79,7 +79,7 @@ def _pool(profession: str, start: Floats, searcher: Searcher) -> tuple[list[int]
     if searcher.index.vocabulary.size <= _SAMPLE_SIZE:
         matches = matcher.everything()
     else:
-        matches = matcher.by_frequency(searcher.embedder.nearest_words(profession), _SAMPLE_SIZE)
+        matches = matcher.by_frequency(searcher.embedder.nearest_words(start), _SAMPLE_SIZE)
     return [match.number for match in matches], searcher.vectors(matches)
 
 

@@ -10,7 +10,7 @@ from salticid.search.analysis import is_unspaced, words_of
 
 KIND_NAMES = ("page", "post", "form", "record", "thread", "index", "entry", "pdf")
 
-_MOST_WORDS = 64
+_MOST_WORDS = 160
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」", '"'))
 _PART = re.compile(
     r'(?P<minus>-(?=[\w"]))?(?:(?P<name>site|kind|lang|author|after|before|date):(?=\S))?'

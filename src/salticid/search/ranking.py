@@ -8,13 +8,16 @@ import numpy as np
 
 from salticid.ml.vectors import Floats, unit
 from salticid.search.analysis import is_unspaced, main_title, words_of
-from salticid.search.matching import Match, Matcher
+from salticid.search.matching import Match
+from salticid.search.passages import TEXT_LENGTH
 from salticid.search.professions import ProfessionModel
 from salticid.search.query import Query
 from salticid.search.searcher import Searcher
+from salticid.search.sought import Sought
 
 # The words' BM25 score counts from 0 to 1. The other signals are weighed against it.
 _MEANING_WEIGHT = 1.2
+_PASSAGE_WEIGHT = 0.5
 _ANCHORS_WEIGHT = 0.15
 _AUTHORITY_WEIGHT = 0.1
 _TITLE_WEIGHT = 0.5
@@ -26,9 +29,10 @@ _OPENED_WEIGHT = 0.4
 
 _CANDIDATES = 200
 _EXTRA_CANDIDATES = 50
-_MIN_CANDIDATE_SIMILARITY = 0.3
-_MIN_HIT_SIMILARITY = 0.5
-"""The least similarity of a hit that has none of the query's words."""
+_UNEMBEDDED = 2000
+_DOCUMENTS_READ = 15
+_MIN_SIMILARITY = 0.2
+_PASSAGE_SHARE = 0.6
 _TOP_HITS = 5
 _NEIGHBOURHOOD = 100
 _SHARPNESS = 20
@@ -51,40 +55,44 @@ class UserProfile:
 
 
 class Ranking(NamedTuple):
-    """The candidates, the best first, with each one's vector and signals."""
+    """The candidates, the best first, with each one's signals."""
 
     matches: list[Match]
-    vectors: Floats
     signals: dict[str, Floats]
-    total: int
+    rest: list[Match]
+    """Further matches, ranked by their words alone. The best match of all would score 1."""
+    unranked: int
+    """How many match beyond those."""
 
 
-def rank(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> Ranking:
-    """Gather enough candidates for `depth` hits, and score them."""
-    matcher = searcher.matcher(query)
-    query_vector = searcher.embed([query.text])[0]
+def rank(sought: Sought, profile: UserProfile, searcher: Searcher, depth: int) -> Ranking:
+    """Score the best candidates. How they rank does not depend on `depth`."""
+    query, matcher, stored = sought.query, sought.matcher, searcher.features.vectors
+    by_words, total = matcher.best(depth)
     titled = matcher.by_title(_TOP_HITS)
     anchors = searcher.features.by_anchors(matcher, _CANDIDATES)
-    stored = searcher.features.vectors
-    similar, _ = stored.nearest(query_vector, _EXTRA_CANDIDATES, _MIN_CANDIDATE_SIMILARITY)
-    extra = [*titled, *profile.opened, *islice(anchors, _EXTRA_CANDIDATES), *similar]
-    matches, total = _candidates(matcher, extra, profile, depth)
+    numbers = [match.number for match in by_words[:_CANDIDATES]]
+    if matcher.weights:
+        numbers += [*titled, *profile.opened, *islice(anchors, _EXTRA_CANDIDATES)]
+        numbers += stored.with_nearest_passages(sought.vector, _EXTRA_CANDIDATES, _MIN_SIMILARITY)
+        if sought.phrase.is_foreign and not stored.count:
+            numbers += [match.number for match in matcher.everything()[:_UNEMBEDDED]]
+        if profile.profession and total > _CANDIDATES:
+            numbers += profile.profession.top_documents
+    places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
+    matches = sorted(matcher.score(list(places)), key=lambda match: places[match.number])
     vectors = searcher.vectors(matches)
     scores = np.array([match.score for match in matches], np.float32)
-    meaning = np.maximum(vectors @ query_vector, 0)
-    # Vectors of nonsense are alike too, so only real words may find a page by meaning alone.
-    by_meaning = (meaning >= _MIN_HIT_SIMILARITY) & all(
-        map(searcher.embedder.is_known_word, query.words)
-    )
-    numbers = [match.number for match in matches]
-    anchor_scores = np.array([anchors.get(number, 0) for number in numbers], np.float32)
+    meaning = _meaning(sought, matches, vectors, searcher)
+    anchor_scores = np.array([anchors.get(match.number, 0) for match in matches], np.float32)
+    by_meaning = meaning >= sought.least_similarity
     rows = np.flatnonzero((scores > 0) | (anchor_scores > 0) | by_meaning | (not matcher.weights))
-    total += int((scores[rows] == 0).sum()) if matcher.weights else 0
-    numbers, vectors = [numbers[row] for row in rows], vectors[rows]
+    matches, vectors = [matches[row] for row in rows], vectors[rows]
+    numbers = [match.number for match in matches]
 
     authority = [searcher.features.authority.get(number, 0) for number in numbers]
     signals = {
-        "words": _scaled(scores[rows]),
+        "words": np.float32(sought.share_found) * _scaled(scores[rows]),
         "meaning": _MEANING_WEIGHT * meaning[rows],
         "anchors": _ANCHORS_WEIGHT * _scaled(anchor_scores[rows]),
         "authority": _AUTHORITY_WEIGHT * np.array(authority, np.float32),
@@ -92,23 +100,43 @@ def rank(query: Query, profile: UserProfile, searcher: Searcher, depth: int) -> 
     ambiguity = _ambiguity(query, searcher)
     signals |= _personal_signals(profile, numbers, vectors, ambiguity)
     if matcher.weights and numbers:
+        signals["passage"] = _passage_signal(sought, numbers, _sum(signals), searcher)
         signals["title"] = _title_signal(query, titled, numbers, signals, searcher)
         signals["company"] = _cluster_signal(_sum(signals), vectors, 1 - ambiguity / 2)
     order = np.argsort(-_sum(signals), kind="stable")
-    signals = {name: values[order] for name, values in signals.items()}
-    return Ranking([matches[row] for row in rows[order]], vectors[order], signals, total)
+    best = (by_words[0].score if by_words else 0) or 1
+    rest = [Match(*each[:2], each.score / best) for each in by_words if each.number not in places]
+    with_words = np.count_nonzero(scores) if matcher.weights else len(matches)
+    return Ranking(
+        [matches[row] for row in order],
+        {name: values[order] for name, values in signals.items()},
+        rest,
+        max(0, total - int(with_words) - len(rest)),
+    )
 
 
-def _candidates(
-    matcher: Matcher, extra: list[int], profile: UserProfile, depth: int
-) -> tuple[list[Match], int]:
-    numbers, total = matcher.best(max(_CANDIDATES, 2 * depth))
-    if matcher.weights:
-        numbers += extra
-        if profile.profession and total > _CANDIDATES:
-            numbers += profile.profession.top_documents
-    places = {number: place for place, number in enumerate(dict.fromkeys(numbers))}
-    return sorted(matcher.score(list(places)), key=lambda match: places[match.number]), total
+def _meaning(sought: Sought, matches: list[Match], vectors: Floats, searcher: Searcher) -> Floats:
+    """Each document's similarity to the query: as a whole, and in its best passage."""
+    meaning: Floats = vectors @ sought.vector
+    for row, match in enumerate(matches):
+        passages = searcher.features.vectors.of_passages(match.number, match.change)
+        if passages is not None:
+            meaning[row] += _PASSAGE_SHARE * ((passages @ sought.vector).max() - meaning[row])
+    return meaning.clip(0)
+
+
+def _passage_signal(
+    sought: Sought, numbers: list[int], scores: Floats, searcher: Searcher
+) -> Floats:
+    """How much of the query stands together in one passage, for the best few documents."""
+    signal = np.zeros(len(numbers), np.float32)
+    if len(sought.matcher.content_words()) > 1:
+        best = np.argsort(-scores, kind="stable")[:_DOCUMENTS_READ]
+        found = searcher.documents.get([numbers[row] for row in best], TEXT_LENGTH)
+        for row in best:
+            if document := found.get(numbers[row]):
+                signal[row] = _PASSAGE_WEIGHT * sought.passages.best_word_score(document.text)
+    return signal
 
 
 def _ambiguity(query: Query, searcher: Searcher) -> float:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from salticid.core.errors import UsageError
 
-GROUPED = 100
-"""How many of the best hits are grouped by source and by subject."""
+LISTED = 1000
+"""How many hits an answer lists and groups, unless more are asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +16,7 @@ class SearchRequest:
     limit: int = 10
     offset: int = 0
     profession: str | None = None
+    personal: bool = True
     clicks: tuple[tuple[str, int], ...] = ()
     """The hits that the user opened: each a query and a document's number."""
     source: str | None = None
@@ -31,8 +32,8 @@ class SearchRequest:
     @property
     def depth(self) -> int:
         """How many hits must be ranked. In steps, so that pages of results share a ranking."""
-        depth = GROUPED
-        while depth < self.offset + self.limit:
+        depth = LISTED
+        while depth < max(self.offset + self.limit, 2 * self.limit):
             depth *= 10
         return depth
 
@@ -62,11 +63,17 @@ class Hit:
     """The URLs of near-duplicates that were collapsed into it."""
     reasons: tuple[str, ...] = ()
     """Why the hit ranks where it does, in short phrases, the strongest first."""
+    passage: str = ""
+    """About 500 characters of its text that best answer the query."""
+    anchor: str | None = None
+    """What follows `#` in a link to the passage's section."""
+    collection: str | None = None
+    """The folder that it is from, when several collections are searched."""
 
 
 @dataclass(frozen=True)
 class Group:
-    """A source or a subject among the best hundred hits. Its label filters a search."""
+    """A source or a subject among the listed hits. Its label filters a search."""
 
     label: str
     count: int
@@ -80,7 +87,9 @@ class Results:
     query: str
     hits: tuple[Hit, ...] = ()
     total: int = 0
-    """How many match. Beyond the best hundred, near-duplicates are counted too."""
+    """How many match. Of those that are not listed, near-duplicates are counted too."""
+    listed: int = 0
+    """How many of them can be paged through and are in the groups: at most about 1,000."""
     correction: str | None = None
     """The query with its spelling corrected, if it seems mistyped."""
     is_corrected: bool = False

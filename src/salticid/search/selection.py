@@ -19,7 +19,8 @@ def matching(text: str, searcher: Searcher) -> set[int]:
     # Search ranks by any of the words, but here a document needs them all.
     parts = [replace(query, text=word) for word in query.text.split()]
     parts = [part for part in parts if part.words] or [query]
-    return set.intersection(*(set(searcher.matcher(part).best(_ALL)[0]) for part in parts))
+    found = (searcher.matcher(part).best(_ALL)[0] for part in parts)
+    return set.intersection(*({match.number for match in matches} for matches in found))
 
 
 def matching_ids(text: str, searcher: Searcher) -> dict[str, set[int]]:

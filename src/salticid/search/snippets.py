@@ -12,8 +12,9 @@ from salticid.search.analysis import BY_CHARACTER, as_written, is_unspaced, word
 _LENGTH = 220
 
 _LEAD_IN = 70
-_MAX_MATCHES = 40
-_SENTENCE_END = re.compile(r"[.!?]\s+|[。！？\n]")
+_MAX_MATCHES = 2000
+_MAX_COMPARED = 200
+SENTENCE_END = re.compile(r"[.!?]\s+|[。！？\n]")
 _LETTER = re.compile(rf"[^\W_{BY_CHARACTER}]")
 
 
@@ -48,17 +49,18 @@ class Highlighter:
 
     def snippet(self, text: str) -> Snippet:
         text = unicodedata.normalize("NFC", text)
-        spans = self._spans(text)
+        spans = self.spans(text)[:_MAX_COMPARED]
         start = _passage_start(text, self._densest(spans))
         passage = one_line(text[start : start + 3 * _LENGTH])
         if len(passage) > _LENGTH or start + 3 * _LENGTH < len(text):
             cut = passage.rfind(" ", _LENGTH - _LEAD_IN, _LENGTH)
             passage = f"{passage[: _LENGTH if cut < 0 else cut]} …"
-        if start and not _SENTENCE_END.search(text[max(0, start - 2) : start]):
+        if start and not SENTENCE_END.search(text[max(0, start - 2) : start]):
             passage = f"… {passage}"
-        return Snippet(passage, _joined(self._spans(passage)))
+        return Snippet(passage, _joined(self.spans(passage)))
 
-    def _spans(self, text: str) -> list[tuple[int, int, str]]:
+    def spans(self, text: str) -> list[tuple[int, int, str]]:
+        """The start and end of each match, with its word in the query."""
         folded = _fold(text)
         return sorted(
             (start, start + len(form), word)
@@ -97,7 +99,7 @@ def _passage_start(text: str, match: int) -> int:
     """The start of the match's sentence if that is near, or else of a word shortly before."""
     if match <= _LEAD_IN:
         return 0
-    ends = list(_SENTENCE_END.finditer(text, match - _LEAD_IN, match))
+    ends = list(SENTENCE_END.finditer(text, match - _LEAD_IN, match))
     if ends:
         return ends[-1].end()
     return text.find(" ", match - _LEAD_IN, match) + 1 or match - _LEAD_IN

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from salticid.ml.vectors import Floats, unit
@@ -15,6 +15,8 @@ from salticid.search.embeddings import Embedder
 
 OTHER = "Other"
 TEXT_LENGTH = 240
+SAMPLE = 100
+"""Subjects are found among so many of the best hits."""
 
 _MAX_SUBJECTS = 6
 _HITS_PER_SUBJECT = 4
@@ -26,16 +28,13 @@ _WORDS_IN_A_LABEL = 2
 _SYNONYMS = 0.75
 
 
-class Subject(NamedTuple):
-    """A cluster: the words of its label, and its rows in the list of documents."""
+class Subject(Struct):
+    """A cluster. The field names are stored in accounts.db."""
 
-    words: list[str]
-    rows: list[int]
-
-    @property
-    def label(self) -> str:
-        label = ", ".join(self.words)
-        return label[0].upper() + label[1:]
+    label: str
+    word: str
+    """What a query would add to keep to it."""
+    centre: list[float]
 
 
 def find_subjects(
@@ -44,7 +43,7 @@ def find_subjects(
     query_words: Collection[str],
     embedder: Embedder,
 ) -> list[Subject]:
-    """The documents' subjects, the largest first. A document like no other is in none."""
+    """The documents' subjects, the largest first."""
     clusters = _clusters(vectors)
     words = [quick_tokens(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
     everywhere = Counter(chain.from_iterable(words))
@@ -57,10 +56,20 @@ def find_subjects(
         fit = {
             word: n * n / (everywhere[word] + 1) for word, n in shared.items() if is_keyword(word)
         }
-        if names := _label_words(fit, unit(vectors[rows].sum(axis=0)), embedder):
+        centre = unit(vectors[rows].sum(axis=0))
+        if names := _label_words(fit, centre, embedder):
             taken.update(names)
-            subjects.append(Subject(names, rows.tolist()))
+            subjects.append(Subject(", ".join(names), names[0], centre.tolist()))
     return subjects
+
+
+def nearest_subjects(subjects: Sequence[Subject], vectors: Floats) -> list[str]:
+    """The label of each vector's subject, or OTHER if it is like none."""
+    centres = np.array([subject.centre for subject in subjects], np.float32)
+    nearness = vectors @ centres.reshape(-1, vectors.shape[1]).T
+    labels = [OTHER, *(subject.label for subject in subjects)]
+    rows = np.column_stack([np.full(len(vectors), _MIN_SIMILARITY), nearness]).argmax(axis=1)
+    return [labels[row] for row in rows]
 
 
 def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:

@@ -19,7 +19,7 @@ DATABASE = "accounts.db"
 LOCAL_USER = 0
 """The user who needs no account. Any other user's number is an account's id."""
 
-_CACHED_HIT_LISTS = 200
+_CACHED_HIT_LISTS = 100
 _TABLES = """
 CREATE TABLE IF NOT EXISTS professions (reader INTEGER PRIMARY KEY, profession TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS searches (
@@ -48,6 +48,17 @@ CREATE TABLE IF NOT EXISTS answers (
     UNIQUE (reader, query, conditions)
 );
 """
+# The first release kept spellings apart that differ only in case.
+_MERGE_SPELLINGS = """
+UPDATE searches SET times = merged.times
+FROM (
+    SELECT max(id) AS id, sum(times) AS times FROM searches GROUP BY reader, folded(query)
+) AS merged WHERE searches.id = merged.id;
+DELETE FROM searches WHERE id NOT IN (SELECT max(id) FROM searches GROUP BY reader, folded(query));
+DELETE FROM answers;
+"""
+# Comparing lengths first spares most calls of a Python function.
+_OF_QUERY = "reader = ?1 AND length(query) = length(?2) AND folded(query) = folded(?2)"
 _WATCH_TABLES = """
 CREATE TABLE IF NOT EXISTS looks (query TEXT PRIMARY KEY, at TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS sightings (
@@ -83,8 +94,10 @@ def accounts_db(folder: Path) -> Iterator[sqlite3.Connection]:
             # Every search writes here, so a commit makes few syncs and creates no file.
             db.execute("PRAGMA journal_mode = TRUNCATE")
             db.execute("PRAGMA synchronous = NORMAL")
-            if not db.execute("PRAGMA user_version").fetchone()[0]:
-                db.executescript(f"BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT;")
+            db.create_function("folded", 1, str.lower, deterministic=True)
+            if db.execute("PRAGMA user_version").fetchone()[0] < 2:
+                script = f"{_TABLES} {_MERGE_SPELLINGS} PRAGMA user_version = 2;"
+                db.executescript(f"BEGIN IMMEDIATE; {script} COMMIT;")
             yield db
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
         raise
@@ -113,11 +126,16 @@ class SearchLog:
             self._execute("INSERT INTO professions VALUES (?, ?)", profession)
 
     def add_search(self, query: str, hits: int) -> None:
+        """It takes the place of the same query in another case."""
+        earlier = self._execute(f"DELETE FROM searches WHERE {_OF_QUERY} RETURNING times", query)
+        times = 1 + sum(count for (count,) in earlier)
         sql = (
-            "REPLACE INTO searches (reader, query, times, hits, searched_at) SELECT ?, ?,"
-            " 1 + coalesce(max(times), 0), ?, ? FROM searches WHERE reader = ? AND query = ?"
+            "INSERT INTO searches (reader, query, times, hits, searched_at) VALUES (?, ?, ?, ?, ?)"
         )
-        self._execute(sql, query, hits, timestamp(), self._user, query)
+        self._execute(sql, query, times, hits, timestamp())
+
+    def has_search(self, query: str) -> bool:
+        return bool(self._execute(f"SELECT 1 FROM searches WHERE {_OF_QUERY}", query).fetchone())
 
     def searches(self, limit: int | None = None) -> list[PastSearch]:
         """The user's queries, the newest first."""
@@ -134,9 +152,10 @@ class SearchLog:
         sql = "SELECT query, document FROM openings WHERE reader = ? ORDER BY id DESC LIMIT ?"
         return self._execute(sql, limit).fetchall()
 
-    def cached_hits(self, query: str, key: str) -> bytes | None:
-        sql = "SELECT answer FROM answers WHERE reader = ? AND query = ? AND conditions = ?"
-        row = self._execute(sql, query, key).fetchone()
+    def cached_hits(self, query: str, key: str = "") -> bytes | None:
+        """The query's latest hit list whose key starts so."""
+        sql = "SELECT answer FROM answers WHERE reader = ? AND query = ? AND conditions GLOB ?"
+        row = self._execute(f"{sql} ORDER BY id DESC", query, f"{key}*").fetchone()
         return row[0] if row else None
 
     def cache_hits(self, query: str, key: str, hits: bytes) -> None:
@@ -147,7 +166,7 @@ class SearchLog:
 
     def forget(self, query: str | None = None) -> int:
         """Delete one query or all, with their cached hits and clicks. Returns how many went."""
-        rows = "WHERE reader = ? AND query = coalesce(?, query)"
+        rows = f"WHERE (reader = ?1 AND ?2 IS NULL) OR (?2 IS NOT NULL AND {_OF_QUERY})"
         self._execute(f"DELETE FROM answers {rows}", query)
         self._execute(f"DELETE FROM openings {rows}", query)
         return self._execute(f"DELETE FROM searches {rows}", query).rowcount
