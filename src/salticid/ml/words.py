@@ -116,10 +116,11 @@ class WordTable:
         while batch := list(islice(remaining, _BATCH)):
             tokens = np.fromiter(chain.from_iterable(batch), np.intp)
             # One product of matrices is several times faster than a sum for each text.
-            weights = np.zeros((len(batch), len(tokens)), np.float32)
+            rows, columns = np.unique(tokens, return_inverse=True)
             owners = np.repeat(np.arange(len(batch)), [len(text) for text in batch])
-            weights[owners, np.arange(len(tokens))] = self._scales.take(tokens)
-            vectors = self._table.take(tokens, axis=0).astype(np.float32)
+            counts = np.bincount(owners * len(rows) + columns, minlength=len(batch) * len(rows))
+            weights = counts.reshape(len(batch), -1).astype(np.float32) * self._scales.take(rows)
+            vectors = self._table.take(rows, axis=0).astype(np.float32)
             sums.append(weights @ vectors)
         return unit(np.concatenate(sums))
 

@@ -23,7 +23,7 @@ from salticid.search.passages import passage_bounds, pieces
 
 _SHORT_TEXT = 2500
 _MODEL_TOKENS = 254
-_OPENING_TOKENS = 40
+_OPENING_TOKENS = 30
 _TABLE_SHARE = 0.5
 _ROWS = 8192
 _CACHED_PHRASES = 20_000
@@ -55,9 +55,11 @@ def embed_documents(encoder: Encoder, documents: Sequence[IndexDocument]) -> lis
     shares = np.where(is_short, _TABLE_SHARE, 1).astype(np.float32)[:, None]
     own = unit(exact + shares * encoder.table.encode(texts))
     embedded = []
-    for vector, document in zip(own, documents, strict=True):
-        passages = pieces(document.text, passage_bounds(document.text))
-        embedded.append(np.vstack([vector, encoder.table.encode(passages[1:] and passages)]))
+    for vector, document, is_read in zip(own, documents, is_short, strict=True):
+        parts = pieces(document.text, passage_bounds(document.text))
+        passages = encoder.table.encode(parts if len(parts) > 1 else [])
+        whole = vector if is_read else unit(vector + unit(passages.sum(axis=0)))
+        embedded.append(np.vstack([whole, passages]))
     return embedded
 
 

@@ -144,7 +144,7 @@ def _hit_list(
         )
     for entry, label in zip(entries, nearest_subjects(subjects, vectors), strict=True):
         entry.subject = label
-    related = [f"{query.typed} {subject.word}" for subject in subjects]
+    related = [f"{query.typed} {subject.word}" for subject in subjects if subject.word]
     signals = list(ranking.signals)
     return HitList(
         entries, total, related, signals, list(subjects), time.time(), sought.vector.tolist()

@@ -20,11 +20,11 @@ _SHORTEST, _LONGEST = 400, 1100
 _BREAKS = (re.compile(r"[.!?。！？]\n"), re.compile("\n"), SENTENCE_END, re.compile(" "))
 _K1, _B = 1.2, 0.4
 _USUAL_LENGTH = 650
-_MEANING_WEIGHT = 1.0
-_SENTENCE_WEIGHT = 0.7
+_MEANING_WEIGHT = 1.6
+_SENTENCE_WEIGHT = 0.5
 _PASSAGES_READ = 3
 _LONGEST_LABEL = 160
-_ROOM_AFTER = 100
+_END_SLACK = 50
 
 
 def passage_bounds(text: str) -> list[int]:
@@ -115,8 +115,7 @@ def _shares(weights: Floats) -> Floats:
 
 def _around(text: str, first: int, last: int, floor: int, ceiling: int) -> tuple[int, int]:
     """Widen a sentence to `SHOWN_LENGTH`: back to where its paragraph opens, and then onward."""
-    room = _ROOM_AFTER if text[last - 1 : last] != "\n" and last < ceiling else 0
-    earliest = min(max(floor, last + room - SHOWN_LENGTH), first)
+    earliest = min(max(floor, last - SHOWN_LENGTH), first)
     start = text.rfind("\n", 0, first) + 1
     if start < earliest:
         found = SENTENCE_END.search(text, max(earliest - 2, 0), first)
@@ -128,5 +127,5 @@ def _around(text: str, first: int, last: int, floor: int, ceiling: int) -> tuple
     end = start + SHOWN_LENGTH
     if ceiling <= end:
         return start, ceiling
-    ends = [found.end() for found in SENTENCE_END.finditer(text, end - _ROOM_AFTER // 2, end)]
-    return start, ends[-1] if ends else text.rfind(" ", end - _ROOM_AFTER // 2, end) + 1 or end
+    ends = [found.end() for found in SENTENCE_END.finditer(text, end - _END_SLACK, end)]
+    return start, ends[-1] if ends else text.rfind(" ", end - _END_SLACK, end) + 1 or end

@@ -23,8 +23,14 @@ _ENCODER_SHARE = 0.35
 _FEEDBACK_SIZES = (20, 40)
 _MIN_SIMILARITY = 0.25
 _MIN_PEAK_SIMILARITY = 0.35
-_OUTSIDE, _INSIDE = 0.25, 0.77
-_SHORTEST_ROOT = 5
+_PEAK_SIZE = 3
+_MIN_FIT = 0.28
+"""If the nearest few documents are less similar than this, the profession fits nothing."""
+_OUTSIDE = 0.2
+_INSIDE = 0.66
+_PULL = 1.5
+_SHRINKAGE = 2.0
+_SHORTEST_ROOT = 7
 _SUFFIX_LENGTH = 3
 
 
@@ -55,14 +61,27 @@ def model_profession(profession: str, searcher: Searcher) -> ProfessionModel:
         trust = len(uses) / _MAX_USES
         start = unit(_ENCODER_SHARE * start + trust * unit(agreement @ (uses - centre)))
     numbers, pool = _pool(profession, start, searcher)
+    peak = np.sort(pool @ start)[-max(1, min(_PEAK_SIZE, len(pool) // 100)) :]
+    if not len(peak) or peak.mean() < _MIN_FIT:
+        return ProfessionModel(np.zeros_like(start), 1, [])
     direction = start
     for count in _FEEDBACK_SIZES:
         near = _nearest(pool, direction, count)
-        pull = (len(near) / count) ** 0.5
+        pull = _PULL * (len(near) / count) ** 0.5
         direction = unit(start + pull * unit((pool[near] - centre).sum(axis=0)))
-    max_similarity = float((pool @ direction).max(initial=_MIN_PEAK_SIMILARITY))
     top_documents = [numbers[row] for row in _nearest(pool, direction, _TOP_DOCUMENTS)]
+    direction = _discriminant(direction, pool)
+    max_similarity = float((pool @ direction).max(initial=_MIN_PEAK_SIMILARITY))
     return ProfessionModel(direction, max_similarity, top_documents)
+
+
+def _discriminant(direction: Floats, pool: Floats) -> Floats:
+    """Fisher's: the ways in which all these documents differ say little of one field."""
+    deviations = pool - pool.mean(axis=0)
+    scatter = deviations.T @ deviations
+    scatter *= len(direction) / max(np.trace(scatter), 1e-9)
+    shrinkage = _SHRINKAGE * (1 + _SAMPLE_SIZE / len(pool))
+    return unit(np.linalg.solve(scatter + shrinkage * np.eye(len(direction), dtype="f"), direction))
 
 
 def _nearest(pool: Floats, direction: Floats, count: int) -> list[int]:
@@ -85,8 +104,12 @@ def _pool(profession: str, start: Floats, searcher: Searcher) -> tuple[list[int]
 
 def _uses_of_rare_words(profession: str, start: Floats, searcher: Searcher) -> Floats:
     """Vectors of documents that use the rare words, which an encoder may take for others."""
-    rare = [word for word in words_of(profession) if searcher.embedder.is_rare(word)]
-    roots = [word[: max(_SHORTEST_ROOT, len(word) - _SUFFIX_LENGTH)] for word in rare]
+    roots = [
+        word[:-_SUFFIX_LENGTH]
+        for word in words_of(profession)
+        # The root of a shorter word, such as "watch" in "watcher", is found in any field.
+        if len(word) >= _SHORTEST_ROOT + _SUFFIX_LENGTH and searcher.embedder.is_rare(word)
+    ]
     relatives = [
         word for root in roots for word in searcher.index.vocabulary.starting_with(root, 5)
     ]

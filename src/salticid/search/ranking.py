@@ -16,13 +16,12 @@ from salticid.search.searcher import Searcher
 from salticid.search.sought import Sought
 
 # The words' BM25 score counts from 0 to 1. The other signals are weighed against it.
-_MEANING_WEIGHT = 1.2
+_MEANING_WEIGHT = 2.0
 _PASSAGE_WEIGHT = 0.5
 _ANCHORS_WEIGHT = 0.15
 _AUTHORITY_WEIGHT = 0.1
 _TITLE_WEIGHT = 0.5
-_NEIGHBOURS_WEIGHT = 0.8
-_FEEDBACK_WEIGHT = 0.9
+_NEIGHBOURS_WEIGHT = 1.3
 _PROFESSION_WEIGHT = 3.0
 _INTERESTS_WEIGHT = 0.8
 _OPENED_WEIGHT = 0.4
@@ -33,10 +32,13 @@ _UNEMBEDDED = 2000
 _DOCUMENTS_READ = 15
 _MIN_SIMILARITY = 0.2
 _PASSAGE_SHARE = 0.6
+_PASSAGES_READ_WHOLE = 3
+"""The vector of a document this short says more than those of its passages."""
 _TOP_HITS = 5
 _NEIGHBOURHOOD = 100
-_SHARPNESS = 20
-_SELF_SIMILARITY = 0.45
+_CLEAR_LEAD = 0.95
+_SHARPNESS = 30
+_SELF_SIMILARITY = 0.7
 _UNLIKE, _ALIKE = 0.35, 0.7
 _AMBIGUOUS = 0.8
 """A query whose words' vectors are together no longer than this has several senses."""
@@ -120,7 +122,7 @@ def _meaning(sought: Sought, matches: list[Match], vectors: Floats, searcher: Se
     meaning: Floats = vectors @ sought.vector
     for row, match in enumerate(matches):
         passages = searcher.features.vectors.of_passages(match.number, match.change)
-        if passages is not None:
+        if passages is not None and len(passages) > _PASSAGES_READ_WHOLE:
             meaning[row] += _PASSAGE_SHARE * ((passages @ sought.vector).max() - meaning[row])
     return meaning.clip(0)
 
@@ -192,18 +194,18 @@ def _is_name(query: Query, text: str, searcher: Searcher) -> bool:
 
 
 def _cluster_signal(scores: Floats, vectors: Floats, strength: float) -> Floats:
-    """Relevant documents resemble one another, so each gains by its neighbours and the top hits."""
+    """Relevant documents resemble one another, so each gains by the scores of its neighbours."""
     best = np.argsort(-scores, kind="stable")[:_NEIGHBOURHOOD]
     similarity = vectors[best] @ vectors[best].T
     # A document with no near neighbour counts as its own.
     np.fill_diagonal(similarity, _SELF_SIMILARITY)
     nearness = np.exp(_SHARPNESS * similarity)
     above_last = scores[best] - scores[best[-1]]
-    top = best[:_TOP_HITS]
-    centre = unit((above_last[:_TOP_HITS] + np.float32(1e-3)) @ vectors[top])
-    signal: Floats = np.float32(_FEEDBACK_WEIGHT) * np.maximum(vectors @ centre, 0)
-    signal[best] += _NEIGHBOURS_WEIGHT * (nearness @ above_last) / nearness.sum(axis=1)
-    signal *= strength
+    signal = np.zeros(len(scores), np.float32)
+    signal[best] = strength * _NEIGHBOURS_WEIGHT * (nearness @ above_last) / nearness.sum(axis=1)
+    # A hit that leads clearly needs no company: it may be the one answer.
+    if len(best) > 1 and scores[best[1]] < _CLEAR_LEAD * scores[best[0]]:
+        signal[best[0]] = signal.max()
     return signal
 
 

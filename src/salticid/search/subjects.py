@@ -1,15 +1,22 @@
-"""Grouping hits by subject: clusters of their vectors, each labelled with its own words."""
+"""Grouping hits by subject.
+
+Each hit is compared by meaning with the common subjects in `subjects.txt`. Where one of those would
+take most hits, as in a specialist's collection, they are clustered and named from their titles.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from salticid.ml.vectors import Floats, unit
-from salticid.search.analysis import is_keyword, quick_tokens
+from salticid.ml.words import word_table
+from salticid.search.analysis import as_written, is_keyword, quick_tokens
 from salticid.search.documents import IndexDocument
 from salticid.search.embeddings import Embedder
 
@@ -18,23 +25,25 @@ TEXT_LENGTH = 240
 SAMPLE = 100
 """Subjects are found among so many of the best hits."""
 
-_MAX_SUBJECTS = 6
+_MAX_SUBJECTS = 7
 _HITS_PER_SUBJECT = 4
 _ROUNDS = 5
 _SAME_CLUSTER = 0.8
 _MIN_SIMILARITY = 0.3
-_LABEL_CANDIDATES = 16
-_WORDS_IN_A_LABEL = 2
-_SYNONYMS = 0.75
+_MIN_FIT = 0.2
+_NEARLY_BEST = 0.8
+_TOO_BROAD = 0.7
+_CANDIDATES = 30
 
 
 class Subject(Struct):
-    """A cluster. The field names are stored in accounts.db."""
+    """A group's name. The field names are stored in accounts.db."""
 
     label: str
     word: str
-    """What a query would add to keep to it."""
-    centre: list[float]
+    """What a query would add to keep to it. Empty if its documents share no such word."""
+    centre: list[float] = []
+    """A cluster's vector. A common subject has none."""
 
 
 def find_subjects(
@@ -44,32 +53,79 @@ def find_subjects(
     embedder: Embedder,
 ) -> list[Subject]:
     """The documents' subjects, the largest first."""
-    clusters = _clusters(vectors)
+    labels, directions = _common_subjects()
+    subjects = [Subject(labels[row], "") for row in _covering(_fits(vectors))]
+    nearest = np.array(nearest_subjects(subjects, vectors))
     words = [quick_tokens(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
-    everywhere = Counter(chain.from_iterable(words))
     taken = set(query_words)
-    subjects = []
-    for rows in sorted(clusters, key=len, reverse=True):
-        inside = Counter(chain.from_iterable(words[row] for row in rows))
-        # A word names a cluster well if most of it holds the word, and little else does.
-        shared = {word: n for word, n in inside.items() if n > 1 and word not in taken}
-        fit = {
-            word: n * n / (everywhere[word] + 1) for word, n in shared.items() if is_keyword(word)
-        }
-        centre = unit(vectors[rows].sum(axis=0))
-        if names := _label_words(fit, centre, embedder):
-            taken.update(names)
-            subjects.append(Subject(", ".join(names), names[0], centre.tolist()))
-    return subjects
+    for subject in subjects:
+        rows = np.flatnonzero(nearest == subject.label)
+        direction = directions[labels.index(subject.label)]
+        subject.word = _best_word(words, rows, taken, direction, embedder)
+        taken.add(subject.word)
+    if max(Counter(nearest).values(), default=0) <= _TOO_BROAD * len(documents):
+        return subjects
+    titles = [quick_tokens(each.title) for each in documents]
+    clusters = _named_clusters(vectors, titles, words, set(query_words), embedder)
+    return clusters if len(clusters) > 1 else subjects
 
 
 def nearest_subjects(subjects: Sequence[Subject], vectors: Floats) -> list[str]:
-    """The label of each vector's subject, or OTHER if it is like none."""
-    centres = np.array([subject.centre for subject in subjects], np.float32)
-    nearness = vectors @ centres.reshape(-1, vectors.shape[1]).T
+    """The label of each vector's subject, or OTHER if it fits none."""
+    if subjects and subjects[0].centre:
+        nearness = vectors @ np.array([subject.centre for subject in subjects], np.float32).T
+        nearness[nearness < _MIN_SIMILARITY] = 0
+    else:
+        common, _ = _common_subjects()
+        nearness = _fits(vectors)[:, [common.index(subject.label) for subject in subjects]]
     labels = [OTHER, *(subject.label for subject in subjects)]
-    rows = np.column_stack([np.full(len(vectors), _MIN_SIMILARITY), nearness]).argmax(axis=1)
+    rows = np.column_stack([np.zeros(len(vectors)), nearness]).argmax(axis=1)
     return [labels[row] for row in rows]
+
+
+@cache
+def _common_subjects() -> tuple[list[str], Floats]:
+    text = Path(__file__).with_name("subjects.txt").read_text("utf-8")
+    lines = [line for line in text.splitlines() if not line.startswith("#")]
+    return [line.partition(":")[0] for line in lines], word_table().encode(lines)
+
+
+def _fits(vectors: Floats) -> Floats:
+    """Each vector's similarity to each common subject; 0 where another fits it much better."""
+    similarity: Floats = vectors @ _common_subjects()[1].T
+    least = np.maximum(_NEARLY_BEST * similarity.max(axis=1, keepdims=True), _MIN_FIT)
+    similarity[similarity < least] = 0
+    return similarity
+
+
+def _covering(fits: Floats) -> list[int]:
+    """The few subjects that fit the most documents, each with two or more of its own."""
+    chosen: list[int] = []
+    while len(chosen) < _MAX_SUBJECTS:
+        best = int(fits.sum(axis=0).argmax())
+        if np.count_nonzero(fits[:, best]) < 2:
+            break
+        chosen.append(best)
+        fits = fits[fits[:, best] == 0]
+    return chosen
+
+
+def _named_clusters(
+    vectors: Floats,
+    titles: Sequence[Collection[str]],
+    words: Sequence[Collection[str]],
+    taken: set[str],
+    embedder: Embedder,
+) -> list[Subject]:
+    subjects = []
+    for rows in sorted(_clusters(vectors), key=len, reverse=True):
+        centre = unit(vectors[rows].sum(axis=0))
+        # The words of titles are mostly nouns, as names are.
+        word = _best_word(titles, rows, taken, centre, embedder)
+        if word := word or _best_word(words, rows, taken, centre, embedder):
+            taken.add(word)
+            subjects.append(Subject(word.capitalize(), word, centre.tolist()))
+    return subjects
 
 
 def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:
@@ -91,15 +147,20 @@ def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:
     return [np.flatnonzero(column) for column in members.T if column.sum() > 1]
 
 
-def _label_words(fit: dict[str, float], centre: Floats, embedder: Embedder) -> list[str]:
-    words = sorted(fit, key=lambda word: (-fit[word], word))[:_LABEL_CANDIDATES]
-    vectors = embedder.phrase_vectors(words)
-    merit = np.sqrt([fit[word] for word in words]) * np.maximum(vectors @ centre, 0.01)
-    chosen: list[int] = []
-    for row in np.argsort(-merit, kind="stable"):
-        is_new = all(vectors[row] @ vectors[other] < _SYNONYMS for other in chosen)
-        if is_new and embedder.is_content_word(words[row]):
-            chosen.append(row)
-        if len(chosen) == _WORDS_IN_A_LABEL:
-            break
-    return [words[row] for row in chosen]
+def _best_word(
+    words: Sequence[Collection[str]],
+    rows: NDArray[np.intp],
+    taken: Collection[str],
+    direction: Floats,
+    embedder: Embedder,
+) -> str:
+    """The word of this meaning that most of a group's documents hold, and few others."""
+    inside = Counter(chain.from_iterable(sorted(words[row]) for row in rows))
+    shared = [
+        word
+        for word, count in inside.most_common(_CANDIDATES)
+        if count > 1 and word not in taken and is_keyword(word) and embedder.is_content_word(word)
+    ]
+    fit = [inside[word] ** 2 / sum(word in each for each in words) for word in shared]
+    merit = np.sqrt(fit) * np.maximum(embedder.phrase_vectors(shared) @ direction, 0.01) ** 2
+    return as_written(shared[merit.argmax()]) if shared else ""
