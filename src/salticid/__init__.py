@@ -8,7 +8,7 @@ from salticid.core.version import __version__
 
 if TYPE_CHECKING:
     from salticid.api.collection import Collection
-    from salticid.api.diagnosis import doctor
+    from salticid.api.diagnosis.doctor import doctor
     from salticid.api.pages import analyze, inspect
     from salticid.core.progress import Progress
     from salticid.crawlers.page import Page
@@ -46,7 +46,7 @@ _HOMES = {
     "Request": "engine.request",
     "Results": "search.results",
     "analyze": "api.pages",
-    "doctor": "api.diagnosis",
+    "doctor": "api.diagnosis.doctor",
     "inspect": "api.pages",
     "serve": "web.server",
     "serve_mcp": "mcp.server",

@@ -148,3 +148,19 @@ def test_advice_says_that_a_flag_is_for_the_command_line(web, collection):
     collection.crawl(web.url(), "schools", delay=0, max_pages=1)
     answer = call(server_for(collection), "crawl", max_pages=1, topic="tides")
     assert re.match(r"!.*--retopic .*\(on the command line\)$", answer)
+
+
+def test_one_search_gives_the_passage_and_its_section_can_be_read(web, collection):
+    parts = "".join(f"<h2 id=p{n}>Part {n}</h2><p>{prose(n, 200)}</p>" for n in range(20))
+    answer = "<h2 id=neaps>Neaps</h2><p>Tides are weakest at the <em>quarter</em> moon.</p>"
+    web.routes["/"] = f"<title>Tides</title>{parts}{answer}<h2>Storms</h2><p>{prose(99)}"
+    collection.crawl(web.url(), delay=0)
+    server = server_for(collection)
+    found = inside(call(server, "search", query="when are tides weakest"))
+    assert found.endswith(f"{web.url()}#neaps\nNeaps\nTides are weakest at the quarter moon.")
+    section = inside(call(server, "read_page", url=web.url("/#neaps")))
+    assert section.endswith(
+        "#neaps\n\n## Neaps {#neaps}\n\nTides are weakest at the *quarter* moon."
+    )
+    whole = call(server, "read_page", url=web.url("/#springs"))
+    assert "no section with that anchor" in whole and "## Part 0" in whole

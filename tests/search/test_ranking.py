@@ -105,7 +105,7 @@ def test_groups_have_shares_and_filter(senses, user):
         set(names(user.search('"class"', subject=group.label).hits)) for group in results.subjects
     ]
     assert subjects == [{"classroom", "timetable", "term"}, {"java", "python"}]
-    assert "school" in results.subjects[0].label.lower()
+    assert [group.label for group in results.subjects] == ["Education", "Programming"]
     assert all(query.startswith('"class" ') for query in results.related)
 
 

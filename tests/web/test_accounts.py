@@ -41,7 +41,7 @@ def test_neither_password_nor_token_is_stored(client, collection):
 def test_a_refused_registration_says_why_and_keeps_what_was_typed(server, client):
     server.register("Ann")
     for name, password, cause in (
-        (" ANN ", PASSWORD, "is taken"),
+        (" ANN ", "another password", "is taken"),
         ("bob", "short", "at least 8"),
         (" ", PASSWORD, "visible characters"),
     ):

@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from loopback import prose
 from playwright.sync_api import expect, sync_playwright
 from web.harness import MARKUP, PASSWORD, serve_almanac, serve_markup, serve_senses
 
@@ -158,3 +159,53 @@ def test_no_page_is_wider_than_a_phone(page, senses):
     ):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
+
+
+def test_going_back_shows_the_same_answer_and_is_no_new_search(page, senses, client):
+    page.goto("/search?q=class")
+    titles = page.locator(".hit h2").all_inner_texts()
+    with page.expect_response("**/api/openings"):
+        go(page, titles[-1])
+    page.go_back()
+    expect(page.locator(".hit h2")).to_have_text(titles)
+    assert [each["times"] for each in client.get("/api/history").json()] == [1]
+    go(page, "History")
+    client.delete("/api/history")
+    page.go_back()
+    expect(page.locator(".hit h2")).to_have_count(len(titles))
+    assert client.get("/api/history").json() == []
+
+
+def test_filters_come_first_for_the_keyboard_and_outlast_the_switches(page, senses, client):
+    client.put("/api/profile", json={"profession": "teacher"})
+    page.goto("/search?q=class")
+    page.get_by_role("button", name="Search live").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    expect(page.locator(".groups a").first).to_be_focused()
+    page.get_by_role("link", name="Programming").click()
+    expect(page.locator(".hit")).to_have_count(2)
+    with page.expect_navigation():
+        page.get_by_text("For my profession").click()
+    expect(page.locator(".hit")).to_have_count(2)
+    press(page, "Search live")
+    expect(page.locator("#count")).to_contain_text("Done")
+    expect(page.locator(".hit")).to_have_count(2)
+
+
+def test_a_hit_opens_at_its_section(page, web, collection):
+    parts = (f"<h2 id=p{n}>Part {n}</h2><p>{prose(n, 200)}</p>" for n in range(20))
+    web.routes["/"] = f"<title>Tides</title>{''.join(parts)}<h2 id=main>Neaps</h2><p>Weak tides."
+    collection.crawl(web.url(), delay=0)
+    page.goto("/search?q=weak+neaps")
+    go(page, "Tides")
+    expect(page.get_by_role("heading", name="Neaps")).to_be_in_viewport()
+
+
+def test_a_wrong_value_in_a_folded_option_is_shown(page):
+    page.goto("/crawl")
+    field = page.locator("[name=max_depth]")
+    field.evaluate("field => { field.value = -1 }")
+    expect(field).to_be_hidden()
+    page.locator("form.order button.primary").click()
+    expect(field).to_be_visible()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
 from salticid.core.errors import SalticidError
+from salticid.core.page import Heading
 from salticid.core.url import typed_url, url_key
 from salticid.crawlers.databases.export import FormRecord, form_record
 from salticid.crawlers.databases.store import Forms
@@ -15,6 +16,7 @@ from salticid.crawlers.forum.store.reading import (
     PostRow,
     ThreadRow,
 )
+from salticid.export.stored import stored_markdown, stored_section
 from salticid.store.folder import Store, check, is_being_written, reading
 from salticid.store.marks import Marks
 from salticid.store.pages import PageListing, PageRow
@@ -131,7 +133,7 @@ class CollectionReader:
 
     def page_at(self, url: str) -> PageRow:
         """The page at a URL, or at the end of the redirects that a crawl met there."""
-        key = url_key(url if url.startswith("file:") else typed_url(url))
+        key = url_key(url.partition("#")[0] if url.startswith("file:") else typed_url(url))
         if self.exists():
             with reading(self._folder) as store:
                 commands = commands_that_met(store.db, key)
@@ -140,6 +142,14 @@ class CollectionReader:
                     if page := store.pages.by_key(each):
                         return page
         raise NotFoundError(f"{url} is not a stored page; crawl it first")
+
+    def outline(self, page: int) -> list[Heading]:
+        return self._list(lambda store: store.pages.outline(page))
+
+    def markdown(self, page: PageRow, anchor: str = "") -> str | None:
+        """That of the whole page, or of the part that an anchor names. None if it has no such."""
+        with reading(self._folder) as store:
+            return stored_section(store, page, anchor) if anchor else stored_markdown(store, page)
 
     def mark_on(self, url: str) -> bool | None:
         """Whether the page was marked relevant. None if it has no mark."""

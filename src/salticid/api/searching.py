@@ -28,6 +28,8 @@ class SearchOptions(CrawlOptions, total=False):
     """False leaves out the profession, and the results that were opened before."""
     exact: bool
     subject: str | None
+    also: StrPath | Iterable[StrPath]
+    """Other collections to search with this one. Each hit then names its `collection`."""
     live: bool
     """Crawl for the query too. A crawl's options, and the two below, go only with this."""
     provider: str | None
@@ -66,13 +68,29 @@ class Searching(Base):
         rest: dict[str, Any] = dict(options)
         common = {"profession": profession, "limit": limit, "personal": rest.pop("personal", True)}
         stored_only = {"exact": rest.pop("exact", False), "subject": rest.pop("subject", None)}
+        others = _paths(rest.pop("also", ()))
         if rest.pop("live", False):
+            if others:
+                raise UsageError("a live search stores what it fetches; give it one collection")
             if any(stored_only.values()):
                 raise UsageError("--subject and --exact do not go with --live; search again after")
             return self._user_search().live(query, **common, **rest)
         if rest:
             raise UsageError(f"--{min(rest).replace('_', '-')} is for a live search; add --live")
+        if others:
+            return self._search_with(others, query, common | stored_only)
         return self._user_search().search(query, **common, **stored_only)
+
+    def _search_with(self, others: list[Path], query: str, options: dict[str, Any]) -> Results:
+        """The profession and the history are this collection's."""
+        from salticid.search.merging import merge
+
+        options["profession"] = options["profession"] or self.profession() or ""
+        answers: dict[str, Results] = {}
+        for path in {path.resolve(): path for path in (self.path, *others)}.values():
+            user, is_own = Searching(path)._user_search(), not answers
+            answers[str(path)] = user.search(query, remember=is_own, **options)
+        return merge(answers, options["limit"])
 
     def profession(self) -> str | None:
         """The saved profession, if there is one."""
@@ -125,9 +143,8 @@ class Searching(Base):
         from salticid.importing.files import find_files
         from salticid.importing.importer import Importer
 
-        named = [paths] if isinstance(paths, str | PathLike) else paths
         with storage_errors(self.path):
-            files = find_files([Path(path).expanduser() for path in named])
+            files = find_files(_paths(paths))
         with writing(self.path, create_with=registry.TABLES) as store, Indexer(store) as indexer:
             return Importer(store, indexer, on_progress or (lambda _: None)).run(files)
 
@@ -146,3 +163,8 @@ class Searching(Base):
         from salticid.api.user_search import UserSearch
 
         return UserSearch(self)
+
+
+def _paths(given: StrPath | Iterable[StrPath]) -> list[Path]:
+    named = [given] if isinstance(given, str | PathLike) else given
+    return [Path(path).expanduser() for path in named]

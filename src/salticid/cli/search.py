@@ -17,6 +17,7 @@ from salticid.cli import options
 from salticid.cli.terminal import print_json, tell
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.text import counted, one_line
+from salticid.core.url import with_anchor
 from salticid.search.results import Hit, Results
 
 _PREVIEW = 8
@@ -52,7 +53,7 @@ def _is_exclusion(argument: str) -> bool:
 @click.option("--live", is_flag=True, help="Crawl for the query too, with the options below.")
 @click.option("--provider", metavar="NAME", help="Ask searxng, brave or mediawiki for links too.")
 @options.fetching
-@options.collection
+@options.collections
 def search(
     query: tuple[str, ...],
     no_profession: bool,
@@ -60,7 +61,7 @@ def search(
     groups: bool,
     as_json: bool,
     live: bool,
-    collection: Path | None,
+    collection: tuple[Path, ...],
     **asked: Any,
 ) -> None:
     """Search the collection's pages, posts, forms and records.
@@ -74,7 +75,8 @@ def search(
         raise salticid.UsageError("give --profession or --no-profession, not both")
     source = click.get_current_context().get_parameter_source
     given = {name: each for name, each in asked.items() if source(name) != ParameterSource.DEFAULT}
-    searched = salticid.Collection(collection)
+    searched = salticid.Collection(*collection[:1])
+    given["also"] = collection[1:]
     with _preview() if live and sys.stderr.isatty() else nullcontext() as show:
         given |= {"on_update": show} if show else {}
         results = searched.results(" ".join(query), live=live, personal=not no_profession, **given)
@@ -135,7 +137,7 @@ def _summary(results: Results) -> str:
 def print_hits(hits: Sequence[Hit], why: bool = False) -> None:
     for rank, hit in enumerate(hits, 1):
         click.echo(f"{rank:>2}. {click.style(one_line(hit.title) or '(no title)', bold=True)}")
-        click.echo(f"{_INDENT}{click.style(one_line(hit.url), fg='cyan')}")
+        click.echo(f"{_INDENT}{click.style(one_line(with_anchor(hit.url, hit.anchor)), fg='cyan')}")
         if facts := _facts(hit):
             click.secho(_wrapped(" · ".join(facts)), dim=True)
         if hit.snippet:
@@ -159,6 +161,7 @@ def _facts(hit: Hit) -> list[str]:
         _KIND_NAMES.get(hit.kind),
         hit.author and f"by {one_line(hit.author)}",
         hit.date and one_line(hit.date[:10]),
+        hit.collection and f"in {one_line(hit.collection)}",
         f"and {counted(len(hit.duplicates), 'near-duplicate')}" if hit.duplicates else None,
     ]
     return [fact for fact in facts if fact]

@@ -186,6 +186,8 @@ def _sections(urls: Sequence[str]) -> list[str]:
 
 def _subjects(store: Store, pages: Sequence[int]) -> list[str]:
     """Each page's subject. They are found in a sample, and every page joins the nearest."""
+    if not pages:
+        return []
     documents = Documents(store.db)
 
     def read(some: Sequence[int]) -> list[IndexDocument]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from salticid.ml.vectors import Floats, unit
+from salticid.ml.vectors import Floats
 from salticid.search.analysis import is_unspaced, main_title, words_of
 from salticid.search.matching import Match
 from salticid.search.passages import TEXT_LENGTH
@@ -85,9 +85,11 @@ def rank(sought: Sought, profile: UserProfile, searcher: Searcher, depth: int) -
     matches = sorted(matcher.score(list(places)), key=lambda match: places[match.number])
     vectors = searcher.vectors(matches)
     scores = np.array([match.score for match in matches], np.float32)
-    meaning = _meaning(sought, matches, vectors, searcher)
+    similarity = vectors @ sought.vector
+    closest = _closest_passages(sought, matches, similarity, searcher)
+    meaning = np.maximum(similarity + _PASSAGE_SHARE * (closest - similarity), 0)
     anchor_scores = np.array([anchors.get(match.number, 0) for match in matches], np.float32)
-    by_meaning = meaning >= sought.least_similarity
+    by_meaning = np.maximum(similarity, closest) >= sought.least_similarity
     rows = np.flatnonzero((scores > 0) | (anchor_scores > 0) | by_meaning | (not matcher.weights))
     matches, vectors = [matches[row] for row in rows], vectors[rows]
     numbers = [match.number for match in matches]
@@ -117,14 +119,16 @@ def rank(sought: Sought, profile: UserProfile, searcher: Searcher, depth: int) -
     )
 
 
-def _meaning(sought: Sought, matches: list[Match], vectors: Floats, searcher: Searcher) -> Floats:
-    """Each document's similarity to the query: as a whole, and in its best passage."""
-    meaning: Floats = vectors @ sought.vector
+def _closest_passages(
+    sought: Sought, matches: list[Match], similarity: Floats, searcher: Searcher
+) -> Floats:
+    """The similarity of each long document's best passage, and of each short one as a whole."""
+    closest = similarity.copy()
     for row, match in enumerate(matches):
         passages = searcher.features.vectors.of_passages(match.number, match.change)
         if passages is not None and len(passages) > _PASSAGES_READ_WHOLE:
-            meaning[row] += _PASSAGE_SHARE * ((passages @ sought.vector).max() - meaning[row])
-    return meaning.clip(0)
+            closest[row] = (passages @ sought.vector).max()
+    return closest
 
 
 def _passage_signal(

@@ -33,7 +33,7 @@ class SearchRequest:
     def depth(self) -> int:
         """How many hits must be ranked. In steps, so that pages of results share a ranking."""
         depth = LISTED
-        while depth < max(self.offset + self.limit, 2 * self.limit):
+        while depth < max(self.offset + 1, 2 * self.limit):
             depth *= 10
         return depth
 

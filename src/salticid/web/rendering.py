@@ -20,6 +20,7 @@ from salticid.core.completeness import VERDICTS, describe_gap
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.progress import ENDINGS
 from salticid.core.text import counted, printable
+from salticid.core.url import with_anchor
 from salticid.core.version import __version__
 from salticid.search.results import Hit
 from salticid.store.accounts import LONGEST_NAME, SHORTEST_PASSWORD
@@ -105,7 +106,9 @@ def address(url: str) -> str:
 
 def stored_path(hit: Hit) -> str | None:
     """The page that shows a hit's stored copy. A record or a link has none."""
-    return f"{_STORED_PATHS[hit.kind]}/{hit.id}" if hit.kind in _STORED_PATHS else None
+    if hit.kind not in _STORED_PATHS:
+        return None
+    return with_anchor(f"{_STORED_PATHS[hit.kind]}/{hit.id}", hit.anchor and f"§{hit.anchor}")
 
 
 def pieces(hit: Hit) -> Iterator[tuple[str, bool]]:
@@ -183,7 +186,8 @@ _templates = Environment(
 )
 _templates.filters |= _FILTERS
 _templates.tests["web_address"] = is_web_address
-_templates.globals |= {"link": link, "menu": MENU, "rows": ROWS, "version": __version__}
+_templates.globals |= {"link": link, "with_anchor": with_anchor, "menu": MENU}
+_templates.globals |= {"rows": ROWS, "version": __version__}
 _templates.globals |= {"endings": ENDINGS, "verdicts": VERDICTS}
 _templates.globals |= {"longest_name": LONGEST_NAME, "shortest_password": SHORTEST_PASSWORD}
 

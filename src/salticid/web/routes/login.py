@@ -1,6 +1,7 @@
 """Registering, signing in and signing out."""
 
 import secrets
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Form, HTTPException, Response
@@ -96,10 +97,16 @@ def registration_page(ctx: Anyone, key: str = "") -> Response:
 
 
 @pages.post("/register")
-def register_from_form(ctx: Anyone, form: Annotated[RegisterRequest, Form()]) -> Response:
+def register_from_form(
+    ctx: Anyone, form: Annotated[RegisterRequest, Form()], next: str = "/"
+) -> Response:
     try:
-        return redirect_with_session(ctx, register(ctx, form), "/")
+        return redirect_with_session(ctx, register(ctx, form), own_path(next))
     except EXPECTED_ERRORS as error:
+        # The second of a double click finds the account that the first has made.
+        with suppress(*EXPECTED_ERRORS):
+            ctx.app.accounts.named(form.name)
+            return redirect_with_session(ctx, sign_in(ctx, form), own_path(next))
         return _registration_page(ctx, form, error)
 
 
@@ -112,9 +119,8 @@ def sign_in_page(ctx: Anyone) -> Response:
 def sign_in_from_form(
     ctx: Anyone, form: Annotated[SignInRequest, Form()], next: str = "/"
 ) -> Response:
-    is_own_path = next.startswith("/") and next[1:2] not in ("/", "\\") and next.isprintable()
     try:
-        return redirect_with_session(ctx, sign_in(ctx, form), next if is_own_path else "/")
+        return redirect_with_session(ctx, sign_in(ctx, form), own_path(next))
     except EXPECTED_ERRORS as error:
         return html_response(ctx, "sign_in.html", error, name=form.name)
 
@@ -125,6 +131,12 @@ def sign_out_from_form(ctx: Anyone) -> Response:
     response = redirect("/")
     response.delete_cookie(ctx.app.cookie)
     return response
+
+
+def own_path(path: str) -> str:
+    """Where to go on to, unless that is another site."""
+    is_own = path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable()
+    return path if is_own else "/"
 
 
 def _registration_page(

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from salticid.api.browsing import PageOrder
 from salticid.core.errors import SalticidError
+from salticid.core.page import Heading
 from salticid.core.progress import effect_of_mark
 from salticid.store.pages import PageListing
 from salticid.web.context import ROWS, Authorized, Id, Limit, Manager, Offset
@@ -96,9 +97,18 @@ def text_page(ctx: Authorized, id: Id, moved: int | Literal["later"] | None = No
         steps = ctx.app.collection.why(page.url)["path"]
     has_topic = ctx.app.reader.summary().topic is not None
     effect = None if moved is None else effect_of_mark(None if moved == "later" else moved)
-    return html_response(
-        ctx, "page.html", page=page, steps=steps, has_topic=has_topic, effect=effect
-    )
+    shown: dict[str, Any] = {"steps": steps, "has_topic": has_topic, "effect": effect}
+    sections = _sections(page, ctx.app.reader.outline(id))
+    return html_response(ctx, "page.html", page=page, sections=sections, **shown)
+
+
+def _sections(page: PageResponse, outline: list[Heading]) -> list[tuple[Heading | None, str]]:
+    """Each heading with the text below it. What comes before the first has none."""
+    ends = [*(heading.offset for heading in outline), len(page.text)]
+    opening = page.text[: ends[0]].removeprefix(f"{page.title}\n")
+    pairs = zip(outline, ends[1:], strict=True)
+    below = [(each, page.text[each.offset : end].partition("\n")[2]) for each, end in pairs]
+    return [(None, opening), *below]
 
 
 @pages.post("/pages/{id}/mark")

@@ -10,6 +10,7 @@ from salticid.web.rendering import EXPECTED_ERRORS, html_response, redirect
 from salticid.web.routes.login import (
     Password,
     SessionResponse,
+    own_path,
     redirect_with_session,
     verify_password,
 )
@@ -95,9 +96,13 @@ def profile_page(ctx: Authorized) -> Response:
 
 
 @pages.post("/profile")
-def profession_from_form(ctx: Authorized, form: Annotated[ProfessionRequest, Form()]) -> Response:
+def profession_from_form(
+    ctx: Authorized,
+    form: Annotated[ProfessionRequest, Form()],
+    next: str = "/profile?saved=profession",
+) -> Response:
     set_profession(ctx, form)
-    return redirect("/profile?saved=profession")
+    return redirect(own_path(next))
 
 
 @pages.post("/profile/password")

@@ -12,15 +12,14 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from salticid.core.errors import SalticidError
-from salticid.search.results import Results
+from salticid.core.text import counted
+from salticid.search.results import LISTED, Results
 from salticid.web.context import Authorized, Manager, RequestContext
 from salticid.web.rendering import api_message, html_response, redirect, render
 from salticid.web.security import comes_from_another_site
 
 pages = APIRouter()
 api = APIRouter(tags=["Search"])
-
-_MAX_OFFSET = 900
 
 
 class QueryParams(BaseModel):
@@ -32,20 +31,24 @@ class QueryParams(BaseModel):
     )
     profession: str | None = Field(default=None, description="Stands in for the saved one.")
     limit: int = Field(default=10, ge=1, le=100, description="At most so many hits.")
-
-
-class SearchParams(QueryParams):
-    """The parameters of a search of what is stored."""
-
-    offset: int = Field(default=0, ge=0, le=_MAX_OFFSET, description="Skip so many hits.")
     source: str | None = Field(
         default=None, description="Keep one group of `sources`, by its label."
     )
     subject: str | None = Field(
         default=None, description="Keep one group of `subjects`, by its label."
     )
+
+
+class SearchParams(QueryParams):
+    """The parameters of a search of what is stored."""
+
+    offset: int = Field(default=0, ge=0, lt=LISTED, description="Skip so many hits.")
     exact: bool = Field(default=False, description="Do not correct the spelling.")
     remember: bool = Field(default=True, description="False keeps it out of the history.")
+    resume: bool = Field(
+        default=False,
+        description="Go on reading the last answer to this query, as an offset or a filter does.",
+    )
 
 
 class LiveSearchParams(QueryParams):
@@ -118,19 +121,21 @@ def results_page(ctx: Authorized, params: Annotated[SearchParams, Query()]) -> R
         results=search(ctx, params),
         search=params,
         profession=params.profession or ctx.user.profession(),
-        max_offset=_MAX_OFFSET,
+        params=dict(ctx.request.query_params, resume="true"),
+        is_live=False,
     )
 
 
 @pages.post("/search/live")
 def live_lists(ctx: Manager, params: LiveSearchParams) -> _JsonLines:
-    search = SearchParams(q=params.q, personal=params.personal, profession=params.profession)
+    search = SearchParams(**params.model_dump(exclude={"max_pages", "max_seconds"}), resume=True)
     # Its links lead to the plain search for the same query.
     page = {"path": "/search", "params": search.model_dump(exclude_defaults=True), "search": search}
 
     def as_html(results: Results) -> dict[str, Any]:
-        html = render(ctx, "results.html", results=results, max_offset=_MAX_OFFSET, **page)
-        return {"html": html, "fetched": results.fetched}
+        html = render(ctx, "results.html", results=results, is_live=True, **page)
+        state = f"{counted(results.fetched, 'page')} opened, {counted(results.total, 'result')}"
+        return {"html": html, "fetched": results.fetched, "state": state}
 
     return _JsonLines(_updates(ctx, params, as_html))
 
@@ -156,6 +161,8 @@ async def _updates(
                 limit=params.limit,
                 profession=params.profession,
                 personal=params.personal,
+                source=params.source,
+                subject=params.subject,
                 provider=settings.provider,
                 **settings.options,
             )

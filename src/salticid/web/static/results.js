@@ -34,7 +34,7 @@ async function followLiveSearch(signal) {
   for await (const update of lines(response)) {
     if (update.detail) throw new Error(update.detail);
     hits.innerHTML = update.html; // made and escaped by the server's own template
-    opened = `${update.fetched} ${update.fetched === 1 ? "page" : "pages"} opened`;
+    opened = update.state;
     count.textContent = `Searching live: ${opened}`;
   }
   return opened;
@@ -56,6 +56,8 @@ async function searchLive() {
   count.classList.remove("working");
 }
 
+// Coming back to this page is no new search, and must show the same answer.
+history.replaceState(null, "", hits.dataset.address + location.hash);
 hits.addEventListener("click", noteOpening);
 hits.addEventListener("auxclick", noteOpening);
 if (live) {
