@@ -2,6 +2,7 @@
 
     python benchmarks/search_quality.py cranfield DATA/search/cranfield FOLDER
     python benchmarks/search_quality.py wiki WEBS/wiki FOLDER
+    python benchmarks/search_quality.py passages /usr/share/doc/python3.11/html FOLDER
 
 FOLDER is a collection, which is filled and indexed on the first run and reused afterwards.
 """
@@ -12,6 +13,7 @@ import json
 import lzma
 import math
 import random
+import re
 import tempfile
 from pathlib import Path
 from statistics import fmean
@@ -21,6 +23,7 @@ from salticid.api.user_search import UserSearch
 from salticid.core.url import canonical
 
 KNOWN_ITEMS = 200
+QUESTIONS = Path(__file__).with_name("passage_questions.json")
 
 
 def records(path):
@@ -77,6 +80,8 @@ def wiki_figures(web, collection):
         yield f"nDCG@10, {profession}", means[-1]
     yield "nDCG@10, all professions", fmean(means)
 
+    yield from other_professions(collection)
+
     # A title as the query, asked by someone whose profession mostly has nothing to do with it.
     chance = random.Random(1)
     pages = chance.sample([(p["title"], p["url"]) for p in collection.records()], KNOWN_ITEMS)
@@ -85,6 +90,39 @@ def wiki_figures(web, collection):
             urls(collection, title, chance.choice(choices))[:1] == [url] for title, url in pages
         ]
         yield f"a title finds its page first, {name}", fmean(found)
+
+
+def other_professions(collection):
+    """Twelve more fields, each named in two ways. Their pages are model-labelled by title."""
+    labels = json.loads(Path(__file__).with_name("profession_labels.json").read_text())
+    pages = {page["title"]: page for page in collection.records()}
+    means = {"by name": [], "in other words": []}
+    for profession, field in labels.items():
+        own = [pages[title] for title in field["titles"].split("|") if title in pages]
+        holders = {
+            word: {page["url"] for page in own if re.search(rf"\b{word}\b", page["text"], re.I)}
+            for word in field["words"].split()
+        }
+        for way, name in zip(means, (profession, field["also"]), strict=True):
+            scores = [ndcg(urls(collection, w, name), r) for w, r in holders.items() if len(r) > 2]
+            means[way].append(fmean(scores))
+    yield from ((f"nDCG@10, other professions {way}", fmean(each)) for way, each in means.items())
+
+
+def passages(manual, collection):
+    """Model-written questions, each with the pages and the words of a right answer."""
+    collection.add(sorted(set(manual.rglob("*.html")) - set(manual.glob("genindex*"))))
+    collection.index()
+    found = [
+        [
+            re.search(answer, hit.passage) and hit.url.removesuffix(".html").endswith(tuple(pages))
+            for hit in collection.search(question, limit=3)
+        ]
+        for question, named, answer in json.loads(QUESTIONS.read_text())
+        if (pages := named.split())
+    ]
+    yield "the first passage answers", fmean(any(each[:1]) for each in found)
+    yield "one of three does", fmean(map(any, found))
 
 
 def before_and_after_index(collection, figures):
@@ -96,11 +134,11 @@ def before_and_after_index(collection, figures):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("job", choices=("cranfield", "wiki"))
+    parser.add_argument("job", choices=("cranfield", "wiki", "passages"))
     parser.add_argument("source", type=Path)
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
-    job = cranfield if args.job == "cranfield" else wiki
+    job = {"cranfield": cranfield, "wiki": wiki, "passages": passages}[args.job]
     for name, value in job(args.source, salticid.Collection(args.folder)):
         print(f"{value:.3f}  {name}", flush=True)
 

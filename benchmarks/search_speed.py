@@ -84,13 +84,12 @@ def main():
     for profession in PROFESSIONS:
         user.search("warm up", profession=profession)
     queries = {make_query(articles, chance): chance.choice(PROFESSIONS) for _ in range(QUERIES)}
-    times = {"wall": [], "CPU": []}
-    for query, profession in queries.items():
-        wall, cpu = time.perf_counter(), time.process_time()
-        user.search(query, profession=profession)
-        times["wall"].append(time.perf_counter() - wall)
-        times["CPU"].append(time.process_time() - cpu)
-    for name, seconds in times.items():
+    for name, search in (("hits", collection.search), ("with groups", collection.results)):
+        seconds = []
+        for query, profession in queries.items():
+            started = time.perf_counter()
+            search(query, profession)
+            seconds.append(time.perf_counter() - started)
         cuts = quantiles(seconds, n=20)
         print(f"{name}: median {1000 * cuts[9]:.1f} ms, 95th percentile {1000 * cuts[18]:.1f} ms")
 

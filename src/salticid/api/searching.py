@@ -51,7 +51,7 @@ class Searching(Base):
 
         The profession, by default the saved one, picks the query's sense.
         """
-        found = self.results(query, profession, limit, **options)
+        found = self._results(query, profession, limit, options, has_groups=False)
         for note in found.notes if options.get("live") else ():
             notify(note)
         return list(found.hits)
@@ -64,6 +64,16 @@ class Searching(Base):
         **options: Unpack[SearchOptions],
     ) -> Results:
         """The hits of `search`, with their total, groups, related queries and correction."""
+        return self._results(query, profession, limit, options, has_groups=True)
+
+    def _results(
+        self,
+        query: str,
+        profession: str | None,
+        limit: int,
+        options: SearchOptions,
+        has_groups: bool,
+    ) -> Results:
         refuse_others(options, SearchOptions.__optional_keys__)
         rest: dict[str, Any] = dict(options)
         common = {"profession": profession, "limit": limit, "personal": rest.pop("personal", True)}
@@ -77,6 +87,7 @@ class Searching(Base):
             return self._user_search().live(query, **common, **rest)
         if rest:
             raise UsageError(f"--{min(rest).replace('_', '-')} is for a live search; add --live")
+        common["has_groups"] = has_groups
         if others:
             return self._search_with(others, query, common | stored_only)
         return self._user_search().search(query, **common, **stored_only)

@@ -60,6 +60,7 @@ class UserSearch:
         exact: bool = False,
         remember: bool = True,
         resume: bool = False,
+        has_groups: bool = True,
     ) -> Results:
         """Search, and add the query to the history. Any text is a valid query.
 
@@ -73,6 +74,7 @@ class UserSearch:
         """
         request = self._request(query, limit, profession, personal)
         request = replace(request, offset=offset, source=source, subject=subject, exact=exact)
+        request = replace(request, has_groups=has_groups)
         return self._engine.with_searcher(partial(self._results, request, remember, resume))
 
     def live(
@@ -163,9 +165,9 @@ class UserSearch:
         request = SearchRequest(text=clean_query(query), limit=limit, personal=personal)
         if not personal:
             return request
-        if profession is None:
-            profession = self._try_read(SearchLog.profession)
-        clicks = self._try_read(lambda log: log.clicks(_RECENT_CLICKS)) or ()
+        recalled = self._try_read(lambda log: (log.profession(), log.clicks(_RECENT_CLICKS)))
+        saved, clicks = recalled or (None, [])
+        profession = saved if profession is None else profession
         return replace(request, profession=_clean_profession(profession), clicks=tuple(clicks))
 
     def _results(

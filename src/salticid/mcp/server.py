@@ -124,7 +124,12 @@ class _Tools:
             raise NotFoundError("the collection is empty; crawl something first")
         # An assistant's queries are not the user's, so they stay out of the history.
         results = UserSearch(self._collection).search(
-            query, limit=limit, profession=profession, personal=profession != "", remember=False
+            query,
+            limit=limit,
+            profession=profession,
+            personal=profession != "",
+            remember=False,
+            has_groups=False,
         )
         if not results.hits:
             return "Nothing matches. Try other words, or crawl further."

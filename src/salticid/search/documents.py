@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from salticid.core.page import Heading
@@ -63,7 +64,12 @@ def number_of(kind: str, row_id: int) -> int:
 
 def source_of(url: str) -> str:
     """The URL's host without `www.`, or `files` for an imported file."""
-    return host_name(url).removeprefix("www.") if url.startswith("http") else FILES
+    return _site_at(url[: url.find("/", 8) + 1] or url) if url.startswith("http") else FILES
+
+
+@lru_cache(maxsize=4096)
+def _site_at(origin: str) -> str:
+    return host_name(origin).removeprefix("www.")
 
 
 class Documents(Repository):
@@ -79,6 +85,12 @@ class Documents(Repository):
             for kind, wanted in ids.items()
             for document in self._rows(kind, length, f"id IN ({','.join(map(str, wanted))})")
         }
+
+    def of_pages(self, numbers: Iterable[int]) -> dict[int, tuple[str, int]]:
+        """The URL and the original's id of those that are pages. It is quicker than `get`."""
+        ids = ",".join(str(each // _STRIDE) for each in numbers if not each % _STRIDE)
+        query = f"SELECT id, url, coalesce(duplicate_of, id) FROM pages WHERE id IN ({ids})"
+        return {row[0] * _STRIDE: row[1:] for row in self._db.execute(query)}
 
     def changed_since(
         self, kind: str, change: int, length: int | None = None, limit: int = -1
@@ -111,6 +123,5 @@ class Documents(Repository):
         }
 
     def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[IndexDocument]:
-        text = {None: "text", 0: "''"}.get(length, f"substr(text, 1, {length})")
-        select = _SELECT[kind].format(text=text)
+        select = _SELECT[kind].format(text=f"substr(text, 1, {length})" if length else "text")
         return (IndexDocument(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 from msgspec import Struct
@@ -43,7 +44,7 @@ _REASONS = {
 }
 
 
-class RankedHit(Struct, array_like=True):
+class RankedHit(Struct, array_like=True, gc=False):
     """A hit without its text. The order of the fields is stored in accounts.db."""
 
     number: int
@@ -154,40 +155,33 @@ def _hit_list(
 def _collapse(ranking: Ranking, searcher: Searcher, hidden: frozenset[int]) -> list[RankedHit]:
     """The distinct hits, the best first."""
     matches = [*ranking.matches, *ranking.rest]
-    documents = searcher.documents.get([match.number for match in matches], 0)
-    # Only pages are known for duplicates without their text.
-    others = [number for number, document in documents.items() if document.kind != "page"]
-    documents |= searcher.documents.get(others, TEXT_LENGTH)
+    pages = searcher.documents.of_pages(match.number for match in matches)
+    others = searcher.documents.get({match.number for match in matches} - pages.keys(), TEXT_LENGTH)
     signals = np.array(list(ranking.signals.values()), np.float64).T.round(4).tolist()
     # The rest stay below all that was ranked in full.
     ceiling = min(1.0, *map(sum, signals)) if signals else 1.0
-    signals += [[round(ceiling * match.score, 4)] for match in ranking.rest]
-    kept: list[RankedHit] = []
+    signals += [[ceiling * match.score] for match in ranking.rest]
     firsts: dict[object, RankedHit] = {}
     per_parent: Counter[object] = Counter()
-    for match, parts in zip(matches, signals, strict=True):
-        document = documents.get(match.number)
-        if document is None or document.number in hidden:
+    for (number, _, _), parts in zip(matches, signals, strict=True):
+        document = others.get(number)
+        if number in hidden or not (document or number in pages):
             continue
-        keys = _duplicate_keys(document)
-        if first := next((firsts[each] for each in keys if each in firsts), None):
-            first.duplicates.append(document.url)
+        url, key = (document.url, _duplicate_key(document)) if document else pages[number]
+        if first := firsts.get(key):
+            first.duplicates.append(url)
             continue
-        entry = RankedHit(document.number, round(sum(parts), 4), parts, source_of(document.url), [])
-        if document.kind in _KIND_WEIGHTS:
+        entry = firsts[key] = RankedHit(number, sum(parts), parts, source_of(url), [])
+        if document and document.kind in _KIND_WEIGHTS:
             # One thread's posts, or one form's or crawler's records, would crowd out all else.
             parent = document.kind, document.parent
             decay = _SAME_PARENT_DECAY ** min(per_parent[parent], 3)
             entry.score *= _KIND_WEIGHTS[document.kind] * decay
             per_parent[parent] += 1
-        firsts |= dict.fromkeys(keys, entry)
-        kept.append(entry)
-    return sorted(kept, key=lambda entry: -entry.score)
+    return sorted(firsts.values(), key=attrgetter("score"), reverse=True)
 
 
-def _duplicate_keys(document: IndexDocument) -> list[object]:
-    """Two documents that share one of these keys are shown as one."""
-    if document.kind == "page":
-        return [("page", document.parent or document.id)]
+def _duplicate_key(document: IndexDocument) -> object:
+    """Two posts, forms or records with the same key are shown as one."""
     is_comparable = len(document.text) >= _MIN_DUPLICATE_LENGTH
-    return [(document.kind, document.author, document.text)] if is_comparable else []
+    return document.kind, document.author, document.text if is_comparable else document.id

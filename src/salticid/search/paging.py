@@ -76,7 +76,7 @@ def _hit(
         url=document.url,
         title=one_line(document.title),
         snippet=snippet.text,
-        score=entry.score,
+        score=round(entry.score, 4),
         highlights=snippet.highlights,
         kind=document.kind,
         id=document.id,

@@ -23,6 +23,8 @@ _USUAL_LENGTH = 650
 _MEANING_WEIGHT = 1.6
 _SENTENCE_WEIGHT = 0.5
 _PASSAGES_READ = 3
+_CLOSE = 0.25
+"""A passage that scores this much less than the best one is not read."""
 _LONGEST_LABEL = 160
 _END_SLACK = 50
 
@@ -59,7 +61,8 @@ class PassageFinder:
     def best_word_score(self, text: str) -> float:
         """The best passage's BM25 score, as a share of what holding each word once would give."""
         bounds = passage_bounds(text)
-        return float((_bm25(self._counts(text, bounds), bounds) @ _shares(self._weights)).max())
+        counts = self._counts(self._matches(text), bounds)
+        return float((_bm25(counts, bounds) @ _shares(self._weights)).max())
 
     def best(self, text: str, vectors: Floats | None, sections: Sequence[int]) -> tuple[int, int]:
         """Where the part to show starts and ends. `sections` are offsets that it may not span.
@@ -68,8 +71,8 @@ class PassageFinder:
         """
         if len(text) <= SHOWN_LENGTH and not sections[1:]:
             return 0, len(text)
-        bounds = passage_bounds(text)
-        counts = self._counts(text, bounds)
+        bounds, matches = passage_bounds(text), self._matches(text)
+        counts = self._counts(matches, bounds)
         # A word that is all over this text does not tell its passages apart.
         holders = np.count_nonzero(counts, axis=0)
         rarity = np.log(1 + (len(counts) - holders + 0.5) / (holders + 0.5), dtype=np.float32)
@@ -77,30 +80,32 @@ class PassageFinder:
         scores = _bm25(counts, bounds) @ weights
         if vectors is not None and len(vectors) == len(scores):
             scores += _MEANING_WEIGHT * (vectors @ self._vector)
-        candidates = []
-        for row in np.argsort(-scores, kind="stable")[:_PASSAGES_READ]:
-            start, passage = bounds[row], text[bounds[row] : bounds[row + 1]]
-            score, first, last = self._best_sentence(passage, weights)
-            candidates.append((scores[row] + _SENTENCE_WEIGHT * score, start + first, start + last))
-        _, first, last = max(candidates, key=lambda candidate: candidate[0])
+        best = np.argsort(-scores, kind="stable")[:_PASSAGES_READ]
+        sentences: list[tuple[int, int]] = []
+        merits = []
+        for row in best[scores[best] >= scores.max() - _CLOSE]:
+            ends = SENTENCE_END.finditer(text, bounds[row], bounds[row + 1] - 1)
+            cuts = [bounds[row], *(found.end() for found in ends), bounds[row + 1]]
+            sentences += pairwise(cuts)
+            held = (self._counts(matches, cuts) > 0) @ weights
+            merits.append(scores[row] + _SENTENCE_WEIGHT * held)
+        meaning = self._table.encode([text[start:end] for start, end in sentences]) @ self._vector
+        merit = np.concatenate(merits) + _SENTENCE_WEIGHT * _MEANING_WEIGHT * meaning
+        first, last = sentences[merit.argmax()]
         at = bisect_right(sections, first)
         section = (sections[at - 1] if at else 0), (*sections[at : at + 1], len(text))[0]
         return _around(text, first, last, *section)
 
-    def _best_sentence(self, passage: str, weights: Floats) -> tuple[float, int, int]:
-        """Its score, start and end."""
-        ends = (found.end() for found in SENTENCE_END.finditer(passage, 0, len(passage) - 1))
-        bounds = [0, *ends, len(passage)]
-        scores = (self._counts(passage, bounds) > 0) @ weights
-        scores += _MEANING_WEIGHT * self._table.encode(pieces(passage, bounds)) @ self._vector
-        row = int(scores.argmax())
-        return scores[row], bounds[row], bounds[row + 1]
+    def _matches(self, text: str) -> list[tuple[int, int]]:
+        """The offset of each of the query's words in the text, and the word's column."""
+        return [(start, self._columns[word]) for start, _, word in self.highlighter.spans(text)]
 
-    def _counts(self, text: str, bounds: Sequence[int]) -> Floats:
-        """How often each word stands in each piece of the text."""
+    def _counts(self, matches: list[tuple[int, int]], bounds: Sequence[int]) -> Floats:
+        """How often each word stands in each piece of a text."""
         counts = np.zeros((len(bounds) - 1, len(self._columns)), np.float32)
-        for start, _, word in self.highlighter.spans(text):
-            counts[bisect_right(bounds, start) - 1, self._columns[word]] += 1
+        for start, column in matches:
+            if bounds[0] <= start < bounds[-1]:
+                counts[bisect_right(bounds, start) - 1, column] += 1
         return counts
 
 

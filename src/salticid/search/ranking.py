@@ -29,11 +29,9 @@ _OPENED_WEIGHT = 0.4
 _CANDIDATES = 200
 _EXTRA_CANDIDATES = 50
 _UNEMBEDDED = 2000
-_DOCUMENTS_READ = 15
+_DOCUMENTS_READ = 10
 _MIN_SIMILARITY = 0.2
 _PASSAGE_SHARE = 0.6
-_PASSAGES_READ_WHOLE = 3
-"""The vector of a document this short says more than those of its passages."""
 _TOP_HITS = 5
 _NEIGHBOURHOOD = 100
 _CLEAR_LEAD = 0.95
@@ -70,7 +68,7 @@ class Ranking(NamedTuple):
 def rank(sought: Sought, profile: UserProfile, searcher: Searcher, depth: int) -> Ranking:
     """Score the best candidates. How they rank does not depend on `depth`."""
     query, matcher, stored = sought.query, sought.matcher, searcher.features.vectors
-    by_words, total = matcher.best(depth)
+    by_words, total = matcher.best(max(depth, _CANDIDATES))
     titled = matcher.by_title(_TOP_HITS)
     anchors = searcher.features.by_anchors(matcher, _CANDIDATES)
     numbers = [match.number for match in by_words[:_CANDIDATES]]
@@ -86,7 +84,7 @@ def rank(sought: Sought, profile: UserProfile, searcher: Searcher, depth: int) -
     vectors = searcher.vectors(matches)
     scores = np.array([match.score for match in matches], np.float32)
     similarity = vectors @ sought.vector
-    closest = _closest_passages(sought, matches, similarity, searcher)
+    closest = stored.closest_passages(matches, sought.vector, otherwise=similarity)
     meaning = np.maximum(similarity + _PASSAGE_SHARE * (closest - similarity), 0)
     anchor_scores = np.array([anchors.get(match.number, 0) for match in matches], np.float32)
     by_meaning = np.maximum(similarity, closest) >= sought.least_similarity
@@ -117,18 +115,6 @@ def rank(sought: Sought, profile: UserProfile, searcher: Searcher, depth: int) -
         rest,
         max(0, total - int(with_words) - len(rest)),
     )
-
-
-def _closest_passages(
-    sought: Sought, matches: list[Match], similarity: Floats, searcher: Searcher
-) -> Floats:
-    """The similarity of each long document's best passage, and of each short one as a whole."""
-    closest = similarity.copy()
-    for row, match in enumerate(matches):
-        passages = searcher.features.vectors.of_passages(match.number, match.change)
-        if passages is not None and len(passages) > _PASSAGES_READ_WHOLE:
-            closest[row] = (passages @ sought.vector).max()
-    return closest
 
 
 def _passage_signal(

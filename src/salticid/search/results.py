@@ -6,6 +6,7 @@ from salticid.core.errors import UsageError
 
 LISTED = 1000
 """How many hits an answer lists and groups, unless more are asked for."""
+_WITHOUT_GROUPS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +23,8 @@ class SearchRequest:
     source: str | None = None
     subject: str | None = None
     exact: bool = False
+    has_groups: bool = True
+    """False if only the hits are wanted, so that fewer need be listed."""
 
     def __post_init__(self) -> None:
         if self.limit < 1:
@@ -32,7 +35,7 @@ class SearchRequest:
     @property
     def depth(self) -> int:
         """How many hits must be ranked. In steps, so that pages of results share a ranking."""
-        depth = LISTED
+        depth = LISTED if self.has_groups or self.subject else _WITHOUT_GROUPS
         while depth < max(self.offset + 1, 2 * self.limit):
             depth *= 10
         return depth

@@ -5,7 +5,7 @@ from functools import cached_property
 from salticid.ml.vectors import Floats
 from salticid.search.passages import PassageFinder
 from salticid.search.query import Query, joined_names
-from salticid.search.searcher import Searcher
+from salticid.search.searcher import Phrase, Searcher
 from salticid.search.snippets import Highlighter
 
 _ALIKE = 0.5
@@ -16,9 +16,12 @@ class Sought:
     def __init__(self, query: Query, searcher: Searcher) -> None:
         self.query = query
         self.matcher = searcher.matcher(query)
-        self.phrase = searcher.read(query.text)
         self._searcher = searcher
         self._vocabulary = searcher.index.vocabulary
+
+    @cached_property
+    def phrase(self) -> Phrase:
+        return self._searcher.read(self.query.text)
 
     @cached_property
     def vector(self) -> Floats:

@@ -5,7 +5,7 @@ take most hits, as in a specialist's collection, they are clustered and named fr
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -46,6 +46,14 @@ class Subject(Struct):
     """A cluster's vector. A common subject has none."""
 
 
+class _Words:
+    """The words of each text, and how many texts hold each word."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.each = list(map(quick_tokens, texts))
+        self.holders = Counter(chain.from_iterable(self.each))
+
+
 def find_subjects(
     documents: Sequence[IndexDocument],
     vectors: Floats,
@@ -56,7 +64,7 @@ def find_subjects(
     labels, directions = _common_subjects()
     subjects = [Subject(labels[row], "") for row in _covering(_fits(vectors))]
     nearest = np.array(nearest_subjects(subjects, vectors))
-    words = [quick_tokens(f"{each.title} {each.text[:TEXT_LENGTH]}") for each in documents]
+    words = _Words(f"{each.title} {each.text[:TEXT_LENGTH]}" for each in documents)
     taken = set(query_words)
     for subject in subjects:
         rows = np.flatnonzero(nearest == subject.label)
@@ -65,7 +73,7 @@ def find_subjects(
         taken.add(subject.word)
     if max(Counter(nearest).values(), default=0) <= _TOO_BROAD * len(documents):
         return subjects
-    titles = [quick_tokens(each.title) for each in documents]
+    titles = _Words(each.title for each in documents)
     clusters = _named_clusters(vectors, titles, words, set(query_words), embedder)
     return clusters if len(clusters) > 1 else subjects
 
@@ -112,8 +120,8 @@ def _covering(fits: Floats) -> list[int]:
 
 def _named_clusters(
     vectors: Floats,
-    titles: Sequence[Collection[str]],
-    words: Sequence[Collection[str]],
+    titles: _Words,
+    words: _Words,
     taken: set[str],
     embedder: Embedder,
 ) -> list[Subject]:
@@ -148,19 +156,20 @@ def _clusters(vectors: Floats) -> list[NDArray[np.intp]]:
 
 
 def _best_word(
-    words: Sequence[Collection[str]],
+    words: _Words,
     rows: NDArray[np.intp],
     taken: Collection[str],
     direction: Floats,
     embedder: Embedder,
 ) -> str:
     """The word of this meaning that most of a group's documents hold, and few others."""
-    inside = Counter(chain.from_iterable(sorted(words[row]) for row in rows))
+    inside = Counter(chain.from_iterable(words.each[row] for row in rows))
+    commonest = sorted((-count, word) for word, count in inside.items() if count > 1)
     shared = [
         word
-        for word, count in inside.most_common(_CANDIDATES)
-        if count > 1 and word not in taken and is_keyword(word) and embedder.is_content_word(word)
+        for _, word in commonest[:_CANDIDATES]
+        if word not in taken and is_keyword(word) and embedder.is_content_word(word)
     ]
-    fit = [inside[word] ** 2 / sum(word in each for each in words) for word in shared]
+    fit = [inside[word] ** 2 / words.holders[word] for word in shared]
     merit = np.sqrt(fit) * np.maximum(embedder.phrase_vectors(shared) @ direction, 0.01) ** 2
     return as_written(shared[merit.argmax()]) if shared else ""

@@ -17,6 +17,8 @@ _ROUGH_TEXT_LENGTH = 800
 _CACHED_VECTORS = 100_000
 _SIGN_BITS = 128
 _SHORTLIST = 3000
+_PASSAGES_READ_WHOLE = 3
+"""The vector of a document this short says more than those of its passages."""
 
 Rows = NDArray[np.intp]
 
@@ -49,7 +51,7 @@ class DocumentVectors:
         similarity = from_bytes(self._matrix[rows]) @ vector
         best = np.argsort(-similarity)
         owners = np.searchsorted(self._starts, rows[best[similarity[best] >= least]], "right") - 1
-        return list(dict.fromkeys(self._numbers[owners].tolist()))[:count]
+        return list(dict.fromkeys(self._numbers[owners[: 10 * count]].tolist()))[:count]
 
     def of(self, matches: Sequence[Match], documents: Documents) -> Floats:
         places = self._places_of(matches)
@@ -58,6 +60,20 @@ class DocumentVectors:
         if unstored := [match[:2] for match in compress(matches, places < 0)]:
             vectors[places < 0] = self._rough_vectors(unstored, documents)
         return vectors
+
+    def closest_passages(
+        self, matches: Sequence[Match], vector: Floats, otherwise: Floats
+    ) -> Floats:
+        """The similarity of each long document's best passage."""
+        places = self._places_of(matches)
+        long = np.flatnonzero(places >= 0)
+        long = long[self._sizes[places[long]] > 1 + _PASSAGES_READ_WHOLE]
+        counts = self._sizes[places[long]] - 1
+        firsts = np.cumsum(counts) - counts
+        rows = np.arange(counts.sum()) + np.repeat(self._starts[places[long]] + 1 - firsts, counts)
+        closest = otherwise.copy()
+        closest[long] = np.maximum.reduceat(from_bytes(self._matrix[rows]) @ vector, firsts)
+        return closest
 
     def of_passages(self, number: int, change: int) -> Floats | None:
         """None for a document that is one passage, or is not embedded yet."""
@@ -91,8 +107,10 @@ def _signs(vectors: NDArray[np.int8] | Floats) -> NDArray[np.uint64]:
 def _shortlist(signs: NDArray[np.uint64], vector: Floats) -> Rows:
     if signs.shape[1] <= _SHORTLIST:
         return np.arange(signs.shape[1])
-    distances = np.bitwise_count(signs ^ _signs(vector[None])).sum(axis=0, dtype=np.uint8)
-    # Counting is several times quicker than partitioning.
-    limit = np.searchsorted(np.bincount(distances).cumsum(), _SHORTLIST)
-    nearer, equal = np.flatnonzero(distances < limit), np.flatnonzero(distances == limit)
-    return np.concatenate([nearer, equal[: _SHORTLIST - len(nearer)]])
+    low, high = map(np.bitwise_count, signs ^ _signs(vector[None]))
+    distances = low + high
+    # Counting in a sample is several times quicker than partitioning.
+    step = len(distances) // (10 * _SHORTLIST) + 1
+    limit = np.searchsorted(np.bincount(distances[::step]).cumsum(), _SHORTLIST // step)
+    rows = np.flatnonzero(distances <= np.uint8(limit))
+    return rows[np.argsort(distances[rows], kind="stable")[:_SHORTLIST]]
