@@ -12,19 +12,13 @@ from salticid.core.crawl import FIRST
 from salticid.crawlers.topic.link_scorer import load_evidence
 
 # A link's worth is partly its page, and partly the relevant pages that it would bring to light.
-# Home pages hang from lists, and seldom link to their like.
-OWN_SHARE = {"subject": 0.55, "home": 0.4}
+# Where links are few, a crawl depends more on finding the lists.
+OWN_SHARE = {"wiki": 0.55, "manual": 0.45, "universities": 0.4}
 RICH_HUB = 8
-# There are too few topics that ask for home pages to learn from those alone.
-PAGE_WEIGHTS = {"subject": {"subject": 1, "home": 0.2}, "home": {"home": 1}}
-LINK_WEIGHTS = {"subject": {"subject": 1, "home": 0.2}, "home": {"subject": 0.3, "home": 1}}
-# The subjects of `universities` were labelled by rules on titles, which miss many pages.
-RULE_LABELLED = 0.25
 
 
 class Recorder:
-    def __init__(self, words: str, chance: random.Random) -> None:
-        self.words = words
+    def __init__(self, chance: random.Random) -> None:
         self.batches: dict[str, list[Batch]] = defaultdict(list)
         self._chance = chance
         self._next_look = 6
@@ -44,12 +38,8 @@ class Recorder:
         weight /= max(len(truth), 100)
         alone = crawl.scorer._topic.features(classifier.pages)
         together = classifier.features(classifier.keys, classifier.pages, classifier.edges)
-        own_kind = crawl.scorer._topic.wording.kind
-        if own_kind == "subject" and crawl.task.web.name != "wiki":
-            weight *= RULE_LABELLED
-        for kind, share in PAGE_WEIGHTS[own_kind].items():
-            self.batches[f"alone_{kind}"].append(Batch.of(alone, truth, weight * share))
-            self.batches[f"together_{kind}"].append(Batch.of(together, truth, weight * share))
+        self.batches["alone"].append(Batch.of(alone, truth, weight))
+        self.batches["together"].append(Batch.of(together, truth, weight))
 
     def _note_links(self, crawl: Crawl) -> None:
         """Mostly from the top of the queue, where the order matters."""
@@ -63,9 +53,9 @@ class Recorder:
         features = scorer._link_scorer.features(links, scorer._history.nodes(c.key for c in chosen))
         relevant = np.array([candidate.key in crawl.task.relevant for candidate in chosen])
         as_hub = np.array([_worth_as_hub(crawl, candidate.key) for candidate in chosen])
-        for kind, weight in LINK_WEIGHTS[scorer._topic.wording.kind].items():
-            worth = OWN_SHARE[kind] * relevant + (1 - OWN_SHARE[kind]) * as_hub
-            self.batches[f"link_{kind}"].append(Batch.of(features, worth, weight))
+        own_share = OWN_SHARE[crawl.task.web.name]
+        worth = own_share * relevant + (1 - own_share) * as_hub
+        self.batches["link"].append(Batch.of(features, worth, 1))
 
 
 def _worth_as_hub(crawl: Crawl, key: int) -> float:

@@ -37,6 +37,8 @@ class Task:
     """Words that are taken out of it."""
     menu: list[int] = field(default_factory=list)
     """Pages that every page links to from its navigation."""
+    language: str | None = None
+    """What the pages are taken to be in, so that another encoder reads them."""
 
     def read(self, key: int) -> tuple[PageContent, list[int]]:
         """A page and the keys of its links."""
@@ -46,7 +48,9 @@ class Task:
         text = pages[key].text[self.excerpt] or pages[key].text[:300]
         if self.unspoken:
             text = self.unspoken.sub("", text[:8000])
-        return replace(pages[key], text=text, links=links + pages[key].links), menu + targets
+        shown = replace(pages[key], text=text, links=links + pages[key].links)
+        shown.language = self.language or shown.language
+        return shown, menu + targets
 
 
 class Web:
@@ -126,7 +130,14 @@ class Crawl:
                     leads.append((link, self.queue[target]))
         verdict = self.scorer.rate(FetchedPage(candidate, reading, leads, targets))
         self.stored.append(
-            StoredPage(key, reading.url, reading.title, reading.text, verdict.training_record)
+            StoredPage(
+                key,
+                reading.url,
+                reading.title,
+                reading.text,
+                verdict.training_record,
+                reading.language,
+            )
         )
         if key in task.examples:
             self.scorer.teach(self.stored[-1], task.examples[key])

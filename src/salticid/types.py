@@ -1,6 +1,7 @@
 """The TypedDicts of the records and reports that a `Collection` returns. All are plain dicts."""
 
-from salticid.api.diagnosis.check import Check
+from salticid.core.checks import Check
+from salticid.core.removal import Erased
 from salticid.crawlers.databases.export import FormRecord
 from salticid.crawlers.forum.export import PostRecord, QaRecord
 from salticid.crawlers.forum.replies import ReplyRecord
@@ -24,6 +25,7 @@ __all__ = [
     "Check",
     "ChunkRecord",
     "Description",
+    "Erased",
     "FormRecord",
     "GraphReport",
     "GrepPage",

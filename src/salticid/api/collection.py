@@ -6,6 +6,7 @@ from typing import Self, Unpack, cast, overload
 
 from salticid.api.crawling import Crawling
 from salticid.api.exporting import Exporting
+from salticid.api.keeping import Keeping
 from salticid.api.options import AuditOptions, CrawlOptions, StrPath, refuse_others
 from salticid.api.searching import Searching
 from salticid.core.blocklist import Blocklist, read_blocklist
@@ -30,7 +31,7 @@ from salticid.types import (
 )
 
 
-class Collection(Crawling, Exporting, Searching):
+class Collection(Crawling, Exporting, Keeping, Searching):
     """A collection's folder, which the first crawl makes. Calls may come from any thread.
 
     Without a path, it is `$SALTICID_COLLECTION`, or else `./collection`.

@@ -17,6 +17,7 @@ from salticid.core.text import timestamp
 from salticid.crawlers.registry import export_named
 from salticid.export.base import Export
 from salticid.export.chunks import chunk_export
+from salticid.export.output import opened
 from salticid.export.writer import write_export
 from salticid.store.folder import Store, reading
 from salticid.store.pages import PageFilter
@@ -107,6 +108,9 @@ class Exporting(Base):
         chosen = export_named(what)
         destination = Path(output) if isinstance(output, str | PathLike) else output
         with self._selection(relevant, min_relevance, unique, options) as (store, wanted):
+            ending = destination.suffix.lower() if isinstance(destination, Path) else ""
+            if format == "wacz" or (format is None and ending == ".wacz"):
+                return _write_wacz(store, what, wanted, destination, options)
             chosen = _as_asked(chosen, store, options)
             return write_export(store, chosen, wanted, destination, format)
 
@@ -129,6 +133,19 @@ class Exporting(Base):
 
                 wanted = wanted._replace(opted_out=OptedOut(store, use))
             yield store, wanted._replace(min_relevance=_least_relevance(store, relevant, minimum))
+
+
+def _write_wacz(
+    store: Store, what: str, wanted: PageFilter, output: Path | BinaryIO, options: ExportOptions
+) -> int:
+    from salticid.export.wacz import write_wacz
+
+    if what != "pages":
+        raise UsageError("a WACZ holds pages as they were served; say `export pages`")
+    if options.get("pseudonymize"):
+        raise UsageError("a WACZ holds pages as they were served, so it cannot --pseudonymize")
+    with opened(output.expanduser() if isinstance(output, Path) else output) as file:
+        return write_wacz(store, wanted, file)
 
 
 def _as_asked(export: Export[Any], store: Store, options: ExportOptions) -> Export[Any]:

@@ -1,6 +1,7 @@
 """The path and the options that the calls of `Collection` share."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from pathlib import Path
 from threading import Event
@@ -49,6 +50,11 @@ class Base:
         self.path = collection_path(path)
         with storage_errors(self.path):
             folder.check(self.path, must_exist=False)
+
+    def close(self) -> None:
+        """Let go of the loaded index. A collection that is not closed loses nothing."""
+        if engine := sys.modules.get("salticid.search.engine"):  # importing it would load NumPy
+            engine.release(self.path)
 
 
 class RequestOptions(TypedDict, total=False):
@@ -100,6 +106,11 @@ class CrawlOptions(InspectOptions, AuditOptions, total=False):
     full: bool
     trust_seeds: bool
     """False for seeds that came from a stranger: their hosts may then not be private."""
+
+
+def paths_of(given: StrPath | Iterable[StrPath]) -> list[Path]:
+    named = [given] if isinstance(given, str | os.PathLike) else given
+    return [Path(path).expanduser() for path in named]
 
 
 def several(value: str | Iterable[str]) -> tuple[str, ...]:

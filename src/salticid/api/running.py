@@ -9,7 +9,7 @@ from copy import copy
 from itertools import islice
 from pathlib import Path
 from threading import Event, Thread
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from salticid.api.options import CrawlOptions, settings_from
 from salticid.api.run_options import recorded_options
@@ -30,7 +30,11 @@ from salticid.engine.workers.reader import ResponseReader
 from salticid.engine.workers.worker import WorkerSetup, new_event_loop, seldom_collected
 from salticid.export.common import PageRecord, page_record
 from salticid.search.index import Indexer
-from salticid.store.folder import check, reading, writing
+from salticid.store.folder import Store, check, reading, writing
+from salticid.store.removals import Removals
+
+if TYPE_CHECKING:
+    from salticid.crawlers.redaction import Redactor
 
 _MOST_UNREAD = 100
 _BATCH = 100
@@ -76,6 +80,7 @@ class Launcher(Monitor):
     async def crawl(self) -> Progress:
         opening = writing(self.folder, create_with=registry.TABLES)
         with one_thread(), seldom_collected(), opening as store:
+            self._reader.redact = self._setup.reader.redact = _redactor(store)
             run = Run(store, self._crawler, self.seeds, self._settings, self._reader)
             store.runs.set_options(run.number, self._recorded)
             with Indexer(store) as self._indexer:
@@ -196,6 +201,14 @@ class AsyncPageStream:
     async def aclose(self) -> None:
         """Stop the crawl, and wait for its last commit."""
         await asyncio.to_thread(self._pages.close)
+
+
+def _redactor(store: Store) -> "Redactor | None":
+    if not Removals(store.db).all():
+        return None
+    from salticid.crawlers.redaction import redactor_of
+
+    return redactor_of(store)
 
 
 def check_links(folder: Path, options: CrawlOptions) -> Progress:

@@ -1,20 +1,16 @@
-"""`Collection.search`, its history, `Collection.index` and `Collection.add`."""
+"""`Collection.search`, its history, and `Collection.index`."""
 
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from salticid.api.options import Base, CrawlOptions, StrPath, refuse_others
+from salticid.api.options import Base, CrawlOptions, StrPath, paths_of, refuse_others
 from salticid.core.errors import BusyError, UsageError, notify
-from salticid.core.progress import Progress
-from salticid.crawlers import registry
 from salticid.search.index import Indexer, count_pending
 from salticid.search.results import Hit, Results
-from salticid.store.folder import reading, storage_errors, writing
+from salticid.store.folder import reading, writing
 from salticid.types import HistoryEntry
 
 if TYPE_CHECKING:
@@ -38,7 +34,7 @@ class SearchOptions(CrawlOptions, total=False):
 
 
 class Searching(Base):
-    """The part of `Collection` that searches, indexes and imports."""
+    """The part of `Collection` that searches and indexes."""
 
     def search(
         self,
@@ -78,7 +74,7 @@ class Searching(Base):
         rest: dict[str, Any] = dict(options)
         common = {"profession": profession, "limit": limit, "personal": rest.pop("personal", True)}
         stored_only = {"exact": rest.pop("exact", False), "subject": rest.pop("subject", None)}
-        others = _paths(rest.pop("also", ()))
+        others = paths_of(rest.pop("also", ()))
         if rest.pop("live", False):
             if others:
                 raise UsageError("a live search stores what it fetches; give it one collection")
@@ -140,30 +136,6 @@ class Searching(Base):
                 self._index_words(report, rebuild)
         return index_features(self.path, report)
 
-    def add(
-        self,
-        paths: StrPath | Iterable[StrPath],
-        *,
-        on_progress: Callable[[Progress], None] | None = None,
-    ) -> Progress:
-        """Import WARC files, and files or folders of HTML, PDF and text.
-
-        What is stored already is left as it is, so calling it again resumes. The result's `notes`
-        name what could not be read.
-        """
-        from salticid.importing.files import find_files
-        from salticid.importing.importer import Importer
-
-        with storage_errors(self.path):
-            files = find_files(_paths(paths))
-        with writing(self.path, create_with=registry.TABLES) as store, Indexer(store) as indexer:
-            return Importer(store, indexer, on_progress or (lambda _: None)).run(files)
-
-    def close(self) -> None:
-        """Let go of the loaded index. A collection that is not closed loses nothing."""
-        if engine := sys.modules.get("salticid.search.engine"):  # importing it would load NumPy
-            engine.release(self.path)
-
     def _index_words(self, report: Callable[[str, int, int], None], rebuild: bool) -> None:
         with writing(self.path) as store, Indexer(store, rebuild) as indexer:
             total = count_pending(store)
@@ -174,8 +146,3 @@ class Searching(Base):
         from salticid.api.user_search import UserSearch
 
         return UserSearch(self)
-
-
-def _paths(given: StrPath | Iterable[StrPath]) -> list[Path]:
-    named = [given] if isinstance(given, str | PathLike) else given
-    return [Path(path).expanduser() for path in named]

@@ -201,7 +201,9 @@ class UserSearch:
 
     def _cached(self, query: str, key: str = "") -> HitList | None:
         encoded = self._try_read(lambda log: log.cached_hits(query, key))
-        return msgspec.json.decode(encoded, type=HitList) if encoded else None
+        with suppress(msgspec.DecodeError):  # none, or one of an earlier release
+            return msgspec.json.decode(encoded or b"", type=HitList)
+        return None
 
     def _subjects_with(self, request: SearchRequest) -> list[Subject]:
         """The subjects from which the user chose. They stay when the hits are ranked anew."""

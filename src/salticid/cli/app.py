@@ -19,6 +19,7 @@ from salticid.cli import (
     search,
     serve,
     status,
+    upkeep,
 )
 from salticid.cli.terminal import set_up_streams, tell
 from salticid.core.errors import SalticidError, UsageError
@@ -57,6 +58,8 @@ for _command in (
     collection.add,
     search.search,
     collection.index,
+    upkeep.remove,
+    upkeep.compact,
     search.history,
     search.profession,
     export.export,

@@ -62,12 +62,12 @@ def mark(url: str, verdict: str, collection: Path | None) -> None:
     tell(effect_of_mark(moved))
 
 
-@click.command(short_help="Import WARC files, or folders of HTML, PDF and text.")
+@click.command(short_help="Import documents, WARC and WACZ files, or other collections.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.json_summary
 @options.collection
 def add(paths: tuple[str, ...], collection: Path | None) -> None:
-    """Import WARC files, and files or folders of HTML, PDF and text.
+    """Import other collections, WARC and WACZ files, and files or folders of documents.
 
     What is stored already is left as it is, so run it again to resume or to take up changes.
     """

@@ -20,7 +20,7 @@ EXPORT_NAMES = ("pages", "posts", "forms", "records", "links", "qa", "replies", 
 @click.argument("what", type=click.Choice(EXPORT_NAMES))
 @click.option(
     "--format",
-    type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown", "graphml"]),
+    type=click.Choice(["jsonl", "csv", "parquet", "text", "markdown", "graphml", "wacz"]),
     help="[default: by the file's ending, or jsonl]",
 )
 @click.option("-o", "--output", metavar="FILE", help="For Markdown, it may be a folder.")

@@ -101,6 +101,7 @@ def changes(url: str | None, all_runs: bool, as_json: bool, collection: Path | N
 
 def _status_facts(found: Status) -> _Facts:
     yield "Collection", f"{found['collection']} ({size(found['bytes'])})"
+    yield "Disk", ", ".join(f"{part} {size(used)}" for part, used in found["disk"].items() if used)
     yield "Topic", {None: "none", "": "known by its examples"}.get(found["topic"], found["topic"])
     if run := found["last_run"]:
         ending = ENDINGS[found["stop_reason"]]

@@ -88,3 +88,4 @@ class StoredPage(Struct, gc=False):
     title: str
     text: str
     training_record: bytes | None = None
+    language: str | None = None

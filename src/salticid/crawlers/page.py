@@ -17,9 +17,8 @@ class Page(ForumAwarePage):
         if self._topic is None:
             return None
         from salticid.crawlers.topic.topic import page_relevance
-        from salticid.ml.encoder import load_encoder
 
-        return page_relevance(self._topic, load_encoder(), self.url, self.title, self.text)
+        return page_relevance(self._topic, self)
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -29,9 +28,9 @@ class Page(ForumAwarePage):
         forms = read_forms(self.document) if self.document else []
         if self._topic and forms:
             from salticid.crawlers.databases.forms.relevance import form_relevance
-            from salticid.ml.encoder import load_encoder
+            from salticid.ml.encoder import encoder_at_hand
 
-            encoder = load_encoder()
+            encoder = encoder_at_hand(self.language)
             for form in forms:
                 form.relevance = form_relevance(self._topic, encoder, form, self.title, self.text)
         return forms

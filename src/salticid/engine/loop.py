@@ -171,7 +171,7 @@ class CrawlLoop:
         self._commit_due_at = now + min(pause, _LONGEST_COMMIT_INTERVAL)
         self._monitor.on_commit(run)
         if run.settings.budget.size is not None:
-            run.stats.size = run.store.size()
+            run.stats.size = sum(run.store.disk_use().values())
 
     def _finish(self, reason: StopReason) -> Progress:
         run, stats = self._run, self._run.stats

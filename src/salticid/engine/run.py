@@ -24,6 +24,7 @@ from salticid.net.cookies import Cookies
 from salticid.net.credentials import Credentials
 from salticid.store.folder import Store
 from salticid.store.records import CrawlerRows
+from salticid.store.removals import Removals
 from salticid.store.scopes import save_sites
 from salticid.store.urls import State, Urls
 
@@ -53,6 +54,7 @@ class Run:
         self.reader = reader
         self.scorer = crawler.scorer or Scorer()
         self.scope = crawler.make_scope(store, settings.bounds, seeds)
+        self.scope.removals = Removals(store.db).all()
         self.cookies = Cookies(http.cookies)
         self.credentials = Credentials(
             settings.secrets, self.cookies, self._named_origins(), self.scope.sites

@@ -15,6 +15,7 @@ from salticid.core.errors import UsageError, notify
 from salticid.core.fetch import BARRED as BARRED
 from salticid.core.fetch import TRAP as TRAP
 from salticid.core.patterns import enclosing_site, glob_pattern, matches_glob, site_name
+from salticid.core.removal import REMOVED, Removal
 from salticid.core.settings import Bounds
 from salticid.core.url import host_name, host_of
 from salticid.engine.request import Request
@@ -54,6 +55,7 @@ class Scope:
         """The sites that have bounds of their own."""
         self.named_sites: set[str] | None = None
         """If the run is for some sites only, these. The queues of the others wait."""
+        self.removals: Sequence[Removal] = ()
         self._given_hosts = set(given_hosts)
         self._resolved_private: set[str] = set()
         self._actions: set[int] = set()
@@ -112,6 +114,8 @@ class Scope:
             return PRIVATE
         if self.blocklist.match(url):
             return BLOCKLISTED
+        if any(removal.erases(url) for removal in self.removals):
+            return REMOVED
         if candidate.source in GIVEN and not candidate.hops:
             return None
         bounds = self.bounds_at(url)

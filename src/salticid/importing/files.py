@@ -13,7 +13,7 @@ from salticid.core.files import detect_encoding
 from salticid.core.limits import DOCUMENT_BYTES, PAGE_BYTES
 from salticid.core.text import counted, timestamp
 from salticid.core.warc import as_response
-from salticid.importing.warcs import has_warc_name
+from salticid.importing.warcs import has_warc_name, is_wacz
 from salticid.net.media import is_pdf, names_other_media
 from salticid.page.encoding import to_utf8
 from salticid.store.folder import DATABASE
@@ -102,7 +102,7 @@ def _walk(top: Path) -> Iterator[Path]:
 
 def _is_importable(path: Path) -> bool:
     """Judged by ending or by content, since a mirror has pages named like `show.php?id=2`."""
-    has_known_ending = path.suffix.lower() in _TYPES or has_warc_name(path)
+    has_known_ending = path.suffix.lower() in _TYPES or has_warc_name(path) or is_wacz(path)
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             return False

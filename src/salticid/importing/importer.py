@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,16 +11,26 @@ from salticid.core.errors import SalticidError, UnreadableError
 from salticid.core.fetch import FetchError, Response
 from salticid.core.page import PageContent
 from salticid.core.progress import Progress
+from salticid.core.removal import REMOVED
 from salticid.core.settings import Budget
 from salticid.core.text import counted
 from salticid.core.url import url_key
 from salticid.core.warc import conversion_record, digest, response_record
 from salticid.crawlers.page import Page
+from salticid.crawlers.redaction import Redactor, redactor_of
 from salticid.crawlers.topic.trainer import TopicTrainer
 from salticid.engine.scope import NOT_TEXT
 from salticid.engine.stats import RunStats
 from salticid.importing.files import read_file
-from salticid.importing.warcs import BrokenWarcError, Capture, Original, is_warc, read_warc
+from salticid.importing.warcs import (
+    BrokenWarcError,
+    Capture,
+    Original,
+    is_wacz,
+    is_warc,
+    read_wacz,
+    read_warc,
+)
 from salticid.ml.simhash import fingerprint
 from salticid.net import media
 from salticid.net.opt_outs import TDM_PATH
@@ -51,6 +61,7 @@ class Importer:
         self._stats = RunStats(Budget(), has_topic=False)
         self._committed_at = time.monotonic()
         self._files_left = 0
+        self._redact = redactor_of(store)
         self._already_stored = 0
         self._skipped: Counter[str] = Counter()
         self._notes: list[str] = []
@@ -59,8 +70,10 @@ class Importer:
         files = self._with_set_aside(files)
         for done, path in enumerate(files, 1):
             self._files_left = len(files) - done
-            if is_warc(path):
-                self._add_warc(path)
+            if is_wacz(path):
+                self._add_warc(path, read_wacz(path))
+            elif is_warc(path):
+                self._add_warc(path, read_warc(path))
             else:
                 self._add_file(path)
         if self._skipped:
@@ -86,10 +99,10 @@ class Importer:
             return others
         return list(dict.fromkeys([*set_aside_files(folder), *others])) or list(files)
 
-    def _add_warc(self, path: Path) -> None:
+    def _add_warc(self, path: Path, captures: Iterator[Capture]) -> None:
         count = 0
         try:
-            for capture in read_warc(path):
+            for capture in captures:
                 count += 1
                 self._add(capture)
         except BrokenWarcError as error:
@@ -105,6 +118,10 @@ class Importer:
             self._add(Capture(response))
 
     def _add(self, capture: Capture) -> None:
+        if self._redact and not self._keep_out_erased(capture, self._redact):
+            self._stats.skipped += 1
+            self._skipped[REMOVED] += 1
+            return
         response, url = capture.response, capture.response.url
         if not capture.is_get:
             self._skip(url, _FORM_RESULT)
@@ -126,6 +143,14 @@ class Importer:
         if time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self._commit()
             self._report(self._stats.snapshot(self._files_left))
+
+    def _keep_out_erased(self, capture: Capture, redact: Redactor) -> bool:
+        """Whether anything of the capture may stay."""
+        response = redact(capture.response)
+        if response is None:
+            return False
+        capture.response, capture.rendered = response, capture.rendered and redact(capture.rendered)
+        return True
 
     def _add_revisit(self, revisit: Response, original: Original) -> None:
         """A revisit record has no body, so it takes that of the stored page that it repeats."""

@@ -6,14 +6,15 @@ truncated file as if it were whole, refuses one that was gzipped in one piece, a
 
 import gzip
 import re
+import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from warcio.limitreader import LimitReader
 from warcio.statusandheaders import StatusAndHeadersParser
@@ -80,7 +81,22 @@ class Capture:
     """What a browser made of the response."""
 
 
-def read_warc(path: Path) -> Iterator[Capture]:
+def is_wacz(path: Path) -> bool:
+    return path.suffix.lower() == ".wacz"
+
+
+def read_wacz(path: Path) -> Iterator[Capture]:
+    """Those of each WARC file in the package."""
+    try:
+        with zipfile.ZipFile(path) as package:
+            names = [name for name in package.namelist() if name.startswith("archive/")]
+            for name in filter(lambda name: has_warc_name(Path(name)), names):
+                yield from read_warc(zipfile.Path(package, name))
+    except (zipfile.BadZipFile, NotImplementedError, RuntimeError, OSError) as error:
+        raise BrokenWarcError(f"cannot be read ({error})") from None
+
+
+def read_warc(path: Path | zipfile.Path) -> Iterator[Capture]:
     """Yields the whole captures, then raises BrokenWarcError if the file is cut or damaged."""
     # A capture is held back until the next, since its request or its rendering may follow it.
     held: Capture | None = None
@@ -175,7 +191,7 @@ def _parse_time(written: str) -> str | None:
         return None
 
 
-def _read_records(path: Path) -> Iterator[_WarcRecord]:
+def _read_records(path: Path | zipfile.Path) -> Iterator[_WarcRecord]:
     """Yields the whole records, then raises BrokenWarcError if the file is cut or damaged."""
     try:
         with _open(path) as stream:
@@ -190,10 +206,12 @@ def _read_records(path: Path) -> Iterator[_WarcRecord]:
         raise BrokenWarcError(f"cannot be read ({error.strerror})") from None
 
 
-def _open(path: Path) -> BufferedIOBase:
+@contextmanager
+def _open(path: Path | zipfile.Path) -> Iterator[BufferedIOBase]:
     with path.open("rb") as file:
         is_packed = file.read(2) == GZIP_MAGIC
-    return gzip.open(path) if is_packed else path.open("rb")
+        file.seek(0)
+        yield gzip.GzipFile(fileobj=file) if is_packed else cast(BufferedIOBase, file)
 
 
 def _parse_records(stream: BufferedIOBase) -> Iterator[_WarcRecord]:

@@ -13,7 +13,7 @@ from salticid.core.errors import UsageError, notify
 from salticid.ml.hub import ENGLISH, MULTILINGUAL, HubError, ModelFile, cached_model, fetch_model
 from salticid.ml.models import EnglishModel, MultilingualModel, SentenceModel
 from salticid.ml.vectors import Floats
-from salticid.ml.words import OTHER, WordTable, guess_language, is_english, word_table
+from salticid.ml.words import OTHER, WordTable, is_english, word_table
 
 VARIABLE = "SALTICID_MODEL"
 _BUILT_IN = "builtin"
@@ -22,6 +22,7 @@ _FOLDER_FILES = {
     MULTILINGUAL: (f"{MULTILINGUAL.name}/{MULTILINGUAL.file}",),
 }
 _FAIR_SHARE = 0.2
+_FEW_TEXTS = 2
 _MANY_TEXTS = 200
 _PROBE = "The farmer sold apples and cheese at the market."
 
@@ -51,6 +52,10 @@ class Encoder:
         return vectors
 
 
+EncoderFor = Callable[[str | None], Encoder]
+"""Gives the encoder of a language."""
+
+
 def load_encoder(language: str | None = None, download: bool = True) -> Encoder:
     """The encoder for an ISO 639-1 code. None is taken for English.
 
@@ -71,15 +76,10 @@ class Encoders:
     large download.
     """
 
-    def __init__(self, load: Callable[[str | None, bool], Encoder] = load_encoder) -> None:
+    def __init__(self, load: EncoderFor = load_encoder) -> None:
         self._load = load
         self._texts = self._foreign = 0
         self._uses_both_models = False
-
-    @property
-    def foreign_share(self) -> float:
-        """The share of the counted texts that are not in English."""
-        return self._foreign / max(self._texts, 1)
 
     def count(self, language: str | None, texts: int = 1) -> None:
         self._texts += texts
@@ -87,20 +87,18 @@ class Encoders:
 
     def of(self, language: str | None) -> Encoder:
         if is_english(language):
-            return self._load(language, True)
-        self._uses_both_models |= self.foreign_share >= _FAIR_SHARE or self._foreign >= _MANY_TEXTS
-        return self._load(OTHER, True) if self._uses_both_models else table_encoder(OTHER)
-
-    def of_phrase(self, phrase: str, download: bool) -> list[Encoder]:
-        """The encoders that may read a topic or a query, to compare it with English texts."""
-        if guess_language(phrase) == "en":
-            return [self._load("en", download)]
-        if phrase.isascii():  # It may as well be a name, or jargon.
-            return [self._load("en", download), self._load(OTHER, False)]
-        return [self._load(OTHER, download)]
+            return self._load(language)
+        enough = min(max(_FEW_TEXTS, _FAIR_SHARE * self._texts), _MANY_TEXTS)
+        self._uses_both_models |= self._foreign >= enough
+        return self._load(OTHER) if self._uses_both_models else table_encoder(OTHER)
 
 
-def table_encoder(language: str | None = None, download: bool = False) -> Encoder:
+def encoder_at_hand(language: str | None) -> Encoder:
+    """For a lone text, which is no reason for the large download."""
+    return load_encoder(language, download=is_english(language))
+
+
+def table_encoder(language: str | None = None) -> Encoder:
     """Like `load_encoder`, but never with a sentence model."""
     return _load(ENGLISH if is_english(language) else MULTILINGUAL, _BUILT_IN)
 

@@ -26,11 +26,6 @@ class UrlFeatures(NamedTuple):
     """The words of the folders above that."""
     groups: tuple[int, ...]
     """Hashes of its host, folder and so on, in the order of URL_GROUPS."""
-    is_index: bool
-
-
-def folder_of(url: str) -> str:
-    return url.partition("?")[0].rpartition("/")[0] + "/"
 
 
 def url_features(url: str) -> UrlFeatures:
@@ -47,10 +42,10 @@ def url_features(url: str) -> UrlFeatures:
         f"section {host} {folders[:1]}",
         f"parent {host} {folders[:-1]} {kind}",
         f"folder {host} {folders} {kind}",
-        f"shape {len(folders)} {kind} {file[:1] == '~'} {bool(_NUMBER.search(file))}",
+        f"shape {len(folders)} {kind} {bool(_NUMBER.search(file))}",
         f"file {_NUMBER.sub('0', file)}",
     )
     slots = tuple(xxh32_intdigest(group.encode(errors="replace")) % GROUP_SLOTS for group in groups)
     words = " ".join(_WORD.findall(f"{file} {unquote(query)}")[:12])
     path_words = " ".join(_WORD.findall(" ".join(folders))[-12:])
-    return UrlFeatures(words, path_words, slots, is_index)
+    return UrlFeatures(words, path_words, slots)

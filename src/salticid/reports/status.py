@@ -45,7 +45,8 @@ def status(store: Store) -> Status:
         "crawler_records": Records(store.db).count_of_crawlers(),
         "index_pending": count_pending(store),
         "embedding_pending": count_unembedded(store),
-        "bytes": store.size(),
+        "bytes": sum((disk := store.disk_use()).values()),
+        "disk": disk,
     }
 
 

@@ -53,6 +53,8 @@ class Status(KindStatuses):
     index_pending: int
     embedding_pending: int
     bytes: int
+    disk: dict[str, int]
+    """The bytes of `database`, `archive`, `index`, `attachments` and `other`."""
 
 
 class Period(TypedDict):

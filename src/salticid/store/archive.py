@@ -66,11 +66,15 @@ class Archive:
 
     def read(self, response_id: int) -> Response:
         """A response that repeats an earlier one is read as that one, with its own time."""
-        original, url, fetched_at = self._db.execute(
-            "SELECT original, url, fetched_at FROM responses WHERE id = ?", (response_id,)
+        url, fetched_at, warc, offset, length = self._db.execute(
+            "SELECT own.url, own.fetched_at, body.warc, body.offset, body.length"
+            " FROM responses AS own"
+            " JOIN responses AS body ON body.id = coalesce(own.original, own.id)"
+            " WHERE own.id = ?",
+            (response_id,),
         ).fetchone()
-        with self._damage_errors(original or response_id):
-            response = parse_response(self.record(original or response_id))
+        with self._damage_errors(warc):
+            response = parse_response(self.record_at(warc, offset, length))
         response.url, response.fetched_at = url, fetched_at
         return response
 
@@ -84,11 +88,14 @@ class Archive:
         warc, offset, length = self._db.execute(
             "SELECT warc, offset, length FROM responses WHERE id = ?", (response_id,)
         ).fetchone()
+        return self.record_at(warc, offset, length)
+
+    def record_at(self, warc: int, offset: int, length: int) -> bytes:
         if not length:
             return b""
         if self._file:
             self._file.flush()
-        with self._damage_errors(response_id), warc_path(self._folder, warc).open("rb") as file:
+        with self._damage_errors(warc), warc_path(self._folder, warc).open("rb") as file:
             file.seek(offset)
             if len(record := file.read(length)) < length:
                 raise ValueError("the file is cut short")
@@ -154,11 +161,10 @@ class Archive:
         return self._file
 
     @contextmanager
-    def _damage_errors(self, response_id: int) -> Iterator[None]:
+    def _damage_errors(self, warc: int) -> Iterator[None]:
         try:
             yield
         except (FileNotFoundError, ValueError) as error:
-            warc = number(self._db, "SELECT warc FROM responses WHERE id = ?", response_id)
             raise SalticidError(
                 f"{warc_path(self._folder, warc)} is missing or damaged; restore it from a backup"
             ) from error

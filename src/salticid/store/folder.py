@@ -25,6 +25,7 @@ _NEARLY_FULL = 1_000_000
 DATABASE = "collection.db"
 SCORED = "crawl.scored"
 _LOCK = "writer.lock"
+_PARTS = {DATABASE: "database", "warc": "archive", "index": "index", "attachments": "attachments"}
 _CLUTTER = (".DS_Store", ".gitkeep", "lost+found", "Thumbs.db", "desktop.ini")
 # Readers take the lock for an instant to see whether it is held.
 _LOCK_PATIENCE = 0.3
@@ -97,13 +98,14 @@ class Store:
         self.archive.on_commit()
         self.db.execute("BEGIN")
 
-    def size(self) -> int:
-        """The bytes of all its files."""
-        total = 0
+    def disk_use(self) -> dict[str, int]:
+        """The bytes of its files, by part."""
+        sizes = dict.fromkeys([*_PARTS.values(), "other"], 0)
         for path in self.folder.rglob("*"):
+            top = path.relative_to(self.folder).parts[0].removesuffix("-wal").removesuffix("-shm")
             with suppress(FileNotFoundError):  # the index drops files as it merges them
-                total += path.stat().st_size
-        return total
+                sizes[_PARTS.get(top, "other")] += path.stat().st_size
+        return sizes
 
 
 @contextmanager

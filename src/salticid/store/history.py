@@ -95,7 +95,7 @@ def accounts_db(folder: Path) -> Iterator[sqlite3.Connection]:
             db.execute("PRAGMA journal_mode = TRUNCATE")
             db.execute("PRAGMA synchronous = NORMAL")
             db.create_function("folded", 1, str.lower, deterministic=True)
-            if db.execute("PRAGMA user_version").fetchone()[0] < 2:
+            if db.execute("PRAGMA user_version").fetchone()[0] < 2 and os.access(path, os.W_OK):
                 script = f"{_TABLES} {_MERGE_SPELLINGS} PRAGMA user_version = 2;"
                 db.executescript(f"BEGIN IMMEDIATE; {script} COMMIT;")
             yield db

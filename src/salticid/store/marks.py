@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from salticid.core.url import url_key
 
+DATABASE = "marks.db"
 # The row stays, with a new number, so that a running crawl hears of it.
 _TAKEN_BACK = -1
 _TABLE = """
@@ -33,11 +34,23 @@ class Mark(NamedTuple):
     """None for a mark that was taken back."""
 
 
+def copy_marks(source: Path, folder: Path) -> None:
+    """Bring another collection's marks, for all its topics. Where both have one, ours stays."""
+    if not (source / DATABASE).exists():
+        return
+    address = f"{(source / DATABASE).resolve().as_uri()}?mode=ro"
+    with closing(sqlite3.connect(address, uri=True)) as db:
+        rows = db.execute("SELECT topic, url, relevant FROM marks ORDER BY number").fetchall()
+    with closing(sqlite3.connect(folder / DATABASE, timeout=30)) as db, db:
+        db.execute(_TABLE)
+        db.executemany("INSERT OR IGNORE INTO marks (topic, url, relevant) VALUES (?, ?, ?)", rows)
+
+
 class Marks:
     """The marks that were made for one topic."""
 
     def __init__(self, folder: Path, topic: str) -> None:
-        self._path = folder / "marks.db"
+        self._path = folder / DATABASE
         self._topic = topic
 
     def put(self, url: str, relevant: bool | None) -> None:

@@ -28,6 +28,7 @@ UPDATE pages SET changed_at = coalesce(
         WHERE responses.id = response),
     strftime('%Y-%m-%dT%H:%M:%SZ'));
 CREATE TABLE new_urls (key INTEGER PRIMARY KEY);
+CREATE TABLE removals (identity INTEGER PRIMARY KEY, at TEXT NOT NULL, removal TEXT NOT NULL);
 -- A page that had moved was the duplicate of its dead address. They change places.
 CREATE TEMP TABLE heirs AS SELECT duplicate_of AS dead, min(id) AS heir FROM pages
 WHERE gone_at IS NULL AND duplicate_of IN (SELECT id FROM pages WHERE gone_at IS NOT NULL)
@@ -70,9 +71,6 @@ END;
 
 -- Pages
 ALTER TABLE texts ADD COLUMN outline TEXT;
-
-
--- Topics
 
 
 -- Forums

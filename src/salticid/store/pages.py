@@ -16,7 +16,7 @@ NEAR_BITS = 3
 _LATEST_URLS = 5_000
 
 _STORED = (
-    "SELECT key, url, title, text, lesson FROM pages"
+    "SELECT key, url, title, text, lesson, language FROM pages"
     " JOIN texts ON texts.page = id LEFT JOIN lessons ON lessons.page = id"
 )
 _ROW = """

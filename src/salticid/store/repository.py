@@ -22,6 +22,6 @@ def number(db: sqlite3.Connection, query: str, *values: object) -> int:
     return (row and row[0]) or 0
 
 
-def numbers(db: sqlite3.Connection, query: str) -> list[int]:
+def numbers(db: sqlite3.Connection, query: str, *values: object) -> list[int]:
     """The one column of a query."""
-    return [value for (value,) in db.execute(query)]
+    return [value for (value,) in db.execute(query, values)]

@@ -136,6 +136,9 @@ CREATE INDEX changes_by_key ON changes (key);
 -- The URLs that were not there when the page that links to them was read before.
 CREATE TABLE new_urls (key INTEGER PRIMARY KEY);
 
+-- What `remove` has erased, as JSON, so that later runs keep it out.
+CREATE TABLE removals (identity INTEGER PRIMARY KEY, at TEXT NOT NULL, removal TEXT NOT NULL);
+
 -- The bulky parts of a page stand apart, so that its row is quick to scan and to change.
 CREATE TABLE texts (
     page INTEGER PRIMARY KEY,

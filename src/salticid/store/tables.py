@@ -75,6 +75,7 @@ COMMON = (
         references={"run": "runs", "before": "responses", "after": "responses"},
     ),
     Table("new_urls", ("key",)),
+    Table("removals", ("identity",)),
     _part_of_page("texts", "text", "outline"),
     _part_of_page("links", "links"),
     _part_of_page("lessons"),

@@ -4,11 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salticid.core.crawl import Candidate
+from salticid.core.page import PageContent
 from salticid.crawlers.topic import scorer
 from salticid.crawlers.topic.link_scorer import load_evidence
 from salticid.crawlers.topic.page_classifier import Ridge, SimilarPages
-from salticid.crawlers.topic.topic import Topic, TopicWords, page_relevance
-from salticid.ml.encoder import Encoder
+from salticid.crawlers.topic.topic import Topic, page_relevance
+from salticid.crawlers.topic.wording import subject_of
+from salticid.ml.encoder import Encoder, table_encoder
 from salticid.ml.url_features import url_features
 from salticid.ml.words import word_table
 
@@ -40,49 +42,65 @@ PAGES = {
 }
 
 
+def relevance(words, title, text, language=None):
+    return page_relevance(words, PageContent(URL, title, text, [], language=language))
+
+
+@pytest.mark.parametrize("words", ["birds", "Vögel", "птицы", "鸟类", "pájaros"])
+def test_a_topic_finds_pages_in_other_languages(words):
+    german = {
+        "Möwe": "Die Möwe ist ein Seevogel. Dieser Vogel brütet an der Küste und hat weiße Federn.",
+        "Suppe": "Für die Suppe kocht man Zwiebeln und Knoblauch, und würzt sie mit Salz.",
+    }
+    gull, soup = (relevance(words, *page, "de") for page in german.items())
+    assert gull > 0.5 > soup
+    assert relevance(words, *PAGES["birds"]) > 0.5 > relevance(words, *PAGES["cooking"])
+
+
 @pytest.mark.parametrize("words", PAGES)
 def test_a_lone_page_is_relevant_to_its_topic_alone(words):
-    relevant = [
-        topic for topic, page in PAGES.items() if page_relevance(words, ENCODER, URL, *page) >= 0.5
-    ]
-    assert relevant == [words]
+    relevant = [topic for topic, page in PAGES.items() if relevance(words, *page) >= 0.5]
+    assert relevant == (["birds", "птицы"] if words in ("birds", "птицы") else [words])
 
 
 def test_an_empty_page_is_irrelevant():
-    assert page_relevance("birds", ENCODER, URL, "", "") < 0.2
+    assert relevance("birds", "", "") < 0.2
 
 
 @given(st.text(max_size=30), st.text(max_size=30), st.text(max_size=200))
 def test_relevance_is_a_probability(words, title, text):
-    assert 0 <= page_relevance(words, ENCODER, URL, title, text) <= 1
+    assert 0 <= relevance(words, title, text) <= 1
 
 
 @pytest.mark.parametrize(
-    ("words", "subject", "wants_home_pages"),
+    ("words", "subject"),
     [
-        ("bakery home pages", "bakery", True),
-        ("pages about owls", "owls", False),
-        ("website design", "website design", False),
+        ("Websites about volcanoes and geology", "volcanoes and geology"),
+        ("web pages on owls", "owls"),
+        ("museum websites", "museum"),
+        ("Webseiten über Vulkane", "Vulkane"),
+        ("статьи о вулканах", "вулканах"),
+        ("website design", "website design"),
+        ("the design of websites", "the design of websites"),
+        ("information theory and coding", "information theory and coding"),
     ],
 )
-def test_words_for_the_medium_are_not_the_subject(words, subject, wants_home_pages):
-    wording = TopicWords(words, ENCODER)
-    assert wording.vector == pytest.approx(ENCODER.encode([subject])[0])
-    assert wording.wants_home_pages == wants_home_pages
+def test_words_for_the_medium_are_not_the_subject(words, subject):
+    assert subject_of(words) == subject
 
 
 @pytest.mark.parametrize(
-    ("url", "words", "is_index"),
+    ("url", "words"),
     [
-        ("http://a.test/wiki/Arctic_Tern", "arctic tern", False),
-        ("http://a.test/birds/owls/index.html", "owls", True),
-        ("http://a.test/show.php?q=barn%20owl&id=7", "show barn owl id", False),
-        ("http://a.test/", "", True),
+        ("http://a.test/wiki/Arctic_Tern", "arctic tern"),
+        ("http://a.test/birds/owls/index.html", "owls"),
+        ("http://a.test/show.php?q=barn%20owl&id=7", "show barn owl id"),
+        ("http://a.test/", ""),
     ],
 )
-def test_the_words_of_a_url(url, words, is_index):
+def test_the_words_of_a_url(url, words):
     address = url_features(url)
-    assert (address.words, address.is_index) == (words, is_index)
+    assert address.words == words
 
 
 def test_a_left_out_estimate_ignores_the_pages_own_relevance():
@@ -108,7 +126,7 @@ def test_waiting_earns_more_of_the_model(monkeypatch):
 def test_a_name_is_as_rare_as_its_rarest_word():
     anchors = ["", "Animal", "Falcon", "Animal falcon", "Ptarmigan", "Птица"]
     candidates = [Candidate(1, "http://example.test/", anchor=anchor) for anchor in anchors]
-    links = load_evidence(Topic("birds", ENCODER), candidates)
+    links = load_evidence(Topic("birds", table_encoder), candidates)
     none, common, rare, both, rarest, foreign = links["rarity"]
     assert 0 == none < common < rare == both < rarest == foreign
 

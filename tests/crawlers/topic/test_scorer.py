@@ -6,10 +6,8 @@ from salticid.core.crawl import Candidate, FetchedPage, StoredPage
 from salticid.core.page import Link, PageContent
 from salticid.core.url import url_key
 from salticid.crawlers.topic.scorer import TopicScorer
-from salticid.ml.encoder import Encoder
-from salticid.ml.words import word_table
+from salticid.ml.encoder import Encoders
 
-ENCODER = Encoder(word_table())
 SITE = "http://site.test/"
 SUBJECTS = {
     "birds": "albatross puffin sparrow heron owl falcon wren gull nest plumage beak songbird",
@@ -32,7 +30,7 @@ class Crawl:
     """Shows a strategy pages, and keeps the queue and the store as the engine would."""
 
     def __init__(self, words="birds"):
-        self.scorer = TopicScorer(words, ENCODER)
+        self.scorer = TopicScorer(words, Encoders())
         self.queue = {}
         self.stored = {}
 
@@ -165,7 +163,7 @@ def test_resuming_restores_what_was_learned():
     crawl = mixed_crawl()
     crawl.visit("hub", "birds", [link("birds/99", "Heron"), link("law/99", "Jury")])
     before = crawl.scores("birds/99", "law/99")
-    crawl.scorer = TopicScorer("birds", ENCODER)
+    crawl.scorer = TopicScorer("birds", Encoders())
     crawl.scorer.recall(
         StoredPage(p.key, p.url, "", "", p.training_record) for p in crawl.stored.values()
     )
@@ -175,7 +173,7 @@ def test_resuming_restores_what_was_learned():
 def test_a_new_topic_rescores_old_records_and_evidence():
     crawl = mixed_crawl()
     crawl.visit("law/hub", "law", [link("1", "Heron"), link("2", "Locomotive")])
-    crawl.scorer = TopicScorer("railways", ENCODER)
+    crawl.scorer = TopicScorer("railways", Encoders())
     assert crawl.relevant() == {"railways"}
     crawl.scorer.recall(crawl.stored.values())
     heron, locomotive = crawl.scores("1", "2")
@@ -190,7 +188,7 @@ def test_damaged_records_and_evidence_are_made_anew(damage):
         page.training_record = damage(page.training_record)
     for candidate in crawl.queue.values():
         candidate.evidence = damage(candidate.evidence)
-    crawl.scorer = TopicScorer("birds", ENCODER)
+    crawl.scorer = TopicScorer("birds", Encoders())
     crawl.scorer.recall(crawl.stored.values())
     assert crawl.relevant() == {"birds"}
     heron, jury = crawl.scores("1", "2")

@@ -4,7 +4,6 @@ from threading import Event
 from typing import Unpack, cast
 
 from salticid.api.diagnosis import machine, site
-from salticid.api.diagnosis.check import Check
 from salticid.api.options import (
     CrawlOptions,
     RequestOptions,
@@ -14,6 +13,7 @@ from salticid.api.options import (
     settings_from,
 )
 from salticid.api.running import run_on_thread
+from salticid.core.checks import Check
 from salticid.core.url import Logins, typed_url
 
 

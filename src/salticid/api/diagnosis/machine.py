@@ -7,7 +7,7 @@ import ssl
 from importlib.util import find_spec
 from pathlib import Path
 
-from salticid.api.diagnosis.check import Check, explained, fault, ok, warning
+from salticid.core.checks import Check, explained, fault, ok, warning
 from salticid.core.errors import SalticidError
 from salticid.core.fetch import FetchError
 from salticid.core.settings import USER_AGENT

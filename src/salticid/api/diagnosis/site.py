@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import aclosing
 
-from salticid.api.diagnosis.check import Check, fault, ok, warning
 from salticid.api.fetching import Visitor
+from salticid.core.checks import Check, fault, ok, warning
 from salticid.core.errors import UnreadableError
 from salticid.core.fetch import CHALLENGE, LOGIN, MISSING, BlockPage, FetchError, Response
 from salticid.core.settings import Settings

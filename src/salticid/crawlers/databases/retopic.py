@@ -8,8 +8,8 @@ from salticid.core.url import url_key
 from salticid.crawlers.databases.discovery.site import SKIP_REASONS
 from salticid.crawlers.databases.scorer import DatabaseScorer, opens_database
 from salticid.crawlers.databases.store import Forms, Sites
-from salticid.ml.encoder import Encoder, load_encoder
-from salticid.ml.words import word_table
+from salticid.ml.encoder import Encoder, encoder_at_hand
+from salticid.ml.words import OTHER, word_table
 from salticid.store.folder import Store
 from salticid.store.urls import Urls
 
@@ -22,7 +22,9 @@ def resume_scorer(store: Store) -> DatabaseScorer:
     topic = store.topic or None  # examples alone say nothing of forms
     sites = Sites(store.db).all()
     # Without a topic nothing needs the sentence model, so it is not downloaded.
-    encoder = load_encoder() if topic else Encoder(word_table())
+    encoder = (
+        encoder_at_hand(None if topic.isascii() else OTHER) if topic else Encoder(word_table())
+    )
     scorer = DatabaseScorer(topic, encoder, sites, Forms(store.db).relevance_by_key())
     if sites and store.facts.get(_RATED_FOR) != topic:
         _retopic(store, scorer)

@@ -18,7 +18,7 @@ from salticid.crawlers.databases.forms.relevance import form_relevance
 from salticid.crawlers.topic.topic import page_relevance
 from salticid.engine.crawler import Scorer
 from salticid.engine.request import Request
-from salticid.ml.encoder import Encoder
+from salticid.ml.encoder import Encoder, encoder_at_hand
 from salticid.page.listing.model import ListTemplate
 
 _MOST_FOR, _MOST_AGAINST = 2.5, 4.0
@@ -60,7 +60,7 @@ class DatabaseScorer(Scorer):
     def relevance(self, page: PageContent) -> float | None:
         if self._topic is None:
             return None
-        return page_relevance(self._topic, self.encoder, page.url, page.title, page.text)
+        return page_relevance(self._topic, page)
 
     def rate_form(self, form: Form, page: PageContent, site: SiteState) -> None:
         """Set the form's relevance, from its own words and from its site."""
@@ -69,7 +69,8 @@ class DatabaseScorer(Scorer):
         elif not _is_search(form) or form.site_search:
             form.relevance = 0.0
         else:
-            own = form_relevance(self._topic, self.encoder, form, page.title, page.text)
+            encoder = encoder_at_hand(page.language)
+            own = form_relevance(self._topic, encoder, form, page.title, page.text)
             odds = min(log_odds(own, _MOST_AGAINST), _MOST_FOR)
             odds += self.locator.classifier.topic_odds(site, page)
             form.relevance = round(probability_of(odds), 4)

@@ -19,7 +19,7 @@ from salticid.page.page import content_of
 
 # Before the next thread, so that a run that is cut short has whole threads.
 _PRIORITY = 1.5
-_FOLDER = "attachments"
+FOLDER = "attachments"
 _NAME_LENGTH = 40
 
 
@@ -63,7 +63,7 @@ class AttachmentFetcher:
         stem = "-".join(re.findall("[A-Za-z0-9]+", Path(unquote(urlsplit(url).path)).stem))
         ending = mimetypes.guess_extension(media_type) or ".bin"
         digest = xxh3_64_hexdigest(content)
-        path = f"{_FOLDER}/{digest[:2]}/{digest[2:]}-{stem[:_NAME_LENGTH] or 'file'}{ending}"
+        path = f"{FOLDER}/{digest[:2]}/{digest[2:]}-{stem[:_NAME_LENGTH] or 'file'}{ending}"
         file = self._context.store.folder / path
         # Another URL may have brought the same bytes, and a kill must not leave that file cut.
         if not (file.exists() and file.stat().st_size == len(content)):

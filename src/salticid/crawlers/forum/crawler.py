@@ -14,6 +14,7 @@ from salticid.crawlers.forum.extraction.page import extract
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest
 from salticid.crawlers.forum.page_queue import ForumResult, ForumScorer, ForumState
 from salticid.crawlers.forum.site import ForumSite
+from salticid.crawlers.forum.store.contents import STARTS_FACT
 from salticid.crawlers.forum.store.forums import ForumPage, add_forum, saved_sites
 from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.crawlers.topic.trainer import adopt_topic
@@ -24,7 +25,6 @@ from salticid.store.folder import Store
 from salticid.store.urls import Urls
 
 COMMAND = "forum"
-_STARTS_FACT = "forum.starts"
 _RANKED_FOR_FACT = "forum.ranked_for"
 _MAX_NAMED = 3
 _NAME_LENGTH = 50
@@ -147,7 +147,7 @@ class ForumCrawler(Crawler):
     def _reopen(self, url: str) -> int | None:
         """Resume the stored forum that the URL is known to belong to, if any. Returns its id."""
         store = self.context.store
-        known = store.facts.get(_STARTS_FACT, {}).get(url)
+        known = store.facts.get(STARTS_FACT, {}).get(url)
         for forum, site in saved_sites(store.db).items():
             if forum == known or site.is_entry(url):
                 collector = Collector(ForumState(self.context, self.scorer, forum, site))
@@ -165,7 +165,7 @@ class ForumCrawler(Crawler):
             collector = Collector(ForumState(self.context, self.scorer, forum, site))
             collector.begin(entry)
             self._use(collector)
-        store.facts.put(_STARTS_FACT, store.facts.get(_STARTS_FACT, {}) | {self.url: forum})
+        store.facts.put(STARTS_FACT, store.facts.get(STARTS_FACT, {}) | {self.url: forum})
 
     def _use(self, collector: Collector) -> None:
         self._collector = collector

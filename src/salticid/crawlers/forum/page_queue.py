@@ -57,20 +57,18 @@ class ForumScorer(Scorer):
         self._is_testing_link = False
         self._topic = topic
         self.selective = bool(topic)
-        if topic:
-            from salticid.crawlers.topic.topic import Topic
-            from salticid.ml.encoder import load_encoder
-
-            self._encoder = load_encoder()
-            self._model = Topic(topic, self._encoder)
+        self._language: str | None = None
 
     def score_titles(self, titles: Sequence[str]) -> list[float]:
         """How well each matches the topic, from 0 to 1. Good for ordering only."""
         if not (self._topic and titles):
             return [0.0] * len(titles)
-        similarities = self._encoder.encode(titles, _TITLE_TOKENS) @ self._model.vector
+        from salticid.crawlers.topic.topic import lone_topic
+
+        wording = lone_topic(self._topic, self._language).wording
+        similarities = wording.encoder.encode(titles, _TITLE_TOKENS) @ wording.vector
         return [
-            0.8 * max(similarity, 0.0) + 0.2 * self._model.wording.named_in(title)
+            0.8 * max(similarity, 0.0) + 0.2 * wording.named_in(title)
             for similarity, title in zip(similarities.tolist(), titles, strict=True)
         ]
 
@@ -105,7 +103,8 @@ class ForumScorer(Scorer):
         posts = data.posts if data.kind == "thread" else []
         text = "\n".join(post.text for post in posts) or fetched.content.text
         title = data.title or fetched.content.title
-        return Rating(page_relevance(self._topic, self._encoder, fetched.content.url, title, text))
+        self._language = fetched.content.language or self._language
+        return Rating(page_relevance(self._topic, replace(fetched.content, title=title, text=text)))
 
     def extract_meta(self, request: ForumRequest | None) -> ExtractMeta:
         """Called as each request is sent. Attachments and the entry search have no `request`."""

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from salticid.core.crawl import FIRST
-from salticid.core.errors import UsageError
+from salticid.core.errors import UsageError, notify
 from salticid.core.progress import StopReason
 from salticid.core.settings import Settings
 from salticid.core.url import url_key
 from salticid.crawlers.site.crawler import SiteCrawler
+from salticid.crawlers.topic.lost import notes_if_lost
 from salticid.crawlers.topic.trainer import TopicTrainer, set_topic
 from salticid.engine.request import Request
 from salticid.store.folder import Store
 
 _PENDING_EXAMPLES = "crawl.untaught"
+_PAGES_BEFORE_WARNING = 50
 
 
 @dataclass(eq=False)
@@ -44,6 +46,7 @@ class TopicCrawler(SiteCrawler):
         set_topic(store, "" if is_by_example else self.words, self.retopic)
         self._trainer = TopicTrainer(store)
         self.scorer = self._trainer.scorer
+        self._has_warned = False
         self.follow_topic(store)
         self._pending: dict[str, bool] = store.facts.get(_PENDING_EXAMPLES, {}) | self.examples
 
@@ -60,12 +63,18 @@ class TopicCrawler(SiteCrawler):
     def on_commit(self) -> None:
         self.context.store.facts.put(_PENDING_EXAMPLES, self._pending)
         self._trainer.take_marks()
+        if not self._has_warned and self.context.stats.pages >= _PAGES_BEFORE_WARNING:
+            self._has_warned = True
+            for note in notes_if_lost(self.context.store, self._trainer.scorer.languages):
+                notify(note)
 
     def on_close(self, reason: StopReason) -> list[str]:
         self._learn_examples()
         if reason != "interrupted":
             self._trainer.rate_again()
         notes = super().on_close(reason)
+        if self.context.stats.pages:
+            notes += notes_if_lost(self.context.store, self._trainer.scorer.languages)
         for url in list(self._pending):
             if cause := self.context.why_not_fetched(url):
                 notes.append(f"Could not learn from {url}: {cause}.")

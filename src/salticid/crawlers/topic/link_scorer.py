@@ -1,6 +1,7 @@
 """Estimate the probability that a link is worth fetching, from the LINK record that it carries."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from salticid.crawlers.topic.page_classifier import (
 )
 from salticid.crawlers.topic.records import LINK, VERSION, Indexes, Records
 from salticid.crawlers.topic.topic import Topic
+from salticid.crawlers.topic.wording import TopicWords
 from salticid.ml.network import FeatureColumns
-from salticid.ml.url_features import folder_of, url_features
+from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
-from salticid.ml.words import PIECES
+from salticid.ml.words import OTHER, PIECES, word_table
 
 _NAME_TOKENS = 12
 _LONGEST_TEXT = 200
@@ -44,6 +46,12 @@ _EXEMPLARS = 32
 _SIMILAR_PAGES = 64
 _RECENT = 30
 _USUAL_RARITY = 1.5
+_EXPLORING = 0.3
+_STUCK = 0.15
+"""The crawl explores unless three of its latest pages are this relevant."""
+_DEPTH_DECAY = 0.7
+_LEAST_LIST = 0.3
+_LEAST_NOVELTY = 0.3
 
 
 class LinkScorer:
@@ -76,12 +84,14 @@ class LinkScorer:
         }
         best = np.flatnonzero(relevances > 0.5)[-_EXEMPLARS:]
         self._probes = np.vstack([*self._directions.values(), names[best]])
+        recent = np.sort(relevances[-_RECENT:])[-3] if len(relevances) >= _RECENT else 1
+        self._exploring = np.float32(_EXPLORING * max(0, 1 - recent / _STUCK))
         self._progress = {
             "mass": np.log1p(trust.sum()),
             "mean_belief": relevances.sum() / (len(relevances) + 3),
             "recent_belief": relevances[-_RECENT:].sum() / (len(relevances[-_RECENT:]) + 3),
             "examples": topic.example_share,
-            "home": topic.wording.wants_home_pages,
+            **classifier.site_features,
         }
 
     def features(self, links: Records, nodes: Indexes) -> FeatureColumns:
@@ -95,7 +105,7 @@ class LinkScorer:
             **parents,
             **self._groups.features(links["groups"]),
             **self._recent.features(links["groups"]),
-            **self._topic.home_page_features(links),
+            "name_contrast": self._topic.contrast(names),
             **self._progress,
             "name_alike": similarities[len(self._directions) :].max(axis=0, initial=0),
             # Near the topic, rare names are its members. Far from it, broad ones lead there.
@@ -104,17 +114,35 @@ class LinkScorer:
         }
 
     def score(self, links: Records, nodes: Indexes) -> Floats:
-        return self._topic.network("link").predict(self.features(links, nodes), len(links))
+        features = self.features(links, nodes)
+        scores = self._topic.predict("link", features, len(links))
+        if not self._exploring:
+            return scores
+        return scores + (1 - scores) * self._exploring * _promise(features)
 
 
-def load_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
-    """The candidates' records. Those without one for this topic get one from URL and anchor."""
+def _promise(features: FeatureColumns) -> Floats:
+    """From 0 to 1, whatever the topic: near the start, like a list, and unlike what was fetched."""
+    nearness = _DEPTH_DECAY ** features["depth"].astype(np.float32)
+    as_list = np.interp(features["name_list"], (0.1, 0.5), (_LEAST_LIST, 1))
+    novelty = np.interp(features["like_support"], (-3, 1), (1, _LEAST_NOVELTY))
+    promise: Floats = (nearness * as_list * novelty).astype(np.float32)
+    return promise
+
+
+def load_evidence(
+    topic: Topic, candidates: Sequence[Candidate], wording: TopicWords | None = None
+) -> Records:
+    """The candidates' records. Those without one for this topic get one from URL and anchor.
+
+    `wording` is for the language of the page that links to them, if that is known.
+    """
     stored = (c.evidence if len(c.evidence) == LINK.itemsize else _BLANK for c in candidates)
     links = np.frombuffer(bytearray().join(stored), LINK)
     stale = np.flatnonzero((links["version"] != VERSION) | (links["topic"] != topic.stamp))
     if len(stale):
         newcomers = [candidates[row] for row in stale.tolist()]
-        links[stale] = fresh = _first_evidence(topic, newcomers)
+        links[stale] = fresh = _first_evidence(topic, newcomers, wording or topic.wording)
         save_evidence(fresh, newcomers)
     return links
 
@@ -124,21 +152,22 @@ def save_evidence(links: Records, candidates: Sequence[Candidate]) -> None:
         candidate.evidence = packed
 
 
-def _first_evidence(topic: Topic, candidates: Sequence[Candidate]) -> Records:
+def _first_evidence(topic: Topic, candidates: Sequence[Candidate], wording: TopicWords) -> Records:
+    table = wording.encoder.table
     addresses = [url_features(candidate.url) for candidate in candidates]
     names = [_name(c.anchor, a.words) for c, a in zip(candidates, addresses, strict=True)]
     links = np.zeros(len(candidates), LINK)
     links["version"], links["topic"] = VERSION, topic.stamp
     paths = list({address.path_words for address in addresses})
-    tokens = [topic.encoder.table.tokenize(text) for text in names + paths]
-    vectors = topic.encoder.table.encode_tokens(tokens)
+    tokens = [table.tokenize(text) for text in names + paths]
+    vectors = table.encode_tokens(tokens)
     by_path = dict(zip(paths, (vectors[len(names) :] @ topic.vector).tolist(), strict=True))
     links["name"] = to_bytes(vectors[: len(names)])
-    links["rarity"] = _rarity(tokens[: len(names)])
+    links["is_foreign"] = is_foreign = table is not word_table()
+    links["rarity"] = _USUAL_RARITY if is_foreign else _rarity(tokens[: len(names)])
     links["path"] = [by_path[address.path_words] for address in addresses]
-    links["named"] = [topic.wording.named_in(name) for name in names]
-    for field in ("groups", "is_index"):
-        links[field] = [getattr(address, field) for address in addresses]
+    links["named"] = [wording.named_in(name) for name in names]
+    links["groups"] = [address.groups for address in addresses]
     links["depth"] = [min(candidate.depth, _DEEPEST) for candidate in candidates]
     links["in_main"] = 1
     return links
@@ -164,19 +193,17 @@ def add_occurrences(
     topic: Topic,
     links: Records,
     seen: Sequence[Link],
-    url: str,
+    wording: TopicWords,
     relevance: float,
     expanded_topic: Floats,
 ) -> None:
     """Add one page's anchors, contexts and headings to the records of its links."""
     headings = list({link.heading for link in seen})
     texts = [*(link.text for link in seen), *(link.context for link in seen), *headings]
-    vectors = topic.encoder.table.encode([text[:_LONGEST_TEXT] for text in texts])
+    vectors = wording.encoder.table.encode([text[:_LONGEST_TEXT] for text in texts])
     count = len(seen)
     anchors, contexts = vectors[:count], vectors[count : 2 * count] @ expanded_topic
     by_heading = dict(zip(headings, (vectors[2 * count :] @ topic.vector).tolist(), strict=True))
-    folder = folder_of(url)
-    inside = np.array([link.url.startswith(folder) for link in seen], np.float32)
 
     links["sightings"] += 1
     share = 1 / links["sightings"]
@@ -184,7 +211,6 @@ def add_occurrences(
     means = {
         "context": contexts,
         "heading": [by_heading[link.heading] for link in seen],
-        "inside": inside,
         "in_main": [link.in_main for link in seen],
     }
     for field, values in means.items():
@@ -193,7 +219,6 @@ def add_occurrences(
         "best_anchor": anchors @ expanded_topic,
         "best_context": contexts,
         "best_parent": relevance,
-        "inside_relevant": inside * relevance,
     }
     for field, best in bests.items():
         links[field] = np.maximum(links[field], best)
@@ -202,7 +227,9 @@ def add_occurrences(
 def refine_names(topic: Topic, links: Records, candidates: Sequence[Candidate]) -> None:
     """Embed the links' names with the sentence model, which knows phrases and more words."""
     names = [_name(c.anchor, url_features(c.url).words) for c in candidates]
-    refined = topic.encoder.encode(names, _NAME_TOKENS)
-    links["name"] = to_bytes(unit(refined + 0.5 * from_bytes(links["name"])))
-    links["refined"] = True
+    for language, rows in (("en", links["is_foreign"] == 0), (OTHER, links["is_foreign"] != 0)):
+        if rows.any() and (encoder := topic.wording_for(language).encoder).has_model:
+            refined = encoder.encode(list(compress(names, rows)), _NAME_TOKENS)
+            links["name"][rows] = to_bytes(unit(refined + 0.5 * from_bytes(links["name"][rows])))
+            links["refined"][rows] = True
     save_evidence(links, candidates)

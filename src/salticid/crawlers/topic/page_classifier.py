@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from salticid.crawlers.topic.neighbourhood import Neighbourhood
 from salticid.crawlers.topic.records import (
     PAGE,
     UNKNOWN_NODE,
@@ -50,7 +51,7 @@ class PageClassifier:
     an error cannot reinforce itself.
     """
 
-    def __init__(self, topic: Topic, history: PageHistory) -> None:
+    def __init__(self, topic: Topic, history: PageHistory, for_verdicts: bool = False) -> None:
         self._topic = topic
         self._history = history
         self._labels = dict(history.labels)
@@ -59,6 +60,7 @@ class PageClassifier:
         self.nodes = history.nodes(self.keys)
         self.edges = history.edges()
         self.vectors = page_vectors(self.pages)
+        topic.learn_site(self.pages, self.vectors, for_verdicts)
         self.similarity = topic.similarity(self.pages, self.vectors)
         self.weights = np.array(
             [_LABEL_WEIGHT if key in self._labels else 1 for key in self.keys], np.float32
@@ -70,6 +72,14 @@ class PageClassifier:
             self.edges, self.nodes, history.node_count, estimates, self.similarity
         )
         self._groups = UrlGroupYield(self.pages["link"]["groups"], estimates)
+        self._neighbourhood = Neighbourhood(
+            topic, self.edges, self.nodes, history.node_count, self.vectors, estimates
+        )
+        hosts = np.bincount(self.pages["link"]["groups"][:, URL_GROUPS.index("host")], minlength=1)
+        self.site_features = {
+            "cohesion": self._neighbourhood.cohesion,
+            "other_hosts": 1 - (hosts.max() + 1) / (len(self.keys) + 1),
+        }
         self._ridge = Ridge(self.vectors, estimates, self.weights, penalty=1.0)
         self._trust = self.weights * estimates**3
         self._core = self._trust @ self.vectors + topic.vector
@@ -96,8 +106,8 @@ class PageClassifier:
     ) -> Floats:
         if len(self.keys) < _LEAST_PAGES:
             return self._apply_labels(keys, self._topic.relevance(pages))
-        together = self._topic.network("together")
-        probabilities = together.predict(self.features(keys, pages, edges), len(keys))
+        features = self.features(keys, pages, edges)
+        probabilities = self._topic.predict("together", features, len(keys))
         return self._apply_labels(keys, probabilities)
 
     def _apply_labels(self, keys: Sequence[int], probabilities: Floats) -> Floats:
@@ -132,7 +142,8 @@ class PageClassifier:
             **self._similar_page_features(vectors, rows),
             **{name: parents[name] for name in parents if name not in _LEAKING_FEATURES},
             **{f"link_{name}": link[name] for name in _LINK_FIELDS},
-            **self._topic.home_page_features(link),
+            **self._neighbourhood.features(rows, edges, vectors, estimates),
+            **self.site_features,
             "mean_warmth": float(text_similarity.mean()),
             "centrality": centrality,
             "title_centrality": np.einsum("ij,ij->i", from_bytes(pages["title"]), cores),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from salticid.ml.url_features import URL_GROUPS
 from salticid.ml.words import DIMENSIONS
 
-VERSION = 2
+VERSION = 3
 """Raise the version when a record or the word table changes: older ones are then made anew."""
 
 
@@ -37,15 +37,13 @@ LINK = np.dtype(
         ("groups", "<u2", (len(URL_GROUPS),)),
         ("refined", "u1"),  # The sentence model has read its name.
         ("rarity", "<f4"),  # Of the rarest word in its name: common words name broad pages.
-        ("is_index", "u1"),
+        ("is_foreign", "u1"),  # It was found on a page that is not in English.
         ("depth", "u1"),
         # These hold only for the topic in the stamp.
         ("sightings", "<f4"),
         ("in_main", "<f4"),
         ("named", "<f4"),  # The share of the topic's words in its name.
         ("path", "<f4"),  # How near the words of its folders are.
-        ("inside", "<f4"),  # It lies in the folder of a page that links to it.
-        ("inside_relevant", "<f4"),
         ("best_anchor", "<f4"),
         ("best_context", "<f4"),
         ("context", "<f4"),
@@ -76,6 +74,7 @@ PAGE = np.dtype(
         ("body", *_VECTOR),
         ("refined", "u1"),  # The sentence model has read its lead.
         ("brevity", "<f4"),  # A short page cannot show as much of its topic as a long one.
+        ("main_links", "<u2"),  # How many links its main text has.
         ("link", LINK),  # What was known of it before it was fetched.
         *((name, "<f4") for name in WORD_MATCHES),
     ]

@@ -5,8 +5,9 @@ the latest pages in `PageHistory`, and `LinkScorer` is fitted to the result to s
 """
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Container, Iterable, Sequence
+from copy import copy
 from itertools import compress, islice
 
 import numpy as np
@@ -21,13 +22,16 @@ from salticid.crawlers.topic.link_scorer import (
 )
 from salticid.crawlers.topic.page_classifier import PageClassifier
 from salticid.crawlers.topic.records import KEY_BITS, Keys, PageHistory, Records, TrainingRecord
-from salticid.crawlers.topic.topic import Topic, page_vectors
+from salticid.crawlers.topic.topic import Readable, Topic, page_vectors
+from salticid.crawlers.topic.wording import TopicWords
 from salticid.engine.crawler import Scorer
-from salticid.ml.encoder import Encoder
+from salticid.ml.encoder import Encoders
 from salticid.ml.url_features import GROUP_SLOTS, URL_GROUPS
 from salticid.ml.vectors import Floats
+from salticid.ml.words import language_or_script
 
 _MOST_TARGETS = 400
+_TELLS_LANGUAGE = 200
 _KEPT_RELEVANT = 300
 _LABELLED_SOURCES = ("example", "counterexample")
 # The sentence model is slow, and matters most while the crawl knows little.
@@ -52,22 +56,29 @@ class TopicScorer(Scorer):
 
     selective = True
 
-    def __init__(self, words: str, encoder: Encoder) -> None:
-        self._topic = Topic(words, encoder)
+    def __init__(self, words: str, encoders: Encoders, language: str | None = None) -> None:
+        """`language` is that of the pages that are expected."""
+        self._encoders = encoders
+        self._topic = Topic(words, encoders.of, language)
+        self.languages: Counter[str | None] = Counter()
+        """How many of the pages that were read are in each."""
         self._history = PageHistory()
         self._failures = _FailureRates()
         self._stop_rule = StopRule()
-        self._page_budget = ModelBudget(_REFINED_PAGES * encoder.has_model, per_idle_second=2)
-        self._name_budget = ModelBudget(_REFINED_NAMES * encoder.has_model, per_idle_second=8)
+        self._page_budget = ModelBudget(_REFINED_PAGES, per_idle_second=2)
+        self._name_budget = ModelBudget(_REFINED_NAMES, per_idle_second=8)
         self._requests = 0
         self._requests_at_rerank = 0
         self._has_new_labels = False
+        self._judge: PageClassifier | None = None
         self._fit()
 
     def rate(self, fetched: FetchedPage) -> Rating:
         candidate, content = fetched.candidate, fetched.content
-        page = self._read(content.url, content.title, content.text)
+        wording = self._wording_for(content)
+        page = self._read(content, wording)
         page["link"] = load_evidence(self._topic, [candidate])
+        page["main_links"] = sum(link.in_main for link in content.links[:_MOST_TARGETS])
         record = TrainingRecord(page, _targets(fetched))
         self._count_request(candidate, page["link"], missed=fetched.duplicate)
 
@@ -80,7 +91,7 @@ class TopicScorer(Scorer):
             nodes = self._history.add(candidate.key, record)
             similarity = self._topic.similarity(page, page_vectors(page))
             self._link_scorer.parents.add(nodes, relevance, similarity)
-        self._score_links(fetched, float(relevance[0]))
+        self._score_links(fetched, float(relevance[0]), wording)
         return Rating(float(relevance[0]), record.pack())
 
     def score_all(self, candidates: Sequence[Candidate]) -> None:
@@ -118,6 +129,7 @@ class TopicScorer(Scorer):
     def recall(self, pages: Iterable[StoredPage]) -> None:
         """Learn again from stored pages, when a crawl is resumed."""
         for page in pages:
+            self._wording_for(page)
             self._history.add(page.key, self._record_of(page))
             self._requests += 1
         self._requests_at_rerank = self._requests
@@ -136,12 +148,25 @@ class TopicScorer(Scorer):
             return []
         self._refit()
         records = [self._record_of(page) for page in pages]
-        probabilities = self._classifier.relevance([page.key for page in pages], records).tolist()
+        self._judge = self._judge or PageClassifier(copy(self._topic), self._history, True)
+        probabilities = self._judge.relevance([page.key for page in pages], records).tolist()
         return [Rating(p, record.pack()) for p, record in zip(probabilities, records, strict=True)]
 
-    def _read(self, url: str, title: str, text: str) -> Records:
-        refine = self._page_budget.take(1) > 0
-        return self._topic.read(url, title, text, refine, skim=self._requests >= _EARLY)
+    def _wording_for(self, page: Readable) -> TopicWords:
+        """Count the page's language. The topic's vector follows that of most pages."""
+        language = language_or_script(page.language, page.text)
+        if language or len(page.text) > _TELLS_LANGUAGE:
+            self.languages[language] += 1
+            self._encoders.count(language)
+        for usual, _ in self.languages.most_common(1):
+            if (wording := self._topic.wording_for(usual)) is not self._topic.wording:
+                self._topic.wording = wording
+                self._apply_labels()
+        return self._topic.wording_for(language) if language else self._topic.wording
+
+    def _read(self, page: Readable, wording: TopicWords) -> Records:
+        refine = wording.encoder.has_model and self._page_budget.take(1) > 0
+        return self._topic.read(page, wording, refine, skim=self._requests >= _EARLY)
 
     def _record_of(self, stored: StoredPage) -> TrainingRecord:
         """A page's record, rebuilt if it is missing or for another topic. Its links are kept."""
@@ -150,17 +175,23 @@ class TopicScorer(Scorer):
             return old
         if remembered := self._history.records.get(stored.key):
             return remembered
-        page = self._read(stored.url, stored.title, stored.text)
+        page = self._read(
+            stored, self._topic.wording_for(language_or_script(stored.language, stored.text))
+        )
         if old:
-            page["link"] = old.page["link"]
+            page["link"], page["main_links"] = old.page["link"], old.page["main_links"]
             return TrainingRecord(page, old.targets)
+        page["main_links"] = _MOST_TARGETS  # Its links are not known, so they must say little.
         page["link"] = load_evidence(self._topic, [Candidate(stored.key, stored.url)])
         return TrainingRecord(page, np.zeros(0, np.uint32))
 
     def _learn_label(self, key: int, record: TrainingRecord, relevant: bool) -> None:
+        self._history.add(key, record)
+        self._history.labels[key] = relevant
+        self._apply_labels()
+
+    def _apply_labels(self) -> None:
         history = self._history
-        history.add(key, record)
-        history.labels[key] = relevant
         examples, counterexamples = history.labelled(True), history.labelled(False)
         self._topic.apply_examples(page_vectors(examples), page_vectors(counterexamples))
         self._has_new_labels = self._stale = True
@@ -180,13 +211,14 @@ class TopicScorer(Scorer):
         self._fit()
 
     def _fit(self) -> None:
+        self._judge = None
         self._classifier = classifier = PageClassifier(self._topic, self._history)
         self._link_scorer = LinkScorer(self._topic, classifier, self._history.node_count)
         relevant = set(compress(classifier.keys, classifier.relevances >= 0.5))
         self._run_out = self._stop_rule.has_run_out(relevant)
         self._stale = False
 
-    def _score_links(self, fetched: FetchedPage, relevance: float) -> None:
+    def _score_links(self, fetched: FetchedPage, relevance: float, wording: TopicWords) -> None:
         if self._has_new_labels:
             self._refit()
         queued = fetched.queued_links
@@ -196,9 +228,9 @@ class TopicScorer(Scorer):
         if not queued:
             return
         seen, candidates = zip(*queued, strict=True)
-        links = load_evidence(self._topic, candidates)
+        links = load_evidence(self._topic, candidates, wording)
         expanded = self._link_scorer.expanded_topic
-        add_occurrences(self._topic, links, seen, fetched.content.url, relevance, expanded)
+        add_occurrences(self._topic, links, seen, wording, relevance, expanded)
         save_evidence(links, candidates)
         self._score(candidates, links)
 

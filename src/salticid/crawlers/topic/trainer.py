@@ -27,6 +27,11 @@ def set_topic(store: Store, words: str | None, retopic: bool) -> None:
             "or name another collection with -c"
         )
     store.facts.put("topic", words)
+    invalidate_all(store)
+
+
+def invalidate_all(store: Store) -> None:
+    """Have the next trainer rate every page and every queued link again."""
     store.facts.put(_JUDGED_THROUGH, 0)
     store.facts.put(_QUEUE_IS_STALE, True)
 
@@ -56,11 +61,15 @@ class TopicTrainer:
 
     def __init__(self, store: Store) -> None:
         from salticid.crawlers.topic.scorer import TopicScorer
-        from salticid.ml.encoder import load_encoder
+        from salticid.ml.encoder import Encoders
+        from salticid.ml.words import guess_language
 
         self._store = store
-        self.scorer = TopicScorer(store.topic or "", load_encoder())
-        self.marks = Marks(store.folder, store.topic or "")
+        words = store.topic or ""
+        self.scorer = TopicScorer(
+            words, Encoders(), None if words.isascii() else guess_language(words)
+        )
+        self.marks = Marks(store.folder, words)
         self.marked: dict[int, bool] = {}
         self._last_mark = 0
         self._resume(Urls(store.db, COMMAND))

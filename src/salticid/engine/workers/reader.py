@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from salticid.core.errors import UnreadableError, UsageError
 from salticid.core.fetch import Failure, FetchError, Job, Outcome, Response
+from salticid.core.removal import REMOVED
 from salticid.core.url import url_key
 from salticid.core.warc import response_record
 from salticid.engine.user_code import UserCodeError, user_code
@@ -32,6 +35,8 @@ class ResponseReader:
         self._extract: Extract | bytes = extract
         self._link_context = link_context
         self._is_users = is_users
+        self.redact: Callable[[Response], Response | None] | None = None
+        """Takes out what `remove` has erased. It gives None if nothing of a response may stay."""
 
     def portable(self) -> Self:
         """A copy that another process can unpickle. Raises UsageError if there can be none."""
@@ -49,7 +54,13 @@ class ResponseReader:
 
     def read(self, job: Job, response: Response, outcome: Outcome) -> None:
         """Fill in the outcome, and empty the response's body."""
+        if self.redact and job.purpose != "robots":
+            if (kept := self.redact(response)) is None:
+                outcome.failure, kept = Failure("unwanted", REMOVED), replace(response, body=b"")
+            response.headers, response.body = kept.headers, kept.body
         outcome.record = response_record(response, job.form_data)
+        if outcome.failure:
+            return
         try:
             if not 200 <= response.status < 300:
                 outcome.block_page = block_page_in_error(response, self._page_type)

@@ -50,6 +50,7 @@ class Box:
         "inherited",
         "link",
         "names",
+        "node",
         "parent",
         "path",
         "raw",
@@ -58,6 +59,9 @@ class Box:
         "tag",
         "text",
     )
+
+    node: LexborNode
+    """Where it is in the document. The root has none."""
 
     def __init__(self, tag: str, index: int, parent: "Box | None") -> None:
         self.tag = tag
@@ -166,11 +170,13 @@ class BoxTree:
                     spaced = True
                 elif raw:
                     box = self._add_text(raw, parent)
+                    box.node = node
                     box.before, box.spaced = before, spaced or raw[0].isspace()
                     before, spaced = box, raw[-1].isspace()
             elif tag not in _INVISIBLE:
                 box = self._add_element(str(tag), node.attributes, parent)
                 box.before, box.spaced = before, spaced
+                box.node = node
                 resume.append(node.next)
                 before, parent, node, spaced = None, box, node.first_child, False
                 continue

@@ -3,15 +3,15 @@
 import math
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from salticid.crawlers.databases.forms.model import Field, Form
-from salticid.ml.encoder import Encoder
+from salticid.ml.encoder import Encoder, encoder_at_hand
 from salticid.ml.vectors import Floats, unit
-from salticid.ml.words import PIECES, WordTable
+from salticid.ml.words import OTHER, PIECES, WordTable, guess_language, word_table
 
 _MOST_FIELDS = 40
 _OPTIONS_SHOWN = 10
@@ -83,7 +83,7 @@ def form_margin(words: str, encoder: Encoder, form: Form) -> float:
     """How much better the topic fits the form than the best of other subjects do."""
     topic, is_rival = _topic(words, encoder)
     views = _embed(tuple(_describe(form, encoder.table)), encoder)
-    fits = np.where(is_rival, views @ _subjects(encoder.table).T, 0)
+    fits = np.where(is_rival, views @ _subjects().T, 0)
     rivals = np.partition(fits, -_RIVALS)[:, -_RIVALS:].mean(axis=1)
     return float((views @ topic - rivals / 2).max())
 
@@ -97,18 +97,21 @@ def _embed(texts: tuple[str, ...], encoder: Encoder) -> Floats:
 @lru_cache(maxsize=32)
 def _topic(words: str, encoder: Encoder) -> tuple[Floats, NDArray[np.bool]]:
     """The topic's vector, and which of the subjects are unrelated to it."""
+    if not words.isascii() and guess_language(words) == OTHER:
+        encoder = encoder_at_hand(OTHER)
     table = encoder.table
     vector = table.encode([words])[0]
     if encoder.has_model and vector.any():
         phrased = encoder.encode([phrase.format(words) for phrase in _PHRASES])
         vector = unit(1.5 * vector + phrased.sum(axis=0))
     vector = _without_common_axes(vector, table)
-    return vector, _subjects(table) @ vector < _UNRELATED
+    return vector, _subjects() @ vector < _UNRELATED
 
 
-@lru_cache(maxsize=2)
-def _subjects(table: WordTable) -> Floats:
-    """The vectors of common words: every subject that a form could be about."""
+@cache
+def _subjects() -> Floats:
+    """The vectors of common words: every subject that a form could be about, in any language."""
+    table = word_table()
     common = enumerate(table.vocabulary[:PIECES])
     rows = [row for row, word in common if len(word) > 2 and word.isascii() and word.isalpha()]
     return _without_common_axes(unit(table.look_up(rows)), table)

@@ -13,7 +13,7 @@ from salticid.crawlers.forum.extraction.bodies import BodyColumn, Frame, post_fr
 from salticid.crawlers.forum.extraction.bylines import AuthorName, choose_authors, choose_dates
 from salticid.crawlers.forum.extraction.dates import DateOrder, PageDate
 from salticid.crawlers.forum.extraction.members import member_id
-from salticid.crawlers.forum.extraction.model import Post
+from salticid.crawlers.forum.extraction.model import Post, Quote
 from salticid.crawlers.forum.extraction.nesting import find_comments, nested_parents
 from salticid.crawlers.forum.extraction.page_stats import POST_NUMBER, PageStats
 from salticid.crawlers.forum.extraction.quotes import QuoteReader
@@ -43,6 +43,16 @@ class _Found(NamedTuple):
     date: PageDate | None
 
 
+class PostSource(NamedTuple):
+    """A post, and the boxes that it was read from."""
+
+    post: Post
+    frame: Frame
+    byline: list[Box]
+    quotes: dict[int, Quote]
+    """By the index of each one's box."""
+
+
 class PostExtractor:
     """Reads the posts in the best of a page's columns, and the comments under them."""
 
@@ -62,6 +72,7 @@ class PostExtractor:
         self._quotes = QuoteReader(stats, members, template.usual(template.captions))
         self._signatures = set(template.signatures)
         self._endings: dict[str, list[int]] = {}
+        self.sources: list[PostSource] = []
         self.posts = self._read_thread(comments)
 
     def page_template(self) -> Template:
@@ -117,6 +128,7 @@ class PostExtractor:
             omitted |= content.byline_boxes(tree, frame.body, byline)
             quotes = self._quotes.read(frame.body, omitted)
             omitted |= quotes.captions
+            self.sources.append(PostSource(post, frame, byline, quotes.by_box))
             lines = content.lines_of(tree, frame.body, {*omitted, *quotes.by_box})
             ending = content.ending_of(author.text, lines) if author else []
             drafts.append((post, frame, omitted, quotes.by_box, lines, ending))

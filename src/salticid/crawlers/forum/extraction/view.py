@@ -11,7 +11,7 @@ from salticid.crawlers.forum.extraction.kinds import classify
 from salticid.crawlers.forum.extraction.listing import Table, find_tables, read_rows, read_totals
 from salticid.crawlers.forum.extraction.model import Crumb, Post, Row, Totals
 from salticid.crawlers.forum.extraction.page_stats import PageStats
-from salticid.crawlers.forum.extraction.posts import PostExtractor
+from salticid.crawlers.forum.extraction.posts import PostExtractor, PostSource
 from salticid.crawlers.forum.extraction.prefilter import declares_thread, may_be_forum
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.boxes.tree import BoxTree
@@ -64,6 +64,9 @@ class ForumView:
     def read_posts(self) -> list[Post]:
         """The posts whatever the page's kind, for a caller who knows it to be a thread."""
         return self._extractor.posts if self._extractor else []
+
+    def post_sources(self) -> list[PostSource]:
+        return self._extractor.sources if self._extractor else []
 
     @cached_property
     def rows(self) -> list[Row]:

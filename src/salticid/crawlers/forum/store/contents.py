@@ -2,8 +2,11 @@
 
 import msgspec
 
+from salticid.store.folder import Store
 from salticid.store.tables import NewIds, Row, Table
 
+STARTS_FACT = "forum.starts"
+"""For each URL that the user gave, the id of its forum."""
 _OWNERS = {"index": "boards", "thread": "threads"}
 
 
@@ -13,6 +16,28 @@ def renumbered_request(packed: bytes, ids: NewIds) -> bytes:
     request["forum"] = ids["forums"].get(request["forum"], 0)
     request["owner"] = ids[_OWNERS[request["role"]]].get(request["owner"], 0)
     return msgspec.msgpack.encode(request)
+
+
+def finish_merge(store: Store, source: Store, ids: NewIds) -> None:
+    """Renumber what the merged queue and facts hold of forums, and put the posts in order."""
+    db = store.db
+    query = "SELECT id, evidence FROM urls WHERE command = 'forum' AND evidence != x''"
+    for row, packed in source.db.execute(query):
+        meta = msgspec.msgpack.decode(packed)
+        if isinstance(meta, dict) and "owner" in meta:
+            values = renumbered_request(packed, ids), ids["urls"][row], packed
+            db.execute("UPDATE urls SET evidence = ? WHERE id = ? AND evidence = ?", values)
+    theirs = source.facts.get(STARTS_FACT, {})
+    starts = {url: ids["forums"][forum] for url, forum in theirs.items() if forum in ids["forums"]}
+    store.facts.put(STARTS_FACT, starts | store.facts.get(STARTS_FACT, {}))
+    # Where each collection has posts that the other lacks, two may claim one position.
+    db.execute(
+        "UPDATE posts SET position = place FROM ("
+        " SELECT id, row_number() OVER (PARTITION BY thread ORDER BY position, date, id) AS place"
+        " FROM posts WHERE thread IN"
+        " (SELECT thread FROM posts GROUP BY thread, position HAVING count(*) > 1)"
+        ") AS ordered WHERE posts.id = ordered.id"
+    )
 
 
 def _renumber_page(row: Row, ids: NewIds) -> None:

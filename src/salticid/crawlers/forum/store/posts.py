@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from salticid.core.removal import ERASED
 from salticid.crawlers.forum.extraction.model import Post
 from salticid.store.repository import number, to_json
 from salticid.store.runs import Facts
 
-_LAST_CHANGE = "posts.last_change"
+LAST_CHANGE = "posts.last_change"
 _CONTENT = (
     "site_id, digest, url, author, date, date_text, language, accepted, quotes, links,"
     " attachments, text, html, author_id, author_url, is_comment"
@@ -59,7 +60,7 @@ class Posts:
         self._db = db
         self._facts = Facts(db)
         highest = number(self._db, "SELECT max(change) FROM posts")
-        self._changes = count(1 + max(highest, self._facts.get(_LAST_CHANGE, 0)))
+        self._changes = count(1 + max(highest, self._facts.get(LAST_CHANGE, 0)))
         self.added = 0
         self.edited = 0
 
@@ -78,9 +79,11 @@ class Posts:
         position = self._end_of_pages(at, at.page - 1) if own else 0
         for place in own:
             post, known = posts[place], matches[place]
+            if not known and ERASED in (post.author, post.text):
+                continue
             values = _content(post) | at._asdict() | {"language": language, "at": fetched_at}
             values["change"] = next(self._changes)
-            values["parent"] = None if post.parent is None else ids[post.parent]
+            values["parent"] = None if post.parent is None else ids.get(post.parent)
             if known:
                 self._update(known, values)
                 position = number(self._db, "SELECT position FROM posts WHERE id = ?", known.id)
@@ -160,7 +163,7 @@ class Posts:
         for known in _stored_where(self._db, clause, at.thread, at.page, at.response):
             if known.id not in matched:
                 # The search index must never meet this post's change number again.
-                self._facts.put(_LAST_CHANGE, next(self._changes))
+                self._facts.put(LAST_CHANGE, next(self._changes))
                 self._db.execute("DELETE FROM posts WHERE id = ?", (known.id,))
                 for column in ("reply_to", "parent"):
                     unlink = f"UPDATE posts SET {column} = NULL WHERE thread = ? AND {column} = ?"
@@ -218,7 +221,11 @@ def _content(post: Post) -> dict[str, Any]:
 
 
 def _digest(post: Post) -> int:
-    return xxh3_64_intdigest(f"{post.author}\n{post.text}".encode(errors="replace")) >> 1
+    return digest_of_post(post.author, post.text)
+
+
+def digest_of_post(author: str | None, text: str) -> int:
+    return xxh3_64_intdigest(f"{author}\n{text}".encode(errors="replace")) >> 1
 
 
 def _stored_where(db: sqlite3.Connection, clause: str, *values: object) -> list[StoredPost]:

@@ -1,0 +1,1 @@
+"""Taking a member or a post out of forums: out of their pages, and out of their tables."""
