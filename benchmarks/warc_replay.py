@@ -48,6 +48,10 @@ def crawl_site(collection: salticid.Collection) -> str:
             "/old": redirect("/plain", 301),
         }
         collection.crawl(web.url(), delay=0)
+        # The newest capture of each page is then a revisit, after a 304 or an unchanged body.
+        web.routes["/plain"] = Reply(status=304)
+        time.sleep(1)
+        collection.crawl(refresh=True, delay=0)
         return web.origin
 
 

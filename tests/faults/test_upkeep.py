@@ -39,9 +39,7 @@ FORMAT_1 = Path(__file__).parents[1] / "release/formats/format-1.tar.xz"
 
 def texts(folder):
     records = salticid.Collection(folder).records
-    return [
-        sorted(each["text"] for each in records(what)) for what in ("pages", "posts")
-    ]
+    return [sorted(each["text"] for each in records(what)) for what in ("pages", "posts")]
 
 
 @pytest.fixture(params=["remove", "compact", "add", "migrate"])

@@ -255,3 +255,31 @@ def test_the_examples_of_the_reference_are_valid_calls(server, senses):
         body = json.loads(words[-1]) if "--json" in words else None
         if "/crawl" not in url and "live" not in url:  # those would make requests
             assert server.client().request(method, url, json=body).status_code != 422, words
+
+
+def test_each_refresh_has_its_own_changes_and_counts(client, web, collection):
+    publish(web, range(5))
+    collection.crawl(web.url(), delay=0)
+    del web.routes["/0"]
+    web.routes["/1"] = web.routes["/1"].replace("<title>", "<title>Update: ")
+    collection.crawl(refresh=True, delay=0)
+    collection.crawl(refresh=True, delay=0)
+    assert collection.changes() == []
+    latest = client.get("/changes")
+    assert "This refresh found no change" in latest.text
+    earlier = client.get(select(latest, ".groups a")[1].attributes["href"])
+    assert figures(earlier) == {"New": "0", "Changed": "1", "Gone": "1"}
+    assert len(select(earlier, ".list > li")) == 2
+    versions = client.get("/changes", params={"url": web.url("/1")})
+    assert select(versions, "ins")[0].text().startswith("+Update: ")
+
+
+def test_erasing_says_what_will_go_and_asks(client, web, collection):
+    publish(web, range(5))
+    collection.crawl(web.url(), delay=0)
+    assert "Nothing in the collection matches" in client.post("/remove", data={"url": "/x"}).text
+    assert "<strong>1 page</strong>" in client.post("/remove", data={"url": web.url("/1")}).text
+    before = collection.status()["pages"]
+    done = client.post("/remove", data={"url": web.url("/1"), "confirmed": "true"})
+    assert "Erased 1 page" in done.text
+    assert len(every(client, "/pages", ".list > li")) == before - 1

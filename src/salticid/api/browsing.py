@@ -17,6 +17,7 @@ from salticid.crawlers.forum.store.reading import (
     ThreadRow,
 )
 from salticid.export.stored import stored_markdown, stored_section
+from salticid.reports.changes import refreshes
 from salticid.store.folder import Store, check, is_being_written, reading
 from salticid.store.marks import Marks
 from salticid.store.pages import PageListing, PageRow
@@ -118,6 +119,9 @@ class CollectionReader:
         """A value that changes whenever anything is fetched or imported."""
         with reading(self._folder) as store:
             return store.pages.last_change(), store.runs.count_requests()
+
+    def refreshes(self) -> list[RunRow]:
+        return self._list(refreshes)
 
     def commands_run(self) -> list[str]:
         return self._list(lambda store: store.runs.commands())

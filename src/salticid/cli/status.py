@@ -88,13 +88,19 @@ def changes(url: str | None, all_runs: bool, as_json: bool, collection: Path | N
     """List what `crawl --refresh` found new, changed or gone. With a URL, show how it changed."""
     found = salticid.Collection(collection).changes(url, all_runs=all_runs)
     if not found:
-        tell("No change is known. `salticid crawl --refresh` looks for some.")
+        scope = "" if url or all_runs else " from the last refresh"
+        tell(f"No change is known{scope}. `salticid crawl --refresh` looks for some.")
     for change in found:
         if as_json:
             print_json(change)
             continue
         where = change["url"] + (f" (moved to {change['moved_to']})" if change["moved_to"] else "")
         click.echo(f"{change['at']}  {change['change']:<7}  {one_line(where)}")
+        for name, (old, new) in change["fields"].items():
+            line = (
+                f"{name}: {'(none)' if old is None else old} → {'(none)' if new is None else new}"
+            )
+            click.echo(f"  {one_line(line)}")
         for line in cast("PageDiff", change)["diff"] if url else ():
             click.secho(f"  {one_line(line)}", fg="green" if line[0] == "+" else "red")
 

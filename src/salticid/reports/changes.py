@@ -1,7 +1,7 @@
-"""`changes`: the pages that refreshes found new, changed or gone."""
+"""`changes`: the pages and records that refreshes found new, changed or gone."""
 
 import difflib
-from itertools import groupby, islice
+from itertools import takewhile
 
 from salticid.core.errors import SalticidError
 from salticid.core.url import url_key
@@ -10,15 +10,36 @@ from salticid.page.page import ParsedPage, parse
 from salticid.reports.types import PageChange, PageDiff
 from salticid.store.changes import Change, Changes
 from salticid.store.folder import Store
+from salticid.store.record_changes import RecordChange, RecordChanges
+from salticid.store.repository import numbers
+from salticid.store.runs import RunRow
 
 # Comparing takes time that grows with the square of this.
 _LINES_COMPARED = 5_000
 
 
 def latest_changes(store: Store, all_runs: bool) -> list[PageChange]:
-    """The changes of the last run that found any, or of all runs, newest first."""
-    runs = groupby(Changes(store.db).listed(), key=lambda change: change.run)
-    return [_record(change) for _, run in islice(runs, None if all_runs else 1) for change in run]
+    """The changes that the last refresh found, or those of all, newest first."""
+    last = 0 if all_runs else max((run.id for run in refreshes(store)), default=0)
+    pages = takewhile(lambda change: change.run >= last, Changes(store.db).listed())
+    found = {(change.run, change.url, change.kind): _record(change) for change in pages}
+    others = []
+    for change in takewhile(lambda change: change.run >= last, RecordChanges(store.db).listed()):
+        # A record that has a page of its own is one change with it.
+        page = found.get((change.run, change.url, change.kind))
+        if page and not page["fields"]:
+            page["fields"] = change.fields
+        else:
+            others.append(_of_record(change))
+    return sorted([*found.values(), *others], key=lambda change: -change["run"])
+
+
+def refreshes(store: Store) -> list[RunRow]:
+    """The runs that looked for changes or found some, newest first."""
+    query = "SELECT run FROM changes UNION SELECT run FROM record_changes"
+    found_some = set(numbers(store.db, query))
+    runs = reversed(store.runs.all())
+    return [run for run in runs if run.id in found_some or (run.options or {}).get("refresh")]
 
 
 def page_changes(store: Store, url: str) -> list[PageDiff]:
@@ -42,6 +63,19 @@ def _record(change: Change) -> PageChange:
         "at": change.at,
         "run": change.run,
         "moved_to": change.moved_to,
+        "fields": {},
+    }
+
+
+def _of_record(change: RecordChange) -> PageChange:
+    return {
+        "change": change.kind,
+        "url": change.url,
+        "title": change.text.partition("\n")[0][:200],
+        "at": change.at,
+        "run": change.run,
+        "moved_to": None,
+        "fields": change.fields,
     }
 
 

@@ -118,7 +118,7 @@ class WhyReport(TypedDict):
 
 
 class PageChange(TypedDict):
-    """A page that a refresh found new, changed or gone, from `Collection.changes()`."""
+    """A page or record that a refresh found new, changed or gone, from `Collection.changes()`."""
 
     change: str
     url: str
@@ -126,6 +126,8 @@ class PageChange(TypedDict):
     at: str
     run: int
     moved_to: str | None
+    fields: dict[str, list[Any]]
+    """For a record, the old and the new value of each field that changed."""
 
 
 class PageDiff(PageChange):

@@ -75,6 +75,7 @@ MENU = (
             _MenuItem("Forums", "/forums", other_paths=("/threads",)),
             _MenuItem("Databases", "/databases"),
             _MenuItem("Export", "/export"),
+            _MenuItem("Erase", "/remove"),
         ),
     ),
     _MenuItem("Crawl", "/crawl"),

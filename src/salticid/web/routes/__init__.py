@@ -13,10 +13,11 @@ from salticid.web.routes import (
     pages,
     profile,
     reference,
+    removal,
     reports,
     search,
 )
 
-PROTECTED = (search, history, pages, forums, databases, export, crawl, reports, profile)
+PROTECTED = (search, history, pages, forums, databases, export, crawl, removal, reports, profile)
 PUBLIC = (login, reference)
 """These need no account, even where accounts are required."""

@@ -171,9 +171,19 @@ def graph_page(ctx: Authorized) -> Response:
 
 
 @pages.get("/changes")
-def changes_page(ctx: Authorized, url: str | None = None, offset: Offset = 0) -> Response:
+def changes_page(
+    ctx: Authorized, url: str | None = None, run: int | None = None, offset: Offset = 0
+) -> Response:
     found = changes(ctx, url, all_runs=True)
-    return html_response(ctx, "changes.html", changes=found, url=url, offset=offset)
+    runs = [] if url else ctx.app.reader.refreshes()
+    counts = {each.id: Counter[str]() for each in runs}
+    if runs:
+        for change in found:
+            counts[change["run"]][change["change"]] += 1
+        run = run if run in counts else runs[0].id
+        found = [change for change in found if change["run"] == run]
+    shown: dict[str, Any] = {"runs": runs, "run": run, "counts": counts, "offset": offset}
+    return html_response(ctx, "changes.html", changes=found, url=url, **shown)
 
 
 @pages.get("/grep")
