@@ -96,10 +96,9 @@ def changes(url: str | None, all_runs: bool, as_json: bool, collection: Path | N
             continue
         where = change["url"] + (f" (moved to {change['moved_to']})" if change["moved_to"] else "")
         click.echo(f"{change['at']}  {change['change']:<7}  {one_line(where)}")
-        for name, (old, new) in change["fields"].items():
-            line = (
-                f"{name}: {'(none)' if old is None else old} → {'(none)' if new is None else new}"
-            )
+        for name, pair in change["fields"].items():
+            values = ("(none)" if each is None else str(each) for each in pair)
+            line = f"{name}: {' → '.join(values)}"
             click.echo(f"  {one_line(line)}")
         for line in cast("PageDiff", change)["diff"] if url else ():
             click.secho(f"  {one_line(line)}", fg="green" if line[0] == "+" else "red")

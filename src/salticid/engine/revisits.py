@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from salticid.core.errors import SalticidError
-from salticid.core.fetch import Response
+from salticid.core.fetch import REDIRECT_STATUSES, Response
 from salticid.core.warc import form_data_of, parse_response, record_fields, revisit_record
 from salticid.page.page import content_of
 from salticid.store.folder import Store
@@ -33,6 +33,8 @@ def find_revisit(
     store: Store, key: int, status: int, record: bytes, before: int = _NEWEST
 ) -> Revisit | None:
     """None unless the response in `record` repeats the latest earlier one from its URL."""
+    if status in REDIRECT_STATUSES:  # pywb does not replay the revisit of one
+        return None
     wanted = 200 if status == NOT_MODIFIED else status
     earlier = store.db.execute(_EARLIER, (key, before, wanted)).fetchall()
     if not earlier:

@@ -1,12 +1,13 @@
 """Erasing a site, some URLs or an author."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, Field
 
 from salticid.core.removal import Erased, erased_in_words
-from salticid.web.context import Manager
+from salticid.web.context import Manager, RequestContext
 from salticid.web.rendering import EXPECTED_ERRORS, html_response
 
 pages = APIRouter()
@@ -23,8 +24,12 @@ class RemovalRequest(BaseModel):
 
 
 @api.post("/removals")
-def remove(ctx: Manager, asked: RemovalRequest) -> Erased:
+def remove(ctx: Manager, asked: RemovalRequest) -> Mapping[str, Any]:
     """Count what would be erased. If it is confirmed, erase it for good and keep it out."""
+    return _remove(ctx, asked)
+
+
+def _remove(ctx: RequestContext, asked: RemovalRequest) -> Erased:
     named = {name: text.strip() or None for name, text in asked if isinstance(text, str)}
     return ctx.app.collection.remove(**named, dry_run=not asked.confirmed)
 
@@ -38,7 +43,7 @@ def removal_page(ctx: Manager) -> Response:
 def remove_from_form(ctx: Manager, asked: Annotated[RemovalRequest, Form()]) -> Response:
     """The name is posted, so that it stands in no address and no browser's history."""
     try:
-        erased = erased_in_words(remove(ctx, asked))
+        erased = erased_in_words(_remove(ctx, asked))
     except EXPECTED_ERRORS as error:
         return html_response(ctx, "remove.html", error, asked=asked, erased=None)
     return html_response(ctx, "remove.html", asked=asked, erased=erased)
