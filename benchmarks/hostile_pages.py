@@ -16,9 +16,9 @@ from itertools import count
 from salticid import Page
 from salticid.core.errors import UnreadableError
 from salticid.ml.simhash import fingerprint
-from salticid.page import pdf_process
+from salticid.page.formats import process
+from salticid.page.formats.pdf import read_pdf
 from salticid.page.page import read_page
-from salticid.page.pdf import read_pdf
 
 MOST_MEMORY = 1_500_000_000
 URL = "https://birds.test/page"
@@ -114,7 +114,7 @@ SHAPES: dict[str, Shape] = {
 def read(shape: str, size: int) -> tuple[float, int, bool]:
     """CPU seconds, peak megabytes, and whether the page was refused."""
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-    pdf_process.read_pdf_in_subprocess = read_pdf  # in this process, so that it is measured
+    process.read_in_subprocess = lambda _, body, url: read_pdf(body, url)  # so that it is measured
     read_page(Page(FORUM + STYLED, URL))
     page = Page(SHAPES[shape](size), URL)
     started, is_refused = time.process_time(), False

@@ -58,7 +58,7 @@ def test_our_own_warc_can_be_imported(collection, folder, tmp_path):
 def test_a_path_with_nothing_to_import_makes_no_collection(collection, tmp_path):
     with pytest.raises(UsageError, match="no file or folder"):
         collection.add(tmp_path / "missing")
-    with pytest.raises(UsageError, match="no HTML, PDF, text or WARC"):
+    with pytest.raises(UsageError, match="no page, document or WARC"):
         collection.add(tmp_path)
     assert not collection.path.exists()
 
@@ -94,11 +94,11 @@ def test_odd_names_stay_apart_and_a_mirror_needs_no_endings(collection, tmp_path
     odd += ["two\nlines.html", "about", os.fsdecode(b"caf\xe9.html"), "é" * 120 + ".htm"]
     for number, name in enumerate(odd):
         (tmp_path / name).write_text(html(f"Page {number}"))
-    (tmp_path / "letter.docx").write_bytes(b"PK")
+    (tmp_path / "letter.zip").write_bytes(b"PK")
     assert collection.add(tmp_path).pages == len(odd)
     urls = {page["url"] for page in collection.records()}
     assert urls == {(tmp_path / name).as_uri() for name in odd}
-    assert "Passed over 1 file of other kinds, such as .docx" in caplog.text
+    assert "Passed over 1 file of other kinds, such as .zip" in caplog.text
     assert collection.export("pages", tmp_path / "out", format="markdown") == len(odd)
 
 

@@ -5,8 +5,8 @@ import zlib
 import pytest
 
 from salticid.core.errors import UnreadableError
+from salticid.page.formats.pdf import read_pdf
 from salticid.page.page import ParsedPage, read_page
-from salticid.page.pdf import read_pdf
 
 URL = "https://birds.test/report"
 DRAWING = "BT /F 12 Tf 20 100 Td (Terns dive for fish.) Tj 0 -40 Td (Survey) Tj ET"
@@ -28,7 +28,7 @@ def pdf(trailer="", drawing=DRAWING):
 
 
 def test_a_pdf_page_that_draws_too_much_is_refused(monkeypatch):
-    monkeypatch.setattr("salticid.page.pdf.MAX_PAGE_OBJECTS", 100)
+    monkeypatch.setattr("salticid.page.formats.pdf.MAX_PAGE_OBJECTS", 100)
     assert read_pdf(pdf(drawing=f"{DRAWING} " * 50), URL).metadata.title == "Terns"
     with pytest.raises(UnreadableError, match="draws more than 100 objects"):
         read_pdf(pdf(drawing=f"{DRAWING} " * 51), URL)
@@ -56,7 +56,7 @@ def test_a_small_pdf_that_unpacks_past_the_limit_fails_alone():
 def test_a_pdf_that_takes_too_long_fails_alone(monkeypatch):
     slow = packed_pdf(b"q Q " * 250_000, 20)
     with monkeypatch.context() as patch, pytest.raises(UnreadableError, match=r"0\.01 s"):
-        patch.setattr("salticid.page.pdf_process.PDF_SECONDS", 0.01)
+        patch.setattr("salticid.page.formats.process.PDF_SECONDS", 0.01)
         read_page(ParsedPage(slow, URL))
     assert ParsedPage(pdf(), URL).title == "Terns"
 

@@ -18,6 +18,7 @@ from salticid.crawlers import registry
 from salticid.crawlers.databases.export import FormRecord, form_record, result_record
 from salticid.crawlers.databases.store import Forms
 from salticid.crawlers.page import Page
+from salticid.crawlers.wanted import FieldNames, Samples, checked_wanted
 from salticid.export.common import ItemRecord, PageRecord
 from salticid.store.folder import DATABASE, reading, stored_topic, writing
 from salticid.store.marks import Marks
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from salticid.engine.crawler import Crawler
 
 # Besides the registry's kinds, these have a queue or stored facts under their names.
-_OTHER_NAMES = ("add", "audit", "live", "table", "topic")
+_OTHER_NAMES = ("add", "audit", "live", "topic")
 
 
 class StreamOptions(CrawlOptions, total=False):
@@ -160,6 +161,29 @@ class Crawling(Base):
         arguments = {"topic": topic, "provider": provider, "harvest": harvest}
         progress = self._launch(crawler, options, logins, **arguments, allow_post=allow_post)
         return _without_page_scores(progress)
+
+    def table(
+        self,
+        urls: str | Iterable[str] = (),
+        fields: FieldNames | None = None,
+        *,
+        samples: Samples | None = None,
+        **options: Unpack[CrawlOptions],
+    ) -> Progress:
+        """Make one row of `records("records")` for each item that the sites list.
+
+        `fields` names the columns, and `samples` pins some by a value that one item shows. Both
+        are remembered. Without them, the rows have every column that the items' pages have.
+        """
+        from salticid.crawlers.table.crawler import NO_SEEDS, TableCrawler
+
+        logins: Logins = {}
+        wanted = checked_wanted(fields, samples)
+        crawler = TableCrawler(_seed_urls(urls, None, logins), wanted)
+        if not (crawler.seeds or (self.path / DATABASE).exists()):
+            raise UsageError(NO_SEEDS)
+        arguments = {"fields": wanted and wanted.fields, "samples": wanted and wanted.samples}
+        return self._launch(crawler, options, logins, **arguments)
 
     def databases(self, limit: int | None = None, offset: int = 0) -> list[FormRecord]:
         """The forms that open a database, best first, each as `export forms` gives it."""

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from salticid.api.options import Base, StrPath, paths_of
+from salticid.api.options import Base, StrPath, TextOptions, keep_from, paths_of, refuse_others
 from salticid.core.errors import UsageError
 from salticid.core.progress import Progress
 from salticid.core.removal import Erased
@@ -26,6 +27,7 @@ class Keeping(Base):
         paths: StrPath | Iterable[StrPath],
         *,
         on_progress: Callable[[Progress], None] | None = None,
+        **options: Unpack[TextOptions],
     ) -> Progress:
         """Import other collections, WARC and WACZ files, and files or folders of documents.
 
@@ -34,7 +36,10 @@ class Keeping(Base):
         """
         from salticid.importing.files import find_files
         from salticid.importing.importer import Importer
+        from salticid.importing.rereading import apply_keep
 
+        refuse_others(options, TextOptions.__optional_keys__)
+        keep = keep_from(options)
         started, named = time.monotonic(), paths_of(paths)
         with storage_errors(self.path):
             others = [path for path in named if (path / DATABASE).is_file()]
@@ -42,9 +47,11 @@ class Keeping(Base):
             files = find_files(loose) if loose or not others else []
         merged, notes = self._merge(others)
         progress = replace(RunStats(Budget(), has_topic=False).snapshot(0), stop_reason="finished")
-        if files:
-            with writing(self.path, create_with=registry.TABLES) as store, Indexer(store) as index:
-                progress = Importer(store, index, on_progress or (lambda _: None)).run(files)
+        with writing(self.path, create_with=registry.TABLES) as store:
+            apply_keep(store, keep)
+            if files:
+                with Indexer(store) as indexer:
+                    progress = Importer(store, indexer, on_progress or (lambda _: None)).run(files)
         return replace(
             progress,
             pages=progress.pages + merged.pop("page", 0),

@@ -5,9 +5,11 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from pathlib import Path
 from threading import Event
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from salticid.core.blocklist import read_blocklist
+from salticid.core.errors import UsageError
+from salticid.core.page import Keep
 from salticid.core.progress import Progress
 from salticid.core.settings import (
     USER_AGENT,
@@ -89,7 +91,15 @@ class AuditOptions(RequestOptions, total=False):
     """Called several times a second from the crawl's own thread, and once at the end."""
 
 
-class CrawlOptions(InspectOptions, AuditOptions, total=False):
+class TextOptions(TypedDict, total=False):
+    """What of a page is its text. The collection remembers it, and a change reads all again."""
+
+    keep: Literal["main", "all"] | None
+    select: str | None
+    """A CSS selector."""
+
+
+class CrawlOptions(InspectOptions, AuditOptions, TextOptions, total=False):
     """Each is the command line's option of the same name."""
 
     max_time: str | float | None
@@ -130,6 +140,21 @@ def _http_settings_from(options: RequestOptions) -> HttpSettings:
     Proxies(http_settings.proxy)
     Cookies(http_settings.cookies)
     return http_settings
+
+
+def keep_from(options: TextOptions) -> Keep | None:
+    """None if the collection's own choice holds."""
+    keep, selector = options.get("keep"), options.get("select")
+    if keep not in (None, "main", "all"):
+        raise UsageError(f"--keep cannot be {keep!r}; say main or all")
+    if selector is None:
+        return None if keep is None else Keep(all=keep == "all")
+    if keep is not None:
+        raise UsageError("give --keep or --select, not both")
+    from salticid.page.page import ParsedPage
+
+    ParsedPage("<p>", "http://example.org/").css(selector)  # it refuses a malformed one
+    return Keep(selector=selector)
 
 
 def _checked_blocklist(path: StrPath | None) -> str | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from salticid.api.options import CrawlOptions, settings_from
+from salticid.api.options import CrawlOptions, keep_from, settings_from
 from salticid.api.run_options import recorded_options
 from salticid.core.blas import one_thread
 from salticid.core.completeness import Completeness
@@ -29,6 +29,7 @@ from salticid.engine.runners import make_runner
 from salticid.engine.workers.reader import ResponseReader
 from salticid.engine.workers.worker import WorkerSetup, new_event_loop, seldom_collected
 from salticid.export.common import PageRecord, page_record
+from salticid.importing.rereading import apply_keep
 from salticid.search.index import Indexer
 from salticid.store.folder import Store, check, reading, writing
 from salticid.store.removals import Removals
@@ -62,6 +63,7 @@ class Launcher(Monitor):
         self.stop = options.get("stop") or Event()
         self._crawler = crawler
         self._settings = settings = settings_from(options, logins)
+        self._keep = keep_from(options)
         self._report = options.get("on_progress")
         self.seeds = _seeds_of(crawler, settings.secrets.logins)
         self._recorded = recorded_options({**(arguments or {}), **options}, settings, self.seeds)
@@ -80,6 +82,8 @@ class Launcher(Monitor):
     async def crawl(self) -> Progress:
         opening = writing(self.folder, create_with=registry.TABLES)
         with one_thread(), seldom_collected(), opening as store:
+            apply_keep(store, self._keep)
+            self._reader.keep = self._setup.reader.keep = store.keep
             self._reader.redact = self._setup.reader.redact = _redactor(store)
             run = Run(store, self._crawler, self.seeds, self._settings, self._reader)
             store.runs.set_options(run.number, self._recorded)

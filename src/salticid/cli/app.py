@@ -19,6 +19,7 @@ from salticid.cli import (
     search,
     serve,
     status,
+    table,
     upkeep,
 )
 from salticid.cli.terminal import set_up_streams, tell
@@ -55,6 +56,7 @@ for _command in (
     collection.mark,
     forum.forum,
     forms.forms,
+    table.table,
     collection.add,
     search.search,
     collection.index,

@@ -31,6 +31,7 @@ _STEPS = {"words": "Indexing words", "links": "Weighing links", "meaning": "Embe
     "--provider", metavar="NAME", help="Search for seeds: searxng, brave, mediawiki or commoncrawl."
 )
 @options.retopic
+@options.text
 @options.crawling
 def crawl(collection: Path | None, **given: Any) -> None:
     """Crawl from the URLs toward a topic. Without one, crawl their sites breadth first.
@@ -64,16 +65,17 @@ def mark(url: str, verdict: str, collection: Path | None) -> None:
 
 @click.command(short_help="Import documents, WARC and WACZ files, or other collections.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.text
 @options.json_summary
 @options.collection
-def add(paths: tuple[str, ...], collection: Path | None) -> None:
+def add(paths: tuple[str, ...], collection: Path | None, **given: Any) -> None:
     """Import other collections, WARC and WACZ files, and files or folders of documents.
 
     What is stored already is left as it is, so run it again to resume or to take up changes.
     """
     with _status_line() as show:
         done = salticid.Collection(collection).add(
-            paths, on_progress=lambda so_far: show(f"Importing: {_counts(so_far)}")
+            paths, on_progress=lambda so_far: show(f"Importing: {_counts(so_far)}"), **given
         )
     tell(f"Imported {_counts(done)} in {duration(done.seconds)}.")
     for note in done.notes:

@@ -88,6 +88,14 @@ fields = together(
     ),
 )
 
+text = together(
+    click.option(
+        "--keep",
+        type=click.Choice(["main", "all"]),
+        help="What of a page is its text. [default: main]",
+    ),
+    click.option("--select", metavar="CSS", help="Take these elements for a page's text."),
+)
 reporting = together(as_json, collection)
 connection = together(
     click.option(

@@ -14,6 +14,7 @@ _KEYWORDS = {
     "--counterexample": "counterexamples",
     "--header": "headers",
     "--name": "names",
+    "--sample": "samples",
     "--no-profession": "personal=False",
 }
 _SWITCH = re.compile(

@@ -36,6 +36,16 @@ class Heading(Struct, gc=False, array_like=True):
     """What follows `#` in a link to it."""
 
 
+class Keep(Struct, frozen=True):
+    """What of a page is its text: by default the main content."""
+
+    all: bool = False
+    selector: str | None = None
+
+
+MAIN, ALL = Keep(), Keep(all=True)
+
+
 class PageContent(Struct, gc=False):
     """The part of a page that a crawl stores and steers by."""
 
@@ -51,6 +61,8 @@ class PageContent(Struct, gc=False):
     noindex: bool = False
     nofollow: bool = False
     outline: list[Heading] = []
+    lacks_selection: bool = False
+    """The user's selector matches no text here, so this is the main text."""
     opt_outs: list[str] = []
     """The uses that its publisher refuses."""
     waives_tdm: bool = False

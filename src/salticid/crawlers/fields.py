@@ -182,7 +182,7 @@ class FieldLearner:
             template = learn_template(group, state.wanted.fields, state.wanted.samples)
             state.layouts.append(_Layout(template, urls))
             readings = [template.read(page) for page in group]
-            self.preview = [*_preview(template, readings), *self._mismatches(template)]
+            self.preview = [*preview_of(template, readings), *self._mismatches(template)]
         else:
             readings = self._read_apart(group, known)
         others, self._waiting = self._waiting, []
@@ -239,7 +239,7 @@ def archived_page(store: Store, url: str) -> ParsedPage | None:
         return None
 
 
-def _preview(template: Template, readings: Sequence[Reading]) -> Iterator[str]:
+def preview_of(template: Template, readings: Sequence[Reading]) -> Iterator[str]:
     """A line for each column, since a table of many would not fit the screen."""
     yield f"Columns learned from {counted(len(readings), 'item')}, with their first values:"
     width = min(max((len(field.name) for field in template.fields), default=0), 24)

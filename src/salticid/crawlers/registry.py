@@ -10,6 +10,7 @@ from salticid.crawlers.forum import kind as forum
 from salticid.crawlers.forum.kind import ForumStatus
 from salticid.crawlers.gaps import queue_completeness, site_completeness
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
+from salticid.crawlers.table import kind as table
 from salticid.export.base import Export
 from salticid.export.chunks import chunk_export
 from salticid.export.common import LINKS, PAGES, RECORDS
@@ -22,7 +23,7 @@ _SITE = CrawlKind(
     exports={"pages": PAGES, "links": LINKS, "chunks": chunk_export()},
     completeness=site_completeness,
 )
-KINDS = (_SITE, forum.KIND, databases.KIND)
+KINDS = (_SITE, forum.KIND, databases.KIND, table.KIND)
 _WITHOUT_SCOPE = ("add", "audit", "live")
 """These runs fetch or read pages, but set out to collect no whole."""
 

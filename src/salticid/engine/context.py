@@ -37,6 +37,7 @@ class RunContext:
         """A crawler with tables of its own makes its repositories on `store.db`."""
         self.urls = run.urls
         """What has become of each URL of this crawler. Change it only through the methods here."""
+        self.rows = run.rows
         self.settings = run.settings
         self.scope = run.scope
         self.stats = run.stats

@@ -14,7 +14,7 @@ from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.responses import ProxyError, ResponseHandler
 from salticid.engine.run import Run
 from salticid.engine.runners import Runner
-from salticid.engine.stats import BEST_FINDS
+from salticid.engine.stats import BEST_FINDS, selection_notes
 from salticid.engine.traps import trap_notes
 from salticid.net.browser.base import NoBrowserError
 
@@ -193,7 +193,7 @@ class CrawlLoop:
         notes += trap_notes(run.urls, run.number)
         notes += run.refresh.notes() if run.refresh else []
         notes += [*run.errors.notes(), *self._handler.notes(), *self._render_queue.notes.lines()]
-        notes += [*stats.opt_out_notes(), *run.robots.notes()]
+        notes += [*stats.opt_out_notes(), *selection_notes(stats.unselected), *run.robots.notes()]
         completeness = self._monitor.completeness(run)
         progress = replace(
             stats.snapshot(run.frontier.size),

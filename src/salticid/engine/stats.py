@@ -33,6 +33,7 @@ class RunStats:
         self.best: list[Find] = []
         self.found: dict[str, int] = {}
         self._opt_outs: Counter[str] = Counter()
+        self.unselected = 0
 
     @property
     def seconds(self) -> float:
@@ -63,6 +64,7 @@ class RunStats:
     def count_page(self, content: PageContent, relevance: float | None, duplicate: bool) -> None:
         self.pages += 1
         self.size += 2 * len(content.text)
+        self.unselected += content.lacks_selection
         if content.opt_outs:
             self._opt_outs.update(content.opt_outs)
         if self.relevant is None or relevance is None or relevance < RELEVANT:
@@ -111,3 +113,10 @@ class RunStats:
         if requests_left and self.requests > requests_then:
             estimates.append(min(requests_left) * (now - then) / (self.requests - requests_then))
         return max(0.0, min(estimates)) if estimates else None
+
+
+def selection_notes(unselected: int) -> list[str]:
+    pages = counted(unselected, "page")
+    return [f"The selector matches no text on {pages}, whose main text was kept."] * bool(
+        unselected
+    )

@@ -35,6 +35,8 @@ class Export(NamedTuple, Generic[RecordT]):
     documents: Callable[[Store, PageFilter], Iterator[MarkdownDocument]]
     edge: tuple[str, str] | None = None
     """If each record is an edge of a graph: the fields that name its two ends."""
+    more_fields: Mapping[str, Any] = {}
+    """The types of further columns, which depend on the collection."""
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -42,7 +44,7 @@ class Export(NamedTuple, Generic[RecordT]):
         return {
             name: get_args(hint)[0] if isinstance(hint, UnionType) else hint
             for name, hint in get_type_hints(self.record_type).items()
-        }
+        } | dict(self.more_fields)
 
     def followed_by(self, other: "Export[RecordT]") -> "Export[RecordT]":
         """One export with this one's records, and then the other's."""

@@ -14,7 +14,7 @@ def stored_page(store: Store, page: PageRow) -> ParsedPage:
     with suppress(SalticidError):
         response = store.archive.read(page.response)
         if not media.is_pdf(media.media_type(response.header("content-type")), response.body):
-            parsed = parse(response, ParsedPage)
+            parsed = parse(response, ParsedPage, store.keep)
             parsed.title  # noqa: B018 (it raises here if it is going to)
             return parsed
     parsed = ParsedPage(page.text, page.url, {"content-type": "text/plain"})

@@ -10,6 +10,8 @@ from typing import Any, BinaryIO, TypeVar
 from salticid.core.errors import SalticidError, UsageError, notify
 from salticid.core.text import counted, json_line, printable
 from salticid.export.base import AnyRecord, Export, MarkdownDocument
+from salticid.export.columns import with_field_columns
+from salticid.export.common import ItemRecord
 from salticid.export.graphml import Edge, graphml_lines
 from salticid.export.output import is_empty_file, opened, opened_folder
 from salticid.store.folder import Store
@@ -69,6 +71,8 @@ def write_export(
     elif format == "graphml" and export.edge is None:
         raise UsageError("only `replies` is exported as GraphML; for pages, see `salticid graph`")
     elif format in _WRITERS:
+        if format in ("csv", "parquet") and export.record_type is ItemRecord:
+            export = with_field_columns(export, store, wanted)
         records = _counting(export.records(store, wanted), written)
         with opened(output) as file:
             if format == "csv" and is_empty_file(file):
@@ -149,7 +153,9 @@ def _flat(value: Any) -> Any:
 def write_csv(export: Export[Any], records: Iterator[AnyRecord], file: BinaryIO) -> None:
     """CSV that is safe in a spreadsheet: no cell runs as a formula, and ids keep their digits."""
     columns = list(export.fields)
-    file.write(f"{','.join(columns)}\r\n".encode())
+    # The names of further columns are crawled text.
+    names = (_cell(name)[0] if name in export.more_fields else name for name in columns)
+    file.write(f"{','.join(names)}\r\n".encode())
     rows, cut = 1, 0
     for record in records:
         cells = [_cell(record[name]) for name in columns]

@@ -14,14 +14,28 @@ from salticid.core.limits import DOCUMENT_BYTES, PAGE_BYTES
 from salticid.core.text import counted, timestamp
 from salticid.core.warc import as_response
 from salticid.importing.warcs import has_warc_name, is_wacz
-from salticid.net.media import is_pdf, names_other_media
+from salticid.net.media import is_document, names_other_media
 from salticid.page.encoding import to_utf8
 from salticid.store.folder import DATABASE
 
+_OOXML = "application/vnd.openxmlformats-officedocument"
+_ODF = "application/vnd.oasis.opendocument"
 _TYPES = {
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "text/html"),
     **dict.fromkeys((".txt", ".text", ".md", ".markdown", ".rst"), "text/plain"),
     ".pdf": "application/pdf",
+    **dict.fromkeys((".mht", ".mhtml"), "multipart/related"),
+    ".epub": "application/epub+zip",
+    ".rtf": "application/rtf",
+    ".doc": "application/msword",
+    ".xls": "application/vnd.ms-excel",
+    ".ppt": "application/vnd.ms-powerpoint",
+    ".docx": f"{_OOXML}.wordprocessingml.document",
+    ".xlsx": f"{_OOXML}.spreadsheetml.sheet",
+    ".pptx": f"{_OOXML}.presentationml.presentation",
+    ".odt": f"{_ODF}.text",
+    ".ods": f"{_ODF}.spreadsheet",
+    ".odp": f"{_ODF}.presentation",
 }
 _CHARSETS = {
     **dict.fromkeys(("utf-8", "utf-8-sig"), "utf-8"),
@@ -52,7 +66,7 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
             raise UsageError(f"there is no file or folder at {path}; check the path")
     if not files:
         where = paths[0] if len(paths) == 1 else "what was named"
-        raise UsageError(f"there is no HTML, PDF, text or WARC file in {where}; check the path")
+        raise UsageError(f"there is no page, document or WARC file in {where}; check the path")
     if others:
         endings = ", ".join(ending for ending, _ in others.most_common(_ENDINGS_NAMED))
         notify(f"Passed over {counted(others.total(), 'file')} of other kinds, such as {endings}.")
@@ -63,7 +77,7 @@ def read_file(path: Path) -> Response:
     with path.open("rb") as file:
         body = file.read(DOCUMENT_BYTES + 1)
     content_type = _TYPES.get(path.suffix.lower(), "application/octet-stream")
-    if len(body) <= PAGE_BYTES and not is_pdf(content_type, body):
+    if len(body) <= PAGE_BYTES and not is_document(content_type, body):
         body, charset = _with_charset(body)
         content_type += f"; charset={charset}" if charset else ""
     return as_response(path.as_uri(), content_type, body, timestamp())
@@ -97,7 +111,7 @@ def _walk(top: Path) -> Iterator[Path]:
             inner.clear()
             continue
         inner[:] = sorted(each for each in inner if not each.startswith("."))
-        yield from (folder / each for each in sorted(names) if not each.startswith("."))
+        yield from (folder / each for each in sorted(names) if not each.startswith((".", "~$")))
 
 
 def _is_importable(path: Path) -> bool:

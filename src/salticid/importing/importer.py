@@ -20,7 +20,7 @@ from salticid.crawlers.page import Page
 from salticid.crawlers.redaction import Redactor, redactor_of
 from salticid.crawlers.topic.trainer import TopicTrainer
 from salticid.engine.scope import NOT_TEXT
-from salticid.engine.stats import RunStats
+from salticid.engine.stats import RunStats, selection_notes
 from salticid.importing.files import read_file
 from salticid.importing.warcs import (
     BrokenWarcError,
@@ -61,6 +61,7 @@ class Importer:
         self._stats = RunStats(Budget(), has_topic=False)
         self._committed_at = time.monotonic()
         self._files_left = 0
+        self._keep = store.keep
         self._redact = redactor_of(store)
         self._already_stored = 0
         self._skipped: Counter[str] = Counter()
@@ -85,6 +86,7 @@ class Importer:
         self._commit()
         if self._store.topic is not None:
             TopicTrainer(self._store).rate_again()
+        self._notes += selection_notes(self._stats.unselected)
         self._store.runs.note(self._run, 0, "finished")
         if self._already_stored:
             pages = counted(self._already_stored, "page")
@@ -177,7 +179,7 @@ class Importer:
     def _add_page(self, capture: Capture) -> None:
         response = capture.rendered or capture.response
         try:
-            page = parse(response, Page)
+            page = parse(response, Page, self._keep)
             content = read_page(page, with_context=False)
             block_page = block_page_in_success(page, response)
         except FetchError as error:
@@ -208,6 +210,7 @@ class Importer:
         store.pages.put(content, Placement(key, number, 0, None, simhash, original), Rating())
         self._set_state(response.url, "fetched")
         self._stats.pages += 1
+        self._stats.unselected += content.lacks_selection
 
     def _skip(self, url: str, reason: str, detail: str | None = None) -> None:
         self._set_state(url, "skipped", reason, detail)

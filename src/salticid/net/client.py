@@ -144,7 +144,7 @@ def _cap_if_wanted(response: Response, purpose: Purpose, start: bytes) -> int:
     """The most bytes that this body may have. Raises FetchError if it is no use to read on."""
     media_type = media.media_type(response.header("content-type"))
     if purpose == "page":
-        if not (media.may_be_readable(media_type) or media.is_pdf(media_type, start)):
+        if not (media.may_be_readable(media_type) or media.is_document(media_type, start)):
             raise FetchError("unwanted", "not text", media_type[:100])
         if not response.header("content-encoding") and media.is_binary(media_type, start):
             raise FetchError("unwanted", "not text", "binary data")

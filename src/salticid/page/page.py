@@ -1,16 +1,15 @@
 """One page, read lazily: from a response or a body to its text, links and metadata."""
 
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
+from html import escape
 from itertools import accumulate
-from typing import Literal, TypeVar
+from typing import Any, TypeVar
 
-from salticid.core.errors import UnreadableError
 from salticid.core.fetch import Purpose, Response
 from salticid.core.opt_outs import MINING, content_signals, tdm_reservation
-from salticid.core.page import Heading, Kind, Link, PageContent
+from salticid.core.page import ALL, MAIN, Heading, Keep, Kind, Link, PageContent
 from salticid.core.url import route_of, with_anchor
 from salticid.net import compression, media
 from salticid.page.byline.authors import find_author
@@ -18,9 +17,11 @@ from salticid.page.byline.headline import Headline, find_headline
 from salticid.page.byline.published import find_published
 from salticid.page.byline.vicinity import Vicinity
 from salticid.page.content import MainContent
+from salticid.page.content.chosen import chosen_blocks
 from salticid.page.document import Document
 from salticid.page.elements import Element, select
-from salticid.page.encoding import BYTE_ORDER_MARKS, transcode
+from salticid.page.encoding import transcode
+from salticid.page.formats.sniffing import format_of
 from salticid.page.language import language_of
 from salticid.page.links import read_links, with_refresh
 from salticid.page.markdown import MarkdownWriter, Part, joined
@@ -32,23 +33,18 @@ from salticid.page.outline import (
     section_of,
     section_starts,
 )
-from salticid.page.plain import PlainMetadata, PlainSource, tidy
+from salticid.page.plain import Converted, PlainMetadata, PlainSource, tidy
 from salticid.page.text import text_parts
-
-_SNIFFED_BYTES = 1024
-_CONTROLS = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
-_MAX_CONTROL_SHARE = 0.03
-_UNTYPED = frozenset({"", "*/*", "application/octet-stream", "application/unknown"})
-_TAG = re.compile(rb"<(?:!doctype|!--|\?xml|/[a-z]\w{0,10}>|html|body|br|p>|a\s)", re.IGNORECASE)
-_OPENS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*+<[a-z!?]", re.IGNORECASE)
-_PDF = re.compile(rb"^\s{0,3}%PDF-\d", re.MULTILINE)
 
 
 class ParsedPage:
-    """HTML, a PDF or plain text. Each attribute is worked out when it is first read.
+    """HTML, a document or plain text. Each attribute is worked out when it is first read.
 
-    Reading any of them raises `UnreadableError` if the body is none of the three.
+    Reading any of them raises `UnreadableError` if the body is none of these.
     """
+
+    keep: Keep = MAIN
+    """What of an HTML page is its text. It must be set before anything is read."""
 
     def __init__(
         self,
@@ -122,6 +118,13 @@ class ParsedPage:
         return self._source.published(self._fetched_at)
 
     @cached_property
+    def record(self) -> dict[str, Any] | None:
+        """What the page is about, such as a product with its price. None if it does not say."""
+        from salticid.page.items.record import record_of
+
+        return record_of(self.document, self.headline) if self.document else None
+
+    @cached_property
     def canonical(self) -> str | None:
         return self._source.metadata.canonical
 
@@ -170,6 +173,9 @@ class ParsedPage:
         """The tree, for our own readers. None for a PDF or plain text."""
         return self._source.document if isinstance(self._source, _HtmlSource) else None
 
+    def _has_selection(self) -> bool:
+        return isinstance(self._source, _HtmlSource) and self._source.chosen is not None
+
     @cached_property
     def _directives(self) -> set[str]:
         header = self._headers.get("x-robots-tag", "")
@@ -179,17 +185,23 @@ class ParsedPage:
     def _source(self) -> "_HtmlSource | PlainSource":
         body, content_type = self._body, self._headers.get("content-type", "")
         encoding = "utf-8"
-        body_format = _format_of(body, content_type)
+        body_format = format_of(body, content_type)
         if isinstance(body, str):
             body = body.removeprefix("\ufeff")
-        elif body_format == "pdf":
-            from salticid.page.pdf_process import read_pdf_in_subprocess
+        elif body_format in ("pdf", "office"):
+            from salticid.page.formats import process
 
-            return read_pdf_in_subprocess(body, self.url)
+            read = process.read_in_subprocess(body_format, body, self.url)
+            return read if isinstance(read, PlainSource) else _ConvertedSource(read, self.url)
         else:
+            if body_format == "mhtml":
+                from salticid.page.formats.mhtml import read_mhtml
+
+                body, content_type, *_ = read_mhtml(body, content_type)
+                body_format = "html"
             body, encoding = transcode(body, content_type, is_markup=body_format == "html")
         if body_format == "html":
-            return _HtmlSource(Document(body, self.url, encoding))
+            return _HtmlSource(Document(body, self.url, encoding), self.keep)
         text = body if isinstance(body, str) else body.decode(errors="replace")
         return PlainSource(tidy(text), PlainMetadata())
 
@@ -211,6 +223,7 @@ def read_page(page: ParsedPage, *, with_context: bool = True) -> PageContent:
         opt_outs=page.opt_outs,
         waives_tdm=page.tdm_reserved is False,
         outline=page._source.outline(),
+        lacks_selection=bool(page.keep.selector and page.document and not page._has_selection()),
     )
 
 
@@ -225,17 +238,20 @@ def content_of(response: Response, purpose: Purpose = "page") -> bytes:
     return compression.unpack(response.body, encoding, cap, may_be_cut=purpose == "robots")
 
 
-def parse(response: Response, page_type: type[PageType]) -> PageType:
+def parse(response: Response, page_type: type[PageType], keep: Keep = MAIN) -> PageType:
     """The page in a response, fresh or from the archive."""
     fetched_at = datetime.fromisoformat(response.fetched_at)
-    return page_type(content_of(response), response.url, response.header_map(), fetched_at)
+    page = page_type(content_of(response), response.url, response.header_map(), fetched_at)
+    page.keep = keep
+    return page
 
 
 class _HtmlSource:
     """The content of an HTML page. `PlainSource` offers the same for text and PDFs."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, keep: Keep) -> None:
         self.document = document
+        self._keep = keep
         self.metadata = Metadata(document)
 
     def text(self) -> str:
@@ -262,32 +278,33 @@ class _HtmlSource:
         if not self._section_starts:
             return []
         offsets = list(accumulate(map(len, self._parts), initial=0))
-        kept_before = list(accumulate(self._content.kept, initial=0))
+        kept_before = list(accumulate(self._shown[1], initial=0))
         return [
             Heading(
                 offsets[2 * kept_before[start.start] + 1],
                 start.level,
-                heading_text(self.document.layout, start),
+                heading_text(self._shown[0].layout, start),
                 start.anchor,
             )
             for start in self._section_starts
         ]
 
     def section(self, anchor: str) -> str | None:
-        blocks = section_of(self.document.layout, self._section_starts, anchor) or ()
-        kept = [is_kept and at in blocks for at, is_kept in enumerate(self._content.kept)]
-        return MarkdownWriter(self.document, kept).write() or None
+        document, kept = self._shown
+        blocks = section_of(document.layout, self._section_starts, anchor) or ()
+        kept = [is_kept and at in blocks for at, is_kept in enumerate(kept)]
+        return MarkdownWriter(document, kept).write() or None
 
     @cached_property
     def _section_starts(self) -> list[SectionStart]:
-        return section_starts(self.document.layout, self._content.kept)
+        return section_starts(self._shown[0].layout, self._shown[1])
 
     @cached_property
     def _parts(self) -> list[str]:
-        return text_parts(self.document.layout, self._content.kept)
+        return text_parts(self._shown[0].layout, self._shown[1])
 
     def markdown_parts(self) -> list[Part]:
-        return MarkdownWriter(self.document, self._content.kept).parts()
+        return MarkdownWriter(*self._shown).parts()
 
     def links(self, with_context: bool) -> list[Link]:
         return read_links(self.document, self._content.in_main, with_context)
@@ -297,23 +314,32 @@ class _HtmlSource:
         metadata = self.metadata
         return MainContent(self.document.layout, metadata.title, metadata.description or "")
 
+    @cached_property
+    def chosen(self) -> tuple[Document, list[bool]] | None:
+        """The blocks that the user has chosen. None if that leaves the main text."""
+        return chosen_blocks(self.document, self._keep)
 
-def _format_of(body: str | bytes, content_type: str) -> Literal["html", "pdf", "text"]:
-    """The format, by content type and first bytes. Raises `UnreadableError` for other binaries."""
-    media_type = media.media_type(content_type)
-    says_markup = "html" in media_type or "xml" in media_type
-    if isinstance(body, str):
-        return "html" if says_markup or media_type in _UNTYPED else "text"
-    start = body[:_SNIFFED_BYTES]
-    opens_with_tag = _OPENS_WITH_TAG.match(start) is not None
-    if not opens_with_tag:
-        if media_type == "application/pdf" or _PDF.search(start):
-            return "pdf"
-        controls = len(start) - len(start.translate(None, _CONTROLS))
-        if start.startswith(BYTE_ORDER_MARKS[1:]) or "utf-16" in content_type.lower():
-            start = start[2:].replace(b"\0", b"")
-        elif controls > max(1, _MAX_CONTROL_SHARE * len(start)):
-            raise UnreadableError(f"binary data ({media_type or 'no content type'}), not a page")
-    if media_type in _UNTYPED or media_type == "application/pdf":
-        return "html" if opens_with_tag or _TAG.search(start) else "text"
-    return "html" if says_markup else "text"
+    @cached_property
+    def _shown(self) -> tuple[Document, list[bool]]:
+        return self.chosen or (self.document, self._content.kept)
+
+
+class _ConvertedSource(_HtmlSource):
+    """An office file. It has no template, so all of it is kept."""
+
+    def __init__(self, converted: Converted, url: str) -> None:
+        stated = converted.metadata
+        title = f"<title>{escape(stated.title)}</title>" if stated.title else ""
+        opening = f'<html lang="{escape(stated.language or "")}">{title}<body>'
+        super().__init__(Document(opening + converted.html, url), ALL)
+        self._stated = stated
+        self.metadata.title = self.metadata.title or self.text().partition("\n")[0][:200]
+
+    def headline(self) -> str:
+        return self.metadata.title
+
+    def author(self) -> str | None:
+        return self._stated.author
+
+    def published(self, now: datetime) -> str | None:
+        return self._stated.published

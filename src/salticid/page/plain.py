@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
+from typing import NamedTuple
 
 from salticid.core.limits import URL_LENGTH
 from salticid.core.page import Heading, Link
@@ -26,10 +27,17 @@ class PlainMetadata:
     description: str | None = None
     author: str | None = None
     published: str | None = None
-    language: None = None
+    language: str | None = None
     canonical: None = None
     robots: tuple[()] = ()
     tdm_reservation: None = None
+
+
+class Converted(NamedTuple):
+    """A document as HTML, and the properties that it states."""
+
+    html: str
+    metadata: PlainMetadata
 
 
 class PlainSource:

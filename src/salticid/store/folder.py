@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from salticid.core.errors import BusyError, SalticidError
+from salticid.core.page import Keep
 from salticid.store import schema
 from salticid.store.archive import Archive
 from salticid.store.hosts import Hosts
@@ -24,6 +25,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NEARLY_FULL = 1_000_000
 DATABASE = "collection.db"
 SCORED = "crawl.scored"
+KEEP = "keep"
 _LOCK = "writer.lock"
 _PARTS = {DATABASE: "database", "warc": "archive", "index": "index", "attachments": "attachments"}
 _CLUTTER = (".DS_Store", ".gitkeep", "lost+found", "Thumbs.db", "desktop.ini")
@@ -85,6 +87,11 @@ class Store:
         """None if there is none; empty if it is known by examples alone."""
         topic: str | None = self.facts.get("topic")
         return topic
+
+    @property
+    def keep(self) -> Keep:
+        """What of a page is its text."""
+        return Keep(**self.facts.get(KEEP, {}))
 
     @property
     def has_relevance(self) -> bool:

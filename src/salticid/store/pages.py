@@ -169,6 +169,21 @@ class Pages(Repository):
         else:
             self._db.execute("DELETE FROM fingerprints WHERE page = ?", (page,))
 
+    def set_text(self, page: int, content: PageContent, fingerprint: int | None) -> None:
+        """Give a page the text of another reading, and judge anew whether it is a duplicate."""
+        query = "UPDATE texts SET text = ?1, outline = ?2 WHERE page = ?3 AND text != ?1"
+        if not self._db.execute(query, (content.text, to_json(content.outline), page)).rowcount:
+            return
+        self._db.execute(_TOUCH, (page,))
+        self._db.execute("DELETE FROM lessons WHERE page = ?", (page,))
+        self._hand_over_duplicates(page, fingerprint)
+        self._db.execute("DELETE FROM fingerprints WHERE page = ?", (page,))
+        key = number(self._db, "SELECT key FROM pages WHERE id = ?", page)
+        original = self.near_duplicate(key, fingerprint)
+        self._db.execute("UPDATE pages SET duplicate_of = ? WHERE id = ?", (original, page))
+        if original is None and fingerprint is not None:
+            self._db.execute("INSERT INTO fingerprints VALUES (?, ?)", (page, fingerprint))
+
     def _hand_over_duplicates(self, page: int, fingerprint: int | None) -> None:
         """When a page no longer has the text that others repeat, the first of them stands in."""
         heir = number(self._db, "SELECT min(id) FROM pages WHERE duplicate_of = ?", page)

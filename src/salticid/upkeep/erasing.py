@@ -128,14 +128,15 @@ def _replace_response(store: Store, number: int, old: bytes, kept: Response) -> 
             archive.replace(repeat, revisit_record(again, archive.record(repeat), record))
     for shown in (number, *(repeat for repeat, *_ in repeats)):
         for page in numbers(db, "SELECT id FROM pages WHERE response = ?", shown):
-            _read_again(db, page, kept)
+            _read_again(store, page, kept)
 
 
-def _read_again(db: sqlite3.Connection, page: int, response: Response) -> None:
+def _read_again(store: Store, page: int, response: Response) -> None:
+    db = store.db
     db.execute("DELETE FROM lessons WHERE page = ?", (page,))
     db.execute("UPDATE texts SET text = '', outline = NULL WHERE page = ?", (page,))
     with suppress(FetchError, UnreadableError):
-        content = read_page(parse(response, Page), with_context=False)
+        content = read_page(parse(response, Page, store.keep), with_context=False)
         db.execute(
             "UPDATE pages SET title = ?, description = ?, author = ?, changed_at = ? WHERE id = ?",
             (content.title, content.description, content.author, timestamp(), page),

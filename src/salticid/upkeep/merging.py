@@ -21,7 +21,7 @@ from salticid.upkeep.erasing import erase
 from salticid.upkeep.wiping import is_unfinished, wipe
 
 _OWN_WAY = ("facts", "warcs", "removals")
-_NOT_MERGED = ("topic", "remove.", STARTS_FACT, LAST_CHANGE)
+_NOT_MERGED = ("topic", "keep", "remove.", STARTS_FACT, LAST_CHANGE)
 _COUNTED = {"pages": "page", "posts": "post", "forms": "form", "records": "record"}
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from salticid.core.errors import UnreadableError, UsageError
 from salticid.core.fetch import Failure, FetchError, Job, Outcome, Response
+from salticid.core.page import MAIN
 from salticid.core.removal import REMOVED
 from salticid.core.url import url_key
 from salticid.core.warc import response_record
@@ -35,6 +36,7 @@ class ResponseReader:
         self._extract: Extract | bytes = extract
         self._link_context = link_context
         self._is_users = is_users
+        self.keep = MAIN
         self.redact: Callable[[Response], Response | None] | None = None
         """Takes out what `remove` has erased. It gives None if nothing of a response may stay."""
 
@@ -88,7 +90,7 @@ class ResponseReader:
             return pickle.loads(outcome.data)
 
     def _read_page(self, job: Job, response: Response, outcome: Outcome) -> None:
-        page = parse(response, self._page_type)
+        page = parse(response, self._page_type, self.keep)
         try:
             outcome.data = self._call_extract(page, job.meta)
         except UserCodeError as error:

@@ -117,4 +117,4 @@ def _is_quick(response: Response) -> bool:
     media_type = media.media_type(response.header("content-type"))
     if response.header("content-encoding"):
         return len(response.body) < _QUICK_BYTES // 5 and "html" in media_type
-    return len(response.body) < _QUICK_BYTES and not media.is_pdf(media_type, response.body)
+    return len(response.body) < _QUICK_BYTES and not media.is_document(media_type, response.body)

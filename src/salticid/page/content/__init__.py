@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from operator import not_, or_
 
+from salticid.page.content.completion import Completion
 from salticid.page.layout import HEADINGS, Layout, LayoutBox
 
 # With fewer boxes than this that have a class or an id, a page has little of a template.
@@ -18,7 +19,8 @@ _ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "sea
 _PLACES = "site main top page left right primary global"
 _PURPOSES = (
     "nav navbar navigation menu menubar sidebar footer masthead breadcrumb breadcrumbs pagination"
-    " pager ad ads advert advertisement share social related newsletter cookie cookies"
+    " navheader navfooter pager"
+    " ad ads advert advertisement share social related newsletter cookie cookies"
 )
 _PREFIXES = ["", *(place + joint for place in _PLACES.split() for joint in ("", "-", "_"))]
 _NAMES = frozenset(prefix + purpose for prefix in _PREFIXES for purpose in _PURPOSES.split())
@@ -47,7 +49,7 @@ class MainContent:
         from salticid.page.content.network import trained_ensemble
 
         features = block_features(self._layout, self._title, self._description)
-        return trained_ensemble().choose(features)
+        return Completion(self._layout, trained_ensemble().choose(features), _is_landmark).kept()
 
     @cached_property
     def in_main(self) -> list[bool]:
@@ -99,6 +101,13 @@ def outside_landmarks(layout: Layout, kept: list[bool] | None = None) -> list[bo
             for index in range(box.start, box.end):
                 outside[index] = is_banner and layout.boxes[layout.blocks[index].box].tag == "h1"
     return list(map(or_, kept, outside)) if kept else outside
+
+
+def _is_landmark(box: LayoutBox) -> bool:
+    """Inside the content an <aside> is a note, and a name such as `menu` is a section's."""
+    if box.tag in ("aside", "section", "dt"):
+        return "hidden" in box.attributes or box.attributes.get("role") in _ROLES
+    return box.tag in _TAGS or bool(box.attributes and _is_named_landmark(box))
 
 
 def _is_named_landmark(box: LayoutBox) -> bool:

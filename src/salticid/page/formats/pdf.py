@@ -1,4 +1,4 @@
-"""Extract the text, links and metadata of a PDF. Runs in the subprocess of `pdf_process`."""
+"""Extract the text, links and metadata of a PDF. Runs in the subprocess of `process`."""
 
 import ctypes
 from collections.abc import Iterator

@@ -1,0 +1,1 @@
+"""`table`: one row for each item that a site lists, with no code for the site."""
