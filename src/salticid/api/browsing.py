@@ -1,8 +1,8 @@
 """Look up pages, threads and forms in a collection, for `serve` and `mcp`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from salticid.core.errors import SalticidError
 from salticid.core.page import Heading
@@ -16,12 +16,14 @@ from salticid.crawlers.forum.store.reading import (
     PostRow,
     ThreadRow,
 )
+from salticid.crawlers.registry import export_named
 from salticid.export.stored import stored_markdown, stored_section
+from salticid.export.writer import write_export
 from salticid.reports.changes import refreshes
 from salticid.store.folder import Store, check, is_being_written, reading
 from salticid.store.marks import Marks
-from salticid.store.pages import PageListing, PageRow
-from salticid.store.records import Records
+from salticid.store.pages import PageFilter, PageListing, PageRow
+from salticid.store.records import Records, RecordTable
 from salticid.store.runs import RunRow
 from salticid.store.urls import (
     Unfetched,
@@ -183,6 +185,29 @@ class CollectionReader:
     def locate_post(self, post: int) -> tuple[int, int]:
         """A post's thread, and how many posts come before it there."""
         return self._one(f"post {post}", lambda store: ForumReader(store.db).locate_post(post))
+
+    def crawlers(self) -> dict[str, int]:
+        return dict(self._list(lambda store: Records(store.db).crawlers().items()))
+
+    def table(
+        self, source: int | str, order: str | None, descending: bool, limit: int, offset: int
+    ) -> RecordTable:
+        def read(store: Store) -> RecordTable | None:
+            table = Records(store.db).table(source, order, descending, limit, offset)
+            return table if table.count or isinstance(source, int) else None
+
+        return self._one(f"table called {source!r}", read)
+
+    def write_table(self, source: int | str, path: Path) -> None:
+        """One form's or one crawler's records, as CSV."""
+        export = export_named("records")
+
+        def records(store: Store, wanted: PageFilter) -> Iterator[Any]:
+            every = export.records(store, wanted)
+            return (each for each in every if source == (each["form_id"] or each["crawler"]))
+
+        with reading(self._folder) as store:
+            write_export(store, export._replace(records=records), PageFilter(), path, "csv")
 
     def form(self, number: int) -> FormRecord:
         return form_record(self._one(f"form {number}", lambda store: Forms(store.db).get(number)))

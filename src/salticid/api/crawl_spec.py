@@ -14,7 +14,7 @@ from salticid.core.errors import UsageError
 from salticid.core.progress import Progress
 from salticid.net.providers import choose_provider
 
-Kind = Literal["crawl", "forum", "forms"]
+Kind = Literal["crawl", "forum", "forms", "table"]
 
 
 class ServerOptions(InspectOptions, total=False):
@@ -55,7 +55,7 @@ class CrawlSpec(BaseModel):
 
     kind: Kind | Literal["audit"] = Field(
         default="crawl",
-        description="`crawl` for pages, `forum`, `forms` for databases, or `audit` to check links.",
+        description="`crawl` for pages, `forum`, `forms`, `table`, or `audit` to check links.",
     )
     urls: list[str] = Field(default=[], description="Where to start. A forum takes exactly one.")
     topic: str | None = Field(default=None, description="By default, the collection's.")
@@ -77,10 +77,12 @@ class CrawlSpec(BaseModel):
     harvest: bool = Field(
         default=False, description="For `forms`: query the databases for records."
     )
+    fields: str | None = Field(default=None, description="For `table`: its columns, with commas.")
+    samples: list[str] = Field(default=[], description="For `table`: each like `price=19.99`.")
 
     def run(self, collection: Collection, settings: ServerSettings) -> Progress:
         """Run the crawl, and return when it stops."""
-        not_options = {"kind", "urls", "harvest", "attachments"}
+        not_options = {"kind", "urls", "harvest", "attachments", "fields", "samples"}
         given = self.model_dump(exclude=not_options, exclude_none=True)
         options: dict[str, Any] = {**settings.options, **given}
         provider = settings.provider
@@ -88,6 +90,9 @@ class CrawlSpec(BaseModel):
             return check_links(collection.path, settings.options)
         if self.kind == "crawl":
             return collection.crawl(self.urls, provider=provider, **options)
+        if self.kind == "table":
+            options = {name: each for name, each in options.items() if "topic" not in name}
+            return collection.table(self.urls, self.fields, samples=self.samples, **options)
         if self.kind == "forms":
             return collection.forms(self.urls, harvest=self.harvest, provider=provider, **options)
         if len(self.urls) != 1:

@@ -19,7 +19,7 @@ TOPIC = "birds"
 BUDGET = 36
 QUERY = "seabird diving for fish"
 _DELAY = 0.05
-_RUNS = 3
+_RUNS = 4
 
 
 @click.command(short_help="See the main job end to end, offline.")
@@ -39,7 +39,7 @@ def demo(collection: Path) -> None:
     make_collection(collection, _RUNS)
     birds = salticid.Collection(collection)
     _compare_crawls(birds)
-    _collect_forum_and_database(birds)
+    _collect_posts_and_records(birds)
     birds.index()
 
     print_heading(f"salticid search {shlex.quote(QUERY)}")
@@ -75,9 +75,9 @@ def _compare_crawls(birds: "salticid.Collection") -> None:
     click.echo(f"\nEach mark is a request, in order; # is an article about {TOPIC}.")
 
 
-def _collect_forum_and_database(birds: "salticid.Collection") -> None:
+def _collect_posts_and_records(birds: "salticid.Collection") -> None:
     from salticid.cli.progress import show_progress
-    from salticid.demo import database, forum
+    from salticid.demo import database, forum, shop
     from salticid.demo.harness import serving
 
     with serving(forum.page) as origin, show_progress(summary=False) as display:
@@ -89,6 +89,12 @@ def _collect_forum_and_database(birds: "salticid.Collection") -> None:
         print_heading(f"salticid forms {origin}/ --harvest")
         run = birds.forms(origin, harvest=True, delay=_DELAY, on_progress=display)
     click.echo(f"  {_found(run)}; its search form hides {database.SIGHTINGS}")
+
+    with serving(shop.page) as origin, show_progress(summary=False) as display:
+        print_heading(f'salticid table {origin}/goods --fields "name, price, weight"')
+        fields = "name, price, weight"
+        run = birds.table(f"{origin}/goods", fields, delay=_DELAY, on_progress=display)
+    click.echo(f"  {_found(run)}, with no selector")
 
 
 def _found(run: "salticid.Progress") -> str:

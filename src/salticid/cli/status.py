@@ -35,8 +35,18 @@ _REMEDIES = {
     "acts": "give it as a seed, if you are sure that it changes nothing",
 }
 
-_FACTS = ("url", "title", "kind", "language", "author", "published", "description", "relevance")
-_PARTS = ("text", "markdown", "links", "posts", "pagination", "forms")
+_FACTS = (
+    "url",
+    "title",
+    "headline",
+    "kind",
+    "language",
+    "author",
+    "published",
+    "description",
+    "relevance",
+)
+_PARTS = ("text", "markdown", "links", "posts", "pagination", "forms", "record")
 _TEXT_SHOWN = 1_200
 _LINKS_SHOWN = 15
 
@@ -199,6 +209,9 @@ def inspect(source: str, as_json: bool, collection: Path | None, **given: Any) -
     if page.relevance is not None:
         facts["relevance"] = f"{page.relevance:.2f}"
     print_facts(("URL" if name == "url" else name.title(), facts[name]) for name in _FACTS)
+    if page.record:
+        click.secho("\nRecord", bold=True)
+        print_facts((f"  {one_line(name)}", value) for name, value in page.record.items())
     click.secho(f"\nText ({len(page.text):,} characters)", bold=True)
     click.echo(printable(page.text[:_TEXT_SHOWN]) + ("…" if page.text[_TEXT_SHOWN:] else ""))
     click.secho(f"\nLinks ({len(page.links):,})", bold=True)

@@ -242,15 +242,13 @@ def archived_page(store: Store, url: str) -> ParsedPage | None:
 def preview_of(template: Template, readings: Sequence[Reading]) -> Iterator[str]:
     """A line for each column, since a table of many would not fit the screen."""
     yield f"Columns learned from {counted(len(readings), 'item')}, with their first values:"
-    width = min(max((len(field.name) for field in template.fields), default=0), 24)
     for field in template.fields[:_COLUMNS_NAMED]:
         values = (each.fields[field.name] or "-" for each in readings[:_ROWS_PREVIEWED])
         basis = f", {_BASES[field.basis]}" if field.basis in _BASES else ""
         shown = " | ".join(_cut(value, 24) for value in values)
-        yield f"  {_cut(field.name, width):<{width}}  {shown}"
-        yield f"  {'':<{width}}    from {_cut(field.origin, 56)}{basis}"
+        yield f"- {_cut(field.name, 24)}: {shown} (from {_cut(field.origin, 56)}{basis})"
     if rest := template.fields[_COLUMNS_NAMED:]:
-        yield f"  and {counted(len(rest), 'more column')}"
+        yield f"- and {counted(len(rest), 'more column')}"
 
 
 def _cut(text: str, width: int) -> str:

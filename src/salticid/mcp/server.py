@@ -21,7 +21,7 @@ from salticid.api.rewording import reworded
 from salticid.api.user_search import UserSearch
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.progress import Progress
-from salticid.core.text import counted, one_line, printable
+from salticid.core.text import counted, json_line, one_line, printable
 from salticid.core.url import with_anchor
 from salticid.core.version import __version__
 from salticid.crawlers.forum.post_body import passages_of
@@ -40,12 +40,13 @@ _CRAWLS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _LARGEST_ID = 2**53
 _PAGE_CHARACTERS = 20_000
 _POSTS = 30
+_ROWS = 100
 _QUOTE_CHARACTERS = 300
 
 Start = Annotated[int, Field(ge=0, le=_LARGEST_ID, description="To go on where an answer ended.")]
 
 _REPORT_SECONDS = 1
-_ARGUMENTS = {"--max-pages": "`max_pages`", "--topic": "`topic`"}
+_ARGUMENTS = {"--max-pages": "`max_pages`", "--topic": "`topic`", "--fields": "`fields`"}
 _ENDINGS = {
     "finished": "Finished: nothing is left to fetch.",
     "budget": "The budget is spent. The same call again goes on from here.",
@@ -73,7 +74,7 @@ def create_server(
         "salticid", instructions=_INSTRUCTIONS, version=__version__, log_level=None
     )
     tools = _Tools(collection, settings, max_pages)
-    for tool in (tools.search, tools.read_page, tools.read_thread):
+    for tool in (tools.search, tools.read_page, tools.read_thread, tools.read_table):
         _add(server, tool, _READS)
     if max_pages:
         _add(server, tools.crawl, _CRAWLS)
@@ -170,6 +171,16 @@ class _Tools:
         end = start + len(parts) - 1
         return _fenced("\n\n".join(parts)) + _how_to_go_on(end, row.posts, "post")
 
+    def read_table(self, start: Start = 0) -> str:
+        """Read the rows that a crawl of the kind `table` has made, each as a line of JSON."""
+        table = self._reader.table("table", None, False, _ROWS, start)
+        lines, room = [], _PAGE_CHARACTERS
+        for row in table.rows:
+            lines.append(json_line({"url": row.url or row.page_url, **row.fields})[:room])
+            if (room := room - len(lines[-1])) <= 0:
+                break
+        return _fenced("\n".join(lines)) + _how_to_go_on(start + len(lines), table.count, "row")
+
     async def crawl(
         self,
         context: Context[Any, Any],
@@ -178,8 +189,12 @@ class _Tools:
         topic: Annotated[str | None, Field(description="By default, the collection's.")] = None,
         kind: Annotated[
             Kind,
-            Field(description="`crawl`: pages. `forum`: one forum's posts. `forms`: databases."),
+            Field(
+                description="`crawl`: pages. `forum`: one forum's posts. `forms`: databases. "
+                "`table`: a row for each item that a site lists."
+            ),
         ] = "crawl",
+        fields: Annotated[str | None, Field(description="A table's columns, with commas.")] = None,
         max_seconds: Annotated[int, Field(ge=1, le=3600)] = 50,
     ) -> str:
         """Fetch pages from the web into the collection, politely and within a budget.
@@ -190,7 +205,12 @@ class _Tools:
         if max_pages > self._max_pages:
             raise UsageError(f"the user allows at most {self._max_pages} pages a crawl")
         spec = CrawlSpec(
-            kind=kind, urls=list(urls), topic=topic, max_pages=max_pages, max_time=f"{max_seconds}s"
+            kind=kind,
+            urls=list(urls),
+            topic=topic,
+            fields=fields,
+            max_pages=max_pages,
+            max_time=f"{max_seconds}s",
         )
         stop, requests = Event(), 0
 

@@ -71,6 +71,14 @@ class Origin(NamedTuple):
     fetched_at: str
 
 
+class RecordTable(msgspec.Struct):
+    """Some rows of one table, with all its columns."""
+
+    columns: list[str]
+    rows: list[RecordRow]
+    count: int
+
+
 class Records(Repository):
     """The table of records."""
 
@@ -106,6 +114,29 @@ class Records(Repository):
     def of_crawlers(self) -> Iterator[tuple[str, RecordRow]]:
         """The rows that crawlers yielded, in that order, each with its crawler's name."""
         return ((row.query["crawler"], row) for row in self.of_form(_NO_FORM))
+
+    def table(
+        self, source: int | str, order: str | None, descending: bool, limit: int, offset: int
+    ) -> RecordTable:
+        """The records of a form's id or a crawler's name, ordered by a field's value."""
+        where, value = "form = ?1", source
+        if isinstance(source, str):
+            where, value = f"form = {_NO_FORM} AND query = ?1", to_json({"crawler": source})
+        names = f"SELECT each.key FROM records, json_each(fields) AS each WHERE {where}"
+        columns = list(dict.fromkeys(name for (name,) in self._db.execute(names, (value,))))
+        cell = "(SELECT value FROM json_each(records.{}) AS each WHERE each.key = ?2)"
+        key = f"coalesce({cell.format('normalized')}, {cell.format('fields')}) COLLATE NOCASE"
+        direction = "DESC" if descending else "ASC"
+        clause = f"{where} ORDER BY {key} {direction} NULLS LAST, id LIMIT ?3 OFFSET ?4"
+        rows = list(self._rows(clause, value, order, limit, offset))
+        count = number(self._db, f"SELECT count(*) FROM records WHERE {where}", value)
+        return RecordTable(columns, rows, count)
+
+    def crawlers(self) -> dict[str, int]:
+        """How many rows each crawler has."""
+        name = "json_extract(query, '$.crawler')"
+        query = f"SELECT {name}, count(*) FROM records WHERE form = {_NO_FORM} GROUP BY query"
+        return dict(self._db.execute(query))
 
     def gone(self) -> list[int]:
         return numbers(self._db, "SELECT id FROM records WHERE gone_at IS NOT NULL")

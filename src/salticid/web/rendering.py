@@ -73,7 +73,7 @@ MENU = (
         (
             _MenuItem("Pages", "/pages"),
             _MenuItem("Forums", "/forums", other_paths=("/threads",)),
-            _MenuItem("Databases", "/databases"),
+            _MenuItem("Databases", "/databases", other_paths=("/tables",)),
             _MenuItem("Export", "/export"),
             _MenuItem("Erase", "/remove"),
         ),

@@ -151,8 +151,8 @@ class TableCrawler(Crawler, Scorer):
         rows = page.listing.records
         if request.meta == _LIST or not rows:
             return bool(request.meta == _LIST)
-        if request.meta == _ENTRY and shape.is_of_items and not page.is_paged:
-            return page.list_share >= _ONLY_LIST and shape.items < _SURE
+        if request.meta == _ENTRY and shape.is_of_items:
+            return page.list_share >= _ONLY_LIST and (shape.items < _SURE or page.is_paged)
         linked = Counter(shape_of(row.url) for row in rows if row.url)
         if not linked:  # Rows that lead nowhere may as well be an item's table of facts.
             return request.meta is None and (page.is_paged or page.list_share >= _MOSTLY_LIST)

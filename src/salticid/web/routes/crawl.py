@@ -126,6 +126,7 @@ def start_from_form(
     ctx: Manager, form: Annotated[dict[str, str], Depends(_form_fields)]
 ) -> Response:
     lists = {name: form.get(name, "").split() for name in _LISTS}
+    lists["samples"] = [line for line in form.get("samples", "").splitlines() if line.strip()]
     try:
         start_crawl(ctx, CrawlSpec.model_validate(form | lists))
     except EXPECTED_ERRORS as error:

@@ -28,7 +28,7 @@ class ExportRequest(BaseModel):
     """What to export, and in which format."""
 
     what: str = Field(default="pages", description=f"One of {', '.join(EXPORTS)}.")
-    format: Literal["jsonl", "csv", "parquet", "text", "markdown", "graphml"] = "jsonl"
+    format: Literal["jsonl", "csv", "parquet", "text", "markdown", "graphml", "wacz"] = "jsonl"
     relevant: bool = Field(default=False, description="Only what is on the topic.")
     min_relevance: float | None = Field(default=None, ge=0, le=1)
     unique: bool = Field(default=False, description="Leave out near-duplicates.")

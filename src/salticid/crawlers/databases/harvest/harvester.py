@@ -237,7 +237,15 @@ def _link_key(site: str, record: Row, request: QueryRequest) -> int | None:
     typed = {value for value in request.query.values() if not value.isdecimal()}
     echoes = sent | set(product(("q", "query", "search", "s"), typed))
     pairs = [pair for pair in parse_qsl(query) if pair not in echoes]
-    kept = [(name, value) for name, value in pairs if not _TRACKING.fullmatch(name)]
+    # A parameter that holds the results' own address is only the way back.
+    back = "/" + request.url.partition("?")[0].split("/", 3)[3]
+    kept = [
+        (name, value)
+        for name, value in pairs
+        if not (
+            _TRACKING.fullmatch(name) or (value.partition("?")[0].endswith(back) and "/" in value)
+        )
+    ]
     return _key(f"{site} {address} {kept}")
 
 

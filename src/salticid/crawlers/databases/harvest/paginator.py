@@ -27,7 +27,9 @@ _PAGE_SIZE = re.compile(
 )
 _KEYWORDS = re.compile(r"^_?(?:q|s|kw)\b|query|search|keyword|term|text|title|name", re.I)
 _NOT_WORDS = re.compile(r"\b(?:zip|postcode|price|min|max|date|year|isbn|phone)", re.I)
-_CLEARS = re.compile(r"reset|clear|cancel|lucky", re.I)
+_CLEARS = re.compile(r"reset|clear|cancel|lucky|remove|\brm_|delete|\badd(?![a-z])|save", re.I)
+_SIGNS = frozenset("+-–—−×✕✖xX")
+_DATE_PATTERN = re.compile(r"[\dDMYJTAdmy]{1,4}([-/. ])[\dDMYJTAdmy]{1,4}\1[\dDMYJTAdmy]{1,4}")
 
 
 class Choice(NamedTuple):
@@ -50,7 +52,7 @@ class FormInputs:
         for field in form.inputs:
             if field.name and len(field.options) > 1:
                 self._classify(field)
-        boxes = [field for field in form.inputs if field.kind == "text" and field.name]
+        boxes = [field for field in form.inputs if field.name and takes_words(field)]
         boxes.sort(key=_box_rank)
         self.boxes = [field.name for field in boxes[:_MOST_BOXES]]
         """The text boxes, with the likeliest to take any word first."""
@@ -60,7 +62,7 @@ class FormInputs:
     def request(self, query: Query) -> QueryRequest:
         """The request for the query's first page."""
         buttons = [field for field in self._form.fields if field.kind in BUTTON_KINDS]
-        pressed = next((each for each in buttons if not _CLEARS.search(each.label)), None)
+        pressed = next((each for each in buttons if _searches(each)), None)
         return QueryRequest(query, 1, *submission(self._form, self._defaults | query, pressed))
 
     def _classify(self, field: Field) -> None:
@@ -75,6 +77,11 @@ class FormInputs:
     def _add_choice(self, field: Field, values: list[str]) -> None:
         open_value = next((each.value for each in field.options[:2] if _is_open(each)), None)
         choice = Choice(field.name, [value for value in values if value != open_value])
+        if field.multiple and not field.required:
+            # Ticked boxes widen a search, so they stay as they are.
+            if sum(option.selected for option in field.options) < 2:
+                self.filters.append(choice)
+            return
         if field.required or (open_value is None and field.value is not None):
             # What the form offers first is the likeliest to work.
             choice.values.sort(key=lambda value: value != field.value)
@@ -84,6 +91,19 @@ class FormInputs:
         if open_value is not None:
             self._defaults[field.name] = open_value
         self.filters.append(choice)
+
+
+def takes_words(field: Field) -> bool:
+    """A box that holds a number or shows the pattern of a date wants no words."""
+    shown = field.value or field.placeholder
+    is_size = _PAGE_SIZE.search(f"{field.name} {field.label}") and shown.isdecimal()
+    return field.kind == "text" and not (is_size or _DATE_PATTERN.fullmatch(shown))
+
+
+def _searches(button: Field) -> bool:
+    """One that shows only a sign, such as + or ×, edits the form instead."""
+    is_sign = button.label.strip() in _SIGNS
+    return not (is_sign or _CLEARS.search(f"{button.label} {button.name}"))
 
 
 def _is_open(option: Option) -> bool:
