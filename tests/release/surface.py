@@ -139,4 +139,4 @@ def _pages():
 def _tools(collection):
     for tool in asyncio.run(create_server(collection, ServerSettings({}), 1).list_tools()):
         yield _listed(tool.name, _fields(tool.input_schema, {}))
-        yield _listed("    required", tool.input_schema["required"])
+        yield _listed("    required", tool.input_schema.get("required", []))
