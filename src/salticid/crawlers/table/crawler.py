@@ -93,7 +93,9 @@ class TableCrawler(Crawler, Scorer):
     def worker_meta(self, request: Request) -> Known:
         site, shape = self._place(request.url)
         is_item = request.meta == _ENTRY and shape.items >= _SURE and not shape.lists
-        return Known(is_item, site.lists if request.meta == _LIST else ListTemplate())
+        if request.meta == _LIST:
+            return Known(is_item, site.lists, may_be_short=True)
+        return Known(is_item, may_be_short=shape.lists > shape.items)
 
     @staticmethod
     def extract(page: Any, meta: Known) -> TablePage:
@@ -221,7 +223,7 @@ class TableCrawler(Crawler, Scorer):
 
     def _guesses(self, request: Request, page: TablePage) -> Iterator[Request]:
         """A few links of each shape at a time, so that one long menu cannot use up the search."""
-        entries = {row.url for row in page.listing.records}
+        entries = {page.listing.next_url, *(row.url for row in page.listing.records)}
         by_shape: Counter[str] = Counter()
         ranked = []
         for url in page.links:

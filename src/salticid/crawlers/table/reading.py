@@ -22,6 +22,8 @@ class Known(Struct, frozen=True):
     is_item: bool = False
     """The page is surely an item, so no list is looked for."""
     lists: ListTemplate = ListTemplate()
+    may_be_short: bool = False
+    """Pages like it have been lists, so it may be a last page with a row or two."""
 
 
 class TablePage(Struct):
@@ -40,7 +42,7 @@ def read_table_page(page: ParsedPage, known: Known) -> TablePage:
     if known.is_item or page.document is None:
         return TablePage(item_of(page))
     listing = read_listing(page.document, known.lists)
-    if len(listing.records) < _FEWEST_ROWS and not (known.lists.pattern or listing.next_url):
+    if len(listing.records) < _FEWEST_ROWS and not known.may_be_short:
         listing.records = []
     in_rows = sum(len(row.text) for row in listing.records)
     shown = sum(len(block.text) for block in page.document.layout.blocks)
