@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from salticid.core.completeness import Completeness
 from salticid.core.errors import SalticidError
 from salticid.core.page import Heading
 from salticid.core.url import typed_url, url_key
 from salticid.crawlers.databases.export import FormRecord, form_record
 from salticid.crawlers.databases.store import Forms
+from salticid.crawlers.forum.shortfalls import forum_completeness, thread_gaps
+from salticid.crawlers.forum.store.forums import saved_sites
 from salticid.crawlers.forum.store.reading import (
     BoardRow,
     ForumReader,
@@ -168,6 +171,17 @@ class CollectionReader:
 
     def boards(self, forum: int) -> list[BoardRow]:
         return self._list(lambda store: ForumReader(store.db).boards(forum))
+
+    def forum_coverage(self, forum: int) -> tuple[Completeness, str]:
+        """What is missing of a forum, and the boards and days that it is limited to."""
+        with reading(self._folder) as store:
+            site = saved_sites(store.db)[forum]
+            return forum_completeness(store.db, forum, site), site.selection.describe()
+
+    def thread_gaps(self, thread: ThreadRow) -> list[str]:
+        with reading(self._folder) as store:
+            site = saved_sites(store.db)[thread.forum]
+            return list(thread_gaps(store.db, thread.forum, site, thread.id))
 
     def threads(
         self, forum: int | None, board: int | None, limit: int, offset: int

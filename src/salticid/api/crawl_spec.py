@@ -73,6 +73,9 @@ class CrawlSpec(BaseModel):
     exclude: list[str] = Field(default=[], description="Follow no URL like these globs.")
     refresh: bool = Field(default=False, description="Revisit for what is new or changed.")
     retry_failed: bool = Field(default=False, description="Try again what failed or was blocked.")
+    boards: list[str] = Field(default=[], description="For `forum`: only these boards.")
+    since: str | None = Field(default=None, description="For `forum`: the first day.")
+    until: str | None = Field(default=None, description="For `forum`: the last day.")
     attachments: bool = Field(default=False, description="For `forum`: fetch attached files too.")
     harvest: bool = Field(
         default=False, description="For `forms`: query the databases for records."
@@ -82,7 +85,8 @@ class CrawlSpec(BaseModel):
 
     def run(self, collection: Collection, settings: ServerSettings) -> Progress:
         """Run the crawl, and return when it stops."""
-        not_options = {"kind", "urls", "harvest", "attachments", "fields", "samples"}
+        of_forum = {"boards", "since", "until", "attachments"}
+        not_options = {"kind", "urls", "harvest", "fields", "samples", *of_forum}
         given = self.model_dump(exclude=not_options, exclude_none=True)
         options: dict[str, Any] = {**settings.options, **given}
         provider = settings.provider
@@ -97,4 +101,4 @@ class CrawlSpec(BaseModel):
             return collection.forms(self.urls, harvest=self.harvest, provider=provider, **options)
         if len(self.urls) != 1:
             raise UsageError("a forum takes one address; give any page of it")
-        return collection.forum(self.urls[0], attachments=self.attachments, **options)
+        return collection.forum(self.urls[0], **self.model_dump(include=of_forum), **options)

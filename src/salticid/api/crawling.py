@@ -4,7 +4,9 @@ import inspect
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from salticid.api.options import Base, CrawlOptions, StrPath, refuse_others, several
@@ -17,6 +19,8 @@ from salticid.core.url import Logins, typed_url, url_key
 from salticid.crawlers import registry
 from salticid.crawlers.databases.export import FormRecord, form_record, result_record
 from salticid.crawlers.databases.store import Forms
+from salticid.crawlers.forum.selection import ListedBoard, Selection, checked_selection
+from salticid.crawlers.forum.store.reading import ForumReader
 from salticid.crawlers.page import Page
 from salticid.crawlers.wanted import FieldNames, Samples, checked_wanted
 from salticid.export.common import ItemRecord, PageRecord
@@ -111,6 +115,9 @@ class Crawling(Base):
         url: str,
         topic: str | None = None,
         *,
+        boards: str | Iterable[str] = (),
+        since: str | date | None = None,
+        until: str | date | None = None,
         attachments: bool = False,
         provider: str | None = None,
         retopic: bool = False,
@@ -118,15 +125,46 @@ class Crawling(Base):
     ) -> Progress:
         """Collect the posts of a forum, given any page of it. A topic only sets the order.
 
+        `boards` limits it to those and their sub-boards, and `since` and `until` to those days.
         It raises SalticidError if there is no forum, or one that is behind a login.
         """
         from salticid.crawlers.forum.crawler import ForumCrawler
 
+        selection = checked_selection(several(boards), since, until)
         if provider:
             notify(f"A forum needs no seeds, so {_checked_provider(provider)} is not asked.")
         logins: Logins = {}
-        crawler = ForumCrawler(typed_url(url, logins), checked_topic(topic), attachments, retopic)
-        return self._launch(crawler, options, logins, topic=topic, attachments=attachments)
+        crawler = ForumCrawler(
+            typed_url(url, logins), checked_topic(topic), attachments, retopic, selection
+        )
+        arguments = {
+            "boards": list(selection.boards),
+            "since": selection.since,
+            "until": selection.until,
+        }
+        return self._launch(
+            crawler, options, logins, topic=topic, attachments=attachments, **arguments
+        )
+
+    def list_boards(self, url: str, **options: Unpack[CrawlOptions]) -> list[ListedBoard]:
+        """Find a forum's boards by reading the first page of each. Nothing is stored."""
+        from salticid.api.running import Launcher
+        from salticid.crawlers.forum.crawler import ForumCrawler
+
+        logins: Logins = {}
+        crawler = ForumCrawler(
+            typed_url(url, logins), None, False, False, Selection(lists_only=True)
+        )
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch) / "boards"
+            progress = Launcher(folder, crawler, options, logins, {}).run()
+            if progress.stop_reason != "finished" or progress.failed:
+                notify("Not every board could be read, so the list may lack some.")
+            with reading(folder) as store:
+                reader = ForumReader(store.db)
+                boards = [each for forum in reader.forums() for each in reader.boards(forum["id"])]
+        boards.sort(key=lambda board: board.path)
+        return [ListedBoard(name=each.name, path=each.path, url=each.url) for each in boards]
 
     def forms(
         self,

@@ -11,12 +11,13 @@ import click
 import salticid
 from salticid.cli import options
 from salticid.cli.terminal import cut
-from salticid.core.text import counted, one_line
+from salticid.core.text import counted, json_line, one_line
 
 if TYPE_CHECKING:
     from salticid.crawlers.forum.extraction.model import Post
     from salticid.crawlers.forum.kind import ForumStatus
 
+_OF_COLLECTING = ("topic", "retopic", "boards", "since", "until", "attachments", "provider")
 _POSTS_SHOWN = 10
 _PAGES_SHOWN = 8
 _LINE_LENGTH = 90
@@ -25,11 +26,17 @@ _LINE_LENGTH = 90
 @click.command(short_help="Collect a forum's posts.")
 @click.argument("url")
 @click.option("--topic", metavar="TEXT", help="Collect the boards and threads about this first.")
+@click.option(
+    "--board", "boards", metavar="NAME", multiple=True, help="Only this board and those in it."
+)
+@click.option("--since", metavar="DATE", help="Only posts of this day and later.")
+@click.option("--until", metavar="DATE", help="Only posts of this day and earlier.")
+@click.option("--list-boards", is_flag=True, help="Print the boards' names, and store nothing.")
 @click.option("--attachments", is_flag=True, help="Also store the posts' images and files.")
 @click.option("--provider", metavar="NAME", help="Taken as by `crawl`, but a forum needs no seeds.")
 @options.retopic
 @options.crawling
-def forum(collection: Path | None, **given: Any) -> None:
+def forum(collection: Path | None, list_boards: bool, **given: Any) -> None:
     """Collect every post of a forum, given any page of it.
 
     Stop it at any moment, and run the same command to resume. Later, --refresh fetches what is new.
@@ -41,8 +48,18 @@ def forum(collection: Path | None, **given: Any) -> None:
     """
     from salticid.cli.progress import show_progress
 
+    if list_boards:
+        _print_boards(salticid.Collection(collection), given)
+        return
     with show_progress() as display:
         salticid.Collection(collection).forum(on_progress=display, **given)
+
+
+def _print_boards(collection: salticid.Collection, given: dict[str, Any]) -> None:
+    crawling = {name: value for name, value in given.items() if name not in _OF_COLLECTING}
+    as_json = click.get_current_context().meta.get(options.JSON_SUMMARY)
+    for board in collection.list_boards(**crawling):
+        click.echo(json_line(board) if as_json else one_line(" / ".join(board["path"])))
 
 
 def forum_facts(forums: Sequence[ForumStatus]) -> Iterator[tuple[str, str | None]]:

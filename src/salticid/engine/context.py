@@ -1,6 +1,7 @@
 """`RunContext`: what a crawler may see of its run, and ask of it."""
 
 import re
+import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -72,6 +73,11 @@ class RunContext:
 
     def is_suspended(self, url: str) -> bool:
         return host_of(url) in self._run.scheduler.suspensions
+
+    def slow_down(self, url: str) -> None:
+        """Leave longer gaps for a while, because an answer may have been a rate limit."""
+        self._run.scheduler.pace(host_of(url)).slow_down(time.monotonic())
+        self._run.scheduler.reconsider(host_of(url))
 
     def suspend(self, url: str, cause: str) -> None:
         """Stop asking the URL's host, which has turned us away. Its queue is kept."""

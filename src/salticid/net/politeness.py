@@ -8,6 +8,7 @@ MAX_FAILURES = 6
 _CONCURRENCY_WITHOUT_DELAY = 8
 _SLOW_SECONDS = 1.0
 LONGEST_BACKOFF = 60.0
+_SUSPECTED_BACKOFF = 0.5
 _RESPONSES_TO_KNOW_LATENCY = 3
 _SHARE_OF_LATENCY = 0.85
 
@@ -69,6 +70,13 @@ class Throttle:
         if self._count_failure(now, seconds, counts):
             self._backoff = min(max(1.0, 2 * self._backoff, 2 * self.delay), LONGEST_BACKOFF)
         self.pause(now, retry_after or 0.0)
+
+    def slow_down(self, now: float) -> None:
+        """Back off on a mere suspicion of a rate limit. This does not add up."""
+        self._backoff = max(
+            self._backoff, min(max(_SUSPECTED_BACKOFF, 4 * self.delay), LONGEST_BACKOFF)
+        )
+        self.pause(now)
 
     def on_no_response(self, now: float, seconds: float, counts: bool) -> None:
         """Pause only after several in a row, since a single one may be the page's fault."""

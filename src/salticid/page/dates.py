@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 # Where two languages share a word, the earlier one has it.
 _LOCALES = (
     "en de de_AT sv nl id da no sl fr es ca pt it ro pl cs hu fi tr ru uk bg el ar he vi"
-    " zh zh_Hant ja ko"
+    " zh zh_Hant ja ko th"
 )
 _UNITS = {
     "second": timedelta(seconds=1),
@@ -51,13 +51,18 @@ JUST_NOW = (
     "just now|(?:a )?moments? ago|a few (?:seconds|moments) ago|gerade eben|à l['’]instant"
     "|только что|刚刚|たった今"
 )
+# Thai vowels are combining marks, and its months are abbreviated with a full stop inside.
+_MONTH = r"[ก-๎]{1,3}\.[ก-๎]|[ก-๎]{5,12}|[^\W\d_]{3,12}"
+_BUDDHIST_ERA = 543
 _ISO = re.compile(r"\d{4}-\d\d-\d\dt\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d)?")
 _NUMERIC = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:19|20)\d\d|\d\d)(?!\d|\.\d)")
 _CLOCK = re.compile(
-    r"(?<![\d:])([012]?\d)(?:[:h]|\.(?=\d\d ?(?:uhr|[ap]m)))([0-5]\d)(?::([0-5]\d))?(?!\d)"
+    r"(?<![\d:])([012]?\d)(?:[:h]|[시時时] ?(?=\d\d?[분分])|\.(?=\d\d ?(?:uhr|[ap]m|น\.)))"
+    r"([0-5]\d|\d(?=[분分]))(?::([0-5]\d))?(?!\d)[분分]?"
     r"(?: ?([ap])\.?m\b\.?)?(?: ?(utc|gmt)(?: ?([+-]\d\d?)(?::?([0-5]\d))?)?| ([+-]\d\d):?(\d\d))?"
 )
 _AFTERNOON = re.compile("下午|午後|오후")
+_MORNING = re.compile("上午|午前|오전")
 _AMOUNT = re.compile(rf"(?:(?<!\d)(\d{{1,3}}) ?|\b(?:{ONE}) )([^\W\d_前전]{{1,10}})")
 _AGO = re.compile(rf"\b(?:{AGO_BEFORE}) |(?<![a-z])(?:{AGO_AFTER})(?![a-z])")
 _JUST_NOW = re.compile(JUST_NOW)
@@ -93,7 +98,7 @@ class DateWords:
     def _add_names(self, locale: dict[str, Any]) -> None:
         for name, month in _names(locale["months"], "wide", "abbreviated"):
             # Catalan puts "de" or "d’" first. East Asian months are numbers.
-            if (name := re.sub(r"^d(?:e |['’])", "", name)).isalpha() and len(name) > 2:
+            if re.fullmatch(_MONTH, name := re.sub(r"^d(?:e |['’])", "", name)):
                 self.months.setdefault(name, month)
         for name, weekday in _names(locale["days"], "wide"):
             self.weekdays.setdefault(name, weekday)
@@ -131,7 +136,7 @@ def _names(contexts: dict[str, Any], *widths: str) -> Iterator[tuple[str, int]]:
 
 def _day_formats(years: str) -> list[re.Pattern[str]]:
     """The formats in which day and month cannot be confused. `years` matches a year in full."""
-    month = r"(?P<month>[^\W\d_]{3,12})\.?"
+    month = rf"(?P<month>{_MONTH})\.?"
     day = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?(?![\d:])"
     year = rf"(?:(?:,? (?:de )?|[-/,])(?P<year>{years}|['’]\d\d|(?<=[-/])\d\d|\d\d(?=,? \d\d?:)))"
     formats = (
@@ -145,7 +150,7 @@ def _day_formats(years: str) -> list[re.Pattern[str]]:
     return [re.compile(each) for each in formats]
 
 
-_YEAR_FIRST, *_WITH_MONTH_NAME = _day_formats(r"(?:19|20)\d\d")
+_YEAR_FIRST, *_WITH_MONTH_NAME = _day_formats(r"(?:19|20)\d\d|(?<=[ก-๎.] )25\d\d")
 # A document may be centuries old. In running text, such a number is seldom a year.
 _METADATA_FORMATS = _day_formats(r"\d{4}(?!\d)")
 
@@ -226,7 +231,7 @@ def _complete_day(text: str) -> str | None:
     for match, month in _matches(_METADATA_FORMATS, text):
         if match["day"] and len(match["year"] or "") == 4:
             with suppress(ValueError):
-                return str(date(int(match["year"]), month, int(match["day"])))
+                return str(date(_year(match["year"]), month, int(match["day"])))
     return None
 
 
@@ -248,7 +253,7 @@ def _day(year: int, month: int, day: int) -> date | None:
 def _year(digits: str) -> int:
     year = int(digits.lstrip("'’"))
     if year >= 100:
-        return year
+        return year - _BUDDHIST_ERA if year >= _FIRST_YEAR + _BUDDHIST_ERA else year
     return year + (1900 if year >= _FIRST_YEAR % 100 else 2000)
 
 
@@ -289,7 +294,8 @@ def _numeric_day(match: re.Match[str]) -> Iterator[FoundDate]:
 def _dated(match: re.Match[str], month: int, now: datetime) -> FoundDate | None:
     number = int(match["day"] or 1)
     if match["year"]:
-        day = _day(_year(match["year"]), month, number)
+        is_short_buddhist = len(match["year"]) == 2 and "ก" <= match["month"][0] <= "๎"
+        day = _day(_year("25" * is_short_buddhist + match["year"]), month, number)
     else:
         day = _day(now.year, month, number)
         if day is None or day > now.date() + timedelta(days=1):
@@ -334,8 +340,10 @@ def _with_clock(day: FoundDate, text: str) -> FoundDate:
     if match is None or int(match[1]) > 23 or match.start() > day.end + 16:
         return day
     hour = int(match[1])
-    if match[4] or _AFTERNOON.search(text):
-        hour = hour % 12 + (0 if match[4] == "a" else 12)
+    if match[4] == "a" or _MORNING.search(text):
+        hour %= 12
+    elif match[4] or _AFTERNOON.search(text):
+        hour = hour % 12 + 12
     clock = time(hour, int(match[2]), int(match[3] or 0), tzinfo=_zone(match))
     return day._replace(
         moment=datetime.combine(day.moment, clock),

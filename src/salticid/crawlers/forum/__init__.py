@@ -10,6 +10,8 @@
     page_queue     orders the requests, asks for each page once, and holds the readers' state
     url_patterns   learns what the URLs of boards and threads look like
     site           what has been learned of one forum
+    selection      the boards and days that were asked for
+    shortfalls     what is missing, by the forum's own counts
     attachments    fetches the posts' images and files
     kind           the entry in the registry, with status and export
     extraction/    reads posts, rows, dates and page kinds from HTML, in a worker

@@ -4,7 +4,7 @@ Its rows are checked against the URL patterns. In a refresh, they also tell what
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from salticid.crawlers.forum.identify import better_title, trail_above
 from salticid.crawlers.forum.model import GUESSED, Activity, ForumPageData, ForumRequest, Role
 from salticid.crawlers.forum.page_queue import (
     ALL_TIME,
+    OUTSIDE,
     REPEATED,
     SECONDARY_LISTS,
     ForumResult,
@@ -25,13 +26,13 @@ from salticid.crawlers.forum.page_queue import (
     replaces_guess,
     url_status,
 )
+from salticid.crawlers.forum.selection import TIME_ZONE_SLACK
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard, StoredThread, fetched_at
 from salticid.crawlers.forum.url_patterns import fields_of, session_parts, shape_of
 
 _BOARD_TOPIC_WEIGHT = 0.3
 _LAST_ROWS = 2
-_TIME_ZONE_SLACK = timedelta(days=2)
 
 
 class ListItem(NamedTuple):
@@ -157,13 +158,16 @@ class BoardReader:
         scores = self._state.scorer.score_titles([item.title for item in items])
         placed_before = self._placed_threads
         threads: list[tuple[ListItem, bool]] = []
+        is_selected = self._is_selected(board)
         for item, score in zip(items, scores, strict=True):
             if item.role == "index":
                 self._follow_board(item, score, board, source)
-            else:
+            elif is_selected:
                 score += _BOARD_TOPIC_WEIGHT * (request.topic_score - score)
                 threads.append((item, self._follow_thread(item, score, board, source)))
-        lists_threads = any(item.activity for item, _ in threads)
+        lists_threads = any(item.activity for item in items if item.role == "thread")
+        if lists_threads and not is_selected:
+            return
         if request.is_secondary:
             has_news = self._placed_threads > placed_before
             if request.number == 1 and lists_threads:
@@ -173,7 +177,8 @@ class BoardReader:
             request = replace(request, is_secondary=False)
         elif board.name is None and request.number == 1 and not site.is_flat:
             request = replace(request, is_secondary=lists_threads)
-        if site.mode != "refresh" or _next_page_may_have_changes(threads):
+        stops_early = site.mode == "refresh" or (site.selection.since and site.trusts_row_dates)
+        if not stops_early or _next_page_may_have_changes(threads):
             score = (request.topic_score + max(scores, default=0.0)) / 2
             request = replace(request, topic_score=score, previous_rows=rows)
             self._state.queue_next_page(response, request)
@@ -183,7 +188,7 @@ class BoardReader:
     ) -> None:
         site, forum = self._site, self._state.forum
         board = self._repo.get_or_add_board(item.url, item.title, self._parent(item, listed_in))
-        page = self._pages.get("index", board.id)
+        page, is_selected = self._pages.get("index", board.id), self._is_selected(board)
         if self._is_ruled_out(page, item):
             return
         is_changed = _board_changed(board.activity, item.activity)
@@ -193,8 +198,15 @@ class BoardReader:
         is_current = site.mode == "refresh" and page and page.state == "read" and not is_changed
         # A board's row need not count what happens in its sub-boards.
         if not is_current or self._repo.has_sub_boards(board.id):
-            request = ForumRequest(forum, "index", board.id, 1, item.link_type, site.is_flat, score)
+            is_secondary = site.is_flat and not site.selection.limits_boards
+            request = ForumRequest(forum, "index", board.id, 1, item.link_type, is_secondary, score)
+            request = replace(request, may_be_outside=not is_selected)
             self._queue.add(item.url, request, source, item.title)
+
+    def _is_selected(self, board: StoredBoard) -> bool:
+        selection = self._site.selection
+        self._site.found_boards |= selection.names_for(board.full_path)
+        return selection.has_board(board.full_path)
 
     def _follow_thread(
         self, item: ListItem, score: float, listed_in: StoredBoard, source: Candidate | None
@@ -207,10 +219,12 @@ class BoardReader:
         if first and replaces_guess(first, item.link_type):
             thread.url = site.public_url(item.url)
         is_comparable = self._update_thread(thread, item, listed_in)
-        if self._is_ruled_out(first, item):
+        is_old = site.selection.is_long_before(item.activity.date if item.activity else None)
+        if self._is_ruled_out(first, item) or (is_old and site.trusts_row_dates):
             return False
         if site.mode != "refresh" or last is None or last.response is None:
             request = ForumRequest(forum, "thread", thread.id, 1, item.link_type, topic_score=score)
+            request = replace(request, may_be_outside=is_old and last is None)
             self._queue.add(item.url, request, source, item.title)
             return True
         if last.round == site.round:
@@ -225,7 +239,7 @@ class BoardReader:
         return True
 
     def _is_ruled_out(self, page: ForumPage | None, item: ListItem) -> bool:
-        if page is None or self._site.mode == "full":
+        if page is None or page.reason == OUTSIDE or self._site.mode == "full":
             return False
         return page.state == "useless" and not replaces_guess(page, item.link_type)
 
@@ -332,7 +346,7 @@ def _thread_changed(site: ForumSite, old: Activity, new: Activity, last_read: st
         if new.date or new.last_post:
             return old.date != new.date
         return not new.numbers or old.numbers != new.numbers
-    earliest = (date.fromisoformat(last_read[:10]) - _TIME_ZONE_SLACK).isoformat()
+    earliest = (date.fromisoformat(last_read[:10]) - TIME_ZONE_SLACK).isoformat()
     return counts[0] != counts[1] or (old.date != new.date and (new.date or "") >= earliest)
 
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from salticid.core.crawl import FIRST
-from salticid.core.fetch import LAPSED, LOGIN, LOGIN_WANTED, MISSING
+from salticid.core.fetch import FORBIDDEN, LAPSED, LOGIN, LOGIN_WANTED, MISSING
 from salticid.core.text import timestamp
 from salticid.core.url import url_key
 from salticid.crawlers.forum.boards import BoardReader
@@ -14,12 +14,15 @@ from salticid.crawlers.forum.page_queue import (
     ALL_TIME,
     AVOIDED,
     LISTED_ELSEWHERE,
+    OUTSIDE,
     REFUSALS,
     REPEATED,
     ForumResult,
     ForumState,
     extract_archived,
 )
+from salticid.crawlers.forum.selection import Selection
+from salticid.crawlers.forum.shortfalls import ForumCounts
 from salticid.crawlers.forum.site import Mode
 from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard
 from salticid.crawlers.forum.threads import ThreadReader
@@ -35,6 +38,7 @@ _FIRST_PROBE_AFTER = 3
 _GONE = (*GONE, MISSING)
 _PERMANENT = ("HTTP 4", MISSING, ACTS, NOT_TEXT)
 _NO_POSTS = "no posts were found on it"
+_NO_THREADS = "no threads were found on it"
 _MAX_REREAD = 500
 
 
@@ -42,7 +46,8 @@ class Collector:
     """Routes each page to the reader of boards or of threads, and decides what a failure means.
 
     A login page may mean a private board or a lapsed login. After several in a row, a thread that
-    was readable before is fetched again to tell which.
+    was readable before is fetched again to tell which. An empty page or a 403 may be a request to
+    slow down, so it is asked for once more.
     """
 
     def __init__(self, state: ForumState) -> None:
@@ -54,6 +59,8 @@ class Collector:
         self._threads = ThreadReader(state)
         self._login_pages = 0
         self._next_probe_after = _FIRST_PROBE_AFTER
+        self._doubted: dict[tuple[Role, int, int], bool] = {}
+        """The pages that may have met a rate limit, and whether each was asked for again."""
 
     def begin(self, entry: ForumEntry) -> None:
         """Start the first pass over a forum."""
@@ -65,13 +72,16 @@ class Collector:
             owner = repo.get_or_add_thread(url, "") if is_thread else repo.get_or_add_board(url)
             self._queue.add(url, ForumRequest(forum, entry.role, owner.id))
 
-    def resume(self) -> None:
-        """Go on with the pass that was stopped, or start a refresh."""
+    def resume(self, selection: Selection) -> None:
+        """Go on with the pass that was stopped, or start one: a refresh, or another selection."""
         site, queue, settings = self._site, self._queue, self.state.context.settings
         mode: Mode = "full" if settings.full else "refresh"
         is_new = settings.refresh and (site.is_complete or (settings.full and site.mode != mode))
+        if selection != site.selection:
+            site.selection, is_new = selection, True
+            mode = "full" if settings.full else "first"
         if is_new:
-            site.round, site.mode, site.is_complete = self.state.context.run_number, mode, False
+            site.begin_round(self.state.context.run_number, mode)
             if settings.full:
                 site.link_stats.clear()
                 site.hides_old_threads = False
@@ -118,9 +128,10 @@ class Collector:
         has_login = self.state.context.settings.http_settings.cookies is not None
         if (self._login_pages and has_login and self._probe_login()) or pages.in_state("queued"):
             return
-        self.reread_outdated()
-        if pages.in_state("queued"):
-            return
+        for look_further in (self.reread_outdated, self._ask_again, self._read_back):
+            look_further()
+            if pages.in_state("queued"):
+                return
         # A forum that is closed for repairs has not lost its threads.
         if site.mode == "full" and not site.is_complete and pages.has_read_thread():
             for page in pages.not_visited():
@@ -136,6 +147,43 @@ class Collector:
         for page in self._pages.outdated(version, _MAX_REREAD):
             self._reread(page)
         self.process_resolved()
+
+    def _doubt(self, request: ForumRequest, url: str) -> None:
+        key = request.role, request.owner, request.number
+        if key not in self._doubted:
+            self._doubted[key] = False
+            self.state.context.slow_down(url)
+
+    def _ask_again(self) -> None:
+        for key in [key for key, was_asked in self._doubted.items() if not was_asked]:
+            self._doubted[key] = True
+            page = self._pages.get(*key)
+            if page and page.state in ("failed", "walled", "useless"):
+                self.state.context.slow_down(page.url)
+                self._queue.fetch_again(page)
+
+    def _read_back(self) -> None:
+        """When a row leaves a page that was read, the next one slides onto it, and is missed.
+
+        That shows as a shortfall against the forum's counts, so those pages are read once more.
+        """
+        site, pages = self._site, self._pages
+        is_explained = pages.in_state("failed") or pages.in_state("walled")
+        if site.has_read_back or site.is_complete:
+            return
+        site.has_read_back = True
+        counts = ForumCounts(self.state.context.store.db, self.state.forum, site)
+        lacks_threads = "thread" in counts.totals and counts.totals["thread"].lacking
+        boards = [each.id for each in counts.boards if each.lacking]
+        if lacks_threads and not (boards or is_explained):
+            boards = [each.id for each in counts.boards if each.stated is None]
+            boards += [page.request.owner for page in pages.starting_points()]
+        threads = [each.id for each in counts.threads if each.lacking]
+        owners: dict[Role, list[int]] = {"index": boards, "thread": threads}
+        for role, ids in owners.items():
+            for owner in ids:
+                for page in pages.before_last(role, owner):
+                    self._queue.fetch_again(page)
 
     def _reread(self, page: ForumPage) -> None:
         request, response_id = page.request, page.response or 0
@@ -163,10 +211,12 @@ class Collector:
         thread = repo.thread(request.owner) if request.role == "thread" else None
         title = thread.title if thread else (board and board.name) or ""
         role = role_of_page(site, request, data, title)
-        must_exist = request.number == 1 or request.fallback_url
         if role:
             site.template = site.template.merged(data.learned)
-        if board and role == "index":
+        if board and role == "index" and self._lacks_its_threads(response, board):
+            self._close_failed(request, data.url, _NO_THREADS)
+            self._doubt(request, data.url)
+        elif board and role == "index":
             self._boards.read(response, board)
         elif thread and role == "thread":
             self._threads.read(response, thread)
@@ -177,11 +227,27 @@ class Collector:
             self._change_role(response, "index", board.id)
         elif thread and thread.listed < site.round and self._may_be_deleted(request):
             self._close_gone(request, data.url, _NO_POSTS)
-        elif thread and site.expects(request.link_type) and must_exist:
+        elif thread and site.expects(request.link_type):
             self._close_failed(request, data.url, _NO_POSTS)
             self.state.record_reading(response)
+            if response.candidate:
+                self._doubt(request, data.url)
         else:
             self.state.reject(request, data.url, "neither a list nor a thread")
+            has_row = thread and thread.activity and thread.activity.numbers
+            if not request.is_guess and (request.number > 1 or has_row):
+                self._doubt(request, data.url)
+
+    def _lacks_its_threads(self, response: ForumResult, board: StoredBoard) -> bool:
+        """Whether a list is empty, though its row counts threads or a pager has led to it."""
+        site, request, data = self._site, response.request, response.data
+        if data.rows or request.is_guess or not site.pattern("thread").expression:
+            return False
+        has_threads = board.activity and any(board.activity.numbers)
+        is_empty = not any(
+            site.role_of(link.url) == "thread" for link in data.links if link.in_main
+        )
+        return is_empty and bool(has_threads or (request.number > 1 and request.fallback_url))
 
     def _change_role(self, response: ForumResult, role: Role, owner: int) -> None:
         """Queue as a thread what was listed as a board, or the other way round."""
@@ -205,10 +271,12 @@ class Collector:
         elif request.link_type == ALL_TIME and (board := self.state.repo.board(request.owner)):
             self._site.record(ALL_TIME, False)
             self._queue.add_again(board.url, replace(request, link_type=""))
-        elif reason in (AVOIDED, LISTED_ELSEWHERE, OTHER_SITE):
+        elif reason in (AVOIDED, LISTED_ELSEWHERE, OTHER_SITE, OUTSIDE):
             self._queue.close(request, url, "useless", reason)
         elif reason in REFUSALS:
             self._on_login_page(request, url)
+            if reason == FORBIDDEN:
+                self._doubt(request, url)
         elif reason in _GONE and self._may_be_deleted(request):
             self._close_gone(request, url, reason)
         elif self._site.expects(request.link_type) or not reason.startswith(_PERMANENT):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from salticid.core.errors import UsageError
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
 from salticid.core.text import counted
@@ -13,6 +14,7 @@ from salticid.crawlers.forum.extraction.model import Totals
 from salticid.crawlers.forum.extraction.page import extract
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest
 from salticid.crawlers.forum.page_queue import ForumResult, ForumScorer, ForumState
+from salticid.crawlers.forum.selection import Selection
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.contents import STARTS_FACT
 from salticid.crawlers.forum.store.forums import ForumPage, add_forum, saved_sites
@@ -43,6 +45,7 @@ class ForumCrawler(Crawler):
     topic: str | None
     attachments: bool
     retopic: bool
+    selection: Selection = field(default_factory=Selection)
     scorer: ForumScorer = field(init=False)
     _search: EntrySearch | None = None
     _collector: Collector | None = None
@@ -124,7 +127,24 @@ class ForumCrawler(Crawler):
         return notes
 
     def why_failed(self) -> str | None:
-        return self._search.failure() if self._search else None
+        if self._search:
+            return self._search.failure()
+        state = self._collector and self._collector.state
+        if state and state.site.is_complete:
+            return self._unknown_board(state.forum, state.site.selection)
+        return None
+
+    def _unknown_board(self, forum: int, selection: Selection) -> str | None:
+        boards = ForumReader(self.context.store.db).boards(forum) if selection.boards else []
+        return selection.unknown_board([board.path for board in boards])
+
+    def _selection_for(self, forum: int, site: ForumSite) -> Selection:
+        stored = Selection() if self.context.settings.bounds.reset else site.selection
+        knows_all_boards = site.is_complete and not site.selection.boards
+        if knows_all_boards and not self.context.settings.refresh:
+            if problem := self._unknown_board(forum, self.selection):
+                raise UsageError(problem)
+        return self.selection.applied_to(stored)
 
     def _advance(self) -> None:
         """Do all that needs no further response."""
@@ -151,7 +171,7 @@ class ForumCrawler(Crawler):
         for forum, site in saved_sites(store.db).items():
             if forum == known or site.is_entry(url):
                 collector = Collector(ForumState(self.context, self.scorer, forum, site))
-                collector.resume()
+                collector.resume(self._selection_for(forum, site))
                 self._use(collector)
                 return forum
         return None
@@ -160,7 +180,7 @@ class ForumCrawler(Crawler):
         store, page = self.context.store, entry.page
         forum = self._reopen(page.url)
         if forum is None:
-            site = ForumSite(page.url, round, is_flat=entry.is_flat)
+            site = ForumSite(page.url, round, is_flat=entry.is_flat, selection=self.selection)
             forum = add_forum(store.db, site.public_url(page.url), page.window_title or page.title)
             collector = Collector(ForumState(self.context, self.scorer, forum, site))
             collector.begin(entry)
@@ -181,7 +201,9 @@ def _summary(state: ForumState, gone: int) -> Iterator[str]:
     counts = (forum["boards"], "board"), (forum["threads"], "thread"), (forum["posts"], "post")
     stored = ", ".join(counted(*each) for each in counts)
     yield f"{forum['title']} ({forum['url']}): {stored} stored."
-    if comparison := _comparison(forum, site.totals, site.is_complete):
+    if selection := site.selection.describe():
+        yield f"Only posts {selection} are collected. For all, add --reset-scope."
+    elif comparison := _comparison(forum, site.totals, site.is_complete):
         yield comparison
     if state.posts.edited or gone:
         yield f"{counted(state.posts.edited, 'post')} edited, {gone:,} gone."
@@ -208,7 +230,7 @@ def _comparison(forum: ForumRow, shown: Totals, is_complete: bool) -> str | None
     claim = f"The forum itself counts {' and '.join(counted(own, noun) for noun, own, _ in stated)}"
     if short := [counted(own - ours, noun) for noun, own, ours in stated if own > ours]:
         return f"{claim}; {'not found' if is_complete else 'still to come'}: {', '.join(short)}."
-    return f"{claim}; none is missing."
+    return f"{claim}."
 
 
 def _named(state: ForumState, pages: list[ForumPage]) -> str:

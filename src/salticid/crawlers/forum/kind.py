@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from salticid.crawlers.forum.export import POSTS, QA
 from salticid.crawlers.forum.replies import REPLIES
+from salticid.crawlers.forum.shortfalls import completeness
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.contents import CONTENTS
 from salticid.crawlers.forum.store.forums import ForumPages, PageState, saved_sites
@@ -92,4 +93,5 @@ KIND = CrawlKind(
     hidden_documents=_hidden_documents,
     find_item=_find_post,
     contents=CONTENTS,
+    completeness=completeness,
 )

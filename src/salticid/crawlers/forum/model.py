@@ -37,6 +37,10 @@ class ForumRequest(TypedMeta, frozen=True, omit_defaults=True):
     """The page after this one, to go on with if this one fails."""
     previous_rows: int | None = field(default=None, name="previous")
     """A hash of the rows on the page before."""
+    may_be_outside: bool = False
+    """Its row suggests that it holds nothing of the selection."""
+    posts_before: int = 0
+    """The posts on the earlier pages, where a selection of days keeps some from being stored."""
 
     @property
     def is_guess(self) -> bool:

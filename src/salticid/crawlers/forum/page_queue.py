@@ -35,6 +35,7 @@ from salticid.store.urls import NOINDEX
 AVOIDED = "of a sort that has led to nothing new"
 POSTPONED = "left for a run on its own forum"
 LISTED_ELSEWHERE = "lists threads that are listed elsewhere"
+OUTSIDE = "outside the boards or days that were asked for"
 REPEATED = "repeats another page"
 REFUSALS = (LOGIN, FORBIDDEN)
 SECONDARY_LISTS = f"{GUESSED}lists beside the main one"
@@ -121,6 +122,10 @@ class ForumScorer(Scorer):
             return POSTPONED
         if request.is_secondary and request.number == 1 and self.site.avoids(SECONDARY_LISTS):
             return LISTED_ELSEWHERE
+        if request.may_be_outside and request.number == 1:
+            is_thread = request.role == "thread"
+            if self.site.trusts_row_dates if is_thread else not self.site.seeks_boards:
+                return OUTSIDE
         is_duplicate = request.number == 1 and (request.role, request.owner) in self.duplicates
         return AVOIDED if is_duplicate or self.site.avoids(request.link_type) else None
 
@@ -191,7 +196,8 @@ class PageQueue:
         """Have the engine fetch a queued page, or resolve it if its URL's outcome is known."""
         status = url_status(self._context, url, self._site.round)
         # The same URL may have been skipped as a link of another type.
-        is_allowed_now = status.reason == AVOIDED and not self._scorer.reason_to_skip(request)
+        was_skipped = status.reason in (AVOIDED, OUTSIDE)
+        is_allowed_now = was_skipped and not self._scorer.reason_to_skip(request)
         if status.state == "new" or is_allowed_now:
             self._enqueue(status.url, request, source, title)
         elif status.state != "queued":
@@ -200,8 +206,11 @@ class PageQueue:
     def retry(self, state: PageState) -> None:
         """Fetch the pages in that state again, even within this round."""
         for page in self.pages.in_state(state):
-            self.pages.put(page.request, page.url, "queued")
-            self._enqueue(page.url, page.request)
+            self.fetch_again(page)
+
+    def fetch_again(self, page: ForumPage) -> None:
+        self.pages.put(page.request, page.url, "queued")
+        self._enqueue(page.url, page.request)
 
     def dispatch_all(self) -> None:
         """Catch up with what the engine has skipped, or has fetched for another request."""

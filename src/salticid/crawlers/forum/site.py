@@ -1,6 +1,7 @@
 """What has been learned of one forum, and how far the current pass over it has come."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct, field
@@ -8,6 +9,7 @@ from msgspec import Struct, field
 from salticid.crawlers.forum.extraction.model import Totals
 from salticid.crawlers.forum.extraction.template import Template
 from salticid.crawlers.forum.model import GUESSED, Activity, Role
+from salticid.crawlers.forum.selection import TIME_ZONE_SLACK, Selection
 from salticid.crawlers.forum.url_patterns import UrlPattern, differences, identity, without_session
 
 Mode = Literal["first", "refresh", "full"]
@@ -19,6 +21,7 @@ _MAX_LINK_TYPES = 300
 _MIN_TO_COMPARE = 3
 _MIN_COUNT_VOTES = 5
 _MAX_COUNT_COLUMNS = 6
+_MIN_DATE_VOTES = 2
 
 
 class LinkStats(Struct, array_like=True):
@@ -58,6 +61,34 @@ class ForumSite(Struct):
     probe_url: str | None = field(default=None, name="witness")
     """A thread that was readable lately. If it no longer is, the login has lapsed."""
     login_lapsed: bool = field(default=False, name="has_lapsed")
+    selection: Selection = Selection()
+    found_boards: set[str] = set()
+    """The selection's boards that this round has come upon."""
+    row_date_votes: int = 0
+    """Votes on whether the date in a thread's row is that of its last post."""
+    has_read_back: bool = False
+    """This round has looked again for what the forum's counts showed to be missing."""
+
+    @property
+    def trusts_row_dates(self) -> bool:
+        return self.row_date_votes >= _MIN_DATE_VOTES
+
+    @property
+    def seeks_boards(self) -> bool:
+        """Whether a board outside the selection is worth opening, for the boards inside it."""
+        return self.selection.lists_only or not self.found_boards >= set(self.selection.boards)
+
+    def learn_row_date(self, shown: str, post_dates: Sequence[str]) -> None:
+        """A row may show when its thread began. Only a thread that lasted can tell."""
+        row, *days = (date.fromisoformat(each[:10]) for each in (shown, *post_dates))
+        if row < max(days) - TIME_ZONE_SLACK:
+            self.row_date_votes -= 2 * _MIN_DATE_VOTES
+        elif min(days) < max(days) <= row:
+            self.row_date_votes += 1
+
+    def begin_round(self, number: int, mode: Mode) -> None:
+        self.round, self.mode, self.found_boards = number, mode, set()
+        self.is_complete = self.has_read_back = False
 
     def pattern(self, role: Role, number: int = 1) -> UrlPattern:
         return self.patterns[role if number == 1 else f"{role} flipping"]

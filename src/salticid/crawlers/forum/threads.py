@@ -36,7 +36,7 @@ class ThreadReader:
             self._state.reject(request, data.url, "belongs to another thread")
             return
         added = self._state.posts.added
-        if not self.store(response):
+        if not (own := self.store(response)):
             self._state.reject(request, data.url, REPEATED)
             return
         self._state.accept(response)
@@ -44,6 +44,14 @@ class ThreadReader:
         is_from_list = bool(response.candidate and response.candidate.anchor)
         if request.number == 1 or is_from_list:
             self._update_title_and_board(response, thread)
+        selection, dates = self._site.selection, [post.date for post in data.posts]
+        if selection.has_days:
+            request = replace(request, posts_before=request.posts_before + own)
+            if thread.activity and thread.activity.date and any(dates):
+                self._site.learn_row_date(thread.activity.date, list(filter(None, dates)))
+            # A full refresh must see the stored posts of later days, or it would call them gone.
+            if self._site.mode != "full" and selection.ends_among(dates):
+                return
         if not self._state.queue_next_page(response, request):
             found_nothing = is_from_list and self._state.posts.added == added
             self._finish(request, thread, found_nothing)
@@ -51,17 +59,21 @@ class ThreadReader:
     def store(self, response: ForumResult) -> int:
         """Store the posts. Returns how many of them are not repeats from an earlier page."""
         request, data = response.request, response.data
-        at = ThreadPage(request.owner, request.number, self._site.round, response.id)
+        at = ThreadPage(
+            request.owner, request.number, self._site.round, response.id, request.posts_before
+        )
         uses = Counter(post.id for post in data.posts)
         posts = [self._cleaned(post, data, uses[post.id] == 1) for post in data.posts]
         files = [url for post in posts for url in post.attachments]
         self._state.attached.append((files, response.candidate))
         moment = fetched_at(self._state.context.store.db, response.id)
-        return self._state.posts.put_page(at, posts, data.language, moment)
+        return self._state.posts.put_page(
+            at, posts, data.language, moment, self._site.selection.has_day
+        )
 
     def _finish(self, request: ForumRequest, thread: StoredThread, found_nothing: bool) -> None:
         self._pages.forget_after(request)
-        if thread.activity is None:
+        if thread.activity is None or self._site.selection.has_days:
             return
         posts = self._state.posts.count_in(thread.id)
         first = self._pages.get("thread", thread.id)

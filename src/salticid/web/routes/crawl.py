@@ -126,7 +126,8 @@ def start_from_form(
     ctx: Manager, form: Annotated[dict[str, str], Depends(_form_fields)]
 ) -> Response:
     lists = {name: form.get(name, "").split() for name in _LISTS}
-    lists["samples"] = [line for line in form.get("samples", "").splitlines() if line.strip()]
+    for name in ("samples", "boards"):
+        lists[name] = [line for line in form.get(name, "").splitlines() if line.strip()]
     try:
         start_crawl(ctx, CrawlSpec.model_validate(form | lists))
     except EXPECTED_ERRORS as error:

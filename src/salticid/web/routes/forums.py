@@ -121,9 +121,12 @@ def forum_page(ctx: Authorized, id: Id, board: OptionalId = None, offset: Offset
     forum = next((each for each in list_forums(ctx) if each.id == id), None)
     if forum is None:
         raise NotFoundError(f"there is no forum {id}")
+    completeness, selection = ctx.app.reader.forum_coverage(id)
     return html_response(
         ctx,
         "forum.html",
+        completeness=completeness,
+        selection=selection,
         forum=forum,
         boards=sorted(list_boards(ctx, id), key=lambda each: each.path),
         chosen=board,
@@ -136,7 +139,8 @@ def forum_page(ctx: Authorized, id: Id, board: OptionalId = None, offset: Offset
 def thread_page(ctx: Authorized, id: Id, offset: Offset = 0) -> Response:
     thread, posts = ctx.app.reader.thread_with_posts(id, ROWS, offset)
     bodies = [(post, passages_of(post.html)) for post in posts]
-    return html_response(ctx, "thread.html", thread=thread, posts=bodies, offset=offset)
+    gaps = ctx.app.reader.thread_gaps(thread)
+    return html_response(ctx, "thread.html", thread=thread, posts=bodies, gaps=gaps, offset=offset)
 
 
 @pages.get("/posts/{id}")

@@ -28,7 +28,7 @@ _DATE_HINT = re.compile(
     rf"|(?<![a-z])(?:{AGO_AFTER})(?![a-z])|\b(?:{AGO_BEFORE}) "
     rf"|{JUST_NOW}"
 )
-_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_WORD = re.compile(r"[ก-๎]+(?:\.[ก-๎])?|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _LEADING_CLOCK = re.compile(r"\W{0,3}(?:\w{1,5} )?\d\d?[:h]\d\d")
 _JOINED = re.compile(
     r"join|regist|since|seit|dabei|inscri|iscritt|desde|depuis"

@@ -28,8 +28,8 @@ _MIN_WORDS = 4
 _MIN_WORDS_WITHOUT_TIMES = 12
 _MIN_TIMES = 2
 _LONGEST_BYLINE = 200
-_TIME = re.compile(r"\d:[0-5]\d(?!\d)|\bago\b")
-_CLOCK = re.compile(rb":[0-5]\d(?:[<Z+]| ?[AaPp][Mm]| Uhr)")
+_TIME = re.compile(r"\d:[0-5]\d(?!\d)|\bago\b|\d[분分]")
+_CLOCK = re.compile(r":[0-5]\d(?:[<Z+]| ?[AaPp][Mm]| Uhr)|분<|分<".encode())
 _SMALL_PAGE = 40_000
 _THREAD_TYPE = re.compile(r'"@type"\s*+:\s*+"(?:DiscussionForumPosting|QAPage)"')
 _THREAD_ITEM = "[itemtype$='/DiscussionForumPosting'],[itemtype$='/QAPage']"

@@ -31,6 +31,10 @@ class StoredBoard(Struct):
     parent: int | None
     activity: Activity | None
 
+    @property
+    def full_path(self) -> list[str]:
+        return [*self.path, self.name] if self.name else []
+
 
 class StoredThread(Struct):
     """A row of `threads`. `listed` is the last round in which a list named it."""
@@ -253,6 +257,11 @@ class ForumPages(_ForumTables):
     def in_state(self, state: PageState) -> list[ForumPage]:
         """The pages in a state other than `read`."""
         return self._select("forum = ? AND state != 'read' AND state = ?", self._forum, state)
+
+    def before_last(self, role: Role, owner: int) -> list[ForumPage]:
+        """The pages of a board or thread that this round has read, except its last."""
+        clause = "role = ? AND owner = ? AND round = ? AND state = 'read' ORDER BY number"
+        return self._select(clause, role, owner, self._site.round)[:-1]
 
     def starting_points(self) -> list[ForumPage]:
         """The first pages of the lists that no other list names, or else of the only thread."""

@@ -5,7 +5,7 @@ A post keeps its id and its position through edits and deletions, and even when 
 
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -51,6 +51,8 @@ class ThreadPage(NamedTuple):
     page: int
     round: int
     response: int
+    posts_before: int = 0
+    """The fewest posts that stand on earlier pages, whether they are stored or not."""
 
 
 class Posts:
@@ -65,7 +67,12 @@ class Posts:
         self.edited = 0
 
     def put_page(
-        self, at: ThreadPage, posts: Sequence[Post], language: str | None, fetched_at: str
+        self,
+        at: ThreadPage,
+        posts: Sequence[Post],
+        language: str | None,
+        fetched_at: str,
+        is_wanted_date: Callable[[str | None], bool] = lambda _: True,
     ) -> int:
         """Returns how many of the posts belong to this page, rather than to an earlier one."""
         matches = _match(self._db, at, posts)
@@ -91,7 +98,8 @@ class Posts:
             if place == first_at_end:
                 position = self._end_of_pages(at, at.page)
             position += 1
-            ids[place] = self._insert(values | {"position": position}, post)
+            if is_wanted_date(post.date):
+                ids[place] = self._insert(values | {"position": position}, post)
         return len(own)
 
     def count_in(self, thread: int) -> int:
@@ -155,7 +163,7 @@ class Posts:
         page, position = row or (0, 0)
         missing = max(at.page - 1 - page, 0)
         size = missing and len(_stored_where(self._db, "thread = ? AND page = ?", at.thread, page))
-        return int(position + missing * size)
+        return max(int(position + missing * size), at.posts_before)
 
     def _drop_misread(self, at: ThreadPage, matched: set[int]) -> None:
         """Delete what an earlier reading of the response took for a post by mistake."""

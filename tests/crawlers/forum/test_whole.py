@@ -1,0 +1,195 @@
+"""A forum is collected whole or says what is missing, and a part of it can be chosen."""
+
+import pytest
+from crawlers.forum.checks import collect, collect_whole, collected, expected, posts_of, serve
+from crawlers.forum.content import Content
+from loopback import Reply
+from web.harness import serving, watch
+
+from salticid import SalticidError, analyze
+
+
+def between(engine, since, until):
+    return [row for row in expected(engine) if since <= row[4][:10] <= until]
+
+
+def after(web, engine, path, change):
+    """Changes the forum once `path` has been served."""
+    pending = [change]
+
+    def page(request):
+        reply = engine(request)
+        if request.path == path and pending:
+            pending.pop()()
+        return reply
+
+    web.fallback = page
+
+
+def test_the_forums_counts_confirm_that_nothing_is_missing(web, collection):
+    engine = serve(web)
+    assert collect(collection, web, "/", max_pages=12).complete is False
+    assert collect_whole(collection, web, engine).complete is True
+    assert collection.status()["missing"] == []
+
+
+def test_a_thread_whose_pager_is_hidden_is_named(web, collection):
+    engine = serve(web)
+    long, pager = engine.content.threads[4], engine.pager
+    engine.pager = lambda url, *rest: "" if url(1) == engine.thread_url(long) else pager(url, *rest)
+    long.posts[-1].time = long.posts[0].time
+    progress = collect(collection, web, "/")
+    assert progress.complete is False
+    [gap] = progress.missing
+    assert (gap["what"], gap["urls"]) == ("12 posts", [web.url(engine.thread_url(long))])
+    thread = next(each for each in posts_of(collection) if each["thread_title"] == long.title)
+    with serving(collection) as server:
+        client = server.client()
+        assert "12 posts: the forum counts" in client.get("/forums/1").text
+        shown = client.get(f"/threads/{thread['thread_id']}").text
+        assert "counts 17 posts here, and 5 are stored" in shown
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_rate_limit_in_disguise_loses_nothing(web, collection, status):
+    engine = serve(web)
+    threads, boards = engine.content.threads, engine.content.boards
+    limited = {
+        engine.thread_url(threads[4], 2),
+        engine.thread_url(threads[9], 3),
+        engine.thread_url(threads[7]),
+        engine.board_url(boards[0], 2),
+        engine.board_url(boards[4]),
+    }
+
+    def page(request):
+        if request.path not in limited:
+            return engine(request)
+        limited.remove(request.path)
+        return Reply(engine.frame("Hinweis", "<p>Bitte etwas langsamer.</p>"), status)
+
+    web.fallback = page
+    assert collect_whole(collection, web, engine).complete is True
+    assert not limited
+
+
+def test_a_post_that_slides_onto_a_page_already_read_is_found(web, collection):
+    engine = serve(web)
+    long = engine.content.threads[4]
+    after(web, engine, engine.thread_url(long), lambda: long.posts.pop(2))
+    collect(collection, web, "/")
+    assert {post.text for post in long.posts} <= {post["text"] for post in posts_of(collection)}
+
+
+def test_a_thread_that_slides_onto_a_page_already_read_is_found(web, collection):
+    engine = serve(web)
+    workshop, _, _, empty, _ = engine.content.boards
+    moved = engine.listed(workshop)[2]
+    after(web, engine, engine.board_url(workshop), lambda: setattr(moved, "board", empty))
+    collect(collection, web, "/")
+    assert len(posts_of(collection)) == len(engine.content.posts)
+
+
+@pytest.mark.parametrize(
+    ("name", "boards"),
+    [("workshop", {"Workshop", "Hand Tools"}), ("Workshop / Hand Tools", {"Hand Tools"})],
+)
+def test_a_board_comes_with_those_in_it_and_no_other(web, collection, name, boards):
+    engine = serve(web)
+    # A small board has too few threads to show which number in a row counts the replies.
+    assert collect(collection, web, "/", boards=name).complete is (len(boards) > 1 or None)
+    wanted = [row for row in expected(engine) if row[5] in boards]
+    assert collected(collection, engine) == wanted
+    others = [each for each in engine.content.threads if each.board.name not in boards]
+    assert len({engine.thread_url(each) for each in others} & set(web.paths)) <= 1
+    collect(collection, web, "/", refresh=True)
+    assert collected(collection, engine) == wanted
+    collect_whole(collection, web, engine, reset_scope=True)
+
+
+def test_days_are_both_included_and_old_threads_are_not_fetched(web, collection):
+    engine = serve(web, content=Content(threads=60))
+    since, until = (f"{engine.content.posts[at].time:%Y-%m-%d}" for at in (-40, -10))
+    collect(collection, web, "/", since=since, until=until)
+    assert collected(collection, engine) == between(engine, since, until)
+    assert len(web.paths) < 35
+
+
+def test_posts_keep_their_positions_when_earlier_ones_are_left_out(web, collection):
+    engine = serve(web)
+    posts = engine.content.threads[4].posts
+    since, until = (f"{posts[at].time:%Y-%m-%d}" for at in (7, 12))
+    collect(collection, web, "/", since=since, until=until)
+    assert collected(collection, engine) == between(engine, since, until)
+    collect_whole(collection, web, engine, reset_scope=True)
+
+
+def test_a_row_that_shows_when_its_thread_began_hides_no_reply(web, collection):
+    engine = serve(web)
+    engine.last_post = lambda thread: engine.date(thread.posts[0].time)
+    late = engine.content.reply(engine.content.threads[2])
+    collect(collection, web, "/", since=late.time.date())
+    assert late.text in [post["text"] for post in posts_of(collection)]
+
+
+def test_the_boards_are_listed_and_nothing_is_stored(web, cli, collection):
+    serve(web)
+    listed = cli("forum", web.url(), "--list-boards", "--delay", 0).stdout.splitlines()
+    assert listed == [
+        "For Sale",
+        "General Chat",
+        "Old Notices",
+        "Workshop",
+        "Workshop / Hand Tools",
+    ]
+    assert len(web.paths) <= 10
+    assert not (collection.path / "collection.db").exists()
+
+
+def test_an_unknown_board_is_answered_with_the_nearest_names(web, collection):
+    serve(web)
+    with pytest.raises(SalticidError, match=r'no board "Hand Tool".* are "Hand Tools"'):
+        collect(collection, web, "/", boards="Hand Tool")
+    assert len(web.paths) <= 10
+
+
+@pytest.mark.parametrize(
+    ("days", "cause"),
+    [
+        ({"since": "03/04/2021"}, "clearly"),
+        ({"since": "2021-05-01", "until": "2021-04-01"}, "after"),
+    ],
+)
+def test_days_that_are_unclear_are_refused(web, collection, days, cause):
+    with pytest.raises(SalticidError, match=cause):
+        collect(collection, web, "/", **days)
+    assert web.paths == []
+
+
+def test_a_board_and_days_are_chosen_in_the_browser(web, collection):
+    engine = serve(web)
+    form = {"kind": "forum", "urls": web.url(), "boards": "For Sale", "since": "2023-04-01"}
+    with serving(collection) as server:
+        client = server.client()
+        client.post("/crawl", data=form)
+        watch(client)
+        assert "since 2023-04-01 are collected" in client.get("/forums/1").text
+    wanted = [row for row in between(engine, "2023-04-01", "2099") if row[5] == "For Sale"]
+    assert wanted
+    assert collected(collection, engine) == wanted
+
+
+@pytest.mark.parametrize(
+    ("shown", "meant"),
+    [
+        ("9 กุมภาพันธ์ 2565 21:05", "2022-02-09T21:05"),
+        ("9 ก.พ. 65 21:05", "2022-02-09T21:05"),
+        ("2019년 11월 3일 오전 12시 5분", "2019-11-03T00:05"),
+        ("2019年11月3日 午後4時30分", "2019-11-03T16:30"),
+    ],
+)
+def test_dates_in_other_calendars_and_words(web, shown, meant):
+    engine = serve(web)
+    engine.date = lambda time: shown
+    page = analyze(engine.thread_page(engine.content.threads[4], 1), "https://example.org/read")
+    assert {post.date[:16] for post in page.posts} == {meant}
