@@ -5,6 +5,7 @@ from salticid.core.removal import Erased
 from salticid.crawlers.databases.export import FormRecord
 from salticid.crawlers.forum.export import PostRecord, QaRecord
 from salticid.crawlers.forum.replies import ReplyRecord
+from salticid.crawlers.forum.selection import ListedBoard
 from salticid.export.chunks import ChunkRecord
 from salticid.export.common import ItemRecord, LinkRecord, PageRecord
 from salticid.reports.types import (
@@ -32,6 +33,7 @@ __all__ = [
     "HistoryEntry",
     "ItemRecord",
     "LinkRecord",
+    "ListedBoard",
     "PageChange",
     "PageDiff",
     "PageRecord",

@@ -83,7 +83,8 @@ def test_crawl_status_why_and_inspect(web, cli):
     web.routes["/new"] = html("Terns \x1b[2J", "Terns are sea birds.")
     crawl = cli("crawl", web.url(), "--delay", 0)
     assert (crawl.returncode, crawl.stdout) == (0, "")
-    assert crawl.stderr.splitlines()[-2].startswith("Finished")
+    assert crawl.stderr.splitlines()[-3].startswith("Finished")
+    assert crawl.stderr.splitlines()[-1].startswith("Complete")
     status = json.loads(cli("status", "--json").stdout)
     assert (status["stop_reason"], status["pages"], status["skipped"]) == ("finished", 2, 1)
     assert "not text: 1" in cli("status").stdout

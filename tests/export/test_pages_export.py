@@ -42,7 +42,10 @@ def test_links(web, collection):
 def test_parquet_holds_the_same_records(collection, tmp_path, what):
     collection.export(what, tmp_path / "out.parquet")
     table = pyarrow.parquet.read_table(tmp_path / "out.parquet")
-    assert table.to_pylist() == list(collection.records(what))
+    rows = table.to_pylist()
+    for row in rows if what == "pages" else ():
+        row["opt_outs"] = json.loads(row["opt_outs"])
+    assert rows == list(collection.records(what))
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv", "text", "markdown"])

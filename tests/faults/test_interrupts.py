@@ -20,7 +20,7 @@ def test_a_stopped_crawl_resumes_with_nothing_lost_or_doubled(web, collection, t
     unbroken = salticid.Collection(tmp_path / "unbroken")
     unbroken.crawl(words[1], delay=0)
     with running([*words, "--delay", 0.15], collection) as process:
-        wait_for_requests(web, 10, process)
+        wait_for_requests(web, 11, process)
         for number in signals:
             process.send_signal(number)
             time.sleep(0.01)

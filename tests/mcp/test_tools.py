@@ -62,6 +62,7 @@ def test_crawling_searching_and_reading_over_stdio(web, collection):
         "search": True,
         "read_page": True,
         "read_thread": True,
+        "read_table": True,
         "crawl": False,
     }
     assert "6 pages stored" in crawled

@@ -95,7 +95,7 @@ class Newcomer:
         quick = {"delay": 0, "max_pages": 12, "proxy": self._proxy}
         brief = {"host": "127.0.0.1", "port": 0, "stop": stop}
         patch = self._monkeypatch.setattr
-        patch(running, "settings_from", lambda options: settings_from(options | quick))
+        patch(running, "settings_from", lambda given, *more: settings_from(given | quick, *more))
         patch(salticid, "serve", lambda collection, **given: serve(collection, **given | brief))
 
 

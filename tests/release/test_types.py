@@ -15,6 +15,7 @@ from salticid.crawlers.registry import EXPORTS
 # Each report's method, its arguments, and the type of what it returns or of each item.
 REPORTS = [
     ("status", {}, types.Status),
+    ("describe", {}, types.Description),
     ("why", {"url": f"{ORIGIN}/tern"}, types.WhyReport),
     ("changes", {}, types.PageChange),
     ("changes", {"url": f"{ORIGIN}/puffin"}, types.PageDiff),
@@ -90,6 +91,11 @@ def test_records_has_an_overload_for_each_export():
 
 def test_the_public_module_has_every_top_level_type():
     used = {kind for *_, kind in REPORTS} | {each.record_type for each in EXPORTS.values()}
+    used |= {
+        types.Check,
+        types.Erased,
+        types.ListedBoard,
+    }  # these need a site, or erase
     assert {getattr(types, name) for name in types.__all__} == used
 
 

@@ -106,7 +106,8 @@ def test_a_crawlers_row_links_to_its_source_and_to_no_database(client, web, coll
     (hit,) = client.get("/api/search?q=gannet kind:record").json()["hits"]
     click = {"query": "gannet", "kind": "record", "id": hit["id"]}
     assert client.post("/api/openings", json=click).status_code == 204
-    assert "No databases to show" in client.get("/databases").text
+    listed = client.get("/databases").text
+    assert 'href="/tables/shop"' in listed and 'href="/databases/' not in listed
 
 
 def test_an_export_is_a_download(client, collection, senses):

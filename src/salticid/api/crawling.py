@@ -173,16 +173,24 @@ class Crawling(Base):
         *,
         harvest: bool = False,
         allow_post: bool = False,
+        fields: FieldNames | None = None,
+        samples: Samples | None = None,
         provider: str | None = None,
         seeds: StrPath | None = None,
         retopic: bool = False,
         **options: Unpack[CrawlOptions],
     ) -> Progress:
-        """Find the topic's searchable databases, and with `harvest`, query them for records."""
+        """Find the topic's searchable databases, and with `harvest`, query them for records.
+
+        With `fields` or `samples`, as in `table`, each record's own page gives its columns.
+        """
         from salticid.crawlers.databases.crawler import NO_SEEDS, DatabaseCrawler
 
         if allow_post and not harvest:
             raise UsageError("--allow-post is for a harvest; add --harvest")
+        wanted = checked_wanted(fields, samples)
+        if wanted and not harvest:
+            raise UsageError("--fields and --sample are for a harvest; add --harvest")
         logins: Logins = {}
         crawler = DatabaseCrawler(
             seeds=_seed_urls(urls, seeds, logins),
@@ -191,6 +199,7 @@ class Crawling(Base):
             provider=_checked_provider(provider),
             harvest=harvest,
             allow_post=allow_post,
+            wanted=wanted,
         )
         if not (crawler.seeds or crawler.topic or (self.path / DATABASE).exists()):
             raise UsageError(NO_SEEDS)

@@ -36,6 +36,7 @@ _OPTIONS_SHOWN = 4
 @click.option("--harvest", is_flag=True, help="Query the databases for their records.")
 @click.option("--allow-post", is_flag=True, help="With --harvest, submit POST searches too.")
 @click.option("--provider", metavar="NAME", help="Where to search for seeds and for similar sites.")
+@options.fields
 @options.seeds
 @options.retopic
 @options.crawling

@@ -9,6 +9,8 @@ _FLAG = re.compile(r"`salticid [^`]*`|(?<![^\s(])(--[a-z][a-z-]*|-[co]\b)( (?=')
 _KEYWORDS = {
     "-c": "Collection(path)",
     "-o": "output",
+    "--board": "boards",
+    "--list-boards": "list_boards(url=URL)",
     "--cookies": "cookies=FILE",
     "--example": "examples",
     "--counterexample": "counterexamples",
@@ -18,8 +20,8 @@ _KEYWORDS = {
     "--no-profession": "personal=False",
 }
 _SWITCH = re.compile(
-    r"--(?:allow-post|allow-private|attachments|exact|full|harvest|live|outside|rebuild|refresh"
-    r"|reset-scope|retopic|retry-failed|same-site)"
+    r"--(?:allow-post|allow-private|attachments|exact|full|harvest|live|outside|pseudonymize"
+    r"|rebuild|refresh|reset-scope|retopic|retry-failed|same-site)"
 )
 
 # Without a handler, Python prints warnings to standard error, so a notice is never lost.

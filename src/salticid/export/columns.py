@@ -18,7 +18,7 @@ def with_field_columns(export: Export[Any], store: Store, wanted: PageFilter) ->
     for record in export.records(store, wanted):
         for part in ("fields", "normalized"):
             for name, value in record[part].items():
-                kind = None if value is None else float if type(value) in (int, float) else str
+                kind = None if value is None else float if _is_float(value) else str
                 known = types.setdefault((part, name), kind)
                 types[part, name] = (
                     kind if known in (None, kind) else known if kind is None else str
@@ -44,3 +44,8 @@ def with_field_columns(export: Export[Any], store: Store, wanted: PageFilter) ->
 
     more = {column: types[key] or str for column, key in columns.items()}
     return export._replace(records=records, more_fields=more)
+
+
+def _is_float(value: Any) -> bool:
+    """A longer number, such as a barcode, would lose digits in a column of floats."""
+    return type(value) is float or (type(value) is int and abs(value) < 2**53)

@@ -98,6 +98,15 @@ class Records(Repository):
             (key, *_values(record), fetched_at, row),
         )
 
+    def set_fields(self, row: int, fields: dict[str, Any], normalized: dict[str, Any]) -> None:
+        query = (
+            f"UPDATE records SET fields = ?, normalized = ?, change = {_NEXT_CHANGE} WHERE id = ?"
+        )
+        self._db.execute(query, (to_json(fields), to_json(normalized), row))
+
+    def harvested_after(self, row: int, limit: int) -> list[RecordRow]:
+        return list(self._rows("id > ? AND +form > ? ORDER BY id LIMIT ?", row, _NO_FORM, limit))
+
     def by_key(self, key: int) -> RecordRow | None:
         return next(self._rows("key = ?", key), None)
 

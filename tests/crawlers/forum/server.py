@@ -45,6 +45,8 @@ class Engine:
 
     def __call__(self, request):
         path = without_session(request.path)
+        if path == "/.well-known/tdmrep.json":
+            return Reply("Not found", 404)
         self.is_member = self.accepts_cookie and COOKIE in request.headers.get("cookie", "")
         if path == "/robots.txt" and self.robots:
             return Reply(self.robots, content_type="text/plain")

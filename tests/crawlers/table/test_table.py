@@ -122,3 +122,32 @@ def test_a_table_is_started_sorted_and_downloaded_in_the_browser(web, shop, coll
         assert shop[55]["name"] in select(page, "tr")[1].text()
         downloaded = client.get("/tables/table/file").text
         assert len(list(csv.DictReader(io.StringIO(downloaded)))) == len(select(page, "tr")) - 1
+
+
+def test_a_harvest_with_fields_opens_each_records_page(web, shop, collection):
+    form = (
+        '<form action="/find"><label>Maker <input name="q"></label><button>Search</button></form>'
+    )
+    web.routes["/"] = frame("Catalogue", f"<h1>Search our catalogue</h1>{form}")
+    browse = web.fallback
+
+    def search(request):
+        if not request.path.startswith("/find"):
+            return browse(request)
+        word = request.path.partition("q=")[2]
+        found = [each for each in list(shop.values())[:23] if word in each["maker"]]
+        return frame("Found", f"<p>{len(found)} results</p>{''.join(map(card, found))}")
+
+    web.fallback = search
+    assert collection.forms(web.url(), harvest=True, delay=0).complete is True
+    assert collection.forms(harvest=True, fields="weight", max_pages=4, delay=0).complete is False
+    assert collection.forms(harvest=True, delay=0).complete is True
+    found = {number: row["fields"] for number, row in rows(collection).items()}
+    assert found == {number: {"weight": shop[number]["weight"]} for number in range(23)}
+    web.requests.clear()
+    collection.forms(harvest=True, fields="code", delay=0)
+    assert (rows(collection)[5]["fields"], web.paths) == ({"code": "KX-7005"}, [])
+    shop[5] |= {"code": "KX-1", "price": "£1.00"}
+    collection.forms(harvest=True, refresh=True, delay=0)
+    assert rows(collection)[5]["fields"] == {"code": "KX-1"}
+    assert len(list(collection.records("records"))) == 23

@@ -41,7 +41,7 @@ def members_only(site, lapse="redirect"):
     """`session` opens the site for `good_for` requests."""
 
     def answer(request):
-        if request.path == "/robots.txt":
+        if request.path in ("/robots.txt", "/.well-known/tdmrep.json"):
             return Reply("", 404)
         if "sitemap" in request.path:
             return redirect("/gate")

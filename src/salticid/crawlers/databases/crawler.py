@@ -18,12 +18,14 @@ from salticid.crawlers.databases.forms.classifier import read_forms
 from salticid.crawlers.databases.forms.model import Form, form_key
 from salticid.crawlers.databases.harvest.harvester import Harvester
 from salticid.crawlers.databases.harvest.paginator import FormInputs
+from salticid.crawlers.databases.harvest.record_pages import RecordPages
 from salticid.crawlers.databases.results.model import ResultPage
 from salticid.crawlers.databases.results.reader import read_results
 from salticid.crawlers.databases.retopic import COMMAND, resume_scorer, save_sites
 from salticid.crawlers.databases.scorer import DatabaseScorer, opens_database
-from salticid.crawlers.databases.store import Forms, HarvestStatus, ResponseLog
+from salticid.crawlers.databases.store import LAST_OPENED, Forms, HarvestStatus, ResponseLog
 from salticid.crawlers.topic.trainer import adopt_topic
+from salticid.crawlers.wanted import Wanted
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.provider_search import ProviderSearch
 from salticid.engine.refresh import GONE
@@ -51,8 +53,10 @@ class DatabaseCrawler(Crawler):
     provider: str | None
     harvest: bool
     allow_post: bool
+    wanted: Wanted | None = None
     scorer: DatabaseScorer = field(init=False)
     _harvester: Harvester | None = None
+    _record_pages: RecordPages | None = None
     _has_searched: bool = False
     _login_sites: set[str] = field(default_factory=set)
     _redirected: list[int] = field(default_factory=list)
@@ -85,6 +89,7 @@ class DatabaseCrawler(Crawler):
         self._begin_refresh_or_retry()
         if self.harvest:
             self._harvester = Harvester(self.context, self.scorer, self.allow_post)
+            self._record_pages = RecordPages(self.context, self.wanted)
 
     def worker_meta(self, request: Request) -> ListTemplate | None:
         return self.scorer.queries.get(request.candidate.key)
@@ -131,6 +136,8 @@ class DatabaseCrawler(Crawler):
             await self._reverse_search.start(self.seeds)
         if self._harvester:
             self._harvester.turn(is_idle)
+        if self._record_pages and is_idle and self.context.queue_size == queued:
+            self._record_pages.advance()
         await self._reverse_search.replenish(is_idle and self.context.queue_size == queued)
 
     def on_commit(self) -> None:
@@ -152,7 +159,7 @@ class DatabaseCrawler(Crawler):
             notes.append(f"robots.txt bars the searches of {counted(barred, 'database')}.")
         if self._harvester and (posted := states.get("needs POST")):
             notes.append(f"{counted(posted, 'database')} can only be harvested with --allow-post.")
-        return notes
+        return [*notes, *(self._record_pages.notes() if self._record_pages else ())]
 
     def why_failed(self) -> str | None:
         context = self.context
@@ -195,11 +202,13 @@ class DatabaseCrawler(Crawler):
         if is_refresh:
             facts.put(_REFRESHING, True)
             self._recheck(settings.full)
+            facts.put(LAST_OPENED, 0)
         harvests = self.harvest
         for row in self._forms.databases():
             has_failed = row.harvest in ("failed", "barred", "no records")
             is_done = row.harvest in ("complete", "little new")
-            is_retried = settings.retry_failed and (has_failed or (harvests and row.harvest_detail))
+            is_short = row.harvest_detail and row.harvest != "complete"
+            is_retried = settings.retry_failed and (has_failed or (harvests and is_short))
             if is_retried or (is_refresh and (has_failed or (harvests and is_done))):
                 self._forms.set_harvest_status(row.id, None)
                 ResponseLog(self.context.store.db).forget(row.id)

@@ -2,13 +2,23 @@
 
 from typing import TypedDict
 
+from salticid.core.completeness import RESUME, RETRY, Completeness, gap
 from salticid.crawlers.databases.export import FORMS, RECORDS
-from salticid.crawlers.databases.store import TABLES, Forms, Sites
+from salticid.crawlers.databases.store import LAST_OPENED, TABLES, Forms, Sites
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
+from salticid.crawlers.wanted import remembered
 from salticid.store.folder import Store
 from salticid.store.records import Records
-from salticid.store.repository import numbers
+from salticid.store.repository import number, numbers
 from salticid.store.tables import Table
+
+_UNFINISHED = {
+    "running": ("the harvest has not ended", RESUME),
+    "little new": ("the harvest gave fewer records than the site counts", RETRY),
+    "failed": ("the searches failed", RETRY),
+    "barred": ("robots.txt bars the searches", None),
+    "needs POST": ("the searches need POST", "run the same command with --allow-post"),
+}
 
 
 class DatabasesStatus(TypedDict):
@@ -37,6 +47,23 @@ def databases_status(store: Store) -> DatabasesStatus | None:
         "harvests": {state or "not started": count for state, count in states.items()},
         "records": Records(store.db).count(),
     }
+
+
+def _completeness(store: Store) -> Completeness:
+    """Only a database's own total, which `harvest_detail` gives, shows that it gave all."""
+    harvested = [row for row in Forms(store.db).databases() if row.harvest and not row.gone_at]
+    harvested = [row for row in harvested if row.harvest != "skipped"]
+    missing = []
+    for state, (why, remedy) in _UNFINISHED.items():
+        rows = [row for row in harvested if row.harvest == state]
+        if urls := [row.page_url for row in rows if state != "little new" or row.harvest_detail]:
+            missing.append(gap(len(urls), "database", why, remedy, urls))
+    query = "SELECT count(*) FROM records WHERE form > 0 AND id > ?"
+    last = store.facts.get(LAST_OPENED, 0)
+    if remembered(store, "forms", None) and (unread := number(store.db, query, last)):
+        missing.append(gap(unread, "record", "their own pages are still to be read", RESUME))
+    is_confirmed = all(row.harvest == "complete" and row.harvest_detail for row in harvested)
+    return Completeness(missing, bool(harvested) and is_confirmed)
 
 
 def _follow_topic(store: Store) -> None:
@@ -74,4 +101,5 @@ KIND = CrawlKind(
     _follow_topic,
     _hidden_documents,
     contents=_CONTENTS,
+    completeness=_completeness,
 )

@@ -80,6 +80,10 @@ HarvestState = Literal[
 ]
 
 
+LAST_OPENED = "forms.last_opened"
+"""Names the fact that holds the id of the last record whose own page was read for `--fields`."""
+
+
 class HarvestStatus(NamedTuple):
     """How far a harvest got, and why."""
 

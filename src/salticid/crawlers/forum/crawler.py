@@ -140,10 +140,11 @@ class ForumCrawler(Crawler):
 
     def _selection_for(self, forum: int, site: ForumSite) -> Selection:
         stored = Selection() if self.context.settings.bounds.reset else site.selection
-        knows_all_boards = site.is_complete and not site.selection.boards
-        if knows_all_boards and not self.context.settings.refresh:
-            if problem := self._unknown_board(forum, self.selection):
-                raise UsageError(problem)
+        may_find_more = (
+            site.selection.boards or self.context.settings.refresh or not site.is_complete
+        )
+        if not may_find_more and (problem := self._unknown_board(forum, self.selection)):
+            raise UsageError(problem)
         return self.selection.applied_to(stored)
 
     def _advance(self) -> None:

@@ -13,7 +13,6 @@ from salticid.crawlers.forum.model import Activity
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import ForumPages, saved_sites
 from salticid.crawlers.gaps import remedy_for
-from salticid.engine.scope import BY_BOUNDS
 from salticid.store.folder import Store
 
 _ROUNDED_FROM = 1_000
@@ -155,6 +154,8 @@ def forum_completeness(db: sqlite3.Connection, forum: int, site: ForumSite) -> C
 
 
 def _unread_pages(pages: ForumPages, site: ForumSite) -> Iterator[Missing]:
+    from salticid.engine.scope import BY_BOUNDS
+
     if queued := pages.in_state("queued"):
         urls = (site.public_url(page.url) for page in queued)
         yield gap(len(queued), "page", "still queued, with those that they lead to", RESUME, urls)

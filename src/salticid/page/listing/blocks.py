@@ -171,6 +171,10 @@ class RecordFinder:
         members = self._like(self._by_path.get(pattern.path, []), pattern.shape)
         if not members:
             return None
+        # The page that taught it may have had too few records to show their siblings.
+        is_settled = self._template.is_proved or pattern.before or pattern.after
+        if not is_settled and any(siblings := self._attached_siblings(members)):
+            pattern = RecordPattern(pattern.path, pattern.shape, *siblings)
         spans = self._spans(members, pattern.before, pattern.after)
         return RecordGroup(members, pattern, spans, self._weigh(members, self._spans(members)))
 

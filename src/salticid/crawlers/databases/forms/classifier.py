@@ -96,10 +96,16 @@ def _can_be_queried(parsed: ParsedForm) -> bool:
     form = parsed.form
     prompts = [plain_words(f"{field.name} {field.label}") for field in form.inputs]
     only_rearranges = all(cues_in(prompt) == ["display"] for prompt in prompts)
+    only_rearranges |= all(_is_page_size(field) for field in form.inputs)
     if only_rearranges or _may_act(form, parsed.target):
         return False
     said = plain_words(" ".join([*form.buttons, form.heading, parsed.target, parsed.styling]))
     return form.probability >= _SURE or bool({"search", "filter"} & set(cues_in(said)))
+
+
+def _is_page_size(field: Field) -> bool:
+    cues = cues_in(plain_words(f"{field.name} {field.label}"))
+    return "display" in cues and (field.value or "").isdecimal()
 
 
 def features_of(parsed: ParsedForm) -> dict[str, float]:

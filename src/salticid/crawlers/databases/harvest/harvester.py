@@ -23,10 +23,11 @@ from salticid.engine.context import RunContext
 from salticid.engine.request import Request
 from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE
 from salticid.page.listing.model import Row
-from salticid.store.records import Origin, Record, Records
+from salticid.store.records import Origin, Record, RecordRow, Records
 
 _OF_THE_QUERY = re.compile(r"#|rank|score|relevance|relevancy|position", re.IGNORECASE)
 _TRACKING = re.compile(r"pos(?:ition)?|rank|offset|start|ref|from|back|return|hl|highlight|qid")
+_WORD = re.compile(r"\w+")
 _OPEN_STATES = (None, "running", "needs POST", "skipped")
 """A harvest in one of these is taken up, or considered anew, by the next run."""
 _AT_ONCE = 16
@@ -219,8 +220,8 @@ def _store_records(
         record = Record(row.url, row.text, row.fields)
         known = records.by_key(key)
         if known is None and link is not None and links_identify:
-            versions = (r for r in records.by_link(link) if _are_alike(r.fields, record.fields))
-            if known := next(versions, None):
+            known = next((r for r in records.by_link(link) if _are_alike(r, record)), None)
+            if known and (known.form == origin.form or known.fields.keys() == record.fields.keys()):
                 records.renew(known.id, record, key, origin.fetched_at)
         response.records.append(known.id if known else records.add(record, key, link, origin))
         if known and known.form != origin.form:
@@ -257,8 +258,13 @@ def _record_key(site: str, record: Row, link: int | None) -> int:
     return _key(f"{site} {link} {letters}")
 
 
-def _are_alike(one: dict[str, str], other: dict[str, str]) -> bool:
-    """Whether two results with one link differ only as in an excerpt or a price."""
+def _are_alike(known: RecordRow, record: Record) -> bool:
+    """Whether two results with one link differ only as in an excerpt, a price or their layout."""
+    one, other = known.fields, record.fields
+    if 2 * len(one.keys() & other.keys()) < max(len(one), len(other)):
+        words, other_words = (set(_WORD.findall(each.text.lower())) for each in (known, record))
+        if 3 * len(words & other_words) > min(len(words), len(other_words)):
+            return True
     same = sum(other.get(name) == value for name, value in one.items())
     return same > 0 and 2 * same >= min(len(one), len(other))
 

@@ -95,9 +95,9 @@ class FormInputs:
 
 def takes_words(field: Field) -> bool:
     """A box that holds a number or shows the pattern of a date wants no words."""
-    shown = field.value or field.placeholder
-    is_size = _PAGE_SIZE.search(f"{field.name} {field.label}") and shown.isdecimal()
-    return field.kind == "text" and not (is_size or _DATE_PATTERN.fullmatch(shown))
+    shown, about = field.value or field.placeholder, f"{field.name} {field.label}"
+    is_number = shown.isdecimal() and (_PAGE_SIZE.search(about) or not _KEYWORDS.search(about))
+    return field.kind == "text" and not (is_number or _DATE_PATTERN.fullmatch(shown))
 
 
 def _searches(button: Field) -> bool:

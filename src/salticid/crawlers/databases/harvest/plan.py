@@ -35,6 +35,7 @@ _NONSENSE = "xqzvjwk"
 """The first query, which should find nothing, and so shows a result page's boilerplate."""
 _FAILURES = 12
 _FRUITLESS_REQUESTS = 200
+_EMPTY_REQUESTS = 60
 _LONG_LIST = 10
 _READ_AGAIN = 20
 
@@ -95,7 +96,7 @@ class Harvest:
         self._fruitless = 0 if self._paginator.gained > gained else self._fruitless + 1
         if len(self._failures) >= _FAILURES:
             self.status = HarvestStatus("failed", self._failures[-1])
-        elif self._fruitless >= _FRUITLESS_REQUESTS:
+        elif self._fruitless >= (_FRUITLESS_REQUESTS if self._paginator.seen else _EMPTY_REQUESTS):
             self._end(is_complete=False)
 
     @property
@@ -116,6 +117,8 @@ class Harvest:
             self.status = HarvestStatus("failed" if failure else "no records", failure)
         elif total and total > found:
             self.status = HarvestStatus("little new", f"it says that it has {total:,}")
+        elif total:
+            self.status = HarvestStatus("complete", f"it says that it has {total:,}")
         else:
             self.status = HarvestStatus("complete" if is_complete else "little new")
 
