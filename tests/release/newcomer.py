@@ -21,7 +21,7 @@ _FILES = {
     "cookies.json": '[{"domain": "example.org", "path": "/", "name": "user", "value": "ann"}]',
     "papers/terns.txt": "Terns migrate from pole to pole.\n",
 }
-_STARTERS = ("crawl", "forum", "forms", "add")
+_STARTERS = ("crawl", "forum", "forms", "table", "add")
 _SERVER = "http://127.0.0.1:8000"
 
 
@@ -69,6 +69,8 @@ class Newcomer:
         is_start = words[0] in _STARTERS and "--refresh" not in words
         if not (is_start or Path(name).exists()):
             shutil.copytree(self._sample, name)
+        for other in {"forum", "theirs"} & set(words[1:]):
+            shutil.copytree(self._sample, other, dirs_exist_ok=True)
         assert _value_of("--ray", words) is None, "mark a block that needs Ray as `not run`"
         words = [self._proxy if word == _value_of("--proxy", words) else word for word in words]
         status = app.main(words, "salticid", standalone_mode=False)

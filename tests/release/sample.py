@@ -7,7 +7,7 @@ from loopback import Reply, Web
 
 import salticid
 from salticid.api.user_search import UserSearch
-from salticid.demo import almanac, database, forum
+from salticid.demo import almanac, database, forum, shop
 from salticid.store.accounts import Accounts
 
 ORIGIN = "http://example.org"
@@ -16,7 +16,7 @@ TOPIC = "sea birds"
 ACCOUNT, PASSWORD = "reader", "correct horse"
 MARKS = {f"{ORIGIN}/tern": True, f"{ORIGIN}/music": False}
 
-_SITES = {"/forum": forum, "/catalogue": database, "": almanac}
+_SITES = {"/shop": shop, "/forum": forum, "/catalogue": database, "": almanac}
 
 
 def demo_site(request):

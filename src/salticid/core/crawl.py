@@ -16,6 +16,7 @@ Source = Literal[
     "feed",
     "provider",
     "query",
+    "record",
     "attachment",
     "check",
 ]

@@ -21,7 +21,7 @@ _KEYWORDS = {
 }
 _SWITCH = re.compile(
     r"--(?:allow-post|allow-private|attachments|exact|full|harvest|live|outside|pseudonymize"
-    r"|rebuild|refresh|reset-scope|retopic|retry-failed|same-site)"
+    r"|rebuild|refresh|reset-scope|retopic|retry-failed|same-site|yes)"
 )
 
 # Without a handler, Python prints warnings to standard error, so a notice is never lost.

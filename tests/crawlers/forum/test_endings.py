@@ -104,7 +104,7 @@ def test_a_private_board_is_named_and_is_read_once_there_is_a_login(web, collect
     assert "not found: 5 threads" in notes
     progress = collect(collection, web, "/", cookies=cookies)
     assert collected(collection, engine) == expected(engine)
-    assert "none is missing" in " ".join(progress.notes)
+    assert progress.complete is True
     assert len(web.paths) == 6
 
 

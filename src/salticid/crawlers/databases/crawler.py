@@ -98,7 +98,7 @@ class DatabaseCrawler(Crawler):
         if isinstance(data, ResultPage):
             if self._harvester and self._harvester.awaits(request.candidate):
                 self._harvester.take_page(request.fetched, data)
-        elif request.source != "query":
+        elif request.source not in ("query", "record"):
             requests = self.scorer.explore(request.fetched, request.meta or Inlink())
             self._store_forms(request.fetched)
             return requests

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from salticid.core.completeness import RESUME, RETRY, Completeness, gap
 from salticid.crawlers.databases.export import FORMS, RECORDS
-from salticid.crawlers.databases.store import LAST_OPENED, TABLES, Forms, Sites
+from salticid.crawlers.databases.store import LAST_OPENED, TABLES, UNREAD_RECORDS, Forms, Sites
 from salticid.crawlers.kind import CrawlKind, HiddenDocuments
 from salticid.crawlers.wanted import remembered
 from salticid.store.folder import Store
@@ -62,6 +62,9 @@ def _completeness(store: Store) -> Completeness:
     last = store.facts.get(LAST_OPENED, 0)
     if remembered(store, "forms", None) and (unread := number(store.db, query, last)):
         missing.append(gap(unread, "record", "their own pages are still to be read", RESUME))
+    if last and (unread := store.facts.get(UNREAD_RECORDS)):
+        why = "no page of their own could be read, so they have their result rows' fields"
+        missing.append(gap(unread, "record", why, RETRY))
     is_confirmed = all(row.harvest == "complete" and row.harvest_detail for row in harvested)
     return Completeness(missing, bool(harvested) and is_confirmed)
 

@@ -120,7 +120,7 @@ class DatabaseScorer(Scorer):
         return self._pages - self._ranked_at > self._ranked // 1_000
 
     def skip_reason(self, candidate: Candidate) -> str | None:
-        if candidate.key in self.queries:
+        if candidate.key in self.queries or candidate.source == "record":
             return None
         if candidate.source == "query":
             return "query is no longer needed"
@@ -133,7 +133,7 @@ class DatabaseScorer(Scorer):
     def explore_after_failure(self, candidate: Candidate) -> list[Request]:
         """Count a failed page against its site. If it was the way in, try the home page."""
         site = self.locator.sites.get(site_name(candidate.url))
-        if site is None or candidate.source == "query":
+        if site is None or candidate.source in ("query", "record"):
             return []
         self.locator.changed.add(site.name)
         home = f"{origin_of(candidate.url)}/"

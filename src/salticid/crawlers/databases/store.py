@@ -82,6 +82,8 @@ HarvestState = Literal[
 
 LAST_OPENED = "forms.last_opened"
 """Names the fact that holds the id of the last record whose own page was read for `--fields`."""
+UNREAD_RECORDS = "forms.unread_records"
+"""And the one that counts the records up to there which have no page that could be read."""
 
 
 class HarvestStatus(NamedTuple):

@@ -241,9 +241,17 @@ class Collector:
     def _lacks_its_threads(self, response: ForumResult, board: StoredBoard) -> bool:
         """Whether a list is empty, though its row counts threads or a pager has led to it."""
         site, request, data = self._site, response.request, response.data
-        if data.rows or request.is_guess or not site.pattern("thread").expression:
+        if (
+            data.rows
+            or data.all_time_url
+            or request.is_guess
+            or not site.pattern("thread").expression
+        ):
             return False
-        has_threads = board.activity and any(board.activity.numbers)
+        counts = [each for each in (board.activity.numbers if board.activity else ()) if each]
+        # Some sites link to an empty page after the last.
+        listed = self.state.repo.count_threads(board.id) if request.number > 1 else 0
+        has_threads = min(counts, default=0) > listed
         is_empty = not any(
             site.role_of(link.url) == "thread" for link in data.links if link.in_main
         )

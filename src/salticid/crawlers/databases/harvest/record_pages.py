@@ -5,10 +5,9 @@ from itertools import groupby
 
 from salticid.core.actions import is_action
 from salticid.core.errors import notify
-from salticid.core.text import counted
 from salticid.core.url import host_name, site_of, url_key
 from salticid.crawlers.databases.retopic import COMMAND
-from salticid.crawlers.databases.store import LAST_OPENED
+from salticid.crawlers.databases.store import LAST_OPENED, UNREAD_RECORDS
 from salticid.crawlers.fields import LEARNING_PAGES, FieldLearner, last_response
 from salticid.crawlers.wanted import Wanted, remembered
 from salticid.engine.context import RunContext
@@ -26,17 +25,18 @@ class RecordPages:
         self._records = Records(context.store.db)
         before = remembered(self._store, COMMAND, None)
         self._wanted = remembered(self._store, COMMAND, given)
-        if self._wanted != before:
+        if self._wanted != before or context.settings.retry_failed:
             self._store.facts.put(LAST_OPENED, 0)
         self._learners: dict[int, FieldLearner] = {}
         self._batch: list[RecordRow] = []
-        self._unread = 0
 
     def advance(self) -> None:
         """Read the batch that has been fetched, and queue the next one's pages."""
         facts, queued = self._store.facts, self._context.queue_size
         while self._wanted and self._context.queue_size == queued:
             if self._batch:
+                if not facts.get(LAST_OPENED):
+                    facts.put(UNREAD_RECORDS, 0)
                 is_current = self._read(self._batch, self._wanted)
                 facts.put(LAST_OPENED, self._batch[-1].id if is_current else 0)
             last = facts.get(LAST_OPENED, 0)
@@ -47,11 +47,7 @@ class RecordPages:
             self._context.enqueue(*map(_request, filter(self._needs_fetching, self._batch)))
 
     def notes(self) -> list[str]:
-        notes = [note for learner in self._learners.values() for note in learner.notes()]
-        if self._unread:
-            records = counted(self._unread, "record")
-            notes.append(f"For {records}, no page could be read, so the result row's fields stay.")
-        return notes
+        return [note for learner in self._learners.values() for note in learner.notes()]
 
     def _needs_fetching(self, row: RecordRow) -> bool:
         if not row.url or is_action(row.url):
@@ -76,7 +72,8 @@ class RecordPages:
             for reading in [*learner.read_again(filter(None, by_page)), *learner.flush(False)]:
                 for row in by_page.pop(reading.url, ()):
                     self._records.set_fields(row.id, reading.fields, reading.normalized)
-            self._unread += sum(map(len, by_page.values()))
+            unread = self._store.facts.get(UNREAD_RECORDS, 0) + sum(map(len, by_page.values()))
+            self._store.facts.put(UNREAD_RECORDS, unread)
             while learner.preview:
                 notify(learner.preview.pop(0))
             is_current &= not learner.is_outdated
@@ -86,4 +83,4 @@ class RecordPages:
 
 def _request(row: RecordRow) -> Request:
     assert row.url
-    return Request(row.url, again=True, source="query")
+    return Request(row.url, again=True, source="record")

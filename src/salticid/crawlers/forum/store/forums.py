@@ -119,6 +119,11 @@ class ForumRepository(_ForumTables):
     def has_sub_boards(self, board: int) -> bool:
         return bool(number(self._db, "SELECT 1 FROM boards WHERE parent = ?", board))
 
+    def count_threads(self, board: int) -> int:
+        """Those of its sub-boards count too."""
+        boards = "SELECT id FROM boards WHERE id = ?1 OR parent = ?1"
+        return number(self._db, f"SELECT count(*) FROM threads WHERE board IN ({boards})", board)
+
     def thread(self, thread: int) -> StoredThread | None:
         return self._thread("id = ?", thread)
 
