@@ -193,3 +193,9 @@ def test_dates_in_other_calendars_and_words(web, shown, meant):
     engine.date = lambda time: shown
     page = analyze(engine.thread_page(engine.content.threads[4], 1), "https://example.org/read")
     assert {post.date[:16] for post in page.posts} == {meant}
+
+
+def test_a_filter_that_hides_the_forum_is_named(web, collection):
+    serve(web)
+    with pytest.raises(SalticidError, match="or exclude barred"):
+        collect(collection, web, "/", include="*f=1*")

@@ -21,6 +21,7 @@ from salticid.crawlers.forum.store.forums import entry_urls, response_at
 from salticid.crawlers.forum.url_patterns import fields_of, identity, parts_of, shape_of
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
+from salticid.engine.scope import EXCLUDED, NOT_INCLUDED
 
 _FORUM = re.compile(
     r"forum|\bfor(?:en|os?)\b|fórum|\b(?:message ?)?boards?\b|discuss|communi(?:ty|dad|dade)"
@@ -132,6 +133,12 @@ class EntrySearch:
             return cause
         if self._needed:
             return None
+        skipped = self._context.urls.count_reasons("skipped", self._context.run_number)
+        if filtered := skipped.get(NOT_INCLUDED, 0) + skipped.get(EXCLUDED, 0):
+            return (
+                f"found no forum at {self._start}, where --include or --exclude barred "
+                f"{counted(filtered, 'link')}; add --reset-scope, and choose boards with --board"
+            )
         return (
             f"found no forum at {self._start} in {counted(self._finder.requests, 'request')}; "
             "give the address of one of its threads, or fetch the site with `salticid crawl`"
