@@ -199,3 +199,10 @@ def test_a_filter_that_hides_the_forum_is_named(web, collection):
     serve(web)
     with pytest.raises(SalticidError, match="or exclude barred"):
         collect(collection, web, "/", include="*f=1*")
+
+
+def test_an_empty_board_in_a_numbered_row_is_no_gap(web, collection):
+    engine = serve(web)
+    row = engine.board_row
+    engine.board_row = lambda board: row(board).replace("<tr>", f"<tr><td>{board.id}</td>")
+    assert collect_whole(collection, web, engine).complete is True

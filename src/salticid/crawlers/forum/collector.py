@@ -248,7 +248,7 @@ class Collector:
             or not site.pattern("thread").expression
         ):
             return False
-        counts = [each for each in (board.activity.numbers if board.activity else ()) if each]
+        counts = board.activity.numbers if board.activity else ()
         # Some sites link to an empty page after the last.
         listed = self.state.repo.count_threads(board.id) if request.number > 1 else 0
         has_threads = min(counts, default=0) > listed
