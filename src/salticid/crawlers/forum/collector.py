@@ -24,7 +24,7 @@ from salticid.crawlers.forum.page_queue import (
 from salticid.crawlers.forum.selection import Selection
 from salticid.crawlers.forum.shortfalls import ForumCounts
 from salticid.crawlers.forum.site import Mode
-from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard
+from salticid.crawlers.forum.store.forums import ForumPage, StoredBoard, StoredThread
 from salticid.crawlers.forum.threads import ThreadReader
 from salticid.crawlers.forum.url_patterns import shape_of
 from salticid.engine.refresh import GONE
@@ -227,6 +227,8 @@ class Collector:
             self._change_role(response, "index", board.id)
         elif thread and thread.listed < site.round and self._may_be_deleted(request):
             self._close_gone(request, data.url, _NO_POSTS)
+        elif thread and self._is_past_the_end(request, thread):
+            self.state.reject(request, data.url, _NO_POSTS)
         elif thread and site.expects(request.link_type):
             self._close_failed(request, data.url, _NO_POSTS)
             self.state.record_reading(response)
@@ -237,6 +239,13 @@ class Collector:
             has_row = thread and thread.activity and thread.activity.numbers
             if not request.is_guess and (request.number > 1 or has_row):
                 self._doubt(request, data.url)
+
+    def _is_past_the_end(self, request: ForumRequest, thread: StoredThread) -> bool:
+        """Whether an empty page follows all the posts that the thread's row counts."""
+        if request.number == 1 or request.fallback_url or thread.activity is None:
+            return False
+        counted = self._site.post_count(thread.activity)
+        return counted is not None and counted <= self.state.posts.count_in(thread.id)
 
     def _lacks_its_threads(self, response: ForumResult, board: StoredBoard) -> bool:
         """Whether a list is empty, though its row counts threads or a pager has led to it."""
