@@ -13,6 +13,8 @@ from crawlers.forum.engines.vbulletin import VBulletin3
 from crawlers.forum.engines.xenforo import XenForo
 from crawlers.forum.server import Engine, a, without_session
 
+import salticid
+
 
 @pytest.mark.parametrize(("form", "language"), [("%m/%d/%Y", "en-GB"), ("%d/%m/%Y", "en-US")])
 def test_03_04_2021_is_read_in_the_order_of_the_whole_site(web, collection, form, language):
@@ -94,3 +96,29 @@ def test_links_with_a_fresh_sid_lead_to_each_page_once(web, collection, name, ti
     engine.content.reply(engine.content.threads[4])
     collect_whole(collection, web, engine, refresh=True)
     assert len(web.paths) <= 5
+
+
+def test_a_notice_under_a_later_pages_header_is_no_post():
+    engine = Engine(Content())
+    thread = engine.content.threads[4]
+    byline = f"{engine.user(thread.posts[0].author)} {engine.date(thread.posts[0].time)}"
+    notice = "Our server moves on Friday, so the site may be slow for some hours that evening."
+    header = f'</h1><ul><li>{byline}</li></ul><div class="message">{notice}</div>'
+    html = engine.thread_page(thread, 2).replace("</h1>", header)
+    posts = salticid.analyze(html, "https://example.org/read?id=15&page=2").posts
+    assert [post.text for post in posts] == [post.text for post in thread.posts[5:10]]
+
+
+def test_a_question_is_kept_where_only_its_answers_are_marked():
+    engine = Engine(Content())
+    thread, plain = engine.content.threads[4], engine.post
+
+    def post(thread, shown):
+        if shown is thread.posts[0]:
+            return plain(thread, shown).replace('class="content"', 'class="content first"')
+        marked = plain(thread, shown).replace('class="content"', 'class="content" itemprop="text"')
+        return marked.replace('class="post"', 'class="post" itemtype="https://schema.org/Answer"')
+
+    engine.post = post
+    posts = salticid.analyze(engine.thread_page(thread, 1), "https://example.org/read?id=15").posts
+    assert [post.text for post in posts] == [post.text for post in thread.posts[:5]]

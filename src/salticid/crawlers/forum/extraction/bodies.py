@@ -20,6 +20,7 @@ from salticid.ml.network import load_networks
 from salticid.ml.vectors import Floats
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import INLINE, Box
+from salticid.page.pagination.pager import read_pager
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 
@@ -205,11 +206,18 @@ def _opening_post(stats: PageStats, columns: list[BodyColumn], first: Frame) -> 
         # A thread's header may repeat the byline of its first post, beside some notice.
         if not _moments(stats, frame) & taken
     ]
+    # On a later page, the header has the byline of a post that is not there.
+    if frames and read_pager(stats.tree).current > 1:
+        frames = [frame for frame in frames if _is_marked_as_post(frame)]
     if not frames:
         return None
     features = _describe_columns(stats, [[frame] for frame in frames], first.start)
     scores = _score_features(features)
     return frames[int(scores.argmax())] if scores.max() > _MIN_OPENING_SCORE else None
+
+
+def _is_marked_as_post(frame: Frame) -> bool:
+    return bool(frame.root.flags & flags.POST) or "text" in frame.body.get("itemprop")
 
 
 def _moments(stats: PageStats, frame: Frame) -> set[str]:

@@ -299,6 +299,8 @@ def _answer_frames(tree: BoxTree) -> list[Frame]:
     marked = [(body, scope) for body in bodies if (scope := _scope_of(body))]
     if len(marked) < 2 or any(a.holds(b) for (a, _), (b, _) in pairwise(marked)):
         return []
+    if not marked[0][1].get("itemtype").endswith("/Question"):
+        return []
     last = marked[-1][0]
     style = last.tag, last.names, last.parent.names
     if sum((box.tag, box.names, box.parent.names) == style for box in tree.boxes) > len(marked):
