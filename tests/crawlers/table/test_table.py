@@ -151,3 +151,13 @@ def test_a_harvest_with_fields_opens_each_records_page(web, shop, collection):
     collection.forms(harvest=True, refresh=True, delay=0)
     assert rows(collection)[5]["fields"] == {"code": "KX-1"}
     assert len(list(collection.records("records"))) == 23
+
+
+def test_a_list_of_the_sites_own_links_is_not_harvested_as_records(web, shop, collection):
+    form = '<form action="/find"><input name="q"><button>Search</button></form>'
+    links = "".join(f'<li><a href="/c/{name}">All our {name}s</a></li>' for name in THINGS)
+    web.routes["/"] = frame("Catalogue", f"<h1>Search our catalogue</h1>{form}<ul>{links}</ul>")
+    web.routes["/find?q="] = frame("Catalogue", f"<h1>Browse instead</h1><ul>{links}</ul>")
+    collection.forms(web.url(), harvest=True, delay=0)
+    assert "/find?q=" in web.paths
+    assert list(collection.records("records")) == []

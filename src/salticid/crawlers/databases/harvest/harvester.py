@@ -87,6 +87,8 @@ class Harvester:
         if harvest.is_probing:
             self._advance(job, harvest.probe_response(results))
             return
+        if not harvest.template.is_proved and self._is_menu(results, row):
+            results = replace(results, records=[], pattern=None)
         origin = Origin(row.id, harvest.request.query, fetched.content.url, fetched.fetched_at)
         site = site_name(row.form.action)
         self._advance(job, _store_records(self._records, site, harvest, results, origin))
@@ -102,6 +104,15 @@ class Harvester:
         posted = self._context.urls.get(url_key(target, candidate.form_data))
         keeps_body = posted is not None and posted.state == "queued"
         self._send(job, target, candidate.form_data if keeps_body else None)
+
+    def _is_menu(self, results: ResultPage, form: FormRow) -> bool:
+        """Whether the rows are only links that the form's page has too, and nothing counts them."""
+        if results.total or results.next_url or not results.records:
+            return False
+        if not all(each.url and len(each.fields) == 1 for each in results.records):
+            return False
+        entries = [self._context.urls.get(url_key(each.url or "")) for each in results.records]
+        return all(entry and entry.candidate.parent == form.page for entry in entries)
 
     def _may_start(self, row: FormRow, is_idle: bool) -> bool:
         site = site_name(row.form.action)
