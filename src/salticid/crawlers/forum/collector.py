@@ -229,6 +229,8 @@ class Collector:
             self._close_gone(request, data.url, _NO_POSTS)
         elif thread and self._is_past_the_end(request, thread):
             self.state.reject(request, data.url, _NO_POSTS)
+            if thread.activity and self.state.posts.count_in(thread.id) in thread.activity.numbers:
+                self._doubt(request, data.url)  # the row may count only the replies
         elif thread and site.expects(request.link_type):
             self._close_failed(request, data.url, _NO_POSTS)
             self.state.record_reading(response)
