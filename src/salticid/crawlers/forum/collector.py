@@ -225,7 +225,12 @@ class Collector:
         elif thread and role:
             board = repo.get_or_add_board(data.url, title, repo.board(thread.board))
             self._change_role(response, "index", board.id)
-        elif thread and thread.listed < site.round and self._may_be_deleted(request):
+        else:
+            self._on_empty_page(response, thread)
+
+    def _on_empty_page(self, response: ForumResult, thread: StoredThread | None) -> None:
+        site, request, data = self._site, response.request, response.data
+        if thread and thread.listed < site.round and self._may_be_deleted(request):
             self._close_gone(request, data.url, _NO_POSTS)
         elif thread and self._is_past_the_end(request, thread):
             self.state.reject(request, data.url, _NO_POSTS)
