@@ -3,8 +3,9 @@ from loopback import Web, html, prose, redirect
 
 from salticid import SalticidError
 from salticid.core.crawl import Candidate
+from salticid.core.fetch import PRIVATE
 from salticid.core.settings import Bounds
-from salticid.engine.scope import PRIVATE, Scope
+from salticid.engine.scope import Scope
 
 
 def tree(web, size=200):

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from salticid.core.crawl import Candidate
-from salticid.core.fetch import CHALLENGE, FORBIDDEN, LOGIN
+from salticid.core.fetch import BARRED, CHALLENGE, FORBIDDEN, LOGIN, PRIVATE
 from salticid.core.text import counted
 from salticid.core.url import host_of, url_key, web_url
 from salticid.engine.request import Request
 from salticid.engine.scheduler import Suspension
-from salticid.engine.scope import BARRED, NOT_TEXT, PRIVATE
+from salticid.engine.scope import NOT_TEXT
 
 if TYPE_CHECKING:
     from salticid.engine.run import Run

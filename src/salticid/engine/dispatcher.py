@@ -5,14 +5,13 @@ from itertools import count
 from typing import NamedTuple
 
 from salticid.core.crawl import Candidate
-from salticid.core.fetch import Job, Purpose
+from salticid.core.fetch import BARRED, TRAP, Job, Purpose
 from salticid.core.limits import SITEMAPS_PER_RUN
 from salticid.core.url import host_of, origin_of
 from salticid.engine.rendering.renderer import RenderQueue
 from salticid.engine.run import Run
 from salticid.engine.runners import Runner
 from salticid.engine.scheduler import STALLED_SECONDS, RobotsRequest, ScriptRequest
-from salticid.engine.scope import BARRED, TRAP
 
 # Skipping sends nothing, so a long run of it must pause for commits and for Ctrl-C.
 _STEPS_PER_TURN = 2_000

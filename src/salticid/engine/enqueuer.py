@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from salticid.core.crawl import FIRST, GIVEN, Candidate, Source
+from salticid.core.fetch import BARRED, TOO_DEEP, TRAP
 from salticid.core.limits import URL_LENGTH
 from salticid.core.page import Link, PageContent
 from salticid.core.url import origin_of, url_key
 from salticid.engine.request import Request
-from salticid.engine.scope import ACTS, BARRED, FILTERED, TOO_DEEP, TRAP
+from salticid.engine.scope import ACTS, FILTERED
 from salticid.engine.traps import TrapDetector
 from salticid.engine.user_code import user_code
 from salticid.store.urls import NOINDEX, UrlEntry

@@ -8,6 +8,7 @@ from typing import Any
 from salticid.core.crawl import Candidate, FetchedPage, Rating
 from salticid.core.errors import SalticidError, UsageError
 from salticid.core.fetch import (
+    PRIVATE,
     REDIRECT_STATUSES,
     TRANSIENT_STATUSES,
     Failure,
@@ -26,7 +27,6 @@ from salticid.engine.request import Request
 from salticid.engine.revisits import NOT_MODIFIED, find_revisit
 from salticid.engine.run import Run
 from salticid.engine.scheduler import RobotsRequest, ScriptRequest, Suspension
-from salticid.engine.scope import PRIVATE
 from salticid.engine.user_code import UserCodeError, user_code
 from salticid.net.politeness import MAX_FAILURES, retry_after
 from salticid.store.pages import Placement

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from salticid.core.crawl import Candidate
 from salticid.core.errors import UsageError
-from salticid.core.fetch import MISSING, Failure
+from salticid.core.fetch import BARRED, BLOCKLISTED, BY_BOUNDS, MISSING, TRAP, Failure
 from salticid.core.settings import Settings
 from salticid.core.text import counted
 from salticid.core.url import origin_of
@@ -16,7 +16,6 @@ from salticid.engine.refresh import GONE, open_refresh
 from salticid.engine.request import Request, request_of
 from salticid.engine.robots import RobotsCache
 from salticid.engine.scheduler import Scheduler
-from salticid.engine.scope import BARRED, BLOCKLISTED, BY_BOUNDS, TRAP
 from salticid.engine.stats import RunStats
 from salticid.engine.user_code import ErrorLog
 from salticid.engine.workers.reader import ResponseReader

@@ -12,8 +12,15 @@ from salticid.core.actions import is_action
 from salticid.core.blocklist import Blocklist, read_blocklist
 from salticid.core.crawl import GIVEN, Candidate
 from salticid.core.errors import UsageError, notify
-from salticid.core.fetch import BARRED as BARRED
-from salticid.core.fetch import TRAP as TRAP
+from salticid.core.fetch import (
+    BLOCKLISTED,
+    EXCLUDED,
+    NOT_INCLUDED,
+    OTHER_SITE,
+    PRIVATE,
+    TOO_DEEP,
+    TRAP,
+)
 from salticid.core.patterns import enclosing_site, glob_pattern, matches_glob, site_name
 from salticid.core.removal import REMOVED, Removal
 from salticid.core.settings import Bounds
@@ -25,18 +32,9 @@ from salticid.net.media import names_other_media
 from salticid.store.folder import Store
 from salticid.store.scopes import SavedScope, load_scope, save_scope, sites_by_bounds
 
-PRIVATE = "private address"
-OTHER_SITE = "another site"
-EXCLUDED = "excluded"
-NOT_INCLUDED = "not included"
-TOO_DEEP = "too deep"
 NOT_TEXT = "not text"
 ACTS = "acts"
-BLOCKLISTED = "on the blocklist"
 FILTERED = "refused by link_filter"
-
-BY_BOUNDS = (PRIVATE, BLOCKLISTED, OTHER_SITE, EXCLUDED, NOT_INCLUDED, TOO_DEEP)
-"""The refusals that other options would lift."""
 
 
 class Scope:

@@ -32,7 +32,7 @@ def test_a_board_that_daysprune_limits_is_widened(web, collection, style, recent
     engine = serve(web, style, Content(threads=14))
     engine.recent = recent
     progress = collect_whole(collection, web, engine)
-    assert "recent threads" not in " ".join(progress.notes)
+    assert not progress.missing
 
 
 @pytest.mark.parametrize("answer", ["refuses", "ignores"])
@@ -47,6 +47,6 @@ def test_a_daysprune_that_cannot_be_widened_is_reported(web, collection, answer)
         return engine(request)
 
     web.fallback = narrow
-    notes = " ".join(collect(collection, web, engine.entry).notes)
-    assert "list only their recent threads" in notes
-    assert "not found: 4 threads" in notes
+    older, counted, *_ = collect(collection, web, engine.entry).missing
+    assert "list only their recent threads" in older["why"]
+    assert counted["what"] == "4 threads"

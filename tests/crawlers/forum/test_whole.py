@@ -206,3 +206,136 @@ def test_an_empty_board_in_a_numbered_row_is_no_gap(web, collection):
     row = engine.board_row
     engine.board_row = lambda board: row(board).replace("<tr>", f"<tr><td>{board.id}</td>")
     assert collect_whole(collection, web, engine).complete is True
+
+
+def without_totals(engine):
+    """Neither the entry nor a board's row counts threads."""
+    engine.entry_page = lambda: engine.frame("Forums", engine.board_table(engine.boards_in(None)))
+    engine.board_row = lambda board: (
+        f"<tr><td>{engine.link(engine.board_url(board), board.name)}"
+        f"<p>Everything that belongs under {board.name.lower()}.</p></td>"
+        f"<td>{engine.board_facts(board)[2]}</td></tr>"
+    )
+
+
+def test_lists_that_plainly_end_confirm_a_forum_with_no_totals(web, collection):
+    engine = serve(web)
+    without_totals(engine)
+    assert collect_whole(collection, web, engine).complete is True
+
+
+def test_a_row_without_a_link_is_a_gap_where_nothing_counts_threads(web, collection):
+    engine = serve(web)
+    without_totals(engine)
+    hidden, link = engine.content.threads[2], engine.link
+    engine.link = lambda url, text, *rest: text if text == hidden.title else link(url, text, *rest)
+    [gap] = collect(collection, web, "/").missing
+    assert (gap["what"], gap["why"]) == ("1 thread", "listed without a link")
+
+
+def test_a_broken_pager_gives_way_to_the_link_in_the_head(web, collection):
+    engine = serve(web)
+    board_page = engine.board_page
+
+    def page(board, number):
+        if number * engine.threads_a_page >= len(engine.listed(board)):
+            return board_page(board, number)
+        head = f'<link rel="next" href="{engine.board_url(board, number + 1)}">'
+        link = engine.link(f"/board?id={board.id}&p={number + 1}", "Next", ' rel="next"')
+        pager = f'<ul class="pager"><li>{link}</ul>'
+        return board_page(board, number).replace("<header>", f"{head}<header>") + pager
+
+    def ignoring_the_pager(request):
+        request.path = request.path.partition("&p=")[0]
+        return engine(request)
+
+    pager = engine.pager
+    engine.pager = lambda url, *rest: "" if "board" in url(1) else pager(url, *rest)
+    engine.board_page, web.fallback = page, ignoring_the_pager
+    collect_whole(collection, web, engine)
+
+
+@pytest.mark.parametrize("label", ["↓ Older...", "Ältere Themen", "Następna strona"])
+def test_a_list_goes_on_by_a_lone_link(web, collection, label):
+    engine = serve(web)
+    engine.board_url = lambda board, page=1: f"/board?id={board.id}" + f"&x={page * 6}" * (page > 1)
+    engine.pager = lambda url, number, last: engine.link(url(number + 1), label) * (number < last)
+    collect_whole(collection, web, engine)
+
+
+def test_the_last_page_keeps_its_positions_when_those_before_it_fail(web, collection):
+    engine = serve(web)
+    long = engine.content.threads[4]
+    while len(long.posts) < 23:
+        engine.content.reply(long)
+    first = engine.content.reply(engine.content.threads[9])
+    web.routes[engine.thread_url(long, 3)] = Reply("Broken", 400)
+    assert collect(collection, web, "/").complete is False
+    positions = {post["text"]: post["position"] for post in posts_of(collection)}
+    assert positions[first.text] == 12
+    assert positions[long.posts[-1].text] == 23
+
+
+@pytest.mark.parametrize(("button", "is_complete"), [("", False), (" hidden", True)])
+def test_comments_behind_a_button_are_a_gap(web, collection, button, is_complete):
+    engine = serve(web)
+    thread, post = engine.content.threads[4], engine.post
+    remarks = "".join(
+        f'<div class="comment"><p>{text}</p>{engine.user("dunlin77")} '
+        f"{engine.date(thread.posts[0].time)}</div>"
+        for text in ("Which model is that, exactly?", "And how old would you say it is?")
+    )
+    more = f'<div class="comments">{remarks}<a class="load-comments{button}">Mehr</a></div></div>'
+    engine.post = lambda own, each: (
+        post(own, each).removesuffix("</div>") + more
+        if each is thread.posts[0]
+        else post(own, each)
+    )
+    progress = collect(collection, web, "/")
+    assert progress.complete is is_complete
+    assert [gap["what"] for gap in progress.missing] == ["Comments"] * (not is_complete)
+
+
+def test_threads_that_the_server_fails_on_are_named_as_the_cause(web, collection):
+    engine = serve(web, content=Content(threads=1))
+    web.routes[engine.thread_url(engine.content.threads[0])] = Reply("Oops", 501)
+    web.routes[engine.post_url(None, engine.content.threads[0].latest)] = Reply("Oops", 501)
+    with pytest.raises(SalticidError, match="answered HTTP 501"):
+        collect(collection, web, "/")
+
+
+def read_thread(engine):
+    return analyze(engine.thread_page(engine.content.threads[4], 1), "https://example.org/read")
+
+
+def test_a_members_bare_name_is_a_quotes_caption(web):
+    engine = serve(web)
+    first, second, *_ = engine.content.threads[4].posts
+    second.quoted = first
+    engine.quote = lambda post: f"<blockquote><em>{post.author}</em><br>{post.text}</blockquote>"
+    [quote] = read_thread(engine).posts[1].quotes
+    assert (quote.author, quote.text) == (first.author, first.text)
+
+
+def test_adverts_in_and_among_posts_are_left_out(web):
+    engine = serve(web)
+    posts, post = engine.content.threads[4].posts, engine.post
+    inset = '<div class="content"><div data-nosnippet><p>Sponsored by Acme</p></div>'
+
+    def with_adverts(thread, each):
+        html = post(thread, each).replace("</time>", f"</time> <b>#{posts.index(each) + 1}</b>")
+        if each is not posts[0]:
+            return html
+        advert = post(thread, each).replace(engine.user(each.author), "<b>Sponsor</b>")
+        advert = advert.replace(each.text, "Take a look at our shop, which has all that you need.")
+        return html.replace('<div class="content">', inset) + advert
+
+    engine.post = with_adverts
+    assert [each.text for each in read_thread(engine).posts] == [each.text for each in posts[:5]]
+
+
+def test_a_date_that_links_to_the_edits_is_no_permalink(web):
+    engine = serve(web)
+    date = engine.date
+    engine.date = lambda time: engine.link(f"/posts/{time:%j%H%M}/revisions/", date(time))
+    assert {post.permalink for post in read_thread(engine).posts} == {None}

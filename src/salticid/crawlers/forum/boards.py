@@ -69,7 +69,7 @@ class BoardReader:
         keys = sorted(self._site.key(item.role, item.url) for item in items if item.activity)
         rows = xxh32_intdigest("\n".join(keys).encode(errors="replace"))
         if request.number > 1:
-            is_new = bool(keys) and rows != request.previous_rows
+            is_new = bool(keys) and rows not in (request.previous_rows, request.first_rows)
         else:
             is_new = board.name is None or self._name_board(data, board, items)
         if is_new:
@@ -168,6 +168,7 @@ class BoardReader:
         lists_threads = any(item.activity for item in items if item.role == "thread")
         if lists_threads and not is_selected:
             return
+        is_main_list = not request.is_secondary
         if request.is_secondary:
             has_news = self._placed_threads > placed_before
             if request.number == 1 and lists_threads:
@@ -178,9 +179,13 @@ class BoardReader:
         elif board.name is None and request.number == 1 and not site.is_flat:
             request = replace(request, is_secondary=lists_threads)
         stops_early = site.mode == "refresh" or (site.selection.since and site.trusts_row_dates)
+        if is_main_list and not (stops_early or request.is_secondary):
+            listed = sum(item.activity is not None for item, _ in threads)
+            site.learn_list_end(request, response.data, listed)
         if not stops_early or _next_page_may_have_changes(threads):
             score = (request.topic_score + max(scores, default=0.0)) / 2
-            request = replace(request, topic_score=score, previous_rows=rows)
+            first = request.first_rows or rows
+            request = replace(request, topic_score=score, previous_rows=rows, first_rows=first)
             self._state.queue_next_page(response, request)
 
     def _follow_board(

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from salticid.core.crawl import FIRST
-from salticid.core.fetch import FORBIDDEN, LAPSED, LOGIN, LOGIN_WANTED, MISSING
+from salticid.core.fetch import FORBIDDEN, LAPSED, LOGIN, LOGIN_WANTED, MISSING, OTHER_SITE
 from salticid.core.text import timestamp
 from salticid.core.url import url_key
 from salticid.crawlers.forum.boards import BoardReader
@@ -29,7 +29,7 @@ from salticid.crawlers.forum.threads import ThreadReader
 from salticid.crawlers.forum.url_patterns import shape_of
 from salticid.engine.refresh import GONE
 from salticid.engine.request import Request
-from salticid.engine.scope import ACTS, NOT_TEXT, OTHER_SITE
+from salticid.engine.scope import ACTS, NOT_TEXT
 
 _LOGIN_PROBE = 0
 """The owner of a request that only tests the login."""
@@ -168,9 +168,9 @@ class Collector:
         That shows as a shortfall against the forum's counts, so those pages are read once more.
         """
         site, pages = self._site, self._pages
-        is_explained = pages.in_state("failed") or pages.in_state("walled")
         if site.has_read_back or site.is_complete:
             return
+        is_explained = pages.in_state("failed") or pages.in_state("walled")
         site.has_read_back = True
         counts = ForumCounts(self.state.context.store.db, self.state.forum, site)
         lacks_threads = "thread" in counts.totals and counts.totals["thread"].lacking
@@ -322,7 +322,8 @@ class Collector:
     def _close_failed(self, request: ForumRequest, url: str, reason: str) -> None:
         self._queue.close(request, url, "failed", reason)
         if request.fallback_url:
-            following = replace(request, number=request.number + 1, fallback_url=None)
+            number = max(request.number + 1, request.fallback_number or 0)
+            following = replace(request, number=number, fallback_url=None, other_link=None)
             self._queue.add(request.fallback_url, following)
 
     def _on_login_page(self, request: ForumRequest, url: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from salticid.core.errors import UsageError
+from salticid.core.fetch import BY_BOUNDS
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds, Settings
 from salticid.core.text import counted
@@ -22,7 +23,7 @@ from salticid.crawlers.forum.store.reading import ForumReader, ForumRow
 from salticid.crawlers.topic.trainer import adopt_topic
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.request import Request
-from salticid.engine.scope import BY_BOUNDS, Scope, stored_scope
+from salticid.engine.scope import Scope, stored_scope
 from salticid.store.folder import Store
 from salticid.store.urls import Urls
 
@@ -218,8 +219,6 @@ def _summary(state: ForumState, gone: int) -> Iterator[str]:
         is_chosen = all(page.reason in BY_BOUNDS for page in failed)
         remedy = "" if is_chosen else " To try again, add --retry-failed."
         yield f"Not read: {_named(state, failed)}.{remedy}"
-    if site.hides_old_threads:
-        yield "Some boards list only their recent threads, so older ones may be missing."
 
 
 def _comparison(forum: ForumRow, shown: Totals, is_complete: bool) -> str | None:

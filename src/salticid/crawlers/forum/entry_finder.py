@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from salticid.core.crawl import FIRST
+from salticid.core.fetch import EXCLUDED, NOT_INCLUDED
 from salticid.core.page import Link
 from salticid.core.text import counted
 from salticid.core.url import host_name, host_of, origin_of, site_of, url_key
@@ -21,7 +22,6 @@ from salticid.crawlers.forum.store.forums import entry_urls, response_at
 from salticid.crawlers.forum.url_patterns import fields_of, identity, parts_of, shape_of
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
-from salticid.engine.scope import EXCLUDED, NOT_INCLUDED
 
 _FORUM = re.compile(
     r"forum|\bfor(?:en|os?)\b|fórum|\b(?:message ?)?boards?\b|discuss|communi(?:ty|dad|dade)"
@@ -138,6 +138,13 @@ class EntrySearch:
             return (
                 f"found no forum at {self._start}, where --include or --exclude barred "
                 f"{counted(filtered, 'link')}; add --reset-scope, and choose boards with --board"
+            )
+        failed = self._context.urls.count_reasons("failed", self._context.run_number)
+        if faults := [reason for reason in failed if reason.startswith("HTTP 5")]:
+            pages = counted(sum(failed[reason] for reason in faults), "page")
+            return (
+                f"found no forum at {self._start}, where {pages} answered {faults[0]}; "
+                "the site is down or busy, so try again later with --retry-failed"
             )
         return (
             f"found no forum at {self._start} in {counted(self._finder.requests, 'request')}; "

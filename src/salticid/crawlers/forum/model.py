@@ -15,6 +15,8 @@ Role = Literal["index", "thread"]
 
 GUESSED = "unmarked "
 """The prefix of a link type that neither a row nor a pager pointed out."""
+HIDES_COMMENTS = "more comments are behind a button"
+"""Stored as the reason of a page that was read, but not whole."""
 
 
 class ForumRequest(TypedMeta, frozen=True, omit_defaults=True):
@@ -35,8 +37,14 @@ class ForumRequest(TypedMeta, frozen=True, omit_defaults=True):
     """Where page 1 was read."""
     fallback_url: str | None = field(default=None, name="beyond")
     """The page after this one, to go on with if this one fails."""
+    fallback_number: int | None = None
+    """Its number, if the pager gave one."""
+    other_link: tuple[str, str] | None = None
+    """The URL and type of another link to this page, to try if this one leads to nothing new."""
     previous_rows: int | None = field(default=None, name="previous")
     """A hash of the rows on the page before."""
+    first_rows: int | None = None
+    """A hash of those on page 1, to which the last page's "next" may lead back."""
     may_be_outside: bool = False
     """Its row suggests that it holds nothing of the selection."""
     posts_before: int = 0
@@ -76,6 +84,10 @@ class ForumPageData(Struct):
     pager: Pager = field(default_factory=Pager)
     rows: list[Row] = []
     posts: list[Post] = []
+    unlinked_rows: int = 0
+    """The rows whose titles are no links."""
+    hides_comments: bool = False
+    """Under some post, a script would load more comments."""
     totals: Totals = field(default_factory=Totals)
     all_time_url: str | None = None
     """The same list without its limit to recent threads."""

@@ -15,8 +15,15 @@ from salticid.core.limits import REDIRECTS
 from salticid.core.url import url_key
 from salticid.crawlers.forum.extraction.page import ForumAwarePage, extract
 from salticid.crawlers.forum.extraction.template import Template
-from salticid.crawlers.forum.model import GUESSED, ExtractMeta, ForumPageData, ForumRequest, Role
-from salticid.crawlers.forum.paging import learn_paging, next_page
+from salticid.crawlers.forum.model import (
+    GUESSED,
+    HIDES_COMMENTS,
+    ExtractMeta,
+    ForumPageData,
+    ForumRequest,
+    Role,
+)
+from salticid.crawlers.forum.paging import learn_paging, next_pages
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import (
     ForumPage,
@@ -267,7 +274,8 @@ class ForumState:
             learn_paging(self.site, request, url)
         elif link_type != ALL_TIME and (link_type or pattern.fits(url)):
             pattern.learn(url)
-        self.queue.close(replace(request, link_type=""), url, "read")
+        flaw = HIDES_COMMENTS if response.data.hides_comments else None
+        self.queue.close(replace(request, link_type=""), url, "read", flaw)
         self.record_reading(response)
 
     def record_reading(self, response: ForumResult) -> None:
@@ -279,6 +287,9 @@ class ForumState:
         """Record that a link led to nothing of use."""
         self.site.record(request.link_type, False)
         self.queue.close(request, url, "useless", reason)
+        if request.other_link:
+            url, link_type = request.other_link
+            self.queue.add_again(url, replace(request, link_type=link_type, other_link=None))
 
     def learn_from_duplicate(self, role: Role, one: str, other: str) -> None:
         distinct = self.repo.distinct_urls(role, _URLS_COMPARED)
@@ -287,17 +298,21 @@ class ForumState:
 
     def queue_next_page(self, response: ForumResult, inherited: ForumRequest) -> bool:
         """Returns whether there is a next page. Its request is a copy of `inherited`."""
-        found = next_page(self.site, response.request, response.data)
-        if found:
-            request = replace(
-                inherited,
-                number=inherited.number + 1,
-                link_type=found.link_type,
-                first_url=inherited.first_url or response.data.url,
-                fallback_url=found.fallback_url,
-            )
-            self.queue.add(found.url, request, response.candidate)
-        return found is not None
+        found = next_pages(self.site, response.request, response.data)
+        if not found:
+            return False
+        best, *others = found
+        request = replace(
+            inherited,
+            number=inherited.number + 1,
+            link_type=best.link_type,
+            first_url=inherited.first_url or response.data.url,
+            fallback_url=best.fallback_url,
+            fallback_number=best.fallback_number,
+            other_link=(others[0].url, others[0].link_type) if others else None,
+        )
+        self.queue.add(best.url, request, response.candidate)
+        return True
 
 
 def replaces_guess(page: ForumPage, link_type: str) -> bool:

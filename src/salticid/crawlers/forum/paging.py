@@ -4,18 +4,17 @@ A paging style is the way in which a later page's URL differs from the first's, 
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from salticid.crawlers.forum.model import GUESSED, ForumPageData, ForumRequest, Role
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.url_patterns import RUN, UrlFields, fields_of, is_token, may_be_session
+from salticid.page.pagination.links import named_role
 
 _NUMBER = re.compile(r"\d{1,18}")
-_NEXT_LABEL = re.compile(
-    r"(?:next|older|more|load more|weiter|nächste|suivante?|siguiente|далее|下一页|次へ)"
-    r"(?: (?:page|posts|topics|threads|seite))?\W{0,3}|[»›>→]",
-    re.IGNORECASE,
-)
+_ARROWS = ("»", "›", ">", "→")
+_LABEL_WORDS = 3
 _PAGE_IN_URL = re.compile(r"\W?(?:page|pg|paged|seite|pagina)\W?#", re.IGNORECASE)
 _SESSION_NAME = re.compile(r"sess|(?:^|_)sid$", re.IGNORECASE)
 _MAX_STYLES = 40
@@ -31,26 +30,37 @@ class PageStep(NamedTuple):
 
 
 class NextPage(NamedTuple):
-    """The link to the next page, and to the one after it if that is known."""
+    """The link to the next page, and to a later one if that is known."""
 
     url: str
     link_type: str
-    fallback_url: str | None
+    fallback_url: str | None = None
+    fallback_number: int | None = None
 
 
-def next_page(site: ForumSite, request: ForumRequest, data: ForumPageData) -> NextPage | None:
-    """Try a paging style that has worked, then the pager, then any link that reads as next."""
+def next_pages(site: ForumSite, request: ForumRequest, data: ForumPageData) -> list[NextPage]:
+    """The likeliest link, and then another that the pager calls next, in case the first is broken.
+
+    A paging style that has worked comes first, then the pager, then any link that reads as next.
+    """
     steps = _later_steps(request, data)
+    in_pager = [
+        each for each in _by_pager(site, request, data, steps) if not site.avoids(each.link_type)
+    ]
+    in_pager.sort(key=lambda each: site.mostly_fails(each.link_type))
     candidates = (
         _by_known_style(site, request, data, steps),
-        _by_pager(site, request, data, steps),
+        *in_pager,
         *(
-            NextPage(link.url, GUESSED + _style(request, steps[link.url]), None)
+            NextPage(link.url, GUESSED + _style(request, steps[link.url]))
             for link in data.links
             if link.url in steps and _is_next_link(link.text, steps[link.url], request.number + 1)
         ),
     )
-    return next((each for each in candidates if each and not site.avoids(each.link_type)), None)
+    best = next((each for each in candidates if each and not site.avoids(each.link_type)), None)
+    if best is None:
+        return []
+    return [best, *[each for each in in_pager if each.url != best.url][:1]]
 
 
 def learn_paging(site: ForumSite, request: ForumRequest, url: str) -> None:
@@ -81,7 +91,8 @@ def first_page(site: ForumSite, data: ForumPageData) -> str | None:
 def _is_next_link(label: str, step: PageStep, number: int) -> bool:
     """Whether a link leads to page `number`, by its label or by a URL that names that page."""
     is_named = step.numbers == [number] and _PAGE_IN_URL.fullmatch(step.style)
-    return bool(is_named or label == str(number) or _NEXT_LABEL.fullmatch(label))
+    says_next = len(label.split()) <= _LABEL_WORDS and named_role(label) == "next"
+    return bool(is_named or says_next or label in (str(number), *_ARROWS))
 
 
 def _style(request: ForumRequest, step: PageStep) -> str:
@@ -117,28 +128,28 @@ def _by_known_style(
     numbers, url = pages[0]
     is_named = any(link.url == url for link in data.pager.links)
     fallback_url = next((url for later, url in pages if later > numbers), None)
-    return NextPage(url, "" if is_named else GUESSED + _style(request, steps[url]), fallback_url)
+    # A short pager goes on with its last page.
+    number = next((link.number for link in data.pager.links if link.url == fallback_url), None)
+    link_type = "" if is_named else GUESSED + _style(request, steps[url])
+    return NextPage(url, link_type, fallback_url, number)
 
 
 def _by_pager(
     site: ForumSite, request: ForumRequest, data: ForumPageData, steps: dict[str, PageStep]
-) -> NextPage | None:
+) -> Iterator[NextPage]:
     links = data.pager.links
     following = [link.url for link in links if link.number == request.number + 1]
     following += [link.url for link in links if link.role == "next"]
-    if url := next((url for url in following if url in steps), None):
-        after = (
-            link.url for link in links if link.number == request.number + 2 and link.url in steps
-        )
-        return NextPage(url, _style(request, steps[url]), next(after, None))
+    after = [link.url for link in links if link.number == request.number + 2 and link.url in steps]
+    for url in filter(steps.__contains__, following):
+        yield NextPage(url, _style(request, steps[url]), next(iter(after), None))
     # A cursor, such as the time of the last row, may fall from page to page, or be no number.
     read = fields_of(request.first_url or data.url), fields_of(data.url)
     for url in following[::-1]:
         is_next_thread = request.role == "thread" and site.role_of(url) == "thread"
-        is_new = fields_of(url) not in read
+        is_new = url not in steps and fields_of(url) not in read
         if is_new and not is_next_thread and _may_be_own(site, request.role, url, data):
-            return NextPage(url, f"{request.role} flipping by a cursor", None)
-    return None
+            yield NextPage(url, f"{request.role} flipping by a cursor")
 
 
 def _may_be_own(site: ForumSite, role: Role, url: str, data: ForumPageData) -> bool:

@@ -8,21 +8,26 @@ from typing import NamedTuple
 
 import msgspec
 
-from salticid.core.completeness import RESUME, Completeness, Missing, combined, gap
-from salticid.crawlers.forum.model import Activity
+from salticid.core.completeness import EXAMPLES, RESUME, Completeness, Missing, combined, gap
+from salticid.core.fetch import BY_BOUNDS
+from salticid.core.text import counted
+from salticid.crawlers.forum.model import HIDES_COMMENTS, Activity
 from salticid.crawlers.forum.site import ForumSite
-from salticid.crawlers.forum.store.forums import ForumPages, saved_sites
+from salticid.crawlers.forum.store.forums import ACTIVITY, ForumPages, saved_sites
 from salticid.crawlers.gaps import remedy_for
 from salticid.store.folder import Store
 
 _ROUNDED_FROM = 1_000
 _ROUNDING = 0.05
 _WIDEN = "run the same command with --reset-scope --retry-failed"
-_ACTIVITY = msgspec.json.Decoder(Activity | None)
 _THREADS = """
-SELECT threads.id, threads.url, coalesce(mark, 'null'), board, count(*), min(number), max(number)
+SELECT threads.id, threads.url, coalesce(mark, 'null'), board, sum(NOT is_comment),
+    min(number), max(number), count(*)
 FROM threads JOIN posts ON thread = threads.id
-WHERE forum = ? AND gone_at IS NULL GROUP BY threads.id"""
+WHERE forum = :forum AND gone_at IS NULL {} GROUP BY threads.id"""
+# A few others show whether the rows count posts or replies.
+_ONE_AND_A_SAMPLE = """AND threads.id IN (
+    SELECT :thread UNION SELECT * FROM (SELECT id FROM threads WHERE forum = :forum LIMIT 200))"""
 _BOARDS = """
 SELECT id, url, coalesce(mark, 'null'), name, path, parent, EXISTS (
     SELECT 1 FROM forum_pages WHERE role = 'index' AND owner = id AND number = 1 AND state = 'read')
@@ -48,15 +53,19 @@ class Count(NamedTuple):
 class ForumCounts:
     """The counts of one forum. Of a selection of days, the forum's own say nothing."""
 
-    def __init__(self, db: sqlite3.Connection, forum: int, site: ForumSite) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, forum: int, site: ForumSite, thread: int | None = None
+    ) -> None:
+        """With `thread`, only that thread's count is right."""
         self._db, self._forum, self._site = db, forum, site
-        self._thread_rows = db.execute(_THREADS, (forum,)).fetchall()
+        query = _THREADS.format("" if thread is None else _ONE_AND_A_SAMPLE)
+        self._thread_rows = db.execute(query, {"forum": forum, "thread": thread}).fetchall()
 
     @cached_property
     def threads(self) -> list[Count]:
         counts, numbered = [], {}
-        for thread, url, mark, _, stored, first, last in self._thread_rows:
-            activity = _ACTIVITY.decode(mark) or Activity()
+        for thread, url, mark, _, stored, first, last, _ in self._thread_rows:
+            activity = ACTIVITY.decode(mark) or Activity()
             counts.append(Count(thread, url, stored, self._site.post_count(activity)))
             # Numbers that run far ahead count the whole forum's posts, and not the thread's.
             numbered[thread] = last if first == 1 and last <= 4 * stored else None
@@ -87,7 +96,7 @@ class ForumCounts:
         counts, selection = [], self._site.selection
         for board, url, mark, name, path, _, is_read in rows:
             if is_read and selection.has_board([*msgspec.json.decode(path), name]):
-                numbers = (_ACTIVITY.decode(mark) or Activity()).numbers
+                numbers = (ACTIVITY.decode(mark) or Activity()).numbers
                 stated = _stated_threads(numbers, own[board], within[board])
                 stated = None if selection.has_days else stated
                 counts.append(Count(board, url, within[board], stated))
@@ -99,7 +108,7 @@ class ForumCounts:
         site, selection = self._site, self._site.selection
         if selection.has_days or selection.limits_boards:
             return {}
-        posts = sum(each.stored for each in self.threads)
+        posts = sum(row[-1] for row in self._thread_rows)  # with comments, which it may count
         return {
             "thread": Count(self._forum, site.entry, len(self.threads), site.totals.threads),
             "post": Count(self._forum, site.entry, posts, site.totals.posts),
@@ -109,10 +118,19 @@ class ForumCounts:
     def confirms_all(self) -> bool:
         """Whether there are counts that would show a missing thread, and a missing post."""
         stated = {noun for noun, total in self.totals.items() if total.stated}
-        has_threads = bool(self.boards) and all(each.stated is not None for each in self.boards)
         unknown = sum(each.stated is None for each in self.threads)
         has_posts = 10 * unknown < len(self.threads)
-        return "post" in stated or (has_posts and (has_threads or "thread" in stated))
+        return "post" in stated or (has_posts and (self.counts_threads or self._lists_have_ended))
+
+    @property
+    def counts_threads(self) -> bool:
+        """Whether the forum, or else each board, says how many threads it has."""
+        by_board = bool(self.boards) and all(each.stated is not None for each in self.boards)
+        return by_board or bool("thread" in self.totals and self.totals["thread"].stated)
+
+    @property
+    def _lists_have_ended(self) -> bool:
+        return self._site.lists_have_ended and not self._site.selection.has_days
 
 
 def _stated_threads(numbers: tuple[int, ...], own: int, within: int) -> int | None:
@@ -128,7 +146,8 @@ def completeness(store: Store) -> Completeness:
 
 
 def forum_completeness(db: sqlite3.Connection, forum: int, site: ForumSite) -> Completeness:
-    missing = list(_unread_pages(ForumPages(db, forum, site), site))
+    pages = ForumPages(db, forum, site)
+    missing = list(_unread_pages(pages, site))
     if not site.is_complete:
         return Completeness(missing)
     if site.hides_old_threads:
@@ -150,12 +169,18 @@ def forum_completeness(db: sqlite3.Connection, forum: int, site: ForumSite) -> C
             missing.append(
                 gap(lacking, noun, f"some {holder}s count more than they gave, {cause}", urls=urls)
             )
+    unlinked = sum(end.unlinked_rows for end in site.list_ends.values())
+    if unlinked and not counts.counts_threads:
+        missing.append(gap(unlinked, "thread", "listed without a link", urls=[site.entry]))
+    if urls := [site.public_url(page.url) for page in pages.read_in_part()]:
+        why = f"on {counted(len(urls), 'page')}, {HIDES_COMMENTS}"
+        missing.append(
+            Missing(what="Comments", why=why, remedy=None, count=None, urls=urls[:EXAMPLES])
+        )
     return Completeness(missing, counts.confirms_all)
 
 
 def _unread_pages(pages: ForumPages, site: ForumSite) -> Iterator[Missing]:
-    from salticid.engine.scope import BY_BOUNDS
-
     if queued := pages.in_state("queued"):
         urls = (site.public_url(page.url) for page in queued)
         yield gap(len(queued), "page", "still queued, with those that they lead to", RESUME, urls)
@@ -169,7 +194,7 @@ def _unread_pages(pages: ForumPages, site: ForumSite) -> Iterator[Missing]:
 
 def thread_gaps(db: sqlite3.Connection, forum: int, site: ForumSite, thread: int) -> Iterator[str]:
     """Sentences on why the stored posts may not be the whole thread."""
-    for count in ForumCounts(db, forum, site).threads:
+    for count in ForumCounts(db, forum, site, thread).threads:
         if count.id == thread and count.lacking:
             yield f"The forum counts {count.stated:,} posts here, and {count.stored:,} are stored."
     query = (
@@ -178,5 +203,8 @@ def thread_gaps(db: sqlite3.Connection, forum: int, site: ForumSite, thread: int
     )
     for number, reason in db.execute(query, (thread,)):
         yield f"Page {number:,} was not read: {reason}."
+    query = "SELECT 1 FROM forum_pages WHERE role = 'thread' AND owner = ? AND reason = ?"
+    if db.execute(query, (thread, HIDES_COMMENTS)).fetchone():
+        yield f"On the site, {HIDES_COMMENTS}."
     if site.selection.has_days:
         yield f"Only posts {site.selection.describe()} are collected."

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from salticid.crawlers.forum.extraction.model import Totals
 from salticid.crawlers.forum.extraction.template import Template
-from salticid.crawlers.forum.model import GUESSED, Activity, Role
+from salticid.crawlers.forum.model import GUESSED, Activity, ForumPageData, ForumRequest, Role
 from salticid.crawlers.forum.selection import TIME_ZONE_SLACK, Selection
 from salticid.crawlers.forum.url_patterns import UrlPattern, differences, identity, without_session
 
@@ -29,6 +29,15 @@ class LinkStats(Struct, array_like=True):
 
     hits: int = 0
     misses: int = 0
+
+
+class ListEnd(Struct, array_like=True):
+    """What the pages of one list that have been read show of its end."""
+
+    last_rows: int
+    """The threads on the last of them. 0 if its pager says that it is the last."""
+    unlinked_rows: int
+    """The rows, on all of them, whose titles are no links."""
 
 
 class ForumSite(Struct):
@@ -68,6 +77,10 @@ class ForumSite(Struct):
     """Votes on whether the date in a thread's row is that of its last post."""
     has_read_back: bool = False
     """This round has looked again for what the forum's counts showed to be missing."""
+    list_ends: dict[int, ListEnd] = {}
+    """For each board, how its list ended."""
+    most_rows: int = 0
+    """The most threads that a page of a list has held, if another page followed it."""
 
     @property
     def trusts_row_dates(self) -> bool:
@@ -85,6 +98,21 @@ class ForumSite(Struct):
             self.row_date_votes -= 2 * _MIN_DATE_VOTES
         elif min(days) < max(days) <= row:
             self.row_date_votes += 1
+
+    @property
+    def lists_have_ended(self) -> bool:
+        """Whether paging works here, and each list stopped at a page that was plainly its last."""
+        ends = self.list_ends.values()
+        return bool(ends) and all(end.last_rows < self.most_rows for end in ends)
+
+    def learn_list_end(self, request: ForumRequest, data: ForumPageData, threads: int) -> None:
+        before = self.list_ends.get(request.owner, ListEnd(0, 0))
+        unlinked = data.unlinked_rows
+        if request.number > 1:
+            self.most_rows = max(self.most_rows, before.last_rows)
+            unlinked += before.unlinked_rows
+        is_last = data.pager.last == data.pager.current > 1
+        self.list_ends[request.owner] = ListEnd(0 if is_last else threads, unlinked)
 
     def begin_round(self, number: int, mode: Mode) -> None:
         self.round, self.mode, self.found_boards = number, mode, set()
@@ -125,6 +153,10 @@ class ForumSite(Struct):
     def has_worked(self, link_type: str) -> bool:
         return not link_type or self.link_stats.get(link_type, LinkStats()).hits > 0
 
+    def mostly_fails(self, link_type: str) -> bool:
+        stats = self.link_stats.get(link_type, LinkStats())
+        return stats.misses > stats.hits
+
     def expects(self, link_type: str) -> bool:
         """Whether such a link surely leads to a page of the forum, so that a failure is a gap."""
         return self.has_worked(link_type) and not link_type.startswith(GUESSED)
@@ -160,7 +192,8 @@ class ForumSite(Struct):
 
     def post_count(self, activity: Activity) -> int | None:
         """The posts or replies that a thread's row counts. None until that column is known."""
-        columns = _columns(activity)
+        # Where it is a row's only number, "no answers" may stand for 0.
+        columns = _columns(activity) or ({"1 of 1": 0} if activity.date else {})
         best = max(columns, key=lambda column: self.count_columns.get(column, 0), default="")
         return columns[best] if self.count_columns.get(best, 0) >= _MIN_COUNT_VOTES else None
 

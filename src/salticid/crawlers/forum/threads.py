@@ -75,7 +75,7 @@ class ThreadReader:
         self._pages.forget_after(request)
         if thread.activity is None or self._site.selection.has_days:
             return
-        posts = self._state.posts.count_in(thread.id)
+        posts = self._state.posts.count_without_comments(thread.id)
         first = self._pages.get("thread", thread.id)
         counted = self._site.post_count(thread.activity)  # perhaps of the replies alone
         if not found_nothing:

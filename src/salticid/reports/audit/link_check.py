@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Container, Sequence
 
 from salticid.core.actions import is_action
+from salticid.core.fetch import BARRED, BY_BOUNDS, TRAP
 from salticid.core.progress import StopReason
 from salticid.core.settings import Bounds
 from salticid.core.url import host_name, site_of
 from salticid.engine.crawler import Crawler, Policy
 from salticid.engine.request import Request
-from salticid.engine.scope import ACTS, BARRED, BY_BOUNDS, TRAP, Scope
+from salticid.engine.scope import ACTS, Scope
 from salticid.net.media import names_other_media
 from salticid.reports.audit.pages import site_pages
 from salticid.store.folder import Store

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from salticid.core.actions import is_action
 from salticid.core.crawl import Candidate, FetchedPage
+from salticid.core.fetch import BARRED, EXCLUDED, OTHER_SITE, PRIVATE
 from salticid.core.limits import REDIRECTS
 from salticid.core.url import canonical, host_name, site_of, url_key
 from salticid.crawlers.databases.discovery.site import site_name
@@ -21,7 +22,7 @@ from salticid.crawlers.databases.scorer import DatabaseScorer
 from salticid.crawlers.databases.store import FormRow, Forms, HarvestStatus, ResponseLog
 from salticid.engine.context import RunContext
 from salticid.engine.request import Request
-from salticid.engine.scope import ACTS, BARRED, EXCLUDED, OTHER_SITE, PRIVATE
+from salticid.engine.scope import ACTS
 from salticid.page.listing.model import Row
 from salticid.store.records import Origin, Record, RecordRow, Records
 
@@ -254,9 +255,7 @@ def _link_key(site: str, record: Row, request: QueryRequest) -> int | None:
     kept = [
         (name, value)
         for name, value in pairs
-        if not (
-            _TRACKING.fullmatch(name) or (value.partition("?")[0].endswith(back) and "/" in value)
-        )
+        if not (_TRACKING.fullmatch(name) or value.partition("?")[0].endswith(back))
     ]
     return _key(f"{site} {address} {kept}")
 

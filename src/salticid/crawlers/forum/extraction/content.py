@@ -86,7 +86,8 @@ def _is_boilerplate(stats: PageStats, box: Box, body: Box) -> bool:
     if not 0 < box.size < min(_SHORT, body.size):
         return False
     is_attachment_list = box.flags & flags.ATTACHMENT and box.tag not in INLINE
-    if box.flags & _BOILERPLATE_IF_SHORT or is_attachment_list:
+    is_hidden_from_search = "data-nosnippet" in box.attributes  # as adverts are
+    if box.flags & _BOILERPLATE_IF_SHORT or is_attachment_list or is_hidden_from_search:
         return True
     if box.end < body.end - 40 or box.inherited & flags.QUOTE:
         return False

@@ -31,6 +31,7 @@ _FILTER = re.compile(r"[?&;/](?:prefix|label|tag|filter)s?(?:_?id)?[=/\[]")
 _REPLY_PREFIX = re.compile(r"^(?:re|aw): ", re.IGNORECASE)
 _NEVER_MAIN = flags.CONTROL | flags.QUOTE | flags.SIGNATURE | flags.HIDDEN
 _MAX_LEVELS = 9
+_FEWEST_TO_COMPARE = 2
 _MAX_ALTERNATIVES = 8
 _LONGEST_ROW = 6000
 _LONGEST_LONE_ROW = 600
@@ -39,6 +40,7 @@ THREADS = (
     r"topics|threads|discussions|themen|sujets|temas|tópicos|discussioni|onderwerpen|tematy|wątki"
     r"|ämnen|emner|konular|темы|тем|主题|主題"
 )
+_QUESTIONS = r"questions|fragen|preguntas|perguntas|domande|vragen|pytań|вопрос(?:ов|а)|个问题"
 POSTS = (
     r"posts|messages|beiträge|mensajes|mensagens|messaggi|berichten|posty|inlägg|indlæg|mesajlar"
     r"|сообщений|сообщения|帖子"
@@ -304,6 +306,23 @@ def read_rows(stats: PageStats, tables: list[Table], date_order: DateOrder) -> l
     return [row for _, row in sorted(rows, key=lambda pair: pair[0])]
 
 
+def count_unlinked_rows(stats: PageStats, table: Table) -> int:
+    """The rows beside a table's own that have plain text where those have their links."""
+    if len(table.rows) < _FEWEST_TO_COMPARE:
+        return 0
+    tree, row, link = stats.tree, table.rows[-1], table.links[-1]
+    places = link.path, link.parent.path
+
+    def has_bare_title(other: Box) -> bool:
+        texts = (box for box in tree.inside(other) if box.size > 3 and box.text)
+        title = next((box for box in texts if box.parent.path in places), None)
+        return title is not None and title.link is None and title.index not in stats.repeats
+
+    others = (box for box in tree.children(row.parent) if box not in table.rows)
+    alike = (box for box in others if box.name == row.name and stats.dates.of(box))
+    return sum(map(has_bare_title, alike))
+
+
 def board_evidence(stats: PageStats, table: Table, at: int) -> float:
     """Above 0 if a row looks like a board, and below if it looks like a thread."""
     tree, link, row = stats.tree, table.links[at], table.rows[at]
@@ -415,7 +434,7 @@ def read_totals(tree: BoxTree, tables: list[Table]) -> Totals:
         boxes += tree.boxes[start : row.index]
         start = row.end
     text = line_of(boxes + tree.boxes[start:])
-    threads, posts = _stated_counts(text, THREADS), _stated_counts(text, POSTS)
+    threads, posts = _stated_counts(text, f"{THREADS}|{_QUESTIONS}"), _stated_counts(text, POSTS)
     # In "Threads 30 Posts 94", only a form that gives both tells whose the 30 is.
     for pair in zip(threads, posts, strict=True):
         if None not in pair:

@@ -1,5 +1,6 @@
 """Posts that stand under other posts: replies in a tree, and short comments."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import pairwise
@@ -9,10 +10,15 @@ from salticid.crawlers.forum.extraction.dates import dates_between
 from salticid.crawlers.forum.extraction.page_stats import PageStats
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import Box
+from salticid.page.pagination.links import named_role
 
 _MAX_LEVELS = 6
 _LONGEST_CHAIN = 4
 _MIN_REMARK = 20
+_FEWEST_BEFORE_MORE = 2
+_BOXES_TO_BUTTON = 60
+# Names in code are English whatever the page's language.
+_LOADS_MORE = re.compile(r"(?:load|show|expand)\S*(?:comment|more)|more\S*comment", re.IGNORECASE)
 _BYLINE = flags.AUTHOR | flags.RANK | flags.DATE | flags.EDIT
 _NOT_SAID = flags.CHROME | flags.CONTROL | flags.HIDDEN | flags.SIGNATURE | flags.HEADING
 
@@ -61,6 +67,23 @@ def find_comments(
             for place, comment in found:
                 comments[place].append(comment)
     return [_disjoint(each) for each in comments]
+
+
+def offers_more_comments(stats: PageStats, comments: list[Frame]) -> bool:
+    """Whether a button that loads more follows the comments under a post."""
+    if len(comments) < _FEWEST_BEFORE_MORE:
+        return False
+    start = comments[-1].end
+    for box in stats.tree.boxes[start : start + _BOXES_TO_BUTTON]:
+        if box.index in stats.date_at:
+            break  # the next post has begun
+        is_button = box.tag == "button" or (box.tag == "a" and box.get("href")[:1] in ("", "#"))
+        if is_button and box.size and not box.is_hidden:
+            names = " ".join(box.names)
+            says_more = _LOADS_MORE.search(names) or named_role(stats.tree.text(box)) == "next"
+            if says_more and "hidden" not in names:
+                return True
+    return False
 
 
 def _end_of_last(frames: list[Frame]) -> int:

@@ -71,9 +71,10 @@ def extract(page: ForumAwarePage, meta: ExtractMeta) -> ForumPageData:
     data.kind, data.thread_chance = view.kind, view.kind_scores["thread"]
     data.title, data.crumbs, data.pager = view.title, view.breadcrumbs, view.pager
     if meta.role != "index" or not data.is_list:
-        data.posts = view.read_posts()
+        data.posts, data.hides_comments = view.read_posts(), view.hides_comments
     if meta.role != "thread" or data.is_list:
         data.rows, data.totals = view.rows, view.totals
+        data.unlinked_rows = view.unlinked_rows
         data.all_time_url = _all_time_url(document) or _older_threads_url(page)
         if data.all_time_url and data.kind == "other" and data.crumbs:
             data.kind = "index"  # with nothing recent in it

@@ -14,7 +14,11 @@ from salticid.crawlers.forum.extraction.bylines import AuthorName, choose_author
 from salticid.crawlers.forum.extraction.dates import DateOrder, PageDate
 from salticid.crawlers.forum.extraction.members import member_id
 from salticid.crawlers.forum.extraction.model import Post, Quote
-from salticid.crawlers.forum.extraction.nesting import find_comments, nested_parents
+from salticid.crawlers.forum.extraction.nesting import (
+    find_comments,
+    nested_parents,
+    offers_more_comments,
+)
 from salticid.crawlers.forum.extraction.page_stats import POST_NUMBER, PageStats
 from salticid.crawlers.forum.extraction.quotes import QuoteReader
 from salticid.crawlers.forum.extraction.template import Template
@@ -28,6 +32,8 @@ _COMPARED_LETTERS = 40
 _NUMBER = re.compile(r"\d+")
 _NUMBERED_NAME = re.compile(r"[A-Za-z_-]{0,30}\d{1,18}")
 _OPENING_NAME = re.compile(r"(?:discussion|topic|thread|node|question)[-_]?\d", re.IGNORECASE)
+# A post's date may link to the list of its edits.
+_HISTORY = re.compile(r"[/=](?:revisions?|history|timeline)/?$")
 _ID_ATTRIBUTE = re.compile(r"data-(?:post|comment|message|reply|answer|p)?[-_]?id")
 _ACCEPTED = re.compile(
     r"(?:accepted|best|chosen) (?:answer|solution)|solution|lösung|beste antwort|meilleure réponse",
@@ -65,6 +71,7 @@ class PostExtractor:
         self._columns = columns
         frames = _answer_frames(stats.tree) or post_frames(stats, columns)
         comments = find_comments(stats, frames, template.usual(template.comments))
+        self.hides_comments = any(offers_more_comments(stats, each) for each in comments)
         self._found = self._with_bylines(list(map(_above_comments, frames, comments)), template)
         self._comments = self._with_bylines([*chain(*comments)], Template())
         members = [each.author.text for each in self._found + self._comments if each.author]
@@ -192,9 +199,12 @@ def _without_ads(posts: list[Post]) -> set[int]:
     """The places of the posts that are no advertisements in a post's style, nor shown twice."""
     dated = sum(1 for post in posts if post.date) > 0.6 * len(posts)
     identified = sum(1 for post in posts if post.id) > 0.6 * len(posts)
+    numbered = sum(1 for post in posts if post.number and post.author_url) > 0.6 * len(posts)
     kept: dict[tuple[str | None, ...], int] = {}
     for at, post in enumerate(posts):
         is_ad = dated and not post.date and not (post.id if identified else post.author)
+        # Some sites number only the replies, and a guest has a number but no profile.
+        is_ad |= numbered and at > 0 and not (post.number or post.author_url)
         is_blank = not (post.text or post.quotes or post.attachments or post.author)
         if not is_ad and not is_blank:
             kept.setdefault((post.id, post.author, post.date, post.text), at)
@@ -270,7 +280,8 @@ def _permalink(
         *(link for link in links if "permalink" in f"{link.names}{link.get('title')}".lower()),
         *(link for link in links if link.get("rel") == "bookmark"),
     ]
-    return next((link for link in candidates if _NUMBER.search(link.get("href"))), None)
+    numbered = (link for link in candidates if _NUMBER.search(link.get("href")))
+    return next((link for link in numbered if not _HISTORY.search(link.get("href"))), None)
 
 
 def _post_id(boxes: list[Box], anchor: str | None, permalink: str | None) -> str | None:

@@ -121,6 +121,8 @@ class QuoteReader:
         if lines and not author and _may_open_with_caption(lines):
             boxes = tree.boxes[quote.index : lines[1].start if lines[1:] else quote.end]
             credited = self._credited(lines[0].text, boxes, self._is_styled_apart(quote, lines))
+            if credited is None and self._is_bare_name(lines[0].text, boxes):
+                credited = lines[0].text
             if credited is not None:
                 author, head = credited, boxes
                 del lines[0]
@@ -164,6 +166,11 @@ class QuoteReader:
         )
         is_unlike = (first.tag, first.get("class")) != (second.tag, second.get("class"))
         return is_unlike and first is not quote and first.tag in ("div", "header")
+
+    def _is_bare_name(self, text: str, boxes: list[Box]) -> bool:
+        """Whether a line is a member's name in an element of its own, and nothing else."""
+        is_marked = any(box.text == text and box.parent.tag in INLINE for box in boxes)
+        return is_marked and text in self._members
 
     def _caption_author(self, caption: Box) -> str | None:
         text = self._tree.text(caption)

@@ -8,7 +8,13 @@ from salticid.crawlers.forum.extraction.bodies import BodyColumn, rank_columns
 from salticid.crawlers.forum.extraction.dates import DateOrder
 from salticid.crawlers.forum.extraction.headings import read_breadcrumbs, read_title
 from salticid.crawlers.forum.extraction.kinds import classify
-from salticid.crawlers.forum.extraction.listing import Table, find_tables, read_rows, read_totals
+from salticid.crawlers.forum.extraction.listing import (
+    Table,
+    count_unlinked_rows,
+    find_tables,
+    read_rows,
+    read_totals,
+)
 from salticid.crawlers.forum.extraction.model import Crumb, Post, Row, Totals
 from salticid.crawlers.forum.extraction.page_stats import PageStats
 from salticid.crawlers.forum.extraction.posts import PostExtractor, PostSource
@@ -73,6 +79,14 @@ class ForumView:
         """The rows whatever the page's kind, for a caller who knows it to be a list."""
         return read_rows(self.stats, self.tables, self._date_order)
 
+    @property
+    def unlinked_rows(self) -> int:
+        return sum(count_unlinked_rows(self.stats, table) for table in self.tables)
+
+    @property
+    def hides_comments(self) -> bool:
+        return self._extractor is not None and self._extractor.hides_comments
+
     @cached_property
     def pager(self) -> Pager:
         return read_pager(self.tree)
@@ -94,7 +108,7 @@ class ForumView:
     @cached_property
     def totals(self) -> Totals:
         """The counts that an entry or an index shows for all that lies below it."""
-        return read_totals(self.tree, self.tables) if self.is_list else Totals()
+        return read_totals(self.tree, self.tables) if self.is_list or self.tables else Totals()
 
     def learn_template(self, template: Template | None = None) -> Template:
         """A copy of `template` (by default this view's own) with what this page adds to it."""

@@ -18,7 +18,7 @@ from salticid.ml.encoder import Encoder, load_encoder
 from salticid.ml.network import FeatureColumns, load_networks
 
 WEIGHTS = Path(__file__).with_name("answers.npz")
-GOOD = 0.5
+GOOD = 0.53
 """The least probability of a reply that is given as the answer."""
 _MAX_REPLIES = 200
 _TOKENS = 96

@@ -13,7 +13,7 @@ from salticid.store.repository import number, to_json
 _TABLES = {"index": "boards", "thread": "threads"}
 _NO_KEY = ""
 _MARK = "coalesce(mark, 'null')"
-_ACTIVITY = msgspec.json.Decoder(Activity | None)
+ACTIVITY = msgspec.json.Decoder(Activity | None)
 
 PageState = Literal["queued", "read", "walled", "failed", "gone", "useless"]
 """A walled page asks for a login. A useless one is not the forum's, or repeats another."""
@@ -187,7 +187,7 @@ class ForumRepository(_ForumTables):
             return None
         board, key, url, name, path, parent, activity = row
         path = msgspec.json.decode(path)
-        return StoredBoard(board, key, url, name, path, parent, _ACTIVITY.decode(activity))
+        return StoredBoard(board, key, url, name, path, parent, ACTIVITY.decode(activity))
 
     def _thread(self, clause: str, *values: object) -> StoredThread | None:
         query = f"SELECT id, key, url, title, board, {_MARK}, listed FROM threads WHERE {clause}"
@@ -195,7 +195,7 @@ class ForumRepository(_ForumTables):
         if row is None:
             return None
         thread, key, url, title, board, activity, listed = row
-        return StoredThread(thread, key, url, title, board, _ACTIVITY.decode(activity), listed)
+        return StoredThread(thread, key, url, title, board, ACTIVITY.decode(activity), listed)
 
 
 class ForumPage(NamedTuple):
@@ -262,6 +262,9 @@ class ForumPages(_ForumTables):
     def in_state(self, state: PageState) -> list[ForumPage]:
         """The pages in a state other than `read`."""
         return self._select("forum = ? AND state != 'read' AND state = ?", self._forum, state)
+
+    def read_in_part(self) -> list[ForumPage]:
+        return self._select("forum = ? AND state = 'read' AND reason IS NOT NULL", self._forum)
 
     def before_last(self, role: Role, owner: int) -> list[ForumPage]:
         """The pages of a board or thread that this round has read, except its last."""

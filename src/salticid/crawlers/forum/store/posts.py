@@ -106,6 +106,10 @@ class Posts:
         query = "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL"
         return number(self._db, query, thread)
 
+    def count_without_comments(self, thread: int) -> int:
+        query = "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL AND NOT is_comment"
+        return number(self._db, query, thread)
+
     def touch(self, thread: int) -> None:
         """Have the search index take up a thread's posts again."""
         for known in _stored_where(self._db, "thread = ?", thread):
