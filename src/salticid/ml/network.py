@@ -24,6 +24,12 @@ def sigmoid(logits: Floats) -> Floats:
     return probabilities
 
 
+def logit(probabilities: Floats) -> Floats:
+    within = probabilities.clip(1e-6, 1 - 1e-6)
+    logits: Floats = np.log(within / (1 - within))
+    return logits
+
+
 @dataclass(frozen=True)
 class NeuralNetwork:
     """A network with one hidden layer."""

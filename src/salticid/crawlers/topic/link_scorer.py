@@ -18,7 +18,7 @@ from salticid.crawlers.topic.page_classifier import (
 from salticid.crawlers.topic.records import LINK, VERSION, Indexes, Records
 from salticid.crawlers.topic.topic import Topic
 from salticid.crawlers.topic.wording import TopicWords
-from salticid.ml.network import FeatureColumns
+from salticid.ml.network import FeatureColumns, logit, sigmoid
 from salticid.ml.url_features import url_features
 from salticid.ml.vectors import Floats, from_bytes, to_bytes, unit
 from salticid.ml.words import OTHER, PIECES, word_table
@@ -52,6 +52,8 @@ _STUCK = 0.15
 _DEPTH_DECAY = 0.7
 _LEAST_LIST = 0.3
 _LEAST_NOVELTY = 0.3
+# Where diffusion leads, the network only decides among links that it finds alike. In logits.
+_DIFFUSION_SLOPE, _DIFFUSION_BIAS, _NETWORK_SLOPE = 4, -2, 0.03
 
 
 class LinkScorer:
@@ -59,6 +61,7 @@ class LinkScorer:
 
     def __init__(self, topic: Topic, classifier: PageClassifier, node_count: int) -> None:
         self._topic = topic
+        self.diffusion, self._diffusion_share = classifier.diffusion, classifier.diffusion_share
         relevances, links = classifier.relevances, classifier.pages["link"]
         names, vectors = from_bytes(links["name"]), classifier.vectors
         self.parents = ParentStatistics(
@@ -116,6 +119,10 @@ class LinkScorer:
     def score(self, links: Records, nodes: Indexes) -> Floats:
         features = self.features(links, nodes)
         scores = self._topic.predict("link", features, len(links))
+        if self.diffusion:
+            own, prospects = logit(scores), self.diffusion.prospects(nodes)
+            led = _DIFFUSION_SLOPE * prospects + _DIFFUSION_BIAS + _NETWORK_SLOPE * own
+            scores = sigmoid(own + self._diffusion_share * (led - own))
         if not self._exploring:
             return scores
         return scores + (1 - scores) * self._exploring * _promise(features)

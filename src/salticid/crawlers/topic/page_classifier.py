@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from salticid.crawlers.topic.diffusion import Diffusion
 from salticid.crawlers.topic.neighbourhood import Neighbourhood
 from salticid.crawlers.topic.records import (
     PAGE,
@@ -22,7 +23,7 @@ from salticid.crawlers.topic.records import (
     TrainingRecord,
 )
 from salticid.crawlers.topic.topic import PageSimilarity, Topic, page_vectors
-from salticid.ml.network import FeatureColumns
+from salticid.ml.network import FeatureColumns, logit, sigmoid
 from salticid.ml.url_features import GROUP_SLOTS, URL_GROUPS
 from salticid.ml.vectors import Floats, from_bytes, unit
 
@@ -42,6 +43,12 @@ _REFERENCE_PAGES = 600
 _LINK_FIELDS = ("path", "heading", "context", "named")
 # These count the page itself among its siblings.
 _LEAKING_FEATURES = ("sibling_best_yield", "siblings_found")
+# Below this range, linked pages are too unlike for diffusion to help; menus see to that.
+_COHESION = (0.07, 0.13)
+# In logits.
+_DIFFUSION_SLOPE, _DIFFUSION_BIAS = 1.5, 0.3
+_DENSE_VERDICT_BIAS = -0.6
+"""The networks for many links would rather call a near miss relevant than lose a find."""
 
 
 class PageClassifier:
@@ -80,6 +87,17 @@ class PageClassifier:
             "cohesion": self._neighbourhood.cohesion,
             "other_hosts": 1 - (hosts.max() + 1) / (len(self.keys) + 1),
         }
+        cohesion = np.interp(self._neighbourhood.cohesion, _COHESION, (0, 1))
+        on_one_host = 1 - self.site_features["other_hosts"]
+        self.diffusion_share = float(topic.sparseness * cohesion * on_one_host)
+        """How far it is one site whose few links keep within its parts."""
+        self.diffusion = None
+        if self.diffusion_share:
+            similarity = self.similarity.text_similarity
+            self.diffusion = Diffusion(
+                self.edges, self.nodes, history.node_count, self.pages, similarity
+            )
+        self._bias = _DENSE_VERDICT_BIAS if for_verdicts and not topic.sparseness else 0.0
         self._ridge = Ridge(self.vectors, estimates, self.weights, penalty=1.0)
         self._trust = self.weights * estimates**3
         self._core = self._trust @ self.vectors + topic.vector
@@ -107,8 +125,11 @@ class PageClassifier:
         if len(self.keys) < _LEAST_PAGES:
             return self._apply_labels(keys, self._topic.relevance(pages))
         features = self.features(keys, pages, edges)
-        probabilities = self._topic.predict("together", features, len(keys))
-        return self._apply_labels(keys, probabilities)
+        logits = logit(self._topic.predict("together", features, len(keys))) + self._bias
+        if self.diffusion:
+            values = self.diffusion.values(self._history.nodes(keys))
+            logits += self.diffusion_share * (_DIFFUSION_SLOPE * values + _DIFFUSION_BIAS)
+        return self._apply_labels(keys, sigmoid(logits))
 
     def _apply_labels(self, keys: Sequence[int], probabilities: Floats) -> Floats:
         if self._labels:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from salticid.ml.url_features import URL_GROUPS
 from salticid.ml.words import DIMENSIONS
 
-VERSION = 3
+VERSION = 4
 """Raise the version when a record or the word table changes: older ones are then made anew."""
 
 
@@ -73,6 +73,7 @@ PAGE = np.dtype(
         ("lead", *_VECTOR),
         ("body", *_VECTOR),
         ("refined", "u1"),  # The sentence model has read its lead.
+        ("is_foreign", "u1"),  # It is not in English.
         ("brevity", "<f4"),  # A short page cannot show as much of its topic as a long one.
         ("main_links", "<u2"),  # How many links its main text has.
         ("link", LINK),  # What was known of it before it was fetched.

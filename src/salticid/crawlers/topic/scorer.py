@@ -91,6 +91,9 @@ class TopicScorer(Scorer):
             nodes = self._history.add(candidate.key, record)
             similarity = self._topic.similarity(page, page_vectors(page))
             self._link_scorer.parents.add(nodes, relevance, similarity)
+            if diffusion := self._link_scorer.diffusion:
+                (node,) = self._history.nodes([candidate.key])
+                diffusion.add(node, nodes, page, similarity.text_similarity)
         self._score_links(fetched, float(relevance[0]), wording)
         return Rating(float(relevance[0]), record.pack())
 

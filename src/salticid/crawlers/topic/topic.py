@@ -141,6 +141,7 @@ class Topic:
         record = np.zeros(1, PAGE)
         record["version"], record["topic"], record["refined"] = VERSION, self.stamp, refine
         record["title"], record["lead"], record["body"] = to_bytes(vectors)
+        record["is_foreign"] = table is not word_table()
         record["brevity"] = _SHORT_TOKENS / (_SHORT_TOKENS + max(len(words), _FEWEST_TOKENS))
         if not wording.is_empty:
             matches = wording.semantic_matches(words, in_title)
