@@ -20,7 +20,8 @@ from scipy import sparse
 from salticid.ml.hub import ENGLISH, fetch_model
 from salticid.ml.models import EnglishModel
 from salticid.ml.vectors import unit
-from salticid.ml.words import TABLE_FILE, make_tokenizer
+from salticid.ml.wordpiece import WordPiece
+from salticid.ml.words import TABLE_FILE
 
 DIMENSIONS = 160
 SPANS = 30_000
@@ -29,6 +30,10 @@ FIRST_WORD = 1996  # Those before it are single characters; the rest come by fal
 RIDGE = 0.25
 LEVELS = 7  # Each number is rounded to one of 15 values, which costs 1% of a cosine.
 ENDINGS = re.compile(r"(?:s|i?es|i?ed|ing|i?ly|i?ness|i?est|i?er)$")
+
+
+def make_tokenizer(pieces: list[str]):
+    return WordPiece({piece: number for number, piece in enumerate(pieces)}, len(pieces)).compiled
 
 
 def read_pages(data: Path, tokenizer) -> list[list[int]]:
@@ -141,7 +146,8 @@ def main() -> None:
     table[:FIRST_PIECE] = 0
 
     scales = np.abs(table).max(axis=1, keepdims=True).clip(1e-6) / LEVELS
-    np.savez_compressed(
+    # Not compressed, since each search from the shell reads it.
+    np.savez(
         TABLE_FILE,
         vocabulary=np.frombuffer("\n".join(vocabulary).encode(), np.uint8),
         table=np.rint(table / scales).astype(np.int8),

@@ -11,11 +11,10 @@ from faults.ledger import flaws
 # Work that needs no network is over too soon to aim at, so this kills itself at a given report.
 DYING = """
 import itertools, os, signal, sys, salticid
-from salticid.api import searching
 from salticid.importing import importer
-from salticid.search import feature_indexer
+from salticid.search import feature_indexer, indexer
 
-importer._COMMIT_SECONDS, searching._WORDS_BATCH, feature_indexer._BATCH = 0, 10, 10
+importer._COMMIT_SECONDS, indexer._BATCH, feature_indexer._BATCH = 0, 10, 10
 folder, last, step, *paths = sys.argv[1:]
 reports = itertools.count(1)
 

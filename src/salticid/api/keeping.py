@@ -15,7 +15,6 @@ from salticid.core.settings import Budget
 from salticid.core.text import counted
 from salticid.crawlers import registry
 from salticid.engine.stats import RunStats
-from salticid.search.index import Indexer
 from salticid.store.folder import DATABASE, check, reading, storage_errors, writing
 
 
@@ -37,6 +36,7 @@ class Keeping(Base):
         from salticid.importing.files import find_files
         from salticid.importing.importer import Importer
         from salticid.importing.rereading import apply_keep
+        from salticid.search.indexer import index_words
 
         refuse_others(options, TextOptions.__optional_keys__)
         keep = keep_from(options)
@@ -50,8 +50,9 @@ class Keeping(Base):
         with writing(self.path, create_with=registry.TABLES) as store:
             apply_keep(store, keep)
             if files:
-                with Indexer(store) as indexer:
-                    progress = Importer(store, indexer, on_progress or (lambda _: None)).run(files)
+                progress = Importer(store, on_progress or (lambda _: None)).run(files)
+            store.commit()
+            index_words(self.path)
         return replace(
             progress,
             pages=progress.pages + merged.pop("page", 0),
@@ -77,8 +78,6 @@ class Keeping(Base):
             ):
                 merge = Merge(store, source)
                 merge.run()
-                with Indexer(store) as indexer:
-                    indexer.follow()
             taken.update(merge.taken)
             counts = ", ".join(counted(n, noun) for noun, n in merge.taken.items() if n)
             notes += [f"Merged {other}: {counts or 'nothing was new'}.", *merge.notes]

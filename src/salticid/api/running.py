@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from salticid.api.background_index import BackgroundIndex
 from salticid.api.options import CrawlOptions, keep_from, settings_from
 from salticid.api.run_options import recorded_options
 from salticid.core.blas import one_thread
@@ -30,7 +31,6 @@ from salticid.engine.workers.reader import ResponseReader
 from salticid.engine.workers.worker import WorkerSetup, new_event_loop, seldom_collected
 from salticid.export.common import PageRecord, page_record
 from salticid.importing.rereading import apply_keep
-from salticid.search.index import Indexer
 from salticid.store.folder import Store, check, reading, writing
 from salticid.store.removals import Removals
 
@@ -87,7 +87,7 @@ class Launcher(Monitor):
             self._reader.redact = self._setup.reader.redact = _redactor(store)
             run = Run(store, self._crawler, self.seeds, self._settings, self._reader)
             store.runs.set_options(run.number, self._recorded)
-            with Indexer(store) as self._indexer:
+            with BackgroundIndex(self.folder) as self._index:
                 runner = make_runner(self._settings, self._setup)
                 progress = await CrawlLoop(run, runner, self).crawl()
             apply_marks(store)  # only a crawl toward the topic takes them up as it goes
@@ -101,7 +101,12 @@ class Launcher(Monitor):
             self._report(progress)
 
     def on_commit(self, run: Run) -> None:
-        self._indexer.follow()
+        self._index.on_commit()
+
+    def on_last_commit(self, report_waiting: Callable[[str], bool]) -> None:
+        self._index.finish(
+            lambda done, total: not report_waiting(f"Indexing words: {done:,} of {total:,}")
+        )
 
     def on_failed_start(self, run: Run) -> None:
         if run.store.topic != run.start.topic:

@@ -1,22 +1,18 @@
 """`Collection.search`, its history, and `Collection.index`."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from salticid.api.options import Base, CrawlOptions, StrPath, paths_of, refuse_others
-from salticid.core.errors import BusyError, UsageError, notify
-from salticid.search.index import Indexer, count_pending
+from salticid.core.errors import UsageError, notify
 from salticid.search.results import Hit, Results
-from salticid.store.folder import reading, writing
+from salticid.store.folder import check, storage_errors
 from salticid.types import HistoryEntry
 
 if TYPE_CHECKING:
     from salticid.api.user_search import UserSearch
-
-_WORDS_BATCH = 5000
 
 
 class SearchOptions(CrawlOptions, total=False):
@@ -124,23 +120,20 @@ class Searching(Base):
         step (`words`, `links` or `meaning`), how much of it is done, and how much there is.
         """
         from salticid.search.feature_indexer import index_features
+        from salticid.search.indexer import index_words
 
         report = on_progress or (lambda *_: None)
-        with reading(self.path) as store:
-            pending = count_pending(store)
+
+        def report_words(done: int, total: int) -> None:
+            if done:
+                report("words", done, total)
+
         if rebuild:
             self.close()  # Windows cannot delete the files of an index that is loaded
-            self._index_words(report, rebuild)
-        elif pending:
-            with suppress(BusyError):  # then the writer sees to them
-                self._index_words(report, rebuild)
+        with storage_errors(self.path):
+            check(self.path, must_exist=True)
+            index_words(self.path, report_words, rebuild)
         return index_features(self.path, report)
-
-    def _index_words(self, report: Callable[[str, int, int], None], rebuild: bool) -> None:
-        with writing(self.path) as store, Indexer(store, rebuild) as indexer:
-            total = count_pending(store)
-            while indexer.follow(_WORDS_BATCH):
-                report("words", indexer.added, total)
 
     def _user_search(self) -> "UserSearch":
         from salticid.api.user_search import UserSearch

@@ -1,5 +1,7 @@
 """The entry point. It lists the commands, and turns an error into one line and an exit status."""
 
+import atexit
+import gc
 import os
 import re
 import signal
@@ -27,6 +29,7 @@ from salticid.core.errors import SalticidError, UsageError
 from salticid.core.version import __version__
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+_NEW_OBJECTS = 30_000
 
 
 class _Commands(click.Group):
@@ -87,6 +90,9 @@ def main() -> NoReturn:
     set_up_streams()
     # Our matrices are small, so more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects here are modules' own, so collecting while importing or exiting finds nothing.
+    gc.set_threshold(_NEW_OBJECTS)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         # On Windows, click would take a pattern or a query for a glob of file names.

@@ -187,6 +187,7 @@ def _normalize_escape(escape: re.Match[str]) -> str:
     return escape[0].upper()
 
 
+@lru_cache(maxsize=16_384)  # a site's pages repeat most of their links
 def url_key(url: str, form_data: str | None = None) -> int:
     """A page's identity: a hash of its canonical URL that fits SQLite's integers."""
     request = canonical(url) if form_data is None else f"{canonical(url)} {form_data}"

@@ -1,6 +1,7 @@
 """The one loop that every crawl runs: send, receive, commit, until there is a reason to stop."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from salticid.core.completeness import Completeness
@@ -43,6 +44,9 @@ class Monitor:
 
     def on_commit(self, run: Run) -> None:
         """Called after each commit."""
+
+    def on_last_commit(self, report_waiting: Callable[[str], bool]) -> None:
+        """A chance for slow work. `report_waiting` shows it, and says whether to go on."""
 
     def on_failed_start(self, run: Run) -> None:
         """A chance to undo more of a run whose seeds all failed."""
@@ -178,6 +182,7 @@ class CrawlLoop:
         self._commit()
         notes = self._crawler.on_close(reason)
         self._commit(reason)
+        self._monitor.on_last_commit(self._report_waiting)
         if reason not in ("interrupted", "blocked") and (failure := self._conclude()):
             causes = [failure.removesuffix("."), *self._render_queue.notes.lines()[:1]]
             raise SalticidError(". ".join(causes).removesuffix("."))

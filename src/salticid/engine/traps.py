@@ -41,6 +41,8 @@ _TRIES_AT = frozenset(4**power for power in range(2, 12))
 # After so many useful pages in a row, a host's pages are only sampled.
 _TRUSTED_RUN = 40
 _SAMPLE_EVERY = 16
+_SAMPLE_SELDOM = 64
+_WELL_TRUSTED_RUN = 80
 
 _NUMBERED = re.compile(r"(?<=/)[^/\d]*\d[^/]*")
 _AFTER_PREFIX = re.compile(r"(/[^/_:=,-]+[_:=,-])[^/]+/?$")
@@ -125,7 +127,8 @@ class TrapDetector:
     ) -> list[str]:
         """Learn from a page. Returns the skipped series that have proved useful after all."""
         host = self._hosts[host_of(page.url)]
-        if host.run > _TRUSTED_RUN and host.useful % _SAMPLE_EVERY:
+        every = _SAMPLE_SELDOM if host.run > _WELL_TRUSTED_RUN else _SAMPLE_EVERY
+        if host.run > _TRUSTED_RUN and host.useful % every:
             host.useful += 1
             return []
         self._forget_if_full()

@@ -36,7 +36,6 @@ from salticid.net import media
 from salticid.net.opt_outs import TDM_PATH
 from salticid.page.blocking.detection import block_page_in_error, block_page_in_success
 from salticid.page.page import parse, read_page
-from salticid.search.index import Indexer
 from salticid.store.folder import Store
 from salticid.store.pages import Placement
 from salticid.store.recovery import WARC_FOLDER, set_aside_files
@@ -52,9 +51,8 @@ _FAILURES_NAMED = 5
 class Importer:
     """One run of `add`: stores each response as a page, or records why it was not stored."""
 
-    def __init__(self, store: Store, indexer: Indexer, report: Callable[[Progress], None]) -> None:
+    def __init__(self, store: Store, report: Callable[[Progress], None]) -> None:
         self._store = store
-        self._indexer = indexer
         self._report = report
         self._run = store.runs.begin(COMMAND)
         self._urls = Urls(store.db, COMMAND)
@@ -234,7 +232,6 @@ class Importer:
 
     def _commit(self) -> None:
         self._store.commit()
-        self._indexer.follow()
         self._committed_at = time.monotonic()
 
 

@@ -8,7 +8,6 @@ from salticid.crawlers.topic.trainer import invalidate_all
 from salticid.engine.stats import selection_notes
 from salticid.ml.simhash import fingerprint
 from salticid.page.page import parse, read_page
-from salticid.search.index import Indexer
 from salticid.store.folder import KEEP, Store
 
 _UNFINISHED = "keep.read_through"
@@ -36,8 +35,9 @@ def apply_keep(store: Store, keep: Keep | None) -> bool:
         store.commit()
     if done:
         invalidate_all(store)
-        with Indexer(store, rebuild=True) as indexer:
-            indexer.follow()
+        from salticid.search.indexer import index_words
+
+        index_words(store.folder, rebuild=True)
         notify(f"Read {counted(count, 'stored page')} again.")
         for note in selection_notes(unselected):
             notify(note)

@@ -57,10 +57,12 @@ def fetch_model(model: ModelFile) -> Path:
 
 def cached_model(model: ModelFile = ENGLISH) -> Path | None:
     """The model from an earlier download, found without the network."""
-    from huggingface_hub import try_to_load_from_cache
+    # The client's own look-up takes a fifth of a second to import.
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    found = try_to_load_from_cache(model.repository, model.file, revision=model.revision)
-    return Path(found) if isinstance(found, str) else None
+    repository = "--".join(("models", *model.repository.split("/")))
+    path = Path(HF_HUB_CACHE, repository, "snapshots", model.revision, model.file)
+    return path if path.is_file() else None
 
 
 def is_intact(model: ModelFile, path: Path) -> bool:

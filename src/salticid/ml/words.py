@@ -6,10 +6,10 @@ gets a random vector instead, and texts are similar when they share words.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from hashlib import shake_128
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from xxhash import xxh32_intdigest
 
 from salticid.core.text import HANGUL, UNSPACED
 from salticid.ml.vectors import Floats, unit
+from salticid.ml.wordpiece import WordPiece, tokenize
 
 TABLE_FILE = Path(__file__).with_name("words.npz")
 MULTILINGUAL_FILE = Path(__file__).with_name("multilingual.npz")
@@ -53,6 +54,8 @@ _STEM = 4
 _HANGUL_STEM = 2
 _SHORT_WEIGHT = 0.3
 
+Tokenize = Callable[[str], list[int]]
+
 
 class WordTable:
     """Embeds a text as the sum of its words. This one, for English, is `distil_words.py`'s."""
@@ -70,21 +73,23 @@ class WordTable:
             self._scales: Floats = np.concatenate([stored["scales"], scales])
             self._centre: Floats = stored["centre"]
             self._axes: Floats = stored["axes"].astype(np.float32)
-            self._tokenizer = self._make_tokenizer(stored)
+            self._tokenize = self._make_tokenizer(stored)
 
-    def _make_tokenizer(self, stored: Mapping[str, NDArray[Any]]) -> CompiledTokenizer:
-        return make_tokenizer(self.vocabulary)
+    def _make_tokenizer(self, stored: Mapping[str, NDArray[Any]]) -> Tokenize:
+        ids = dict(zip(self.vocabulary, count()))
+        self._model_tokenizer = WordPiece(ids, PIECES)
+        return WordPiece(ids, len(self.vocabulary)).encode
 
     def tokenize(self, text: str) -> list[int]:
         # Looking for a letter takes a sixth of the time that splitting does.
         if text.isascii() or not self._unknown_letter.search(text):
-            return tokenize(self._tokenizer, text)
+            return self._tokenize(text)
         tokens, first_foreign = [], len(self.vocabulary)
         for place, part in enumerate(self._unknown_word.split(text)):
             if place % 2:
                 tokens += [first_foreign + row for row in _foreign_tokens(part)]
             elif part != " ":
-                tokens += tokenize(self._tokenizer, part)
+                tokens += self._tokenize(part)
         return tokens
 
     def can_read(self, text: str) -> bool:
@@ -93,11 +98,7 @@ class WordTable:
 
     def model_tokens(self, text: str) -> list[int]:
         """The text as the sentence model reads it."""
-        return tokenize(self._model_tokenizer, text)
-
-    @cached_property
-    def _model_tokenizer(self) -> CompiledTokenizer:
-        return make_tokenizer(self.vocabulary[:PIECES])
+        return self._model_tokenizer.encode(text)
 
     def look_up(self, tokens: Sequence[int]) -> Floats:
         """The tokens' vectors. A more informative word has a longer vector."""
@@ -137,12 +138,12 @@ class MultilingualTable(WordTable):
     _unknown_word = re.compile(f"([{_UNKNOWN_SCRIPTS}]+)")
     _unknown_letter = re.compile(f"[{_UNKNOWN_SCRIPTS}]")
 
-    def _make_tokenizer(self, stored: Mapping[str, NDArray[Any]]) -> CompiledTokenizer:
+    def _make_tokenizer(self, stored: Mapping[str, NDArray[Any]]) -> Tokenize:
         self._model_tokens = stored["model_tokens"].cumsum()
-        return make_unigram_tokenizer(self.vocabulary, stored["scores"].tolist())
+        return partial(tokenize, make_unigram_tokenizer(self.vocabulary, stored["scores"].tolist()))
 
     def model_tokens(self, text: str) -> list[int]:
-        tokens: list[int] = self._model_tokens[tokenize(self._tokenizer, text)].tolist()
+        tokens: list[int] = self._model_tokens[self._tokenize(text)].tolist()
         return tokens
 
 
@@ -197,21 +198,6 @@ def make_unigram_tokenizer(pieces: Sequence[str], scores: Sequence[float]) -> Co
     )
     tokenizer.pre_tokenizer = pre_tokenizers.Split(WORD_START, "merged_with_next")
     return tokenizer.compile()
-
-
-def make_tokenizer(vocabulary: Sequence[str]) -> CompiledTokenizer:
-    """BERT's uncased tokenizer, over the given vocabulary."""
-    tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(vocabulary)}))
-    tokenizer.normalizer = normalizers.BertNormalizer()
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    return tokenizer.compile()
-
-
-def tokenize(tokenizer: CompiledTokenizer, text: str) -> list[int]:
-    try:
-        return tokenizer.encode(text).ids
-    except (TypeError, UnicodeError):  # Half of a surrogate pair.
-        return tokenizer.encode(text.encode(errors="replace").decode()).ids
 
 
 def _foreign_rows(dimensions: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -45,13 +45,15 @@ class Cookies:
 
     def login_problem(self, hosts: Collection[str]) -> str | None:
         """Why the user's file cannot log in at the sites of these hosts, or None if it may."""
+        if self._file is None:
+            return None
         sites = {site_of(host_name(f"//{host}/")) for host in hosts}
         alive = [
             is_alive
             for domain, is_alive in self._file_domains.items()
             if not sites or site_of(domain.lstrip(".")) in sites
         ]
-        if self._file is None or any(alive):
+        if any(alive):
             return None
         where = f" for {', '.join(sorted(sites)[:3])}" if sites else ""
         if alive:

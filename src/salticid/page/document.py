@@ -1,14 +1,14 @@
 """A parsed HTML page."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from salticid.core.limits import URL_LENGTH
 from salticid.core.url import resolve, web_url, with_encoded_query
 from salticid.page.layout import Layout, squeeze
-from salticid.page.notation import FORMULA_HINTS, find_formulas
+from salticid.page.notation import find_formulas, may_have_formulas
 from salticid.page.parser_guard import limit_markup
 
 # The commonest links need no URL parser: a plain host or none, no dot segments, nothing to escape.
@@ -17,6 +17,9 @@ _SIMPLE_LINK = re.compile(
     r"(?:/(?![./]|%2[eE])[\w.~%(),:+=@-]*+)++(?:\?[\w.~%(),:+=&/;-]*+)?+",
     re.ASCII,
 )
+_FOLDER = re.compile(r"https?://[^/?#]+/(?:[^?#]*/)?")
+_NEEDS_ONLY_FOLDER = re.compile(r"[./]|[\w-]++(?![\s:])|https?://")
+_known_web_url = lru_cache(maxsize=8192)(web_url)
 
 
 class Document:
@@ -58,7 +61,15 @@ class Document:
 
     def web_url(self, reference: str) -> str | None:
         """The absolute URL of any reference on this page."""
-        return web_url(self.base_url, with_encoded_query(reference, self.encoding))
+        # Most references mean the same throughout a folder, whose pages repeat them.
+        base = self._folder if _NEEDS_ONLY_FOLDER.match(reference) else self.base_url
+        resolver = _known_web_url if len(reference) <= URL_LENGTH else web_url
+        return resolver(base, with_encoded_query(reference, self.encoding))
+
+    @cached_property
+    def _folder(self) -> str:
+        folder = _FOLDER.match(self.base_url)
+        return folder[0] if folder else self.base_url
 
     @cached_property
     def _origin(self) -> str:
@@ -91,5 +102,5 @@ class Document:
     def lay_out(self, *, whole: bool) -> Layout:
         root = self.tree.body or self.tree.root
         assert root is not None  # the parser supplies <html>
-        may_have_formulas = any(hint in self.markup for hint in FORMULA_HINTS)
-        return Layout(root, whole=whole, formulas=find_formulas(root) if may_have_formulas else {})
+        formulas = find_formulas(root) if may_have_formulas(self.markup) else {}
+        return Layout(root, whole=whole, formulas=formulas)

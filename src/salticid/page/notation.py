@@ -14,8 +14,7 @@ _MAX_SCRIPT = 20
 _MAX_MARK = 4
 _MAX_DEPTH = 40
 
-FORMULA_HINTS = (b"<math", b"math/tex", b'"math', b"=math", b'"latex', b'"formula')
-"""A page with none of these in its markup need not be searched for formulas."""
+_MATH_HINTS = (b"<math", b"math/tex", b'"math', b"=math")
 _FORMULAS = (
     ".katex,.mwe-math-element,mjx-container,math,script[type^='math/tex'],.math,"
     "img.latex,img.formulaInl,img.formulaDsp"
@@ -64,6 +63,12 @@ def note_mark(text: str) -> str:
     """A raised link to a footnote, in brackets."""
     core = text.strip()
     return text.replace(core, f"[{core}]") if core.isalnum() and len(core) <= _MAX_MARK else text
+
+
+def may_have_formulas(markup: bytes) -> bool:
+    """A page of which this is false need not be searched."""
+    has_math = b"math" in markup and any(hint in markup for hint in _MATH_HINTS)
+    return has_math or b'"latex' in markup or b'"formula' in markup
 
 
 def find_formulas(root: LexborNode) -> dict[int, Formula]:

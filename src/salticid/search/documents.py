@@ -123,5 +123,5 @@ class Documents(Repository):
         }
 
     def _rows(self, kind: str, length: int | None, clause: str) -> Iterator[IndexDocument]:
-        select = _SELECT[kind].format(text=f"substr(text, 1, {length})" if length else "text")
+        select = _SELECT[kind].format(text=f"unpack(text, {length or 0})")
         return (IndexDocument(kind, *row) for row in self._db.execute(f"{select} WHERE {clause}"))

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock, RLock
 from typing import TypeVar
@@ -10,30 +10,30 @@ from typing import TypeVar
 from xxhash import xxh3_128_hexdigest
 
 from salticid.core.blas import one_thread
-from salticid.core.errors import BusyError, SalticidError, notify
+from salticid.core.errors import SalticidError, notify
 from salticid.core.version import __version__
 from salticid.search.documents import Documents
 from salticid.search.hits import HitList, find_hits
 from salticid.search.index import (
     DamagedIndexError,
-    Indexer,
     IndexReader,
     as_damage_errors,
     words_path,
 )
+from salticid.search.indexer import index_lock, index_words
 from salticid.search.professions import ProfessionModel, model_profession
 from salticid.search.ranking import UserProfile
 from salticid.search.results import SearchRequest
 from salticid.search.searcher import Features, Searcher
 from salticid.search.subjects import Subject
-from salticid.store.folder import DATABASE, is_being_written, reading, writing
-from salticid.store.read_only import is_frozen
+from salticid.store.folder import is_being_written, reading, storage_errors
 
 Result = TypeVar("Result")
 
 _CACHED_PROFESSIONS = 100
 _CACHED_ENGINES = 8
 _ANSWER_FORMAT = 2
+_WORTH_A_NOTICE = 1000
 _engines: dict[Path, "SearchEngine"] = {}
 _engines_lock = Lock()
 
@@ -53,14 +53,11 @@ class SearchEngine:
         """Call `work` on the newest index, after updating or rebuilding that if need be."""
         try:
             with self._searcher() as searcher:
-                is_behind = searcher.index.changes != searcher.documents.last_changes()
-                # A writer updates the index itself.
-                if not is_behind or is_being_written(self._folder):
+                if searcher.index.changes == searcher.documents.last_changes():
                     return work(searcher)
-            with suppress(SalticidError):  # on a full disk, it answers from what it has
-                self._update_index(rebuild=False)
+            self._catch_up()
         except DamagedIndexError:
-            self._update_index(rebuild=True)
+            self._repair()
         try:
             with self._searcher() as searcher:
                 return work(searcher)
@@ -102,16 +99,28 @@ class SearchEngine:
                 self._professions.clear()
             yield Searcher(Documents(store.db), self._index, self._features)
 
-    def _update_index(self, rebuild: bool) -> None:
-        opening = reading if is_frozen(self._folder / DATABASE) else writing
-        with self._repair_lock, suppress(BusyError), opening(self._folder) as store:
-            if rebuild:
+    def _catch_up(self) -> None:
+        try:
+            with self._repair_lock:
+                index_words(self._folder, _announce)
+        except SalticidError as error:  # such as a full disk
+            notify(f"The newest documents are not searched: {error}")
+
+    def _repair(self) -> None:
+        with self._repair_lock:
+            with self._search_lock:  # Windows cannot delete the files of a loaded index
+                self._index = self._features = None
+            # A crawl that has only just begun has made none.
+            if not is_being_written(self._folder):
                 notify("The search index is missing or damaged, and is being made anew.")
-                with self._search_lock:  # Windows cannot delete the files of a loaded index
-                    self._index = self._features = None
+            with storage_errors(self._folder), index_lock(self._folder):
                 shutil.rmtree(words_path(self._folder), ignore_errors=True)
-            with Indexer(store) as indexer:
-                indexer.follow()
+            index_words(self._folder, _announce)
+
+
+def _announce(done: int, total: int) -> None:
+    if not done and total >= _WORTH_A_NOTICE:
+        notify(f"Indexing the words of {total:,} new documents first.")
 
 
 def engine_for(folder: Path) -> SearchEngine:

@@ -14,6 +14,7 @@ _CHANGEABLE = re.compile(
     "\u1f00-\u1fff\u200b-\u200f\u202a-\u202e\u2060-\u2069\u20d0-\u20ff\u3400-\u9fff\ufe00-\ufe2f"
     "\ufeff\U00020000-\U0003ffff\U000e0100-\U000e01ef]+"
 )
+_ASCII_BYTES = bytes(range(128))
 # In UTF-8, none of those starts with one of these bytes, but for the few that are listed.
 _PLAIN_BYTES = bytes(set(range(256)) - {*range(0xCC, 0xD0), *range(0xD6, 0xE2), *range(0xE3, 0xF4)})
 _AMONG_PLAIN = re.compile(
@@ -67,8 +68,9 @@ def is_plain(text: str) -> bool:
     """Whether a text needs no folding and has spaces between its words. This is quick."""
     if text.isascii():
         return True
-    has_others = text.encode().translate(None, _PLAIN_BYTES)
-    return not (has_others or _AMONG_PLAIN.search(text))
+    beyond_ascii = text.encode().translate(None, _ASCII_BYTES)
+    has_others = beyond_ascii.translate(None, _PLAIN_BYTES)
+    return not (has_others or _AMONG_PLAIN.search(beyond_ascii.decode()))
 
 
 def fold(text: str) -> str:

@@ -275,8 +275,8 @@ def _queued_links(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Li
 
 
 def _links_on_pages(db: sqlite3.Connection, roots: list[str]) -> Iterator[tuple[Link, int | None]]:
-    select = "SELECT links, (SELECT key FROM pages WHERE id = page) FROM links"
-    for links, key in _scan(db, select, "links", "1", "links", roots):
+    select = "SELECT unpack(links), (SELECT key FROM pages WHERE id = page) FROM links"
+    for links, key in _scan(db, select, "links", "1", "unpack(links)", roots):
         for url, text in msgspec.json.decode(links):
             described = f"{url} {text}".lower()
             if any(root in described for root in roots):

@@ -15,6 +15,7 @@ from salticid.store import schema
 from salticid.store.archive import Archive
 from salticid.store.hosts import Hosts
 from salticid.store.migrations import migrate
+from salticid.store.packing import add_unpack_function
 from salticid.store.pages import Pages
 from salticid.store.read_only import forget_copy, is_read_only, migrated_copy, read_only_address
 from salticid.store.recovery import rebuild_command, recover, warc_files
@@ -247,9 +248,11 @@ def _connect(database: Path) -> sqlite3.Connection:
     is_uri = is_read_only(database)
     address = read_only_address(database) if is_uri else database
     # An export is a generator, which its caller may advance from any thread.
-    return sqlite3.connect(
+    db = sqlite3.connect(
         address, timeout=30, isolation_level=None, check_same_thread=False, uri=is_uri
     )
+    add_unpack_function(db)
+    return db
 
 
 def _prepare(db: sqlite3.Connection, crawler_tables: str) -> None:

@@ -43,6 +43,6 @@ class LinkMap:
 
     def links(self) -> Iterator[tuple[int, str, list[tuple[str, str]]]]:
         """Each page's id and URL, and its links' URLs and texts. Pages that are gone have none."""
-        query = "SELECT id, url, links FROM pages JOIN links ON page = id WHERE gone_at IS NULL"
-        for page, url, links in self._db.execute(query):
+        query = "SELECT id, url, unpack(links) FROM pages JOIN links ON page = id"
+        for page, url, links in self._db.execute(f"{query} WHERE gone_at IS NULL"):
             yield page, url, msgspec.json.decode(links)

@@ -10,17 +10,18 @@ from msgspec.structs import asdict
 from salticid.core.crawl import RELEVANT, Rating, StoredPage
 from salticid.core.page import Heading, PageContent
 from salticid.core.patterns import is_on_site
+from salticid.store.packing import pack
 from salticid.store.repository import Repository, number, to_json
 
 NEAR_BITS = 3
 _LATEST_URLS = 5_000
 
 _STORED = (
-    "SELECT key, url, title, text, lesson, language FROM pages"
+    "SELECT key, url, title, unpack(text), lesson, language FROM pages"
     " JOIN texts ON texts.page = id LEFT JOIN lessons ON lessons.page = id"
 )
 _ROW = """
-SELECT pages.id, pages.response, pages.url, status, pages.title, text, pages.kind,
+SELECT pages.id, pages.response, pages.url, status, pages.title, unpack(text), pages.kind,
     pages.relevance, pages.depth, pages.parent, pages.language, pages.published,
     pages.description, original.url, fetched_at, pages.author, pages.gone_at,
     pages.changed_at, pages.opt_outs
@@ -32,12 +33,13 @@ LEFT JOIN pages AS original ON original.id = pages.duplicate_of
 _PUT = """
 REPLACE INTO pages (id, key, response, url, title, description, kind, language,
     published, depth, parent, duplicate_of, relevance, author, opt_outs, changed_at)
-VALUES ((SELECT id FROM pages WHERE key = :key), :key, :response, :url, :title, :description,
-    :kind, :language, :published, :depth, :parent, :duplicate_of, :relevance, :author, :opt_outs,
-    coalesce((SELECT changed_at FROM pages JOIN texts ON page = id
-        WHERE key = :key AND (title, text) = (:title, :text) AND gone_at IS NULL),
-        strftime('%Y-%m-%dT%H:%M:%SZ')))
-RETURNING id
+VALUES (:id, :key, :response, :url, :title, :description, :kind, :language, :published, :depth,
+    :parent, :duplicate_of, :relevance, :author, :opt_outs,
+    coalesce(:unchanged_since, strftime('%Y-%m-%dT%H:%M:%SZ')))
+"""
+_EARLIER = """
+SELECT id, changed_at, title, unpack(text), gone_at
+FROM pages LEFT JOIN texts ON page = id WHERE key = ?
 """
 # A duplicate that becomes an original is new to an export with `unique`.
 _TOUCH = "UPDATE pages SET changed_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE id = ?"
@@ -152,16 +154,20 @@ class Pages(Repository):
         """Store a page. One that is there already is replaced, and keeps its id."""
         values = asdict(content) | place._asdict() | {"relevance": rating.relevance}
         values["opt_outs"] = " ".join(content.opt_outs)
-        (page,) = self._db.execute(_PUT, values).fetchone()
+        earlier, since, *shown = self._db.execute(_EARLIER, (place.key,)).fetchone() or (None, None)
+        is_unchanged = shown == [content.title, content.text, None]
+        values |= {"id": earlier, "unchanged_since": since if is_unchanged else None}
+        page = self._db.execute(_PUT, values).lastrowid or 0
         links = to_json([(link.url, link.text) for link in content.links])
         self._db.execute(
             "REPLACE INTO texts (page, text, outline) VALUES (?, ?, ?)",
-            (page, content.text, to_json(content.outline)),
+            (page, _stored_text(content), to_json(content.outline)),
         )
-        self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, links))
+        self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, pack(links)))
         if rating.training_record is not None:
             self._db.execute("REPLACE INTO lessons VALUES (?, ?)", (page, rating.training_record))
-        self._hand_over_duplicates(page, place.fingerprint)
+        if earlier:
+            self._hand_over_duplicates(page, place.fingerprint)
         if place.fingerprint is not None and place.duplicate_of is None:
             self._db.execute("REPLACE INTO fingerprints VALUES (?, ?)", (page, place.fingerprint))
             for dead in self._near(place.fingerprint, are_gone=True) if self._has_gone() else ():
@@ -171,8 +177,9 @@ class Pages(Repository):
 
     def set_text(self, page: int, content: PageContent, fingerprint: int | None) -> None:
         """Give a page the text of another reading, and judge anew whether it is a duplicate."""
-        query = "UPDATE texts SET text = ?1, outline = ?2 WHERE page = ?3 AND text != ?1"
-        if not self._db.execute(query, (content.text, to_json(content.outline), page)).rowcount:
+        query = "UPDATE texts SET text = ?1, outline = ?2 WHERE page = ?3 AND unpack(text) != ?4"
+        values = _stored_text(content), to_json(content.outline), page, content.text
+        if not self._db.execute(query, values).rowcount:
             return
         self._db.execute(_TOUCH, (page,))
         self._db.execute("DELETE FROM lessons WHERE page = ?", (page,))
@@ -307,10 +314,8 @@ class Pages(Repository):
     def links(self, wanted: PageFilter) -> Iterator[tuple[str, str, str]]:
         """The source, target and text of each link."""
         clause, values = wanted.sql()
-        query = (
-            f"SELECT id, url, changed_at, links FROM pages JOIN links ON page = id WHERE {clause}"
-        )
-        for *page, links in self._db.execute(f"{query} ORDER BY id", values):
+        query = "SELECT id, url, changed_at, unpack(links) FROM pages JOIN links ON page = id"
+        for *page, links in self._db.execute(f"{query} WHERE {clause} ORDER BY id", values):
             source = Item(*page)
             for target, text in msgspec.json.decode(links) if wanted.admits("page", source) else ():
                 yield source.url, target, text
@@ -343,6 +348,11 @@ class Pages(Repository):
 
     def _rows(self, clause: str, values: tuple[Any, ...]) -> Iterator[PageRow]:
         return map(PageRow._make, self._db.execute(f"{_ROW} WHERE {clause}", values))
+
+
+def _stored_text(content: PageContent) -> str | bytes:
+    """A forum's pages only repeat its posts. Other text is read too often to be worth packing."""
+    return content.text if content.kind == "other" else pack(content.text)
 
 
 def _are_near(one: int, other: int) -> bool:

@@ -140,6 +140,7 @@ CREATE TABLE new_urls (key INTEGER PRIMARY KEY);
 CREATE TABLE removals (identity INTEGER PRIMARY KEY, at TEXT NOT NULL, removal TEXT NOT NULL);
 
 -- The bulky parts of a page stand apart, so that its row is quick to scan and to change.
+-- `text` and `links` may be packed, as may a post's `html`: see packing.py.
 CREATE TABLE texts (
     page INTEGER PRIMARY KEY,
     text TEXT NOT NULL,

@@ -26,6 +26,7 @@ from salticid.crawlers.page import Page
 from salticid.crawlers.redaction import Redactor
 from salticid.page.page import parse, read_page
 from salticid.store.folder import Store
+from salticid.store.packing import pack, unpack
 from salticid.store.removals import Removals
 from salticid.store.repository import numbers, to_json
 from salticid.store.tables import Table
@@ -141,16 +142,19 @@ def _read_again(store: Store, page: int, response: Response) -> None:
             "UPDATE pages SET title = ?, description = ?, author = ?, changed_at = ? WHERE id = ?",
             (content.title, content.description, content.author, timestamp(), page),
         )
-        row = content.text, to_json(content.outline), page
+        row = pack(content.text), to_json(content.outline), page
         db.execute("UPDATE texts SET text = ?, outline = ? WHERE page = ?", row)
         links = to_json([(link.url, link.text) for link in content.links])
-        db.execute("UPDATE links SET links = ? WHERE page = ?", (links, page))
+        db.execute("UPDATE links SET links = ? WHERE page = ?", (pack(links), page))
 
 
 def _blank_rows(db: sqlite3.Connection, table: Table, removal: Removal, blanker: Blanker) -> None:
     """Take the name out of every column."""
 
     def blanked(value: Any, is_crawled: bool) -> Any:
+        if isinstance(value, bytes) and is_crawled:
+            text = unpack(value) or ""
+            return pack(blanker.blank(text)) if blanker.mentions(text) else value
         if isinstance(value, bytes):
             return _blank_packed(value, blanker)
         is_free = is_crawled or len(value) >= _SHORTEST_FREE_TEXT or "/" in value

@@ -43,12 +43,14 @@ def count_erased(store: Store, removal: Removal, author: str | None) -> Erased:
         removal.name.namesakes = removal.name.namesakes_among(forum.authors(db))
         removal.name.is_word = _is_ordinary_word(store, removal, author)
         blanker, erased = Blanker([removal], [author]), set(posts.ids)
-        rows = db.execute("SELECT id, url, html FROM posts")
+        rows = db.execute("SELECT id, url, unpack(html) FROM posts")
         mentions += sum(
             post not in erased and removal.covers(url) and blanker.mentions(html)
             for post, url, html in rows
         )
-        rows = db.execute("SELECT url, author, title, text FROM pages JOIN texts ON page = id")
+        rows = db.execute(
+            "SELECT url, author, title, unpack(text) FROM pages JOIN texts ON page = id"
+        )
         mentions += sum(
             removal.covers(url)
             and not goes_whole(removal, blanker, url, writer)

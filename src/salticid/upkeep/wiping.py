@@ -10,7 +10,8 @@ from salticid.core.text import timestamp
 from salticid.crawlers.forum.attachments import FOLDER as ATTACHMENTS
 from salticid.search.documents import KINDS, number_of
 from salticid.search.features import features_path
-from salticid.search.index import FOLDER, Indexer
+from salticid.search.index import FOLDER
+from salticid.search.indexer import index_lock, index_words
 from salticid.store import history
 from salticid.store.folder import Store
 from salticid.store.marks import DATABASE as MARKS
@@ -33,15 +34,15 @@ def is_unfinished(store: Store) -> bool:
 def wipe(store: Store) -> None:
     removals = Removals(store.db).all()
     unchanged = _documents(store, changed_before=store.facts.get(_UNFINISHED))
-    _wipe_index(store, unchanged)
+    with index_lock(store.folder):
+        _wipe_index(store, unchanged)
     _wipe_history(store, removals, _documents(store, changed_before="9999"))
     _wipe_marks(store, removals)
     kept = {store.folder / path for (path,) in store.db.execute("SELECT path FROM attachments")}
     for path in set((store.folder / ATTACHMENTS).glob("*/*")) - kept:
         path.unlink()
     drop_unused_bytes(store)
-    with Indexer(store) as indexer:
-        indexer.follow()
+    index_words(store.folder)
     store.facts.delete(_UNFINISHED)
 
 

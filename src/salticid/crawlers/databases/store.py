@@ -206,8 +206,8 @@ class Sites(Repository):
         rows = self._db.execute(
             "SELECT url FROM pages CROSS JOIN links ON page = id WHERE url LIKE 'http%'"
             " AND NOT EXISTS (SELECT 1 FROM urls WHERE key = pages.key AND command = ?1)"
-            " AND NOT instr(url, ?2) AND (instr(links, '//' || ?2) OR instr(links, '//www.' || ?2))"
-            " LIMIT ?3",
+            " AND NOT instr(url, ?2)"
+            " AND instr(replace(unpack(links), '//www.', '//'), '//' || ?2) LIMIT ?3",
             (command, f"{site}/", limit),
         )
         return [url for (url,) in rows]

@@ -1,5 +1,8 @@
 """One pass over a forum whose entry is known."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from msgspec.structs import replace
 
 from salticid.core.crawl import FIRST
@@ -8,6 +11,7 @@ from salticid.core.text import timestamp
 from salticid.core.url import url_key
 from salticid.crawlers.forum.boards import BoardReader
 from salticid.crawlers.forum.entry_finder import ForumEntry
+from salticid.crawlers.forum.extraction.content import keeps_signature
 from salticid.crawlers.forum.identify import role_of_page
 from salticid.crawlers.forum.model import ExtractMeta, ForumPageData, ForumRequest, Role
 from salticid.crawlers.forum.page_queue import (
@@ -58,6 +62,7 @@ class Collector:
         self._boards = BoardReader(state)
         self._threads = ThreadReader(state)
         self._login_pages = 0
+        self._signatures_sought: set[int] = set()
         self._next_probe_after = _FIRST_PROBE_AFTER
         self._doubted: dict[tuple[Role, int, int], bool] = {}
         """The pages that may have met a rate limit, and whether each was asked for again."""
@@ -146,7 +151,22 @@ class Collector:
         version = self._site.version(self._site.template.version())
         for page in self._pages.outdated(version, _MAX_REREAD):
             self._reread(page)
+        for page in islice(self._pages_with_signatures(), _MAX_REREAD):
+            self._reread(page)
         self.process_resolved()
+
+    def _pages_with_signatures(self) -> Iterator[ForumPage]:
+        """Those that were read before a signature on them was known as one."""
+        signatures = set(self._site.template.signatures)
+        if signatures <= self._signatures_sought:
+            return
+        self._signatures_sought, forum, round = signatures, self.state.forum, self._site.round
+        places = {
+            (thread, number): None
+            for thread, number, author, text in self.state.posts.with_authors(forum, round)
+            if keeps_signature(author, text, signatures)
+        }
+        yield from filter(None, (self._pages.get("thread", *place) for place in places))
 
     def _doubt(self, request: ForumRequest, url: str) -> None:
         key = request.role, request.owner, request.number

@@ -44,7 +44,7 @@ def site_pages(store: Store) -> Iterator[SitePage]:
     for row in store.pages.rows(PageFilter()):
         if not row.gone_at:
             response, parsed = _reread(store, row.response)
-            stored = store.db.execute("SELECT links FROM links WHERE page = ?", (row.id,))
+            stored = store.db.execute("SELECT unpack(links) FROM links WHERE page = ?", (row.id,))
             links = [link for (found,) in stored for link in msgspec.json.decode(found)]
             yield SitePage(row.url, row, response, parsed.document if parsed else None, links)
     unstored = store.db.execute(

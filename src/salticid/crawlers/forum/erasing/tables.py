@@ -16,6 +16,7 @@ from salticid.crawlers.forum.store.forums import saved_sites
 from salticid.crawlers.forum.store.posts import digest_of_post
 from salticid.page.boxes.tree import BoxTree
 from salticid.page.document import Document
+from salticid.store.packing import pack
 from salticid.store.repository import to_json
 
 _POSTS = (
@@ -115,13 +116,13 @@ def blank_posts(
         has_quotes = quoted != "[]" or "&gt;" in html
         return blanker.mentions(html) or (has_quotes and blanker.has_passage(html))
 
-    rows = db.execute("SELECT id, url, html, quotes FROM posts")
+    rows = db.execute("SELECT id, url, unpack(html), quotes FROM posts")
     for post in [row[0] for row in rows if is_touched(*row)]:
         _blank_post(db, post, blanker, quotes.get(post, []))
 
 
 def _blank_post(db: sqlite3.Connection, post: int, blanker: Blanker, erased: Sequence[str]) -> None:
-    query = "SELECT url, author, text, quotes, html FROM posts WHERE id = ?"
+    query = "SELECT url, author, text, quotes, unpack(html) FROM posts WHERE id = ?"
     url, author, text, quotes, html = before = db.execute(query, (post,)).fetchone()
     tree = BoxTree(Document(html, url))
     markup = MarkupBlanker(tree, blanker)
@@ -142,7 +143,7 @@ def _blank_post(db: sqlite3.Connection, post: int, blanker: Blanker, erased: Seq
         db.execute(
             "UPDATE posts SET text = ?, quotes = ?, html = ?, digest = ?,"
             " change = (SELECT max(change) + 1 FROM posts) WHERE id = ?",
-            (text, to_json(kept), html, digest_of_post(author, text), post),
+            (text, to_json(kept), pack(html), digest_of_post(author, text), post),
         )
 
 

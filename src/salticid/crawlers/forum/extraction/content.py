@@ -169,7 +169,19 @@ def ending_of(author: str, lines: list[Line]) -> list[int]:
     """Hashes of a whole post and then of its last lines, from the end. Never the first line."""
     whole = "\n".join(line.text for line in lines)
     texts = [whole, *(line.text for line in lines[:0:-1][:_MAX_SIGNATURE_LINES])]
-    return [crc32(f"{author}\n{text}".encode(errors="replace")) for text in texts]
+    return [_hash_of(author, text) for text in texts]
+
+
+def _hash_of(author: str, text: str) -> int:
+    return crc32(f"{author}\n{text}".encode(errors="replace"))
+
+
+def keeps_signature(author: str, text: str, signatures: set[int]) -> bool:
+    """Whether a stored post ends with lines that have since become known as a signature."""
+    ending = list(filter(None, text.split("\n")))[:0:-1]
+    known = takewhile(lambda line: _hash_of(author, line) in signatures, ending)
+    size = sum(map(len, known))
+    return size >= _MIN_SIGNATURE_LENGTH or (size > 0 and any(map(_RULE.fullmatch, ending)))
 
 
 def shared_lines(ending: list[int], other: list[int]) -> list[int]:

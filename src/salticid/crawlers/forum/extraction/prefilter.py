@@ -29,7 +29,8 @@ _MIN_WORDS_WITHOUT_TIMES = 12
 _MIN_TIMES = 2
 _LONGEST_BYLINE = 200
 _TIME = re.compile(r"\d:[0-5]\d(?!\d)|\bago\b|\d[분分]")
-_CLOCK = re.compile(r":[0-5]\d(?:[<Z+]| ?[AaPp][Mm]| Uhr)|분<|分<".encode())
+_CLOCK = re.compile(rb":[0-5]\d(?:[<Z+]| ?[AaPp][Mm]| Uhr)")
+_MINUTES = ("분<".encode(), "分<".encode())
 _SMALL_PAGE = 40_000
 _THREAD_TYPE = re.compile(r'"@type"\s*+:\s*+"(?:DiscussionForumPosting|QAPage)"')
 _THREAD_ITEM = "[itemtype$='/DiscussionForumPosting'],[itemtype$='/QAPage']"
@@ -41,7 +42,7 @@ def may_be_forum(document: Document) -> bool:
         return False
     if FORUM_WORD.search(f"{document.url} {document.title[:300]}".lower()):
         return True
-    if len(document.markup) < _SMALL_PAGE and _CLOCK.search(document.markup):
+    if len(document.markup) < _SMALL_PAGE and _has_clock(document.markup):
         return True
     links = document.tree.tags("a")[:_MAX_LINKS]
     if _forum_words([link.attributes.get("href") or "" for link in links]) < _MIN_WORDS:
@@ -56,6 +57,13 @@ def declares_thread(document: Document) -> bool:
     in_json = sum(len(_THREAD_TYPE.findall(script.text())) for script in scripts)
     in_markup = len(document.tree.css(_THREAD_ITEM))
     return max(in_json, in_markup) == 1
+
+
+def _has_clock(markup: bytes) -> bool:
+    # In one pattern they would have no common first byte, and take ten times as long.
+    return bool(_CLOCK.search(markup)) or (
+        not markup.isascii() and any(map(markup.__contains__, _MINUTES))
+    )
 
 
 def _forum_words(references: list[str]) -> int:

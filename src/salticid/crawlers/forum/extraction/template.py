@@ -51,14 +51,17 @@ class Template(Struct):
         )
 
     def version(self) -> int:
-        """A hash that differs between two templates that may well read a page differently."""
+        """A hash that differs between two templates that may well read any page differently.
+
+        A new signature matters only where a post ends with it, and is left out.
+        """
         usual_slots = [
             sorted(slot for slot, count in votes.items() if 2 * count > self.pages)
             for votes in (self.bodies, self.authors, self.dates)
         ]
         order = (self.day_first > 0) - (self.day_first < 0)
         usual_slots += [self.usual(self.captions), self.usual(self.comments)]
-        facts = usual_slots, order, self.signatures[-1:], self.pages >= _SETTLED_PAGES
+        facts = usual_slots, order, self.pages >= _SETTLED_PAGES
         return xxh32_intdigest(repr(facts).encode())
 
     @staticmethod

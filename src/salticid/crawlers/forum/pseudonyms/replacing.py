@@ -106,7 +106,7 @@ class Pseudonyms:
 
     def _named(self, store: Store) -> Iterator[str]:
         """Members who are quoted or linked to, though no post of theirs was collected."""
-        for quotes, body in store.db.execute("SELECT quotes, html FROM posts"):
+        for quotes, body in store.db.execute("SELECT quotes, unpack(html) FROM posts"):
             yield from filter(None, (quote["author"] for quote in msgspec.json.decode(quotes)))
             for url, text in _LINK.findall(body):
                 if self._profile.match(url) and "/" not in text:

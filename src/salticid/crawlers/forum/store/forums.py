@@ -198,6 +198,20 @@ class ForumRepository(_ForumTables):
         return StoredThread(thread, key, url, title, board, ACTIVITY.decode(activity), listed)
 
 
+_POSTS_ON_PAGE = (
+    "(SELECT count(*) FROM posts WHERE thread = owner AND page = forum_pages.number"
+    " AND NOT is_comment)"
+)
+_FULL_PAGE = f"""
+SELECT min({_POSTS_ON_PAGE}) FROM forum_pages WHERE role = 'thread' AND number = 1 AND owner IN (
+    SELECT owner FROM forum_pages WHERE forum = ? AND role = 'thread' AND number = 2
+    AND state = 'read')"""
+# The two lowest bits of an edition are those of `ForumSite.version`.
+_OUTDATED = f"""state IN ('read', 'failed') AND (edition >> 2 != ?3 >> 2
+    OR role = 'index' AND edition & 2 != ?3 & 2
+    OR role = 'thread' AND edition & 1 != ?3 & 1 AND {_POSTS_ON_PAGE} >= ?4)"""
+
+
 class ForumPage(NamedTuple):
     """A row of `forum_pages`: one page of a board or thread."""
 
@@ -288,14 +302,15 @@ class ForumPages(_ForumTables):
         return bool(self._select(clause, self._forum, self._site.round))
 
     def outdated(self, version: int, limit: int) -> list[ForumPage]:
-        """The round's pages of another version: all with guessed dates, and `limit` more."""
-        clause = (
-            "forum = ? AND round = ? AND state IN ('read', 'failed')"
-            " AND edition != ? AND guessed = ? ORDER BY response LIMIT ?"
-        )
+        """The round's pages that this version may read better: all with guessed dates, and
+        `limit` more. A first paging style matters only to pages of its role that may be full."""
+        fewest = 0 if self._site.selection.has_days else number(self._db, _FULL_PAGE, self._forum)
+        clause = f"forum = ?1 AND round = ?2 AND {_OUTDATED} AND guessed = ?5"
+        clause += " ORDER BY response LIMIT ?6"
+        values = self._forum, self._site.round, version, fewest // 2
         return [
-            *self._select(clause, self._forum, self._site.round, version, True, -1),
-            *self._select(clause, self._forum, self._site.round, version, False, limit),
+            *self._select(clause, *values, True, -1),
+            *self._select(clause, *values, False, limit),
         ]
 
     def _select(self, clause: str, *values: object) -> list[ForumPage]:

@@ -5,7 +5,7 @@ A post keeps its id and its position through edits and deletions, and even when 
 
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from salticid.core.removal import ERASED
 from salticid.crawlers.forum.extraction.model import Post
+from salticid.store.packing import pack
 from salticid.store.repository import number, to_json
 from salticid.store.runs import Facts
 
@@ -109,6 +110,14 @@ class Posts:
     def count_without_comments(self, thread: int) -> int:
         query = "SELECT count(*) FROM posts WHERE thread = ? AND gone_at IS NULL AND NOT is_comment"
         return number(self._db, query, thread)
+
+    def with_authors(self, forum: int, round: int) -> Iterator[tuple[int, int, str, str]]:
+        """The thread, page, author and text of each post of several lines that a round has seen."""
+        return self._db.execute(
+            "SELECT thread, page, author, text FROM posts JOIN threads ON threads.id = thread"
+            " WHERE forum = ? AND round = ? AND author IS NOT NULL AND instr(text, char(10))",
+            (forum, round),
+        )
 
     def touch(self, thread: int) -> None:
         """Have the search index take up a thread's posts again."""
@@ -223,7 +232,7 @@ def _content(post: Post) -> dict[str, Any]:
         "date_text": post.date_text,
         "accepted": post.accepted,
         "text": post.text,
-        "html": post.html,
+        "html": pack(post.html),
         "author_id": post.author_id,
         "author_url": post.author_url,
         "is_comment": post.is_comment,

@@ -167,8 +167,9 @@ class ForumReader(Repository):
     ) -> Iterator[PostRow]:
         """In order, with those that are gone. `unique` leaves out what its author said before."""
         clause = f" AND NOT {_IS_REPOST}" if unique else ""
+        columns = ", ".join(PostRow._fields).replace("html", "unpack(html)")
         query = (
-            f"SELECT {', '.join(PostRow._fields)} FROM posts WHERE thread = ?{clause}"
+            f"SELECT {columns} FROM posts WHERE thread = ?{clause}"
             " ORDER BY position LIMIT ? OFFSET ?"
         )
         rows = self._db.execute(query, (thread, limit, offset))
