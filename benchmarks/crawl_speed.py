@@ -12,10 +12,15 @@ from pathlib import Path
 from statistics import median
 
 from made_webs import HEAVY_SEED, heavy_site, serve
-from usage import SALTICID, measure, rates
+from usage import SALTICID, in_turn, measure, rates
 
 WIKI_SEED = "http://wiki.test/wiki/Denmark"
 PEERS = Path(__file__).parent / "peers"
+# What the first search after a fast crawl does before it answers.
+INDEX_WORDS = (
+    "import pathlib, sys; from salticid.search.indexer import index_words;"
+    "index_words(pathlib.Path(sys.argv[1]))"
+)
 
 # The wiki takes seconds, in which a virtual machine's speed may drift by a tenth.
 ROUNDS = {"wiki": 3, "heavy": 1}
@@ -54,22 +59,39 @@ def compare(shared: Path, peers_python: str | None) -> dict[str, dict]:
     return {"wiki": wiki, "heavy": heavy}
 
 
+def ratios(figures: dict[str, dict]) -> dict[str, float]:
+    """Each of our rates on each site over each peer's."""
+    return {
+        f"{site}: {ours} / {peer}": round(rate["per_cpu_second"] / its["per_cpu_second"], 2)
+        for site, crawlers in figures.items()
+        for ours, rate in crawlers.items()
+        for peer, its in crawlers.items()
+        if ours.startswith("salticid") and not peer.startswith(("salticid", "The floor"))
+    }
+
+
 def _race(site: str, seed: str, web, peers_python: str | None) -> dict[str, dict]:
     def run(command: list[object]) -> dict[str, float]:
         web.requests.clear()
-        usage = measure(command)
-        return rates(len({each.url for each in web.requests if each.status == 200}), usage)
+        return measure(command)
+
+    def note(name: str, usage: dict[str, float]) -> None:
+        pages = {each.url for each in web.requests if each.status == 200}
+        runs[name].append(rates(len(pages), usage))
 
     runs = defaultdict(list)
     crawl = [*SALTICID, "crawl", seed, "--proxy", web.proxy, "--delay", 0, "--render", "never"]
     for _ in range(ROUNDS[site]):
         for name, options in OURS[site].items():
             with tempfile.TemporaryDirectory() as folder:
-                runs[name].append(run([*crawl, *options, "-c", folder]))
+                note(name, usage := run([*crawl, *options, "-c", folder]))
+                if not options:
+                    indexing = measure([sys.executable, "-c", INDEX_WORDS, folder])
+                    note(f"{name}, with its index", in_turn(usage, indexing))
         for name, (script, *traits) in THEIRS[site].items() if peers_python else ():
             with tempfile.TemporaryDirectory() as folder:
                 command = [peers_python, PEERS / script, seed, web.proxy, folder, *traits]
-                runs[name].append(run(command))
+                note(name, run(command))
     return {
         name: {figure: median(each[figure] for each in own) for figure in own[0]}
         for name, own in runs.items()

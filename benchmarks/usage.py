@@ -43,6 +43,12 @@ def measure(command: list[object], most_megabytes: float = float("inf")) -> dict
     }
 
 
+def in_turn(first: dict[str, float], second: dict[str, float]) -> dict[str, float]:
+    """The usage of two commands, one after the other."""
+    sums = {name: first[name] + second[name] for name in first}
+    return sums | {"megabytes": max(first["megabytes"], second["megabytes"])}
+
+
 def rates(pages: int, usage: dict[str, float]) -> dict[str, float]:
     return {
         "pages": pages,

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from loopback import prose
 
-from salticid.core.errors import BusyError
 from salticid.store.folder import writing
 
 
@@ -67,8 +66,8 @@ def test_searching_and_embedding_go_on_beside_a_writer(senses):
     with writing(senses.collection.path):
         assert senses.collection.index() == 11
         assert senses.find("legislation")[0] == "senate"
-        with pytest.raises(BusyError):
-            senses.collection.index(rebuild=True)
+        assert senses.collection.index(rebuild=True) == 11
+        assert senses.find("legislation")[0] == "senate"
 
 
 def test_threads_may_search_at_once(senses):

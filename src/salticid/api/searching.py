@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from salticid.api.options import Base, CrawlOptions, StrPath, paths_of, refuse_others
 from salticid.core.errors import UsageError, notify
 from salticid.search.results import Hit, Results
-from salticid.store.folder import check, storage_errors
+from salticid.store.folder import check, check_writable, storage_errors
 from salticid.types import HistoryEntry
 
 if TYPE_CHECKING:
@@ -132,6 +132,7 @@ class Searching(Base):
             self.close()  # Windows cannot delete the files of an index that is loaded
         with storage_errors(self.path):
             check(self.path, must_exist=True)
+            check_writable(self.path)
             index_words(self.path, report_words, rebuild)
         return index_features(self.path, report)
 

@@ -168,7 +168,7 @@ def _scope_line(scope: SiteScope) -> str:
 
 def _index_state(without_words: int, without_meaning: int) -> str:
     if without_words:
-        return f"{without_words:,} pending; run `salticid index`"
+        return f"{without_words:,} pending; the next search adds them, as does `salticid index`"
     if without_meaning:
         return f"all findable by words; `salticid index` adds meaning to {without_meaning:,}"
     return "up to date"

@@ -20,7 +20,8 @@ _LINE_END = f" {'_' * 16} "
 _TOKEN = re.compile(r"[^\x00-\x7f\s\d]{8,}|[^\s/&=?,;:|()\[\]+_.-]+")
 _DIGIT = re.compile(r"\d")
 # Measurements and prices, as opposed to the numbers in a date or a time.
-_FIGURE = re.compile(r"(?<![\d.,:/-])(?:\d+[.,]\d+|\d{3}|\d{5,7})(?![\d:/-]|[.,]\d)")
+# It opens with a digit, and only then looks back, since that is ten times as quick to search for.
+_FIGURE = re.compile(r"\d(?<![\d.,:/-]\d)(?:\d*[.,]\d+|\d{2}|\d{4,6})(?![\d:/-]|[.,]\d)")
 
 
 def telling_words(line: str, url: str) -> list[str]:
@@ -64,15 +65,19 @@ class Novelty:
         lines = [content.title, *text.split("\n")]
         phrases = _LINE_END.join(" ".join(_words_apart_from(line, echoed)) for line in lines)
 
+        new_anchors = new_anchors[:_MOST_ANCHORS]
+        titles = {
+            each: " ".join(_words_apart_from(each, in_url)) for each in {*anchors, *new_anchors}
+        }
+
         def count_titles(texts: list[str]) -> int:
-            titles = (" ".join(_words_apart_from(each, in_url)) for each in texts)
-            return self._count_new([hash(title) for title in titles if title], salt)
+            return self._count_new([hash(titles[each]) for each in texts if titles[each]], salt)
 
         # A list, since all four must be remembered whatever the first one says.
         signs = [
             self._count_new(shingles(phrases).tolist(), salt) >= _NEW_SHINGLES,
             self._count_new([*map(hash, _FIGURE.findall(text))], salt) >= _NEW_FIGURES,
-            count_titles(new_anchors[:_MOST_ANCHORS]) > 0,
+            count_titles(new_anchors) > 0,
             count_titles(anchors) >= _NEW_ANCHORS,
         ]
         return any(signs)

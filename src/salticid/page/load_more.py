@@ -12,7 +12,8 @@ from salticid.page.shells import has_scripts
 
 # Names in code are English whatever the page's language.
 _NAMED = re.compile(r"load[-_]?more|(?:infinite|endless)[-_]?scroll", re.IGNORECASE)
-_LOADS_ON_SCROLL = re.compile(r"""IntersectionObserver|onscroll|["']scroll["']|\.scroll\(""")
+# As one pattern, these would take a millisecond on each large script.
+_LOADS_ON_SCROLL = ("IntersectionObserver", "onscroll", '"scroll"', "'scroll'", ".scroll(")
 _FETCHES = re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON)\(|\baxios\b")
 _SIGNS = (
     "button, script:not([src]), [class*=more i], [id*=more i], [class*=scroll i], [id*=scroll i]"
@@ -37,7 +38,7 @@ def offers_more(page: ParsedPage) -> bool:
 def _is_sign(node: LexborNode, page: ParsedPage) -> bool:
     if node.tag == "script":
         code = node.text()
-        return bool(_LOADS_ON_SCROLL.search(code) and _FETCHES.search(code))
+        return any(sign in code for sign in _LOADS_ON_SCROLL) and bool(_FETCHES.search(code))
     if _NAMED.search(f"{node.attrs.sget('id')} {node.attrs.sget('class')}"):
         return node.tag not in ("html", "body", "link", "style")
     return node.tag == "button" and _follows_list(node) and page.kind == "other"

@@ -160,10 +160,7 @@ def writing(folder: Path, create_with: str | None = None) -> Iterator[Store]:
     """
     with storage_errors(folder):
         check(folder, must_exist=create_with is None)
-        if is_read_only(folder / DATABASE):
-            raise SalticidError(
-                f"{folder} is read-only; check its permissions, or work on a copy of it"
-            )
+        check_writable(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with _writers_lock(folder, _LOCK_PATIENCE), closing(_connect(folder / DATABASE)) as db:
             _prepare(db, create_with or "")
@@ -176,6 +173,13 @@ def writing(folder: Path, create_with: str | None = None) -> Iterator[Store]:
                 store.commit()
             finally:
                 _undo_uncommitted(store)
+
+
+def check_writable(folder: Path) -> None:
+    if is_read_only(folder / DATABASE):
+        raise SalticidError(
+            f"{folder} is read-only; check its permissions, or work on a copy of it"
+        )
 
 
 def stored_topic(folder: Path) -> str | None:
