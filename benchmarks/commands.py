@@ -75,9 +75,8 @@ def _forum(recording: Path, web) -> dict[str, float]:
 def _topic(recording: Path, web) -> dict[str, float]:
     """A crawl of 400 pages, most of which the sentence model reads."""
     task = json.loads((recording / "truth.json").read_text())["tasks"][-1]
-    return _beside_crawl(
-        ["crawl", *task["seeds"], "--topic", task["topic"], "--max-pages", 400], web
-    )
+    command = ["crawl", *task["seeds"], "--topic", task["topic"], "--max-pages", 400]
+    return _beside_crawl(command, web)
 
 
 def _shop(shared: Path):

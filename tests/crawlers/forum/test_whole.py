@@ -339,3 +339,13 @@ def test_a_date_that_links_to_the_edits_is_no_permalink(web):
     date = engine.date
     engine.date = lambda time: engine.link(f"/posts/{time:%j%H%M}/revisions/", date(time))
     assert {post.permalink for post in read_thread(engine).posts} == {None}
+
+
+def test_posts_keep_their_positions_past_a_page_that_has_no_link(web, collection):
+    engine = serve(web)
+    long, link = engine.content.threads[9], engine.link
+    lost = engine.thread_url(long, 2)
+    engine.link = lambda url, text, *rest: str(text) if url == lost else link(url, text, *rest)
+    assert collect(collection, web, "/").complete is False
+    positions = {post["text"]: post["position"] for post in posts_of(collection)}
+    assert positions[long.posts[-1].text] == 11

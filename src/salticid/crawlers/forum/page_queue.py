@@ -23,7 +23,7 @@ from salticid.crawlers.forum.model import (
     ForumRequest,
     Role,
 )
-from salticid.crawlers.forum.paging import learn_paging, next_pages
+from salticid.crawlers.forum.paging import learn_paging, next_pages, number_of_next
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.store.forums import (
     ForumPage,
@@ -304,7 +304,7 @@ class ForumState:
         best, *others = found
         request = replace(
             inherited,
-            number=inherited.number + 1,
+            number=number_of_next(inherited, response.data, best.url),
             link_type=best.link_type,
             first_url=inherited.first_url or response.data.url,
             fallback_url=best.fallback_url,

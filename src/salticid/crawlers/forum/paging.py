@@ -10,11 +10,12 @@ from typing import NamedTuple
 from salticid.crawlers.forum.model import GUESSED, ForumPageData, ForumRequest, Role
 from salticid.crawlers.forum.site import ForumSite
 from salticid.crawlers.forum.url_patterns import RUN, UrlFields, fields_of, is_token, may_be_session
-from salticid.page.pagination.links import named_role
+from salticid.page.pagination.links import named_role, page_number
 
 _NUMBER = re.compile(r"\d{1,18}")
 _ARROWS = ("»", "›", ">", "→")
 _LABEL_WORDS = 3
+_MOST_PAGES_SKIPPED = 3
 _PAGE_IN_URL = re.compile(r"\W?(?:page|pg|paged|seite|pagina)\W?#", re.IGNORECASE)
 _SESSION_NAME = re.compile(r"sess|(?:^|_)sid$", re.IGNORECASE)
 _MAX_STYLES = 40
@@ -61,6 +62,15 @@ def next_pages(site: ForumSite, request: ForumRequest, data: ForumPageData) -> l
     if best is None:
         return []
     return [best, *[each for each in in_pager if each.url != best.url][:1]]
+
+
+def number_of_next(request: ForumRequest, data: ForumPageData, url: str) -> int:
+    """The next page's number. The pager shows if those between have lost their links."""
+    shown = [link.number for link in data.pager.links if link.url == url and link.role == "page"]
+    shown += [page_number(link.text) for link in data.links if link.url == url]
+    # A label that is far ahead may count posts, and not pages.
+    plausible = range(request.number + 1, request.number + 1 + _MOST_PAGES_SKIPPED)
+    return next((number for number in shown if number and number in plausible), plausible[0])
 
 
 def learn_paging(site: ForumSite, request: ForumRequest, url: str) -> None:

@@ -47,7 +47,7 @@ _LEAKING_FEATURES = ("sibling_best_yield", "siblings_found")
 _COHESION = (0.07, 0.13)
 # In logits.
 _DIFFUSION_SLOPE, _DIFFUSION_BIAS = 1.5, 0.3
-_DENSE_VERDICT_BIAS = -0.6
+_DENSE_VERDICT_BIAS = -0.4
 """The networks for many links would rather call a near miss relevant than lose a find."""
 
 
