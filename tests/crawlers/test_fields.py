@@ -111,3 +111,14 @@ def test_fields_are_remembered_and_a_sample_is_added_to_them(store):
     assert remembered(store, "table", checked_wanted(None, "b=x=1")) == both
     assert remembered(store, "table", None) == both
     assert remembered(store, "table", checked_wanted("*", None)) == Wanted()
+
+
+def test_once_learned_a_page_is_read_only_where_its_values_stand(store):
+    learner = FieldLearner(store, "test", Wanted())
+    read(learner, range(9))
+    assert learner.places is None
+    read(learner, [9])
+    page = salticid.analyze(item_page(item(12)), "http://shop.test/item/12")
+    part, whole = item_of(page, learner.places), item_of(page)
+    assert len(part.cells) < len(whole.cells)
+    assert learner.add(part) == learner.add(whole) != []

@@ -15,7 +15,7 @@ from salticid.api.user_search import UserSearch
 from salticid.store.accounts import Accounts
 from salticid.store.schema import FORMAT
 
-RELEASED = [1]
+RELEASED = [1, 2]
 
 
 @pytest.fixture(params=RELEASED, ids="format-{}".format)

@@ -82,8 +82,21 @@ class FieldLearner:
         """Whether the rows so far were read with other columns. If so, call `read_again`."""
         return self._state.is_outdated
 
+    @property
+    def places(self) -> frozenset[str] | None:
+        """All of an item's page that need be read. None while any page may teach more."""
+        layouts = self._state.layouts
+        first = layouts[0] if layouts else None
+        if not first or len(first.urls) < LEARNING_PAGES or first.template.unseen_samples:
+            return None
+        return frozenset(place for layout in layouts for place in layout.template.places())
+
     def add(self, page: ItemPage) -> list[Reading]:
         """The rows that can be given now: none, the page's own, or those that waited too."""
+        if page.only is not None:
+            if page.only == self.places and (reading := self._read(page)):
+                return [reading]
+            page = next(self._archived([page.url]), page)
         self._reopen_for(page)
         if reading := self._read(page):
             return [reading]
@@ -214,9 +227,11 @@ class FieldLearner:
                 yield item_of(page)
 
 
-def item_of(page: ParsedPage) -> ItemPage:
+def item_of(page: ParsedPage, places: frozenset[str] | None = None) -> ItemPage:
     """What `add` takes. Call it in `extract`. A PDF or a text has only its title."""
-    return read_item(page.document) if page.document else ItemPage(page.url, {}, page.title)
+    if page.document is None:
+        return ItemPage(page.url, {}, page.title)
+    return read_item(page.document, places)
 
 
 def last_response(store: Store, url: str) -> tuple[int, str] | None:

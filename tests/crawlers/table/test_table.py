@@ -4,7 +4,7 @@ import io
 import pyarrow.parquet
 import pytest
 from loopback import Reply, html
-from shops import THINGS, card, frame, item, item_page
+from shops import THINGS, card, frame, item, item_page, redesigned_page
 from web.harness import serving, watch
 from web.test_counts import select
 
@@ -161,3 +161,13 @@ def test_a_list_of_the_sites_own_links_is_not_harvested_as_records(web, shop, co
     collection.forms(web.url(), harvest=True, delay=0)
     assert "/find?q=" in web.paths
     assert list(collection.records("records")) == []
+
+
+def test_items_of_another_layout_are_learned_from_whole_pages(web, shop, collection):
+    late = [number for number in shop if number % 5 == 4]
+    for number in late:
+        web.routes[f"/item/{number}"] = redesigned_page(shop[number])
+    collection.table(web.url("/"), fields="title, weight", delay=0)
+    rows = {row["url"]: row["fields"] for row in collection.records("records")}
+    for number in late:
+        assert rows[web.url(f"/item/{number}")]["weight"] == shop[number]["weight"]

@@ -95,7 +95,8 @@ class TableCrawler(Crawler, Scorer):
         is_item = request.meta == _ENTRY and shape.items >= _SURE and not shape.lists
         if request.meta == _LIST:
             return Known(is_item, site.lists, may_be_short=True)
-        return Known(is_item, may_be_short=shape.lists > shape.items)
+        places = self._learner(_site_of(request.url)).places if is_item else None
+        return Known(is_item, may_be_short=shape.lists > shape.items, places=places)
 
     @staticmethod
     def extract(page: Any, meta: Known) -> TablePage:

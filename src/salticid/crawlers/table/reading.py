@@ -24,6 +24,8 @@ class Known(Struct, frozen=True):
     lists: ListTemplate = ListTemplate()
     may_be_short: bool = False
     """Pages like it have been lists, so it may be a last page with a row or two."""
+    places: frozenset[str] | None = None
+    """All that need be read of a page that is surely an item."""
 
 
 class TablePage(Struct):
@@ -40,7 +42,7 @@ class TablePage(Struct):
 
 def read_table_page(page: ParsedPage, known: Known) -> TablePage:
     if known.is_item or page.document is None:
-        return TablePage(item_of(page))
+        return TablePage(item_of(page, known.places))
     listing = read_listing(page.document, known.lists)
     if len(listing.records) < _FEWEST_ROWS and not known.may_be_short:
         listing.records = []

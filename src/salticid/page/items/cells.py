@@ -38,6 +38,7 @@ _WORDLIKE = re.compile(r"[\w$€£★]")
 _DIGITS = re.compile(r"\d+")
 _LABEL_CLASS = re.compile(r"label|(?:^|[-_])(?:key|term)$", re.IGNORECASE)
 _OLD_PRICE = re.compile(r"strike|line-through|(?:old|was)[-_]?price|price[-_]*(?:old|was)", re.I)
+_CARD_PARTS = frozenset({"img", "h2", "h3", "h4", "h5"})
 _STRUCK = frozenset({"del", "s", "strike"})
 _PLAIN = frozenset({"b", "strong", "i", "em", "font", "u", "tbody", "center", "ins", "bdi", "nobr"})
 _KEYED_LOOKS = frozenset({"price", "date", "phone", "email", "url"})
@@ -81,10 +82,16 @@ class ItemPage(Struct):
     language: str | None = None
     currency: str | None = None
     """The ISO 4217 code that its structured data gives."""
+    only: frozenset[str] | None = None
+    """If it was read in part: the places at which values without a label were read."""
+    unread: set[str] = set()
+    """The other places of its content."""
 
 
-def read_item(document: Document) -> ItemPage:
-    cells = _CellReader(document).read()
+def read_item(document: Document, only: frozenset[str] | None = None) -> ItemPage:
+    """With `only`, the places that a template reads, most of a page's values are passed over."""
+    reader = _CellReader(document, only)
+    cells = reader.read()
     sources = set()
     for thing in read_things(document):
         if thing.source not in sources:
@@ -102,7 +109,8 @@ def read_item(document: Document) -> ItemPage:
     declared = (cell for cell in cells.values() if cell.kind == "declared")
     codes = (cell.text.upper() for cell in declared if cell.name.lower().endswith("currency"))
     currency = next((code for code in codes if len(code) == 3 and code.isalpha()), None)
-    return ItemPage(document.url, cells, title, Metadata(document).language, currency)
+    language = Metadata(document).language
+    return ItemPage(document.url, cells, title, language, currency, only, reader.unread)
 
 
 def item_of_fields(url: str, fields: Mapping[str, str], language: str | None = None) -> ItemPage:
@@ -120,7 +128,9 @@ def label_key(label: str) -> str:
 
 
 class _CellReader:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, only: frozenset[str] | None) -> None:
+        self._only = only
+        self.unread: set[str] = set()
         root = document.tree.body or document.tree.root
         assert root is not None  # the parser supplies <html>
         page = FlatPage(root)
@@ -161,11 +171,12 @@ class _CellReader:
         tails = [""]
         cards = self._cards()
         for index, element in enumerate(elements[1:], 1):
-            get, parent = element.node.attrs.sget, element.parent
-            identity, classes = get("id"), get("class")
+            get, parent = element.attributes.get, element.parent
+            identity, classes = get("id") or "", get("class") or ""
             # An id with a number in it is mostly the item's own.
-            identity = "" if _DIGITS.search(identity[-6:]) else _DIGITS.sub("", identity)
-            meaning = get("itemprop") or get("data-testid") or get("data-field")
+            if identity:
+                identity = "" if _DIGITS.search(identity[-6:]) else _DIGITS.sub("", identity)
+            meaning = get("itemprop") or get("data-testid") or get("data-field") or ""
             mark = f"#{identity}" if identity else f".{element.name}" if element.name else ""
             step = f"{element.tag}{mark}" + (f"[{meaning}]" if meaning else "")
             is_named = step != element.tag or element.tag in HEADINGS
@@ -202,15 +213,16 @@ class _CellReader:
     def _cards(self) -> set[int]:
         """Siblings that are built alike, each with a link and more: related items, or reviews."""
         elements, cards = self._elements, set()
-        for element in elements:
+        tags = [element.tag for element in elements]
+        for element in (each for each in elements if len(each.children) > 1):
             alike = defaultdict(list)
-            for child in element.children if len(element.children) > 1 else ():
+            for child in element.children:
                 first = elements[child]
                 if first.tag != "tr" and 2 < first.end - child < 80 and self._count(child) > 1:
-                    inside = frozenset((e.tag, e.name) for e in elements[child : first.end])
-                    tags = {tag for tag, _ in inside}
-                    if "a" in tags and ("img" in tags or tags & {"h2", "h3", "h4", "h5"}):
-                        alike[inside].append(child)
+                    inside = tags[child : first.end]
+                    if "a" in inside and not _CARD_PARTS.isdisjoint(inside):
+                        build = frozenset((e.tag, e.name) for e in elements[child : first.end])
+                        alike[build].append(child)
             for group in alike.values():
                 openings = [self._text(*self._range(child))[:_LONGEST_LABEL] for child in group]
                 if len(group) > 1 and not all(":" in opening for opening in openings):
@@ -405,22 +417,28 @@ class _CellReader:
         }
         labelled.update(self._labels)
         for index, element in enumerate(self._elements[:_MOST_ELEMENTS]):
+            if self._only is not None and self._places[index] not in self._only:
+                if (element.size or element.tag == "img") and not self._is_aside[index]:
+                    self.unread.add(self._places[index])
+                continue
             if element.tag == "img":
                 self._read_image(index)
-            if not index or not element.size:
+            if index and element.size:
+                self._read_element(index, labelled)
+
+    def _read_element(self, index: int, labelled: set[int]) -> None:
+        for kind, suffix, span in self._spans_of(index):
+            first = self._next_worded(span.start)
+            # Rows with labels come and go, so a place among them says nothing.
+            if first in labelled and not (self._is_named[index] and first not in self._labels):
                 continue
-            for kind, suffix, span in self._spans_of(index):
-                first = self._next_worded(span.start)
-                # Rows with labels come and go, so a place among them says nothing.
-                if first in labelled and not (self._is_named[index] and first not in self._labels):
-                    continue
-                text = self._text(span.start, span.stop)
-                look = look_of(text) if kind == "place" else "text"
-                suffix += f" ({look})" if look in _KEYED_LOOKS else ""
-                name = self._names[index]
-                if self._is_struck[index]:
-                    name, suffix = "old price", f"{suffix} struck"
-                self._add(self._places[index] + suffix, kind, name, index, span, text)
+            text = self._text(span.start, span.stop)
+            look = look_of(text) if kind == "place" else "text"
+            suffix += f" ({look})" if look in _KEYED_LOOKS else ""
+            name = self._names[index]
+            if self._is_struck[index]:
+                name, suffix = "old price", f"{suffix} struck"
+            self._add(self._places[index] + suffix, kind, name, index, span, text)
 
     def _spans_of(self, index: int) -> Iterator[tuple[Kind, str, range]]:
         """The element as a whole, each text that is directly in it, and its run of links."""

@@ -104,6 +104,11 @@ class Template(Struct, omit_defaults=True):
         matched = {field.name for field in self.fields}
         return [name for name in self.asked if name not in matched]
 
+    def places(self) -> set[str]:
+        """Those that its fields are read from, and more: a key is a place and some words."""
+        keys = (source.key.split(" ") for field in self.fields for source in field.sources)
+        return {" ".join(words[:end]) for words in keys for end in range(1, len(words) + 1)}
+
     def has_layout_of(self, page: ItemPage) -> bool:
         """Whether the page is built like those learned from. If not, `read` might go wrong."""
         kept = len(places_of(page).intersection(self.landmarks))
@@ -158,7 +163,8 @@ class Template(Struct, omit_defaults=True):
 def places_of(page: ItemPage) -> set[int]:
     """The page's build, without its menus, which a new layout may well keep."""
     cells = (cell for cell in page.cells.values() if cell.start >= 0 and not cell.is_aside)
-    return {place_hash(cell) for cell in cells if cell.kind != "caption"}
+    unread = {xxh32_intdigest(place.encode()) for place in page.unread}
+    return unread.union(place_hash(cell) for cell in cells if cell.kind != "caption")
 
 
 def place_hash(cell: Cell) -> int:

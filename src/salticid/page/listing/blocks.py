@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median_low
 
@@ -50,6 +51,7 @@ class PageElement(Struct, gc=False):
     parent: int
     path: int
     start: int
+    attributes: dict[str, str | None] = {}
     stop: int = 0
     end: int = 0
     size: int = 0
@@ -101,11 +103,16 @@ class FlatPage:
                     pieces.append(TextPiece(text, current, starts_line))
                     element.size += len(text.strip())
                     starts_line = False
-            elif (tag := node.tag or "-comment") not in _SKIPPED and "hidden" not in node.attrs:
-                name = _VARYING.sub("", "".join(node.attrs.sget("class").split(None, 1)[:1]))
+            elif (tag := node.tag or "-comment") not in _SKIPPED:
+                if "hidden" in (attributes := node.attributes):
+                    node = node.next
+                    continue
+                name = _name_among(attributes.get("class"))
                 path = xxh3_64_intdigest(tag.encode(), element.path) >> 1
                 element.children.append(len(elements))
-                elements.append(PageElement(node, tag, name, current, path, len(pieces)))
+                elements.append(
+                    PageElement(node, tag, name, current, path, len(pieces), attributes)
+                )
                 starts_line |= tag in BLOCKS
                 node, current = node.first_child, len(elements) - 1
                 continue
@@ -116,11 +123,20 @@ def _is_margin(element: PageElement, large: float) -> bool:
     if element.tag in _MARGIN_TAGS:
         return True
     # A wrapper of the whole page may well be called "has-sidebar".
-    if element.size > large or not element.children:
+    if element.size > large or not (element.children and element.attributes):
         return False
-    attributes = element.node.attrs
-    names = " ".join(attributes.sget(each) for each in ("class", "id", "role"))
+    get = element.attributes.get
+    return _names_margin(f"{get('class') or ''} {get('id') or ''} {get('role') or ''}")
+
+
+@lru_cache(maxsize=4096)
+def _names_margin(names: str) -> bool:
     return bool(_MARGIN_NAME.search(names.lower()))
+
+
+@lru_cache(maxsize=4096)
+def _name_among(classes: str | None) -> str:
+    return _VARYING.sub("", "".join((classes or "").split(None, 1)[:1]))
 
 
 class RecordGroup(Struct):
