@@ -1,6 +1,6 @@
 """The figures of docs/methods/performance.md, and its plot: python performance.py SHARED [PART...]
 
-The peers and the first release are installed under `peers/`. It takes about 40 minutes, on a
+The peers and the first release are installed under `peers/`. It takes about an hour, on a
 machine that does nothing else. Each part prints a line of JSON.
 """
 
