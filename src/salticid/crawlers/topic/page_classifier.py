@@ -48,7 +48,7 @@ _COHESION = (0.07, 0.13)
 # In logits.
 _DIFFUSION_SLOPE, _DIFFUSION_BIAS = 1.5, 0.3
 _DENSE_VERDICT_BIAS = -0.4
-"""The networks for many links would rather call a near miss relevant than lose a find."""
+"""With a sentence model, the networks for many links call too many near misses relevant."""
 
 
 class PageClassifier:
@@ -97,7 +97,8 @@ class PageClassifier:
             self.diffusion = Diffusion(
                 self.edges, self.nodes, history.node_count, self.pages, similarity
             )
-        self._bias = _DENSE_VERDICT_BIAS if for_verdicts and not topic.sparseness else 0.0
+        is_lenient = not topic.sparseness and topic.wording.encoder.has_model
+        self._bias = _DENSE_VERDICT_BIAS if for_verdicts and is_lenient else 0.0
         self._ridge = Ridge(self.vectors, estimates, self.weights, penalty=1.0)
         self._trust = self.weights * estimates**3
         self._core = self._trust @ self.vectors + topic.vector
