@@ -20,7 +20,7 @@ _LINE_END = f" {'_' * 16} "
 _TOKEN = re.compile(r"[^\x00-\x7f\s\d]{8,}|[^\s/&=?,;:|()\[\]+_.-]+")
 _DIGIT = re.compile(r"\d")
 # Measurements and prices, as opposed to the numbers in a date or a time.
-# It opens with a digit, and only then looks back, since that is ten times as quick to search for.
+# It opens with a digit, and only then looks back, since that is quicker to search for.
 _FIGURE = re.compile(r"\d(?<![\d.,:/-]\d)(?:\d*[.,]\d+|\d{2}|\d{4,6})(?![\d:/-]|[.,]\d)")
 
 

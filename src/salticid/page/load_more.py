@@ -12,7 +12,7 @@ from salticid.page.shells import has_scripts
 
 # Names in code are English whatever the page's language.
 _NAMED = re.compile(r"load[-_]?more|(?:infinite|endless)[-_]?scroll", re.IGNORECASE)
-# As one pattern, these would take a millisecond on each large script.
+# As one pattern, these would be slower to find in a large script.
 _LOADS_ON_SCROLL = ("IntersectionObserver", "onscroll", '"scroll"', "'scroll'", ".scroll(")
 _FETCHES = re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON)\(|\baxios\b")
 _SIGNS = (

@@ -160,7 +160,8 @@ class Collector:
         signatures = set(self._site.template.signatures)
         if signatures <= self._signatures_sought:
             return
-        self._signatures_sought, forum, round = signatures, self.state.forum, self._site.round
+        self._signatures_sought = signatures
+        forum, round = self.state.forum, self._site.round
         places = {
             (thread, number): None
             for thread, number, author, text in self.state.posts.with_authors(forum, round)

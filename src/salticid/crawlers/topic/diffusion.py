@@ -44,7 +44,7 @@ class Diffusion:
         weights = _link_weights(self._parents[targets])
         starts, ends = np.r_[nodes[rows], targets], np.r_[targets, nodes[rows]]
         weights = np.r_[weights, weights]
-        own = np.bincount(nodes, _OWN_WEIGHT * self._evidence(pages, similarity), node_count)
+        own = np.bincount(nodes, _OWN_WEIGHT * self._evidence(pages, signs), node_count)
         self._support = np.bincount(starts, weights, node_count).astype(float)
         self._support += _OWN_WEIGHT * np.bincount(nodes, minlength=node_count)
         self._sums = own.astype(float)
@@ -60,7 +60,7 @@ class Diffusion:
         self._parents[targets] += 1
         weights = _link_weights(self._parents[targets])
         known = weights * (self._support[targets] > 0)
-        own = _OWN_WEIGHT * self._evidence(page, similarity)[0]
+        own = _OWN_WEIGHT * self._evidence(page, _signs(page, similarity))[0]
         self._sums[node] += own + known @ self.values(targets)
         self._support[node] += _OWN_WEIGHT + known.sum()
         self._sums[targets] += weights * self._sums[node] / self._support[node]
@@ -78,8 +78,8 @@ class Diffusion:
         prospects: Floats = self.values(nodes) + bonus.astype(np.float32)
         return prospects
 
-    def _evidence(self, pages: Records, similarity: Floats) -> Floats:
-        deviations = _signs(pages, similarity) - self._means[:, pages["is_foreign"]]
+    def _evidence(self, pages: Records, signs: Floats) -> Floats:
+        deviations = signs - self._means[:, pages["is_foreign"]]
         evidence: Floats = _WEIGHTS @ (deviations / self._spread)
         return evidence
 

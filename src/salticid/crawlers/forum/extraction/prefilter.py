@@ -60,7 +60,7 @@ def declares_thread(document: Document) -> bool:
 
 
 def _has_clock(markup: bytes) -> bool:
-    # In one pattern they would have no common first byte, and take ten times as long.
+    # In one pattern they would have no common first byte, which slows the search.
     return bool(_CLOCK.search(markup)) or (
         not markup.isascii() and any(map(markup.__contains__, _MINUTES))
     )
