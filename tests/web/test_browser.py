@@ -3,11 +3,15 @@
 import os
 import re
 import shutil
+import time
 
 import pytest
 from loopback import prose
 from playwright.sync_api import expect, sync_playwright
 from web.harness import MARKUP, PASSWORD, serve_almanac, serve_markup, serve_senses
+
+from salticid.search.documents import number_of
+from salticid.store.history import LOCAL_USER, SearchLog, accounts_db
 
 QUIET = [
     "--disable-gpu",
@@ -50,6 +54,19 @@ def go(page, name):
     page.get_by_role("link", name=name, exact=True).click()
 
 
+def assert_opening_is_stored(page, collection, query):
+    """The browser may never report the response: the page that sent the request is gone."""
+    page.wait_for_url("**/pages/*")
+    document = number_of("page", int(re.search(r"/pages/(\d+)", page.url)[1]))
+    for _ in range(600):
+        with accounts_db(collection.path) as db:
+            clicks = SearchLog(db, LOCAL_USER).clicks(limit=10)
+        if clicks:
+            break
+        time.sleep(0.05)
+    assert clicks == [(query, document)]
+
+
 def test_from_registering_to_deleting_the_history(page, web):
     serve_senses(web)
     page.goto("/")
@@ -88,15 +105,14 @@ def test_from_registering_to_deleting_the_history(page, web):
     expect(page.get_by_text("No searches to show")).to_be_visible()
 
 
-def test_searching_by_keyboard_alone(page, senses):
+def test_searching_by_keyboard_alone(page, senses, collection):
     page.goto("/")
     page.keyboard.type("estu")
     expect(page.get_by_role("option").first).to_have_text("estuary")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
-    with page.expect_response("**/api/openings") as opening:
-        page.get_by_role("link", name="Tides", exact=True).press("Enter")
-    assert opening.value.status == 204
+    page.get_by_role("link", name="Tides", exact=True).press("Enter")
+    assert_opening_is_stored(page, collection, "estuary")
     expect(page.get_by_role("article")).to_contain_text("The tide rises twice a day")
 
 
@@ -161,11 +177,11 @@ def test_no_page_is_wider_than_a_phone(page, senses):
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
 
 
-def test_going_back_shows_the_same_answer_and_is_no_new_search(page, senses, client):
+def test_going_back_shows_the_same_answer_and_is_no_new_search(page, senses, client, collection):
     page.goto("/search?q=class")
     titles = page.locator(".hit h2").all_inner_texts()
-    with page.expect_response("**/api/openings"):
-        go(page, titles[-1])
+    go(page, titles[-1])
+    assert_opening_is_stored(page, collection, "class")
     page.go_back()
     expect(page.locator(".hit h2")).to_have_text(titles)
     assert [each["times"] for each in client.get("/api/history").json()] == [1]
