@@ -108,6 +108,6 @@ def test_questions_are_recognised_and_given_a_good_answer(replay, collection):
 
     threads = truth["threads"]
     assert_floors(
-        questions_recognised=(fmean(thread["url"] in answers for thread in threads), 0.82),
-        good_answers=(fmean(has_good_answer(each) for each in threads if any(each["good"])), 0.72),
+        questions_recognised=(fmean(thread["url"] in answers for thread in threads), 0.92),
+        good_answers=(fmean(has_good_answer(each) for each in threads if any(each["good"])), 0.8),
     )
