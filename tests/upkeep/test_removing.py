@@ -3,6 +3,9 @@ import pty
 from collections import Counter
 
 import pytest
+from crawlers.forum.checks import serve
+from crawlers.forum.content import Content
+from crawlers.forum.server import Engine
 from loopback import html, prose
 from upkeep.traces import files_holding, serve_forum
 
@@ -77,6 +80,22 @@ def test_an_author_goes_from_every_file_and_others_posts_stay(web, collection, t
         assert Counter(post["author"] for post in collection.records("posts")) == others
         for trace in (name, *(text[:40] for text in theirs), *own_words):
             assert files_holding(collection, trace) == [], trace
+
+
+class WithSources(Engine):
+    def post(self, thread, post):
+        source = f'<div class="raw-text hidden">{post.text}</div>'
+        return super().post(thread, post).replace('<div class="but', f'{source}<div class="but')
+
+
+def test_the_hidden_source_of_a_short_post_goes_too(web, collection):
+    engine = serve(web, WithSources, Content(threads=6))
+    post = engine.content.threads[1].posts[-1]
+    post.text, post.quoted = "Try quillwort.", None
+    collection.forum(web.url(), delay=0)
+    assert files_holding(collection, "quillwort")
+    collection.remove(author=post.author)
+    assert files_holding(collection, "quillwort") == []
 
 
 def test_an_authors_article_goes_and_a_longer_name_stays(web, crawl, collection, stored):

@@ -3,6 +3,7 @@
 import pytest
 from crawlers.forum.checks import collect, collect_whole, collected, expected, posts_of, serve
 from crawlers.forum.content import Content
+from crawlers.forum.server import Engine
 from loopback import Reply
 from web.harness import serving, watch
 
@@ -349,3 +350,27 @@ def test_posts_keep_their_positions_past_a_page_that_has_no_link(web, collection
     assert collect(collection, web, "/").complete is False
     positions = {post["text"]: post["position"] for post in posts_of(collection)}
     assert positions[long.posts[-1].text] == 11
+
+
+CLUB = "The club of the Millpond makers and menders"
+
+
+class InAClub(Engine):
+    """The forum lies under a club's page, which heads each list with its counts."""
+
+    entry = "/club/talk"
+
+    def board_url(self, board, page=1):
+        return f"/club{super().board_url(board, page)}"
+
+    def thread_table(self, threads):
+        link, replies = self.link("/club", CLUB), "<td>12 replies</td><td>40 views</td>"
+        club = f"<tr><td>{link}</td>{replies}<td>{self.last_post(threads[0])}</td></tr>"
+        return super().thread_table(threads).replace("</tr>", f"</tr>{club}", 1)
+
+
+def test_the_page_above_a_list_is_not_taken_for_one_of_its_threads(web, collection):
+    engine = serve(web, InAClub)
+    welcome = engine.post(engine.content.threads[0], Content(seed=9).posts[-1])
+    web.routes["/club"] = engine.frame(CLUB, welcome)
+    collect_whole(collection, web, engine)

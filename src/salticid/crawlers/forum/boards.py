@@ -108,7 +108,9 @@ class BoardReader:
             if site.role_of(item.url) is None and (role := self._known_role(item.url)):
                 item = item._replace(role=role, link_type="")
             is_elsewhere = fields_of(item.url).host != host or site.is_entry(item.url)
-            if not is_elsewhere and not site.avoids(item.link_type):
+            # A header with counts reads as a row, but no thread lies above its own list.
+            is_above = item.role == "thread" and data.url.startswith(f"{item.url.rstrip('/')}/")
+            if not (is_elsewhere or is_above or site.avoids(item.link_type)):
                 items.setdefault((item.role, site.key(item.role, item.url)), item)
         return sorted(items.values(), key=lambda item: item.role)
 

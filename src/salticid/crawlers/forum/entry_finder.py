@@ -222,6 +222,7 @@ class EntryFinder:
             if (is_promising or page.kind != "other") and (found := (yield from self._climb(page))):
                 return found
             promising.extend(_forum_links(page)[:3])
+            others.extend(_menu_links(page))
         return None
 
     def _climb(self, page: ForumPageData) -> Steps[ForumEntry | None]:
@@ -322,7 +323,8 @@ class EntryFinder:
         labels: dict[str, dict[str, str]] = defaultdict(dict)
         for row in entry.rows:
             for link in row.links:
-                if link.role in ("other", "board") and any(map(str.isalpha, link.text)):
+                is_label = link.role in ("other", "board") and any(map(str.isalpha, link.text))
+                if is_label and _is_on_site(link.url, entry):
                     labels[shape_of(link.url)][link.url] = link.text
         few = [each for each in labels.values() if 1 < len(each) < 0.8 * len(entry.rows)]
         for links in few[:2]:
@@ -394,12 +396,13 @@ def _link_groups(page: ForumPageData) -> list[_LinkGroup]:
     """The rows, the best table first, and then other links of one shape."""
     is_list = page.is_list or _claims_forum(page) or len(page.rows) >= _MANY_ROWS
     tables: dict[str, list[Row]] = defaultdict(list)
-    for row in sorted(page.rows if is_list else [], key=_row_priority, reverse=True):
+    rows = [row for row in page.rows if is_list and _is_on_site(row.url, page)]
+    for row in sorted(rows, key=_row_priority, reverse=True):
         tables["" if row.kind == "board" else shape_of(row.url)].append(row)
     ranked = sorted(tables.items(), key=lambda table: _table_priority(table[1]), reverse=True)
     groups = [
-        _LinkGroup([row.url for row in rows], not shape, any(row.numbers for row in rows))
-        for shape, rows in ranked[:3]
+        _LinkGroup([row.url for row in table], not shape, any(row.numbers for row in table))
+        for shape, table in ranked[:3]
     ]
     listed = {url for group in groups for url in group.urls}
     others = [_LinkGroup(urls) for urls in _similar_links(page) if listed.isdisjoint(urls)]

@@ -44,6 +44,9 @@ STICKY = _flag(r"sticky(?!-top)|pinned|announce")
 THREAD = _flag(r"thread|topic|discussion")
 TITLE = _flag(r"title|subject|headline")
 TOOLS = _flag(r"(^|-)(actions|buttons|controls|tools|toolbar|reactions?|likes?|share|votes?)($|-)")
+UNDISPLAYED = _flag(r"^(\w+-)?hidden$|^(d-none|hide)$")
+SOURCE = _flag(r"(^|-)(raw|source|markdown|bbcode)($|-)")
+DIALOG = _flag(r"^modal$")
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 # Names that tell of styling or of what lies within, not of the element itself.
@@ -52,10 +55,11 @@ _DIGITS = re.compile(r"\d+")
 
 TAG_FLAGS = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), HEADING),
-    **dict.fromkeys(("nav", "aside", "dialog"), CHROME),
+    **dict.fromkeys(("nav", "aside"), CHROME),
     **dict.fromkeys(("button", "label", "legend"), CONTROL),
     "blockquote": QUOTE,
     "cite": CAPTION,
+    "dialog": CHROME | DIALOG,
     "header": CAPTION,
     "time": DATE,
 }

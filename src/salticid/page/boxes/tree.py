@@ -32,8 +32,16 @@ _INVISIBLE = frozenset(
     )
 )
 _EMPTY_TAG = re.compile(r"<(a|b|div|i|iframe|li|p|script|span|textarea|ul)((?: [^<>]*)?)/>")
+_WORD = re.compile(r"[^\W_]+")
+_SHARED_WITH_SOURCE = 0.7
 _INHERITED = (
-    flags.CHROME | flags.CONTROL | flags.HEADING | flags.HIDDEN | flags.QUOTE | flags.SIGNATURE
+    flags.CHROME
+    | flags.CONTROL
+    | flags.DIALOG
+    | flags.HEADING
+    | flags.HIDDEN
+    | flags.QUOTE
+    | flags.SIGNATURE
 )
 
 
@@ -110,11 +118,14 @@ class Box:
     @property
     def is_hidden(self) -> bool:
         """Whether this is hidden, as a badge is that every post has and only some show."""
-        return any(
-            "hidden" in box.attributes
-            or "hidden" in box.names
-            or "display:none" in box.get("style").replace(" ", "")
-            for box in self.lineage(3)
+        return any(box.hides_itself for box in self.lineage(3))
+
+    @property
+    def hides_itself(self) -> bool:
+        return bool(
+            self.flags & flags.UNDISPLAYED
+            or "hidden" in self.attributes
+            or "display:none" in self.get("style").replace(" ", "")
         )
 
     @property
@@ -177,6 +188,9 @@ class BoxTree:
                 box = self._add_element(str(tag), node.attributes, parent)
                 box.before, box.spaced = before, spaced
                 box.node = node
+                if box.flags & flags.SOURCE and _is_source_of(box, before):
+                    box.flags |= flags.HIDDEN
+                    box.inherited |= flags.HIDDEN | flags.SOURCE
                 resume.append(node.next)
                 before, parent, node, spaced = None, box, node.first_child, False
                 continue
@@ -243,6 +257,14 @@ class BoxTree:
     def language(self) -> str:
         root = self.document.tree.root
         return root.attrs.sget("lang").lower() if root else ""
+
+
+def _is_source_of(box: Box, shown: Box | None) -> bool:
+    """Whether a box is the hidden text from which an editor would start, beside what is shown."""
+    if shown is None or shown.text or shown.hides_itself or not box.hides_itself:
+        return False
+    words, source = ({*_WORD.findall(each.node.text(separator=" "))} for each in (shown, box))
+    return len(words & source) >= _SHARED_WITH_SOURCE * len(words)
 
 
 def _with_empty_tags_closed(document: Document) -> Document:

@@ -40,6 +40,7 @@ def thread(body, **options):
             "bob",
         ),
         ('<div class="quote-head">Zitat von bob</div><blockquote>WORDS</blockquote>', "bob"),
+        ("<p>bob wrote:</p><blockquote><p>WORDS</p></blockquote>", "bob"),
         ("<p><b>bob</b> a écrit :</p><blockquote>WORDS</blockquote>", "bob"),
         ('<blockquote data-quote="bob">WORDS<div>Click to expand...</div></blockquote>', "bob"),
         (
@@ -180,6 +181,57 @@ def test_a_captions_wording_is_learned_for_members_who_are_not_on_the_page(view)
     template = view(thread(quote.format("bob"))).learn_template()
     last = view(thread(quote.format("Zora K")), template=template).posts[-1]
     assert last.quotes == [Quote("Zora K", "It is the bearings.")]
+
+
+@pytest.mark.parametrize("sentence", ["The manual says:", "I agree with bob:"])
+def test_a_members_own_sentence_before_a_quote_stays(view, sentence):
+    html = thread(f"<p>{sentence}</p><blockquote>Use heat.</blockquote><p>So I did.</p>")
+    last = view(html, template=view(html).learn_template()).posts[-1]
+    assert (last.text, last.quotes) == (f"{sentence}\n\nSo I did.", [Quote(None, "Use heat.")])
+
+
+def test_a_caption_in_a_plain_paragraph_is_known_once_it_is_common(view):
+    quote = "<p>{} yazmış:</p><blockquote>It is the bearings.</blockquote><p>Heat helps.</p>"
+    template = Template()
+    for name in ("ann", "bob", "cy"):
+        template = view(thread(quote.format(name))).learn_template(template)
+    last = view(thread(quote.format("Zora K")), template=template).posts[-1]
+    assert (last.text, last.quotes) == ("Heat helps.", [Quote("Zora K", "It is the bearings.")])
+
+
+def with_source(number, author, shown, source):
+    hidden = f'<div class="markdown-source" hidden>{source}</div>'
+    return post(number, author, f'<div class="rendered">{shown}</div>{hidden}')
+
+
+def test_the_hidden_source_beside_a_post_is_not_its_text(view):
+    posts = [with_source(n, "ann", f"<p>{text}</p>", text) for n, text in enumerate(FILLER, 1)]
+    shown = "<blockquote>Use a puller.</blockquote><p>That <b>worked</b>.</p>"
+    posts.append(with_source(4, "dee", shown, "&gt; Use a puller.\n\nThat **worked**."))
+    found = view(f"<h1>Gearbox</h1><div>{''.join(posts)}</div>").posts
+    assert [each.text for each in found] == [*FILLER, "That worked."]
+    assert found[-1].quotes == [Quote(None, "Use a puller.")]
+
+
+def test_hidden_text_that_says_something_else_stays(view):
+    body = '<p>My whole script is below.</p><div class="source hidden">spindle = 400</div>'
+    assert view(thread(body)).posts[-1].text.endswith("spindle = 400")
+
+
+def test_a_line_of_the_threads_log_is_no_comment(view):
+    event = """<div class="log event"><a href="/user/bob">bob</a> marked this thread as resolved
+    <span class="date">2023-03-20 11:00</span></div>"""
+    html = thread("Heat the housing first.", extra=event)
+    assert [each.author for each in view(html).posts] == ["ann", "bob", "cy", "dee"]
+    comment = view(html.replace("log event", "remark")).posts[-1]
+    assert (comment.author, comment.is_comment) == ("bob", True)
+
+
+def test_a_dialog_is_no_post(view):
+    warning = "Members whom you ignore can no longer write to you, nor see what you post. " * 4
+    dialog = post(2, "ann", f"<p>{warning}</p>")
+    html = f"<h1>Gearbox</h1><div>{post(1, 'ann', 'Any tips?')}</div><dialog>{dialog}</dialog>"
+    assert [each.text for each in view(html).read_posts()] == ["Any tips?"]
 
 
 def test_a_quote_that_opens_with_a_mention_keeps_it(view):

@@ -17,7 +17,7 @@ from salticid.crawlers.forum.extraction.view import ForumView
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import Box, BoxTree
 
-_PERSONAL = flags.ATTACHMENT | flags.AVATAR | flags.RANK | flags.SIGNATURE
+_PERSONAL = flags.ATTACHMENT | flags.AVATAR | flags.RANK | flags.SIGNATURE | flags.SOURCE
 _CONTENT_ATTRIBUTES = ("href", "src", "srcset", "data-src", "alt", "title", "poster", "style")
 _STRUCTURAL_ATTRIBUTES = ("type", "rel", "method", "itemprop", "itemtype", "role", "lang")
 _CAPTION_TEXTS = 3

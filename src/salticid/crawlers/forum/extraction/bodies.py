@@ -145,7 +145,7 @@ def find_columns(stats: PageStats, template: Template) -> list[BodyColumn]:
 def _members_by_key(stats: PageStats) -> dict[str, list[Box]]:
     alike: dict[tuple[str, tuple[str, ...], str, int], list[Box]] = defaultdict(list)
     positions: Counter[tuple[int, str]] = Counter()
-    excluded = flags.QUOTE | flags.SIGNATURE | flags.CONTROL
+    excluded = flags.QUOTE | flags.SIGNATURE | flags.CONTROL | flags.DIALOG | flags.SOURCE
     for box in stats.tree.boxes[1:]:
         is_empty = box.end == box.index + 1
         if is_empty or box.tag in _NEVER_BODIES or box.inherited & excluded or box.link:

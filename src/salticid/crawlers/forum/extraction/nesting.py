@@ -19,6 +19,7 @@ _FEWEST_BEFORE_MORE = 2
 _BOXES_TO_BUTTON = 60
 # Names in code are English whatever the page's language.
 _LOADS_MORE = re.compile(r"(?:load|show|expand)\S*(?:comment|more)|more\S*comment", re.IGNORECASE)
+_EVENT = re.compile(r"(?:^|[-_])(?:event|system[-_]?(?:note|message)|small-action)$", re.IGNORECASE)
 _BYLINE = flags.AUTHOR | flags.RANK | flags.DATE | flags.EDIT
 _NOT_SAID = flags.CHROME | flags.CONTROL | flags.HIDDEN | flags.SIGNATURE | flags.HEADING
 
@@ -106,9 +107,16 @@ def _candidates(stats: PageStats, post: Frame, end: int) -> list[Frame]:
             if root.index < post.body.end or root.end > end or root.holds(dates[0].box):
                 break
             if stats.users.of(root) and (body := _remark_in(stats, root)):
-                found.append(Frame(body, root, root.index, root.end))
+                if not _is_event(root, post.body):
+                    found.append(Frame(body, root, root.index, root.end))
                 break
     return found
+
+
+def _is_event(root: Box, post_body: Box) -> bool:
+    """Whether it is a line of the thread's log, such as "Ann closed this"."""
+    around = (box for box in root.lineage(3) if not box.holds(post_body))
+    return any(_EVENT.search(name) for box in around for name in box.names)
 
 
 def _is_said(stats: PageStats, box: Box) -> bool:

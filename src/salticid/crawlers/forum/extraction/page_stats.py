@@ -59,7 +59,7 @@ class PageStats:
         self.date_at = {
             index: date for date in self.page_dates for index in range(date.box.index, date.box.end)
         }
-        unquoted = [box for box in tree.texts if not box.inherited & flags.QUOTE]
+        unquoted = [box for box in tree.texts if not box.inherited & (flags.QUOTE | flags.SOURCE)]
         short = [
             box
             for box in unquoted

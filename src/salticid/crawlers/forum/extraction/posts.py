@@ -76,7 +76,7 @@ class PostExtractor:
         self._comments = self._with_bylines([*chain(*comments)], Template())
         members = [each.author.text for each in self._found + self._comments if each.author]
         members += template.endings
-        self._quotes = QuoteReader(stats, members, template.usual(template.captions))
+        self._quotes = QuoteReader(stats, members, template)
         self._signatures = set(template.signatures)
         self._endings: dict[str, list[int]] = {}
         self.sources: list[PostSource] = []
@@ -299,7 +299,7 @@ def _shows_accepted(box: Box) -> bool:
     is_labelled = 0 < len(box.text) < 20 and not box.link and _ACCEPTED.fullmatch(box.text)
     if not (is_labelled or box.flags & flags.ACCEPTED) or box.inherited & flags.CONTROL:
         return False
-    return not box.is_hidden and "d-none" not in box.names
+    return not box.is_hidden
 
 
 def _answer_frames(tree: BoxTree) -> list[Frame]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from salticid.crawlers.forum.extraction.content import Line, join_lines, lines_of
 from salticid.crawlers.forum.extraction.model import Quote
 from salticid.crawlers.forum.extraction.page_stats import EMPHASIS, LONGEST_NAME, PageStats
+from salticid.crawlers.forum.extraction.template import Template
 from salticid.page.boxes import flags
 from salticid.page.boxes.tree import INLINE, Box
 
@@ -51,12 +52,13 @@ class Quotes(NamedTuple):
 
 
 class QuoteReader:
-    """Reads the quotes of one page, given some members' names and the site's known wordings."""
+    """Reads the quotes of one page, given some members' names and the site's template."""
 
-    def __init__(self, stats: PageStats, members: Iterable[str], wordings: Iterable[str]) -> None:
+    def __init__(self, stats: PageStats, members: Iterable[str], template: Template) -> None:
         self._stats, self._tree = stats, stats.tree
         self._members = sorted(set(members), key=len, reverse=True)
-        self._wordings = list(wordings)
+        self._wordings = template.usual(template.captions)
+        self._stock_wordings = template.stock_captions()
         self.learned: set[str] = set()
         """The wordings of this page's captions, with `{}` for the name."""
 
@@ -100,9 +102,10 @@ class QuoteReader:
         if box is None or box.text or box.size > _LONGEST_CAPTION or self._is_quote(box):
             return None
         text, boxes = self._tree.text(box), self._tree.inside(box)
-        # "The manual says:" is the author's own sentence; a caption sets the name apart.
-        is_set_apart = len(boxes) > 2 or box.names or box.flags & flags.CAPTION
-        author = self._credited(text, boxes, box.tag == "cite") if is_set_apart else None
+        if len(boxes) > 2 or box.names or box.flags & flags.CAPTION:
+            author = self._credited(text, boxes, box.tag == "cite")
+        else:
+            author = self._credited_in_plain_text(text)
         if author is None and not _LABEL.fullmatch(text):
             return None
         captions.add(box.index)
@@ -184,17 +187,23 @@ class QuoteReader:
         """The name in a caption such as "Ann wrote:", which may be empty. None for other text."""
         if len(text) > _LONGEST_CAPTION:
             return None
-        for pattern in _CAPTIONS:
-            if match := pattern.fullmatch(text):
-                name = _LEADING_DATE.sub("", match["name"]).strip()
-                if len(name) <= LONGEST_NAME:
-                    return name
+        if (name := _name_in_known_caption(text)) is not None:
+            return name
         for date in filter(None, (self._stats.date_at.get(box.index) for box in boxes)):
             text = text.replace(date.text, "")
         text = " ".join(text.split())
         if not (is_set_apart or _ENDS_IN_COLON.search(text)):
             return None
-        return self._by_member(text, boxes) or self._by_wording(text)
+        return self._by_member(text, boxes) or _name_by_wording(text, self._wordings)
+
+    def _credited_in_plain_text(self, text: str) -> str | None:
+        """Markdown sets no caption apart, and "The manual says:" is the author's own sentence."""
+        if not _ENDS_IN_COLON.search(text):
+            return None
+        self._by_member(text, [])  # to learn the wording, which counts once it is common
+        if (name := _name_in_known_caption(text)) in self._members:
+            return name
+        return _name_by_wording(text, self._stock_wordings)
 
     def _by_member(self, text: str, boxes: list[Box]) -> str | None:
         """A member's name among a few other words."""
@@ -214,13 +223,23 @@ class QuoteReader:
                 return name
         return None
 
-    def _by_wording(self, text: str) -> str | None:
-        for wording in self._wordings:
-            before, _, after = wording.partition(_NAME)
-            name = text[len(before) : len(text) - len(after)]
-            if text.startswith(before) and text.endswith(after) and 0 < len(name) <= LONGEST_NAME:
+
+def _name_in_known_caption(text: str) -> str | None:
+    for pattern in _CAPTIONS:
+        if match := pattern.fullmatch(text):
+            name = _LEADING_DATE.sub("", match["name"]).strip()
+            if len(name) <= LONGEST_NAME:
                 return name
-        return None
+    return None
+
+
+def _name_by_wording(text: str, wordings: list[str]) -> str | None:
+    for wording in wordings:
+        before, _, after = wording.partition(_NAME)
+        name = text[len(before) : len(text) - len(after)]
+        if text.startswith(before) and text.endswith(after) and 0 < len(name) <= LONGEST_NAME:
+            return name
+    return None
 
 
 def _may_open_with_caption(lines: list[Line]) -> bool:

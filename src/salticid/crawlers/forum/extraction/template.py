@@ -10,6 +10,7 @@ _MAX_AUTHORS = 100
 _MAX_SIGNATURES = 500
 _MAX_VOTES = 1000
 _SETTLED_PAGES = 5
+_PAGES_FOR_STOCK_CAPTION = 3
 
 
 class Template(Struct):
@@ -60,7 +61,7 @@ class Template(Struct):
             for votes in (self.bodies, self.authors, self.dates)
         ]
         order = (self.day_first > 0) - (self.day_first < 0)
-        usual_slots += [self.usual(self.captions), self.usual(self.comments)]
+        usual_slots += [self.usual(self.captions), self.stock_captions(), self.usual(self.comments)]
         facts = usual_slots, order, self.pages >= _SETTLED_PAGES
         return xxh32_intdigest(repr(facts).encode())
 
@@ -69,6 +70,11 @@ class Template(Struct):
         """Of what only some pages have: that which is about as common as the commonest."""
         most = max(votes.values(), default=0)
         return sorted(each for each, count in votes.items() if 3 * count > most)
+
+    def stock_captions(self) -> list[str]:
+        """The wordings that are too common to be one member's own sentence."""
+        usual = self.usual(self.captions)
+        return [wording for wording in usual if self.captions[wording] >= _PAGES_FOR_STOCK_CAPTION]
 
     def shares(self, votes: dict[str, int]) -> dict[str, float]:
         """Votes as shares of the pages learned from."""
