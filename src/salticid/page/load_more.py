@@ -27,6 +27,8 @@ _MOST_SIGNS = 200
 def offers_more(page: ParsedPage) -> bool:
     if page.document is None:
         return False
+    if page.hides_comments():
+        return has_scripts(page)
     tree = page.document.tree
     signs = tree.css(_SIGNS)[-_MOST_SIGNS:]
     if not any(_is_sign(node, page) for node in signs):

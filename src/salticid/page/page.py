@@ -159,6 +159,10 @@ class ParsedPage:
         """Whether it shows threads or posts, which a block page never does."""
         return False
 
+    def hides_comments(self) -> bool:
+        """Whether it was read as a thread, in which a button loads further comments."""
+        return False
+
     @property
     def html(self) -> str:
         """The markup, as text. Empty for a PDF or plain text."""

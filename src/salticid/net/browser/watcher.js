@@ -6,6 +6,7 @@
   const CONTROLS = "button,[role=button],[onclick]:not(a),a:is(:not([href]),[href='#'],[href^='javascript:'])";
   const ELSEWHERE = "form,nav,header,aside,dialog,body>footer,[role=dialog],[aria-haspopup]";
   const NAMED = /(load|show|view)[-_]?more/i;
+  const LOADS_COMMENTS = /(load|show|expand|more)\S*comment/i;
   const NEW_LETTERS = 30;
 
   const due = new Map();
@@ -102,7 +103,9 @@
     const isNamed = (each) => NAMED.test(each.cloneNode(false).outerHTML);
     const isAlone = (each) => controls.every((other) => other === each || other.parentNode !== each.parentNode);
     const mayExtend = (each) => !each.closest(ITEMS_OF_LISTS) && isAlone(each) && followsList(each);
-    return controls.findLast(isNamed) ?? controls.findLast(mayExtend);
+    // Each post may have such a button, and no style sheet hides those that are not needed.
+    const loadsComments = (each) => LOADS_COMMENTS.test(each.className) && !/hidden/.test(each.className);
+    return controls.findLast(loadsComments) ?? controls.findLast(isNamed) ?? controls.findLast(mayExtend);
   }
 
   // The text of the button that `askForMore` would press.

@@ -1,5 +1,7 @@
 import json
 
+from loopback import prose
+
 import salticid
 
 URL = "https://example.org/questions/7/how-do-i-sharpen-a-scythe"
@@ -44,6 +46,23 @@ def test_marked_answers_are_the_posts_with_their_comments_under_them():
     assert [post.parent for post in posts] == [None, *[0] * 6, None, *[7] * 6, None, *[14] * 6]
     assert (posts[8].author, posts[8].date) == ("mower10", "2024-05-10")
     assert posts[8].text.endswith("more of case 1.10.")
+
+
+def test_many_comments_do_not_displace_the_answers(view):
+    def remarks(owner):
+        return "".join(
+            f'<div class="comment">{byline(day)}<div class="comment-body">'
+            f"<p>{prose(100 * owner + day)}</p></div></div>"
+            for day in range(10, 16)
+        )
+
+    page = "".join(
+        f'<div class="entry">{byline(n)}<div class="cell"><p>{text}</p></div>{remarks(n)}</div>'
+        for n, text in enumerate(WORDS, 1)
+    )
+    posts = view(f"<h1>Scythes</h1><div>{page}</div>", URL).read_posts()
+    assert [post.text for post in posts if not post.is_comment] == WORDS
+    assert [post.parent for post in posts] == [None, *[0] * 6, None, *[7] * 6, None, *[14] * 6]
 
 
 def test_linked_data_names_the_accepted_answer():

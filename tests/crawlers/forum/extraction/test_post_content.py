@@ -218,6 +218,11 @@ def test_hidden_text_that_says_something_else_stays(view):
     assert view(thread(body)).posts[-1].text.endswith("spindle = 400")
 
 
+def test_a_hidden_editor_is_no_part_of_a_post(view):
+    editor = '<div style="display: none"><textarea></textarea><p>Vorschau</p></div>'
+    assert view(thread(f"<p>Use heat.</p>{editor}")).posts[-1].text == "Use heat."
+
+
 def test_a_line_of_the_threads_log_is_no_comment(view):
     event = """<div class="log event"><a href="/user/bob">bob</a> marked this thread as resolved
     <span class="date">2023-03-20 11:00</span></div>"""

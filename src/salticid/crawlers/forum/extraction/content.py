@@ -83,6 +83,8 @@ def _is_boilerplate(stats: PageStats, box: Box, body: Box) -> bool:
         return box.size < _SHORT and box.parent is body and bool(_EDIT_NOTE.match(box.text))
     if box.flags & _ALWAYS_BOILERPLATE:
         return box.tag != "label"
+    if box.size and box.hides_itself and box.node.css_first("textarea"):
+        return True  # an editor that waits for a click
     if not 0 < box.size < min(_SHORT, body.size):
         return False
     is_attachment_list = box.flags & flags.ATTACHMENT and box.tag not in INLINE

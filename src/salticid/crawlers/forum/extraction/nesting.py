@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from salticid.crawlers.forum.extraction.bodies import Frame
+from salticid.crawlers.forum.extraction.bodies import BodyColumn, Frame, post_frames
 from salticid.crawlers.forum.extraction.dates import dates_between
 from salticid.crawlers.forum.extraction.page_stats import PageStats
 from salticid.page.boxes import flags
@@ -13,6 +13,7 @@ from salticid.page.boxes.tree import Box
 from salticid.page.pagination.links import named_role
 
 _MAX_LEVELS = 6
+_USUAL_SHARE = 0.7
 _LONGEST_CHAIN = 4
 _MIN_REMARK = 20
 _FEWEST_BEFORE_MORE = 2
@@ -68,6 +69,42 @@ def find_comments(
             for place, comment in found:
                 comments[place].append(comment)
     return [_disjoint(each) for each in comments]
+
+
+def posts_before_comments(
+    stats: PageStats, columns: list[BodyColumn], known: Collection[str]
+) -> list[BodyColumn]:
+    """The ranking, corrected where many comments have outscored the posts that they stand under."""
+    best, *others = columns
+    bodies = [frame.body for frame in best.frames]
+    for column in others:
+        if _may_have_as_comments(column, bodies):
+            ranked = [column, *(each for each in others if each is not column)]
+            comments = find_comments(stats, post_frames(stats, ranked), known)
+            # Posts score low beside many comments, so two with comments are evidence enough.
+            is_likely = column.total_score > 0 or sum(map(bool, comments)) > 1
+            if is_likely and _holds_all([each.root for each in chain(*comments)], bodies):
+                return ranked
+    return columns
+
+
+def _may_have_as_comments(column: BodyColumn, bodies: list[Box]) -> bool:
+    frames = column.frames
+    # A lone post above the rest is an opening post, unless it stands where the site's posts do.
+    is_column = len(frames) > 1 or column.template_share > _USUAL_SHARE
+    if not is_column or len(frames) >= len(bodies) or frames[0].body.end > bodies[0].index:
+        return False
+    return column.total_score > 0 or _is_named_comment(bodies[0])
+
+
+def _is_named_comment(box: Box) -> bool:
+    return any("comment" in name.lower() for each in box.lineage(2) for name in each.names)
+
+
+def _holds_all(roots: list[Box], bodies: list[Box]) -> bool:
+    """Both are in page order."""
+    remaining = iter(roots)
+    return all(any(root.holds(body) for root in remaining) for body in bodies)
 
 
 def offers_more_comments(stats: PageStats, comments: list[Frame]) -> bool:
@@ -153,12 +190,7 @@ def _names_author(stats: PageStats, box: Box) -> bool:
 
 def _are_comments(stats: PageStats, found: list[Frame]) -> bool:
     """Notes of edits, lists of likes and related threads have a date and a member too."""
-    is_named = any(
-        "comment" in name.lower()
-        for each in found
-        for box in each.root.lineage(2)
-        for name in box.names
-    )
+    is_named = any(_is_named_comment(each.root) for each in found)
     says_something = any(stats.prose.of(each.body) >= _MIN_REMARK for each in found)
     has_titles = all(stats.linked.of(each.root) > 2 * stats.prose.of(each.body) for each in found)
     return is_named or (says_something and not has_titles)

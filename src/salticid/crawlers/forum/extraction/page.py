@@ -50,6 +50,10 @@ class ForumAwarePage(ParsedPage):
         is_thread = self.kind == "thread"
         return any(post.author and (is_thread or post.date or post.id) for post in self.posts)
 
+    def hides_comments(self) -> bool:
+        view: ForumView | None = vars(self).get("forum")
+        return view is not None and view.hides_comments
+
     @cached_property
     def forum(self) -> "ForumView | None":
         return self.forum_view(None)

@@ -18,6 +18,7 @@ from salticid.crawlers.forum.extraction.nesting import (
     find_comments,
     nested_parents,
     offers_more_comments,
+    posts_before_comments,
 )
 from salticid.crawlers.forum.extraction.page_stats import POST_NUMBER, PageStats
 from salticid.crawlers.forum.extraction.quotes import QuoteReader
@@ -68,9 +69,10 @@ class PostExtractor:
         self._stats = stats
         self._date_order = date_order
         self._template = template
-        self._columns = columns
-        frames = _answer_frames(stats.tree) or post_frames(stats, columns)
-        comments = find_comments(stats, frames, template.usual(template.comments))
+        comment_slots = template.usual(template.comments)
+        self._columns = posts_before_comments(stats, columns, comment_slots)
+        frames = _answer_frames(stats.tree) or post_frames(stats, self._columns)
+        comments = find_comments(stats, frames, comment_slots)
         self.hides_comments = any(offers_more_comments(stats, each) for each in comments)
         self._found = self._with_bylines(list(map(_above_comments, frames, comments)), template)
         self._comments = self._with_bylines([*chain(*comments)], Template())

@@ -85,7 +85,9 @@ class ForumView:
 
     @property
     def hides_comments(self) -> bool:
-        return self._extractor is not None and self._extractor.hides_comments
+        """False until the posts have been read."""
+        extractor: PostExtractor | None = vars(self).get("_extractor")
+        return extractor is not None and extractor.hides_comments
 
     @cached_property
     def pager(self) -> Pager:

@@ -126,12 +126,17 @@ class Posts:
             self._db.execute(query, (next(self._changes), known.id))
 
     def mark_gone(self, forum: int, round: int, moment: str) -> int:
-        """Mark the posts not seen in this round, in threads that were read in full or are gone."""
+        """Mark the posts not seen in this round, in threads that were read in full or are gone.
+
+        A page that was read, and yet has a reason, has shown only some of its comments.
+        """
         return self._db.execute(
             "UPDATE posts SET gone_at = ?3 WHERE gone_at IS NULL AND round < ?2 AND thread IN ("
             " SELECT owner FROM forum_pages WHERE forum = ?1 AND role = 'thread' AND round = ?2"
             " GROUP BY owner HAVING min(number) = 1 AND max(state IN ('read', 'gone'))"
-            " AND min(state IN ('read', 'gone', 'useless')))",
+            " AND min(state IN ('read', 'gone', 'useless')))"
+            " AND NOT (is_comment AND thread IN (SELECT owner FROM forum_pages WHERE forum = ?1"
+            " AND role = 'thread' AND state = 'read' AND reason IS NOT NULL))",
             (forum, round, moment),
         ).rowcount
 
