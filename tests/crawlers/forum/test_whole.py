@@ -1,5 +1,7 @@
 """A forum is collected whole or says what is missing, and a part of it can be chosen."""
 
+from datetime import datetime, timedelta
+
 import pytest
 from crawlers.forum.checks import collect, collect_whole, collected, expected, posts_of, serve
 from crawlers.forum.content import Content
@@ -113,6 +115,16 @@ def test_days_are_both_included_and_old_threads_are_not_fetched(web, collection)
     since, until = (f"{engine.content.posts[at].time:%Y-%m-%d}" for at in (-40, -10))
     collect(collection, web, "/", since=since, until=until)
     assert collected(collection, engine) == between(engine, since, until)
+    assert len(web.paths) < 35
+
+
+def test_old_threads_are_not_fetched_where_each_lasts_only_minutes(web, collection):
+    engine = serve(web, content=Content(threads=60))
+    for day, thread in enumerate(engine.content.threads):
+        for minute, post in enumerate(thread.posts):
+            post.time = datetime(2023, 3, 1, 9, minute) + timedelta(days=day)
+    collect(collection, web, "/", since="2023-04-20")
+    assert collected(collection, engine) == between(engine, "2023-04-20", "2099")
     assert len(web.paths) < 35
 
 

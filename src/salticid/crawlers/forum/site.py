@@ -94,9 +94,11 @@ class ForumSite(Struct):
     def learn_row_date(self, shown: str, post_dates: Sequence[str]) -> None:
         """A row may show when its thread began. Only a thread that lasted can tell."""
         row, *days = (date.fromisoformat(each[:10]) for each in (shown, *post_dates))
+        minutes = [each[:16] for each in post_dates if "T" in each]
+        is_last_reply = bool(minutes) and min(minutes) < max(minutes) == shown[:16]
         if row < max(days) - TIME_ZONE_SLACK:
             self.row_date_votes -= 2 * _MIN_DATE_VOTES
-        elif min(days) < max(days) <= row:
+        elif is_last_reply or min(days) < max(days) <= row:
             self.row_date_votes += 1
 
     @property
