@@ -29,7 +29,7 @@ RESULTS = {
 }
 # The crawls work on these same objects. What only they need is no part of the promise.
 _INTERNAL = {
-    salticid.Page: {"document", "forum", "forum_view", "is_discussion"},
+    salticid.Page: {"document", "forum", "forum_view", "hides_comments", "is_discussion"},
     salticid.Request: {"anchor", "depth", "form_data", "parent", "source"},
     Post: {"anchor", "date_order_guessed"},
     Form: {"context", "signature", "text"},
