@@ -56,5 +56,6 @@ def private_cluster_variables(home: Path) -> dict[str, str]:
         "RAY_AUTH_MODE": "token",  # or any user of this machine could run code as ours
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_worker_niceness": "0",  # at Ray's 15, a busy machine makes requests time out
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # means loopback, on Linux too
     }
