@@ -177,6 +177,8 @@ class Outcome(Struct, gc=False):
     block_page: BlockPage | None = None
     is_shell: bool = False
     """Whether the page seems to leave its content to scripts."""
+    hides_comments: bool = False
+    """Whether it is a thread whose further comments a button loads."""
     offers_more: bool = False
     """Whether it seems to have a list that a button or scrolling extends."""
     age: float = 0.0

@@ -289,8 +289,16 @@ def test_the_last_page_keeps_its_positions_when_those_before_it_fail(web, collec
     assert positions[long.posts[-1].text] == 23
 
 
-@pytest.mark.parametrize(("button", "is_complete"), [("", False), (" hidden", True)])
-def test_comments_behind_a_button_are_a_gap(web, collection, button, is_complete):
+@pytest.mark.parametrize(
+    ("around", "button", "is_complete"),
+    [
+        ("", "", False),
+        ("", " hidden", True),
+        (" overflow-hidden", "", False),
+        (" d-none d-md-block", "", False),
+    ],
+)
+def test_comments_behind_a_button_are_a_gap(web, collection, around, button, is_complete):
     engine = serve(web)
     thread, post = engine.content.threads[4], engine.post
     remarks = "".join(
@@ -298,7 +306,8 @@ def test_comments_behind_a_button_are_a_gap(web, collection, button, is_complete
         f"{engine.date(thread.posts[0].time)}</div>"
         for text in ("Which model is that, exactly?", "And how old would you say it is?")
     )
-    more = f'<div class="comments">{remarks}<a class="load-comments{button}">Mehr</a></div></div>'
+    link = f'<a class="load-comments{button}">Mehr</a>'
+    more = f'<div class="comments{around}">{remarks}{link}</div></div>'
     engine.post = lambda own, each: (
         post(own, each).removesuffix("</div>") + more
         if each is thread.posts[0]

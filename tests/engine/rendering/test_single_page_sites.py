@@ -97,3 +97,9 @@ def test_a_button_that_acts_is_not_pressed(web, crawl, button):
     serve_list(web, ADDS, f"<div><button onclick='more()' {button}</button></div>")
     crawl(render="always")
     assert web.paths == ["/", "/item/0"]
+
+
+def test_a_button_for_comments_does_not_stand_in_for_the_lists(web, crawl, stored):
+    serve_list(web, ADDS, f"{BUTTON}<p>So far.</p><button class=show-comments>Comments</button>")
+    crawl()
+    assert sorted(stored()) == ["/", "/item/0", "/item/1", "/item/2"]

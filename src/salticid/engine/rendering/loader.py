@@ -114,6 +114,7 @@ class ScriptLoader:
         self._is_closed = False
         self._parts = 0
         self._spent_at_start = run.stats.share_spent
+        self.wants_comments = False
         self.missed_more = False
         """Whether the page's own site was asked for more of a list, and the request was lost."""
         self.is_cut_short = False

@@ -170,6 +170,7 @@ class Renderer:
         if page.document is None or not has_scripts(page):
             return served
         loader = ScriptLoader(self._run, self._cache, job.url)
+        loader.wants_comments = served.hides_comments
         try:
             rendered = await self._run_scripts(job.url, page.document.html, loader)
         except CrashError as error:

@@ -103,6 +103,7 @@ class ResponseReader:
         outcome.base_url = page.document.base_url if page.document else None
         outcome.canonical = page.canonical
         outcome.is_shell = is_shell(page)
+        outcome.hides_comments = page.hides_comments()
         outcome.offers_more = offers_more(page)
         outcome.block_page = block_page_in_success(page, response)
 

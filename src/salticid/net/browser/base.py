@@ -33,6 +33,9 @@ class BrowserResponse(NamedTuple):
 class Loader(Protocol):
     """What the browser asks of the crawl, for one page."""
 
+    wants_comments: bool
+    """Whether the buttons to press are those under posts, and not a list's."""
+
     async def load(self, request: BrowserRequest) -> BrowserResponse | None:
         """Make a request. Returns None if it is refused, or fails."""
 

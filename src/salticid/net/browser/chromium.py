@@ -169,9 +169,11 @@ class _Tab:
 
     async def _grows(self, page: Page) -> bool:
         async with asyncio.timeout(_READING_SECONDS):
-            label = await page.evaluate("salticid.moreLabel()")
+            comments = self._loader.wants_comments
+            label = await page.evaluate("comments => salticid.moreLabel(comments)", comments)
             may_press = isinstance(label, str) and self._loader.may_press(label)
-            if not await page.evaluate("may => salticid.askForMore(may)", may_press):
+            given = [may_press, comments]
+            if not await page.evaluate("given => salticid.askForMore(...given)", given):
                 return False
         self._responded_at = time.monotonic()
         self._wait_until = self._responded_at + _MORE_SECONDS

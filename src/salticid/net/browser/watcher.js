@@ -96,7 +96,7 @@
   }
 
   // The last button that is named for loading more, or else that stands alone after a list.
-  function moreButton() {
+  function moreButton(forComments) {
     const controls = [...document.querySelectorAll(CONTROLS)].filter(
       (each) => !each.closest(ELSEWHERE) && !each.disabled && each.checkVisibility(),
     );
@@ -105,20 +105,21 @@
     const mayExtend = (each) => !each.closest(ITEMS_OF_LISTS) && isAlone(each) && followsList(each);
     // Each post may have such a button, and no style sheet hides those that are not needed.
     const loadsComments = (each) => LOADS_COMMENTS.test(each.className) && !/hidden/.test(each.className);
-    return controls.findLast(loadsComments) ?? controls.findLast(isNamed) ?? controls.findLast(mayExtend);
+    if (forComments) return controls.findLast(loadsComments) ?? controls.findLast(isNamed);
+    return controls.findLast(isNamed) ?? controls.findLast(mayExtend);
   }
 
   // The text of the button that `askForMore` would press.
-  function moreLabel() {
-    const button = moreButton();
+  function moreLabel(forComments) {
+    const button = moreButton(forComments);
     if (!button) return null;
     return [button.textContent.trim(), button.ariaLabel, button.title].join(" ").slice(0, 200);
   }
 
   // Scrolls to the end, and presses the button. Returns whether anything may come of it.
-  function askForMore(mayPress) {
+  function askForMore(mayPress, forComments) {
     if (address === undefined) takeStock();
-    const button = mayPress ? moreButton() : null;
+    const button = mayPress ? moreButton(forComments) : null;
     scrollTo(0, document.documentElement.scrollHeight);
     if (button) {
       button.click();

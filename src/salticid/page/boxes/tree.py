@@ -123,7 +123,7 @@ class Box:
     @property
     def hides_itself(self) -> bool:
         return bool(
-            self.flags & flags.UNDISPLAYED
+            (self.flags & flags.UNDISPLAYED and not self.flags & flags.DISPLAYED_IF_WIDE)
             or "hidden" in self.attributes
             or "display:none" in self.get("style").replace(" ", "")
         )
