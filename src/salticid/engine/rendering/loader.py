@@ -104,7 +104,7 @@ class ScriptCache:
 class ScriptLoader:
     """Answers the requests of one page's scripts, through the dispatcher."""
 
-    def __init__(self, run: Run, cache: ScriptCache, page_url: str) -> None:
+    def __init__(self, run: Run, cache: ScriptCache, page_url: str, wants_comments: bool) -> None:
         self._run = run
         self._cache = cache
         self._page_url = page_url
@@ -114,7 +114,7 @@ class ScriptLoader:
         self._is_closed = False
         self._parts = 0
         self._spent_at_start = run.stats.share_spent
-        self.wants_comments = False
+        self.wants_comments = wants_comments
         self.missed_more = False
         """Whether the page's own site was asked for more of a list, and the request was lost."""
         self.is_cut_short = False

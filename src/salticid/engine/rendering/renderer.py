@@ -169,8 +169,7 @@ class Renderer:
         page = parse(response, ParsedPage)
         if page.document is None or not has_scripts(page):
             return served
-        loader = ScriptLoader(self._run, self._cache, job.url)
-        loader.wants_comments = served.hides_comments
+        loader = ScriptLoader(self._run, self._cache, job.url, served.hides_comments)
         try:
             rendered = await self._run_scripts(job.url, page.document.html, loader)
         except CrashError as error:

@@ -132,7 +132,7 @@ def _successor(field: Field, columns: list[Column], is_variant: bool) -> Column 
 def _is_known(column: Column, known: Template) -> bool:
     if column.kind == "label":
         return column.label in known.columns
-    return place_hash(column.first) in known.landmarks
+    return place_hash(column.first.place) in known.landmarks
 
 
 def _named_anew(

@@ -163,12 +163,12 @@ class Template(Struct, omit_defaults=True):
 def places_of(page: ItemPage) -> set[int]:
     """The page's build, without its menus, which a new layout may well keep."""
     cells = (cell for cell in page.cells.values() if cell.start >= 0 and not cell.is_aside)
-    unread = {xxh32_intdigest(place.encode()) for place in page.unread}
-    return unread.union(place_hash(cell) for cell in cells if cell.kind != "caption")
+    places = page.unread.union(cell.place for cell in cells if cell.kind != "caption")
+    return set(map(place_hash, places))
 
 
-def place_hash(cell: Cell) -> int:
-    return xxh32_intdigest(cell.place.encode())
+def place_hash(place: str) -> int:
+    return xxh32_intdigest(place.encode())
 
 
 def _shows(cell: Cell, sample: str) -> bool:

@@ -77,8 +77,9 @@ def posts_before_comments(
     """The ranking, corrected where many comments have outscored the posts that they stand under."""
     best, *others = columns
     bodies = [frame.body for frame in best.frames]
+    is_named = _is_named_comment(bodies[0])
     for column in others:
-        if _may_have_as_comments(column, bodies):
+        if (is_named or column.total_score > 0) and _may_have_as_comments(column, bodies):
             ranked = [column, *(each for each in others if each is not column)]
             comments = find_comments(stats, post_frames(stats, ranked), known)
             # Posts score low beside many comments, so two with comments are evidence enough.
@@ -92,9 +93,7 @@ def _may_have_as_comments(column: BodyColumn, bodies: list[Box]) -> bool:
     frames = column.frames
     # A lone post above the rest is an opening post, unless it stands where the site's posts do.
     is_column = len(frames) > 1 or column.template_share > _USUAL_SHARE
-    if not is_column or len(frames) >= len(bodies) or frames[0].body.end > bodies[0].index:
-        return False
-    return column.total_score > 0 or _is_named_comment(bodies[0])
+    return is_column and len(frames) < len(bodies) and frames[0].body.end <= bodies[0].index
 
 
 def _is_named_comment(box: Box) -> bool:
